@@ -1,0 +1,151 @@
+//! What a call can refuse, and why.
+
+use std::fmt;
+
+use crate::geometry::Fault;
+use crate::ids::{BodyHandle, BodyIndex};
+
+/// Why a call was refused. A refused call changes nothing.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A body has a value that breaks the rules of geometry.
+    #[non_exhaustive]
+    InvalidBody {
+        /// Which body.
+        body: Culprit,
+        /// What is wrong with it.
+        fault: Fault,
+    },
+    /// An argument that is not a body has such a value.
+    #[non_exhaustive]
+    InvalidArgument {
+        /// The argument's name.
+        name: &'static str,
+        /// What is wrong with it.
+        fault: Fault,
+    },
+    /// Slices that describe the same bodies differ in length.
+    #[non_exhaustive]
+    LengthMismatch {
+        /// The slice whose length is off.
+        column: &'static str,
+        /// Its length.
+        found: usize,
+        /// The number of bodies.
+        expected: usize,
+    },
+    /// The handle's body was removed, or never existed.
+    NoSuchBody(BodyHandle),
+    /// There are more candidate pairs than the limit allows.
+    #[non_exhaustive]
+    TooManyPairs {
+        /// The limit in force.
+        limit: usize,
+    },
+    /// There are more bodies than can be numbered.
+    #[non_exhaustive]
+    TooManyBodies {
+        /// The most that fit.
+        limit: usize,
+    },
+    /// A custom broad phase reported a body that does not exist, or paired one with itself.
+    #[non_exhaustive]
+    InvalidPair {
+        /// The first index reported.
+        a: usize,
+        /// The second index reported.
+        b: usize,
+    },
+    /// Text that names no known choice, such as a misspelt strategy.
+    #[non_exhaustive]
+    UnknownName {
+        /// What was being named.
+        what: &'static str,
+        /// The text given.
+        name: String,
+        /// The names that exist.
+        expected: Vec<&'static str>,
+    },
+    /// This processor cannot run the named SIMD level.
+    UnsupportedSimd(&'static str),
+}
+
+/// The body that an [`Error`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Culprit {
+    /// The body at this position in the only set given, or in the first of two.
+    Index(BodyIndex),
+    /// The body at this position in the second of two sets.
+    SecondSetIndex(BodyIndex),
+    /// A body in a world.
+    Handle(BodyHandle),
+    /// The body being inserted.
+    New,
+}
+
+impl Error {
+    /// For `map_err`: blames an argument for a fault.
+    pub(crate) fn argument(name: &'static str) -> impl Fn(Fault) -> Self {
+        move |fault| Self::InvalidArgument { name, fault }
+    }
+
+    /// For `map_err`: blames a body for a fault.
+    pub(crate) fn body(body: Culprit) -> impl Fn(Fault) -> Self {
+        move |fault| Self::InvalidBody { body, fault }
+    }
+}
+
+/// Finds the choice with this name, for `FromStr`.
+pub(crate) fn choice_named<T: Copy>(
+    what: &'static str,
+    text: &str,
+    choices: &[T],
+    name_of: fn(T) -> &'static str,
+) -> Result<T, Error> {
+    let choices = choices.iter().copied();
+    let found = choices.clone().find(|&choice| name_of(choice).eq_ignore_ascii_case(text));
+    found.ok_or_else(|| Error::UnknownName {
+        what,
+        name: text.to_owned(),
+        expected: choices.map(name_of).collect(),
+    })
+}
+
+impl fmt::Display for Culprit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Index(index) => write!(f, "body {index}"),
+            Self::SecondSetIndex(index) => write!(f, "body {index} of the second set"),
+            Self::Handle(handle) => write!(f, "body {handle}"),
+            Self::New => f.write_str("the new body"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::InvalidBody { body, fault } => write!(f, "{body}: {fault}"),
+            Self::InvalidArgument { name, fault } => write!(f, "{name}: {fault}"),
+            Self::LengthMismatch { column, found, expected } => {
+                write!(f, "{column} has {found} values for {expected} bodies")
+            }
+            Self::NoSuchBody(handle) => write!(f, "no such body: {handle}"),
+            Self::TooManyPairs { limit } => {
+                write!(f, "more candidate pairs than the limit of {limit}")
+            }
+            Self::TooManyBodies { limit } => write!(f, "more bodies than the limit of {limit}"),
+            Self::InvalidPair { a, b } => {
+                write!(f, "the broad phase reported ({a}, {b}), which is not a pair of bodies")
+            }
+            Self::UnknownName { what, name, expected } => {
+                write!(f, "unknown {what} \"{name}\"; expected one of {}", expected.join(", "))
+            }
+            Self::UnsupportedSimd(level) => write!(f, "this processor cannot run {level}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

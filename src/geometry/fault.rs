@@ -1,0 +1,69 @@
+//! The ways a value can break the rules of geometry.
+
+use std::fmt;
+
+/// The largest magnitude of any coordinate or length.
+pub const MAX_COORDINATE: f32 = 1e9;
+
+/// What is wrong with a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Fault {
+    /// The named value is NaN or infinite.
+    NotFinite(&'static str),
+    /// The named value lies beyond [`MAX_COORDINATE`].
+    BeyondLimit(&'static str, f32),
+    /// The named value is below zero.
+    Negative(&'static str, f32),
+    /// The named value breaks a requirement, given in words.
+    OutOfRange {
+        /// The value's name.
+        name: &'static str,
+        /// What it must be, such as "above zero".
+        must_be: &'static str,
+    },
+    /// A box's minimum is above its maximum on the named axis.
+    MinAboveMax(&'static str),
+}
+
+/// Accepts a finite number within the coordinate limit.
+#[inline]
+pub(crate) fn check_coordinate(name: &'static str, value: f32) -> Result<(), Fault> {
+    if value.abs() <= MAX_COORDINATE {
+        Ok(())
+    } else if value.is_finite() {
+        Err(Fault::BeyondLimit(name, value))
+    } else {
+        Err(Fault::NotFinite(name))
+    }
+}
+
+/// Accepts a coordinate that is zero or more.
+#[inline]
+pub(crate) fn check_length(name: &'static str, value: f32) -> Result<(), Fault> {
+    check_coordinate(name, value)?;
+    if value < 0.0 { Err(Fault::Negative(name, value)) } else { Ok(()) }
+}
+
+/// Accepts a coordinate that is above zero.
+#[inline]
+pub(crate) fn check_positive(name: &'static str, value: f32) -> Result<(), Fault> {
+    check_coordinate(name, value)?;
+    if value > 0.0 { Ok(()) } else { Err(Fault::OutOfRange { name, must_be: "above zero" }) }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotFinite(name) => write!(f, "{name} is not a finite number"),
+            Self::BeyondLimit(name, value) => {
+                write!(f, "{name} is {value:e}, beyond the coordinate limit of ±{MAX_COORDINATE:e}")
+            }
+            Self::Negative(name, value) => write!(f, "{name} is negative ({value})"),
+            Self::OutOfRange { name, must_be } => write!(f, "{name} must be {must_be}"),
+            Self::MinAboveMax(axis) => write!(f, "min_{axis} is above max_{axis}"),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}
