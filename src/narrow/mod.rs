@@ -1,0 +1,3 @@
+//! Batched contact kernels.
+
+pub(crate) mod shapes;

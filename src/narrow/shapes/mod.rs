@@ -1,0 +1,1 @@
+//! Kernels for the shapes of a world.

@@ -1,0 +1,1 @@
+//! Tile layers and kinds of tile.

@@ -1,0 +1,1 @@
+//! Handles, columns, filters, events and queries.
