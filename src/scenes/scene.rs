@@ -1,0 +1,96 @@
+//! A running scene of circles or boxes.
+
+use super::kind::SceneKind;
+use super::layout::{Circles, Layout};
+use super::random::Random;
+use crate::error::Error;
+
+/// Moving circles or boxes, held as the columns that a detector takes.
+#[derive(Clone, Debug)]
+pub struct Scene {
+    kind: SceneKind,
+    layout: Layout,
+    random: Random,
+}
+
+/// The columns of one set of bodies, in either of the two forms that a detector takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Columns<'a> {
+    /// `[xs, ys, radii]`.
+    Circles([&'a [f32]; 3]),
+    /// `[min_x, min_y, max_x, max_y]`.
+    Boxes([&'a [f32]; 4]),
+}
+
+impl<'a> Columns<'a> {
+    /// The number of bodies.
+    pub fn len(self) -> usize {
+        let (Self::Circles([first, ..]) | Self::Boxes([first, ..])) = self;
+        first.len()
+    }
+
+    /// Whether there are no bodies.
+    pub fn is_empty(self) -> bool {
+        self.len() == 0
+    }
+
+    fn of(circles: &'a Circles) -> Self {
+        Self::Circles([&circles.centers.x.positions, &circles.centers.y.positions, &circles.radii])
+    }
+}
+
+impl Scene {
+    /// The most bodies in a scene.
+    pub const MAX_BODIES: usize = 20_000_000;
+
+    /// The first frame of a scene.
+    ///
+    /// # Errors
+    /// If `bodies` is above [`Self::MAX_BODIES`].
+    pub fn new(kind: SceneKind, bodies: usize, seed: u64) -> Result<Self, Error> {
+        if bodies > Self::MAX_BODIES {
+            return Err(Error::TooManyBodies { limit: Self::MAX_BODIES });
+        }
+        let mut random = Random::new(seed);
+        Ok(Self { kind, layout: Layout::new(kind, bodies, &mut random), random })
+    }
+
+    /// Which scene this is.
+    pub fn kind(&self) -> SceneKind {
+        self.kind
+    }
+
+    /// Moves on by one frame.
+    pub fn step(&mut self) {
+        match &mut self.layout {
+            Layout::Circles(circles) if self.kind == SceneKind::Teleport => {
+                circles.centers.scatter(&mut self.random);
+            }
+            Layout::Circles(circles) => circles.centers.step(),
+            Layout::Boxes(boxes) => boxes.step(),
+            Layout::Bullets { bullets, targets } => {
+                bullets.step(&mut self.random);
+                targets.centers.step();
+            }
+        }
+    }
+
+    /// The bodies in this frame.
+    pub fn columns(&self) -> Columns<'_> {
+        match &self.layout {
+            Layout::Circles(circles) => Columns::of(circles),
+            Layout::Boxes(boxes) => Columns::Boxes(boxes.edges.each_ref().map(Vec::as_slice)),
+            Layout::Bullets { bullets, .. } => {
+                Columns::Circles([&bullets.xs, &bullets.ys, &bullets.radii])
+            }
+        }
+    }
+
+    /// The second set, in a scene whose bodies are tested against it and not against each other.
+    pub fn targets(&self) -> Option<Columns<'_>> {
+        match &self.layout {
+            Layout::Bullets { targets, .. } => Some(Columns::of(targets)),
+            _ => None,
+        }
+    }
+}
