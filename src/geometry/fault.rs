@@ -24,6 +24,12 @@ pub enum Fault {
     },
     /// A box's minimum is above its maximum on the named axis.
     MinAboveMax(&'static str),
+    /// A polygon's points all lie on one line.
+    NoArea,
+    /// A polygon's outline crosses itself.
+    CrossesItself,
+    /// There are more of the named things than this limit.
+    TooMany(&'static str, usize),
 }
 
 /// Accepts a finite number within the coordinate limit.
@@ -62,6 +68,9 @@ impl fmt::Display for Fault {
             Self::Negative(name, value) => write!(f, "{name} is negative ({value})"),
             Self::OutOfRange { name, must_be } => write!(f, "{name} must be {must_be}"),
             Self::MinAboveMax(axis) => write!(f, "min_{axis} is above max_{axis}"),
+            Self::NoArea => f.write_str("the points enclose no area"),
+            Self::CrossesItself => f.write_str("the outline crosses itself"),
+            Self::TooMany(name, limit) => write!(f, "more {name} than the limit of {limit}"),
         }
     }
 }

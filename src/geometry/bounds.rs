@@ -1,0 +1,58 @@
+//! Bounding boxes that are rounded outward, so that they never lose a pair.
+
+use super::convex::{Convex, Core, turn_box};
+use super::real::Real;
+use super::{Aabb, Pose, Vec2};
+
+/// Turning a point in `f32` moves it by less than this share of its box's largest edge.
+const TURN_ERROR: f32 = 4.0 * f32::EPSILON;
+
+impl Convex<'_> {
+    /// Exact wherever `f32` can hold the edges and there is no turn but quarter turns.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        let position = self.position.rounded();
+        let mut radius = self.radius;
+        let rounding = (self.position - position.into()).extent();
+        if rounding > 0.0 {
+            radius = sum_up(radius, (rounding as f32).next_up());
+        }
+        core_bounds(&self.core, radius, Pose::new(position, self.rotation))
+    }
+}
+
+#[inline]
+pub(super) fn core_bounds(core: &Core, radius: f32, Pose { position, rotation }: Pose) -> Aabb {
+    let mut local = match *core {
+        Core::Box(aabb) if rotation.keeps_axes() => turn_box(aabb, rotation),
+        _ => core.with_points(|points| {
+            let corner = |&point: &Vec2| {
+                let point = rotation.apply(point);
+                Aabb::new(point, point)
+            };
+            points[1..].iter().map(corner).fold(corner(&points[0]), Aabb::union)
+        }),
+    };
+    if !rotation.keeps_axes() {
+        let largest = (-local.min.x).most(-local.min.y).most(local.max.x).most(local.max.y);
+        let error = Vec2::new(largest, largest) * TURN_ERROR;
+        local = Aabb::new(local.min - error, local.max + error);
+    }
+    let upper = |edge: f32, at: f32| sum_up(sum_up(edge, radius), at);
+    let lower = |edge: f32, at: f32| 0.0 - upper(-edge, -at);
+    Aabb::new(
+        [lower(local.min.x, position.x), lower(local.min.y, position.y)],
+        [upper(local.max.x, position.x), upper(local.max.y, position.y)],
+    )
+}
+
+/// The least `f32` that is not below `a + b`.
+#[inline]
+fn sum_up(a: f32, b: f32) -> f32 {
+    let sum = a + b;
+    // Of the two differences, the one from the larger term is exact.
+    let rounded_down = (sum - a < b) | (sum - b < a);
+    // A sum that was rounded is not zero, so its neighbor is one step away in the bits.
+    let step = if sum < 0.0 { u32::MAX } else { 1 };
+    f32::from_bits(sum.to_bits().wrapping_add(if rounded_down { step } else { 0 }))
+}

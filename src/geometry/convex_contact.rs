@@ -1,0 +1,182 @@
+//! Overlap, contact and distance of two convex parts.
+//!
+//! These define the answers: the batched kernels give the same bits.
+
+use super::basic_overlap::{self, Disc, WayOut};
+use super::convex::{Convex, Core, Extent};
+use super::quick_contact::{QUICK_POINTS, QuickHull, quick_contact};
+use super::real::{Point, Precise, Real};
+use super::separation::{contact_points, separation};
+use super::{Aabb, Manifold, Vec2};
+
+/// The signed distance between two parts, `a` and `b`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Gap {
+    /// Negative if they overlap.
+    pub width: f64,
+    /// From `a` to `b`.
+    pub normal: Precise,
+    /// Midway between the surfaces; the middle of the stretch, where two faces are parallel.
+    pub middle: Precise,
+}
+
+impl Convex<'_> {
+    /// True exactly when [`Self::contact`] finds one, and when a cast starts inside.
+    #[inline]
+    pub fn overlaps(&self, other: &Convex) -> bool {
+        if let (Some(a), Some(b)) = (self.as_box(), other.as_box()) {
+            return box_depths(a, b, other.position - self.position).iter().all(|&d| d > 0.0);
+        }
+        match self.disc_contact(other) {
+            Some(contact) => contact.is_some(),
+            None => self.with_hulls(other, |a, b| {
+                separation(a, b, a.radius + b.radius > 0.0, 0.0).is_some_and(|s| s.gap < 0.0)
+            }),
+        }
+    }
+
+    pub fn contact(&self, other: &Convex) -> Option<Manifold> {
+        if let (Some(a), Some(b)) = (self.as_box(), other.as_box()) {
+            return box_contact(a, self.position, b, other.position);
+        }
+        self.disc_contact(other)
+            .or_else(|| self.quick_contact(other))
+            .unwrap_or_else(|| self.precise_contact(other))
+    }
+
+    /// `slack` is how far from parallel, in units of length, faces may be for [`Gap::middle`].
+    pub fn gap(&self, other: &Convex, slack: f64) -> Gap {
+        let unbounded = self.with_hulls(other, |a, b| {
+            let found = separation(a, b, true, f64::INFINITY)?;
+            let [first, second] = contact_points(a, b, &found, found.gap + slack);
+            let middle = self.position + (first + second) * 0.5;
+            Some(Gap { width: found.gap, normal: found.normal, middle })
+        });
+        unbounded.unwrap_or(Gap {
+            width: f64::INFINITY,
+            normal: Vec2::X.into(),
+            middle: self.position,
+        })
+    }
+
+    /// The answer for a circle against a circle or a box, if `f32` holds both without rounding.
+    #[inline]
+    fn disc_contact(&self, other: &Convex) -> Option<Option<Manifold>> {
+        Some(match (self.as_disc(), other.as_disc()) {
+            (Some(a), Some(b)) => basic_overlap::discs(a, b).map(|way| leaving_disc(a, way)),
+            (Some(a), None) => basic_overlap::disc_and_box(a, other.as_exact_box()?)
+                .map(|way| leaving_disc(a, way)),
+            (None, Some(b)) => basic_overlap::box_and_disc(self.as_exact_box()?, b)
+                .map(|way| entering_disc(b, way)),
+            (None, None) => return None,
+        })
+    }
+
+    #[inline]
+    fn as_disc(&self) -> Option<Disc> {
+        let Core::Point(Vec2::ZERO) = self.core else { return None };
+        Some(Disc { center: exactly(self.position)?, radius: self.radius })
+    }
+
+    /// Its edges in the world, if it is an axis-aligned box and `f32` holds them.
+    #[inline]
+    pub fn as_exact_box(&self) -> Option<Aabb> {
+        let local = Extent::from(self.as_box()?);
+        let world = local.moved(self.position);
+        // Even in f64, a far position can swallow a tiny box.
+        let kept = world.min - self.position == local.min && world.max - self.position == local.max;
+        kept.then_some(Aabb::new(exactly(world.min)?, exactly(world.max)?))
+    }
+
+    /// The answer in `f32`, unless that is in doubt or a shape has too many points.
+    #[inline]
+    fn quick_contact(&self, other: &Convex) -> Option<Option<Manifold>> {
+        let [room_a, room_b] = &mut [[[Point::default(); QUICK_POINTS]; 2]; 2];
+        let (a, b) = (self.quick_hull(room_a)?, other.quick_hull(room_b)?);
+        let offset = (other.position - self.position).rounded();
+        let Some(found) = quick_contact(a, b, offset.into()) else { return Some(None) };
+        let vector = |point: Point<f32>| Vec2::new(point.x, point.y);
+        let way_out = WayOut { normal: vector(found.normal), depth: found.depth };
+        let points = found.points.map(|point| vector(point) + self.position.rounded());
+        (!found.doubtful).then(|| found.certain.then(|| Manifold::new(way_out, points)))
+    }
+
+    #[inline]
+    fn quick_hull<'room>(
+        &self,
+        [points, edges]: &'room mut [[Point<f32>; QUICK_POINTS]; 2],
+    ) -> Option<QuickHull<'room, f32>> {
+        self.core.with_points(|local| {
+            let points = points.get_mut(..local.len())?;
+            points.iter_mut().zip(local).for_each(|(point, &local)| *point = local.into());
+            let edges = &mut edges[..local.len()];
+            Some(QuickHull { points, edges, radius: self.radius, axis: self.rotation.into() })
+        })
+    }
+
+    fn precise_contact(&self, other: &Convex) -> Option<Manifold> {
+        self.with_hulls(other, |a, b| {
+            let found = separation(a, b, a.radius + b.radius > 0.0, 0.0)?;
+            (found.gap < 0.0).then(|| {
+                let points = contact_points(a, b, &found, 0.0);
+                let points = points.map(|point| (point + self.position).rounded());
+                Manifold::new(rounded_way_out(found.normal, -found.gap), points)
+            })
+        })
+    }
+}
+
+/// A depth too small for `f32` stays above zero.
+#[inline]
+pub(super) fn rounded_way_out(normal: Precise, depth: f64) -> WayOut {
+    WayOut { normal: normal.rounded(), depth: (depth as f32).most(0.0f32.next_up()) }
+}
+
+#[inline]
+fn exactly(point: Precise) -> Option<Vec2> {
+    Some(point.rounded()).filter(|&rounded| Precise::from(rounded) == point)
+}
+
+/// The contact of a first shape that is a disc.
+#[inline]
+fn leaving_disc(disc: Disc, way: WayOut) -> Manifold {
+    Manifold::new(way, [disc.center + way.normal * (disc.radius - way.depth * 0.5); 2])
+}
+
+/// The contact of a second shape that is a disc.
+#[inline]
+fn entering_disc(disc: Disc, way: WayOut) -> Manifold {
+    Manifold::new(way, [disc.center - way.normal * (disc.radius - way.depth * 0.5); 2])
+}
+
+/// How far `b`, at `offset` from `a`, must go along +x, -x, +y and -y to be clear.
+#[inline]
+fn box_depths(a: Aabb, b: Aabb, offset: Precise) -> [f64; 4] {
+    let (a, b) = (Extent::from(a), Extent::from(b));
+    let (forward, back) = ((a.max - b.min) - offset, (b.max - a.min) + offset);
+    [forward.x, back.x, forward.y, back.y]
+}
+
+/// As [`basic_overlap::boxes`], for edges that are sums which `f32` would round.
+#[inline]
+fn box_contact(a: Aabb, at_a: Precise, b: Aabb, at_b: Precise) -> Option<Manifold> {
+    const NORMALS: [Vec2; 4] = [Vec2::X, Vec2::new(-1.0, 0.0), Vec2::Y, Vec2::new(0.0, -1.0)];
+    let depths = box_depths(a, b, at_b - at_a);
+    if !depths.iter().all(|&depth| depth > 0.0) {
+        return None;
+    }
+    let depths = depths.map(|depth| depth as f32);
+    let side = (1..4).fold(0, |best, side| if depths[side] < depths[best] { side } else { best });
+    let (at_a, at_b) = (at_a.rounded(), at_b.rounded());
+    let (a, b) = (Aabb::new(a.min + at_a, a.max + at_a), Aabb::new(b.min + at_b, b.max + at_b));
+    let low = Vec2::new(a.min.x.most(b.min.x), a.min.y.most(b.min.y));
+    let high = Vec2::new(a.max.x.least(b.max.x), a.max.y.least(b.max.y));
+    let middle = if side % 2 == 0 { a.max + b.min } else { a.min + b.max } * 0.5;
+    let points = if side < 2 {
+        [Vec2::new(middle.x, low.y), Vec2::new(middle.x, high.y)]
+    } else {
+        [Vec2::new(low.x, middle.y), Vec2::new(high.x, middle.y)]
+    };
+    let depth = depths[side].most(0.0f32.next_up());
+    Some(Manifold::new(WayOut { normal: NORMALS[side], depth }, points))
+}

@@ -1,0 +1,184 @@
+//! Finding the convex parts of two shapes that can meet.
+
+use std::cell::Cell;
+use std::ops::ControlFlow;
+
+use super::convex::{Convex, Core, Extent};
+use super::real::{Precise, Real};
+use super::shape::Kind;
+use super::{Aabb, PlacedShape, Shape};
+
+/// Searches are widened by this share of their coordinates: far more than rounding in `f64`, and
+/// than the tolerances of the tests that follow.
+const SEARCH_SLACK: f64 = 1e-12;
+/// A rotation is this close to unit length, so a radius changes by less in a turned frame.
+const UNIT_ERROR: f64 = 1e-6;
+
+/// How far a search for pairs of parts goes. A visitor may tighten the limits as it learns more.
+pub(super) struct Reach {
+    /// Of the first shape.
+    motion: Precise,
+    pub max_t: Cell<f64>,
+    /// The widest gap of interest.
+    pub margin: Cell<f64>,
+}
+
+impl Reach {
+    pub fn within(margin: f64) -> Self {
+        Self { motion: Precise::ZERO, max_t: Cell::new(0.0), margin: Cell::new(margin) }
+    }
+
+    pub fn along(motion: Precise, max_t: f64) -> Self {
+        Self { motion, max_t: Cell::new(max_t), margin: Cell::new(0.0) }
+    }
+}
+
+/// A moving box, in the coordinates of the shape that is searched.
+pub(super) struct Search<'a> {
+    start: Extent,
+    pub motion: Precise,
+    reach: &'a Reach,
+}
+
+impl Search<'_> {
+    pub fn max_t(&self) -> f64 {
+        self.reach.max_t.get()
+    }
+
+    pub fn width(&self) -> f64 {
+        (self.start.max - self.start.min).extent()
+    }
+
+    fn widened(&self) -> Extent {
+        self.start.grown(self.reach.margin.get() * (1.0 + UNIT_ERROR))
+    }
+
+    /// What the box covers between two times.
+    pub fn covered(&self, from: f64, to: f64) -> Extent {
+        let [from, to] = [from, to].map(|t| self.widened().moved(self.motion * t));
+        Extent::around([from.min, from.max, to.min, to.max])
+    }
+
+    /// When the box first and last touches some bounds.
+    #[inline]
+    pub fn span(&self, bounds: Aabb) -> Option<(f64, f64)> {
+        let (start, bounds) = (self.widened(), Extent::from(bounds));
+        let (low, high) = (bounds.min - start.max, bounds.max - start.min);
+        let (mut first, mut last) = (0.0, self.max_t());
+        for (low, high, speed) in [(low.x, high.x, self.motion.x), (low.y, high.y, self.motion.y)] {
+            if speed != 0.0 {
+                let (a, b) = (low / speed, high / speed);
+                (first, last) = (a.least(b).most(first), a.most(b).least(last));
+            } else if low > 0.0 || high < 0.0 {
+                return None;
+            }
+        }
+        (first <= last).then_some((first, last))
+    }
+}
+
+impl<'a> PlacedShape<'a> {
+    /// The shape itself, if it is one convex part.
+    #[inline]
+    pub(crate) fn as_convex(self) -> Option<Convex<'a>> {
+        self.shape.core().map(|(core, radius)| self.part(core, radius))
+    }
+
+    #[inline]
+    fn part(self, core: Core<'a>, radius: f32) -> Convex<'a> {
+        Convex { core, radius, position: self.position, rotation: self.rotation }
+    }
+
+    /// One convex part that holds the whole shape.
+    #[inline]
+    pub(super) fn envelope(self) -> Convex<'a> {
+        let (core, radius) = self.shape.envelope();
+        self.part(core, radius)
+    }
+
+    /// Visits every convex part in order, with its number. A mask's rectangles all have zero.
+    pub(crate) fn for_each_part(self, mut visit: impl FnMut(u32, Convex<'a>)) {
+        match &self.shape.0 {
+            Kind::Compound(compound) => (0..)
+                .zip(compound.parts().iter().map(Shape::envelope))
+                .for_each(|(index, (core, radius))| visit(index, self.part(core, radius))),
+            Kind::Mask(mask) => {
+                mask.rectangles().for_each(|edges| visit(0, self.part(Core::Box(edges), 0.0)));
+            }
+            _ => visit(0, self.envelope()),
+        }
+    }
+
+    /// Visits, in no set order, at least those parts that touch a box in the world.
+    pub(crate) fn for_each_part_near(self, region: Aabb, mut visit: impl FnMut(u32, Convex<'a>)) {
+        let (region, reach) = (Convex::aabb(region), Reach::within(0.0));
+        let _ = self.visit_parts(&region, Precise::ZERO, &reach, &mut |index, part| {
+            visit(index, part);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Visits at least the pairs of parts within reach, in no set order and perhaps repeatedly.
+    pub(super) fn visit_pairs(
+        self,
+        other: PlacedShape,
+        reach: &Reach,
+        mut visit: impl FnMut([u32; 2], &Convex, &Convex) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        self.visit_parts(&other.envelope(), -reach.motion, reach, &mut |ours, part| {
+            other.visit_parts(&part, reach.motion, reach, &mut |theirs, other_part| {
+                visit([ours, theirs], &part, &other_part)
+            })
+        })
+    }
+
+    /// [`Self::visit_pairs`] without an early end.
+    pub(super) fn for_each_pair(
+        self,
+        other: PlacedShape,
+        reach: &Reach,
+        mut visit: impl FnMut([u32; 2], &Convex, &Convex),
+    ) {
+        let _ = self.visit_pairs(other, reach, |parts, a, b| {
+            visit(parts, a, b);
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn visit_parts(
+        self,
+        seeker: &Convex,
+        motion: Precise,
+        reach: &Reach,
+        visit: &mut dyn FnMut(u32, Convex<'a>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        match &self.shape.0 {
+            Kind::Compound(compound) => {
+                let search = self.search(seeker, motion, reach);
+                compound.visit(
+                    |bounds| search.span(bounds).is_some(),
+                    |index, part| {
+                        let (core, radius) = part.envelope();
+                        visit(index, self.part(core, radius))
+                    },
+                )
+            }
+            Kind::Mask(mask) => mask.visit(&self.search(seeker, motion, reach), |edges| {
+                visit(0, self.part(Core::Box(edges), 0.0))
+            }),
+            _ => visit(0, self.envelope()),
+        }
+    }
+
+    fn search<'r>(self, seeker: &Convex, motion: Precise, reach: &'r Reach) -> Search<'r> {
+        let (axis, offset) = (self.rotation.into(), seeker.position - self.position);
+        let core = seeker.core.with_points(|points| {
+            let turned = points.iter().map(|&p| Precise::from(p).turned(seeker.rotation.into()));
+            Extent::around(turned.map(|point| (point + offset).turned_back(axis)))
+        });
+        let scale = core.scale() + offset.extent() + self.envelope().size();
+        let start =
+            core.grown(f64::from(seeker.radius) * (1.0 + UNIT_ERROR) + scale * SEARCH_SLACK);
+        Search { start, motion: motion.turned_back(axis), reach }
+    }
+}

@@ -1,0 +1,74 @@
+//! Convex polygons, kept in one form whatever order their points came in.
+
+use std::sync::Arc;
+
+use super::quick_contact::QUICK_POINTS;
+use super::real::Precise;
+use super::{Fault, Shape, Vec2};
+
+/// Strictly convex, turning from +x to +y, and starting at the lowest of the corners with the
+/// greatest x.
+#[derive(Clone, PartialEq)]
+pub(crate) struct Polygon {
+    /// Filled up to [`QUICK_POINTS`] with the first corner, so that kernels copy a fixed size.
+    padded: Arc<[Vec2]>,
+    count: u16,
+}
+
+impl Polygon {
+    /// The convex hull of valid points.
+    pub fn around(mut points: Vec<Vec2>) -> Result<Self, Fault> {
+        points.sort_unstable_by(|a, b| b.x.total_cmp(&a.x).then(b.y.total_cmp(&a.y)));
+        let mut corners = half_hull(points.iter().copied());
+        corners.extend(half_hull(points.iter().rev().copied()));
+        let count = corners.len();
+        if count < 3 {
+            return Err(Fault::NoArea);
+        }
+        if count > Shape::MAX_CONVEX_POINTS {
+            return Err(Fault::TooMany("corners", Shape::MAX_CONVEX_POINTS));
+        }
+        if corners[count - 1].x == corners[0].x {
+            corners.rotate_right(1);
+        }
+        corners.resize(count.max(QUICK_POINTS), corners[0]);
+        Ok(Self { padded: corners.into(), count: count as u16 })
+    }
+
+    #[inline]
+    pub fn points(&self) -> &[Vec2] {
+        &self.padded[..self.count()]
+    }
+
+    /// The number of corners, read without following the pointer.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count.into()
+    }
+
+    /// At least [`QUICK_POINTS`] points.
+    #[inline]
+    pub fn padded(&self) -> &[Vec2] {
+        &self.padded
+    }
+}
+
+/// Positive if the path through the points turns from +x to +y, and zero if it is straight.
+#[inline]
+pub(super) fn turn(a: Vec2, b: Vec2, c: Vec2) -> f64 {
+    let [a, b, c] = [a, b, c].map(Precise::from);
+    (b - a).cross(c - b)
+}
+
+/// One side of the hull of sorted points, without its last corner.
+fn half_hull(sorted: impl Iterator<Item = Vec2>) -> Vec<Vec2> {
+    let mut chain: Vec<Vec2> = Vec::new();
+    for point in sorted {
+        while matches!(chain[..], [.., a, b] if turn(a, b, point) <= 0.0) {
+            chain.pop();
+        }
+        chain.push(point);
+    }
+    chain.pop();
+    chain
+}
