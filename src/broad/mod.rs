@@ -1,1 +1,27 @@
-//! Broad phases.
+//! Broad phases: finding the pairs of bodies whose bounds overlap.
+
+mod bodies;
+mod brute;
+mod built_in;
+mod grid;
+mod hits;
+mod output;
+mod plug_in;
+mod search;
+pub(crate) mod sort;
+mod strategy;
+mod table;
+mod tree;
+
+pub use bodies::{Bodies, MAX_BODIES};
+pub(crate) use bodies::{Kind, Sets};
+pub(crate) use built_in::Method;
+pub use built_in::{BruteForce, Grid, Quadtree, RTree};
+pub(crate) use hits::{BATCH, Batch};
+pub(crate) use output::Output;
+pub use plug_in::{Bounds, BroadPhase, DEFAULT_PAIR_LIMIT, Pair, PairList};
+pub(crate) use plug_in::{BoundsColumns, CloneBroadPhase, push_pairs};
+pub(crate) use search::{Search, Sink, Workspace};
+pub use strategy::Strategy;
+pub(crate) use table::Records;
+pub(crate) use tree::curve;

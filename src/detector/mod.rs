@@ -1,1 +1,309 @@
-//! One frame.
+//! One frame: slices in, contacts out.
+
+mod engine;
+mod neighbors;
+mod stats;
+mod wrap;
+
+use self::engine::{Engine, Phase};
+use self::neighbors::NeighborLists;
+pub use self::neighbors::{Neighbor, Neighbors};
+pub use self::stats::FrameStats;
+use self::wrap::Images;
+pub use self::wrap::Wrap;
+use crate::broad::{Bodies, BroadPhase, Method, Output, Pair, Sets, Strategy};
+use crate::error::Error;
+use crate::geometry::{Aabb, check_length};
+use crate::narrow::Finding;
+pub use crate::narrow::{Contact, NearPair};
+use crate::profile::{Stopwatch, plot, zone};
+use crate::scratch::Scratch;
+use crate::simd::{Isa, SimdLevel};
+
+/// Finds the contacts among circles or axis-aligned boxes, in slices that the caller owns.
+///
+/// Keep one from frame to frame, so that it reuses its memory. A frame's result depends only on
+/// that frame's bodies, so they may be added, removed or reordered freely.
+///
+/// ```
+/// use hitgrid::{Detector, Strategy};
+///
+/// let (xs, ys, radii) = ([0.0, 1.5, 9.0], [0.0; 3], [1.0; 3]);
+/// let mut detector = Detector::new(Strategy::Auto);
+/// let contacts = detector.circles(&xs, &ys, &radii)?;
+/// assert_eq!(contacts.len(), 1);
+/// assert_eq!((xs[contacts[0].b], contacts[0].depth), (1.5, 0.5));
+/// # Ok::<(), hitgrid::Error>(())
+/// ```
+///
+/// # Errors
+/// Every search is refused if its slices differ in length, if a body breaks the rules of
+/// geometry, or if there are more candidates than the [pair limit](Self::set_pair_limit).
+#[derive(Debug)]
+pub struct Detector {
+    engine: Engine,
+    wrap: Wrap,
+    stats: FrameStats,
+    buffers: Scratch<Buffers>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    images: Images,
+    contacts: Vec<Contact>,
+    contact_parts: Output<Contact>,
+    near_pairs: Vec<NearPair>,
+    near_pair_parts: Output<NearPair>,
+    radii: Vec<f32>,
+    neighbors: NeighborLists,
+}
+
+impl Detector {
+    /// A detector that uses a built-in strategy with its default settings.
+    pub fn new(strategy: Strategy) -> Self {
+        let engine = Engine::new(Phase::BuiltIn(strategy.into()));
+        let stats = FrameStats::new(strategy.name(), engine.isa().name);
+        Self { engine, wrap: Wrap::NONE, stats, buffers: Scratch::default() }
+    }
+
+    /// A detector that uses your own broad phase, or a built-in one with settings.
+    pub fn with_broad_phase(broad_phase: impl BroadPhase) -> Self {
+        let mut detector = Self::default();
+        detector.stats.strategy = broad_phase.name();
+        detector.set_broad_phase(broad_phase);
+        detector
+    }
+
+    /// The built-in strategy that was chosen; `None` with a broad phase of your own.
+    pub fn strategy(&self) -> Option<Strategy> {
+        match self.engine.phase {
+            Phase::BuiltIn(method) => Some(method.strategy()),
+            Phase::Custom(_) => None,
+        }
+    }
+
+    /// Switches to a built-in strategy with its default settings.
+    pub fn set_strategy(&mut self, strategy: Strategy) {
+        self.engine.phase = Phase::BuiltIn(strategy.into());
+    }
+
+    /// Switches to your own broad phase, or a built-in one with settings.
+    pub fn set_broad_phase(&mut self, broad_phase: impl BroadPhase) {
+        self.engine.phase = match Method::of(&broad_phase) {
+            Some(method) => Phase::BuiltIn(method),
+            None => Phase::Custom(Box::new(broad_phase)),
+        };
+    }
+
+    /// The SIMD level in use: the best that the processor has, unless set.
+    pub fn simd(&self) -> SimdLevel {
+        self.isa().name
+    }
+
+    /// Forces a SIMD level.
+    ///
+    /// # Errors
+    /// If this processor cannot run it.
+    pub fn set_simd(&mut self, level: SimdLevel) -> Result<(), Error> {
+        self.engine.list.isa = Isa::new(level)?;
+        Ok(())
+    }
+
+    /// The most candidate pairs that a frame may have.
+    pub fn pair_limit(&self) -> usize {
+        self.engine.list.limit
+    }
+
+    /// Replaces [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT). A contact takes 20 bytes.
+    pub fn set_pair_limit(&mut self, limit: usize) {
+        self.engine.list.limit = limit;
+    }
+
+    /// How space wraps around.
+    pub fn wrap(&self) -> Wrap {
+        self.wrap
+    }
+
+    /// Makes space wrap around for every later search.
+    pub fn set_wrap(&mut self, wrap: Wrap) {
+        self.wrap = wrap;
+    }
+
+    /// The contacts among circles.
+    pub fn circles(&mut self, xs: &[f32], ys: &[f32], radii: &[f32]) -> Result<&[Contact], Error> {
+        self.contacts(Bodies::circles(xs, ys, radii))
+    }
+
+    /// The contacts among axis-aligned boxes.
+    pub fn boxes(
+        &mut self,
+        min_x: &[f32],
+        min_y: &[f32],
+        max_x: &[f32],
+        max_y: &[f32],
+    ) -> Result<&[Contact], Error> {
+        self.contacts(Bodies::boxes(min_x, min_y, max_x, max_y))
+    }
+
+    /// The contacts within a set, each once, with `a < b`.
+    pub fn contacts(&mut self, bodies: Bodies<'_>) -> Result<&[Contact], Error> {
+        self.contacts_of(Sets::within(bodies))
+    }
+
+    /// The contacts of a body `a` of `first` with a body `b` of `second`, such as bullets with
+    /// targets. Pairs within a set cost nothing.
+    pub fn contacts_between(
+        &mut self,
+        first: Bodies<'_>,
+        second: Bodies<'_>,
+    ) -> Result<&[Contact], Error> {
+        self.contacts_of(Sets::between(first, second))
+    }
+
+    /// The pairs within a set whose bounds overlap, for a narrow phase of your own.
+    /// A circle's bounds are rounded outward.
+    pub fn candidates(&mut self, bodies: Bodies<'_>) -> Result<&[Pair], Error> {
+        self.candidates_of(Sets::within(bodies))
+    }
+
+    /// The pairs of a body `a` of `first` and a body `b` of `second` whose bounds overlap.
+    pub fn candidates_between(
+        &mut self,
+        first: Bodies<'_>,
+        second: Bodies<'_>,
+    ) -> Result<&[Pair], Error> {
+        self.candidates_of(Sets::between(first, second))
+    }
+
+    /// The pairs of points that are less than `distance` apart.
+    pub fn pairs_within(
+        &mut self,
+        xs: &[f32],
+        ys: &[f32],
+        distance: f32,
+    ) -> Result<&[NearPair], Error> {
+        check_length("distance", distance).map_err(Error::argument("distance"))?;
+        let Buffers { images, near_pairs, near_pair_parts, radii, .. } = &mut *self.buffers;
+        radii.clear();
+        radii.resize(xs.len(), distance / 2.0);
+        let sets = Sets::within(Bodies::circles(xs, ys, radii));
+        self.stats = find(&mut self.engine, self.wrap, images, sets, near_pair_parts, near_pairs)?;
+        Ok(near_pairs)
+    }
+
+    /// For each point, the others that are less than `distance` away. Each list can be read on
+    /// its own thread, so forces can be summed in parallel.
+    pub fn neighbors(
+        &mut self,
+        xs: &[f32],
+        ys: &[f32],
+        distance: f32,
+    ) -> Result<Neighbors<'_>, Error> {
+        self.pairs_within(xs, ys, distance)?;
+        let Buffers { neighbors, near_pairs, .. } = &mut *self.buffers;
+        Ok(neighbors.fill(xs.len(), near_pairs))
+    }
+
+    /// What the last successful search did.
+    pub fn stats(&self) -> FrameStats {
+        self.stats
+    }
+
+    /// Visits the last search's cells or nodes that overlap `view`, for debug drawing.
+    pub fn regions(&self, view: Aabb, mut visit: impl FnMut(Aabb)) {
+        self.engine.regions(view, &mut visit);
+    }
+
+    pub(crate) fn isa(&self) -> Isa {
+        self.engine.isa()
+    }
+
+    /// Like [`contacts`](Self::contacts), into the caller's list, which an error empties.
+    pub(crate) fn contacts_into(
+        &mut self,
+        bodies: Bodies<'_>,
+        contacts: &mut Vec<Contact>,
+    ) -> Result<(), Error> {
+        let Buffers { images, contact_parts, .. } = &mut *self.buffers;
+        self.stats = find(
+            &mut self.engine,
+            self.wrap,
+            images,
+            Sets::within(bodies),
+            contact_parts,
+            contacts,
+        )?;
+        Ok(())
+    }
+
+    fn contacts_of(&mut self, sets: Sets<'_>) -> Result<&[Contact], Error> {
+        let Buffers { images, contacts, contact_parts, .. } = &mut *self.buffers;
+        self.stats = find(&mut self.engine, self.wrap, images, sets, contact_parts, contacts)?;
+        Ok(contacts)
+    }
+
+    fn candidates_of(&mut self, sets: Sets<'_>) -> Result<&[Pair], Error> {
+        let images = &mut self.buffers.images;
+        self.stats = frame(&mut self.engine, sets, |engine| {
+            let stats = engine.candidates(images.add(self.wrap, sets))?;
+            images.resolve_pairs(&mut engine.list.pairs);
+            Ok(FrameStats { candidates: engine.list.pairs.len(), ..stats })
+        })?;
+        Ok(&self.engine.list.pairs)
+    }
+}
+
+fn find<T: Finding>(
+    engine: &mut Engine,
+    wrap: Wrap,
+    images: &mut Images,
+    sets: Sets<'_>,
+    parts: &mut Output<T>,
+    found: &mut Vec<T>,
+) -> Result<FrameStats, Error> {
+    frame(engine, sets, |engine| {
+        let stats = engine.find(images.add(wrap, sets), parts, found)?;
+        images.resolve(found);
+        Ok(FrameStats { contacts: found.len(), ..stats })
+    })
+}
+
+/// Checks the bodies, and times and plots a search of them.
+fn frame(
+    engine: &mut Engine,
+    sets: Sets<'_>,
+    search: impl FnOnce(&mut Engine) -> Result<FrameStats, Error>,
+) -> Result<FrameStats, Error> {
+    zone!("frame");
+    let stopwatch = Stopwatch::start();
+    sets.check(engine.isa())?;
+    let mut stats = search(engine)?;
+    stats.bodies = sets.body_count();
+    stats.broad_time = stopwatch.elapsed().saturating_sub(stats.narrow_time);
+    plot!("bodies", stats.bodies);
+    plot!("candidates", stats.candidates);
+    plot!("contacts", stats.contacts);
+    Ok(stats)
+}
+
+impl Default for Detector {
+    fn default() -> Self {
+        Self::new(Strategy::Auto)
+    }
+}
+
+/// A clone has the same settings and its own memory; `clone_from` keeps the memory that it has.
+impl Clone for Detector {
+    fn clone(&self) -> Self {
+        let mut clone = Self::default();
+        clone.clone_from(self);
+        clone
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.engine.phase = source.engine.phase.clone();
+        self.engine.list.isa = source.isa();
+        self.set_pair_limit(source.pair_limit());
+        (self.wrap, self.stats) = (source.wrap, source.stats);
+    }
+}

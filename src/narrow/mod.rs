@@ -1,3 +1,8 @@
 //! Batched contact kernels.
 
+pub(crate) mod basic;
+mod contact;
 pub(crate) mod shapes;
+
+pub(crate) use contact::Finding;
+pub use contact::{Contact, NearPair};

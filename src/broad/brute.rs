@@ -1,0 +1,86 @@
+//! Every body against every other.
+
+use fearless_simd::prelude::*;
+
+use super::Sets;
+use super::hits::{HitBuffer, Hits, Outlet, Which};
+use super::search::{Search, Stop};
+use super::table::{EdgeBlock, Table};
+use crate::parallel;
+use crate::profile::zone;
+use crate::simd::{LANES, bits, dispatch, lanes_below};
+
+/// The larger set is read in pieces that fit the first-level cache.
+const PIECE: usize = 1024;
+/// About 50 µs of work.
+const TESTS_PER_TASK: usize = 1 << 20;
+
+#[derive(Debug, Default)]
+pub(super) struct BruteSpace {
+    whole: Table,
+    tasks: Vec<Task>,
+}
+
+#[derive(Debug, Default)]
+struct Task {
+    piece: Table,
+    buffer: HitBuffer,
+}
+
+impl BruteSpace {
+    pub fn search(&mut self, search: &mut Search<'_>) {
+        zone!("sweep");
+        let Sets { first, second } = search.sets;
+        let (which, smaller, larger) = match second {
+            Some(second) if second.len() < first.len() => (Which::Second, second, first),
+            _ => (Which::First, first, second.unwrap_or(first)),
+        };
+        self.whole.copy(search.isa, smaller, 0..smaller.len());
+        let pieces = if smaller.is_empty() { 0 } else { larger.len().div_ceil(PIECE) };
+        let tests = larger.len().saturating_mul(smaller.len() + LANES);
+        let tasks = parallel::task_count(tests, TESTS_PER_TASK);
+        let whole = &self.whole;
+        search.run_tasks(parallel::states(&mut self.tasks, tasks), |task, outlet| {
+            parallel::share(pieces, outlet.task, tasks).try_for_each(|piece| {
+                let range = piece * PIECE..larger.len().min((piece + 1) * PIECE);
+                task.piece.copy(outlet.isa, larger, range.clone());
+                dispatch!(outlet.isa, simd => task.test(simd, &outlet, which, whole, range.start))
+            })
+        });
+    }
+}
+
+impl Task {
+    /// Tests `whole` against the piece that starts at body `offset`.
+    #[inline(always)]
+    fn test<S: Simd>(
+        &mut self,
+        simd: S,
+        outlet: &Outlet<'_>,
+        which: Which,
+        whole: &Table,
+        offset: usize,
+    ) -> Result<(), Stop> {
+        let mut tables = [&self.piece.records; 2];
+        tables[which as usize] = &whole.records;
+        let mut hits = Hits::new(&mut self.buffer, outlet, tables);
+        let (ones, others, len) = (whole.edges(), self.piece.edges(), self.piece.len());
+        for start in (0..len).step_by(LANES) {
+            let (block, live) = (others.block(simd, start), lanes_below(len - start));
+            // Within one set, a body meets only those after it.
+            let first_index = offset + start;
+            let end =
+                if outlet.same_set { whole.len().min(first_index + LANES) } else { whole.len() };
+            for one in 0..end {
+                let lanes = bits(EdgeBlock::splat(simd, ones.one(one)).overlaps(block));
+                if lanes != 0 {
+                    let earlier =
+                        if outlet.same_set { (one + 1).saturating_sub(first_index) } else { 0 };
+                    let lanes = lanes & live & !lanes_below(earlier);
+                    hits.push_partners(simd, (which, one), lanes, start)?;
+                }
+            }
+        }
+        hits.flush()
+    }
+}

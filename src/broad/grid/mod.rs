@@ -1,0 +1,117 @@
+//! The uniform grid.
+//!
+//! A body gets an entry in each row that it reaches, keyed by the row and the column of its
+//! near edge. Rows are dealt out to bands that each fit the cache. Sorting a band by key puts
+//! an entry's partners right behind it, where a vector sweep finds them.
+
+mod band;
+mod layout;
+mod sample;
+mod scatter;
+mod sweep;
+
+use std::ops::Range;
+
+use self::band::Band;
+use self::layout::Layout;
+use self::sample::Sample;
+use self::scatter::Pool;
+use super::Sets;
+use super::hits::HitBuffer;
+use super::search::{Budget, Search};
+use crate::geometry::Aabb;
+use crate::parallel;
+use crate::profile::zone;
+use crate::simd::Isa;
+
+/// With fewer bodies than this for each task, waking a thread costs more than it saves.
+const BODIES_PER_TASK: usize = 16_000;
+/// Rows grow until the bodies have at most this many entries each, on average, beyond their first.
+const EXTRA_ENTRIES_PER_BODY: u64 = 3;
+
+#[derive(Debug, Default)]
+pub(super) struct GridSpace {
+    sample: Sample,
+    layout: Option<Layout>,
+    /// For each task, the entries that it made for each set.
+    pools: Vec<[Pool; 2]>,
+    /// The number of entries before each band.
+    band_starts: Vec<usize>,
+    tasks: Vec<Task>,
+}
+
+#[derive(Debug, Default)]
+struct Task {
+    bands: [Band; 2],
+    buffer: HitBuffer,
+}
+
+impl GridSpace {
+    /// Stops early once `waste`, the count of steps that found nothing, is exceeded.
+    pub fn search(&mut self, search: &mut Search<'_>, cell_size: Option<f32>, waste: &Budget) {
+        let (isa, sets) = (search.isa, search.sets);
+        self.layout = None;
+        if sets.iter().any(|set| set.is_empty()) {
+            return;
+        }
+        let tasks = parallel::task_count(sets.body_count(), BODIES_PER_TASK);
+        let mut layout = self.sample.fit(sets, cell_size);
+        while !self.scatter(isa, sets, &layout, tasks) {
+            layout = layout.with_taller_rows();
+        }
+        self.layout = Some(layout);
+        self.count_entries(layout.bands(), tasks);
+        let (pools, band_starts) = (&self.pools[..tasks], &self.band_starts);
+        let room = layout.usual_band_room(sets.body_count());
+        search.run_tasks(parallel::states(&mut self.tasks, tasks), |task, outlet| {
+            let [first, second] = &mut task.bands;
+            for band in bands_of_task(band_starts, outlet.task, tasks) {
+                first.fill(isa, &layout, pools.iter().map(|pools| &pools[0]), band, room);
+                if outlet.same_set {
+                    sweep::within(&outlet, &mut task.buffer, &layout, first, waste)?;
+                } else {
+                    second.fill(isa, &layout, pools.iter().map(|pools| &pools[1]), band, room);
+                    sweep::between(&outlet, &mut task.buffer, &layout, [first, second], waste)?;
+                }
+            }
+            Ok(())
+        });
+    }
+
+    /// Makes every body's entries, unless they would be too many.
+    fn scatter(&mut self, isa: Isa, sets: Sets<'_>, layout: &Layout, tasks: usize) -> bool {
+        zone!("keys");
+        let extra_entries = Budget::new(EXTRA_ENTRIES_PER_BODY * sets.body_count() as u64);
+        parallel::for_each(parallel::states(&mut self.pools, tasks), |task, pools| {
+            pools[1].clear();
+            for (pool, bodies) in pools.iter_mut().zip(sets.iter()) {
+                pool.fill(isa, layout, bodies, (task, tasks), &extra_entries);
+            }
+        });
+        !extra_entries.is_exceeded()
+    }
+
+    fn count_entries(&mut self, bands: usize, tasks: usize) {
+        self.band_starts.clear();
+        self.band_starts.push(0);
+        let pools = self.pools[..tasks].as_flattened();
+        self.band_starts.extend((0..bands).scan(0, |total, band| {
+            *total += pools.iter().map(|pool| pool.len(band)).sum::<usize>();
+            Some(*total)
+        }));
+    }
+
+    pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
+        if let Some(layout) = &self.layout {
+            layout.regions(view, visit);
+        }
+    }
+}
+
+/// Cuts the bands into runs with about as many entries each.
+fn bands_of_task(band_starts: &[usize], task: usize, tasks: usize) -> Range<usize> {
+    let (&total, starts) = band_starts.split_last().unwrap_or((&0, &[]));
+    let entries = parallel::share(total, task, tasks);
+    let first_from = |entry: usize| starts.partition_point(|&start| start < entry);
+    first_from(entries.start)..first_from(entries.end)
+}

@@ -1,0 +1,191 @@
+//! Finding the overlaps among the sorted entries of a band.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, mask32x16};
+
+use super::band::Band;
+use super::layout::{BEGINS_HERE, Layout};
+use crate::broad::hits::{HitBuffer, Hits, Outlet, Which};
+use crate::broad::search::{Budget, Stop};
+use crate::broad::table::{EdgeBlock, Edges, PADDING};
+use crate::profile::zone;
+use crate::simd::{LANES, bits, dispatch, load, set_lanes};
+
+/// After this many shifts, a block with few entries still reaching finishes them one by one.
+const SHIFTS_BEFORE_STRAGGLERS: usize = 8;
+const FEW_STRAGGLERS: u32 = 3;
+/// Waste is added to the shared count in lots of this many steps.
+const WASTE_LOT: u64 = 4096;
+
+/// A band's columns, cut to one length so that one bounds check covers them all.
+#[derive(Clone, Copy)]
+struct Entries<'a> {
+    len: usize,
+    edges: Edges<'a>,
+    keys: &'a [i32],
+    last_keys: &'a [i32],
+}
+
+#[derive(Clone, Copy)]
+struct EntryBlock<S: Simd> {
+    bounds: EdgeBlock<S>,
+    keys: i32x16<S>,
+}
+
+struct Sweep<'a, S: Simd, const TRANSPOSED: bool> {
+    simd: S,
+    hits: Hits<'a>,
+    /// Steps that found nothing, and are not yet in `waste`.
+    fruitless: u64,
+    waste: &'a Budget,
+}
+
+macro_rules! sweep {
+    ($outlet:ident, $buffer:ident, $layout:ident, $waste:ident, $bands:expr, $method:ident) => {{
+        zone!("sweep");
+        let bands: [&Band; 2] = $bands;
+        let tables = bands.map(|band| &band.table.records);
+        dispatch!($outlet.isa, simd => {
+            let hits = Hits::new($buffer, $outlet, tables);
+            if $layout.transposed {
+                Sweep::<_, true> { simd, hits, fruitless: 0, waste: $waste }.$method(bands)
+            } else {
+                Sweep::<_, false> { simd, hits, fruitless: 0, waste: $waste }.$method(bands)
+            }
+        })
+    }};
+}
+
+pub(super) fn within(
+    outlet: &Outlet<'_>,
+    buffer: &mut HitBuffer,
+    layout: &Layout,
+    band: &Band,
+    waste: &Budget,
+) -> Result<(), Stop> {
+    sweep!(outlet, buffer, layout, waste, [band, band], within)
+}
+
+pub(super) fn between(
+    outlet: &Outlet<'_>,
+    buffer: &mut HitBuffer,
+    layout: &Layout,
+    bands: [&Band; 2],
+    waste: &Budget,
+) -> Result<(), Stop> {
+    sweep!(outlet, buffer, layout, waste, bands, between)
+}
+
+impl<S: Simd, const TRANSPOSED: bool> Sweep<'_, S, TRANSPOSED> {
+    /// Tests each block against the same columns shifted by 1, 2, 3… until no lane reaches.
+    #[inline(always)]
+    fn within(mut self, [band, _]: [&Band; 2]) -> Result<(), Stop> {
+        let (simd, entries) = (self.simd, Entries::of(band));
+        for start in (0..entries.len).step_by(LANES) {
+            let block = entries.block(simd, start);
+            let last_keys: i32x16<S> = load(simd, entries.last_keys, start);
+            let mut next = start + 1;
+            let mut reaching;
+            loop {
+                let others = entries.block(simd, next);
+                let in_reach = others.keys.simd_le(last_keys);
+                reaching = bits(in_reach);
+                let shifts = next - start;
+                let few = if shifts > SHIFTS_BEFORE_STRAGGLERS { FEW_STRAGGLERS } else { 0 };
+                if reaching.count_ones() <= few {
+                    break;
+                }
+                let lanes = self.count(in_reach & Self::pairs(block, others));
+                self.hits.push_lanes(simd, lanes, start, next)?;
+                next += 1;
+            }
+            for lane in set_lanes(reaching) {
+                self.one_against(entries, (Which::First, start + lane), entries, next + lane)?;
+            }
+            self.report_waste(WASTE_LOT)?;
+        }
+        self.finish()
+    }
+
+    /// Takes the entries of both sets in key order, each against those of the other still to come.
+    #[inline(always)]
+    fn between(mut self, [first, second]: [&Band; 2]) -> Result<(), Stop> {
+        let (first, second) = (Entries::of(first), Entries::of(second));
+        let (mut a, mut b) = (0, 0);
+        while a < first.len && b < second.len {
+            if first.keys[a] <= second.keys[b] | BEGINS_HERE {
+                self.one_against(first, (Which::First, a), second, b)?;
+                a += 1;
+            } else {
+                self.one_against(second, (Which::Second, b), first, a)?;
+                b += 1;
+            }
+            self.report_waste(WASTE_LOT)?;
+        }
+        self.finish()
+    }
+
+    /// Tests one entry against all that it reaches, from `start` on.
+    #[inline(always)]
+    fn one_against(
+        &mut self,
+        own: Entries<'_>,
+        one: (Which, usize),
+        others: Entries<'_>,
+        mut start: usize,
+    ) -> Result<(), Stop> {
+        let (simd, last_key) = (self.simd, own.last_keys[one.1]);
+        let bounds = EdgeBlock::splat(simd, own.edges.one(one.1));
+        let entry = EntryBlock { bounds, keys: i32x16::splat(simd, own.keys[one.1]) };
+        while others.keys[start] <= last_key {
+            let block = others.block(simd, start);
+            let lanes = self.count(block.keys.simd_le(last_key) & Self::pairs(entry, block));
+            self.hits.push_partners(simd, one, lanes, start)?;
+            start += LANES;
+        }
+        Ok(())
+    }
+
+    /// Two bodies may share many rows. They count only in the row where the later one begins.
+    #[inline(always)]
+    fn pairs(a: EntryBlock<S>, b: EntryBlock<S>) -> mask32x16<S> {
+        let across = usize::from(!TRANSPOSED);
+        let later = a.bounds.0[across].simd_lt(b.bounds.0[across]).select(b.keys, a.keys);
+        a.bounds.overlaps(b.bounds) & (later & BEGINS_HERE).simd_ne(0)
+    }
+
+    #[inline(always)]
+    fn count(&mut self, found: mask32x16<S>) -> u32 {
+        let lanes = bits(found);
+        self.fruitless += u64::from(lanes == 0);
+        lanes
+    }
+
+    #[inline(always)]
+    fn report_waste(&mut self, lot: u64) -> Result<(), Stop> {
+        if self.fruitless >= lot && !self.waste.spend(std::mem::take(&mut self.fruitless)) {
+            return Err(Stop::TooMuchWaste);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn finish(mut self) -> Result<(), Stop> {
+        self.report_waste(0)?;
+        self.hits.flush()
+    }
+}
+
+impl<'a> Entries<'a> {
+    #[inline(always)]
+    fn of(band: &'a Band) -> Self {
+        let len = band.table.len();
+        let (keys, last_keys) = (&band.keys[..len + PADDING], &band.last_keys[..len + PADDING]);
+        Self { len, edges: band.table.edges(), keys, last_keys }
+    }
+
+    #[inline(always)]
+    fn block<S: Simd>(self, simd: S, start: usize) -> EntryBlock<S> {
+        EntryBlock { bounds: self.edges.block(simd, start), keys: load(simd, self.keys, start) }
+    }
+}

@@ -1,0 +1,84 @@
+//! Collecting what the tasks of a search produce, in the order of the tasks.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::{Batch, Sink};
+use crate::parallel;
+use crate::profile::zone;
+use crate::simd::LANES;
+
+/// A list for each task. A task takes only its own lock, so none ever waits.
+#[derive(Debug)]
+pub(crate) struct Output<T> {
+    parts: Vec<Mutex<Vec<T>>>,
+}
+
+impl<T> Default for Output<T> {
+    fn default() -> Self {
+        Self { parts: vec![Mutex::default()] }
+    }
+}
+
+struct Collector<'a, T, F> {
+    parts: &'a mut Vec<Mutex<Vec<T>>>,
+    convert: F,
+}
+
+impl<T: Copy + Send> Output<T> {
+    /// Runs `search`, and fills `list` with what `convert` makes of the batches that it finds.
+    /// After an error the list is empty.
+    pub fn collect<R, E>(
+        &mut self,
+        list: &mut Vec<T>,
+        convert: impl Fn(&Batch<'_>, &mut Vec<T>) + Sync,
+        search: impl FnOnce(&mut dyn Sink) -> Result<R, E>,
+    ) -> Result<R, E> {
+        let capacity = list.capacity();
+        // The first task writes straight into the caller's list.
+        std::mem::swap(list, &mut lock(&self.parts[0]));
+        let mut collector = Collector { parts: &mut self.parts, convert };
+        collector.start(1);
+        let outcome = search(&mut collector);
+        std::mem::swap(list, &mut lock(&self.parts[0]));
+        if outcome.is_err() {
+            list.clear();
+            return outcome;
+        }
+        self.append_later_parts(list);
+        if list.capacity() != capacity {
+            // Leave room, so that a scene's small changes allocate nothing.
+            list.reserve_exact(list.len() / 4 + 2 * super::BATCH);
+        }
+        outcome
+    }
+
+    fn append_later_parts(&self, list: &mut Vec<T>) {
+        let later = &self.parts[1..];
+        if !later.is_empty() {
+            zone!("join");
+            list.reserve_exact(later.iter().map(|part| lock(part).len()).sum());
+            later.iter().for_each(|part| list.append(&mut lock(part)));
+        }
+    }
+}
+
+impl<T: Send, F: Fn(&Batch<'_>, &mut Vec<T>) + Sync> Sink for Collector<'_, T, F> {
+    fn start(&mut self, tasks: usize) {
+        parallel::states(self.parts, tasks);
+        self.parts.iter().for_each(|part| lock(part).clear());
+    }
+
+    fn accept(&self, task: usize, batch: &Batch<'_>) {
+        let mut part = lock(&self.parts[task]);
+        let (len, needed) = (part.len(), batch.len + LANES);
+        if part.capacity() - len < needed {
+            // Doubling would waste up to a gigabyte near the pair limit.
+            part.reserve_exact(len / 4 + needed);
+        }
+        (self.convert)(batch, &mut part);
+    }
+}
+
+fn lock<T>(part: &Mutex<T>) -> MutexGuard<'_, T> {
+    part.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,168 @@
+//! One search by a built-in method: choosing it, running its tasks and keeping its limits.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::grid::GridSpace;
+use super::hits::Outlet;
+use super::table::Table;
+use super::tree::TreeSpace;
+use super::{Batch, Method, Quadtree, Sets, Strategy, brute};
+use crate::error::Error;
+use crate::geometry::Aabb;
+use crate::parallel;
+use crate::simd::Isa;
+
+/// Up to this many bodies, testing every pair beats sorting them.
+const FEW_BODIES: usize = 128;
+/// The same for the smaller of two sets.
+const FEW_TARGETS: usize = 64;
+/// Fruitless steps of the grid's sweep, for each body, that cost about as much as a quadtree.
+const AUTO_PATIENCE: u64 = 32;
+/// A grid that was asked for gives up only where it would seem to hang.
+const GRID_PATIENCE: u64 = 2048;
+
+/// Takes the candidates of a search, while their bodies are still in the cache.
+pub(crate) trait Sink: Sync {
+    /// Drops all that was accepted, and gets ready for this many tasks.
+    fn start(&mut self, tasks: usize);
+    fn accept(&self, task: usize, batch: &Batch<'_>);
+}
+
+/// Why a search ended early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stop {
+    TooManyPairs,
+    TooMuchWaste,
+}
+
+/// A count that all tasks add to. As it only rises, whether it passes its limit does not
+/// depend on the order in which they run.
+#[derive(Debug)]
+pub(super) struct Budget {
+    spent: AtomicU64,
+    limit: u64,
+}
+
+impl Budget {
+    pub fn new(limit: u64) -> Self {
+        Self { spent: AtomicU64::new(0), limit }
+    }
+
+    /// Whether the count is still within the limit.
+    pub fn spend(&self, amount: u64) -> bool {
+        self.spent.fetch_add(amount, Ordering::Relaxed) + amount <= self.limit
+    }
+
+    pub fn spent(&self) -> u64 {
+        self.spent.load(Ordering::Relaxed)
+    }
+
+    pub fn is_exceeded(&self) -> bool {
+        self.spent() > self.limit
+    }
+}
+
+/// What to search, and where the candidates go.
+pub(crate) struct Search<'a> {
+    pub(super) isa: Isa,
+    pub(super) sets: Sets<'a>,
+    candidates: Budget,
+    sink: &'a mut dyn Sink,
+    tasks: usize,
+}
+
+/// How a search went.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Outcome {
+    pub strategy: Strategy,
+    pub candidates: usize,
+    pub tasks: usize,
+}
+
+impl<'a> Search<'a> {
+    /// The sets must be valid.
+    pub fn new(isa: Isa, sets: Sets<'a>, pair_limit: usize, sink: &'a mut dyn Sink) -> Self {
+        Self { isa, sets, candidates: Budget::new(pair_limit as u64), sink, tasks: 1 }
+    }
+
+    /// Runs a task for each state. A task's `Stop` only ends it early: the budgets tell why.
+    pub(super) fn run_tasks<T: Send>(
+        &mut self,
+        states: &mut [T],
+        run: impl Fn(&mut T, Outlet<'_>) -> Result<(), Stop> + Sync,
+    ) {
+        self.tasks = states.len();
+        self.candidates = Budget::new(self.candidates.limit);
+        self.sink.start(states.len());
+        let (isa, same_set) = (self.isa, self.sets.second.is_none());
+        let (sink, candidates) = (&*self.sink, &self.candidates);
+        parallel::for_each(states, |task, state| {
+            let _ = run(state, Outlet { isa, same_set, task, sink, candidates });
+        });
+    }
+}
+
+/// The memory of every built-in method.
+#[derive(Debug, Default)]
+pub(crate) struct Workspace {
+    grid: GridSpace,
+    trees: TreeSpace,
+    brute: brute::BruteSpace,
+    last: Option<Strategy>,
+}
+
+impl Workspace {
+    pub fn run(&mut self, method: Method, search: &mut Search<'_>) -> Result<Outcome, Error> {
+        let strategy = self.run_method(method, search);
+        self.last = Some(strategy);
+        if search.candidates.is_exceeded() {
+            return Err(Error::TooManyPairs { limit: search.candidates.limit as usize });
+        }
+        Ok(Outcome {
+            strategy,
+            candidates: search.candidates.spent() as usize,
+            tasks: search.tasks,
+        })
+    }
+
+    fn run_method(&mut self, method: Method, search: &mut Search<'_>) -> Strategy {
+        let Sets { first, second } = search.sets;
+        let fewest = second.map_or(first.len(), |second| second.len().min(first.len()));
+        let few = if second.is_some() { FEW_TARGETS } else { FEW_BODIES };
+        let (cell_size, patience) = match method {
+            Method::Auto if fewest > few => (None, AUTO_PATIENCE),
+            Method::Grid(grid) => (grid.cell_size, GRID_PATIENCE),
+            Method::Quadtree(tree) => {
+                self.trees.search_quadtree(search, tree.leaf_size);
+                return Strategy::Quadtree;
+            }
+            Method::RTree(tree) => {
+                self.trees.search_rtree(search, tree.leaf_size);
+                return Strategy::RTree;
+            }
+            Method::Auto | Method::BruteForce(_) => {
+                self.brute.search(search);
+                return Strategy::BruteForce;
+            }
+        };
+        let waste = Budget::new(patience * search.sets.body_count() as u64);
+        self.grid.search(search, cell_size, &waste);
+        if waste.is_exceeded() && !search.candidates.is_exceeded() {
+            return self.run_method(Method::Quadtree(Quadtree::new()), search);
+        }
+        Strategy::Grid
+    }
+
+    pub fn forget_regions(&mut self) {
+        self.last = None;
+    }
+
+    /// Visits the last search's cells or nodes that overlap `view`.
+    pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
+        match self.last {
+            Some(Strategy::Grid) => self.grid.regions(view, visit),
+            Some(Strategy::Quadtree | Strategy::RTree) => self.trees.regions(view, visit),
+            _ => {}
+        }
+    }
+}

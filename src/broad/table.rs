@@ -1,0 +1,175 @@
+//! Bodies copied into the order in which a search reads them.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, mask32x16, u32x16};
+
+use super::{Bodies, Kind};
+use crate::geometry::Aabb;
+use crate::ids::BodyIndex;
+use crate::scratch::room;
+use crate::simd::{
+    Isa, LANES, dispatch, gather_rows, lane_numbers, load, store, to_columns, to_rows,
+};
+
+/// Bodies as rows, so that fetching one costs a single load.
+#[derive(Debug, Default)]
+pub(crate) struct Records {
+    pub kind: Kind,
+    pub len: usize,
+    /// The fields of [`Bodies::block`].
+    pub rows: Vec<[f32; 4]>,
+    /// For boxes, whose rows have no room for their index.
+    pub indices: Vec<u32>,
+}
+
+impl Records {
+    /// Makes room for `len` bodies and a block more.
+    pub fn reset(&mut self, kind: Kind, len: usize) {
+        (self.kind, self.len) = (kind, len);
+        room(&mut self.rows, len + LANES);
+        if kind == Kind::Boxes {
+            room(&mut self.indices, len + LANES);
+        }
+    }
+
+    /// Copies all the bodies, in the caller's order.
+    pub fn copy(&mut self, isa: Isa, bodies: Bodies<'_>) {
+        self.reset(bodies.kind, bodies.len());
+        dispatch!(isa, simd => for start in (0..bodies.len()).step_by(LANES) {
+            self.put(simd, start, bodies.block(simd, start), start);
+        });
+    }
+
+    #[inline(always)]
+    fn put<S: Simd>(&mut self, simd: S, at: usize, block: [f32x16<S>; 4], first_index: usize) {
+        to_rows(block, &mut self.rows[at..]);
+        if self.kind == Kind::Boxes {
+            store(lane_numbers(simd, first_index), &mut self.indices, at);
+        }
+    }
+
+    /// Where the body at this position is in the caller's slices.
+    #[inline(always)]
+    pub fn index(&self, position: u32) -> BodyIndex {
+        BodyIndex(match self.kind {
+            Kind::Circles => self.rows[position as usize][3].to_bits(),
+            Kind::Boxes => self.indices[position as usize],
+        })
+    }
+}
+
+/// Records, with their bounds as columns.
+#[derive(Debug, Default)]
+pub(super) struct Table {
+    pub records: Records,
+    edges: [Vec<f32>; 4],
+}
+
+/// A table's bounds. Two blocks of junk follow the last body, so that loads need no care.
+#[derive(Clone, Copy)]
+pub(super) struct Edges<'a>([&'a [f32]; 4]);
+
+/// The bounds of a block of bodies.
+#[derive(Clone, Copy)]
+pub(super) struct EdgeBlock<S: Simd>(pub [f32x16<S>; 4]);
+
+pub(super) const PADDING: usize = 2 * LANES;
+
+impl Table {
+    pub fn len(&self) -> usize {
+        self.records.len
+    }
+
+    #[inline(always)]
+    pub fn edges(&self) -> Edges<'_> {
+        let ([a, b, c, d], len) = (&self.edges, self.len() + PADDING);
+        Edges([&a[..len], &b[..len], &c[..len], &d[..len]])
+    }
+
+    pub fn reset(&mut self, kind: Kind, len: usize) {
+        self.records.reset(kind, len);
+        for column in &mut self.edges {
+            room(column, len + PADDING);
+        }
+    }
+
+    /// Copies a range of the bodies, in the caller's order.
+    pub fn copy(&mut self, isa: Isa, bodies: Bodies<'_>, range: Range<usize>) {
+        self.reset(bodies.kind, range.len());
+        dispatch!(isa, simd => for start in range.clone().step_by(LANES) {
+            let block = bodies.block(simd, start);
+            self.records.put(simd, start - range.start, block, start);
+            self.put_edges(start - range.start, block);
+        });
+    }
+
+    /// Fills the block at `at` from the given positions in `source`, and returns its bounds.
+    #[inline(always)]
+    pub fn gather<S: Simd>(
+        &mut self,
+        simd: S,
+        at: usize,
+        source: &Records,
+        positions: u32x16<S>,
+    ) -> EdgeBlock<S> {
+        let rows = gather_rows(simd, &source.rows, positions);
+        let values = self.records.rows[at..at + LANES].as_flattened_mut();
+        for (quarter, four_rows) in rows.into_iter().enumerate() {
+            store(four_rows, values, quarter * LANES);
+        }
+        if source.kind == Kind::Boxes {
+            let indices = &mut self.records.indices[at..at + LANES];
+            for (index, position) in indices.iter_mut().zip(positions.to_array()) {
+                *index = source.indices.get(position as usize).copied().unwrap_or_default();
+            }
+        }
+        self.put_edges(at, to_columns(rows))
+    }
+
+    #[inline(always)]
+    fn put_edges<S: Simd>(&mut self, at: usize, block: [f32x16<S>; 4]) -> EdgeBlock<S> {
+        let edges = self.records.kind.edges(block);
+        for (edge, column) in edges.into_iter().zip(&mut self.edges) {
+            store(edge, column, at);
+        }
+        EdgeBlock(edges)
+    }
+}
+
+impl Edges<'_> {
+    #[inline(always)]
+    pub fn block<S: Simd>(self, simd: S, start: usize) -> EdgeBlock<S> {
+        let [a, b, c, d] = self.0;
+        EdgeBlock([
+            load(simd, a, start),
+            load(simd, b, start),
+            load(simd, c, start),
+            load(simd, d, start),
+        ])
+    }
+
+    #[inline(always)]
+    pub fn one(self, position: usize) -> Aabb {
+        let [a, b, c, d] = self.0;
+        Aabb::new([a[position], b[position]], [c[position], d[position]])
+    }
+}
+
+impl<S: Simd> EdgeBlock<S> {
+    #[inline(always)]
+    pub fn splat(simd: S, Aabb { min, max }: Aabb) -> Self {
+        let (min_x, min_y) = (f32x16::splat(simd, min.x), f32x16::splat(simd, min.y));
+        Self([min_x, min_y, f32x16::splat(simd, max.x), f32x16::splat(simd, max.y)])
+    }
+
+    #[inline(always)]
+    pub fn overlaps(self, other: Self) -> mask32x16<S> {
+        let ([min_x, min_y, max_x, max_y], Self(other)) = (self.0, other);
+        min_x.simd_lt(other[2])
+            & other[0].simd_lt(max_x)
+            & min_y.simd_lt(other[3])
+            & other[1].simd_lt(max_y)
+    }
+}

@@ -1,0 +1,76 @@
+//! The quadtree and the R-tree.
+//!
+//! Both sort the bodies along a space-filling curve, so that a leaf is a run of the columns,
+//! and keep the true bounds of each node. They differ in how they group those runs.
+
+pub(crate) mod curve;
+mod node;
+mod order;
+mod quadtree;
+mod rtree;
+mod walk;
+
+use self::curve::Curve;
+use self::node::{Child, Tree};
+use self::order::Order;
+use self::walk::Walker;
+use super::search::Search;
+use crate::geometry::Aabb;
+use crate::parallel;
+use crate::profile::zone;
+
+/// With fewer bodies than this for each task, waking a thread costs more than it saves.
+const BODIES_PER_TASK: usize = 8_000;
+
+#[derive(Debug, Default)]
+pub(super) struct TreeSpace {
+    order: Order,
+    /// A tree for each set.
+    trees: [Tree; 2],
+    frontier: Vec<[Child; 2]>,
+    walkers: Vec<Walker>,
+}
+
+impl TreeSpace {
+    pub fn search_quadtree(&mut self, search: &mut Search<'_>, leaf_size: usize) {
+        self.search(search, Curve::Morton, |order, tree| quadtree::build(order, tree, leaf_size));
+    }
+
+    pub fn search_rtree(&mut self, search: &mut Search<'_>, leaf_size: usize) {
+        self.search(search, Curve::Hilbert, |order, tree| rtree::build(order, tree, leaf_size));
+    }
+
+    fn search(
+        &mut self,
+        search: &mut Search<'_>,
+        curve: Curve,
+        build: impl Fn(&mut Order, &mut Tree),
+    ) {
+        self.trees.iter_mut().for_each(Tree::clear);
+        if search.sets.iter().any(|set| set.is_empty()) {
+            return;
+        }
+        for (tree, bodies) in self.trees.iter_mut().zip(search.sets.iter()) {
+            self.order.start(search.isa, curve, bodies);
+            zone!("build");
+            build(&mut self.order, tree);
+        }
+        let same_set = search.sets.second.is_none();
+        let trees = [&self.trees[0], &self.trees[usize::from(!same_set)]];
+        let tasks = parallel::task_count(search.sets.body_count(), BODIES_PER_TASK);
+        walk::split(trees, same_set, tasks, &mut self.frontier);
+        let frontier = &self.frontier;
+        search.run_tasks(parallel::states(&mut self.walkers, tasks), |walker, outlet| {
+            walker.walk(
+                &outlet,
+                trees,
+                &frontier[parallel::share(frontier.len(), outlet.task, tasks)],
+            )
+        });
+    }
+
+    pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
+        let children = self.trees.iter().flat_map(Tree::all_children);
+        children.map(|child| child.bounds).filter(|bounds| bounds.overlaps(view)).for_each(visit);
+    }
+}

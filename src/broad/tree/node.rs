@@ -1,0 +1,108 @@
+//! The flat form that both trees are walked in.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, mask32x16};
+
+use crate::broad::table::{Edges, Table};
+use crate::geometry::Aabb;
+use crate::simd::{LANES, lanes_below};
+
+/// A leaf or an inner node, as its parent holds it.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Child {
+    pub bounds: Aabb,
+    /// Where a leaf's bodies are in the table, or a node's children in the list.
+    start: u32,
+    len: u32,
+    pub is_leaf: bool,
+}
+
+impl Child {
+    pub fn leaf(run: Range<usize>) -> Self {
+        Self {
+            bounds: Aabb::default(),
+            start: run.start as u32,
+            len: run.len() as u32,
+            is_leaf: true,
+        }
+    }
+
+    #[inline(always)]
+    pub fn range(&self) -> Range<usize> {
+        self.start as usize..(self.start + self.len) as usize
+    }
+
+    #[inline(always)]
+    pub fn is(&self, other: &Self) -> bool {
+        (self.start == other.start) & (self.is_leaf == other.is_leaf)
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Tree {
+    pub table: Table,
+    /// Siblings lie together, after their own children. The root is last.
+    children: Vec<Child>,
+}
+
+impl Tree {
+    pub fn clear(&mut self) {
+        self.children.clear();
+    }
+
+    pub fn reserve(&mut self, children: usize) {
+        self.children.reserve(children);
+    }
+
+    /// Stores some siblings, and returns their parent.
+    pub fn join(&mut self, siblings: &[Child]) -> Child {
+        let start = self.children.len() as u32;
+        self.children.extend_from_slice(siblings);
+        Child { bounds: Aabb::default(), start, len: siblings.len() as u32, is_leaf: false }
+    }
+
+    pub fn root(&self) -> Child {
+        self.children.last().copied().unwrap_or_default()
+    }
+
+    #[inline(always)]
+    pub fn children(&self, node: &Child) -> &[Child] {
+        &self.children[node.range()]
+    }
+
+    pub fn all_children(&self) -> &[Child] {
+        &self.children
+    }
+
+    /// Works out every node's bounds from the table.
+    #[inline(always)]
+    pub fn fit<S: Simd>(&mut self, simd: S) {
+        let edges = self.table.edges();
+        for index in 0..self.children.len() {
+            let child = self.children[index];
+            self.children[index].bounds = if child.is_leaf {
+                bounds_of_run(simd, edges, child.range())
+            } else {
+                let bounds = self.children(&child).iter().map(|child| child.bounds);
+                bounds.reduce(Aabb::union).unwrap_or_default()
+            };
+        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn bounds_of_run<S: Simd>(simd: S, edges: Edges<'_>, run: Range<usize>) -> Aabb {
+    let (high, low) = (f32x16::splat(simd, f32::MAX), f32x16::splat(simd, f32::MIN));
+    let [mut min_x, mut min_y, mut max_x, mut max_y] = [high, high, low, low];
+    for start in run.clone().step_by(LANES) {
+        let live = mask32x16::from_bitmask(simd, lanes_below(run.end - start).into());
+        let block = edges.block(simd, start).0;
+        min_x = min_x.min(live.select(block[0], high));
+        min_y = min_y.min(live.select(block[1], high));
+        max_x = max_x.max(live.select(block[2], low));
+        max_y = max_y.max(live.select(block[3], low));
+    }
+    Aabb::new([min_x.reduce_min(), min_y.reduce_min()], [max_x.reduce_max(), max_y.reduce_max()])
+}

@@ -1,0 +1,133 @@
+//! Walking one tree against another, or against itself.
+
+use fearless_simd::prelude::*;
+
+use super::node::{Child, Tree};
+use crate::broad::hits::{HitBuffer, Hits, Outlet, Which};
+use crate::broad::search::Stop;
+use crate::broad::table::{EdgeBlock, Edges};
+use crate::profile::zone;
+use crate::simd::{LANES, bits, dispatch, lanes_below, set_lanes};
+
+/// Pairs of nodes differ widely in cost, so each task gets many.
+const NODE_PAIRS_PER_TASK: usize = 256;
+/// Enough for any usual depth, so that warm frames allocate nothing.
+const USUAL_STACK: usize = 512;
+
+#[derive(Debug, Default)]
+pub(super) struct Walker {
+    stack: Vec<[Child; 2]>,
+    buffer: HitBuffer,
+}
+
+/// Opens the top of the trees until there are enough pairs of nodes to share out.
+/// They stay in the order in which a single walk would reach them.
+pub(super) fn split(
+    trees: [&Tree; 2],
+    same_set: bool,
+    tasks: usize,
+    frontier: &mut Vec<[Child; 2]>,
+) {
+    frontier.clear();
+    frontier.push(trees.map(Tree::root));
+    let are_leaves = |[a, b]: &[Child; 2]| a.is_leaf && b.is_leaf;
+    while tasks > 1
+        && frontier.len() < tasks * NODE_PAIRS_PER_TASK
+        && !frontier.iter().all(are_leaves)
+    {
+        for pair in std::mem::take(frontier) {
+            let first = frontier.len();
+            if are_leaves(&pair) {
+                frontier.push(pair);
+            } else {
+                open(trees, same_set, pair, frontier);
+                frontier[first..].reverse();
+            }
+        }
+    }
+}
+
+/// Pushes the overlapping pairs one level below a pair of nodes that are not both leaves.
+#[inline(always)]
+fn open(trees: [&Tree; 2], same_set: bool, [a, b]: [Child; 2], pairs: &mut Vec<[Child; 2]>) {
+    let girth = |child: Child| child.bounds.size().x + child.bounds.size().y;
+    if same_set && a.is(&b) {
+        let children = trees[0].children(&a);
+        for (index, child) in children.iter().enumerate() {
+            let meeting =
+                children[index..].iter().filter(|other| other.bounds.overlaps(child.bounds));
+            pairs.extend(meeting.map(|&other| [*child, other]));
+        }
+    } else if b.is_leaf || (!a.is_leaf && girth(a) > girth(b)) {
+        let meeting = trees[0].children(&a).iter().filter(|child| child.bounds.overlaps(b.bounds));
+        pairs.extend(meeting.map(|&child| [child, b]));
+    } else {
+        let meeting = trees[1].children(&b).iter().filter(|child| child.bounds.overlaps(a.bounds));
+        pairs.extend(meeting.map(|&child| [a, child]));
+    }
+}
+
+impl Walker {
+    pub fn walk(
+        &mut self,
+        outlet: &Outlet<'_>,
+        trees: [&Tree; 2],
+        pairs: &[[Child; 2]],
+    ) -> Result<(), Stop> {
+        zone!("walk");
+        let stack = &mut self.stack;
+        stack.clear();
+        stack.reserve(USUAL_STACK);
+        stack.extend(pairs.iter().rev());
+        dispatch!(outlet.isa, simd => {
+            let tables = [&trees[0].table.records, &trees[1].table.records];
+            let edges = [trees[0].table.edges(), trees[1].table.edges()];
+            let mut hits = Hits::new(&mut self.buffer, outlet, tables);
+            while let Some([a, b]) = stack.pop() {
+                if !(a.is_leaf && b.is_leaf) {
+                    open(trees, outlet.same_set, [a, b], stack);
+                } else if outlet.same_set && a.is(&b) {
+                    within_leaf(simd, &mut hits, edges[0], &a)?;
+                } else {
+                    between_leaves(simd, &mut hits, edges, [&a, &b])?;
+                }
+            }
+            hits.flush()
+        })
+    }
+}
+
+#[inline(always)]
+fn within_leaf<S: Simd>(
+    simd: S,
+    hits: &mut Hits<'_>,
+    edges: Edges<'_>,
+    leaf: &Child,
+) -> Result<(), Stop> {
+    let run = leaf.range();
+    for one in run.clone() {
+        let bounds = EdgeBlock::splat(simd, edges.one(one));
+        hits.test_run(simd, (Which::First, one), bounds, edges, one + 1..run.end)?;
+    }
+    Ok(())
+}
+
+/// Only the bodies of `a` that reach into `b`'s bounds are tested against its bodies.
+#[inline(always)]
+fn between_leaves<S: Simd>(
+    simd: S,
+    hits: &mut Hits<'_>,
+    [first, second]: [Edges<'_>; 2],
+    [a, b]: [&Child; 2],
+) -> Result<(), Stop> {
+    let (run, target) = (a.range(), EdgeBlock::splat(simd, b.bounds));
+    for start in run.clone().step_by(LANES) {
+        let reaching =
+            bits(first.block(simd, start).overlaps(target)) & lanes_below(run.end - start);
+        for lane in set_lanes(reaching) {
+            let bounds = EdgeBlock::splat(simd, first.one(start + lane));
+            hits.test_run(simd, (Which::First, start + lane), bounds, second, b.range())?;
+        }
+    }
+    Ok(())
+}

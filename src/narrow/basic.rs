@@ -1,0 +1,166 @@
+//! The detector's narrow phase: circles and axis-aligned boxes, a block of pairs at a time.
+//!
+//! The kernels give the same bits as [`basic_overlap`], which also serves the scalar level,
+//! circles against boxes, and the rare lane that `f32` cannot decide.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, mask32x16, u32x16};
+
+use super::Finding;
+use crate::broad::{Batch, Kind, Records};
+use crate::geometry::Vec2;
+use crate::geometry::basic_overlap::{self, Disc, NEAR_TANGENT, TINY_SQUARE};
+use crate::ids::BodyIndex;
+use crate::profile::zone;
+use crate::simd::{
+    LANES, bits, dispatch, gather_rows, lanes_below, load, push_where, to_columns, to_rows,
+};
+
+/// Appends what is found for each overlapping pair of the batch, in order.
+pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
+    let vectorized = !batch.isa.is_scalar();
+    match (batch.first.kind, batch.second.kind) {
+        (Kind::Circles, Kind::Circles) if vectorized => {
+            zone!("narrow circles");
+            dispatch!(batch.isa, simd => circles(simd, batch, found));
+        }
+        (Kind::Boxes, Kind::Boxes) if vectorized => {
+            zone!("narrow boxes");
+            dispatch!(batch.isa, simd => boxes(simd, batch, found));
+        }
+        _ => {
+            zone!("narrow scalar");
+            test_each(batch, 0..batch.len, found);
+        }
+    }
+}
+
+#[inline(never)]
+fn test_each<T: Finding>(batch: &Batch<'_>, pairs: std::ops::Range<usize>, found: &mut Vec<T>) {
+    let body = |records: &Records, position: u32| {
+        (records.index(position), records.rows[position as usize])
+    };
+    let disc = |[x, y, radius, _]: [f32; 4]| Disc { center: Vec2::new(x, y), radius };
+    let aabb = |row: [f32; 4]| Kind::Boxes.rough_bounds(row);
+    for (&a, &b) in batch.a[pairs.clone()].iter().zip(&batch.b[pairs]) {
+        let (a, b) = (body(batch.first, a), body(batch.second, b));
+        let ((a, first), (b, second)) = if batch.same_set && b.0 < a.0 { (b, a) } else { (a, b) };
+        let way_out = match (batch.first.kind, batch.second.kind) {
+            (Kind::Circles, Kind::Circles) => basic_overlap::discs(disc(first), disc(second)),
+            (Kind::Circles, Kind::Boxes) => basic_overlap::disc_and_box(disc(first), aabb(second)),
+            (Kind::Boxes, Kind::Circles) => basic_overlap::box_and_disc(aabb(first), disc(second)),
+            (Kind::Boxes, Kind::Boxes) => basic_overlap::boxes(aabb(first), aabb(second)),
+        };
+        if let Some(way_out) = way_out {
+            let offset = disc(second).center - disc(first).center;
+            let measure = if T::IS_DISTANCE { offset.dot(offset).sqrt() } else { way_out.depth };
+            found.push(T::new(a, b, way_out.normal, measure));
+        }
+    }
+}
+
+/// One side of a block of pairs.
+#[derive(Clone, Copy)]
+struct Side<S: Simd> {
+    fields: [f32x16<S>; 4],
+    indices: u32x16<S>,
+}
+
+impl<S: Simd> Side<S> {
+    #[inline(always)]
+    fn gather(simd: S, kind: Kind, records: &Records, positions: &[u32], start: usize) -> Self {
+        let fields = to_columns(gather_rows(simd, &records.rows, load(simd, positions, start)));
+        if kind == Kind::Circles {
+            return Self { fields, indices: fields[3].bitcast() };
+        }
+        let mut indices = [0; LANES];
+        for (index, &position) in indices.iter_mut().zip(&positions[start..start + LANES]) {
+            *index = records.indices.get(position as usize).copied().unwrap_or_default();
+        }
+        Self { fields, indices: u32x16::load_array(simd, indices) }
+    }
+
+    /// Both sides of a block, with the lower index first if they come from one set.
+    #[inline(always)]
+    fn both(simd: S, kind: Kind, batch: &Batch<'_>, start: usize) -> (Self, Self) {
+        let a = Self::gather(simd, kind, batch.first, batch.a, start);
+        let b = Self::gather(simd, kind, batch.second, batch.b, start);
+        let swap = b.indices.simd_lt(a.indices) & mask32x16::splat(simd, batch.same_set);
+        (b.or(swap, a), a.or(swap, b))
+    }
+
+    /// This side in the chosen lanes, and the other in the rest.
+    #[inline(always)]
+    fn or(self, chosen: mask32x16<S>, mut other: Self) -> Self {
+        for (field, own) in other.fields.iter_mut().zip(self.fields) {
+            *field = chosen.select(own, *field);
+        }
+        Self { fields: other.fields, indices: chosen.select(self.indices, other.indices) }
+    }
+}
+
+#[inline(always)]
+fn circles<S: Simd, T: Finding>(simd: S, batch: &Batch<'_>, found: &mut Vec<T>) {
+    for start in (0..batch.len).step_by(LANES) {
+        let live = lanes_below(batch.len - start);
+        let (a, b) = Side::both(simd, Kind::Circles, batch, start);
+        let (dx, dy) = (b.fields[0] - a.fields[0], b.fields[1] - a.fields[1]);
+        let reach = a.fields[2] + b.fields[2];
+        let (distance_squared, reach_squared) = (dx * dx + dy * dy, reach * reach);
+        let near_tangent =
+            (distance_squared - reach_squared).abs().simd_le(reach_squared * NEAR_TANGENT);
+        if bits(near_tangent | distance_squared.simd_lt(TINY_SQUARE)) & live != 0 {
+            test_each(batch, start..batch.len.min(start + LANES), found);
+            continue;
+        }
+        let distance = distance_squared.sqrt();
+        let measure = if T::IS_DISTANCE { distance } else { reach - distance };
+        let lanes = bits(distance_squared.simd_lt(reach_squared)) & live;
+        push(found, lanes, (a, b), [dx / distance, dy / distance], measure);
+    }
+}
+
+#[inline(always)]
+fn boxes<S: Simd, T: Finding>(simd: S, batch: &Batch<'_>, found: &mut Vec<T>) {
+    for start in (0..batch.len).step_by(LANES) {
+        let (a, b) = Side::both(simd, Kind::Boxes, batch, start);
+        let ([a_min_x, a_min_y, a_max_x, a_max_y], [b_min_x, b_min_y, b_max_x, b_max_y]) =
+            (a.fields, b.fields);
+        let overlap = a_min_x.simd_lt(b_max_x)
+            & b_min_x.simd_lt(a_max_x)
+            & a_min_y.simd_lt(b_max_y)
+            & b_min_y.simd_lt(a_max_y);
+        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
+        let (mut depth, mut x, mut y) = (a_max_x - b_min_x, one, zero);
+        let other_exits = [
+            (b_max_x - a_min_x, -one, zero),
+            (a_max_y - b_min_y, zero, one),
+            (b_max_y - a_min_y, zero, -one),
+        ];
+        for (exit_depth, exit_x, exit_y) in other_exits {
+            let shorter = exit_depth.simd_lt(depth);
+            depth = shorter.select(exit_depth, depth);
+            (x, y) = (shorter.select(exit_x, x), shorter.select(exit_y, y));
+        }
+        push(found, bits(overlap) & lanes_below(batch.len - start), (a, b), [x, y], depth);
+    }
+}
+
+#[inline(always)]
+fn push<S: Simd, T: Finding>(
+    found: &mut Vec<T>,
+    lanes: u32,
+    (a, b): (Side<S>, Side<S>),
+    [x, y]: [f32x16<S>; 2],
+    measure: f32x16<S>,
+) {
+    let mut rows = [[0.0; 4]; LANES];
+    to_rows([a.indices.bitcast(), b.indices.bitcast(), x, y], &mut rows);
+    let results = (rows, measure.to_array());
+    // Through memory, each result is two loads and two stores; from registers, many shuffles.
+    let (rows, measures) = std::hint::black_box(&results);
+    push_where(found, lanes, |lane| {
+        let [a, b, x, y] = rows[lane];
+        T::new(BodyIndex(a.to_bits()), BodyIndex(b.to_bits()), Vec2::new(x, y), measures[lane])
+    });
+}

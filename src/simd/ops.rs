@@ -1,0 +1,154 @@
+//! Moving blocks of values between memory and vectors.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x4, f32x16, mask32x16, u32x8, u32x16};
+
+use super::LANES;
+
+/// The block that starts at `start`.
+#[inline(always)]
+pub(crate) fn load<S: Simd, V: SimdBase<S>>(simd: S, column: &[V::Element], start: usize) -> V {
+    V::from_slice(simd, &column[start..start + LANES])
+}
+
+/// Overwrites the block that starts at `start`.
+#[inline(always)]
+pub(crate) fn store<S: Simd, V: SimdBase<S>>(block: V, column: &mut [V::Element], start: usize) {
+    block.store_slice(&mut column[start..start + LANES]);
+}
+
+/// The block that starts at `start`, where lanes past the column's end repeat its last value.
+#[inline(always)]
+pub(crate) fn load_padded<S: Simd>(simd: S, column: &[f32], start: usize) -> f32x16<S> {
+    match column.get(start..start + LANES) {
+        Some(block) => f32x16::from_slice(simd, block),
+        None => f32x16::load_array(simd, padded(&column[start..])),
+    }
+}
+
+#[cold]
+fn padded(tail: &[f32]) -> [f32; LANES] {
+    let mut block = [tail.last().copied().unwrap_or_default(); LANES];
+    block[..tail.len()].copy_from_slice(tail);
+    block
+}
+
+/// `start`, `start + 1` and so on.
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd>(simd: S, start: usize) -> u32x16<S> {
+    u32x16::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15]) + start as u32
+}
+
+/// One bit for each lane that is true.
+#[inline(always)]
+pub(crate) fn bits<S: Simd>(mask: mask32x16<S>) -> u32 {
+    mask.to_bitmask() as u32
+}
+
+/// One bit for each of the first `count` lanes.
+#[inline(always)]
+pub(crate) fn lanes_below(count: usize) -> u32 {
+    (1 << count.min(LANES)) - 1
+}
+
+/// The lanes whose bits are set, in order.
+#[inline(always)]
+pub(crate) fn set_lanes(mut lanes: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize % LANES);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
+}
+
+/// Writes `start + lane` for each chosen lane to the front of `output`; junk follows.
+#[inline(always)]
+pub(crate) fn compress_into<S: Simd>(simd: S, lanes: u32, start: usize, output: &mut [u32]) {
+    let output = &mut output[..LANES];
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if let fearless_simd::Level::Avx512(_) = simd.level() {
+        let chosen = lane_numbers(simd, 0).compress(mask32x16::from_bitmask(simd, lanes.into()));
+        return (chosen + start as u32).store_slice(output);
+    }
+    let (low, high) = (lanes as u8, (lanes >> 8) as u8);
+    let low_count = low.count_ones() as usize;
+    let low = u32x8::load_array_ref(simd, &SET_BITS[usize::from(low)]) + start as u32;
+    let high = u32x8::load_array_ref(simd, &SET_BITS[usize::from(high)]) + (start as u32 + 8);
+    low.store_slice(&mut output[..8]);
+    high.store_slice(&mut output[low_count..low_count + 8]);
+}
+
+/// For each byte, the positions of its set bits.
+static SET_BITS: [[u32; 8]; 256] = {
+    let mut table = [[0; 8]; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let (mut rest, mut count) = (byte, 0);
+        while rest != 0 {
+            table[byte][count] = usize::trailing_zeros(rest);
+            (rest, count) = (rest & (rest - 1), count + 1);
+        }
+        byte += 1;
+    }
+    table
+};
+
+/// Appends `item(lane)` for each chosen lane, without a branch that depends on the choice.
+#[inline(always)]
+pub(crate) fn push_where<T>(list: &mut Vec<T>, lanes: u32, item: impl Fn(usize) -> T) {
+    list.reserve(LANES);
+    let spare = &mut list.spare_capacity_mut()[..LANES];
+    let mut count = 0;
+    for lane in 0..LANES {
+        spare[count].write(item(lane));
+        count += (lanes >> lane & 1) as usize;
+    }
+    // SAFETY: each of the first `count` spare slots was written before `count` passed it.
+    unsafe { list.set_len(list.len() + count) };
+}
+
+/// Turns a block of rows into a vector for each field.
+#[inline(always)]
+pub(crate) fn to_columns<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+    let ((even_low, odd_low), (even_high, odd_high)) = (a.deinterleave(b), c.deinterleave(d));
+    let (first, third) = even_low.deinterleave(even_high);
+    let (second, fourth) = odd_low.deinterleave(odd_high);
+    [first, second, third, fourth]
+}
+
+/// Writes a vector for each field as a block of rows.
+#[inline(always)]
+pub(crate) fn to_rows<S: Simd>(columns: [f32x16<S>; 4], rows: &mut [[f32; 4]]) {
+    let [first, second, third, fourth] = columns;
+    let (even_low, even_high) = first.interleave(third);
+    let (odd_low, odd_high) = second.interleave(fourth);
+    let ((a, b), (c, d)) = (even_low.interleave(odd_low), even_high.interleave(odd_high));
+    let values = rows[..LANES].as_flattened_mut();
+    store(a, values, 0);
+    store(b, values, LANES);
+    store(c, values, 2 * LANES);
+    store(d, values, 3 * LANES);
+}
+
+/// The rows at the given positions, four to a vector. A position past the end reads the last row.
+#[inline(always)]
+pub(crate) fn gather_rows<S: Simd>(
+    simd: S,
+    rows: &[[f32; 4]],
+    positions: u32x16<S>,
+) -> [f32x16<S>; 4] {
+    let Some(last) = rows.len().checked_sub(1) else { return [f32x16::splat(simd, 0.0); 4] };
+    let positions = positions.min(last.min(u32::MAX as usize) as u32).to_array();
+    // Through memory, each position costs one load; from a register, several shuffles.
+    let positions = std::hint::black_box(&positions);
+    let mut vectors = [f32x16::splat(simd, 0.0); 4];
+    for (vector, positions) in vectors.iter_mut().zip(positions.as_chunks::<4>().0) {
+        let mut four = [f32x4::splat(simd, 0.0); 4];
+        for (row, &position) in four.iter_mut().zip(positions) {
+            // SAFETY: every position was clamped to the last row above.
+            *row = f32x4::load_array_ref(simd, unsafe { rows.get_unchecked(position as usize) });
+        }
+        *vector = four[0].combine(four[1]).combine(four[2].combine(four[3]));
+    }
+    vectors
+}
