@@ -3,9 +3,22 @@
 use super::kind::SceneKind;
 use super::layout::{Circles, Layout};
 use super::random::Random;
-use crate::error::Error;
+use crate::{Bodies, Contact, Detector, Error};
 
 /// Moving circles or boxes, held as the columns that a detector takes.
+///
+/// ```
+/// use hitgrid::scenes::{Scene, SceneKind};
+/// use hitgrid::{Detector, Strategy};
+///
+/// let mut scene = Scene::new(SceneKind::Dense, 1000, 7)?;
+/// let mut detector = Detector::new(Strategy::Auto);
+/// for _ in 0..3 {
+///     assert!(scene.contacts(&mut detector)?.len() > 1000);
+///     scene.step();
+/// }
+/// # Ok::<(), hitgrid::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Scene {
     kind: SceneKind,
@@ -23,10 +36,17 @@ pub enum Columns<'a> {
 }
 
 impl<'a> Columns<'a> {
+    /// The three or four columns.
+    pub fn as_slice(&self) -> &[&'a [f32]] {
+        match self {
+            Self::Circles(columns) => columns,
+            Self::Boxes(columns) => columns,
+        }
+    }
+
     /// The number of bodies.
     pub fn len(self) -> usize {
-        let (Self::Circles([first, ..]) | Self::Boxes([first, ..])) = self;
-        first.len()
+        self.as_slice()[0].len()
     }
 
     /// Whether there are no bodies.
@@ -36,6 +56,15 @@ impl<'a> Columns<'a> {
 
     fn of(circles: &'a Circles) -> Self {
         Self::Circles([&circles.centers.x.positions, &circles.centers.y.positions, &circles.radii])
+    }
+}
+
+impl<'a> From<Columns<'a>> for Bodies<'a> {
+    fn from(columns: Columns<'a>) -> Self {
+        match columns {
+            Columns::Circles([xs, ys, radii]) => Self::circles(xs, ys, radii),
+            Columns::Boxes([min_x, min_y, max_x, max_y]) => Self::boxes(min_x, min_y, max_x, max_y),
+        }
     }
 }
 
@@ -75,7 +104,23 @@ impl Scene {
         }
     }
 
-    /// The bodies in this frame.
+    /// Finds this frame's contacts: among the bodies, or between them and the targets.
+    ///
+    /// # Errors
+    /// If there are more candidate pairs than the detector's limit.
+    pub fn contacts<'d>(&self, detector: &'d mut Detector) -> Result<&'d [Contact], Error> {
+        match self.targets() {
+            Some(targets) => detector.contacts_between(self.bodies(), targets.into()),
+            None => detector.contacts(self.bodies()),
+        }
+    }
+
+    /// The bodies in this frame, for a detector.
+    pub fn bodies(&self) -> Bodies<'_> {
+        self.columns().into()
+    }
+
+    /// The bodies in this frame, to read.
     pub fn columns(&self) -> Columns<'_> {
         match &self.layout {
             Layout::Circles(circles) => Columns::of(circles),

@@ -1,3 +1,37 @@
-//! The command line.
+//! The `hitgrid` command. It uses only the library's public API.
 
-fn main() {}
+mod bench;
+mod bodies;
+mod engine;
+mod failure;
+mod output;
+mod pairs;
+mod progress;
+mod scene;
+mod table;
+mod tracy;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Fast 2D collision detection.
+#[derive(Parser)]
+#[command(name = "hitgrid", version)]
+enum Command {
+    /// Print the overlapping pairs in a CSV file of circles or boxes
+    Pairs(pairs::Args),
+    /// Time the strategies on a scene or on your own recording
+    Bench(bench::Args),
+    /// Write a benchmark scene as CSV
+    Scene(scene::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Pairs(args) => pairs::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Scene(args) => scene::run(args),
+    };
+    outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
+}

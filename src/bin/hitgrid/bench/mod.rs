@@ -1,0 +1,88 @@
+//! `hitgrid bench`: times the strategies.
+
+mod machine;
+mod measure;
+mod subject;
+mod summary;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use hitgrid::Strategy;
+use hitgrid::scenes::{Scene, SceneKind};
+use subject::{Extent, Subject};
+
+use crate::bodies::Recording;
+use crate::engine::{self, Engine, count, named};
+use crate::failure::{Failure, note, warn};
+use crate::scene::{DEFAULT_BODIES, DEFAULT_SEED, MAX_FRAMES};
+use crate::{output, tracy};
+
+/// Above this many bodies, brute force runs only when asked for: it would take all the time.
+const MOST_FOR_BRUTE_FORCE: usize = 5_000;
+
+#[derive(Debug, clap::Args)]
+pub struct Args {
+    /// The scene to run [default: uniform]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = named::<SceneKind>(SceneKind::ALL.iter().map(|kind| kind.name())))]
+    scene: Option<SceneKind>,
+    /// Run every frame of this file of bodies once, in order; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "bodies", "frames", "seed"])]
+    input: Option<PathBuf>,
+    /// How many bodies the scene has
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_BODIES, value_parser = count(0, Scene::MAX_BODIES))]
+    bodies: usize,
+    /// How many frames of the scene to run
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = count(1, MAX_FRAMES))]
+    frames: usize,
+    /// The scene's seed
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    seed: u64,
+    /// The strategies to compare [default: all, but brute only up to 5000 bodies]
+    #[arg(long, value_name = "S,S", value_delimiter = ',', ignore_case = true, value_parser = engine::strategy())]
+    strategy: Vec<Strategy>,
+    #[command(flatten)]
+    engine: Engine,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    json: bool,
+    /// Wait for a Tracy viewer before starting; needs a build with the `tracy` feature
+    #[arg(long)]
+    tracy: bool,
+    /// How long to wait for the viewer
+    #[arg(long, value_name = "SECONDS", default_value_t = 30, requires = "tracy")]
+    tracy_wait: u64,
+}
+
+pub fn run(args: Args) -> Result<(), Failure> {
+    args.engine.start_threads()?;
+    let recording = args.input.as_deref().map(Recording::read).transpose()?;
+    let extent = Extent { bodies: args.bodies, frames: args.frames, seed: args.seed };
+    let subject = match &recording {
+        Some(recording) if recording.frames.is_empty() => {
+            return Err(Failure::in_file(&recording.file, "there are no bodies to time"));
+        }
+        Some(recording) => Subject::Recording(recording),
+        None => Subject::Scene(args.scene.unwrap_or_default(), extent),
+    };
+    let mut strategies = args.strategy;
+    if strategies.is_empty() {
+        let brute_force_is_quick = subject.bodies() <= MOST_FOR_BRUTE_FORCE;
+        strategies.extend(Strategy::ALL);
+        strategies.retain(|&strategy| strategy != Strategy::BruteForce || brute_force_is_quick);
+    }
+    if cfg!(debug_assertions) {
+        warn("this is a debug build, many times slower than one made with --release");
+    }
+
+    let timings = if args.tracy {
+        tracy::wait_for_viewer(Duration::from_secs(args.tracy_wait))?;
+        // A timeline is easier to read with one strategy after another than with turns.
+        let runs = strategies.iter().map(|&strategy| subject.time(&[strategy], args.engine));
+        runs.collect::<Result<Vec<_>, _>>()?.concat()
+    } else {
+        subject.time(&strategies, args.engine)?
+    };
+    note(format_args!("{}; {}", subject.name(), summary::conditions(&timings[0])));
+    output::print(&if args.json { summary::json(&timings) } else { summary::table(&timings) })
+}

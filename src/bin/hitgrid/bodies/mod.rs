@@ -1,0 +1,119 @@
+//! A file of bodies, sorted by frame and id and ready for the detector.
+
+mod labels;
+mod origin;
+mod rows;
+
+use std::ops::Range;
+use std::path::Path;
+
+use hitgrid::scenes::Columns;
+use hitgrid::{Contact, Detector};
+use labels::LabelColumn;
+pub use labels::{Key, Labels};
+use rayon::slice::ParallelSliceMut;
+use rows::Rows;
+
+use crate::failure::{Failure, quoted};
+
+/// The bodies of one frame.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub number: Key,
+    rows: Range<usize>,
+}
+
+impl Frame {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+}
+
+/// A file of bodies. Without a `frame` column, it is a recording of one frame.
+#[derive(Debug)]
+pub struct Recording {
+    pub file: String,
+    pub frames: Vec<Frame>,
+    /// Absent if the file has no `frame` column.
+    pub frame_labels: Option<Labels>,
+    pub id_labels: Labels,
+    ids: Vec<Key>,
+    columns: Vec<Vec<f32>>,
+}
+
+impl Recording {
+    pub fn read(path: &Path) -> Result<Self, Failure> {
+        let mut rows = Rows::read(path)?;
+        let (frame_keys, frame_labels) = rows.frames.take().map(LabelColumn::finish).unzip();
+        let (id_keys, id_labels) = rows.ids.take().map(LabelColumn::finish).unzip();
+        let frame_of = |row: u32| frame_keys.as_ref().map_or(Key(0), |keys| keys[row as usize]);
+        let id_of = |row: u32| id_keys.as_ref().map_or(Key(row.into()), |keys| keys[row as usize]);
+        let id_labels = id_labels.unwrap_or_default();
+
+        let mut order: Vec<u32> = (0..rows.lines.len() as u32).collect();
+        order.par_sort_unstable_by_key(|&row| (frame_of(row), id_of(row), row));
+        let (mut frames, mut ids) = (Vec::new(), Vec::with_capacity(order.len()));
+        for members in order.chunk_by(|&a, &b| frame_of(a) == frame_of(b)) {
+            let (number, start) = (frame_of(members[0]), ids.len());
+            match id_keys {
+                Some(_) => ids.extend(members.iter().map(|&row| id_of(row))),
+                None => ids.extend((0..members.len() as i64).map(Key)),
+            }
+            if let Some(at) = ids[start..].windows(2).position(|pair| pair[0] == pair[1]) {
+                let id = quoted(&id_labels.text(ids[start + at]));
+                let place = in_frame(frame_labels.as_ref(), number);
+                let first = rows.lines[members[at] as usize];
+                let cause = format!("the id {id} is repeated{place}; it is also on line {first}");
+                return Err(rows.error(members[at + 1] as usize, cause));
+            }
+            frames.push(Frame { number, rows: start..ids.len() });
+        }
+
+        let origins = rows.origins();
+        let narrowed = |(column, origin): (Vec<f64>, f64)| {
+            order.iter().map(|&row| (column[row as usize] - origin) as f32).collect()
+        };
+        let columns = rows.columns.into_iter().zip(origins).map(narrowed).collect();
+        Ok(Self { file: rows.file, frames, frame_labels, id_labels, ids, columns })
+    }
+
+    /// A frame's ids, ascending, in the order of its columns.
+    pub fn ids(&self, frame: &Frame) -> &[Key] {
+        &self.ids[frame.rows.clone()]
+    }
+
+    pub fn columns(&self, frame: &Frame) -> Columns<'_> {
+        let column = |index: usize| &self.columns[index][frame.rows.clone()];
+        match self.columns.len() {
+            3 => Columns::Circles(std::array::from_fn(column)),
+            _ => Columns::Boxes(std::array::from_fn(column)),
+        }
+    }
+
+    pub fn busiest_frame(&self) -> Option<&Frame> {
+        self.frames.iter().max_by_key(|frame| frame.len())
+    }
+
+    pub fn contacts<'d>(
+        &self,
+        frame: &Frame,
+        detector: &'d mut Detector,
+    ) -> Result<&'d [Contact], Failure> {
+        detector.contacts(self.columns(frame).into()).map_err(|error| self.refusal(frame, &error))
+    }
+
+    fn refusal(&self, frame: &Frame, error: &hitgrid::Error) -> Failure {
+        let place = in_frame(self.frame_labels.as_ref(), frame.number);
+        let advice = match error {
+            hitgrid::Error::TooManyPairs { .. } => {
+                "; look for many bodies in one place, or raise --pair-limit"
+            }
+            _ => "",
+        };
+        Failure::in_file(&self.file, format_args!("{error}{place}{advice}"))
+    }
+}
+
+fn in_frame(labels: Option<&Labels>, number: Key) -> String {
+    labels.map(|labels| format!(" in frame {}", labels.text(number))).unwrap_or_default()
+}

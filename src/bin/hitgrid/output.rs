@@ -1,0 +1,105 @@
+//! Output that an error does not leave half written.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::failure::Failure;
+
+/// Standard output is held back up to this size, so that a late error usually prints nothing.
+const HELD_BYTES: usize = 32 << 20;
+
+/// A file that appears whole or not at all.
+#[derive(Debug)]
+pub struct OutputFile(PathBuf);
+
+impl OutputFile {
+    /// Checks that the file can be written, so that a bad path stops a long run before it starts.
+    /// `input` is the file being read, which must not be overwritten.
+    pub fn new(path: &Path, input: Option<&Path>) -> Result<Self, Failure> {
+        // Following links writes to the file that they name, and leaves them in place.
+        let file = Self(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
+        if input.and_then(|input| fs::canonicalize(input).ok()).as_ref() == Some(&file.0) {
+            return Err(Failure::Usage(format!("{} is also the input file", path.display())));
+        }
+        if file.0.is_dir() {
+            return Err(file.failure(io::ErrorKind::IsADirectory.into()));
+        }
+        if !file.is_device() {
+            let draft = file.draft();
+            let tried = File::create_new(&draft).and_then(|_| fs::remove_file(&draft));
+            tried.map_err(|error| file.failure(error))?;
+        }
+        Ok(file)
+    }
+
+    /// Writes a draft beside the file, then renames it.
+    pub fn write(self, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
+        if self.is_device() {
+            return fs::write(&self.0, contents).map_err(|error| self.failure(error));
+        }
+        let draft = self.draft();
+        let mut file = File::create_new(&draft).map_err(|error| self.failure(error))?;
+        let written = file.write_all(contents.as_ref());
+        drop(file);
+        written.and_then(|()| fs::rename(&draft, &self.0)).map_err(|error| {
+            let _ = fs::remove_file(&draft);
+            self.failure(error)
+        })
+    }
+
+    /// A device or a pipe must be written to, not replaced.
+    fn is_device(&self) -> bool {
+        fs::metadata(&self.0).is_ok_and(|metadata| !metadata.is_file())
+    }
+
+    fn draft(&self) -> PathBuf {
+        let mut name = OsString::from(&self.0);
+        name.push(format!(".{}.part", std::process::id()));
+        name.into()
+    }
+
+    fn failure(&self, error: io::Error) -> Failure {
+        Failure::in_file(self.0.display(), format_args!("cannot write: {error}"))
+    }
+}
+
+/// Buffered standard output. What it still holds when dropped is discarded.
+#[derive(Debug, Default)]
+pub struct Stdout(Vec<u8>);
+
+impl Stdout {
+    /// Prints what is still held.
+    pub fn finish(mut self) -> Result<(), Failure> {
+        self.flush().map_err(Failure::stdout)
+    }
+}
+
+impl Write for Stdout {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.0.len() + bytes.len() > HELD_BYTES {
+            self.flush()?;
+        }
+        self.0.extend_from_slice(bytes);
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        print_bytes(&self.0)?;
+        self.0.clear();
+        Ok(())
+    }
+}
+
+fn print_bytes(bytes: &[u8]) -> io::Result<()> {
+    let mut stdout = io::stdout().lock();
+    stdout.write_all(bytes)?;
+    stdout.flush()
+}
+
+/// Prints a finished result.
+pub fn print(text: &str) -> Result<(), Failure> {
+    print_bytes(text.as_bytes()).map_err(Failure::stdout)
+}

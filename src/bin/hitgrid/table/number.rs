@@ -1,0 +1,96 @@
+//! Numbers as spreadsheets write them, and the doubt that `1,234` leaves.
+
+use crate::failure::quoted;
+
+/// What one file has shown about a mark, the point or the comma.
+#[derive(Default)]
+struct Evidence {
+    /// Some number makes sense only with this as its decimal mark.
+    is_decimal: bool,
+    /// The first number in which it might separate thousands, and that number's line.
+    doubt: Option<(u64, String)>,
+}
+
+/// Reads the numbers of one file. A lone mark is taken as decimal; `doubt` says if that was rash.
+#[derive(Default)]
+pub struct Numbers {
+    point: Evidence,
+    comma: Evidence,
+}
+
+impl Numbers {
+    #[inline]
+    pub fn parse(&mut self, text: &str, line: u64) -> Option<f64> {
+        match text.parse() {
+            Ok(value) if self.point.is_decimal => Some(value),
+            Ok(value) if !text.contains('.') => Some(value),
+            _ => self.parse_local(text, line),
+        }
+    }
+
+    fn parse_local(&mut self, text: &str, line: u64) -> Option<f64> {
+        let (sign, unsigned) = match text.strip_prefix(['-', '−']) {
+            Some(rest) => ("-", rest),
+            None => ("", text.strip_prefix('+').unwrap_or(text)),
+        };
+        let (digits, exponent) =
+            unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+        let last_mark = digits.chars().rfind(|c| matches!(c, '.' | ','));
+        // A mark that comes twice separates thousands.
+        let decimal = last_mark.filter(|&mark| digits.matches(mark).count() == 1);
+        let (whole, fraction) =
+            decimal.and_then(|mark| digits.split_once(mark)).unwrap_or((digits, ""));
+        let plain = without_grouping(whole)?;
+        let value = format!("{sign}{plain}.{fraction}{exponent}").parse().ok()?;
+
+        if let Some(mark) = last_mark {
+            let point_is_decimal = (mark == '.') == decimal.is_some();
+            let evidence = if point_is_decimal { &mut self.point } else { &mut self.comma };
+            if is_leading_group(whole) && fraction.len() == 3 && exponent.is_empty() {
+                evidence.doubt.get_or_insert_with(|| (line, text.to_owned()));
+            } else {
+                evidence.is_decimal = true;
+            }
+        }
+        Some(value)
+    }
+
+    /// Once all numbers are read: the line of one that could mean two things, and what to say.
+    pub fn doubt(&self, separator: u8) -> Option<(u64, String)> {
+        let Self { point, comma } = self;
+        // Spreadsheets separate with semicolons where the comma is decimal.
+        let comma_is_usual = separator == b';' && !point.is_decimal && point.doubt.is_none();
+        let (line, text) = match (&point.doubt, &comma.doubt) {
+            (Some(doubt), _) if comma.is_decimal && !point.is_decimal => doubt,
+            (_, Some(doubt)) if !comma.is_decimal && !comma_is_usual => doubt,
+            _ => return None,
+        };
+        let (decimal, thousands) = (text.replace(',', "."), text.replace([',', '.'], ""));
+        let cause = format!(
+            "{} is ambiguous: it could be the fraction {decimal} or the whole number {thousands}; \
+             save the file with decimal points and no thousands separators",
+            quoted(text)
+        );
+        Some((*line, cause))
+    }
+}
+
+fn is_digits(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_leading_group(text: &str) -> bool {
+    (1..=3).contains(&text.len()) && is_digits(text) && !text.starts_with('0')
+}
+
+/// The digits of a whole number, which may be in groups of three.
+fn without_grouping(whole: &str) -> Option<String> {
+    let Some(mark) = whole.chars().find(|c| !c.is_ascii_digit()) else {
+        return Some(whole.to_owned());
+    };
+    let mut groups = whole.split(mark);
+    let is_grouped = ".,'’ \u{A0}\u{2009}\u{202F}".contains(mark)
+        && groups.next().is_some_and(is_leading_group)
+        && groups.all(|group| group.len() == 3 && is_digits(group));
+    is_grouped.then(|| whole.replace(mark, ""))
+}
