@@ -67,6 +67,26 @@ pub enum Error {
         /// The names that exist.
         expected: Vec<&'static str>,
     },
+    /// A cell was given an id that its layer has no kind for.
+    #[non_exhaustive]
+    UndefinedTile {
+        /// The id.
+        id: u32,
+        /// The cell's column.
+        column: i32,
+        /// The cell's row.
+        row: i32,
+    },
+    /// A row of tiles has a character that is not in the legend.
+    #[non_exhaustive]
+    UnknownTileSymbol {
+        /// The character.
+        symbol: char,
+        /// Its column, from 0.
+        column: i32,
+        /// Its row, from 0.
+        row: i32,
+    },
     /// This processor cannot run the named SIMD level.
     UnsupportedSimd(&'static str),
 }
@@ -142,6 +162,12 @@ impl fmt::Display for Error {
             }
             Self::UnknownName { what, name, expected } => {
                 write!(f, "unknown {what} \"{name}\"; expected one of {}", expected.join(", "))
+            }
+            Self::UndefinedTile { id, column, row } => {
+                write!(f, "no kind of tile is defined for id {id}, at column {column}, row {row}")
+            }
+            Self::UnknownTileSymbol { symbol, column, row } => {
+                write!(f, "{symbol:?} at column {column}, row {row} is not in the legend")
             }
             Self::UnsupportedSimd(level) => write!(f, "this processor cannot run {level}"),
         }

@@ -1,1 +1,22 @@
 //! Tile layers and kinds of tile.
+
+mod build;
+mod casts;
+mod cell;
+mod digest;
+mod flip;
+mod kind;
+mod layer;
+mod questions;
+mod search;
+mod solids;
+mod store;
+pub(crate) mod sweep;
+mod walk;
+
+pub use cell::{Cell, CellRange, TileId, TileLayerId, TileRef};
+pub(crate) use digest::Digest;
+pub use kind::TileKind;
+pub use layer::TileLayer;
+pub use questions::{TileFilter, TileHit};
+pub(crate) use search::{GO_ON, STOP};

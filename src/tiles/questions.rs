@@ -1,0 +1,133 @@
+//! What a caller can ask a layer.
+
+use super::cell::TileRef;
+use super::layer::TileLayer;
+use super::search::Search;
+use crate::error::Error;
+use crate::geometry::{Pose, Ray, Shape, Side, Vec2};
+
+/// Which tiles a question sees, and how exactly. The default is [`Self::ALL`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TileFilter {
+    solid: bool,
+    passable: bool,
+    by_cell: bool,
+}
+
+impl TileFilter {
+    /// Every tile, and the closed edges.
+    pub const ALL: Self = Self { solid: true, passable: true, by_cell: false };
+    /// The tiles that can block, one-way tiles among them, and the closed edges.
+    pub const SOLID: Self = Self { passable: false, ..Self::ALL };
+    /// The passable tiles.
+    pub const PASSABLE: Self = Self { solid: false, ..Self::ALL };
+
+    /// Takes each tile as its whole cell, whatever its shape or mask.
+    #[must_use]
+    pub const fn by_cell(self) -> Self {
+        Self { by_cell: true, ..self }
+    }
+}
+
+impl Default for TileFilter {
+    fn default() -> Self {
+        Self::ALL
+    }
+}
+
+/// Where a ray or a moving shape meets a tile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct TileHit {
+    /// The layer, the cell and the kind.
+    pub tile: TileRef,
+    /// The ray's `t`, or the fraction of the move.
+    pub t: f32,
+    /// Where they meet.
+    pub point: Vec2,
+    /// A unit vector out of the tile. After a start inside, the shortest way out of that tile.
+    pub normal: Vec2,
+    /// The side of the tile that the normal most nearly faces.
+    pub side: Side,
+    /// Whether they overlapped from the start. Then `t` is zero.
+    pub started_inside: bool,
+}
+
+/// Questions. Each fails only if a shape, pose, point, ray or motion breaks the rules of geometry.
+///
+/// A one-way tile overlaps as any other does, but stops only casts that come at a solid side.
+impl TileLayer {
+    /// Whether a shape at a pose or a position would overlap the layer.
+    pub fn overlaps(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        filter: TileFilter,
+    ) -> Result<bool, Error> {
+        Ok(self.filtered(filter).overlaps(shape.at(pose)?))
+    }
+
+    /// The tiles that a shape would overlap, in order of cell. The layer may be edited while they
+    /// are read.
+    pub fn overlapping<P: Into<Pose>>(
+        &self,
+        shape: &Shape,
+        pose: P,
+        filter: TileFilter,
+    ) -> Result<impl ExactSizeIterator<Item = TileRef> + use<P>, Error> {
+        Ok(self.filtered(filter).overlapping(shape.at(pose)?).into_iter())
+    }
+
+    /// The tile that a point is inside. On a seam within the layer, that is the first of the tiles
+    /// around it; on the layer's surface there is none.
+    pub fn tile_at(
+        &self,
+        point: impl Into<Vec2>,
+        filter: TileFilter,
+    ) -> Result<Option<TileRef>, Error> {
+        let point = point.into();
+        point.check().map_err(Error::argument("point"))?;
+        Ok(self.filtered(filter).tile_at(point.into()))
+    }
+
+    /// Where a ray first meets the layer.
+    pub fn cast_ray(&self, ray: Ray, filter: TileFilter) -> Result<Option<TileHit>, Error> {
+        ray.check().map_err(Error::argument("ray"))?;
+        Ok(self.filtered(filter).cast_ray(ray))
+    }
+
+    /// Each place where a ray goes into the layer, nearest first. Going from one solid tile to
+    /// the next is no hit, nor is going on through passable tiles of one kind.
+    pub fn cast_ray_all(
+        &self,
+        ray: Ray,
+        filter: TileFilter,
+    ) -> Result<impl ExactSizeIterator<Item = TileHit> + use<>, Error> {
+        ray.check().map_err(Error::argument("ray"))?;
+        Ok(self.filtered(filter).cast_ray_all(ray).into_iter())
+    }
+
+    /// Where a shape that moves by `motion`, without turning, first meets the layer.
+    pub fn cast_shape(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        motion: impl Into<Vec2>,
+        filter: TileFilter,
+    ) -> Result<Option<TileHit>, Error> {
+        let (placed, motion) = (shape.at(pose)?, motion.into());
+        motion.check().map_err(Error::argument("motion"))?;
+        Ok(self.filtered(filter).cast_shape(placed, motion))
+    }
+
+    fn filtered(&self, filter: TileFilter) -> Search<'_, impl Fn(TileRef) -> bool> {
+        let accept =
+            move |tile: TileRef| if tile.passable { filter.passable } else { filter.solid };
+        Search { layer: self, by_cell: filter.by_cell, accept }
+    }
+
+    /// The same questions on checked arguments, about the tiles that `accept` passes.
+    pub(crate) fn search<F: Fn(TileRef) -> bool>(&self, accept: F) -> Search<'_, F> {
+        Search { layer: self, by_cell: false, accept }
+    }
+}

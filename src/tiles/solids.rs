@@ -1,0 +1,128 @@
+//! The solids of a layer that lie along a move: its tiles, and what is beyond its closed edges.
+
+use super::cell::{Cell, TileId, TileLayerId, TileRef};
+use super::kind::FittedKind;
+use super::layer::{TileLayer, tile_ref};
+use super::search::GO_ON;
+use super::sweep::{Form, Path, Solid};
+use super::walk::Corridor;
+use crate::geometry::Extent;
+use crate::geometry::real::{Precise, Real};
+use crate::geometry::{Aabb, MAX_COORDINATE, Side, Sides};
+
+/// What lies beyond a closed edge ends here, where nothing valid can reach.
+const OUT_OF_REACH: f64 = 16.0 * MAX_COORDINATE as f64;
+/// A share of a cell that covers the rounding in converting to cells, up to cell 2³¹.
+const CELL_MARGIN: f64 = 1.0 / 4096.0;
+
+impl TileLayer {
+    /// Calls `visit` with every solid that a mover with these bounds may touch on a path, roughly
+    /// nearest first. It returns the `t` past which it wants no more, or a negative number to stop.
+    #[inline]
+    pub(crate) fn visit_solids(
+        &self,
+        bounds: Extent,
+        path: &Path,
+        by_cell: bool,
+        mut visit: impl FnMut(TileRef, &Solid) -> f64,
+    ) {
+        let mut limit = path.limit;
+        if !self.closed_edges().is_empty() {
+            limit = self.visit_closed_edges(bounds, path, &mut visit);
+            if limit < 0.0 {
+                return;
+            }
+        }
+        let size = Precise::from(self.tile_size());
+        let mut last_kind = None::<(TileId, &FittedKind)>;
+        self.corridor(bounds, path, limit).walk(&self.store, |cell, id| {
+            let fitted = match last_kind {
+                Some((last, fitted)) if last == id => fitted,
+                _ => last_kind.insert((id, &self.kinds[&id])).1,
+            };
+            match fitted.solid(self.cell_extent(cell).min, size, by_cell) {
+                Some(solid) => visit(tile_ref(cell, id, &fitted.kind), &solid),
+                None => GO_ON,
+            }
+        });
+    }
+
+    /// Visits at least the solids that reach into a region, closed edges included.
+    pub(crate) fn for_each_solid_in(&self, region: Aabb, mut visit: impl FnMut(TileRef, &Solid)) {
+        let path = Path::new(Precise::ZERO, Precise::ZERO, 0.0, Extent::from(region).scale());
+        self.visit_solids(region.into(), &path, false, |tile, solid| {
+            visit(tile, solid);
+            GO_ON
+        });
+    }
+
+    /// The solid of a tile that was reported.
+    pub(crate) fn solid_of(&self, tile: TileRef) -> Option<Solid<'_>> {
+        let corner = self.cell_extent(tile.cell).min;
+        self.kinds.get(&tile.kind)?.solid(corner, self.tile_size().into(), false)
+    }
+
+    #[inline]
+    fn corridor(&self, bounds: Extent, path: &Path, limit: f64) -> Corridor {
+        let scale = self.cells_per_unit;
+        let in_cells = |length: Precise| Precise::new(length.x * scale.x, length.y * scale.y);
+        let start = path.from - self.origin().into();
+        let (min, max) = (bounds.min - self.overhang, bounds.max + self.overhang);
+        let start = Extent { min: in_cells(start + min), max: in_cells(start + max) };
+        let margin = CELL_MARGIN + 4.0 * path.slack * scale.extent();
+        Corridor::new(start.grown(margin), in_cells(path.by), limit)
+    }
+
+    #[inline(never)]
+    fn visit_closed_edges(
+        &self,
+        bounds: Extent,
+        path: &Path,
+        visit: &mut dyn FnMut(TileRef, &Solid) -> f64,
+    ) -> f64 {
+        let Some(extent) = self.extent() else { return path.limit };
+        let (first, last) = (self.cell_extent(extent.min).min, self.cell_extent(extent.max).max);
+        let (cover, start) = (path.cover(bounds), bounds.moved(path.from));
+        let mut limit = path.limit;
+        for side in self.closed_edges().iter() {
+            let mut beyond = Extent::around([Precise::ZERO]).grown(OUT_OF_REACH);
+            let (is_reached, gap) = match side {
+                Side::MinX => {
+                    beyond.max.x = first.x;
+                    (cover.min.x <= first.x, start.min.x - first.x)
+                }
+                Side::MaxX => {
+                    beyond.min.x = last.x;
+                    (cover.max.x >= last.x, last.x - start.max.x)
+                }
+                Side::MinY => {
+                    beyond.max.y = first.y;
+                    (cover.min.y <= first.y, start.min.y - first.y)
+                }
+                Side::MaxY => {
+                    beyond.min.y = last.y;
+                    (cover.max.y >= last.y, last.y - start.max.y)
+                }
+            };
+            if !is_reached || limit < 0.0 {
+                continue;
+            }
+            let closing = path.by.dot(side.normal().into());
+            let t =
+                if gap > 0.0 && closing > 0.0 { (gap / closing).least(path.limit) } else { 0.0 };
+            let Cell { column, row } =
+                self.cell_holding(path.at(t) + (bounds.min + bounds.max) * 0.5);
+            let cell = match side {
+                Side::MinX => Cell::new(column.min(extent.min.column.saturating_sub(1)), row),
+                Side::MaxX => Cell::new(column.max(extent.max.column.saturating_add(1)), row),
+                Side::MinY => Cell::new(column, row.min(extent.min.row.saturating_sub(1))),
+                Side::MaxY => Cell::new(column, row.max(extent.max.row.saturating_add(1))),
+            };
+            let (layer, kind) = (TileLayerId::default(), TileId::EMPTY);
+            let tile = TileRef { layer, cell, kind, user_data: 0, passable: false };
+            let solid = Solid { form: Form::Box(beyond), origin: path.at(t), sides: Sides::ALL };
+            limit = visit(tile, &solid).least(limit);
+        }
+        limit
+    }
+}

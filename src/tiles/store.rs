@@ -1,0 +1,213 @@
+//! The ids in a layer's cells: sparse, and shared between clones until one of them writes.
+//!
+//! Cells lie in chunks, and chunks in regions, which a hash map holds. Each level has a bit for
+//! each of its children that is filled, so that a walk skips empty space.
+
+use std::sync::Arc;
+
+use super::cell::{Cell, CellRange, TileId};
+use super::digest::digest;
+use crate::hash::HashMap;
+
+/// A chunk's row is the bits of one `u32`.
+pub(super) const CHUNK_SHIFT: u32 = 5;
+const CHUNK_SIDE: usize = 1 << CHUNK_SHIFT;
+/// A region's chunks are the bits of one `u64`.
+pub(super) const CHUNKS_SHIFT: u32 = 3;
+const REGION_SIDE: usize = 1 << CHUNKS_SHIFT;
+pub(super) const REGION_SHIFT: u32 = CHUNK_SHIFT + CHUNKS_SHIFT;
+
+#[derive(Clone)]
+pub(super) struct Chunk {
+    ids: Ids,
+    filled: [u32; CHUNK_SIDE],
+}
+
+/// Collision layers mostly hold one kind. Their chunks then take 150 bytes and not 4,000, which
+/// keeps a large map in the cache.
+#[derive(Clone)]
+enum Ids {
+    Same(TileId),
+    Each(Box<[[TileId; CHUNK_SIDE]; CHUNK_SIDE]>),
+}
+
+#[inline]
+fn in_chunk(index: i32) -> usize {
+    index as usize % CHUNK_SIDE
+}
+
+impl Chunk {
+    /// A bit for each filled cell in a row of the layer.
+    #[inline]
+    pub fn filled(&self, row: i32) -> u32 {
+        self.filled[in_chunk(row)]
+    }
+
+    /// The id in a cell that is filled.
+    #[inline]
+    pub fn id(&self, cell: Cell) -> TileId {
+        match &self.ids {
+            Ids::Same(id) => *id,
+            Ids::Each(ids) => ids[in_chunk(cell.row)][in_chunk(cell.column)],
+        }
+    }
+
+    fn set(&mut self, cell: Cell, id: TileId) {
+        let (row, column) = (in_chunk(cell.row), in_chunk(cell.column));
+        if id == TileId::EMPTY {
+            self.filled[row] &= !(1 << column);
+            return;
+        }
+        self.filled[row] |= 1 << column;
+        if let Ids::Same(same) = self.ids
+            && same != id
+        {
+            self.ids = Ids::Each(Box::new([[same; CHUNK_SIDE]; CHUNK_SIDE]));
+        }
+        if let Ids::Each(ids) = &mut self.ids {
+            ids[row][column] = id;
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Region {
+    filled: u64,
+    chunks: [Option<Arc<Chunk>>; REGION_SIDE * REGION_SIDE],
+}
+
+impl Region {
+    #[inline]
+    fn slot(chunk: Cell) -> usize {
+        chunk.row as usize % REGION_SIDE * REGION_SIDE + chunk.column as usize % REGION_SIDE
+    }
+
+    /// A bit for each chunk in a row of chunks.
+    #[inline]
+    pub fn filled(&self, row: i32) -> u32 {
+        u32::from((self.filled >> Self::slot(Cell::new(0, row))) as u8)
+    }
+
+    #[inline]
+    pub fn chunk(&self, chunk: Cell) -> Option<&Chunk> {
+        self.chunks[Self::slot(chunk)].as_deref()
+    }
+}
+
+/// The block of `1 << shift` cells a side that holds a cell.
+#[inline]
+pub(super) fn block_of(cell: Cell, shift: u32) -> Cell {
+    Cell::new(cell.column >> shift, cell.row >> shift)
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Store {
+    regions: Arc<HashMap<Cell, Arc<Region>>>,
+    len: usize,
+    /// The sum of the cells' digests, which no order of edits changes.
+    digest: u64,
+    /// Holds every cell that has ever been filled. It only narrows searches.
+    ever_filled: Option<CellRange>,
+}
+
+impl Store {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn digest(&self) -> u64 {
+        self.digest
+    }
+
+    pub fn ever_filled(&self) -> Option<CellRange> {
+        self.ever_filled
+    }
+
+    /// In no particular order.
+    pub fn regions(&self) -> impl ExactSizeIterator<Item = (Cell, &Region)> {
+        self.regions.iter().map(|(key, region)| (*key, &**region))
+    }
+
+    #[inline]
+    pub fn region(&self, key: Cell) -> Option<&Region> {
+        self.regions.get(&key).map(|region| &**region)
+    }
+
+    #[inline]
+    pub fn chunk(&self, key: Cell) -> Option<&Chunk> {
+        self.region(block_of(key, CHUNKS_SHIFT))?.chunk(key)
+    }
+
+    #[inline]
+    pub fn get(&self, cell: Cell) -> TileId {
+        self.chunk(block_of(cell, CHUNK_SHIFT))
+            .filter(|chunk| chunk.filled(cell.row) >> in_chunk(cell.column) & 1 == 1)
+            .map_or(TileId::EMPTY, |chunk| chunk.id(cell))
+    }
+
+    /// Returns the id that was there.
+    pub fn set(&mut self, cell: Cell, id: TileId) -> TileId {
+        let old = self.get(cell);
+        if old == id {
+            return old;
+        }
+        let digest_of = |id: TileId| digest([cell.column as u32, cell.row as u32, id.get()]);
+        if old != TileId::EMPTY {
+            self.len -= 1;
+            self.digest = self.digest.wrapping_sub(digest_of(old));
+        }
+        if id != TileId::EMPTY {
+            self.len += 1;
+            self.digest = self.digest.wrapping_add(digest_of(id));
+            self.ever_filled = Some(CellRange::around(cell, self.ever_filled));
+        }
+        self.write(cell, id);
+        old
+    }
+
+    fn write(&mut self, cell: Cell, id: TileId) {
+        let regions = Arc::make_mut(&mut self.regions);
+        let key = block_of(cell, REGION_SHIFT);
+        let new_region = || Arc::new(Region { filled: 0, chunks: [const { None }; _] });
+        let region = Arc::make_mut(regions.entry(key).or_insert_with(new_region));
+        let slot = Region::slot(block_of(cell, CHUNK_SHIFT));
+        let new_chunk = || Arc::new(Chunk { ids: Ids::Same(id), filled: [0; _] });
+        let chunk = Arc::make_mut(region.chunks[slot].get_or_insert_with(new_chunk));
+        chunk.set(cell, id);
+        region.filled |= 1 << slot;
+        if id == TileId::EMPTY && chunk.filled == [0; CHUNK_SIDE] {
+            region.chunks[slot] = None;
+            region.filled &= !(1 << slot);
+            if region.filled == 0 {
+                regions.remove(&key);
+            }
+        }
+    }
+
+    /// Every filled cell, chunk by chunk, in an order that depends only on the cells.
+    pub fn iter(&self) -> impl Iterator<Item = (Cell, TileId)> {
+        let mut regions: Vec<_> = self.regions().collect();
+        regions.sort_unstable_by_key(|&(key, _)| key);
+        let chunks = regions.into_iter().flat_map(|(key, region)| {
+            children(key, CHUNKS_SHIFT).filter_map(|key| Some((key, region.chunk(key)?)))
+        });
+        chunks.flat_map(|(key, chunk)| {
+            children(key, CHUNK_SHIFT)
+                .filter(|cell| chunk.filled(cell.row) >> in_chunk(cell.column) & 1 == 1)
+                .map(|cell| (cell, chunk.id(cell)))
+        })
+    }
+}
+
+/// The `1 << shift` by `1 << shift` parts of a block.
+#[inline]
+pub(super) fn parts_of(block: Cell, shift: u32) -> CellRange {
+    let (column, row, last) = (block.column << shift, block.row << shift, (1 << shift) - 1);
+    CellRange::new([column, row], [column + last, row + last])
+}
+
+fn children(block: Cell, shift: u32) -> impl Iterator<Item = Cell> {
+    let CellRange { min, max } = parts_of(block, shift);
+    (min.row..=max.row)
+        .flat_map(move |row| (min.column..=max.column).map(move |column| Cell::new(column, row)))
+}
