@@ -142,13 +142,16 @@ impl Kind {
 
     /// The edges of a block of bodies: min x, min y, max x and max y.
     ///
-    /// Rounding can make the edges of overlapping circles equal, but never swaps them,
-    /// so lifting the upper edges by one step is enough to lose no pair.
+    /// A circle's edges move outward by at least the step between floats, so that rounding
+    /// loses no pair.
     #[inline(always)]
     pub(crate) fn edges<S: Simd>(self, block: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
         let [x, y, radius, _] = block;
         match self {
-            Self::Circles => [x - radius, y - radius, lifted(x + radius), lifted(y + radius)],
+            Self::Circles => {
+                let (left, top, right, bottom) = (x - radius, y - radius, x + radius, y + radius);
+                [left - step(left), top - step(top), right + step(right), bottom + step(bottom)]
+            }
             Self::Boxes => block,
         }
     }
@@ -164,8 +167,8 @@ impl Kind {
 }
 
 #[inline(always)]
-fn lifted<S: Simd>(edge: f32x16<S>) -> f32x16<S> {
-    edge + (edge.abs() * f32::EPSILON + f32::MIN_POSITIVE)
+fn step<S: Simd>(edge: f32x16<S>) -> f32x16<S> {
+    edge.abs() * f32::EPSILON + f32::MIN_POSITIVE
 }
 
 impl<'a> Sets<'a> {

@@ -234,6 +234,6 @@ impl Copied {
 
     fn outer_bounds(&self, row: [f32; 4]) -> Aabb {
         let Aabb { min, max } = self.kind.rough_bounds(row);
-        Aabb::new(min, [max.x.next_up(), max.y.next_up()])
+        Aabb::new([min.x.next_down(), min.y.next_down()], [max.x.next_up(), max.y.next_up()])
     }
 }

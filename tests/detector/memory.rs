@@ -1,0 +1,68 @@
+//! What a frame allocates, counted on the calling thread.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use hitgrid::scenes::{Scene, SceneKind};
+use hitgrid::{Detector, Strategy};
+
+use crate::scenes::on_threads;
+
+thread_local! {
+    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
+    static BYTES: Cell<isize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every call goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        BYTES.set(BYTES.get() + layout.size() as isize);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        BYTES.set(BYTES.get() - layout.size() as isize);
+        // SAFETY: the caller keeps the same contract.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_warm_frame_on_one_thread_allocates_nothing() {
+    on_threads(1, || {
+        for (&kind, bodies) in SceneKind::ALL.iter().flat_map(|kind| [(kind, 1_000), (kind, 20_000)]) {
+            for strategy in [Strategy::Auto, Strategy::Grid, Strategy::Quadtree] {
+                let (mut scene, mut detector) = (Scene::new(kind, bodies, 1).unwrap(), Detector::new(strategy));
+                let allocations: Vec<_> = (0..10)
+                    .map(|_| {
+                        scene.step();
+                        let before = ALLOCATIONS.get();
+                        scene.contacts(&mut detector).unwrap();
+                        ALLOCATIONS.get() - before
+                    })
+                    .collect();
+                assert!(allocations[0] > 0);
+                assert_eq!(allocations[1..], [0; 9], "{strategy} on {bodies} of {kind:?}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_circle_takes_under_eighty_bytes() {
+    on_threads(1, || {
+        let scene = Scene::new(SceneKind::Uniform, 100_000, 1).unwrap();
+        let before = BYTES.get();
+        let mut detector = Detector::default();
+        scene.contacts(&mut detector).unwrap();
+        let bytes = (BYTES.get() - before) / 100_000;
+        assert!((20..80).contains(&bytes), "{bytes} bytes for each circle");
+    });
+}
