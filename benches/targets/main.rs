@@ -1,3 +1,97 @@
-//! Benchmarks.
+//! Measures each of the project's speed targets against the peers, and prints Markdown tables.
 
-fn main() {}
+mod allocations;
+mod detector;
+mod headline;
+#[path = "../../src/bin/hitgrid/bench/machine.rs"]
+mod machine;
+#[path = "../peers/mod.rs"]
+mod peers;
+mod race;
+mod results;
+
+use std::path::Path;
+
+use clap::{Parser, ValueEnum};
+use hitgrid::scenes::SceneKind;
+use results::Results;
+
+/// Measures hitgrid's speed targets. Run as `cargo bench --bench targets -- [SECTIONS]`.
+#[derive(Parser)]
+pub struct Options {
+    /// The sections to run [default: all]
+    sections: Vec<Section>,
+    /// The scenes of the `scenes` section [default: all]
+    #[arg(long, value_name = "NAME,NAME", value_delimiter = ',')]
+    scene: Vec<SceneKind>,
+    /// Leave the peers out of `scenes` and `sizes`, for a quick look at our own times
+    #[arg(long)]
+    no_peers: bool,
+    /// Divide every size by this, to try the harness itself
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
+    shrink: u16,
+    /// After a full run, rewrite the figures in docs/performance.md and docs/images/headline.svg
+    #[arg(long, conflicts_with_all = ["sections", "scene", "no_peers"])]
+    write: bool,
+    /// Passed by `cargo bench`, and not by `cargo test`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Section {
+    /// Every strategy and peer on every scene
+    Scenes,
+    /// Auto and the peers from a thousand to a million bodies
+    Sizes,
+    /// Two threads against one
+    Threads,
+    /// A million and ten million bodies against 100,000, and memory
+    Scale,
+    /// Vector code against scalar code in the narrow phase
+    Narrow,
+}
+
+impl Options {
+    fn size(&self, full: usize) -> usize {
+        (full / usize::from(self.shrink)).max(16)
+    }
+
+    fn scenes(&self) -> &[SceneKind] {
+        if self.scene.is_empty() { SceneKind::ALL } else { &self.scene }
+    }
+}
+
+fn main() -> std::io::Result<()> {
+    let mut options = Options::parse();
+    if !options.bench {
+        options.shrink = options.shrink.max(100);
+    }
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global().expect("no pool exists yet");
+    let sections = match &options.sections[..] {
+        [] if options.scene.is_empty() => Section::value_variants(),
+        [] => &[Section::Scenes],
+        chosen => chosen,
+    };
+    let mut results = Results::default();
+    for section in sections {
+        let run = match section {
+            Section::Scenes => detector::scenes,
+            Section::Sizes => detector::sizes,
+            Section::Threads => detector::threads,
+            Section::Scale => detector::scale,
+            Section::Narrow => detector::narrow,
+        };
+        run(&options, &mut results);
+    }
+    let figures = results.markdown(&options);
+    println!("{figures}");
+    if options.write {
+        let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs");
+        results::replace_figures(&docs.join("performance.md"), &figures)?;
+        std::fs::create_dir_all(docs.join("images"))?;
+        let chart = headline::chart(&results.scenes, options.size(detector::BODIES));
+        std::fs::write(docs.join("images/headline.svg"), chart)?;
+    }
+    Ok(())
+}

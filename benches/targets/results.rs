@@ -1,0 +1,133 @@
+//! What was measured, judged against the targets and written as Markdown.
+
+use std::path::Path;
+use std::{fs, io};
+
+use hitgrid::SimdLevel;
+
+use crate::race::{Time, fastest};
+use crate::{Options, machine};
+
+const BEGIN: &str = "<!-- figures:begin -->";
+const END: &str = "<!-- figures:end -->";
+
+/// The least that counts, and the aim.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// Our side is this many times as fast as the other.
+    Faster(f64, f64),
+    /// Our side takes at most this many times as long as the other.
+    Within(f64, f64),
+}
+
+/// The times of all contenders on one workload.
+pub struct Heat {
+    pub label: String,
+    pub times: Vec<Time>,
+}
+
+#[derive(Default)]
+pub struct Results {
+    pub scenes: Vec<Heat>,
+    pub sizes: Vec<Heat>,
+    /// Rows of the table of targets, with the name of the target that each belongs to.
+    targets: Vec<(&'static str, String)>,
+}
+
+impl Results {
+    pub fn compare(
+        &mut self,
+        name: &'static str,
+        case: &str,
+        ours: Time,
+        other: Time,
+        target: Target,
+    ) {
+        let ratio = match target {
+            Target::Faster(..) => other.ms / ours.ms,
+            Target::Within(..) => ours.ms / other.ms,
+        };
+        let side = |time: Time| format!("{} {}", time.name, milliseconds(time.ms));
+        self.judge(name, case, &format!("{}, {}", side(ours), side(other)), (ratio, "×"), target);
+    }
+
+    pub fn judge(
+        &mut self,
+        name: &'static str,
+        case: &str,
+        times: &str,
+        (figure, unit): (f64, &str),
+        target: Target,
+    ) {
+        let (sign, least, aim, meets): (_, _, _, fn(&f64, &f64) -> bool) = match target {
+            Target::Faster(least, aim) => ("≥", least, aim, f64::ge),
+            Target::Within(least, aim) => ("≤", least, aim, f64::le),
+        };
+        let verdict = match (meets(&figure, &least), meets(&figure, &aim)) {
+            (false, _) => "**missed**",
+            (true, true) if aim != least => "aim met",
+            (true, _) => "met",
+        };
+        let aim = if aim == least { String::new() } else { format!(" (aim {aim})") };
+        let result = format!("{figure:.2}{unit} | {sign} {least}{unit}{aim} | {verdict}");
+        let row = format!("{case} | {times} | {result}");
+        eprintln!("{name} | {row}");
+        self.targets.push((name, row));
+    }
+
+    pub fn markdown(&self, options: &Options) -> String {
+        let mut text =
+            format!("Measured on {}, with {}.\n", machine::describe(), SimdLevel::best());
+        if options.shrink > 1 || cfg!(debug_assertions) {
+            text += "\n**A trial run, with reduced sizes or a debug build.**\n";
+        }
+        text += &heats("Milliseconds a frame by scene", "Scene", &self.scenes);
+        text += &heats("Milliseconds a frame by size", "Bodies", &self.sizes);
+        if !self.targets.is_empty() {
+            text += "\n### Targets\n\n| Target | Case | Milliseconds | Result | Goal | |\n";
+            text += "|---|---|---|---:|---|---|\n";
+        }
+        let mut rows: Vec<_> = self.targets.iter().collect();
+        rows.sort_by_key(|(name, _)| self.targets.iter().position(|(first, _)| first == name));
+        for group in rows.chunk_by(|a, b| a.0 == b.0) {
+            for (at, (name, row)) in group.iter().enumerate() {
+                text += &format!("| {} | {row} |\n", if at == 0 { name } else { "" });
+            }
+        }
+        text
+    }
+}
+
+fn heats(title: &str, first_column: &str, heats: &[Heat]) -> String {
+    let Some(fullest) = heats.iter().max_by_key(|heat| heat.times.len()) else {
+        return String::new();
+    };
+    let names: Vec<&str> = fullest.times.iter().map(|time| time.name).collect();
+    let (heading, rule) = (names.join(" | "), "---:|".repeat(names.len()));
+    let mut text = format!("\n### {title}\n\n| {first_column} | {heading} |\n|---|{rule}\n");
+    for heat in heats {
+        let cell = |name| {
+            fastest(&heat.times, &[name])
+                .map_or("quadratic, not run".into(), |time| milliseconds(time.ms))
+        };
+        let cells: Vec<String> = names.iter().copied().map(cell).collect();
+        text += &format!("| {} | {} |\n", heat.label, cells.join(" | "));
+    }
+    text
+}
+
+/// Three significant digits.
+pub fn milliseconds(ms: f64) -> String {
+    format!("{ms:.*}", (2.0 - ms.log10().floor()).clamp(0.0, 6.0) as usize)
+}
+
+/// Replaces what lies between the markers of a page.
+pub fn replace_figures(page: &Path, figures: &str) -> io::Result<()> {
+    let blame = |cause: String| io::Error::other(format!("{}: {cause}", page.display()));
+    let text = fs::read_to_string(page).map_err(|error| blame(error.to_string()))?;
+    let (before, after) = text
+        .split_once(BEGIN)
+        .and_then(|(before, rest)| Some((before, rest.split_once(END)?.1)))
+        .ok_or_else(|| blame(format!("no block from {BEGIN} to {END}")))?;
+    fs::write(page, format!("{before}{BEGIN}\n{figures}{END}{after}"))
+}
