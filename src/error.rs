@@ -4,6 +4,7 @@ use std::fmt;
 
 use crate::geometry::Fault;
 use crate::ids::{BodyHandle, BodyIndex};
+use crate::tiles::TileLayerId;
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,6 +38,16 @@ pub enum Error {
     },
     /// The handle's body was removed, or never existed.
     NoSuchBody(BodyHandle),
+    /// The world has no tile layer with this id.
+    NoSuchTileLayer(TileLayerId),
+    /// A ray in a batch has a value that breaks the rules of geometry.
+    #[non_exhaustive]
+    InvalidRay {
+        /// The ray's position in the batch.
+        index: usize,
+        /// What is wrong with it.
+        fault: Fault,
+    },
     /// There are more candidate pairs than the limit allows.
     #[non_exhaustive]
     TooManyPairs {
@@ -153,6 +164,8 @@ impl fmt::Display for Error {
                 write!(f, "{column} has {found} values for {expected} bodies")
             }
             Self::NoSuchBody(handle) => write!(f, "no such body: {handle}"),
+            Self::NoSuchTileLayer(id) => write!(f, "no such tile layer: {id}"),
+            Self::InvalidRay { index, fault } => write!(f, "ray {index}: {fault}"),
             Self::TooManyPairs { limit } => {
                 write!(f, "more candidate pairs than the limit of {limit}")
             }

@@ -1,1 +1,167 @@
-//! Handles, columns, filters, events and queries.
+//! Bodies by handle, with filters, events and queries, built on the detector.
+
+mod bodies;
+mod body;
+mod bounds;
+mod columns;
+mod contacts;
+mod events;
+mod frame;
+mod hash;
+mod layers;
+mod lazy;
+mod query;
+mod separate;
+mod set;
+mod settings;
+mod slots;
+mod sort;
+mod store;
+mod sweep;
+mod tile_layers;
+mod tree;
+mod view;
+
+pub use body::Body;
+pub use contacts::BodyContact;
+pub use events::{Event, EventKind};
+pub use layers::Layers;
+pub use query::{Hit, Matches, NearBodies, NearBody, QueryFilter, Target};
+pub use separate::Separation;
+pub use slots::MAX_WORLD_BODIES;
+pub use sweep::BodyImpact;
+pub use view::{BodyMut, BodyRef};
+
+use std::fmt;
+
+use crate::detector::{Detector, FrameStats};
+use crate::error::Error;
+use crate::profile::{plot, zone};
+use crate::scratch::Scratch;
+use contacts::Contacts;
+use events::Events;
+use frame::{Found, Pipeline};
+use lazy::clone_by_field;
+use separate::Separator;
+use store::Store;
+use sweep::Sweeper;
+use tile_layers::TileLayers;
+
+/// Bodies and tile layers, and who overlaps whom among them. The caller owns the movement.
+///
+/// Move bodies, call [`update`](Self::update), then read [`contacts`](Self::contacts),
+/// [`events`](Self::events) and [`impacts`](Self::impacts). Queries need no update: they see
+/// every change so far, and many threads can run them at once.
+///
+/// ```
+/// use hitgrid::{Body, EventKind, QueryFilter, Shape, Target, World};
+///
+/// let mut world = World::new();
+/// let player = world.insert(Body::new(Shape::circle(8.0)).at([20.0, 4.0]))?;
+/// let coin = world.insert(Body::new(Shape::circle(3.0)).at([40.0, 4.0]).fixed().sensor())?;
+///
+/// world.set_position(player, [35.0, 4.0])?;
+/// world.update()?;
+/// let event = world.events()[0];
+/// assert_eq!((event.kind, event.other(player)), (EventKind::Began, Some(coin)));
+///
+/// let here = world.query_point([40.0, 4.0], QueryFilter::new().ignore(player))?;
+/// assert_eq!(here[..], [Target::Body(coin)]);
+/// # Ok::<(), hitgrid::Error>(())
+/// ```
+///
+/// A clone given the same calls gives the same results, bit for bit. It shares fixed bodies and
+/// tiles until either side changes them, and `clone_from` reuses the buffers of its target.
+pub struct World {
+    store: Store,
+    tiles: TileLayers,
+    detector: Detector,
+    contacts: Contacts,
+    events: Events,
+    impacts: Vec<BodyImpact>,
+    stats: FrameStats,
+    pipeline: Pipeline,
+    scratch: Scratch<Buffers>,
+}
+clone_by_field!(World {
+    store,
+    tiles,
+    detector,
+    contacts,
+    events,
+    impacts,
+    stats,
+    pipeline,
+    scratch,
+});
+
+/// Where results are prepared, so that a refused call leaves the last ones alone.
+#[derive(Default)]
+struct Buffers {
+    found: Found,
+    impacts: Vec<BodyImpact>,
+    sweeper: Sweeper,
+    separator: Separator,
+}
+
+impl World {
+    /// An empty world that uses [`Strategy::Auto`](crate::Strategy::Auto).
+    pub fn new() -> Self {
+        let detector = Detector::default();
+        Self {
+            store: Store::default(),
+            tiles: TileLayers::default(),
+            stats: detector.stats(),
+            detector,
+            contacts: Contacts::default(),
+            events: Events::default(),
+            impacts: Vec::new(),
+            pipeline: Pipeline::default(),
+            scratch: Scratch::default(),
+        }
+    }
+
+    /// Finds the contacts as things stand, and the impacts and events since the last update.
+    ///
+    /// # Errors
+    /// More candidate pairs than the [limit](Self::set_pair_limit), or a bad pair from a custom
+    /// broad phase. The results of the last update then stay as they were.
+    pub fn update(&mut self) -> Result<(), Error> {
+        zone!("update");
+        let Buffers { found, impacts, sweeper, .. } = &mut *self.scratch;
+        let stats = self.pipeline.detect(&mut self.store, &mut self.detector, found)?;
+        sweeper.sweep(&self.store, &self.tiles, &self.detector, impacts)?;
+
+        self.events.advance(&self.store, found, impacts);
+        self.contacts.replace(found);
+        std::mem::swap(&mut self.impacts, impacts);
+        self.stats = stats;
+        self.store.moving.restart_all();
+        plot!("world bodies", stats.bodies);
+        plot!("world candidates", stats.candidates);
+        plot!("world contacts", stats.contacts);
+        Ok(())
+    }
+
+    /// The counts and times of the last update, over all its passes.
+    pub fn stats(&self) -> FrameStats {
+        self.stats
+    }
+}
+
+impl Default for World {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl fmt::Debug for World {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("World")
+            .field("moving_bodies", &self.store.moving.len())
+            .field("fixed_bodies", &self.store.fixed().len())
+            .field("tile_layers", &self.tile_layers().len())
+            .field("stats", &self.stats)
+            .finish_non_exhaustive()
+    }
+}

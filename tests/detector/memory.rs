@@ -37,9 +37,12 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn a_warm_frame_on_one_thread_allocates_nothing() {
     on_threads(1, || {
-        for (&kind, bodies) in SceneKind::ALL.iter().flat_map(|kind| [(kind, 1_000), (kind, 20_000)]) {
+        for (&kind, bodies) in
+            SceneKind::ALL.iter().flat_map(|kind| [(kind, 1_000), (kind, 20_000)])
+        {
             for strategy in [Strategy::Auto, Strategy::Grid, Strategy::Quadtree] {
-                let (mut scene, mut detector) = (Scene::new(kind, bodies, 1).unwrap(), Detector::new(strategy));
+                let (mut scene, mut detector) =
+                    (Scene::new(kind, bodies, 1).unwrap(), Detector::new(strategy));
                 let allocations: Vec<_> = (0..10)
                     .map(|_| {
                         scene.step();

@@ -1,0 +1,180 @@
+//! The description of a body that is not in a world.
+
+use std::hash::Hasher;
+
+use super::layers::{Class, Layers};
+use crate::geometry::{Fault, Pose, Rotation, Shape, Sides, Vec2};
+
+/// A body to insert into a [`World`](crate::World).
+///
+/// By default it is at the origin, can move, is solid on every side, is on
+/// [`Layers::DEFAULT`] and meets every layer.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Body {
+    pub(super) shape: Shape,
+    pub(super) pose: Pose,
+    pub(super) fixed: bool,
+    pub(super) properties: Properties,
+}
+
+impl Body {
+    /// A body of this shape.
+    pub fn new(shape: Shape) -> Self {
+        Self { shape, pose: Pose::default(), fixed: false, properties: Properties::DEFAULT }
+    }
+
+    /// Puts the shape's origin here.
+    #[must_use]
+    pub fn at(mut self, position: impl Into<Vec2>) -> Self {
+        self.pose.position = position.into();
+        self
+    }
+
+    /// Turns the shape about its origin.
+    #[must_use]
+    pub fn rotated(mut self, rotation: Rotation) -> Self {
+        self.pose.rotation = rotation;
+        self
+    }
+
+    /// Makes it scenery for as long as it is in the world: it costs nothing while it stays as it
+    /// is, never pairs with another fixed body and is never pushed. It can still be changed, but
+    /// that ends the sharing of fixed bodies with the world's clones.
+    #[must_use]
+    pub fn fixed(mut self) -> Self {
+        self.fixed = true;
+        self
+    }
+
+    /// Makes it a sensor, which reports overlaps and their events but blocks nothing.
+    #[must_use]
+    pub fn sensor(self) -> Self {
+        self.with(Flags::SENSOR)
+    }
+
+    /// Asks for an [`Event`](crate::Event) whenever one of its contacts begins or ends.
+    #[must_use]
+    pub fn events(self) -> Self {
+        self.with(Flags::EVENTS)
+    }
+
+    /// Has it swept between updates, giving [`BodyImpact`](crate::BodyImpact)s. A fixed body never is.
+    #[must_use]
+    pub fn fast(self) -> Self {
+        self.with(Flags::FAST)
+    }
+
+    /// Lets a mover push it.
+    #[must_use]
+    pub fn pushable(self) -> Self {
+        self.with(Flags::PUSHABLE)
+    }
+
+    /// Keeps it out of contacts and queries until it is enabled.
+    #[must_use]
+    pub fn disabled(self) -> Self {
+        self.with(Flags::DISABLED)
+    }
+
+    /// Sets the layers that it is on.
+    #[must_use]
+    pub fn layers(mut self, layers: impl Into<Layers>) -> Self {
+        self.properties.class.layers = layers.into();
+        self
+    }
+
+    /// Sets the layers that it meets.
+    #[must_use]
+    pub fn mask(mut self, mask: impl Into<Layers>) -> Self {
+        self.properties.class.mask = mask.into();
+        self
+    }
+
+    /// Sets the sides on which it stops movers, rays and casts, as for a one-way platform.
+    #[must_use]
+    pub fn solid_sides(mut self, sides: Sides) -> Self {
+        self.properties.solid_sides = sides;
+        self
+    }
+
+    /// Sets its priority, zero by default. In [`World::separate`](crate::World::separate),
+    /// the body of lower priority gives way.
+    #[must_use]
+    pub fn priority(mut self, priority: i32) -> Self {
+        self.properties.priority = priority;
+        self
+    }
+
+    /// Attaches a number of the caller's own, such as an entity id.
+    #[must_use]
+    pub fn user_data(mut self, user_data: u64) -> Self {
+        self.properties.user_data = user_data;
+        self
+    }
+
+    fn with(mut self, flag: Flags) -> Self {
+        self.properties.flags.set(flag, true);
+        self
+    }
+
+    pub(super) fn check(&self) -> Result<(), Fault> {
+        self.shape.check_at(self.pose)
+    }
+}
+
+/// All that a body has besides its shape and pose.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Properties {
+    pub user_data: u64,
+    pub class: Class,
+    pub priority: i32,
+    pub flags: Flags,
+    pub solid_sides: Sides,
+}
+
+impl Properties {
+    const DEFAULT: Self = Self {
+        user_data: 0,
+        class: Class { layers: Layers::DEFAULT, mask: Layers::ALL },
+        priority: 0,
+        flags: Flags(0),
+        solid_sides: Sides::ALL,
+    };
+
+    /// A disabled body is on no layer, which hides it from pairs and queries alike.
+    #[inline]
+    pub fn active_class(&self) -> Class {
+        if self.flags.any(Flags::DISABLED) { Class::NONE } else { self.class }
+    }
+
+    pub fn hash_into(&self, hasher: &mut impl Hasher) {
+        hasher.write_u64(self.user_data);
+        hasher.write_u32(self.class.layers.to_bits());
+        hasher.write_u32(self.class.mask.to_bits());
+        hasher.write_u32(self.priority.cast_unsigned());
+        hasher.write_u32(u32::from(self.flags.0) << 8 | u32::from(self.solid_sides.bits()));
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Flags(u8);
+
+impl Flags {
+    pub const SENSOR: Self = Self(1);
+    pub const EVENTS: Self = Self(1 << 1);
+    pub const FAST: Self = Self(1 << 2);
+    pub const PUSHABLE: Self = Self(1 << 3);
+    pub const DISABLED: Self = Self(1 << 4);
+    /// Either of these gives a body's contacts events.
+    pub const LISTENING: Self = Self(Self::SENSOR.0 | Self::EVENTS.0);
+
+    #[inline]
+    #[must_use]
+    pub fn any(self, of: Self) -> bool {
+        self.0 & of.0 != 0
+    }
+
+    pub fn set(&mut self, flag: Self, on: bool) {
+        self.0 = if on { self.0 | flag.0 } else { self.0 & !flag.0 };
+    }
+}

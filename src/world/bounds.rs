@@ -1,0 +1,38 @@
+//! Bounds that follow a position without a look at the shape.
+
+use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Vec2};
+
+/// A turned shape's bounds about its origin.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Reach(Aabb);
+
+#[inline]
+pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> Reach {
+    Reach(PlacedShape::new(shape, Pose { position: Vec2::ZERO, rotation }).bounds())
+}
+
+impl Reach {
+    /// Rounded outward, but only where the sum is inexact: boxes that touch stay apart.
+    #[inline]
+    pub fn bounds_at(self, Vec2 { x, y }: Vec2) -> Aabb {
+        let Aabb { min, max } = self.0;
+        Aabb::new(
+            [-sum_rounded_up(-x, -min.x), -sum_rounded_up(-y, -min.y)],
+            [sum_rounded_up(x, max.x), sum_rounded_up(y, max.y)],
+        )
+    }
+}
+
+/// The box grown by `margin` all round, rounded outward.
+pub(super) fn grown(bounds: Aabb, margin: f32) -> Aabb {
+    let margin = Reach(Aabb::new([-margin; 2], [margin; 2]));
+    margin.bounds_at(bounds.min).union(margin.bounds_at(bounds.max))
+}
+
+#[inline]
+fn sum_rounded_up(a: f32, b: f32) -> f32 {
+    let sum = a + b;
+    // Taking the larger term back off is exact, so one of these shows any shortfall.
+    let short = (sum - a < b) | (sum - b < a);
+    if short { sum + sum.abs() * f32::EPSILON } else { sum }
+}

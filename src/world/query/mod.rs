@@ -1,0 +1,12 @@
+//! Questions about the world as it is now.
+
+mod cast;
+mod filter;
+mod near;
+mod overlap;
+mod results;
+mod tiles;
+
+pub(super) use cast::{Caster, stops_cast};
+pub use filter::QueryFilter;
+pub use results::{Hit, Matches, NearBodies, NearBody, Target};

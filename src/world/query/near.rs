@@ -1,0 +1,163 @@
+//! The bodies nearest to a point, and the bodies near each other.
+
+use smallvec::SmallVec;
+
+use super::results::INLINE_MATCHES;
+use super::{Matches, NearBodies, NearBody, QueryFilter};
+use crate::error::Error;
+use crate::geometry::{Vec2, check_length};
+use crate::profile::zone;
+use crate::world::World;
+use crate::world::bounds::grown;
+use crate::world::slots::FIXED;
+use crate::world::tree::{Around, Entry, Join};
+use crate::world::view::BodyRef;
+
+/// Up to this many of the nearest are kept in order as they turn up.
+const MOST_KEPT_IN_ORDER: usize = 64;
+
+/// Queries for nearness. They measure to the surfaces of bodies, and do not see tiles.
+impl World {
+    /// The `count` bodies nearest to a point, or as many as there are: nearest first, and then in
+    /// order of handle.
+    ///
+    /// # Errors
+    /// If the point is invalid.
+    pub fn nearest(
+        &self,
+        point: impl Into<Vec2>,
+        count: usize,
+        filter: QueryFilter<'_>,
+    ) -> Result<Matches<NearBody>, Error> {
+        let point = point.into();
+        point.check().map_err(Error::argument("point"))?;
+        let mut best = Best { kept: SmallVec::new(), count, farthest: f32::INFINITY };
+        for set in self.store.sets().into_iter().filter(|_| count > 0) {
+            let Some(tree) = set.tree() else { continue };
+            let (isa, limit) = (self.detector.isa(), best.limit());
+            tree.visit_ranked(isa, Around(point), filter.layers(), limit, &mut |row| {
+                let body = BodyRef { set, row: row as usize };
+                if filter.accepts_body(body) {
+                    best.offer(body, body.with_placed(|placed| placed.distance_to_point(point)));
+                }
+                best.limit()
+            });
+        }
+        best.trim();
+        Ok(Matches::new(best.kept))
+    }
+
+    /// The pairs of bodies less than `distance` apart that the filter sees, in order of their
+    /// handles. As with contacts, the two must be able to meet, and one must not be fixed.
+    ///
+    /// # Errors
+    /// If the distance is invalid, or there are more candidates than the
+    /// [pair limit](Self::set_pair_limit).
+    pub fn pairs_within(
+        &self,
+        distance: f32,
+        filter: QueryFilter<'_>,
+    ) -> Result<Matches<NearBodies>, Error> {
+        zone!("pairs within");
+        check_length("distance", distance).map_err(Error::argument("distance"))?;
+        let sees = |body: BodyRef| {
+            body.set.classes[body.row].layers.intersects(filter.layers())
+                && filter.accepts_body(body)
+        };
+        let moving = &self.store.moving;
+        let seen: Vec<bool> =
+            (0..moving.len()).map(|row| sees(BodyRef { set: moving, row })).collect();
+        let probes = || {
+            moving.entries().filter(|entry| seen[entry.id as usize]).map(|entry| {
+                let mut class = entry.class;
+                class.mask = class.mask & filter.layers();
+                Entry { bounds: grown(entry.bounds, distance), class, id: entry.id }
+            })
+        };
+
+        let (mut join, mut found) = (Join::default(), SmallVec::new());
+        let (limit, mut candidates) = (self.pair_limit(), 0);
+        for tag in [0, FIXED] {
+            let Some(tree) = self.store.set(tag == FIXED).tree() else { continue };
+            let keep = |a, b| tag == FIXED || (a < b && seen[b as usize]);
+            let pairs = join.run(self.detector.isa(), tree, probes(), &keep, limit - candidates);
+            let pairs = pairs.ok_or(Error::TooManyPairs { limit })?;
+            candidates += pairs.len();
+            let pairs = pairs.map(|(a, b)| (self.store.get(a), self.store.get(b | tag)));
+            let pairs = pairs.filter(|&(_, b)| tag != FIXED || sees(b));
+            found.extend(pairs.map(gap_between).filter(|pair| pair.distance < distance));
+        }
+        found.sort_unstable_by_key(|pair: &NearBodies| (pair.a.slot, pair.b.slot));
+        Ok(Matches::new(found))
+    }
+}
+
+fn gap_between((a, b): (BodyRef, BodyRef)) -> NearBodies {
+    let (a, b) = if a.handle() < b.handle() { (a, b) } else { (b, a) };
+    NearBodies { a: a.handle(), b: b.handle(), distance: a.placed().distance(b.placed()).distance }
+}
+
+/// The nearest bodies so far.
+struct Best {
+    kept: SmallVec<[NearBody; INLINE_MATCHES]>,
+    count: usize,
+    /// No body farther than this can be among the nearest.
+    farthest: f32,
+}
+
+/// Distances are not negative, so they order as their bits do.
+#[inline]
+fn rank(near: &NearBody) -> u64 {
+    u64::from(near.distance.to_bits()) << 32 | u64::from(near.body.slot)
+}
+
+impl Best {
+    /// The farthest distance of interest, squared.
+    #[inline]
+    fn limit(&self) -> f32 {
+        self.farthest * self.farthest + f32::MIN_POSITIVE
+    }
+
+    #[inline]
+    fn offer(&mut self, body: BodyRef, distance: f32) {
+        if distance > self.farthest || distance.is_infinite() {
+            return;
+        }
+        let near = NearBody { body: body.set.handles[body.row], distance };
+        if self.count > MOST_KEPT_IN_ORDER {
+            self.kept.push(near);
+            if self.kept.len() / 2 >= self.count {
+                self.trim();
+            }
+            return;
+        }
+        if self.kept.len() < self.count {
+            self.kept.push(near);
+        } else if rank(&near) > rank(&self.kept[self.count - 1]) {
+            return;
+        }
+        let kept = &mut self.kept[..];
+        let mut at = kept.len() - 1;
+        while at > 0 && rank(&kept[at - 1]) > rank(&near) {
+            kept[at] = kept[at - 1];
+            at -= 1;
+        }
+        kept[at] = near;
+        self.note_farthest();
+    }
+
+    fn trim(&mut self) {
+        if self.count > MOST_KEPT_IN_ORDER {
+            self.kept.sort_unstable_by_key(rank);
+            self.kept.truncate(self.count);
+            self.note_farthest();
+        }
+    }
+
+    #[inline]
+    fn note_farthest(&mut self) {
+        if let Some(last) = self.kept.get(self.count - 1) {
+            self.farthest = last.distance;
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Putting a query to one of the world's tile layers.
+
+use super::{Caster, Hit, QueryFilter, Target};
+use crate::geometry::{PlacedShape, Ray, Vec2};
+use crate::tiles::{TileHit, TileRef};
+use crate::world::tile_layers::HeldLayer;
+
+impl HeldLayer {
+    fn accepted_by(&self, filter: &QueryFilter<'_>) -> impl Fn(TileRef) -> bool {
+        |tile| filter.accepts_tile(tile.in_layer(self.id))
+    }
+
+    fn target(&self, tile: TileRef) -> Target {
+        Target::Tile(tile.in_layer(self.id))
+    }
+
+    fn hit(&self, TileHit { tile, t, point, normal, side, started_inside }: TileHit) -> Hit {
+        Hit { target: self.target(tile), t, point, normal, side, started_inside, part: 0 }
+    }
+
+    pub(in crate::world) fn overlaps(&self, shape: PlacedShape, filter: &QueryFilter<'_>) -> bool {
+        self.tiles.search(self.accepted_by(filter)).overlaps(shape)
+    }
+
+    pub(super) fn tile_at(&self, point: Vec2, filter: &QueryFilter<'_>) -> Option<Target> {
+        let tile = self.tiles.search(self.accepted_by(filter)).tile_at(point.into());
+        tile.map(|tile| self.target(tile))
+    }
+
+    pub(super) fn overlapping(
+        &self,
+        shape: PlacedShape,
+        filter: &QueryFilter<'_>,
+    ) -> impl Iterator<Item = Target> {
+        let tiles = self.tiles.search(self.accepted_by(filter)).overlapping(shape);
+        tiles.into_iter().map(|tile| self.target(tile))
+    }
+
+    pub(in crate::world) fn first_hit(
+        &self,
+        caster: Caster,
+        filter: &QueryFilter<'_>,
+    ) -> Option<Hit> {
+        let search = self.tiles.search(self.accepted_by(filter));
+        let hit = match caster {
+            Caster::Ray(ray) => search.cast_ray(ray),
+            Caster::Shape(shape, motion) => search.cast_shape(shape, motion),
+        };
+        hit.map(|hit| self.hit(hit))
+    }
+
+    pub(super) fn all_hits(&self, ray: Ray, filter: &QueryFilter<'_>) -> impl Iterator<Item = Hit> {
+        let hits = self.tiles.search(self.accepted_by(filter)).cast_ray_all(ray);
+        hits.into_iter().map(|hit| self.hit(hit))
+    }
+}

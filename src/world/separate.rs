@@ -1,0 +1,204 @@
+//! Pushing overlapping bodies apart.
+//!
+//! Each round finds every overlap first and then moves every body at once, so no body has the
+//! advantage of going first.
+
+use std::cmp::Ordering;
+
+use super::World;
+use super::frame::Found;
+use super::query::{Caster, Hit, QueryFilter};
+use super::sort::sort_by_high_half;
+use super::store::{BodyId, Store};
+use super::tile_layers::TileLayers;
+use super::view::BodyRef;
+use crate::error::Error;
+use crate::geometry::{MAX_COORDINATE, Precise, Sides, Vec2};
+use crate::profile::zone;
+
+/// A push that meets tiles slides along them, and stops at a second wall.
+const TILE_LEGS: usize = 2;
+
+/// How far [`World::separate`] got.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Separation {
+    /// The number of rounds that moved something.
+    pub rounds: u32,
+    /// The depth of the deepest overlap that is left: zero if none is.
+    pub deepest: f32,
+}
+
+/// One body's share of getting out of another.
+#[derive(Clone, Copy)]
+struct Push {
+    /// The other body's slot, which fixes the order of a sum whatever the strategy.
+    from: u32,
+    direction: Vec2,
+    distance: f32,
+}
+
+/// The buffers for separating.
+#[derive(Default)]
+pub(super) struct Separator {
+    pushes: Vec<Push>,
+    /// The row of the body that each push is for, above the push's position.
+    order: Vec<u64>,
+    spare: Vec<u64>,
+    original: [Vec<f32>; 2],
+}
+
+impl World {
+    /// Pushes overlapping bodies apart, in up to `max_rounds` rounds that each cost about as much
+    /// as an update. A pair parts in a round or two; a packed crowd takes many to get close.
+    ///
+    /// Fixed bodies stay, the body of lower [priority](crate::Body::priority) gives way, and equals
+    /// share the move. Sensors and bodies with open sides take no part. No body is pushed into the
+    /// tiles that it meets. Unless two bodies are alike in place, size, priority and user data, the
+    /// result does not depend on the order of insertion beyond rounding.
+    ///
+    /// Contacts and events change only at the next update.
+    ///
+    /// # Errors
+    /// As for [`update`](Self::update). Every body is then back where it was.
+    pub fn separate(&mut self, max_rounds: u32) -> Result<Separation, Error> {
+        zone!("separate");
+        let [xs, ys] = &mut self.scratch.separator.original;
+        xs.clone_from(&self.store.moving.xs);
+        ys.clone_from(&self.store.moving.ys);
+        self.run_rounds(max_rounds).inspect_err(|_| {
+            let ([xs, ys], set) = (&self.scratch.separator.original, &mut self.store.moving);
+            set.xs.clone_from(xs);
+            set.ys.clone_from(ys);
+            set.index.discard();
+        })
+    }
+
+    fn run_rounds(&mut self, max_rounds: u32) -> Result<Separation, Error> {
+        let super::Buffers { found, separator, .. } = &mut *self.scratch;
+        let mut rounds = 0;
+        loop {
+            self.pipeline.detect(&mut self.store, &mut self.detector, found)?;
+            let deepest = separator.list_pushes(&self.store, found);
+            if rounds == max_rounds || !separator.apply(&mut self.store, &self.tiles) {
+                return Ok(Separation { rounds, deepest });
+            }
+            rounds += 1;
+        }
+    }
+}
+
+impl Separator {
+    /// Returns the depth of the deepest overlap.
+    fn list_pushes(&mut self, store: &Store, found: &Found) -> f32 {
+        self.pushes.clear();
+        self.order.clear();
+        let circles = found.circles.iter().map(|c| ([c.a.0, c.b.0], c.normal, c.depth));
+        let shapes = found.shapes.iter().map(|(ids, found)| (*ids, found.normal, found.depth));
+        let mut deepest = 0.0f32;
+        for (ids, normal, depth) in circles.chain(shapes) {
+            let [a, b] = ids.map(|id: BodyId| store.get(id));
+            if [a, b].iter().any(|body| body.is_sensor() || body.solid_sides() != Sides::ALL) {
+                continue;
+            }
+            let (normal, depth) = impartial(a, b).unwrap_or((normal, depth));
+            deepest = deepest.max(depth);
+            let share_of_b = match (b.is_fixed(), b.priority()).cmp(&(false, a.priority())) {
+                Ordering::Less => 1.0,
+                Ordering::Equal => 0.5,
+                Ordering::Greater => 0.0,
+            };
+            for (body, other, direction, share) in
+                [(a, b, -normal, 1.0 - share_of_b), (b, a, normal, share_of_b)]
+            {
+                if share > 0.0 {
+                    self.order.push((body.row as u64) << 32 | self.pushes.len() as u64);
+                    let from = other.handle().slot;
+                    self.pushes.push(Push { from, direction, distance: depth * share });
+                }
+            }
+        }
+        deepest
+    }
+
+    /// Returns whether anything moved.
+    fn apply(&mut self, store: &mut Store, tiles: &TileLayers) -> bool {
+        sort_by_high_half(&mut self.order, &mut self.spare);
+        let push = |entry: &u64| self.pushes[*entry as u32 as usize];
+        let mut moved = false;
+        for of_one_body in self.order.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
+            of_one_body.sort_unstable_by_key(|entry| push(entry).from);
+            let body = store.get((of_one_body[0] >> 32) as BodyId);
+            let goal = moved_at_least(body.position(), combined(of_one_body.iter().map(push)));
+            let (row, position) = (body.row, clear_of_tiles(body, goal, tiles));
+            moved |= position != body.position();
+            store.moving.set_position(row, position);
+        }
+        moved
+    }
+}
+
+/// Where two ways out are as good, the narrow phase favors its first body. If the bodies' own
+/// traits put `b` first, this is the normal from `a` to `b` and the depth when asked that way.
+fn impartial(a: BodyRef, b: BodyRef) -> Option<(Vec2, f32)> {
+    let are_circles = a.shape().as_circle().and(b.shape().as_circle()).is_some();
+    if b.is_fixed() || (are_circles && a.position() != b.position()) {
+        return None;
+    }
+    let traits = |body: BodyRef| {
+        let (bounds, at) = (body.bounds(), body.position());
+        let place = [bounds.min, bounds.max, at].map(<[f32; 2]>::from);
+        (place, body.priority(), body.user_data(), body.handle())
+    };
+    let reversed = (traits(b) < traits(a)).then(|| b.placed().contact(a.placed()))??;
+    Some((-reversed.normal, reversed.depth))
+}
+
+/// The sum of the pushes, scaled down by as much as they repeat each other: two floor boxes lift a
+/// body once, while a floor and a wall both have their full effect.
+fn combined(pushes: impl Iterator<Item = Push>) -> Precise {
+    let (mut sum, mut squares) = (Precise::ZERO, 0.0);
+    for push in pushes {
+        let push = Precise::from(push.direction) * f64::from(push.distance);
+        (sum, squares) = (sum + push, squares + push.dot(push));
+    }
+    if sum.dot(sum) > squares { sum * (squares / sum.dot(sum)) } else { sum }
+}
+
+/// Rounds onward, or an overlap below the spacing of floats would never end.
+fn moved_at_least(position: Vec2, by: Precise) -> Vec2 {
+    let axis = |from: f32, by: f64| {
+        let to = (f64::from(from) + by) as f32;
+        let gone = f64::from(to) - f64::from(from);
+        let onward = if by > 0.0 { to.next_up() } else { to.next_down() };
+        if gone.abs() < by.abs() { onward } else { to }.clamp(-MAX_COORDINATE, MAX_COORDINATE)
+    };
+    Vec2::new(axis(position.x, by.x), axis(position.y, by.y))
+}
+
+/// As near to `goal` as the body gets by sliding along solid tiles.
+fn clear_of_tiles(body: BodyRef, mut goal: Vec2, tiles: &TileLayers) -> Vec2 {
+    let (layers, solid) = (|| tiles.in_mask(body.mask()), QueryFilter::new().solid_only());
+    let first_hit = |from: Vec2, motion: Vec2| {
+        let caster = Caster::Shape(body.set.placed_at(body.row, from), motion);
+        layers().filter_map(|held| held.first_hit(caster, &solid)).min_by(Hit::order)
+    };
+    let mut at = body.position();
+    for _ in 0..TILE_LEGS {
+        let motion = goal - at;
+        let Some(hit) = first_hit(at, motion) else { return goal };
+        if hit.started_inside {
+            // It was in the tiles before. It may leave them, but go no deeper.
+            return if motion.dot(hit.normal) >= 0.0 { goal } else { at };
+        }
+        // The point of impact may round into the wall; then the next float out does not.
+        let stop = moved_at_least(at, Precise::from(motion * hit.t));
+        let back = moved_at_least(stop, Precise::from(hit.normal) * f64::MIN_POSITIVE);
+        let is_clear = |&to: &Vec2| first_hit(at, to - at).is_none_or(|hit| hit.t >= 1.0);
+        let is_outside = |&to: &Vec2| first_hit(to, motion).is_none_or(|hit| !hit.started_inside);
+        at = [stop, back].into_iter().filter(is_clear).find(is_outside).unwrap_or(at);
+        let rest = motion * (1.0 - hit.t);
+        goal = moved_at_least(at, Precise::from(rest - hit.normal * rest.dot(hit.normal)));
+    }
+    at
+}

@@ -1,0 +1,266 @@
+//! Dense columns of bodies. A world has two sets: those that move and those that are fixed.
+
+use std::hash::Hasher;
+
+use super::body::{Body, Flags, Properties};
+use super::bounds::{Reach, reach_of};
+use super::layers::Class;
+use super::lazy::{Lazy, clone_by_field};
+use super::slots::Slots;
+use super::tree::{Builder, Entry, Tree};
+use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Vec2};
+use crate::ids::BodyHandle;
+use crate::profile::zone;
+
+/// What an exact test reads, besides the position, kept together to save cache misses.
+#[derive(Clone, Debug)]
+pub(super) struct Record {
+    pub shape: Shape,
+    pub rotation: Rotation,
+    pub handle: BodyHandle,
+    pub properties: Properties,
+}
+
+/// How many bodies need each optional step of a frame.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Census {
+    pub not_circles: usize,
+    pub listening: usize,
+    pub fast: usize,
+}
+
+impl Census {
+    #[inline]
+    fn count(&mut self, record: &Record, change: isize) {
+        let flags = record.properties.flags;
+        let add = |total: &mut usize, counts: bool| {
+            *total = total.wrapping_add_signed(change * isize::from(counts));
+        };
+        add(&mut self.not_circles, record.shape.as_circle().is_none());
+        add(&mut self.listening, flags.any(Flags::LISTENING));
+        add(&mut self.fast, flags.any(Flags::FAST));
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct BodySet {
+    pub slots: Slots,
+    pub records: Vec<Record>,
+    pub xs: Vec<f32>,
+    pub ys: Vec<f32>,
+    /// Positions at the last update, insertion or teleport: where sweeps start.
+    pub start_xs: Vec<f32>,
+    pub start_ys: Vec<f32>,
+
+    // The rest follows from the records, in the form that a frame streams through.
+    pub handles: Vec<BodyHandle>,
+    /// Zero for a shape that is not a circle.
+    pub radii: Vec<f32>,
+    pub reaches: Vec<Reach>,
+    pub classes: Vec<Class>,
+    pub flags: Vec<Flags>,
+    pub census: Census,
+    /// Whether `classes` changed since a frame last looked.
+    pub classes_changed: bool,
+    pub index: Lazy<Tree, Builder>,
+}
+clone_by_field!(BodySet {
+    slots,
+    records,
+    xs,
+    ys,
+    start_xs,
+    start_ys,
+    handles,
+    radii,
+    reaches,
+    classes,
+    flags,
+    census,
+    classes_changed,
+    index,
+});
+
+impl BodySet {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.records.len()
+    }
+
+    #[inline]
+    pub fn position(&self, row: usize) -> Vec2 {
+        Vec2::new(self.xs[row], self.ys[row])
+    }
+
+    #[inline]
+    pub fn start(&self, row: usize) -> Vec2 {
+        Vec2::new(self.start_xs[row], self.start_ys[row])
+    }
+
+    #[inline]
+    pub fn pose(&self, row: usize) -> Pose {
+        Pose { position: self.position(row), rotation: self.records[row].rotation }
+    }
+
+    #[inline]
+    pub fn placed_at(&self, row: usize, position: Vec2) -> PlacedShape<'_> {
+        let record = &self.records[row];
+        PlacedShape::new(&record.shape, Pose { position, rotation: record.rotation })
+    }
+
+    #[inline]
+    pub fn bounds(&self, row: usize) -> Aabb {
+        self.reaches[row].bounds_at(self.position(row))
+    }
+
+    #[inline]
+    pub fn entry(&self, row: usize) -> Entry {
+        Entry { bounds: self.bounds(row), class: self.classes[row], id: row as u32 }
+    }
+
+    #[inline]
+    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+        let positions = self.xs.iter().zip(&self.ys).map(|(&x, &y)| Vec2::new(x, y));
+        let rows = positions.zip(&self.reaches).zip(&self.classes).enumerate();
+        rows.map(|(row, ((position, reach), &class))| Entry {
+            bounds: reach.bounds_at(position),
+            class,
+            id: row as u32,
+        })
+    }
+
+    /// The index of the set as it is now, unless the set is empty.
+    #[inline]
+    pub fn tree(&self) -> Option<&Tree> {
+        let build = |tree: &mut Tree, builder: &mut Builder| {
+            zone!("query index");
+            builder.build(tree, self.len(), self.entries());
+            if self.handles[0].is_fixed() {
+                // Fixed bodies are many and their builds are rare.
+                *builder = Builder::default();
+            }
+        };
+        (self.len() > 0).then(|| self.index.get_or_build(build))
+    }
+
+    pub fn push(&mut self, body: Body) -> BodyHandle {
+        let Body { shape, pose: Pose { position, rotation }, fixed, properties } = body;
+        let row = self.len();
+        let handle = self.slots.open(row, fixed);
+        self.xs.push(position.x);
+        self.ys.push(position.y);
+        self.start_xs.push(position.x);
+        self.start_ys.push(position.y);
+        self.handles.push(handle);
+        self.radii.push(shape.as_circle().unwrap_or(0.0));
+        self.reaches.push(reach_of(&shape, rotation));
+        self.classes.push(properties.active_class());
+        self.flags.push(properties.flags);
+        let record = Record { shape, rotation, handle, properties };
+        self.census.count(&record, 1);
+        self.records.push(record);
+        self.classes_changed = true;
+        self.reindex(row, Tree::insert);
+        handle
+    }
+
+    /// The last row takes the place of the removed one.
+    pub fn swap_remove(&mut self, row: usize) -> Body {
+        let last = self.len() - 1;
+        self.reindex(row, |tree, removed| {
+            tree.remove(removed.id);
+            if row != last {
+                tree.renumber(last as u32, removed.id);
+            }
+        });
+        self.slots.relocate(self.handles[last], row);
+        let position = Vec2::new(self.xs.swap_remove(row), self.ys.swap_remove(row));
+        self.start_xs.swap_remove(row);
+        self.start_ys.swap_remove(row);
+        self.handles.swap_remove(row);
+        self.radii.swap_remove(row);
+        self.reaches.swap_remove(row);
+        self.classes.swap_remove(row);
+        self.flags.swap_remove(row);
+        let record = self.records.swap_remove(row);
+        self.census.count(&record, -1);
+        self.classes_changed = true;
+        let Record { shape, rotation, handle, properties } = record;
+        self.slots.close(handle);
+        Body { shape, pose: Pose { position, rotation }, fixed: handle.is_fixed(), properties }
+    }
+
+    #[inline]
+    pub fn set_position(&mut self, row: usize, position: Vec2) {
+        (self.xs[row], self.ys[row]) = position.into();
+        self.reindex(row, Tree::replace);
+    }
+
+    /// Has the next sweep start from where the body is now.
+    pub fn restart(&mut self, row: usize) {
+        (self.start_xs[row], self.start_ys[row]) = self.position(row).into();
+    }
+
+    pub fn restart_all(&mut self) {
+        zone!("remember positions");
+        self.start_xs.copy_from_slice(&self.xs);
+        self.start_ys.copy_from_slice(&self.ys);
+    }
+
+    pub fn set_rotation(&mut self, row: usize, rotation: Rotation) {
+        let record = &mut self.records[row];
+        record.rotation = rotation;
+        self.reaches[row] = reach_of(&record.shape, rotation);
+        self.reindex(row, Tree::replace);
+    }
+
+    pub fn set_shape(&mut self, row: usize, shape: Shape) {
+        self.radii[row] = shape.as_circle().unwrap_or(0.0);
+        self.edit_record(row, |record| record.shape = shape);
+        self.set_rotation(row, self.records[row].rotation);
+    }
+
+    pub fn edit_properties(&mut self, row: usize, change: impl FnOnce(&mut Properties)) {
+        self.edit_record(row, |record| change(&mut record.properties));
+        let properties = self.records[row].properties;
+        self.flags[row] = properties.flags;
+        if self.classes[row] != properties.active_class() {
+            self.classes[row] = properties.active_class();
+            self.classes_changed = true;
+            self.reindex(row, Tree::replace);
+        }
+    }
+
+    fn edit_record(&mut self, row: usize, change: impl FnOnce(&mut Record)) {
+        self.census.count(&self.records[row], -1);
+        change(&mut self.records[row]);
+        self.census.count(&self.records[row], 1);
+    }
+
+    /// Keeps the index current, if there is one.
+    #[inline]
+    fn reindex(&mut self, row: usize, change: impl FnOnce(&mut Tree, Entry)) {
+        if self.index.if_built().is_none() {
+            return;
+        }
+        let entry = self.entry(row);
+        if let Some(tree) = self.index.if_built() {
+            change(tree, entry);
+            if tree.is_worn_out() {
+                self.index.discard();
+            }
+        }
+    }
+
+    pub fn hash_into(&self, hasher: &mut impl Hasher) {
+        self.slots.hash_into(hasher);
+        for (row, record) in self.records.iter().enumerate() {
+            let facing = Vec2::new(record.rotation.cos(), record.rotation.sin());
+            for point in [self.position(row), self.start(row), facing] {
+                hasher.write_u64(u64::from(point.x.to_bits()) << 32 | u64::from(point.y.to_bits()));
+            }
+            record.shape.hash_into(hasher);
+            record.properties.hash_into(hasher);
+        }
+    }
+}

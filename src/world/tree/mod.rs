@@ -1,0 +1,35 @@
+//! The index behind queries, fixed bodies and sweeps: a tree of boxes, eight to a node.
+//!
+//! Its shape depends on when it was last built, which differs between a world and its clone.
+//! So no result may follow the order in which it reports bodies.
+
+mod build;
+mod edit;
+mod join;
+mod node;
+mod search;
+mod spatial_order;
+
+pub(super) use build::Builder;
+pub(super) use join::Join;
+pub(super) use node::Entry;
+pub(super) use search::{Around, Path};
+
+use node::Node;
+
+/// Bodies are named by their row in the set that the tree indexes.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Tree {
+    nodes: Vec<Node>,
+    root: u32,
+    /// For each row in the tree, the node and lane that hold it.
+    seats: Vec<Seat>,
+    /// How many more edits may loosen the tree before building afresh is the better deal.
+    edits_left: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Seat {
+    node: u32,
+    lane: u8,
+}

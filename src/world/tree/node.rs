@@ -1,0 +1,147 @@
+//! One node of the tree, and the vector tests on its lanes.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
+
+use super::Seat;
+use crate::geometry::{Aabb, Vec2};
+use crate::world::layers::{Class, Layers};
+
+pub(super) const WIDTH: usize = 8;
+/// Set in an id that names a node rather than a body.
+pub(super) const BRANCH: u32 = 1 << 31;
+
+/// A body, or a whole subtree, as the tree sees it.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::world) struct Entry {
+    pub bounds: Aabb,
+    pub class: Class,
+    pub id: u32,
+}
+
+impl Entry {
+    /// Matches no search, and adds nothing to a union.
+    pub const VACANT: Self = Self {
+        bounds: Aabb {
+            min: Vec2::new(f32::INFINITY, f32::INFINITY),
+            max: Vec2::new(f32::NEG_INFINITY, f32::NEG_INFINITY),
+        },
+        class: Class::NONE,
+        id: u32::MAX,
+    };
+
+    /// This entry, widened to stand for `other` too.
+    #[inline]
+    pub fn including(self, other: Self) -> Self {
+        Self {
+            bounds: self.bounds.union(other.bounds),
+            class: self.class.union(other.class),
+            id: self.id,
+        }
+    }
+
+    /// The node that this entry stands for, unless it is a body or vacant.
+    #[inline]
+    pub(super) fn branch(self) -> Option<u32> {
+        (self.id & BRANCH != 0 && !self.is_vacant()).then_some(self.id & !BRANCH)
+    }
+
+    #[inline]
+    pub(super) fn is_vacant(self) -> bool {
+        self.id == Self::VACANT.id
+    }
+}
+
+/// A query reads the first three cache lines.
+#[derive(Clone, Debug)]
+#[repr(C, align(64))]
+pub(super) struct Node {
+    pub min_x: [f32; WIDTH],
+    pub min_y: [f32; WIDTH],
+    pub max_x: [f32; WIDTH],
+    pub max_y: [f32; WIDTH],
+    pub ids: [u32; WIDTH],
+    layers: [u32; WIDTH],
+    masks: [u32; WIDTH],
+    /// None for the root.
+    pub parent: Option<Seat>,
+}
+
+impl Node {
+    pub const EMPTY: Self = Self {
+        min_x: [Entry::VACANT.bounds.min.x; WIDTH],
+        min_y: [Entry::VACANT.bounds.min.y; WIDTH],
+        max_x: [Entry::VACANT.bounds.max.x; WIDTH],
+        max_y: [Entry::VACANT.bounds.max.y; WIDTH],
+        ids: [Entry::VACANT.id; WIDTH],
+        layers: [0; WIDTH],
+        masks: [0; WIDTH],
+        parent: None,
+    };
+
+    #[inline]
+    pub fn get(&self, lane: usize) -> Entry {
+        Entry {
+            bounds: Aabb::new(
+                [self.min_x[lane], self.min_y[lane]],
+                [self.max_x[lane], self.max_y[lane]],
+            ),
+            class: Class { layers: self.layers[lane].into(), mask: self.masks[lane].into() },
+            id: self.ids[lane],
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, lane: usize, entry: Entry) {
+        self.min_x[lane] = entry.bounds.min.x;
+        self.min_y[lane] = entry.bounds.min.y;
+        self.max_x[lane] = entry.bounds.max.x;
+        self.max_y[lane] = entry.bounds.max.y;
+        self.layers[lane] = entry.class.layers.to_bits();
+        self.masks[lane] = entry.class.mask.to_bits();
+        self.ids[lane] = entry.id;
+    }
+
+    /// The lanes whose boxes overlap or touch `area`.
+    #[inline(always)]
+    pub fn reaching<S: Simd>(&self, simd: S, area: Aabb) -> mask32x8<S> {
+        f32x8::load_array_ref(simd, &self.min_x).simd_le(area.max.x)
+            & f32x8::load_array_ref(simd, &self.min_y).simd_le(area.max.y)
+            & f32x8::load_array_ref(simd, &self.max_x).simd_ge(area.min.x)
+            & f32x8::load_array_ref(simd, &self.max_y).simd_ge(area.min.y)
+    }
+
+    /// The lanes with something that overlaps the probe's box and can meet it.
+    #[inline(always)]
+    pub fn pairing<S: Simd>(&self, simd: S, probe: &Entry) -> mask32x8<S> {
+        let area = probe.bounds;
+        self.meeting(simd, probe.class)
+            & f32x8::load_array_ref(simd, &self.min_x).simd_lt(area.max.x)
+            & f32x8::load_array_ref(simd, &self.min_y).simd_lt(area.max.y)
+            & f32x8::load_array_ref(simd, &self.max_x).simd_gt(area.min.x)
+            & f32x8::load_array_ref(simd, &self.max_y).simd_gt(area.min.y)
+    }
+
+    /// The lanes with something on a layer in `mask`. Vacant lanes never are.
+    #[inline(always)]
+    pub fn on_layers<S: Simd>(&self, simd: S, mask: Layers) -> mask32x8<S> {
+        !(u32x8::load_array_ref(simd, &self.layers) & mask.to_bits()).simd_eq(0)
+    }
+
+    /// The lanes with something that may meet `class`.
+    #[inline(always)]
+    pub fn meeting<S: Simd>(&self, simd: S, class: Class) -> mask32x8<S> {
+        let wanted = u32x8::load_array_ref(simd, &self.masks) & class.layers.to_bits();
+        self.on_layers(simd, class.mask) & !wanted.simd_eq(0)
+    }
+}
+
+/// The positions of the set bits of a node's lane mask.
+#[inline(always)]
+pub(super) fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}

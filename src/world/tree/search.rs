@@ -1,0 +1,173 @@
+//! Walking the tree for one query: everything in an area, or the nearest things first.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8};
+use smallvec::SmallVec;
+
+use super::Tree;
+use super::node::{BRANCH, Node, lanes_in};
+use crate::geometry::{Aabb, Vec2};
+use crate::simd::{Isa, dispatch};
+use crate::world::layers::Layers;
+
+/// Deeper walks spill to the heap.
+const INLINE_STACK: usize = 96;
+/// How far, as a share, a box's rank may exceed the exact answer for the shape in it.
+const RANK_SLACK: f32 = 1.0 + 1.0 / (1 << 16) as f32;
+/// How far, as a share of its coordinates, a probe is widened against rounding.
+const PROBE_SLACK: f32 = 4.0 * f32::EPSILON;
+
+/// Ranks the lanes of a node, never above the exact answer for anything in them.
+pub(in crate::world) trait Probe: Copy {
+    /// Each lane's rank, and the lanes that can be reached at all.
+    fn rank<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> (f32x8<S>, mask32x8<S>);
+}
+
+/// A box that moves in a line. Ranks are times.
+#[derive(Clone, Copy)]
+pub(in crate::world) struct Path {
+    start: Aabb,
+    inverse: Vec2,
+}
+
+impl Path {
+    pub fn new(start: Aabb, velocity: Vec2) -> Self {
+        let slack = |a: f32, b: f32| (a.abs() + b.abs()) * PROBE_SLACK + f32::MIN_POSITIVE;
+        let slack = Vec2::new(slack(start.min.x, start.max.x), slack(start.min.y, start.max.y));
+        Self {
+            start: Aabb::new(start.min - slack, start.max + slack),
+            inverse: Vec2::new(1.0 / velocity.x, 1.0 / velocity.y),
+        }
+    }
+}
+
+impl Probe for Path {
+    // Standing still exactly on a box's edge gives NaN. The slack in `start` makes that a
+    // true miss, so it does not matter which way the lane goes.
+    #[inline(always)]
+    fn rank<S: Simd>(self, _: S, boxes: [f32x8<S>; 4]) -> (f32x8<S>, mask32x8<S>) {
+        let [min_x, min_y, max_x, max_y] = boxes;
+        let Self { start, inverse } = self;
+        let x = ((min_x - start.max.x) * inverse.x, (max_x - start.min.x) * inverse.x);
+        let y = ((min_y - start.max.y) * inverse.y, (max_y - start.min.y) * inverse.y);
+        let enter = x.0.min(x.1).max(y.0.min(y.1)).max(0.0);
+        let leave = x.0.max(x.1).min(y.0.max(y.1));
+        (enter, enter.simd_le(leave * RANK_SLACK))
+    }
+}
+
+/// A point. Ranks are squared distances.
+#[derive(Clone, Copy)]
+pub(in crate::world) struct Around(pub Vec2);
+
+impl Probe for Around {
+    #[inline(always)]
+    fn rank<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> (f32x8<S>, mask32x8<S>) {
+        let [min_x, min_y, max_x, max_y] = boxes;
+        let (x, y) = (f32x8::splat(simd, self.0.x), f32x8::splat(simd, self.0.y));
+        let dx = (min_x - x).max(x - max_x).max(0.0);
+        let dy = (min_y - y).max(y - max_y).max(0.0);
+        (dx * dx + dy * dy, mask32x8::splat(simd, true))
+    }
+}
+
+impl Tree {
+    /// Calls `visit` with the row and bounds of each body in `mask` that overlaps or touches `area`.
+    pub fn visit_area(&self, isa: Isa, area: Aabb, mask: Layers, visit: &mut dyn FnMut(u32, Aabb)) {
+        dispatch!(isa, simd => self.walk_area(simd, area, mask, visit));
+    }
+
+    /// Calls `visit` with the row of each body in `mask` that ranks within a limit, roughly in
+    /// order of rank. It returns the limit from then on.
+    pub fn visit_ranked(
+        &self,
+        isa: Isa,
+        probe: impl Probe,
+        mask: Layers,
+        limit: f32,
+        visit: &mut dyn FnMut(u32) -> f32,
+    ) {
+        dispatch!(isa, simd => self.walk_ranked(simd, probe, mask, limit, visit));
+    }
+
+    #[inline(always)]
+    fn walk_area<S: Simd>(
+        &self,
+        simd: S,
+        area: Aabb,
+        mask: Layers,
+        visit: &mut dyn FnMut(u32, Aabb),
+    ) {
+        let mut stack = SmallVec::<[u32; INLINE_STACK]>::new();
+        stack.push(self.root);
+        while let Some(node) = stack.pop() {
+            let node = &self.nodes[node as usize];
+            let found = node.reaching(simd, area) & node.on_layers(simd, mask);
+            for lane in lanes_in(found.to_bitmask()) {
+                match node.ids[lane] {
+                    id if id & BRANCH != 0 => stack.push(id & !BRANCH),
+                    row => visit(row, node.get(lane).bounds),
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn walk_ranked<S: Simd>(
+        &self,
+        simd: S,
+        probe: impl Probe,
+        mask: Layers,
+        mut limit: f32,
+        visit: &mut dyn FnMut(u32) -> f32,
+    ) {
+        let mut stack = SmallVec::<[(f32, u32); INLINE_STACK]>::new();
+        let mut next = (0.0, self.root | BRANCH);
+        loop {
+            let (rank, id) = next;
+            let mut nearest = None;
+            if rank > limit * RANK_SLACK {
+                // Something nearer turned up after this was stacked.
+            } else if id & BRANCH == 0 {
+                limit = visit(id);
+            } else {
+                let node = &self.nodes[(id & !BRANCH) as usize];
+                let (ranks, reached) = probe.rank(simd, boxes_of(simd, node));
+                let found = reached & ranks.simd_le(limit * RANK_SLACK);
+                let (ranks, base) = (ranks.to_array(), stack.len());
+                for lane in lanes_in((found & node.on_layers(simd, mask)).to_bitmask()) {
+                    let lane = (ranks[lane], node.ids[lane]);
+                    let Some(other) = nearest.replace(lane) else { continue };
+                    let (near, far) = if lane.0 < other.0 { (lane, other) } else { (other, lane) };
+                    nearest = Some(near);
+                    stack.push(far);
+                    sink_last(&mut stack[base..]);
+                }
+            }
+            match nearest.or_else(|| stack.pop()) {
+                Some(item) => next = item,
+                None => return,
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn boxes_of<S: Simd>(simd: S, node: &Node) -> [f32x8<S>; 4] {
+    [
+        f32x8::load_array_ref(simd, &node.min_x),
+        f32x8::load_array_ref(simd, &node.min_y),
+        f32x8::load_array_ref(simd, &node.max_x),
+        f32x8::load_array_ref(simd, &node.max_y),
+    ]
+}
+
+/// Restores falling order of rank after a push.
+#[inline(always)]
+fn sink_last(items: &mut [(f32, u32)]) {
+    let mut at = items.len() - 1;
+    while at > 0 && items[at - 1].0 < items[at].0 {
+        items.swap(at - 1, at);
+        at -= 1;
+    }
+}

@@ -1,0 +1,223 @@
+//! Reading a body in a world, and changing its properties.
+
+use std::fmt;
+
+use super::body::{Flags, Properties};
+use super::layers::Layers;
+use super::set::{BodySet, Record};
+use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
+use crate::ids::BodyHandle;
+
+/// A body in a world, to read. [`Body`](crate::Body) explains each property.
+#[derive(Clone, Copy)]
+pub struct BodyRef<'a> {
+    pub(super) set: &'a BodySet,
+    pub(super) row: usize,
+}
+
+macro_rules! flag_getters {
+    ($($(#[$doc:meta])* $name:ident: $flag:ident,)*) => {$(
+        $(#[$doc])*
+        #[inline]
+        pub fn $name(self) -> bool {
+            self.record().properties.flags.any(Flags::$flag)
+        }
+    )*};
+}
+
+impl<'a> BodyRef<'a> {
+    #[inline]
+    pub(super) fn record(self) -> &'a Record {
+        &self.set.records[self.row]
+    }
+
+    /// Lends its placed shape. Among circles alone, this spares a cache miss on the record.
+    #[inline]
+    pub(super) fn with_placed<T>(self, test: impl FnOnce(PlacedShape) -> T) -> T {
+        if self.set.census.not_circles > 0 {
+            return test(self.placed());
+        }
+        let circle = Shape::circle(self.set.radii[self.row]);
+        test(PlacedShape::new(&circle, self.position().into()))
+    }
+
+    /// Its handle.
+    #[inline]
+    pub fn handle(self) -> BodyHandle {
+        self.record().handle
+    }
+
+    /// Its shape, about its own origin.
+    #[inline]
+    pub fn shape(self) -> &'a Shape {
+        &self.record().shape
+    }
+
+    /// Where its shape's origin is.
+    #[inline]
+    pub fn position(self) -> Vec2 {
+        self.set.position(self.row)
+    }
+
+    /// How it is turned.
+    #[inline]
+    pub fn rotation(self) -> Rotation {
+        self.record().rotation
+    }
+
+    /// Its position and rotation.
+    #[inline]
+    pub fn pose(self) -> Pose {
+        self.set.pose(self.row)
+    }
+
+    /// Its shape where it is, for exact tests.
+    #[inline]
+    pub fn placed(self) -> PlacedShape<'a> {
+        self.set.placed_at(self.row, self.position())
+    }
+
+    /// A box that holds it.
+    #[inline]
+    pub fn bounds(self) -> Aabb {
+        self.set.bounds(self.row)
+    }
+
+    /// The layers that it is on.
+    #[inline]
+    pub fn layers(self) -> Layers {
+        self.record().properties.class.layers
+    }
+
+    /// The layers that it meets.
+    #[inline]
+    pub fn mask(self) -> Layers {
+        self.record().properties.class.mask
+    }
+
+    /// The sides on which it stops movers, rays and casts.
+    #[inline]
+    pub fn solid_sides(self) -> Sides {
+        self.record().properties.solid_sides
+    }
+
+    /// Its priority in separation.
+    #[inline]
+    pub fn priority(self) -> i32 {
+        self.record().properties.priority
+    }
+
+    /// The caller's own number.
+    #[inline]
+    pub fn user_data(self) -> u64 {
+        self.record().properties.user_data
+    }
+
+    /// Whether it is fixed.
+    #[inline]
+    pub fn is_fixed(self) -> bool {
+        self.handle().is_fixed()
+    }
+
+    /// Whether it takes part in contacts and queries.
+    #[inline]
+    pub fn is_enabled(self) -> bool {
+        !self.record().properties.flags.any(Flags::DISABLED)
+    }
+
+    flag_getters! {
+        /// Whether it is a sensor.
+        is_sensor: SENSOR,
+        /// Whether it asks for events. A sensor gets them without asking.
+        has_events: EVENTS,
+        /// Whether it is marked fast.
+        is_fast: FAST,
+        /// Whether a mover can push it.
+        is_pushable: PUSHABLE,
+    }
+}
+
+impl fmt::Debug for BodyRef<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("BodyRef")
+            .field("handle", &self.handle())
+            .field("shape", self.shape())
+            .field("pose", &self.pose())
+            .finish_non_exhaustive()
+    }
+}
+
+/// A body in a world, to change its properties. [`Body`](crate::Body) explains each.
+///
+/// Queries see a change at once, and contacts and events at the next update.
+pub struct BodyMut<'a> {
+    pub(super) set: &'a mut BodySet,
+    pub(super) row: usize,
+}
+
+macro_rules! flag_setters {
+    ($($(#[$doc:meta])* $name:ident: $flag:ident,)*) => {$(
+        $(#[$doc])*
+        pub fn $name(&mut self, on: bool) -> &mut Self {
+            self.edit(|body| body.flags.set(Flags::$flag, on))
+        }
+    )*};
+}
+
+impl BodyMut<'_> {
+    fn edit(&mut self, change: impl FnOnce(&mut Properties)) -> &mut Self {
+        self.set.edit_properties(self.row, change);
+        self
+    }
+
+    /// Sets whether it takes part in contacts and queries. A disabled body keeps its handle and
+    /// its place in the columns, and is not swept over the way that it moved while disabled.
+    pub fn set_enabled(&mut self, on: bool) -> &mut Self {
+        if on && self.set.flags[self.row].any(Flags::DISABLED) {
+            self.set.restart(self.row);
+        }
+        self.edit(|body| body.flags.set(Flags::DISABLED, !on))
+    }
+
+    /// Sets the layers that it is on.
+    pub fn set_layers(&mut self, layers: impl Into<Layers>) -> &mut Self {
+        self.edit(|body| body.class.layers = layers.into())
+    }
+
+    /// Sets the layers that it meets.
+    pub fn set_mask(&mut self, mask: impl Into<Layers>) -> &mut Self {
+        self.edit(|body| body.class.mask = mask.into())
+    }
+
+    /// Sets the sides on which it stops movers, rays and casts.
+    pub fn set_solid_sides(&mut self, sides: Sides) -> &mut Self {
+        self.edit(|body| body.solid_sides = sides)
+    }
+
+    /// Sets its priority in separation.
+    pub fn set_priority(&mut self, priority: i32) -> &mut Self {
+        self.edit(|body| body.priority = priority)
+    }
+
+    /// Sets the caller's own number.
+    pub fn set_user_data(&mut self, user_data: u64) -> &mut Self {
+        self.edit(|body| body.user_data = user_data)
+    }
+
+    flag_setters! {
+        /// Sets whether it is a sensor.
+        set_sensor: SENSOR,
+        /// Sets whether it asks for events.
+        set_events: EVENTS,
+        /// Sets whether it is swept between updates.
+        set_fast: FAST,
+        /// Sets whether a mover can push it.
+        set_pushable: PUSHABLE,
+    }
+}
+
+impl fmt::Debug for BodyMut<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("BodyMut").field(&BodyRef { set: self.set, row: self.row }).finish()
+    }
+}
