@@ -3,6 +3,7 @@
 //! These define the answers: the batched kernels give the same bits.
 
 use super::basic_overlap::{self, Disc, WayOut};
+use super::box_contact::{box_contact, exits};
 use super::convex::{Convex, Core, Extent};
 use super::quick_contact::{QUICK_POINTS, QuickHull, quick_contact};
 use super::real::{Point, Precise, Real};
@@ -25,7 +26,10 @@ impl Convex<'_> {
     #[inline]
     pub fn overlaps(&self, other: &Convex) -> bool {
         if let (Some(a), Some(b)) = (self.as_box(), other.as_box()) {
-            return box_depths(a, b, other.position - self.position).iter().all(|&d| d > 0.0);
+            return box_exits(a, self.position, b, other.position)
+                .as_flattened()
+                .iter()
+                .all(|&exit| exit > 0.0);
         }
         match self.disc_contact(other) {
             Some(contact) => contact.is_some(),
@@ -37,7 +41,7 @@ impl Convex<'_> {
 
     pub fn contact(&self, other: &Convex) -> Option<Manifold> {
         if let (Some(a), Some(b)) = (self.as_box(), other.as_box()) {
-            return box_contact(a, self.position, b, other.position);
+            return box_manifold(a, self.position, b, other.position);
         }
         self.disc_contact(other)
             .or_else(|| self.quick_contact(other))
@@ -93,11 +97,10 @@ impl Convex<'_> {
     fn quick_contact(&self, other: &Convex) -> Option<Option<Manifold>> {
         let [room_a, room_b] = &mut [[[Point::default(); QUICK_POINTS]; 2]; 2];
         let (a, b) = (self.quick_hull(room_a)?, other.quick_hull(room_b)?);
-        let offset = (other.position - self.position).rounded();
+        let offset = (other.position - self.position).narrowed();
         let Some(found) = quick_contact(a, b, offset.into()) else { return Some(None) };
-        let vector = |point: Point<f32>| Vec2::new(point.x, point.y);
-        let way_out = WayOut { normal: vector(found.normal), depth: found.depth };
-        let points = found.points.map(|point| vector(point) + self.position.rounded());
+        let way_out = WayOut { normal: found.normal.vector(), depth: found.depth };
+        let points = found.points.map(|point| point.vector() + self.position.narrowed());
         (!found.doubtful).then(|| found.certain.then(|| Manifold::new(way_out, points)))
     }
 
@@ -134,7 +137,7 @@ pub(super) fn rounded_way_out(normal: Precise, depth: f64) -> WayOut {
 
 #[inline]
 fn exactly(point: Precise) -> Option<Vec2> {
-    Some(point.rounded()).filter(|&rounded| Precise::from(rounded) == point)
+    Some(point.narrowed()).filter(|&rounded| Precise::from(rounded) == point)
 }
 
 /// The contact of a first shape that is a disc.
@@ -149,34 +152,21 @@ fn entering_disc(disc: Disc, way: WayOut) -> Manifold {
     Manifold::new(way, [disc.center - way.normal * (disc.radius - way.depth * 0.5); 2])
 }
 
-/// How far `b`, at `offset` from `a`, must go along +x, -x, +y and -y to be clear.
+/// The ways out along x and y for boxes with local edges at these positions.
 #[inline]
-fn box_depths(a: Aabb, b: Aabb, offset: Precise) -> [f64; 4] {
+fn box_exits(a: Aabb, at_a: Precise, b: Aabb, at_b: Precise) -> [[f32; 2]; 2] {
     let (a, b) = (Extent::from(a), Extent::from(b));
-    let (forward, back) = ((a.max - b.min) - offset, (b.max - a.min) + offset);
-    [forward.x, back.x, forward.y, back.y]
+    let along_x = exits([at_a.x, a.min.x, a.max.x], [at_b.x, b.min.x, b.max.x]);
+    let along_y = exits([at_a.y, a.min.y, a.max.y], [at_b.y, b.min.y, b.max.y]);
+    [along_x, along_y].map(|both| both.map(|exit| exit as f32))
 }
 
-/// As [`basic_overlap::boxes`], for edges that are sums which `f32` would round.
 #[inline]
-fn box_contact(a: Aabb, at_a: Precise, b: Aabb, at_b: Precise) -> Option<Manifold> {
-    const NORMALS: [Vec2; 4] = [Vec2::X, Vec2::new(-1.0, 0.0), Vec2::Y, Vec2::new(0.0, -1.0)];
-    let depths = box_depths(a, b, at_b - at_a);
-    if !depths.iter().all(|&depth| depth > 0.0) {
-        return None;
-    }
-    let depths = depths.map(|depth| depth as f32);
-    let side = (1..4).fold(0, |best, side| if depths[side] < depths[best] { side } else { best });
-    let (at_a, at_b) = (at_a.rounded(), at_b.rounded());
-    let (a, b) = (Aabb::new(a.min + at_a, a.max + at_a), Aabb::new(b.min + at_b, b.max + at_b));
-    let low = Vec2::new(a.min.x.most(b.min.x), a.min.y.most(b.min.y));
-    let high = Vec2::new(a.max.x.least(b.max.x), a.max.y.least(b.max.y));
-    let middle = if side % 2 == 0 { a.max + b.min } else { a.min + b.max } * 0.5;
-    let points = if side < 2 {
-        [Vec2::new(middle.x, low.y), Vec2::new(middle.x, high.y)]
-    } else {
-        [Vec2::new(low.x, middle.y), Vec2::new(high.x, middle.y)]
+fn box_manifold(a: Aabb, at_a: Precise, b: Aabb, at_b: Precise) -> Option<Manifold> {
+    let corners = |edges: Aabb, at: Precise| {
+        [edges.min, edges.max].map(|corner| Point::from(corner + at.narrowed()))
     };
-    let depth = depths[side].most(0.0f32.next_up());
-    Some(Manifold::new(WayOut { normal: NORMALS[side], depth }, points))
+    let found = box_contact(box_exits(a, at_a, b, at_b), corners(a, at_a), corners(b, at_b));
+    let way_out = WayOut { normal: found.normal.vector(), depth: found.depth };
+    (found.depth > 0.0).then(|| Manifold::new(way_out, found.points.map(Point::vector)))
 }

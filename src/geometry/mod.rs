@@ -3,6 +3,7 @@
 mod aabb;
 pub(crate) mod basic_overlap;
 mod bounds;
+pub(crate) mod box_contact;
 mod compound;
 mod convex;
 mod convex_cast;

@@ -135,13 +135,26 @@ impl<R: Real> Point<R> {
     }
 }
 
+impl Point<f32> {
+    #[inline(always)]
+    pub fn vector(self) -> Vec2 {
+        Vec2::new(self.x, self.y)
+    }
+}
+
 impl Precise {
     pub const ZERO: Self = Self { x: 0.0, y: 0.0 };
 
     /// The nearest `Vec2`, with no negative zero.
     #[inline]
     pub fn rounded(self) -> Vec2 {
-        Vec2::new(self.x as f32 + 0.0, self.y as f32 + 0.0)
+        self.narrowed() + Vec2::ZERO
+    }
+
+    /// The nearest `Vec2`. One that was widened comes back with the same bits.
+    #[inline]
+    pub fn narrowed(self) -> Vec2 {
+        Vec2::new(self.x as f32, self.y as f32)
     }
 
     #[inline]

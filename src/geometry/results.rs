@@ -23,6 +23,12 @@ impl Manifold {
         Self { normal: way_out.normal, depth: way_out.depth, points, parts: [0; 2] }
     }
 
+    /// Whether this contact between parts of two shapes is reported rather than another.
+    #[inline]
+    pub(crate) fn outranks(&self, other: &Self) -> bool {
+        (-self.depth, self.parts) < (-other.depth, other.parts)
+    }
+
     #[inline]
     pub(crate) fn with_parts(self, parts: [u32; 2]) -> Self {
         Self { parts, ..self }

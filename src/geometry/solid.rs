@@ -32,9 +32,8 @@ impl PlacedShape<'_> {
         }
         let mut deepest = None::<Manifold>;
         self.for_each_pair(other, &Reach::within(0.0), |parts, a, b| {
-            let rank = |contact: &Manifold| (-contact.depth, contact.part_a(), contact.part_b());
             if let Some(contact) = a.contact(b).map(|contact| contact.with_parts(parts))
-                && deepest.is_none_or(|deepest| rank(&contact) < rank(&deepest))
+                && deepest.is_none_or(|deepest| contact.outranks(&deepest))
             {
                 deepest = Some(contact);
             }

@@ -1,1 +1,93 @@
-//! Kernels for the shapes of a world.
+//! The world's narrow phase: contacts of shapes of every kind, a vector of pairs at a time.
+//!
+//! Pairs are taken in batches that stay in the cache. A batch is sorted by the kinds of its
+//! shapes, and each family runs its kernel. Small compounds go round again, part against part.
+//! What is left, and the rare lane that `f32` cannot decide, is settled one pair at a time.
+//! Whichever way a pair goes, it gets the bits that [`PlacedShape::contact`] gives.
+
+mod batch;
+mod boxes;
+mod circles;
+mod compounds;
+mod groups;
+mod hulls;
+mod lanes;
+
+use self::batch::{Batch, CAPACITY, Outcomes};
+use crate::geometry::{Manifold, PlacedShape, Pose, Shape};
+use crate::parallel;
+use crate::profile::zone;
+use crate::simd::{Isa, LANES};
+
+/// Each task gets at least this many pairs, some tens of microseconds of work.
+const PAIRS_PER_TASK: usize = 4 * CAPACITY;
+
+/// The checked shapes and poses of a pair.
+pub(crate) type Posed<'a> = [(&'a Shape, Pose); 2];
+
+/// Working memory for pairs that are named by a `P`.
+pub(crate) struct ShapeNarrow<P> {
+    tasks: Vec<Task<P>>,
+}
+
+struct Task<P> {
+    found: Vec<(P, Manifold)>,
+    of_pairs: Outcomes,
+    of_parts: Outcomes,
+}
+
+impl<P> Default for ShapeNarrow<P> {
+    fn default() -> Self {
+        Self { tasks: Vec::new() }
+    }
+}
+
+impl<P> Default for Task<P> {
+    fn default() -> Self {
+        Self { found: Vec::new(), of_pairs: Outcomes::default(), of_parts: Outcomes::default() }
+    }
+}
+
+impl<P: Copy + Send + Sync> ShapeNarrow<P> {
+    /// Appends the pairs that overlap, with their contacts, in the order given.
+    pub fn contacts<'a>(
+        &mut self,
+        isa: Isa,
+        pairs: &[P],
+        bodies: impl Fn(P) -> Posed<'a> + Sync,
+        found: &mut Vec<(P, Manifold)>,
+    ) {
+        let count = parallel::task_count(pairs.len(), PAIRS_PER_TASK);
+        let tasks = parallel::states(&mut self.tasks, count);
+        // The first task appends in place, so a lone task copies nothing.
+        std::mem::swap(found, &mut tasks[0].found);
+        parallel::for_each(tasks, |index, task| {
+            task.run(isa, &pairs[parallel::share(pairs.len(), index, count)], &bodies);
+        });
+        std::mem::swap(found, &mut tasks[0].found);
+        zone!("join");
+        tasks[1..].iter_mut().for_each(|task| found.append(&mut task.found));
+    }
+}
+
+impl<P: Copy> Task<P> {
+    fn run<'a>(&mut self, isa: Isa, pairs: &[P], bodies: &impl Fn(P) -> Posed<'a>) {
+        if isa.is_scalar() || pairs.len() < LANES {
+            zone!("narrow scalar");
+            let contacts = pairs.iter().filter_map(|&pair| Some((pair, contact(bodies(pair))?)));
+            return self.found.extend(contacts);
+        }
+        let (mut batch, mut parts) = (Batch::new(), Batch::new());
+        for pairs in pairs.chunks(CAPACITY) {
+            batch.fill(pairs.iter().map(|&pair| bodies(pair)));
+            batch.run(isa, &mut self.of_pairs);
+            compounds::settle(isa, &batch, &mut self.of_pairs, &mut parts, &mut self.of_parts);
+            self.found.extend(self.of_pairs.hits().map(|(index, contact)| (pairs[index], contact)));
+        }
+    }
+}
+
+/// The scalar reference.
+fn contact([(a, pose_a), (b, pose_b)]: Posed) -> Option<Manifold> {
+    PlacedShape::new(a, pose_a).contact(PlacedShape::new(b, pose_b))
+}

@@ -1,0 +1,52 @@
+//! Contacts of axis-aligned boxes, for one pair or a vector of pairs.
+//!
+//! As [`boxes`](super::basic_overlap::boxes), but for edges that are sums which `f32` would round.
+
+use super::real::{Point, Real};
+
+/// A box's `min` and `max`.
+pub(crate) type Corners<R> = [Point<R>; 2];
+
+/// How far `b` must go along an axis, and against it, to be clear of `a`. Each is given as its
+/// position and its two local edges, in `f64`, and is summed so that touching gives zero.
+#[inline(always)]
+pub(crate) fn exits<R>([at_a, min_a, max_a]: [R; 3], [at_b, min_b, max_b]: [R; 3]) -> [R; 2]
+where
+    R: Copy + std::ops::Add<Output = R> + std::ops::Sub<Output = R>,
+{
+    let offset = at_b - at_a;
+    [(max_a - min_b) - offset, (max_b - min_a) + offset]
+}
+
+/// The boxes overlap where `depth` is above zero.
+pub(crate) struct BoxContact<R> {
+    pub normal: Point<R>,
+    pub depth: R,
+    pub points: [Point<R>; 2],
+}
+
+/// Picks from the [`exits`] along x and y. Ties go to +x, then -x, +y and -y.
+#[inline(always)]
+pub(crate) fn box_contact<R: Real>(
+    [along_x, along_y]: [[R; 2]; 2],
+    [min_a, max_a]: Corners<R>,
+    [min_b, max_b]: Corners<R>,
+) -> BoxContact<R> {
+    let (zero, one) = (min_a.x.constant(0.0), min_a.x.constant(1.0));
+    let (depth_x, depth_y) = (along_x[1].least(along_x[0]), along_y[1].least(along_y[0]));
+    let on_y = depth_y.below(depth_x);
+    let back =
+        R::select(on_y, along_y[1], along_x[1]).below(R::select(on_y, along_y[0], along_x[0]));
+    let sign = R::select(back, -one, one);
+    let middle = Point::select(back, min_a + max_b, max_a + min_b) * zero.constant(0.5);
+    let low = Point::new(min_a.x.most(min_b.x), min_a.y.most(min_b.y));
+    let high = Point::new(max_a.x.least(max_b.x), max_a.y.least(max_b.y));
+    BoxContact {
+        normal: Point::select(on_y, Point::new(zero, sign), Point::new(sign, zero)),
+        depth: depth_y.least(depth_x),
+        points: [
+            Point::select(on_y, Point::new(low.x, middle.y), Point::new(middle.x, low.y)),
+            Point::select(on_y, Point::new(high.x, middle.y), Point::new(middle.x, high.y)),
+        ],
+    }
+}

@@ -1,0 +1,133 @@
+//! A batch of pairs, and what the kernels find for them.
+
+use super::groups::{Family, Groups};
+use super::{Posed, boxes, circles, hulls};
+use crate::geometry::basic_overlap::WayOut;
+use crate::geometry::{Manifold, Pose, Shape, Vec2};
+use crate::profile::zone;
+use crate::simd::Isa;
+
+/// Enough pairs to fill most blocks of a mixed scene, and few enough for the first-level cache.
+pub(super) const CAPACITY: usize = 512;
+
+/// A pair's position in its batch.
+pub(super) type Slot = u16;
+
+/// It borrows shapes, so it lives on the stack rather than among the reused buffers.
+pub(super) struct Batch<'a> {
+    pairs: [Posed<'a>; CAPACITY],
+    len: usize,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new() -> Self {
+        static UNUSED: Shape = Shape::point();
+        Self { pairs: [[(&UNUSED, Pose::IDENTITY); 2]; CAPACITY], len: 0 }
+    }
+
+    /// With nothing else in the loop, the cache misses of many bodies overlap.
+    #[inline]
+    pub fn fill(&mut self, pairs: impl ExactSizeIterator<Item = Posed<'a>>) {
+        self.len = pairs.len();
+        self.pairs.iter_mut().zip(pairs).for_each(|(slot, pair)| *slot = pair);
+    }
+
+    #[inline]
+    pub fn push(&mut self, pair: Posed<'a>) {
+        self.pairs[self.len] = pair;
+        self.len += 1;
+    }
+
+    pub fn clear(&mut self) {
+        self.len = 0;
+    }
+
+    #[inline]
+    pub fn pairs(&self) -> &[Posed<'a>] {
+        &self.pairs[..self.len]
+    }
+
+    /// Runs each family's kernel, and leaves open the pairs that none can decide.
+    pub fn run(&self, isa: Isa, outcomes: &mut Outcomes) {
+        let pairs = self.pairs();
+        let groups = Groups::of(pairs);
+        (outcomes.hit, outcomes.open) = Default::default();
+        {
+            zone!("narrow circles");
+            circles::run(isa, pairs, groups.slots(Family::Circles), outcomes);
+        }
+        {
+            zone!("narrow boxes");
+            boxes::run(isa, pairs, groups.slots(Family::Boxes), outcomes);
+        }
+        {
+            zone!("narrow capsules");
+            hulls::run(isa, pairs, groups.slots(Family::Capsules), outcomes);
+        }
+        {
+            zone!("narrow polygons");
+            hulls::run(isa, pairs, groups.slots(Family::Polygons), outcomes);
+        }
+        groups.slots(Family::Other).iter().for_each(|&slot| outcomes.open.insert(slot.into()));
+    }
+}
+
+/// A set of slots.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Slots([u64; CAPACITY / 64]);
+
+impl Slots {
+    #[inline]
+    pub fn insert(&mut self, slot: usize) {
+        self.0[slot / 64] |= 1 << (slot % 64);
+    }
+
+    #[inline]
+    pub fn contains(&self, slot: usize) -> bool {
+        self.0[slot / 64] >> (slot % 64) & 1 == 1
+    }
+
+    /// In rising order.
+    #[inline]
+    pub fn iter(self) -> impl Iterator<Item = usize> {
+        self.0.into_iter().enumerate().flat_map(|(index, word)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            let rests = rests.take_while(|&rest| rest != 0);
+            rests.map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+        })
+    }
+}
+
+/// What is known of each pair of a batch. One that is neither hit nor open does not overlap.
+pub(super) struct Outcomes {
+    /// Stale but for the hits.
+    contacts: Box<[Manifold; CAPACITY]>,
+    hit: Slots,
+    pub open: Slots,
+}
+
+impl Outcomes {
+    #[inline]
+    pub fn record(&mut self, slot: usize, contact: Manifold) {
+        self.contacts[slot] = contact;
+        self.hit.insert(slot);
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize) -> Option<Manifold> {
+        self.hit.contains(slot).then(|| self.contacts[slot])
+    }
+
+    #[inline]
+    pub fn hits(&self) -> impl Iterator<Item = (usize, Manifold)> {
+        self.hit.iter().map(|slot| (slot, self.contacts[slot]))
+    }
+}
+
+impl Default for Outcomes {
+    fn default() -> Self {
+        let unused = Manifold::new(WayOut { normal: Vec2::X, depth: 0.0 }, [Vec2::ZERO; 2]);
+        let contacts = Box::new([unused; CAPACITY]);
+        Self { contacts, hit: Slots::default(), open: Slots::default() }
+    }
+}

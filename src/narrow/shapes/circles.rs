@@ -1,0 +1,77 @@
+//! Circles against circles and against axis-aligned boxes.
+//!
+//! A circle's center is taken as a box of no size, so each side has a point nearest to the other,
+//! and the pair is two discs around those points.
+
+use fearless_simd::f32x16;
+use fearless_simd::prelude::*;
+
+use super::Posed;
+use super::batch::{Outcomes, Slot};
+use super::lanes::{Block, Rows, load_points, row};
+use crate::geometry::basic_overlap::{NEAR_TANGENT, TINY_SQUARE};
+use crate::geometry::real::{Point, Real};
+use crate::geometry::{Kind, turn_box};
+use crate::simd::{Isa, LANES, dispatch};
+
+#[derive(Default)]
+struct Side {
+    corners: Rows,
+    radius: [f32; LANES],
+    /// One for a box and zero for a circle.
+    is_box: [f32; LANES],
+}
+
+pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outcomes) {
+    let mut sides = <[Side; 2]>::default();
+    for slots in slots.chunks(LANES) {
+        gather(pairs, slots, &mut sides);
+        dispatch!(isa, simd => contacts(simd, &sides).record(slots, outcomes));
+    }
+}
+
+fn gather(pairs: &[Posed], slots: &[Slot], sides: &mut [Side; 2]) {
+    for (lane, &slot) in (0..LANES).zip(slots) {
+        for (side, (shape, pose)) in sides.iter_mut().zip(pairs[usize::from(slot)]) {
+            let at = pose.position;
+            (side.corners[lane], side.radius[lane], side.is_box[lane]) = match shape.0 {
+                Kind::Box(edges) => {
+                    let edges = turn_box(edges, pose.rotation);
+                    (row(edges.min + at, edges.max + at), 0.0, 1.0)
+                }
+                _ => (row(at, at), shape.as_circle().unwrap_or_default(), 0.0),
+            };
+        }
+    }
+}
+
+/// [`discs`](crate::geometry::basic_overlap::discs), leaving open the lanes that it does in `f64`
+/// and the centers inside a box.
+#[inline(always)]
+fn contacts<S: Simd>(simd: S, [a, b]: &[Side; 2]) -> Block<S> {
+    let (box_a, box_b) = (load_points(simd, &a.corners), load_points(simd, &b.corners));
+    let (center_a, center_b) = (nearest(box_a, box_b[0]), nearest(box_b, box_a[0]));
+    let a_is_box = f32x16::load_array(simd, a.is_box).simd_gt(0.0);
+    let b_is_box = f32x16::load_array(simd, b.is_box).simd_gt(0.0);
+    let center_a = Point::select(a_is_box, center_a, box_a[0]);
+    let center_b = Point::select(b_is_box, center_b, box_b[0]);
+    let (radius_a, radius_b) =
+        (f32x16::load_array(simd, a.radius), f32x16::load_array(simd, b.radius));
+
+    let (offset, reach) = (center_b - center_a, radius_a + radius_b);
+    let (distance_squared, reach_squared) = (offset.dot(offset), reach * reach);
+    let open = (distance_squared - reach_squared).abs().simd_le(reach_squared * NEAR_TANGENT)
+        | distance_squared.simd_lt(TINY_SQUARE);
+    let distance = distance_squared.sqrt();
+    let (normal, depth) = (offset / distance, reach - distance);
+    let from_a = center_a + normal * (radius_a - depth * 0.5);
+    let from_b = center_b - normal * (radius_b - depth * 0.5);
+    let point = Point::select(a_is_box, from_b, from_a);
+    let hit = distance_squared.simd_lt(reach_squared) & !open;
+    Block { hit, open, normal, depth, points: [point; 2] }
+}
+
+#[inline(always)]
+fn nearest<R: Real>([min, max]: [Point<R>; 2], to: Point<R>) -> Point<R> {
+    Point::new(max.x.least(min.x.most(to.x)), max.y.least(min.y.most(to.y)))
+}
