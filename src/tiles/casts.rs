@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::cell::{TileId, TileRef};
 use super::questions::TileHit;
 use super::search::{GO_ON, Search};
-use super::sweep::{Figure, FirstTouch, Keepout, Path, Piece, Pinches, Touch};
+use super::sweep::{Figure, FirstTouch, Path, Pinches, Touch};
 use crate::geometry::real::Real;
 use crate::geometry::{MAX_COORDINATE, PlacedShape, Precise, Ray, Side, Vec2};
 
@@ -129,20 +129,14 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         });
         let tile = first?;
 
-        let center = path.from + (figure.bounds.min + figure.bounds.max) * 0.5;
-        let mut deepest = (f64::NEG_INFINITY, Precise::new(1.0, 0.0), center);
+        let mut way_out = [Vec2::X, path.from.rounded()];
         self.visit(figure.bounds, &Path { by: Precise::ZERO, ..*path }, |visited, solid| {
             if visited == tile {
-                solid.for_each_overlap(figure, path.from, |own, target| {
-                    let (normal, depth) = Keepout::new(own, target).way_out(path.from);
-                    if depth > deepest.0 {
-                        deepest = (depth, normal, own.shared_point(path.from, target));
-                    }
-                });
+                way_out = solid.way_out(figure, path.from);
             }
             GO_ON
         });
-        let (normal, point) = (deepest.1.rounded(), deepest.2.rounded());
+        let [normal, point] = way_out;
         Some(TileHit {
             tile,
             t: 0.0,

@@ -98,13 +98,18 @@ impl Keepout {
 
     /// Whether the pieces overlap with the mover here.
     pub fn contains(&self, point: Precise) -> bool {
-        let radius = self.radius;
+        self.buries(point, 0.0)
+    }
+
+    /// Whether they overlap by more than a depth.
+    pub fn buries(&self, point: Precise, depth: f64) -> bool {
+        let radius = self.radius - depth;
         let within_reach = |edge: &Edge| {
             let offset = point - edge.start;
             offset.dot(offset) < radius * radius
                 || edge.height(point).abs() < radius * edge.length && edge.is_beside(point)
         };
-        self.edges.iter().all(|edge| edge.height(point) < 0.0)
+        self.edges.iter().all(|edge| edge.height(point) < radius.least(0.0) * edge.length)
             || radius > 0.0 && self.edges.iter().any(within_reach)
     }
 

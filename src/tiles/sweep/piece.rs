@@ -96,13 +96,14 @@ impl Piece {
 
     fn meet_hull(&self, path: &Path, end: Precise, target: &Self) -> Meeting {
         let (near, far) = (path.cover(self.bounds()), target.bounds());
-        let ends_near = is_within(end, keepout_box(self.bounds(), far));
+        let near_target = keepout_box(self.bounds(), far);
+        let ends_near = is_within(end, near_target);
         if !ends_near && !is_within(Precise::ZERO, keepout_box(near, far)) {
             return Meeting::default();
         }
         let path = &path.among(if matches!(target, Self::Box(_)) { 0.0 } else { far.scale() });
         let keepout = Keepout::new(self, target);
-        let starts_inside = keepout.contains(path.from);
+        let starts_inside = is_within(path.from, near_target) && keepout.contains(path.from);
         let may_enter = !starts_inside && path.by != Precise::ZERO;
         let mut touch = may_enter.then(|| keepout.entry(path)).flatten();
         touch = touch.filter(|touch| path.order(touch.t, path.limit).is_le());
@@ -131,6 +132,11 @@ impl Piece {
         let (height, other) = target.front(normal, along, slack);
         let middle = (own[0].most(other[0]) + own[1].least(other[1])) * 0.5;
         normal * (height + target.radius()) + along * middle
+    }
+
+    /// How far the piece reaches along a unit direction.
+    pub fn reach(&self, direction: Precise) -> f64 {
+        self.front(direction, direction, 0.0).0 + self.radius()
     }
 
     /// How far the core reaches in a direction, and the span along a line of what reaches that far.

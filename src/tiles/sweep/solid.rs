@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::keepout::Keepout;
 use super::piece::{Meeting, Piece, Points};
 use super::touch::{Path, Spot, Touch};
 use crate::geometry::real::Real;
@@ -144,6 +145,20 @@ impl<'a> Solid<'a> {
             let overlapping = figure.pieces.iter().filter(|own| own.overlaps(position, target));
             overlapping.for_each(|own| visit(own, target));
         });
+    }
+
+    /// The direction of the shortest way out of the piece that a figure is deepest in, and a
+    /// point where they overlap.
+    pub fn way_out(&self, figure: &Figure, position: Precise) -> [Vec2; 2] {
+        let center = position + (figure.bounds.min + figure.bounds.max) * 0.5;
+        let mut deepest = (f64::NEG_INFINITY, Precise::new(1.0, 0.0), center);
+        self.for_each_overlap(figure, position, |own, target| {
+            let (normal, depth) = Keepout::new(own, target).way_out(position);
+            if depth > deepest.0 {
+                deepest = (depth, normal, own.shared_point(position, target));
+            }
+        });
+        [deepest.1.rounded(), deepest.2.rounded()]
     }
 
     #[inline]

@@ -1,0 +1,166 @@
+//! The ways to start a move.
+
+use super::character::Character;
+use super::journey::Journey;
+use super::moved::Moved;
+use super::rules::Mover;
+use super::scene::{Place, Scene};
+use super::step::Step;
+use crate::error::Error;
+use crate::geometry::{PlacedShape, Pose, Shape, Vec2};
+use crate::ids::BodyHandle;
+use crate::tiles::TileLayer;
+use crate::world::{QueryFilter, World};
+
+#[inline]
+fn set_out<'a>(
+    place: Place<'a>,
+    placed: PlacedShape,
+    displacement: Vec2,
+    mover: &'a Mover<'a>,
+) -> Result<Journey<'a>, Error> {
+    displacement.check().map_err(Error::argument("displacement"))?;
+    mover.check()?;
+    Ok(Journey::new(Scene::new(place, mover), placed, mover.velocity.unwrap_or(displacement)))
+}
+
+fn travel(place: Place, placed: PlacedShape, by: Vec2, mover: &Mover) -> Result<Moved, Error> {
+    let mut journey = set_out(place, placed, by, mover)?;
+    journey.spend(by.into())?;
+    journey.finish()
+}
+
+fn step(
+    place: Place,
+    placed: PlacedShape,
+    character: &mut Character,
+    by: Vec2,
+    mover: &Mover,
+) -> Result<Moved, Error> {
+    character.check()?;
+    Step::new(set_out(place, placed, by, mover)?, character).take(character, by.into())
+}
+
+/// Moving through a layer alone. Nothing is changed: the caller keeps the position.
+///
+/// These fail if an argument breaks the rules of geometry, or the move would end beyond the
+/// coordinate limit.
+impl TileLayer {
+    /// Where a shape at a pose or a position ends, if it is moved by a displacement.
+    #[inline]
+    pub fn move_shape<'a>(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        displacement: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<Moved, Error> {
+        travel(Place::Layer(self), shape.at(pose)?, displacement.into(), &mover.into())
+    }
+
+    /// Where a character with this shape ends after one step. See [`World::move_character`].
+    pub fn move_character<'a>(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        character: &mut Character,
+        displacement: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<Moved, Error> {
+        step(Place::Layer(self), shape.at(pose)?, character, displacement.into(), &mover.into())
+    }
+}
+
+/// Moving through tiles and bodies. A body meets the tile layers in its mask, and the bodies whose
+/// layers and mask match its own.
+///
+/// These fail, and change nothing, if a handle is stale, an argument breaks the rules of geometry,
+/// or the move would end beyond the coordinate limit.
+impl World {
+    /// Moves a body by a displacement as far as it can go, along with any that it pushes.
+    ///
+    /// The move is swept, so no speed goes through a wall, and it never ends inside what blocks
+    /// it. A body that starts inside something first gets out by the shortest way.
+    ///
+    /// ```
+    /// use hitgrid::{Body, Response, Shape, Side, Vec2, World};
+    ///
+    /// let mut world = World::new();
+    /// let player = world.insert(Body::new(Shape::circle(8.0)).at([20.0, 4.0]))?;
+    /// let wall = world.insert(Body::new(Shape::rectangle([4.0, 99.0])).at([40.0, 0.0]).fixed())?;
+    ///
+    /// let moved = world.move_body(player, [25.0, 5.0], Response::Slide)?;
+    /// assert_eq!((moved.position, moved.blocked_x), (Vec2::new(30.0, 9.0), true));
+    /// assert_eq!((moved.hits()[0].target.body(), moved.hits()[0].side), (Some(wall), Side::MinX));
+    /// # Ok::<(), hitgrid::Error>(())
+    /// ```
+    pub fn move_body<'a>(
+        &mut self,
+        body: BodyHandle,
+        displacement: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<Moved, Error> {
+        let moved = self.preview_move(body, displacement, mover)?;
+        self.apply_move(body, moved)
+    }
+
+    /// What [`Self::move_body`] would do. Any number of threads can ask at once.
+    pub fn preview_move<'a>(
+        &self,
+        body: BodyHandle,
+        displacement: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<Moved, Error> {
+        let body = self.body(body)?;
+        travel(Place::Body(self, body), body.placed(), displacement.into(), &mover.into())
+    }
+
+    /// Where a shape that is not in the world would end, among what the filter accepts.
+    pub fn move_shape<'a>(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        displacement: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+        filter: QueryFilter,
+    ) -> Result<Moved, Error> {
+        travel(Place::Filtered(self, &filter), shape.at(pose)?, displacement.into(), &mover.into())
+    }
+
+    /// Moves a body by one step of a [`Character`].
+    ///
+    /// The platform that it stood on carries it first, so move platforms before characters. On the
+    /// ground it covers the sideways part of the displacement and follows the surface; the
+    /// downward part counts only in the air, and any upward part is a jump. Of the mover's
+    /// responses, [`Pass`](super::Response::Pass) passes and all others block.
+    pub fn move_character<'a>(
+        &mut self,
+        body: BodyHandle,
+        character: &mut Character,
+        displacement: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<Moved, Error> {
+        let moved = self.preview_character(body, character, displacement, mover)?;
+        self.apply_move(body, moved)
+    }
+
+    /// What [`Self::move_character`] would do. The character takes the step, but no body moves.
+    pub fn preview_character<'a>(
+        &self,
+        body: BodyHandle,
+        character: &mut Character,
+        displacement: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<Moved, Error> {
+        let body = self.body(body)?;
+        step(Place::Body(self, body), body.placed(), character, displacement.into(), &mover.into())
+    }
+
+    fn apply_move(&mut self, body: BodyHandle, moved: Moved) -> Result<Moved, Error> {
+        self.set_position(body, moved.position)?;
+        for pushed in moved.pushed() {
+            self.set_position(pushed.body, pushed.position)?;
+        }
+        Ok(moved)
+    }
+}

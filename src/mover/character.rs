@@ -1,0 +1,159 @@
+//! A walking character's settings, and what it remembers from step to step.
+
+use crate::error::Error;
+use crate::geometry::{Fault, Pose, Vec2, check_length};
+use crate::ids::BodyHandle;
+use crate::world::Target;
+
+const DEFAULT_MAX_SLOPE_DEGREES: f32 = 50.0;
+
+/// A body under the character, and where it was.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Support {
+    pub body: BodyHandle,
+    pub pose: Pose,
+    /// Where the character stands on it, or would land.
+    pub point: Vec2,
+}
+
+/// A surface that the character touches.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Surface {
+    pub target: Target,
+    pub normal: Vec2,
+}
+
+/// What the last step left the character touching.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Footing {
+    pub ground: Option<Surface>,
+    pub wall: Option<Surface>,
+    pub ceiling: Option<Surface>,
+    pub support: Option<Support>,
+}
+
+/// Walking, on top of the mover: ground, walls and ceilings, slopes, steps and platforms.
+///
+/// Keep one for each walker, and give it to [`World::move_character`](crate::World::move_character)
+/// or [`TileLayer::move_character`](crate::TileLayer::move_character) once a frame. Gravity and
+/// jumping are the caller's.
+///
+/// ```
+/// use hitgrid::{Character, Mover, Shape, TileLayer, Vec2};
+///
+/// let level = TileLayer::from_rows([16.0, 16.0], &["....", "####"], [])?;
+/// let (shape, dt) = (Shape::rectangle([8.0, 12.0]), 1.0 / 60.0);
+/// let mut hero = Character::new([0.0, -1.0]).step_height(4.0);
+/// let (mut position, mut velocity) = (Vec2::new(8.0, 0.0), Vec2::new(30.0, 0.0));
+/// for _ in 0..60 {
+///     velocity.y += 900.0 * dt;
+///     let mover = Mover::default().velocity(velocity);
+///     let moved = level.move_character(&shape, position, &mut hero, velocity * dt, mover)?;
+///     (position, velocity) = (moved.position, moved.velocity);
+/// }
+/// assert!(hero.on_ground());
+/// assert_eq!((position.y, velocity), (10.0, Vec2::new(30.0, 0.0)));
+/// # Ok::<(), hitgrid::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Character {
+    pub(super) up: Vec2,
+    pub(super) max_slope_degrees: f32,
+    pub(super) step_height: f32,
+    pub(super) footing: Footing,
+    /// The share of a drop through one-way platforms that is still to go.
+    pub(super) drop_left: f32,
+}
+
+impl Character {
+    /// A character for whom this direction is up: `[0.0, -1.0]` where y runs down the screen.
+    ///
+    /// Its settings are checked where it is moved.
+    pub fn new(up: impl Into<Vec2>) -> Self {
+        Self {
+            up: up.into(),
+            max_slope_degrees: DEFAULT_MAX_SLOPE_DEGREES,
+            step_height: 0.0,
+            footing: Footing::default(),
+            drop_left: 0.0,
+        }
+    }
+
+    /// Sets the steepest slope that is ground, from 0 up to but not including 90. It is 50 by
+    /// default. Anything steeper is a wall, which the character slides down.
+    #[must_use]
+    pub fn max_slope_degrees(self, max_slope_degrees: f32) -> Self {
+        Self { max_slope_degrees, ..self }
+    }
+
+    /// Sets the tallest step that it walks up, or down without leaving the ground. It is 0 by
+    /// default. The single pixels of a mask's slope need none.
+    #[must_use]
+    pub fn step_height(self, step_height: f32) -> Self {
+        Self { step_height, ..self }
+    }
+
+    /// Which way is up.
+    pub fn up(&self) -> Vec2 {
+        self.up
+    }
+
+    /// Changes which way is up, as when gravity turns.
+    pub fn set_up(&mut self, up: impl Into<Vec2>) {
+        self.up = up.into();
+    }
+
+    /// Whether it stands on something.
+    pub fn on_ground(&self) -> bool {
+        self.footing.ground.is_some()
+    }
+
+    /// Whether a wall has stopped it, and it still touches that wall.
+    pub fn on_wall(&self) -> bool {
+        self.footing.wall.is_some()
+    }
+
+    /// Whether a ceiling has stopped it, and it still touches that ceiling.
+    pub fn on_ceiling(&self) -> bool {
+        self.footing.ceiling.is_some()
+    }
+
+    /// What it stands on.
+    pub fn ground(&self) -> Option<Target> {
+        self.footing.ground.map(|ground| ground.target)
+    }
+
+    /// The normal of the ground. On a mask, that is the normal of one pixel's face or corner.
+    pub fn ground_normal(&self) -> Option<Vec2> {
+        self.footing.ground.map(|ground| ground.normal)
+    }
+
+    /// The normal of the wall: the way to jump off it.
+    pub fn wall_normal(&self) -> Option<Vec2> {
+        self.footing.wall.map(|wall| wall.normal)
+    }
+
+    /// Lets it fall through one-way platforms for the next quarter of its height. A jump, or
+    /// standing on solid ground, ends that.
+    pub fn drop_through(&mut self) {
+        self.drop_left = 1.0;
+    }
+
+    /// Forgets what it was touching. Call this after a teleport, so that the platform it left does
+    /// not carry it.
+    pub fn reset(&mut self) {
+        (self.footing, self.drop_left) = (Footing::default(), 0.0);
+    }
+
+    pub(super) fn check(&self) -> Result<(), Error> {
+        let out_of_range = |name, must_be| Err(Fault::OutOfRange { name, must_be });
+        let checked = if self.up.normalized().is_none() {
+            out_of_range("up", "finite and not zero")
+        } else if !(0.0..90.0).contains(&self.max_slope_degrees) {
+            out_of_range("max_slope_degrees", "at least 0 and below 90")
+        } else {
+            check_length("step_height", self.step_height)
+        };
+        checked.map_err(Error::argument("character"))
+    }
+}

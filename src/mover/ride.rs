@@ -1,0 +1,73 @@
+//! Being carried by a platform that has moved since the last step.
+
+use super::character::Support;
+use super::step::Step;
+use crate::geometry::Precise;
+use crate::geometry::real::Real;
+use crate::tiles::sweep::Face;
+use crate::world::{BodyRef, Target};
+
+use super::respond::deflected;
+
+/// A carried character slides along at most this many surfaces.
+const MAX_SLIDES: usize = 4;
+/// In the air, it watches for a platform within this many of its own heights below.
+const WATCHED_HEIGHTS: f64 = 2.0;
+
+/// How far a body has taken the point where it supports the character.
+fn shift(support: &Support, body: BodyRef) -> Precise {
+    let (old, new) = (support.pose, body.pose());
+    let moved = Precise::from(new.position) - old.position.into();
+    if old.rotation == new.rotation {
+        return moved;
+    }
+    let arm = Precise::from(support.point) - old.position.into();
+    moved + arm.turned_back(old.rotation.into()).turned(new.rotation.into()) - arm
+}
+
+impl Step<'_> {
+    /// Follows the platform that it stood on, or is lifted by one that has risen past its feet.
+    /// Returns how far above the platform that may leave it.
+    pub fn ride(&mut self, support: &Support, was_standing: bool) -> f64 {
+        let journey = &mut self.journey;
+        let Some(body) = journey.scene.body(Target::Body(support.body)) else { return 0.0 };
+        let mut by = shift(support, body);
+        if by == Precise::ZERO || !body.is_enabled() {
+            return 0.0;
+        }
+        if !was_standing {
+            // Seen from the platform, the character has come from the other way.
+            let path = journey.figure.path(journey.position() + by, -by, 1.0);
+            let solid = journey.scene.solid(body);
+            let touch = journey.scene.meet(&solid, &journey.figure, &path, path.at(1.0)).touch;
+            let Some(touch) = touch.filter(|touch| touch.face(&path).normal.dot(self.up) > 0.0)
+            else {
+                return 0.0;
+            };
+            by = by * (1.0 - touch.t);
+        }
+
+        // Rounding must not leave its feet in a one-way platform, which would let it fall.
+        let lift = journey.hair() + by.extent() * 2.0 * f64::from(f32::EPSILON);
+        by = by + self.up * lift;
+        journey.scene.ignored = Some(support.body);
+        for _ in 0..MAX_SLIDES {
+            let Some(stop) = journey.leg(by) else { break };
+            by = deflected(stop.rest, stop.face.normal, 0.0);
+        }
+        journey.scene.ignored = None;
+        2.0 * lift
+    }
+
+    /// The body that it stands on, or is above.
+    pub fn find_support(&self, ground: Option<&Face<Target>>, fall: f64) -> Option<Support> {
+        self.journey.scene.world()?;
+        let face = ground.copied().or_else(|| {
+            let reach = self.height * WATCHED_HEIGHTS + fall.most(0.0);
+            self.journey.sweep(-self.up * reach, None).first.map(|(_, face)| face)
+        })?;
+        let body = self.journey.scene.body(face.name)?;
+        let pose = self.journey.scene.placed(body).pose();
+        Some(Support { body: body.handle(), pose, point: face.point.rounded() })
+    }
+}

@@ -1,0 +1,166 @@
+//! How a mover answers what it meets.
+
+use std::fmt;
+
+use super::moved::MoveHit;
+use crate::error::Error;
+use crate::geometry::{Fault, Vec2, check_length};
+use crate::world::Target;
+
+/// What a mover does about something in its way.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum Response {
+    /// Go on along the surface, and push it if it is a pushable body.
+    #[default]
+    Slide,
+    /// Go on in the mirrored direction, keeping this share of the speed into the surface.
+    /// A restitution of 1 loses nothing.
+    Bounce(f32),
+    /// Stop there, with no velocity.
+    Stick,
+    /// Go through, and report it.
+    Pass,
+    /// Go on as the function given to [`Mover::custom`] says.
+    Custom,
+}
+
+/// Something that a mover may meet, as [`Mover::choose`] sees it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Obstacle {
+    /// The body or the tile.
+    pub target: Target,
+    /// The user data of the body, or of the tile's kind.
+    pub user_data: u64,
+}
+
+type Choose<'a> = &'a dyn Fn(Obstacle) -> Response;
+type Redirect<'a> = &'a dyn Fn(&MoveHit, Vec2) -> Vec2;
+
+/// The rules of one move. A bare [`Response`] converts to a mover with the other defaults.
+///
+/// ```
+/// use hitgrid::{Mover, Response, Shape, TileLayer, Vec2};
+///
+/// let walls = TileLayer::from_rows([16.0, 16.0], &["...#"], [])?;
+/// let bounce = Mover::new(Response::Bounce(1.0)).velocity([600.0, 0.0]);
+/// let moved = walls.move_shape(&Shape::circle(4.0), [8.0, 8.0], [50.0, 0.0], bounce)?;
+/// assert_eq!((moved.position, moved.velocity), (Vec2::new(30.0, 8.0), Vec2::new(-600.0, 0.0)));
+/// # Ok::<(), hitgrid::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Mover<'a> {
+    response: Response,
+    pub(super) velocity: Option<Vec2>,
+    choose: Option<Choose<'a>>,
+    pub(super) custom: Option<Redirect<'a>>,
+    pub(super) push_limit: u32,
+    pub(super) max_escape: Option<f32>,
+}
+
+impl<'a> Mover<'a> {
+    /// The most times that one move is stopped and goes on. Any more of it is left unspent.
+    pub const MAX_HITS: usize = 1024;
+    /// The most bodies that one push moves. With more in the way, it is blocked.
+    pub const MAX_PUSHED: usize = 256;
+    /// The most convex pieces, such as tiles, that the search for a way out takes into account.
+    /// A body that is buried deeper than that, under some 15 full tiles, is crushed.
+    pub const MAX_ESCAPE_PIECES: usize = 1024;
+
+    /// A mover that answers everything with one response.
+    #[inline]
+    pub const fn new(response: Response) -> Self {
+        Self {
+            response,
+            velocity: None,
+            choose: None,
+            custom: None,
+            push_limit: 1,
+            max_escape: None,
+        }
+    }
+
+    /// Sets the velocity that [`Moved::velocity`](super::Moved::velocity) starts from, in any unit.
+    /// By default it is the displacement.
+    #[inline]
+    pub fn velocity(self, velocity: impl Into<Vec2>) -> Self {
+        Self { velocity: Some(velocity.into()), ..self }
+    }
+
+    /// Chooses the response to each thing. Sensors and passable tiles are always passed.
+    ///
+    /// It is also asked about things that are only near, and more than once, so it must give the
+    /// same answer each time.
+    pub fn choose(self, response_to: &'a dyn Fn(Obstacle) -> Response) -> Self {
+        Self { choose: Some(response_to), ..self }
+    }
+
+    /// Says what [`Response::Custom`] does. At each such hit, `redirect` is given the rest of the
+    /// move and then the velocity, and returns what each becomes.
+    pub fn custom(self, redirect: &'a dyn Fn(&MoveHit, Vec2) -> Vec2) -> Self {
+        Self { custom: Some(redirect), ..self }
+    }
+
+    /// Sets how many pushable bodies in a row can be moved: 1 by default, and 0 for none.
+    pub fn push_limit(self, push_limit: u32) -> Self {
+        Self { push_limit, ..self }
+    }
+
+    /// Sets how far a body that starts inside something may be moved to get out, before it counts
+    /// as crushed. By default that is the diagonal of its bounds, or any distance if its center is
+    /// inside.
+    pub fn max_escape(self, distance: f32) -> Self {
+        Self { max_escape: Some(distance), ..self }
+    }
+
+    #[inline]
+    pub(super) fn response_to(&self, obstacle: Obstacle) -> Response {
+        self.choose.map_or(self.response, |choose| choose(obstacle))
+    }
+
+    #[inline]
+    pub(super) fn check(&self) -> Result<(), Error> {
+        self.velocity.map_or(Ok(()), Vec2::check).map_err(Error::argument("velocity"))?;
+        let max_escape = self.max_escape.filter(|&distance| distance != f32::INFINITY);
+        check_length("max_escape", max_escape.unwrap_or(0.0)).map_err(Error::argument("mover"))?;
+        self.check_response(self.response)
+    }
+
+    #[inline]
+    pub(super) fn check_response(&self, response: Response) -> Result<(), Error> {
+        let checked = match response {
+            Response::Bounce(restitution) => check_length("restitution", restitution),
+            Response::Custom if self.custom.is_none() => {
+                Err(Fault::OutOfRange { name: "Custom", must_be: "defined with Mover::custom" })
+            }
+            _ => Ok(()),
+        };
+        checked.map_err(Error::argument("response"))
+    }
+}
+
+impl Default for Mover<'_> {
+    fn default() -> Self {
+        Self::new(Response::Slide)
+    }
+}
+
+impl From<Response> for Mover<'_> {
+    #[inline]
+    fn from(response: Response) -> Self {
+        Self::new(response)
+    }
+}
+
+impl fmt::Debug for Mover<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Mover")
+            .field("response", &self.response)
+            .field("velocity", &self.velocity)
+            .field("push_limit", &self.push_limit)
+            .field("max_escape", &self.max_escape)
+            .finish_non_exhaustive()
+    }
+}
