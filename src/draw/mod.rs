@@ -24,6 +24,8 @@ mod role;
 mod shape;
 mod svg;
 mod svg_document;
+mod tiles;
+mod world;
 
 pub use canvas::Canvas;
 pub use painter::Painter;

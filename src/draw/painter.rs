@@ -135,13 +135,12 @@ impl<'a> Painter<'a> {
         }
     }
 
-    pub(super) fn side(&mut self, bounds: Aabb, side: Side) {
-        let [a, b, c, d] = box_corners(bounds);
+    pub(super) fn side(&mut self, Aabb { min, max }: Aabb, side: Side) {
         let (from, to) = match side {
-            Side::MinY => (a, b),
-            Side::MaxX => (b, c),
-            Side::MaxY => (c, d),
-            Side::MinX => (d, a),
+            Side::MinY => (min, Vec2::new(max.x, min.y)),
+            Side::MaxX => (Vec2::new(max.x, min.y), max),
+            Side::MaxY => (Vec2::new(min.x, max.y), max),
+            Side::MinX => (min, Vec2::new(min.x, max.y)),
         };
         self.line(from, to, Role::SolidSide);
     }

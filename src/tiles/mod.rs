@@ -16,6 +16,7 @@ mod walk;
 
 pub use cell::{Cell, CellRange, TileId, TileLayerId, TileRef};
 pub(crate) use digest::Digest;
+pub(crate) use flip::Flip;
 pub use kind::TileKind;
 pub use layer::TileLayer;
 pub use questions::{TileFilter, TileHit};

@@ -4,6 +4,7 @@ mod bench;
 mod bodies;
 mod engine;
 mod failure;
+mod map;
 mod output;
 mod pairs;
 mod progress;
@@ -25,6 +26,8 @@ enum Command {
     Bench(bench::Args),
     /// Write a benchmark scene as CSV
     Scene(scene::Args),
+    /// Describe, draw or probe what a Tiled map gives the engine
+    Map(map::Args),
 }
 
 fn main() -> ExitCode {
@@ -32,6 +35,7 @@ fn main() -> ExitCode {
         Command::Pairs(args) => pairs::run(args),
         Command::Bench(args) => bench::run(args),
         Command::Scene(args) => scene::run(args),
+        Command::Map(args) => map::run(args),
     };
     outcome.map_or_else(failure::Failure::report, |()| ExitCode::SUCCESS)
 }

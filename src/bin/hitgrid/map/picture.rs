@@ -1,0 +1,63 @@
+//! A picture of a map's solids and objects.
+
+use std::path::Path;
+
+use hitgrid::draw::{Canvas, Painter, Role, Svg};
+use hitgrid::tiled::Map;
+use hitgrid::{Aabb, MAX_COORDINATE, Vec2, World};
+
+/// Longer side of the picture, in pixels.
+const SIZE: u32 = 1400;
+
+pub fn draw(map: &Map, file: &Path) -> Result<String, hitgrid::Error> {
+    let mut world = World::new();
+    map.insert_into(&mut world)?;
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let mut svg = Svg::with_size(bounds_of(map, &world), SIZE).title(name);
+    let view = svg.view();
+    let mut painter = Painter::new(&mut svg, view);
+    painter.world(&world);
+    for object in map.objects() {
+        let names = [object.name(), object.text().unwrap_or_default(), object.class()];
+        let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
+        match object.shape() {
+            Some(_) => painter.label(object.position(), name, Role::FixedBody),
+            None => painter.marker(object.position(), name),
+        };
+    }
+    Ok(svg.to_string())
+}
+
+/// Around all that is drawn, with tiles that reach out of their cells.
+fn bounds_of(map: &Map, world: &World) -> Aabb {
+    let mut reach = Reach(None);
+    let everything = Aabb::new([-MAX_COORDINATE; 2], [MAX_COORDINATE; 2]);
+    for layer in map.tile_layers() {
+        Painter::new(&mut reach, everything).tile_layer(layer.tiles());
+    }
+    world.bodies().for_each(|body| reach.include(&[body.bounds().min, body.bounds().max]));
+    map.objects()
+        .filter(|object| object.shape().is_none())
+        .for_each(|marker| reach.include(&[marker.position()]));
+    reach.0.unwrap_or_default()
+}
+
+/// A canvas that only measures.
+struct Reach(Option<Aabb>);
+
+impl Reach {
+    fn include(&mut self, points: &[Vec2]) {
+        let points = points.iter().map(|&point| Aabb::new(point, point));
+        self.0 = points.chain(self.0).reduce(Aabb::union);
+    }
+}
+
+impl Canvas for Reach {
+    fn line(&mut self, from: Vec2, to: Vec2, _: Role) {
+        self.include(&[from, to]);
+    }
+
+    fn polygon(&mut self, corners: &[Vec2], _: Role) {
+        self.include(corners);
+    }
+}

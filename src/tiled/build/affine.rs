@@ -1,0 +1,99 @@
+//! The flips, stretches and turns between a figure's coordinates and a shape's.
+
+use crate::geometry::{Aabb, Side, Sides, Vec2};
+use crate::tiled::model::{Flips, Point};
+
+#[derive(Clone, Copy)]
+pub struct Affine {
+    x_axis: Point,
+    y_axis: Point,
+    origin: Point,
+}
+
+pub fn narrow(point: Point) -> Vec2 {
+    point.map(|value| value as f32).into()
+}
+
+pub fn add(a: Point, b: Point) -> Point {
+    [a[0] + b[0], a[1] + b[1]]
+}
+
+pub fn subtract(a: Point, b: Point) -> Point {
+    [a[0] - b[0], a[1] - b[1]]
+}
+
+impl Affine {
+    pub const IDENTITY: Self = Self::stretch([1.0, 1.0]);
+
+    pub const fn stretch([x, y]: Point) -> Self {
+        Self { x_axis: [x, 0.0], y_axis: [0.0, y], origin: [0.0; 2] }
+    }
+
+    pub fn shift(origin: Point) -> Self {
+        Self { origin, ..Self::IDENTITY }
+    }
+
+    /// Clockwise on screen. Quarter turns are exact.
+    pub fn turn(degrees: f64) -> Self {
+        let (sin, cos) = libm::sincos(libm::fmod(degrees, 360.0).to_radians());
+        let is_quarters = libm::fmod(degrees, 90.0) == 0.0;
+        let [sin, cos] = [sin, cos].map(|value| if is_quarters { value.round() } else { value });
+        Self { x_axis: [cos, sin], y_axis: [-sin, cos], origin: [0.0; 2] }
+    }
+
+    pub fn flip(flips: Flips) -> Self {
+        let swap = Self { x_axis: [0.0, 1.0], y_axis: [1.0, 0.0], origin: [0.0; 2] };
+        let signs = [flips.horizontal, flips.vertical].map(|flip| if flip { -1.0 } else { 1.0 });
+        if flips.diagonal { swap } else { Self::IDENTITY }.then(Self::stretch(signs))
+    }
+
+    pub fn then(self, next: Self) -> Self {
+        Self {
+            x_axis: next.direction(self.x_axis),
+            y_axis: next.direction(self.y_axis),
+            origin: next.point(self.origin),
+        }
+    }
+
+    pub fn direction(self, [x, y]: Point) -> Point {
+        [0, 1].map(|axis| self.x_axis[axis] * x + self.y_axis[axis] * y)
+    }
+
+    pub fn point(self, point: Point) -> Point {
+        add(self.direction(point), self.origin)
+    }
+
+    /// Where the box from (0, 0) to `size` goes, given that the axes are kept.
+    pub fn aabb(self, size: Point) -> Aabb {
+        let [a, b] = [[0.0; 2], size].map(|corner| narrow(self.point(corner)));
+        Aabb::new(a, a).union(Aabb::new(b, b))
+    }
+
+    /// The sides that these come to face most nearly.
+    pub fn sides(self, sides: Sides) -> Sides {
+        // Going by where the top and the right go keeps four sides four, even at 45 degrees.
+        let top = Side::facing(narrow(self.direction([0.0, -1.0])));
+        let across = top.normal().perpendicular();
+        let is_across = across.dot(narrow(self.x_axis)) > 0.0;
+        let right = Side::facing(if is_across { across } else { -across });
+        let moved = sides.iter().map(|side| match side {
+            Side::MinX => right.opposite(),
+            Side::MaxX => right,
+            Side::MinY => top,
+            Side::MaxY => top.opposite(),
+        });
+        moved.collect()
+    }
+
+    pub fn keeps_axes(self) -> bool {
+        let [[a, b], [c, d]] = [self.x_axis, self.y_axis];
+        (b == 0.0 && c == 0.0) || (a == 0.0 && d == 0.0)
+    }
+
+    /// The least and the most that any length is multiplied by.
+    pub fn stretch_range(self) -> [f64; 2] {
+        let [[a, b], [c, d]] = [self.x_axis, self.y_axis];
+        let (turning, mirroring) = (libm::hypot(a + d, b - c), libm::hypot(a - d, b + c));
+        [(turning - mirroring).abs() / 2.0, (turning + mirroring) / 2.0]
+    }
+}

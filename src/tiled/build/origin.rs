@@ -1,0 +1,73 @@
+//! Keeping the detail of a map that lies far from (0, 0).
+
+use super::affine::{Affine, add};
+use crate::geometry::MAX_COORDINATE;
+use crate::tiled::model::{Document, Figure, Point};
+
+/// From here on, neighboring `f32` values are 1/16 of a pixel or more apart.
+pub const FAR: f64 = 524_288.0;
+
+/// The box around a map's filled blocks and its objects.
+pub struct Extent {
+    min: Point,
+    max: Point,
+}
+
+impl Extent {
+    pub fn of(document: &Document) -> Self {
+        let mut extent = Self { min: [f64::INFINITY; 2], max: [f64::NEG_INFINITY; 2] };
+        let cell_to_pixels = Affine::stretch(document.tile_size.map(f64::from));
+        for (heading, blocks) in &document.tile_layers {
+            for block in blocks.iter().filter(|block| block.gids.iter().any(|&gid| gid != 0)) {
+                let first = block.corner.map(f64::from);
+                let size = [block.width.into(), (block.gids.len() / block.width as usize) as f64];
+                for corner in [first, add(first, size)] {
+                    extent.include(add(heading.offset, cell_to_pixels.point(corner)));
+                }
+            }
+        }
+        for (heading, objects) in &document.object_layers {
+            for object in objects {
+                let corners = match &object.figure {
+                    // The first point stands for all, as thousands of objects may share a template.
+                    Figure::Polygon(points) | Figure::Polyline(points) if !points.is_empty() => {
+                        [points[0]; 2]
+                    }
+                    _ => [[0.0; 2], object.size],
+                };
+                let place = Affine::turn(object.degrees)
+                    .then(Affine::shift(add(heading.offset, object.position)));
+                corners.into_iter().for_each(|corner| extent.include(place.point(corner)));
+            }
+        }
+        extent
+    }
+
+    fn include(&mut self, point: Point) {
+        self.min = [0, 1].map(|axis| self.min[axis].min(point[axis]));
+        self.max = [0, 1].map(|axis| self.max[axis].max(point[axis]));
+    }
+
+    fn reach(&self, axis: usize, from: f64) -> f64 {
+        (self.max[axis] - from).max(from - self.min[axis])
+    }
+
+    /// The cell to count from. An axis moves only if that brings every coordinate nearer to
+    /// zero, so nothing loses detail by it.
+    pub fn best_origin(&self, tile_size: [u32; 2]) -> [i64; 2] {
+        [0, 1].map(|axis| {
+            let tile = f64::from(tile_size[axis]);
+            let middle = ((self.min[axis] + self.max[axis]) / 2.0 / tile).round();
+            let nearest = self.min[axis].max(-self.max[axis]);
+            let helps = self.reach(axis, 0.0) >= FAR && self.reach(axis, middle * tile) <= nearest;
+            let is_in_range = self.reach(axis, 0.0) <= f64::from(MAX_COORDINATE);
+            if helps && is_in_range { middle as i64 } else { 0 }
+        })
+    }
+
+    /// The step between `f32` values at the far end of the map, if that is coarse.
+    pub fn coarse_step(&self, origin: Point) -> Option<f32> {
+        let reach = self.reach(0, origin[0]).max(self.reach(1, origin[1]));
+        (reach >= FAR).then(|| (reach as f32).next_up() - reach as f32)
+    }
+}

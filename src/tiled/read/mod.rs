@@ -1,0 +1,98 @@
+//! From elements to the model, following references to tilesets and templates.
+
+mod cells;
+mod label;
+mod layers;
+mod object;
+mod tileset;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub(super) use cells::decode_base64;
+
+use super::error::{Location, Result, quoted};
+use super::files::{Load, resolve};
+use super::model::{Document, Heading, Object, Tileset};
+use super::syntax::{self, Element};
+use crate::hash::HashMap;
+
+struct Reader<'a, 'b> {
+    load: &'a mut Load<'b>,
+    tilesets: HashMap<PathBuf, Arc<Tileset>>,
+    tileset_count: usize,
+    templates: HashMap<PathBuf, Object>,
+    /// The files being read, outermost first.
+    open: Vec<PathBuf>,
+}
+
+/// A map's template has a tileset, whose collision shapes have a template, and so on; real maps
+/// stop at three.
+const MAX_OPEN_FILES: usize = 8;
+
+pub(super) fn read_map(bytes: &[u8], file: &Location, load: &mut Load<'_>) -> Result<Document> {
+    let text = syntax::decode(bytes, file, &mut load.budget)?;
+    let mut root = syntax::parse(&text, "map", file, &mut load.budget)?;
+    let (tilesets, templates, open) = Default::default();
+    Reader { load, tilesets, tileset_count: 0, templates, open }.map(&mut root)
+}
+
+impl Reader<'_, '_> {
+    fn map(&mut self, map: &mut Element<'_>) -> Result<Document> {
+        if let Some(other) = map.keyword("orientation").filter(|name| name != "orthogonal") {
+            let cause = format!(
+                "the orientation is {}; only orthogonal maps are supported",
+                quoted(&other)
+            );
+            return Err(map.location_of("orientation").unsupported(cause));
+        }
+        let tile_size = [map.required_size("tilewidth")?, map.required_size("tileheight")?];
+        let is_infinite = map.flag("infinite")? == Some(true);
+        let size = map.count("width")?.zip(map.count("height")?).filter(|_| !is_infinite);
+        let mut document = Document {
+            location: Location::whole(&map.location.file),
+            tile_size,
+            size: size.map(Into::into),
+            label: self.label(map)?,
+            tilesets: self.tilesets_of(map)?,
+            tile_layers: Vec::new(),
+            object_layers: Vec::new(),
+        };
+        let top = Heading {
+            location: map.location.clone(),
+            label: Default::default(),
+            groups: Arc::new([]),
+            offset: [0.0; 2],
+            is_visible: true,
+        };
+        self.layers_in(map, &top, &mut document)?;
+        Ok(document)
+    }
+
+    /// The path in an attribute, if there is one.
+    fn path_in(element: &Element<'_>, name: &str) -> Result<Option<PathBuf>> {
+        element.string(name).map(|path| resolve(&path, &element.location_of(name))).transpose()
+    }
+
+    /// Parses another file, and hands its root to `read`.
+    fn follow<T>(
+        &mut self,
+        what: &'static str,
+        path: &PathBuf,
+        from: &Location,
+        read: impl FnOnce(&mut Self, &Element<'_>) -> Result<T>,
+    ) -> Result<T> {
+        if self.open.contains(path) || self.open.len() == MAX_OPEN_FILES {
+            let cause = "files refer to each other in a circle or too long a chain";
+            return Err(from.invalid(format_args!("{what} {path:?}: {cause}")));
+        }
+        let bytes = self.load.fetch(what, path, from)?;
+        let file = Location::whole(path);
+        let text = syntax::decode(&bytes, &file, &mut self.load.budget)?;
+        let root = syntax::parse(&text, what, &file, &mut self.load.budget)?;
+        self.open.push(path.clone());
+        let outcome = read(self, &root);
+        self.open.pop();
+        outcome
+    }
+}

@@ -1,0 +1,8 @@
+//! Pixel masks, debug drawing, Tiled files and the `map` command.
+
+#[cfg(feature = "cli")]
+mod command;
+mod drawing;
+#[cfg(feature = "tiled")]
+mod maps;
+mod masks;
