@@ -1,0 +1,12 @@
+//! Shapes and the tests on them.
+
+mod against_parry;
+mod bad_input;
+mod casts;
+mod contacts;
+mod masks;
+mod outlines;
+mod poses;
+mod rounding;
+mod seams;
+mod support;
