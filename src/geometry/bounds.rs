@@ -48,7 +48,7 @@ pub(super) fn core_bounds(core: &Core, radius: f32, Pose { position, rotation }:
 
 /// The least `f32` that is not below `a + b`.
 #[inline]
-fn sum_up(a: f32, b: f32) -> f32 {
+pub(crate) fn sum_up(a: f32, b: f32) -> f32 {
     let sum = a + b;
     // Of the two differences, the one from the larger term is exact.
     let rounded_down = (sum - a < b) | (sum - b < a);

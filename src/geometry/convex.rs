@@ -106,17 +106,8 @@ impl<'a> Convex<'a> {
     /// A box with exactly these edges.
     #[inline]
     pub fn aabb(aabb: Aabb) -> Self {
-        Self::unturned(Core::Box(aabb), Precise::ZERO)
-    }
-
-    #[inline]
-    pub fn point(point: impl Into<Precise>) -> Self {
-        Self::unturned(Core::Point(Vec2::ZERO), point.into())
-    }
-
-    #[inline]
-    fn unturned(core: Core<'a>, position: Precise) -> Self {
-        Self { core, radius: 0.0, position, rotation: Rotation::IDENTITY }
+        let core = Core::Box(aabb);
+        Self { core, radius: 0.0, position: Precise::ZERO, rotation: Rotation::IDENTITY }
     }
 
     #[inline]

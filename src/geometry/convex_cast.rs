@@ -3,7 +3,8 @@
 //! If the mover's path crosses the target at all, it enters at the latest of the times at which
 //! it closes the gap along some axis. The axes that matter are the same as for a contact.
 
-use super::convex::Convex;
+use super::Vec2;
+use super::convex::{Convex, Core};
 use super::real::{Precise, Real};
 use super::separation::{Hull, overhang};
 
@@ -42,25 +43,31 @@ pub(crate) enum Passage {
 }
 
 impl Convex<'_> {
-    /// Where this part, moving by `motion * t` for `t` up to `max_t`, first meets the target.
-    pub fn cast(&self, motion: Precise, max_t: f64, target: &Convex) -> Option<Entry> {
-        if target.overlaps(self) {
-            let normal = target.contact(self).map_or(super::Vec2::X, |contact| contact.normal);
-            let normal = normal.into();
-            return Some(Entry { t: 0.0, normal, started_inside: true, at_corner: false });
-        }
-        match self.passage(motion, target) {
-            Passage::Hit(entry) if entry.t <= max_t && max_t > 0.0 => Some(entry),
-            _ => None,
-        }
-    }
-
     /// What an endless move does to a target that it does not overlap at the start.
     pub fn passage(&self, motion: Precise, target: &Convex) -> Passage {
         if motion == Precise::ZERO {
             return Passage::Miss;
         }
-        self.with_hulls(target, |mover, target| passage(mover, motion, target))
+        self.disc_passage(motion, target).unwrap_or_else(|| {
+            self.with_hulls(target, |mover, target| passage(mover, motion, target))
+        })
+    }
+
+    /// A shortcut for a ray or a circle against a circle, unless it is a graze.
+    #[inline]
+    fn disc_passage(&self, motion: Precise, target: &Convex) -> Option<Passage> {
+        let (Core::Point(Vec2::ZERO), Core::Point(Vec2::ZERO)) = (self.core, target.core) else {
+            return None;
+        };
+        let offset = target.position - self.position;
+        let (reach, speed) = (f64::from(self.radius) + f64::from(target.radius), motion.length());
+        match arc(offset, reach, motion, speed) {
+            Some(entry) if offset.dot(motion) > 0.0 => {
+                Some(Passage::Hit(Entry { t: entry.t.most(0.0), ..entry }))
+            }
+            None if motion.cross(offset).abs() == reach * speed => None,
+            _ => Some(Passage::Miss),
+        }
     }
 }
 
@@ -106,7 +113,7 @@ fn flanks(hull: Hull<f64>, direction: Precise) -> (Precise, Precise) {
 }
 
 /// The largest number that goes into a test on these hulls.
-pub(super) fn scale(a: Hull<f64>, b: Hull<f64>) -> f64 {
+fn scale(a: Hull<f64>, b: Hull<f64>) -> f64 {
     a.points.iter().chain(b.points).map(|point| point.extent()).fold(0.0, Real::most)
         + (a.radius + b.radius)
 }
@@ -183,23 +190,25 @@ fn entry(mover: Hull<f64>, motion: Precise, target: Hull<f64>) -> Option<Entry> 
 /// When the gap closes along the axis on which two rounded corners first meet.
 fn earliest_arc(mover: Hull<f64>, motion: Precise, target: Hull<f64>) -> Option<Entry> {
     let (reach, speed) = (mover.radius + target.radius, motion.length());
-    let (heading, side_reach) = (motion / speed, reach * speed);
-    let mut earliest = None::<(f64, Precise, [Precise; 2])>;
-    for &from in mover.points {
-        for &to in target.points {
-            let aside = motion.cross(to - from);
-            if aside.abs() < side_reach {
-                let short = ((side_reach - aside) * (side_reach + aside)).sqrt() / speed;
-                let t = (heading.dot(to - from) - short) / speed;
-                if earliest.is_none_or(|(best, ..)| t < best) {
-                    let normal = (heading.outward() * (aside / speed) - heading * short) / reach;
-                    earliest = Some((t, normal, [from, to]));
-                }
-            }
-        }
-    }
-    let (t, normal, [from, to]) = earliest?;
+    let corners = mover.points.iter().flat_map(|&a| target.points.iter().map(move |&b| (a, b)));
+    let arcs = corners.filter_map(|(a, b)| Some((arc(b - a, reach, motion, speed)?, a, b)));
+    let (entry, from, to) =
+        arcs.reduce(|best, next| if next.0.t < best.0.t { next } else { best })?;
+    let normal = entry.normal;
     let overhang = overhang(mover.points, from, -normal) + overhang(target.points, to, normal);
-    let t = if overhang > 0.0 { t + overhang / normal.dot(motion) } else { t };
-    Some(Entry { t, normal, started_inside: false, at_corner: false })
+    let t = if overhang > 0.0 { entry.t + overhang / normal.dot(motion) } else { entry.t };
+    Some(Entry { t, ..entry })
+}
+
+/// Where the line along `motion` enters a circle, which may be behind its origin.
+#[inline]
+fn arc(center: Precise, radius: f64, motion: Precise, speed: f64) -> Option<Entry> {
+    // Working from the distance to the side avoids the cancellation in the quadratic formula.
+    let (aside, widest) = (motion.cross(center), radius * speed);
+    (aside.abs() < widest).then(|| {
+        let short = ((widest - aside) * (widest + aside)).sqrt();
+        let t = (motion.dot(center) - short) / motion.dot(motion);
+        let normal = (motion.outward() * aside - motion * short) / (widest * speed);
+        Entry { t, normal, started_inside: false, at_corner: false }
+    })
 }

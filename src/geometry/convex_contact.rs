@@ -142,7 +142,7 @@ fn exactly(point: Precise) -> Option<Vec2> {
 
 /// The contact of a first shape that is a disc.
 #[inline]
-fn leaving_disc(disc: Disc, way: WayOut) -> Manifold {
+pub(crate) fn leaving_disc(disc: Disc, way: WayOut) -> Manifold {
     Manifold::new(way, [disc.center + way.normal * (disc.radius - way.depth * 0.5); 2])
 }
 

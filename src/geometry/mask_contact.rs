@@ -16,6 +16,8 @@ const AXES: [[f64; 2]; 4] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]];
 const DIAGONALS: [[f64; 2]; 4] = [[1.0, 1.0], [-1.0, 1.0], [1.0, -1.0], [-1.0, -1.0]];
 /// After this many steps along one direction, the way out is taken to clear the bounds.
 const MAX_STEPS: usize = 256;
+/// An offset this near to a whole number of pixels has missed it by rounding.
+const ON_PIXEL_LINE: f64 = 1e-9;
 
 impl<'a> PlacedShape<'a> {
     fn as_mask(self) -> Option<&'a MaskShape> {
@@ -91,17 +93,11 @@ impl<'a> PlacedShape<'a> {
 
     /// The next distance at which the other shape may be free, unless it is free at this one.
     fn step_along(self, other: PlacedShape, direction: Precise, distance: f64) -> Option<f64> {
-        if let Some((ours, theirs, start)) = self.like_masks(other)
-            && let Some(side) = AXES.iter().position(|&axis| axis == [direction.x, direction.y])
-        {
-            let (axis, sign) = (side / 2, AXES[side][side / 2]);
-            let pixel = [ours.pixel_size.x, ours.pixel_size.y][axis];
-            let mut offset = start;
-            if distance > 0.0 {
-                offset[axis] = (start[axis] + sign * distance / pixel).round();
-            }
-            let next = ((sign * offset[axis]).floor() + 1.0 - sign * start[axis]) * pixel;
-            return ours.pixels.overlaps_mask_at(&theirs.pixels, offset).then_some(next);
+        if let Some((ours, theirs, start)) = self.like_masks(other) {
+            let rates = [direction.x / ours.pixel_size.x, direction.y / ours.pixel_size.y];
+            let [x, y] = [0, 1].map(|axis| next_pixel_line(start[axis], rates[axis], distance));
+            let blocked = ours.pixels.overlaps_mask_at(&theirs.pixels, [x.0, y.0]);
+            return blocked.then_some(x.1.least(y.1));
         }
         let mut farthest = 0.0;
         let mut rounding = 0.0;
@@ -115,6 +111,20 @@ impl<'a> PlacedShape<'a> {
         });
         (farthest > 4.0 * rounding).then_some(distance + farthest)
     }
+}
+
+/// For an offset in pixels that changes at some rate: its value at this distance, and the next
+/// distance at which it is whole. Only there can two masks come apart.
+fn next_pixel_line(start: f64, rate: f64, distance: f64) -> (f64, f64) {
+    if rate == 0.0 {
+        return (start, f64::INFINITY);
+    }
+    let mut offset = start + rate * distance;
+    if distance > 0.0 && (offset - offset.round()).abs() < ON_PIXEL_LINE {
+        offset = offset.round();
+    }
+    let line = if rate > 0.0 { offset.floor() + 1.0 } else { offset.ceil() - 1.0 };
+    (offset, (line - start) / rate)
 }
 
 /// How far `b` goes along a unit vector before it has left `a` behind.

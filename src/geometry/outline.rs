@@ -15,7 +15,7 @@ pub(super) fn split(points: Vec<Vec2>) -> Result<Vec<Polygon>, Fault> {
     if points.len() < 3 {
         return Err(Fault::NoArea);
     }
-    if crosses_itself(&points) {
+    if !turns_once(&points) || crosses_itself(&points) {
         return Err(Fault::CrossesItself);
     }
     // One winding and one starting point, so that the pieces do not depend on either.
@@ -50,6 +50,17 @@ fn without_straight_points(points: Vec<Vec2>) -> Vec<Vec2> {
             _ => return ring.to_vec(),
         };
     }
+}
+
+/// Whether the heading makes one full turn in all. It does not around a loop or a figure of
+/// eight, even one whose crossing hides in a corner or a shared edge.
+fn turns_once(points: &[Vec2]) -> bool {
+    let rises = |from: Vec2, to: Vec2| (to.y, to.x) > (from.y, from.x);
+    let half_turns = (0..points.len()).map(|index| {
+        let [a, b, c] = [0, 1, 2].map(|step| points[(index + step) % points.len()]);
+        i32::from(rises(a, b) != rises(b, c)) * if turn(a, b, c) > 0.0 { 1 } else { -1 }
+    });
+    half_turns.sum::<i32>().abs() == 2
 }
 
 fn crosses_itself(points: &[Vec2]) -> bool {

@@ -1,6 +1,6 @@
 //! The tests on shapes that need no world.
 
-use super::real::Precise;
+use super::real::{Precise, Real};
 use super::{Aabb, Impact, Manifold, Pose, Proximity, Ray, Rotation, Shape, Vec2};
 use crate::error::Error;
 
@@ -9,7 +9,8 @@ use crate::error::Error;
 /// ```
 /// use hitgrid::{Aabb, Shape, Vec2};
 ///
-/// let (player, wall) = (Shape::rectangle([2.0, 2.0]), Shape::aabb(Aabb::new([5.0, -9.0], [6.0, 9.0])));
+/// let player = Shape::rectangle([2.0, 2.0]);
+/// let wall = Shape::aabb(Aabb::new([5.0, -9.0], [6.0, 9.0]));
 /// let (player, wall) = (player.at([0.0, 0.0])?, wall.at([0.0, 0.0])?);
 /// assert_eq!(player.distance(wall).distance, 4.0);
 /// let impact = player.cast([8.0, 0.0], wall)?.unwrap();
@@ -104,7 +105,7 @@ impl<'a> PlacedShape<'a> {
     /// How near the shapes are. This one is `a`. A mask with no solid pixel is infinitely far.
     pub fn distance(self, other: PlacedShape) -> Proximity {
         let gap = self.narrowest_gap(other);
-        let distance = if gap.width > 0.0 { gap.width } else { 0.0 };
+        let distance = gap.width.most(0.0);
         let half = gap.normal * if distance.is_finite() { distance * 0.5 } else { 0.0 };
         Proximity {
             distance: distance as f32,
@@ -116,13 +117,16 @@ impl<'a> PlacedShape<'a> {
     /// The distance to a valid point: zero on the boundary and inside.
     #[inline]
     pub(crate) fn distance_to_point(self, point: Vec2) -> f32 {
-        match self.shape.as_circle() {
-            Some(radius) => {
-                let gap = (self.position - point.into()).length() - f64::from(radius);
-                if gap > 0.0 { gap as f32 } else { 0.0 }
-            }
-            None => self.distance(PlacedShape::point(point.into())).distance,
-        }
+        let offset = Precise::from(point) - self.position;
+        let gap = if let Some(radius) = self.shape.as_circle() {
+            offset.length() - f64::from(radius)
+        } else if let Some(edges) = self.as_convex().and_then(|part| part.as_box()) {
+            let (below, above) = (Precise::from(edges.min) - offset, offset - edges.max.into());
+            Precise::new(below.x.most(above.x).most(0.0), below.y.most(above.y).most(0.0)).length()
+        } else {
+            self.narrowest_gap(PlacedShape::point(point.into())).width
+        };
+        gap.most(0.0) as f32
     }
 
     /// Where a ray first meets this shape.

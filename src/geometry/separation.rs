@@ -116,6 +116,7 @@ fn widest_face<R: Real>(own: Hull<R>, other: Hull<R>, reach: R, give_up: R) -> O
 #[inline(always)]
 fn try_corners<R: Real>(a: Hull<R>, b: Hull<R>, lanes: R::Mask, found: &mut Separation<R>) {
     let reach = a.radius + b.radius;
+    let zero = reach.constant(0.0);
     let (mut corner_a, mut corner_b) = (a.points[0], b.points[0]);
     let mut nearest = reach.constant(f64::INFINITY);
     for &from in a.points {
@@ -130,10 +131,12 @@ fn try_corners<R: Real>(a: Hull<R>, b: Hull<R>, lanes: R::Mask, found: &mut Sepa
     let axis = corner_b - corner_a;
     let overhang = overhang(a.points, corner_a, axis) + overhang(b.points, corner_b, -axis);
     let distance = nearest.root();
-    let gap = (distance - reach) - overhang / distance;
-    let wider = lanes & reach.constant(R::TINY_SQUARE).below(nearest) & found.gap.below(gap);
+    let gap = distance - reach;
+    // The corners are the nearest points only if nothing reaches past either of them.
+    let apart = reach.constant(R::TINY_SQUARE).below(nearest) & !zero.below(overhang);
+    let wider = lanes & apart & found.gap.below(gap);
     let aslant = (distance * reach.constant(PARALLEL)).below(found.normal.cross(axis).magnitude());
-    let chosen = wider & (aslant | found.at_corner | found.normal.dot(axis).below(overhang));
+    let chosen = wider & (aslant | found.at_corner | found.normal.dot(axis).below(zero));
     found.gap = R::select(wider, gap, found.gap);
     found.normal = Point::select(chosen, axis / distance, found.normal);
     found.start = Point::select(chosen, corner_a, found.start);

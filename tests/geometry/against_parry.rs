@@ -58,6 +58,16 @@ fn least(
 
 const HERE: &ParryPose = &ParryPose::IDENTITY;
 
+/// parry only approximates the depth between round shapes, so it is asked about their cores.
+fn signed_distance(a: &SharedShape, b: &SharedShape) -> (f32, Vector) {
+    let [(a, radius_a), (b, radius_b)] = [a, b].map(|shape| match shape.as_capsule() {
+        Some(capsule) => (SharedShape::new(capsule.segment), capsule.radius),
+        None => (shape.clone(), 0.0),
+    });
+    let contact = query::contact(HERE, &*a, HERE, &*b, 100.0).unwrap().unwrap();
+    (contact.dist - radius_a - radius_b, contact.normal1)
+}
+
 #[test]
 fn contacts_and_distances_agree() {
     let mut random = Random(16);
@@ -66,11 +76,7 @@ fn contacts_and_distances_agree() {
         for _ in 0..TRIALS {
             let pair = kinds.map(|kind| random.posed(kind, 1.7));
             let (a, b) = (at(&pair[0].0, pair[0].1), at(&pair[1].0, pair[1].1));
-            let (gap, normal) = least(&pair, |a, b| {
-                let contact = query::contact(HERE, &**a, HERE, &**b, 100.0).unwrap()?;
-                Some((contact.dist, contact.normal1))
-            })
-            .unwrap();
+            let (gap, normal) = least(&pair, |a, b| Some(signed_distance(a, b))).unwrap();
             assert!((a.distance(b).distance - gap.max(0.0)).abs() < TOLERANCE, "{gap} {pair:?}");
             let Some(contact) = a.contact(b) else {
                 assert!(gap > -TOLERANCE, "{gap} {pair:?}");

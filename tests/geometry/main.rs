@@ -4,6 +4,7 @@ mod against_parry;
 mod bad_input;
 mod casts;
 mod contacts;
+mod kernels;
 mod masks;
 mod outlines;
 mod poses;

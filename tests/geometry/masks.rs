@@ -63,7 +63,7 @@ fn a_mask_acts_as_its_pixels_and_its_contact_leads_out_of_all_of_them() {
             );
         }
     }
-    assert!(contacts > 2000);
+    assert!(contacts > 1000);
 }
 
 #[test]

@@ -57,7 +57,8 @@ fn a_polygon_without_area_is_an_error() {
 fn an_outline_that_crosses_itself_is_an_error() {
     let bow_tie = points(&[[0, 0], [4, 4], [4, 0], [0, 4]]);
     let crossing_at_a_corner = points(&[[0, 0], [2, 2], [6, 5], [6, 0], [2, 2], [0, 5]]);
-    for outline in [bow_tie, crossing_at_a_corner] {
+    let twice_around = points(&[[0, 0], [4, 0], [0, 4]].repeat(2));
+    for outline in [bow_tie, crossing_at_a_corner, twice_around] {
         assert!(Shape::polygon(outline).unwrap_err().to_string().contains("crosses itself"));
     }
 }
