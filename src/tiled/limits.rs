@@ -10,12 +10,15 @@ use crate::hash::HashMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Limit {
-    /// Bytes of maps, tilesets and templates; and bytes in any one image file.
+    /// Bytes of maps, tilesets and templates; and bytes in any one image file. A group's name
+    /// counts again for each layer in it.
     FileBytes,
-    /// XML elements or JSON objects and arrays, apart from a layer's tiles.
+    /// XML elements, or what stands for them in JSON, apart from a layer's tiles.
     Elements,
     /// XML attributes or JSON values, apart from a layer's tiles.
     Attributes,
+    /// Layers and groups.
+    Layers,
     /// Groups within groups.
     GroupDepth,
     /// Cells in all tile layers, filled or not. Data is never decompressed past four bytes for
@@ -45,6 +48,7 @@ impl Limit {
             Self::FileBytes => 1 << 28,
             Self::Elements => 2_000_000,
             Self::Attributes => 6_000_000,
+            Self::Layers => 100_000,
             Self::GroupDepth => 50,
             Self::Cells => 1 << 27,
             Self::Blocks => 150_000,
@@ -67,6 +71,7 @@ impl fmt::Display for Limit {
             Self::FileBytes => "bytes of file size",
             Self::Elements => "elements",
             Self::Attributes => "attributes",
+            Self::Layers => "layers and groups",
             Self::GroupDepth => "levels of nested groups or properties",
             Self::Cells => "map cells",
             Self::Blocks => "filled blocks of 32 by 32 map cells",

@@ -41,6 +41,10 @@ impl Reader<'_, '_> {
     }
 
     fn layer(&mut self, element: &Element<'_>, group: &Heading) -> Result<Heading> {
+        self.load.budget.spend(Limit::Layers, 1, &element.location)?;
+        // Whoever lists the layers repeats their groups' names.
+        let path_length = group.groups.iter().map(|name| name.len() as u64).sum();
+        self.load.budget.spend(Limit::FileBytes, path_length, &element.location)?;
         let mut label = self.label(element)?;
         label.behavior = label.behavior.over(group.label.behavior);
         let [x, y] = element.pair("offsetx", "offsety")?;

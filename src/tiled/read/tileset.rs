@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Reader;
 use crate::tiled::error::Result;
-use crate::tiled::model::{Image, ImageSource, Point, Sheet, Tile, Tileset, Tilesets};
+use crate::tiled::model::{Image, ImageSource, Label, Point, Sheet, Tile, Tileset, Tilesets};
 use crate::tiled::syntax::{Element, Scalar};
 
 impl Reader<'_, '_> {
@@ -88,9 +88,12 @@ impl Reader<'_, '_> {
     }
 }
 
+/// The entry with a picture or shapes, and the label of the one with properties.
 fn merged(first: Tile, second: Tile) -> Tile {
+    let label = if second.label.properties.is_empty() { &first } else { &second }.label.clone();
+    let class = second.label.class.clone().or(first.label.class.clone());
     let has_only_a_label = second.image.is_none() && second.collision.is_empty();
-    Tile { label: second.label.over(&first.label), ..if has_only_a_label { first } else { second } }
+    Tile { label: Label { class, ..label }, ..if has_only_a_label { first } else { second } }
 }
 
 fn counts(element: &Element<'_>, [first, second]: [&str; 2]) -> Result<[u32; 2]> {
@@ -121,7 +124,10 @@ fn image_of(owner: &Element<'_>) -> Result<Option<Image>> {
             None => return Ok(None),
         },
     };
-    let color_key = image.parsed("trans", "a color such as ff00ff", color)?;
+    let color_key = match image.string("trans") {
+        Some(_) => image.parsed("trans", "a color such as ff00ff", color)?,
+        None => None,
+    };
     Ok(Some(Image { location: image.location.clone(), source, size: size_of(image)?, color_key }))
 }
 

@@ -26,7 +26,7 @@ pub(super) fn parse<'a>(
 ) -> Result<Element<'a>> {
     let root = match text.trim_start().chars().next() {
         Some('<') => xml::parse(text, file, budget)?,
-        Some('{') => json_layout::as_xml(json::parse(text, file, budget)?, expected),
+        Some('{') => json_layout::as_xml(json::parse(text, file, budget)?, expected, budget)?,
         Some(_) => {
             let start = text.trim_start().lines().next().unwrap_or_default();
             let cause =

@@ -120,3 +120,19 @@ fn a_huge_file_is_refused_unread() {
     file.as_file().set_len(Limit::FileBytes.max() + 1).unwrap();
     assert_past(Limit::FileBytes, Loader::new().load(file.path()));
 }
+
+#[test]
+fn layers_and_the_names_that_they_repeat_are_limited() {
+    assert_past(
+        Limit::Layers,
+        load(tmx(&"<objectgroup/>".repeat(Limit::Layers.max() as usize + 1))),
+    );
+    let (name, layers) = ("n".repeat(1 << 20), "<objectgroup/>".repeat(300));
+    assert_past(Limit::FileBytes, load(tmx(&format!(r#"<group name="{name}">{layers}</group>"#))));
+}
+
+#[test]
+fn json_values_that_stand_for_elements_count_as_elements() {
+    let members = r#""a":1,"#.repeat(Limit::Elements.max() as usize);
+    assert_past(Limit::Elements, load(format!(r#"{{"properties": {{{members}"b":1}}}}"#)));
+}

@@ -8,6 +8,8 @@ use hitgrid::{Aabb, MAX_COORDINATE, Vec2, World};
 
 /// Longer side of the picture, in pixels.
 const SIZE: u32 = 1400;
+/// With more tiles than this, each is a speck, and the layer's edges frame them well enough.
+const MOST_MEASURED_TILES: usize = 1_000_000;
 
 pub fn draw(map: &Map, file: &Path) -> Result<String, hitgrid::Error> {
     let mut world = World::new();
@@ -33,7 +35,12 @@ fn bounds_of(map: &Map, world: &World) -> Aabb {
     let mut reach = Reach(None);
     let everything = Aabb::new([-MAX_COORDINATE; 2], [MAX_COORDINATE; 2]);
     for layer in map.tile_layers() {
-        Painter::new(&mut reach, everything).tile_layer(layer.tiles());
+        let tiles = layer.tiles();
+        match tiles.extent().filter(|_| tiles.len() > MOST_MEASURED_TILES) {
+            Some(extent) => reach
+                .include(&[tiles.cell_bounds(extent.min).min, tiles.cell_bounds(extent.max).max]),
+            None => _ = Painter::new(&mut reach, everything).tile_layer(tiles),
+        }
     }
     world.bodies().for_each(|body| reach.include(&[body.bounds().min, body.bounds().max]));
     map.objects()
