@@ -24,6 +24,7 @@ mod role;
 mod shape;
 mod svg;
 mod svg_document;
+mod svg_paths;
 mod tiles;
 mod world;
 

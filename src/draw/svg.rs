@@ -6,22 +6,21 @@ use std::fmt::Write;
 use super::canvas::Canvas;
 use super::painter::{around, bounds_of, longer_side};
 use super::role::Role;
+use super::svg_paths::Paths;
 use crate::geometry::{Aabb, Vec2};
 
 const DEFAULT_SIZE: u32 = 1000;
-const MAX_SIZE: u32 = 8192;
+const MAX_SIZE: u32 = 4096;
 /// Blank pixels around the view, so that outlines on its edge are whole.
 pub(super) const MARGIN: f64 = 8.0;
-/// Of the marks up to this many pixels across, only the first in each pixel is kept.
+/// Marks up to this many pixels across are specks.
 const SPECK_PIXELS: f64 = 2.0;
-/// XML parsers refuse very long attributes, so a path ends after about this many bytes.
-const PATH_BYTES: usize = 1 << 16;
 
 /// A [`Canvas`] that makes an SVG picture with a legend; `to_string` gives its text.
 ///
 /// The picture has y down. It stands alone or sits in an HTML page, and text in it stays text.
-/// Marks of a pixel or two are thinned out where they coincide, so that a million bodies still
-/// make a file that opens.
+/// Where there are very many marks of a pixel or two, it shows only the pixels that they cover,
+/// so that millions of bodies or tiles still make a file that opens.
 #[derive(Clone, Debug)]
 pub struct Svg {
     view: Aabb,
@@ -41,13 +40,6 @@ pub(super) enum Ink {
     Outline,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Paths {
-    pub data: Vec<String>,
-    /// A bit for each pixel that holds a speck.
-    specks: Vec<u64>,
-}
-
 impl Svg {
     /// Once a picture holds this many bytes of marks it takes no more, and says so in its legend.
     pub const MAX_BYTES: usize = 64 << 20;
@@ -57,7 +49,7 @@ impl Svg {
         Self::with_size(view, DEFAULT_SIZE)
     }
 
-    /// An empty picture of `view` with this many pixels, from 1 to 8,192, on its longer side.
+    /// An empty picture of `view` with this many pixels, from 1 to 4,096, on its longer side.
     pub fn with_size(view: Aabb, pixels: u32) -> Self {
         let is_usable =
             view.min.x <= view.max.x && view.min.y <= view.max.y && longer_side(view).is_finite();
@@ -102,28 +94,19 @@ impl Svg {
 
     fn add(&mut self, role: Role, ink: Ink, bounds: Aabb, write: impl FnOnce(&mut String)) {
         let extent = f64::from(longer_side(bounds)) * self.scale;
-        let ([x, y], [width, height]) = (self.pixel(bounds.center()), self.size());
+        let ([x, y], size) = (self.pixel(bounds.center()), self.size());
         if !((x + y + extent).is_finite() && self.has_room()) {
             return;
         }
+        let speck =
+            (extent <= SPECK_PIXELS).then(|| [bounds.min, bounds.max].map(|at| self.pixel(at)));
         let paths = self.paths.entry((role, ink)).or_default();
-        if extent <= SPECK_PIXELS {
-            if !((0.0..width).contains(&x) && (0.0..height).contains(&y)) {
-                return;
-            }
-            let pixel = y as usize * width as usize + x as usize;
-            paths.specks.resize(((width * height) as usize).div_ceil(64), 0);
-            let (word, bit) = (&mut paths.specks[pixel / 64], 1 << (pixel % 64));
-            if *word & bit != 0 {
-                return;
-            }
-            *word |= bit;
+        self.bytes -= paths.bytes();
+        match speck {
+            Some(corners) => paths.add_speck(corners, size, write),
+            None => paths.add(write),
         }
-        let mut path = paths.data.pop_if(|path| path.len() < PATH_BYTES).unwrap_or_default();
-        let before = path.len();
-        write(&mut path);
-        self.bytes += path.len() - before;
-        paths.data.push(path);
+        self.bytes += paths.bytes();
     }
 
     fn add_points(&mut self, points: &[Vec2], role: Role, ink: Ink) {

@@ -71,11 +71,11 @@ impl Svg {
             let fill = format!(r#"fill="{color}" fill-opacity="0.3""#);
             let stroke = format!(r#"stroke="{color}" stroke-width="{stroke_width}""#);
             match ink {
-                Ink::Fill => writeln!(f, "<g {fill}>")?,
-                Ink::FillAndOutline => writeln!(f, "<g {fill} {stroke}>")?,
-                Ink::Outline => writeln!(f, r#"<g fill="none" {stroke}>"#)?,
+                Ink::Fill => writeln!(f, r#"<g color="{color}" {fill}>"#)?,
+                Ink::FillAndOutline => writeln!(f, r#"<g color="{color}" {fill} {stroke}>"#)?,
+                Ink::Outline => writeln!(f, r#"<g color="{color}" fill="none" {stroke}>"#)?,
             }
-            paths.data.iter().try_for_each(|data| writeln!(f, r#"<path d="{data}"/>"#))?;
+            paths.write(f, self.size())?;
             writeln!(f, "</g>")?;
         }
         for ([x, y], text, role) in &self.labels {

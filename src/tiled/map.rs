@@ -9,7 +9,6 @@ use super::model::Label;
 use super::object::Object;
 use super::properties::Properties;
 use crate::error::Error;
-use crate::geometry::Vec2;
 use crate::ids::BodyHandle;
 use crate::tiles::{TileId, TileLayer, TileLayerId};
 use crate::world::{Layers, World};

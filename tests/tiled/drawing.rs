@@ -205,11 +205,17 @@ fn svg_places_far_shapes_exactly() {
 }
 
 #[test]
-fn coincident_specks_are_written_once() {
-    let mut svg = Svg::new(VIEW);
-    Painter::new(&mut svg, VIEW)
-        .bodies(Bodies::circles(&[5.0; 999], &[5.0; 999], &[0.05; 999]), &[]);
-    assert_eq!(svg.to_string().matches('M').count(), 1);
+fn a_crowd_of_specks_becomes_the_pixels_that_it_covers() {
+    let svg_of = |count: usize| {
+        let xs: Vec<f32> = (0..count).map(|index| 5.05 + (index % 10) as f32 * 0.1).collect();
+        let (ys, radii) = (vec![5.05; count], vec![0.02; count]);
+        let mut svg = Svg::new(VIEW);
+        Painter::new(&mut svg, VIEW).bodies(Bodies::circles(&xs, &ys, &radii), &[]);
+        svg.to_string()
+    };
+    assert_eq!(svg_of(999).matches('M').count(), 999);
+    let crowd = svg_of(300_000);
+    assert!(crowd.len() < 1000 && crowd.contains(r#"d="M58 58.5h10""#), "{crowd:.1000}");
 }
 
 #[test]

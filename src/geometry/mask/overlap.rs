@@ -44,7 +44,7 @@ impl PixelMask {
 
     /// Whether any pixel in these columns and rows is solid. They may reach outside the mask.
     #[inline]
-    pub(crate) fn any_solid(&self, columns: Range<i32>, rows: Range<i32>) -> bool {
+    fn any_solid(&self, columns: Range<i32>, rows: Range<i32>) -> bool {
         let words = words_of(clip(columns, self.width()));
         clip(rows, self.height()).any(|y| {
             let row = self.bits().row(y);
