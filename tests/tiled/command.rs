@@ -120,7 +120,9 @@ fn a_picture_keeps_names_as_text_and_is_not_written_after_an_error() {
     assert!(!picture.exists());
     printed(folder.run(&["level.tmx", "--svg", "map.svg", "--solid", "alpha"]));
     let svg = fs::read_to_string(picture).unwrap();
-    assert!(svg.contains(">&lt;b&gt;</text>") && svg.contains(">solid side</text>"), "{svg}");
+    for text in ["&lt;b&gt;", "solid side", "chest"] {
+        assert!(svg.contains(&format!(">{text}</text>")), "{text} is not in {svg}");
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use hitgrid::{Aabb, MAX_COORDINATE, Vec2, World};
 
 /// Longer side of the picture, in pixels.
 const SIZE: u32 = 1400;
-/// With more tiles than this, each is a speck, and the layer's edges frame them well enough.
+/// With more tiles than this, each is a speck, and their cells frame them well enough.
 const MOST_MEASURED_TILES: usize = 1_000_000;
 
 pub fn draw(map: &Map, file: &Path) -> Result<String, hitgrid::Error> {
@@ -23,7 +23,15 @@ pub fn draw(map: &Map, file: &Path) -> Result<String, hitgrid::Error> {
         let names = [object.name(), object.text().unwrap_or_default(), object.class()];
         let name = names.into_iter().find(|name| !name.is_empty()).unwrap_or_default();
         match object.shape() {
-            Some(_) => painter.label(object.position(), name, Role::FixedBody),
+            Some((shape, pose)) => {
+                // An object's position may lie well clear of its solid, and so out of view.
+                let (Aabb { min, max }, at) = (shape.at(pose)?.bounds(), object.position());
+                painter.label(
+                    [at.x.clamp(min.x, max.x), at.y.clamp(min.y, max.y)],
+                    name,
+                    Role::FixedBody,
+                )
+            }
             None => painter.marker(object.position(), name),
         };
     }
@@ -36,9 +44,9 @@ fn bounds_of(map: &Map, world: &World) -> Aabb {
     let everything = Aabb::new([-MAX_COORDINATE; 2], [MAX_COORDINATE; 2]);
     for layer in map.tile_layers() {
         let tiles = layer.tiles();
-        match tiles.extent().filter(|_| tiles.len() > MOST_MEASURED_TILES) {
-            Some(extent) => reach
-                .include(&[tiles.cell_bounds(extent.min).min, tiles.cell_bounds(extent.max).max]),
+        match (tiles.len() > MOST_MEASURED_TILES).then(|| tiles.filled_range()).flatten() {
+            Some(filled) => reach
+                .include(&[tiles.cell_bounds(filled.min).min, tiles.cell_bounds(filled.max).max]),
             None => _ = Painter::new(&mut reach, everything).tile_layer(tiles),
         }
     }
