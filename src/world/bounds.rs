@@ -1,6 +1,6 @@
 //! Bounds that follow a position without a look at the shape.
 
-use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Vec2};
+use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Vec2, sum_up};
 
 /// A turned shape's bounds about its origin.
 #[derive(Clone, Copy, Debug)]
@@ -16,10 +16,7 @@ impl Reach {
     #[inline]
     pub fn bounds_at(self, Vec2 { x, y }: Vec2) -> Aabb {
         let Aabb { min, max } = self.0;
-        Aabb::new(
-            [-sum_rounded_up(-x, -min.x), -sum_rounded_up(-y, -min.y)],
-            [sum_rounded_up(x, max.x), sum_rounded_up(y, max.y)],
-        )
+        Aabb::new([-sum_up(-x, -min.x), -sum_up(-y, -min.y)], [sum_up(x, max.x), sum_up(y, max.y)])
     }
 }
 
@@ -27,12 +24,4 @@ impl Reach {
 pub(super) fn grown(bounds: Aabb, margin: f32) -> Aabb {
     let margin = Reach(Aabb::new([-margin; 2], [margin; 2]));
     margin.bounds_at(bounds.min).union(margin.bounds_at(bounds.max))
-}
-
-#[inline]
-fn sum_rounded_up(a: f32, b: f32) -> f32 {
-    let sum = a + b;
-    // Taking the larger term back off is exact, so one of these shows any shortfall.
-    let short = (sum - a < b) | (sum - b < a);
-    if short { sum + sum.abs() * f32::EPSILON } else { sum }
 }

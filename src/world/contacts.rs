@@ -2,16 +2,18 @@
 
 use super::World;
 use super::body::Flags;
+use super::buffers::{clone_by_field, keep_headroom, publish};
 use super::frame::Found;
-use super::lazy::{Lazy, clone_by_field};
-use super::sort::sort_by_high_half;
+use super::lazy::Lazy;
+use super::sort::PairSorter;
 use super::store::Store;
 use crate::detector::Contact;
 use crate::error::Error;
-use crate::geometry::basic_overlap::WayOut;
-use crate::geometry::{Manifold, Vec2};
+use crate::geometry::basic_overlap::{Disc, WayOut};
+use crate::geometry::{Manifold, Vec2, leaving_disc};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
+use crate::simd::Isa;
 
 /// Two bodies in a world that overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -63,16 +65,17 @@ pub(super) struct Contacts {
     found: Found,
     /// Empty, or all of the contacts while `found` is empty.
     settled: Vec<BodyContact>,
-    /// For each end of each contact, the body's slot above the contact's position. It is sorted by
+    /// For each end of each contact, the body's slot and the contact's position. It is sorted by
     /// the slot and then by the other body.
-    by_body: Lazy<Vec<u64>, Vec<u64>>,
+    by_body: Lazy<Vec<[u32; 2]>, PairSorter>,
 }
 clone_by_field!(Contacts { found, settled, by_body });
 
 impl Contacts {
     /// Takes the new contacts, and gives back the old ones' buffers.
     pub fn replace(&mut self, found: &mut Found) {
-        std::mem::swap(&mut self.found, found);
+        publish(&mut self.found.circles, &mut found.circles);
+        publish(&mut self.found.shapes, &mut found.shapes);
         self.settled.clear();
         self.by_body.discard();
     }
@@ -82,6 +85,7 @@ impl Contacts {
         if self.found.len() > 0 {
             zone!("settle contacts");
             self.settled.extend((0..self.found.len()).map(|at| self.found.contact(store, at)));
+            keep_headroom(&mut self.settled);
             self.found.clear();
         }
     }
@@ -96,21 +100,19 @@ impl Contacts {
         self.settled.get(at).copied().unwrap_or_else(|| self.found.contact(store, at))
     }
 
-    fn by_body(&self, store: &Store) -> &[u64] {
-        self.by_body.get_or_build(|ends, spare| {
+    fn by_body(&self, isa: Isa, store: &Store) -> &[[u32; 2]] {
+        self.by_body.get_or_build(|ends, sorter| {
             zone!("contacts by body");
             let slots = |at: usize| {
                 let contact = self.get(store, at);
                 [contact.a.slot, contact.b.slot]
             };
-            ends.clear();
+            sorter.clear();
             for at in 0..self.len() {
-                ends.extend(slots(at).map(|slot| u64::from(slot) << 32 | at as u64));
+                slots(at).into_iter().for_each(|slot| sorter.push([slot, at as u32]));
             }
-            sort_by_high_half(ends, spare);
-            for of_one_body in ends.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-                of_one_body.sort_unstable_by_key(|&end| slots(end as u32 as usize));
-            }
+            sorter.sorted_by(isa, |at| slots(at as usize)).clone_into(ends);
+            keep_headroom(ends);
         })
     }
 }
@@ -139,8 +141,8 @@ fn circle_contact(store: &Store, Contact { a, b, normal, depth, .. }: Contact) -
     }
     let sensor = set.census.listening > 0
         && (set.flags[a].any(Flags::SENSOR) || set.flags[b].any(Flags::SENSOR));
-    let point = set.start(a) + normal * (set.radii[a] - depth * 0.5);
-    let manifold = Manifold::new(WayOut { normal, depth }, [point; 2]);
+    let disc = Disc { center: set.start(a), radius: set.radii[a] };
+    let manifold = leaving_disc(disc, WayOut { normal, depth });
     BodyContact::new([set.handles[a], set.handles[b]], sensor, manifold)
 }
 
@@ -164,11 +166,10 @@ impl World {
         body: BodyHandle,
     ) -> Result<impl Iterator<Item = BodyContact> + Clone, Error> {
         self.store.find(body)?;
-        let ends = self.contacts.by_body(&self.store);
-        let slot = u64::from(body.slot);
-        let ends = ends[ends.partition_point(|end| end >> 32 < slot)..].iter();
-        Ok(ends.take_while(move |&end| end >> 32 == slot).filter_map(move |&end| {
-            let contact = self.contacts.get(&self.store, end as u32 as usize);
+        let ends = self.contacts.by_body(self.detector.isa(), &self.store);
+        let ends = ends[ends.partition_point(|&[slot, _]| slot < body.slot)..].iter();
+        Ok(ends.take_while(move |end| end[0] == body.slot).filter_map(move |&[_, at]| {
+            let contact = self.contacts.get(&self.store, at as usize);
             let swapped =
                 || BodyContact::new([body, contact.a], contact.sensor, contact.manifold.swapped());
             // Neither end is this body if it took over the slot since the update.

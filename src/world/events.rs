@@ -5,15 +5,16 @@ use std::hash::Hasher;
 
 use super::World;
 use super::body::Flags;
+use super::buffers::{clone_by_field, keep_headroom, publish};
 use super::frame::Found;
-use super::lazy::clone_by_field;
 use super::query::Target;
-use super::sort::sort_packed;
+use super::sort::PairSorter;
 use super::store::{BodyId, Store};
 use super::sweep::BodyImpact;
 use crate::ids::BodyHandle;
 use crate::profile::zone;
 use crate::scratch::Scratch;
+use crate::simd::Isa;
 
 /// Whether a contact began or ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -57,26 +58,25 @@ clone_by_field!(Events { latest, running, scratch });
 
 #[derive(Default)]
 struct Buffers {
-    /// Living bodies sort by slot alone, so a pair fits one number.
-    slot_pairs: Vec<u64>,
-    spare: Vec<u64>,
+    /// Living bodies sort by slot alone.
+    slot_pairs: PairSorter,
     overlapping: Vec<HandlePair>,
 }
 
 impl Events {
-    pub fn advance(&mut self, store: &Store, found: &Found, impacts: &[BodyImpact]) {
+    pub fn advance(&mut self, isa: Isa, store: &Store, found: &Found, impacts: &[BodyImpact]) {
         zone!("events");
         self.latest.clear();
-        self.scratch.overlapping.clear();
         let anyone_listens = store.sets().iter().any(|set| set.census.listening > 0);
         if anyone_listens {
-            self.scratch.list_overlapping(store, found);
+            self.scratch.list_overlapping(isa, store, found);
         }
         self.compare();
         if anyone_listens {
             self.add_fleeting(store, impacts);
         }
-        std::mem::swap(&mut self.running, &mut self.scratch.overlapping);
+        keep_headroom(&mut self.latest);
+        publish(&mut self.running, &mut self.scratch.overlapping);
     }
 
     fn compare(&mut self) {
@@ -103,7 +103,8 @@ impl Events {
     fn add_fleeting(&mut self, store: &Store, impacts: &[BodyImpact]) {
         let listens = |handle| store.find(handle).is_ok_and(|b| b.is_sensor() || b.has_events());
         let lasting = self.latest.len();
-        for impact in impacts {
+        // One that got there at the very end only touches.
+        for impact in impacts.iter().filter(|impact| impact.hit.t < 1.0) {
             let Target::Body(other) = impact.hit.target else { continue };
             let (a, b) = (impact.body.min(other), impact.body.max(other));
             let known = |pairs: &[HandlePair]| pairs.binary_search(&(a, b)).is_ok();
@@ -132,19 +133,16 @@ impl Events {
 }
 
 impl Buffers {
-    fn list_overlapping(&mut self, store: &Store, found: &Found) {
+    fn list_overlapping(&mut self, isa: Isa, store: &Store, found: &Found) {
         let listens = |id: BodyId| store.has_flag(id, Flags::LISTENING);
         self.slot_pairs.clear();
-        self.slot_pairs.extend(found.pairs().filter(|&[a, b]| listens(a) || listens(b)).map(
-            |[a, b]| {
-                let (a, b) = (store.handle(a).slot, store.handle(b).slot);
-                u64::from(a.min(b)) << 32 | u64::from(a.max(b))
-            },
-        ));
-        sort_packed(&mut self.slot_pairs, &mut self.spare);
-        let handles =
-            |&pair: &u64| (store.handle_in((pair >> 32) as u32), store.handle_in(pair as u32));
-        self.overlapping.extend(self.slot_pairs.iter().map(handles));
+        for pair in found.pairs().filter(|&[a, b]| listens(a) || listens(b)) {
+            let [a, b] = pair.map(|id| store.handle(id).slot);
+            self.slot_pairs.push([a.min(b), a.max(b)]);
+        }
+        let sorted = self.slot_pairs.sorted_by(isa, |slot| slot);
+        self.overlapping
+            .extend(sorted.iter().map(|&[a, b]| (store.handle_in(a), store.handle_in(b))));
     }
 }
 

@@ -53,20 +53,3 @@ impl<T: Default, B: Default> Clone for Lazy<T, B> {
         self.discard();
     }
 }
-
-/// Implements `Clone` with a `clone_from` that reuses each field's buffers, which a derived one
-/// does not.
-macro_rules! clone_by_field {
-    ($type:ty { $($field:ident),+ $(,)? }) => {
-        impl Clone for $type {
-            fn clone(&self) -> Self {
-                Self { $($field: self.$field.clone()),+ }
-            }
-
-            fn clone_from(&mut self, source: &Self) {
-                $(self.$field.clone_from(&source.$field);)+
-            }
-        }
-    };
-}
-pub(super) use clone_by_field;

@@ -3,6 +3,7 @@
 mod bodies;
 mod body;
 mod bounds;
+mod buffers;
 mod columns;
 mod contacts;
 mod events;
@@ -38,10 +39,10 @@ use crate::detector::{Detector, FrameStats};
 use crate::error::Error;
 use crate::profile::{plot, zone};
 use crate::scratch::Scratch;
+use buffers::{clone_by_field, publish};
 use contacts::Contacts;
 use events::Events;
 use frame::{Found, Pipeline};
-use lazy::clone_by_field;
 use separate::Separator;
 use store::Store;
 use sweep::Sweeper;
@@ -132,9 +133,9 @@ impl World {
         let stats = self.pipeline.detect(&mut self.store, &mut self.detector, found)?;
         sweeper.sweep(&self.store, &self.tiles, &self.detector, impacts)?;
 
-        self.events.advance(&self.store, found, impacts);
+        self.events.advance(self.detector.isa(), &self.store, found, impacts);
         self.contacts.replace(found);
-        std::mem::swap(&mut self.impacts, impacts);
+        publish(&mut self.impacts, impacts);
         self.stats = stats;
         self.store.moving.restart_all();
         plot!("world bodies", stats.bodies);

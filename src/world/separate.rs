@@ -6,15 +6,17 @@
 use std::cmp::Ordering;
 
 use super::World;
+use super::buffers::keep_headroom;
 use super::frame::Found;
 use super::query::{Caster, Hit, QueryFilter};
-use super::sort::sort_by_high_half;
+use super::sort::PairSorter;
 use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
 use super::view::BodyRef;
 use crate::error::Error;
 use crate::geometry::{MAX_COORDINATE, Precise, Sides, Vec2};
 use crate::profile::zone;
+use crate::simd::Isa;
 
 /// A push that meets tiles slides along them, and stops at a second wall.
 const TILE_LEGS: usize = 2;
@@ -42,9 +44,8 @@ struct Push {
 #[derive(Default)]
 pub(super) struct Separator {
     pushes: Vec<Push>,
-    /// The row of the body that each push is for, above the push's position.
-    order: Vec<u64>,
-    spare: Vec<u64>,
+    /// The row of the body that each push is for, and the push's position.
+    order: PairSorter,
     original: [Vec<f32>; 2],
 }
 
@@ -80,7 +81,9 @@ impl World {
         loop {
             self.pipeline.detect(&mut self.store, &mut self.detector, found)?;
             let deepest = separator.list_pushes(&self.store, found);
-            if rounds == max_rounds || !separator.apply(&mut self.store, &self.tiles) {
+            if rounds == max_rounds
+                || !separator.apply(self.detector.isa(), &mut self.store, &self.tiles)
+            {
                 return Ok(Separation { rounds, deepest });
             }
             rounds += 1;
@@ -112,23 +115,23 @@ impl Separator {
                 [(a, b, -normal, 1.0 - share_of_b), (b, a, normal, share_of_b)]
             {
                 if share > 0.0 {
-                    self.order.push((body.row as u64) << 32 | self.pushes.len() as u64);
+                    self.order.push([body.row as u32, self.pushes.len() as u32]);
                     let from = other.handle().slot;
                     self.pushes.push(Push { from, direction, distance: depth * share });
                 }
             }
         }
+        keep_headroom(&mut self.pushes);
         deepest
     }
 
     /// Returns whether anything moved.
-    fn apply(&mut self, store: &mut Store, tiles: &TileLayers) -> bool {
-        sort_by_high_half(&mut self.order, &mut self.spare);
-        let push = |entry: &u64| self.pushes[*entry as u32 as usize];
+    fn apply(&mut self, isa: Isa, store: &mut Store, tiles: &TileLayers) -> bool {
+        let order = self.order.sorted_by(isa, |at| self.pushes[at as usize].from);
+        let push = |&[_, at]: &[u32; 2]| self.pushes[at as usize];
         let mut moved = false;
-        for of_one_body in self.order.chunk_by_mut(|a, b| a >> 32 == b >> 32) {
-            of_one_body.sort_unstable_by_key(|entry| push(entry).from);
-            let body = store.get((of_one_body[0] >> 32) as BodyId);
+        for of_one_body in order.chunk_by(|a, b| a[0] == b[0]) {
+            let body = store.get(of_one_body[0][0]);
             let goal = moved_at_least(body.position(), combined(of_one_body.iter().map(push)));
             let (row, position) = (body.row, clear_of_tiles(body, goal, tiles));
             moved |= position != body.position();

@@ -4,22 +4,26 @@ use std::hash::Hasher;
 
 use super::body::{Body, Flags, Properties};
 use super::bounds::{Reach, reach_of};
+use super::buffers::clone_by_field;
 use super::layers::Class;
-use super::lazy::{Lazy, clone_by_field};
+use super::lazy::Lazy;
 use super::slots::Slots;
 use super::tree::{Builder, Entry, Tree};
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
+use crate::simd::Isa;
 
-/// What an exact test reads, besides the position, kept together to save cache misses.
+/// What an exact test reads, besides the position, in one cache line.
 #[derive(Clone, Debug)]
+#[repr(align(64))]
 pub(super) struct Record {
     pub shape: Shape,
     pub rotation: Rotation,
-    pub handle: BodyHandle,
     pub properties: Properties,
 }
+
+const _: () = assert!(size_of::<Record>() == 64);
 
 /// How many bodies need each optional step of a frame.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,6 +50,7 @@ impl Census {
 pub(super) struct BodySet {
     pub slots: Slots,
     pub records: Vec<Record>,
+    pub handles: Vec<BodyHandle>,
     pub xs: Vec<f32>,
     pub ys: Vec<f32>,
     /// Positions at the last update, insertion or teleport: where sweeps start.
@@ -53,7 +58,6 @@ pub(super) struct BodySet {
     pub start_ys: Vec<f32>,
 
     // The rest follows from the records, in the form that a frame streams through.
-    pub handles: Vec<BodyHandle>,
     /// Zero for a shape that is not a circle.
     pub radii: Vec<f32>,
     pub reaches: Vec<Reach>,
@@ -131,10 +135,10 @@ impl BodySet {
 
     /// The index of the set as it is now, unless the set is empty.
     #[inline]
-    pub fn tree(&self) -> Option<&Tree> {
+    pub fn tree(&self, isa: Isa) -> Option<&Tree> {
         let build = |tree: &mut Tree, builder: &mut Builder| {
             zone!("query index");
-            builder.build(tree, self.len(), self.entries());
+            builder.build(isa, tree, self.len(), self.entries());
             if self.handles[0].is_fixed() {
                 // Fixed bodies are many and their builds are rare.
                 *builder = Builder::default();
@@ -156,7 +160,7 @@ impl BodySet {
         self.reaches.push(reach_of(&shape, rotation));
         self.classes.push(properties.active_class());
         self.flags.push(properties.flags);
-        let record = Record { shape, rotation, handle, properties };
+        let record = Record { shape, rotation, properties };
         self.census.count(&record, 1);
         self.records.push(record);
         self.classes_changed = true;
@@ -177,7 +181,7 @@ impl BodySet {
         let position = Vec2::new(self.xs.swap_remove(row), self.ys.swap_remove(row));
         self.start_xs.swap_remove(row);
         self.start_ys.swap_remove(row);
-        self.handles.swap_remove(row);
+        let handle = self.handles.swap_remove(row);
         self.radii.swap_remove(row);
         self.reaches.swap_remove(row);
         self.classes.swap_remove(row);
@@ -185,7 +189,7 @@ impl BodySet {
         let record = self.records.swap_remove(row);
         self.census.count(&record, -1);
         self.classes_changed = true;
-        let Record { shape, rotation, handle, properties } = record;
+        let Record { shape, rotation, properties } = record;
         self.slots.close(handle);
         Body { shape, pose: Pose { position, rotation }, fixed: handle.is_fixed(), properties }
     }

@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use super::lazy::clone_by_field;
+use super::buffers::clone_by_field;
 use crate::ids::BodyHandle;
 
 /// Set in the slot of a fixed body's handle. Fixed bodies have a table of their own, so that

@@ -1,53 +1,43 @@
-//! Radix sorts for two 32-bit numbers packed into one.
+//! Sorting pairs of numbers, on top of the broad phase's radix sort.
 
+use super::buffers::keep_headroom;
+use crate::broad::sort::{Keyed, Sorter};
 use crate::scratch::room;
+use crate::simd::Isa;
 
-const DIGIT_BITS: u32 = 11;
-const DIGITS: usize = 1 << DIGIT_BITS;
-/// Below this, clearing the counts costs more than comparing.
-const LEAST_FOR_RADIX: usize = 512;
-
-/// Sorts by the high half, with ties in no stated order.
-pub(super) fn sort_by_high_half(values: &mut [u64], spare: &mut Vec<u64>) {
-    sort_by_bits(values, spare, u64::MAX << 32);
+/// A list of pairs, with the memory to sort it.
+#[derive(Debug, Default)]
+pub(super) struct PairSorter {
+    firsts: Vec<u32>,
+    seconds: Vec<u32>,
+    sorted: Vec<Keyed>,
+    sorter: Sorter,
 }
 
-/// Sorts by both halves.
-pub(super) fn sort_packed(values: &mut [u64], spare: &mut Vec<u64>) {
-    sort_by_bits(values, spare, u64::MAX);
-}
+impl PairSorter {
+    pub fn clear(&mut self) {
+        self.firsts.clear();
+        self.seconds.clear();
+    }
 
-fn sort_by_bits(values: &mut [u64], spare: &mut Vec<u64>, bits: u64) {
-    if values.len() < LEAST_FOR_RADIX {
-        return values.sort_unstable();
+    #[inline]
+    pub fn push(&mut self, [first, second]: [u32; 2]) {
+        self.firsts.push(first);
+        self.seconds.push(second);
     }
-    let mut unsorted = bits & values.iter().fold(0, |differ, value| differ | (value ^ values[0]));
-    let (mut to, mut from) = (room(spare, values.len()), values);
-    let mut in_spare = false;
-    while unsorted != 0 {
-        let shift = unsorted.trailing_zeros();
-        scatter_by_digit(from, to, shift);
-        unsorted &= !((DIGITS as u64 - 1) << shift);
-        std::mem::swap(&mut from, &mut to);
-        in_spare = !in_spare;
-    }
-    if in_spare {
-        to.copy_from_slice(from);
-    }
-}
 
-fn scatter_by_digit(from: &[u64], to: &mut [u64], shift: u32) {
-    let digit = |value: u64| (value >> shift) as usize % DIGITS;
-    let mut next = [0usize; DIGITS];
-    for &value in from {
-        next[digit(value)] += 1;
-    }
-    let mut total = 0;
-    for start in &mut next {
-        total += std::mem::replace(start, total);
-    }
-    for &value in from {
-        to[next[digit(value)]] = value;
-        next[digit(value)] += 1;
+    /// The pairs in order of their first number, and then of `rank` of their second.
+    pub fn sorted_by<K: Ord>(&mut self, isa: Isa, rank: impl Fn(u32) -> K) -> &[[u32; 2]] {
+        keep_headroom(&mut self.firsts);
+        keep_headroom(&mut self.seconds);
+        let sorted = room(&mut self.sorted, self.firsts.len());
+        self.sorter.sort(isa, &self.firsts, 0, sorted);
+        for [_, second] in sorted.iter_mut() {
+            *second = self.seconds[*second as usize];
+        }
+        for run in sorted.chunk_by_mut(|a, b| a[0] == b[0]) {
+            run.sort_unstable_by_key(|&[_, second]| rank(second));
+        }
+        sorted
     }
 }

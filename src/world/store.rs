@@ -4,7 +4,7 @@ use std::hash::Hasher;
 use std::sync::{Arc, OnceLock};
 
 use super::body::Flags;
-use super::lazy::clone_by_field;
+use super::buffers::clone_by_field;
 use super::set::BodySet;
 use super::slots::FIXED;
 use super::view::BodyRef;
@@ -78,8 +78,7 @@ impl Store {
 
     #[inline]
     pub fn handle(&self, id: BodyId) -> BodyHandle {
-        let body = self.get(id);
-        body.set.handles[body.row]
+        self.get(id).handle()
     }
 
     #[inline]

@@ -2,6 +2,8 @@
 
 use super::World;
 use super::body::Flags;
+use super::bounds::grown;
+use super::buffers::keep_headroom;
 use super::layers::Class;
 use super::query::{Caster, Hit, QueryFilter, Target, stops_cast};
 use super::set::BodySet;
@@ -15,6 +17,7 @@ use crate::error::Error;
 use crate::geometry::{Aabb, PlacedShape, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
+use crate::simd::Isa;
 
 /// With no more fast bodies than this, it pays to index only the bodies near one of them.
 const FEW_FAST_BODIES: usize = 16;
@@ -55,8 +58,10 @@ impl Sweeper {
             return Ok(());
         }
         zone!("fast bodies");
-        self.index_ways(&store.moving);
+        self.index_ways(detector.isa(), &store.moving);
         self.find_candidates(store, detector)?;
+        keep_headroom(&mut self.fast);
+        keep_headroom(&mut self.candidates);
         let met = |&[fast, other]: &[BodyId; 2]| impact(store.get(fast), store.get(other));
         impacts.extend(self.candidates.iter().filter_map(met));
         for fast in &self.fast {
@@ -66,10 +71,13 @@ impl Sweeper {
         Ok(())
     }
 
-    fn index_ways(&mut self, set: &BodySet) {
-        let way = |entry: Entry| Entry {
-            bounds: entry.bounds.union(start_bounds(set, entry.id as usize)),
-            ..entry
+    fn index_ways(&mut self, isa: Isa, set: &BodySet) {
+        let way = |entry: Entry| {
+            let row = entry.id as usize;
+            let motion = set.position(row) - set.start(row);
+            // A motion is rounded, so it may end a little off the body's position.
+            let slack = (motion.x.abs() + motion.y.abs()) * (4.0 * f32::EPSILON);
+            Entry { bounds: grown(entry.bounds.union(start_bounds(set, row)), slack), ..entry }
         };
         let is_fast =
             |&row: &usize| set.flags[row].any(Flags::FAST) && set.classes[row] != Class::NONE;
@@ -83,7 +91,7 @@ impl Sweeper {
                 .iter()
                 .any(|fast| fast.class.meets(entry.class) & touch(fast.bounds, entry.bounds))
         };
-        self.builder.build(&mut self.ways, set.len(), set.entries().map(way).filter(sought));
+        self.builder.build(isa, &mut self.ways, set.len(), set.entries().map(way).filter(sought));
     }
 
     fn find_candidates(&mut self, store: &Store, detector: &Detector) -> Result<(), Error> {
@@ -92,7 +100,8 @@ impl Sweeper {
         for fast in &self.fast {
             let body = store.get(fast.id);
             let path = Path::new(start_bounds(body.set, body.row), motion(body));
-            for (tree, tag) in [(Some(&self.ways), 0), (store.fixed().tree(), FIXED)] {
+            for (tree, tag) in [(Some(&self.ways), 0), (store.fixed().tree(detector.isa()), FIXED)]
+            {
                 let Some(tree) = tree else { continue };
                 tree.visit_ranked(detector.isa(), path, fast.class.mask, 1.0, &mut |row| {
                     let other = store.get(row | tag);
@@ -164,6 +173,7 @@ impl World {
     /// Every body is taken to have moved in a straight line, with its final shape and rotation.
     /// Nothing stops a fast body, so the list has each body along its way, and the first solid and
     /// first passable tile of each layer. Two fast bodies that meet have an impact each.
+    /// Bodies that did not move relative to each other have none.
     pub fn impacts(&self) -> &[BodyImpact] {
         &self.impacts
     }

@@ -3,8 +3,8 @@
 use std::hash::Hasher;
 
 use super::World;
+use super::buffers::clone_by_field;
 use super::layers::Layers;
-use super::lazy::clone_by_field;
 use crate::error::Error;
 use crate::tiles::{TileLayer, TileLayerId};
 

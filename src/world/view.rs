@@ -44,7 +44,7 @@ impl<'a> BodyRef<'a> {
     /// Its handle.
     #[inline]
     pub fn handle(self) -> BodyHandle {
-        self.record().handle
+        self.set.handles[self.row]
     }
 
     /// Its shape, about its own origin.

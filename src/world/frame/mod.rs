@@ -7,13 +7,14 @@ mod plan;
 use self::columns::Columns;
 use self::passes::Passes;
 use self::plan::Plan;
-use super::lazy::clone_by_field;
+use super::buffers::{clone_by_field, keep_headroom};
 use super::slots::FIXED;
 use super::store::{BodyId, Store};
 use super::tree::{Builder, Join, Tree};
 use crate::detector::{Contact, Detector, FrameStats};
 use crate::error::Error;
 use crate::geometry::Manifold;
+use crate::narrow::shapes::ShapeNarrow;
 use crate::profile::{Stopwatch, zone};
 
 /// A frame's contacts as the kernels leave them. Each index is a [`BodyId`].
@@ -50,6 +51,7 @@ pub(super) struct Pipeline {
     candidates: Vec<[BodyId; 2]>,
     join: Join,
     pool_tree: (Tree, Builder),
+    narrow: ShapeNarrow<[BodyId; 2]>,
 }
 
 impl Clone for Pipeline {
@@ -81,13 +83,13 @@ impl Pipeline {
         self.pair_moving(&mut passes, &mut found.circles)?;
         self.pair_with_fixed(&mut passes, store)?;
         let mut stats = passes.finish();
+        keep_headroom(&mut self.candidates);
 
         let narrow_stopwatch = Stopwatch::start();
         if !self.candidates.is_empty() {
-            let contact = |&[a, b]: &[BodyId; 2]| {
-                Some(([a, b], store.get(a).placed().contact(store.get(b).placed())?))
-            };
-            found.shapes.extend(self.candidates.iter().filter_map(contact));
+            let posed = |id| (store.get(id).shape(), store.get(id).pose());
+            let bodies = |[a, b]: [BodyId; 2]| [posed(a), posed(b)];
+            self.narrow.contacts(detector.isa(), &self.candidates, bodies, &mut found.shapes);
         }
         stats.narrow_time += narrow_stopwatch.elapsed();
         stats.broad_time = stopwatch.elapsed().saturating_sub(stats.narrow_time);
@@ -99,12 +101,12 @@ impl Pipeline {
     /// Nothing here takes time for the fixed bodies that no moving body is near.
     fn pair_with_fixed(&mut self, passes: &mut Passes, store: &Store) -> Result<(), Error> {
         zone!("fixed bodies");
-        let Some(tree) = store.fixed().tree() else { return Ok(()) };
+        let Some(tree) = store.fixed().tree(passes.isa()) else { return Ok(()) };
         let probes = store.moving.entries();
         let pairs = self.join.run(passes.isa(), tree, probes, &|_, _| true, passes.pairs_left());
         let pairs = pairs.ok_or_else(|| passes.too_many())?;
         passes.count(pairs.len());
-        self.candidates.extend(pairs.map(|(moving, fixed)| [moving, fixed | FIXED]));
+        self.candidates.extend(pairs.iter().map(|&[moving, fixed]| [moving, fixed | FIXED]));
         Ok(())
     }
 }

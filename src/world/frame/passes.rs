@@ -156,10 +156,14 @@ impl Pipeline {
             zone!("layer tree");
             let entries = || pool.iter().map(|&row| set.entry(row as usize));
             let (tree, builder) = &mut self.pool_tree;
-            builder.build(tree, set.len(), entries());
+            builder.build(passes.isa(), tree, set.len(), entries());
             let pairs = self.join.run(passes.isa(), tree, entries(), &|a, b| a < b, passes.limit);
             let rows = pairs.ok_or_else(|| passes.too_many())?;
-            add_by_handle(&mut self.candidates, set, rows.map(|(a, b)| (a as usize, b as usize)));
+            add_by_handle(
+                &mut self.candidates,
+                set,
+                rows.iter().map(|&[a, b]| (a as usize, b as usize)),
+            );
         } else {
             sifted?;
         }

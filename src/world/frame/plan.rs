@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use crate::hash::HashMap;
 use crate::profile::zone;
+use crate::world::buffers::keep_headroom;
 use crate::world::layers::{Class, Layers};
 
 /// One bit for each class.
@@ -62,6 +63,8 @@ impl Plan {
 
     pub fn method(&mut self, classes: &[Class]) -> Method {
         let method = self.method.unwrap_or_else(|| self.choose(classes));
+        keep_headroom(&mut self.rows);
+        keep_headroom(&mut self.class_of_row);
         *self.method.insert(method)
     }
 

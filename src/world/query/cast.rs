@@ -164,7 +164,7 @@ impl World {
     ) {
         let (path, mut limit) = caster.path();
         for set in self.store.sets() {
-            let Some(tree) = set.tree() else { continue };
+            let Some(tree) = set.tree(self.detector.isa()) else { continue };
             tree.visit_ranked(self.detector.isa(), path, filter.layers(), limit, &mut |row| {
                 let body = BodyRef { set, row: row as usize };
                 if let Some(hit) = filter.accepts_body(body).then(|| caster.hit(body)).flatten() {

@@ -67,10 +67,9 @@ impl<'a> QueryFilter<'a> {
     /// For a body that is known to be in the mask.
     #[inline]
     pub(crate) fn accepts_body(&self, body: BodyRef) -> bool {
-        let handle = || body.set.handles[body.row];
-        self.rules.ignored.is_none_or(|ignored| ignored != handle())
+        self.rules.ignored.is_none_or(|ignored| ignored != body.handle())
             && !(self.rules.solid_only && body.set.flags[body.row].any(Flags::SENSOR))
-            && self.predicate.is_none_or(|accepts| accepts(Target::Body(handle())))
+            && self.predicate.is_none_or(|accepts| accepts(Target::Body(body.handle())))
     }
 
     /// For a tile whose layer is known to be in the mask.

@@ -33,7 +33,7 @@ impl World {
         point.check().map_err(Error::argument("point"))?;
         let mut best = Best { kept: SmallVec::new(), count, farthest: f32::INFINITY };
         for set in self.store.sets().into_iter().filter(|_| count > 0) {
-            let Some(tree) = set.tree() else { continue };
+            let Some(tree) = set.tree(self.detector.isa()) else { continue };
             let (isa, limit) = (self.detector.isa(), best.limit());
             tree.visit_ranked(isa, Around(point), filter.layers(), limit, &mut |row| {
                 let body = BodyRef { set, row: row as usize };
@@ -68,22 +68,23 @@ impl World {
         let seen: Vec<bool> =
             (0..moving.len()).map(|row| sees(BodyRef { set: moving, row })).collect();
         let probes = || {
-            moving.entries().filter(|entry| seen[entry.id as usize]).map(|entry| {
-                let mut class = entry.class;
-                class.mask = class.mask & filter.layers();
-                Entry { bounds: grown(entry.bounds, distance), class, id: entry.id }
-            })
+            moving
+                .entries()
+                .filter(|entry| seen[entry.id as usize])
+                .map(|entry| Entry { bounds: grown(entry.bounds, distance), ..entry })
         };
 
         let (mut join, mut found) = (Join::default(), SmallVec::new());
         let (limit, mut candidates) = (self.pair_limit(), 0);
         for tag in [0, FIXED] {
-            let Some(tree) = self.store.set(tag == FIXED).tree() else { continue };
+            let Some(tree) = self.store.set(tag == FIXED).tree(self.detector.isa()) else {
+                continue;
+            };
             let keep = |a, b| tag == FIXED || (a < b && seen[b as usize]);
             let pairs = join.run(self.detector.isa(), tree, probes(), &keep, limit - candidates);
             let pairs = pairs.ok_or(Error::TooManyPairs { limit })?;
             candidates += pairs.len();
-            let pairs = pairs.map(|(a, b)| (self.store.get(a), self.store.get(b | tag)));
+            let pairs = pairs.iter().map(|&[a, b]| (self.store.get(a), self.store.get(b | tag)));
             let pairs = pairs.filter(|&(_, b)| tag != FIXED || sees(b));
             found.extend(pairs.map(gap_between).filter(|pair| pair.distance < distance));
         }
@@ -123,7 +124,7 @@ impl Best {
         if distance > self.farthest || distance.is_infinite() {
             return;
         }
-        let near = NearBody { body: body.set.handles[body.row], distance };
+        let near = NearBody { body: body.handle(), distance };
         if self.count > MOST_KEPT_IN_ORDER {
             self.kept.push(near);
             if self.kept.len() / 2 >= self.count {

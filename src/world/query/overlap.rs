@@ -103,7 +103,7 @@ impl World {
         mut visit: impl FnMut(BodyRef<'a>, Aabb),
     ) {
         for set in self.store.sets() {
-            let Some(tree) = set.tree() else { continue };
+            let Some(tree) = set.tree(self.detector.isa()) else { continue };
             tree.visit_area(self.detector.isa(), area, filter.layers(), &mut |row, bounds| {
                 let body = BodyRef { set, row: row as usize };
                 if filter.accepts_body(body) {
@@ -125,7 +125,7 @@ impl World {
         let mut handles = SmallVec::<[u64; INLINE_HANDLES]>::new();
         self.visit_bounds(area, filter, |body, bounds| {
             if overlaps(body, bounds) {
-                handles.push(body.set.handles[body.row].to_bits());
+                handles.push(body.handle().to_bits());
             }
         });
         handles.sort_unstable();

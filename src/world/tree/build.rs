@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use super::node::{BRANCH, Entry, Node, WIDTH};
-use super::spatial_order::{self, Keyed, key_of, position_of};
+use super::spatial_order::{SpatialOrder, unsorted};
 use super::{Seat, Tree};
+use crate::broad::sort::Keyed;
+use crate::simd::Isa;
+use crate::world::buffers::keep_headroom;
 
 /// A cut leaves parts of between half and all of a target size, so targets that grow by
 /// this much a level fill most lanes of most nodes.
@@ -17,29 +20,36 @@ const LEAST_EDITS: usize = 64;
 pub(in crate::world) struct Builder {
     entries: Vec<Entry>,
     order: Vec<Keyed>,
-    spare: Vec<u64>,
+    curve: SpatialOrder,
 }
 
 impl Builder {
     /// Replaces the contents of `tree`. Every entry's id is below `rows`.
-    pub fn build(&mut self, tree: &mut Tree, rows: usize, entries: impl Iterator<Item = Entry>) {
+    pub fn build(
+        &mut self,
+        isa: Isa,
+        tree: &mut Tree,
+        rows: usize,
+        entries: impl Iterator<Item = Entry>,
+    ) {
         self.entries.clear();
         self.entries.extend(entries);
         let count = self.entries.len();
-        self.order.clear();
-        self.order.extend(0..count as Keyed);
-        spatial_order::sort(&mut self.order, &self.entries, &mut self.spare);
+        self.curve.sort(isa, unsorted(&mut self.order, count), &self.entries);
 
         tree.nodes.clear();
         tree.nodes.reserve(count / 4 + 1);
         tree.seats.resize(rows, Seat::default());
         tree.root = 0;
         tree.edits_left = count / 2 + LEAST_EDITS;
-        self.add_node(tree, 0..count);
+        self.add_node(isa, tree, 0..count);
+        keep_headroom(&mut tree.nodes);
+        keep_headroom(&mut tree.seats);
+        keep_headroom(&mut self.entries);
     }
 
     /// Returns the entry that stands for the new node.
-    fn add_node(&mut self, tree: &mut Tree, range: Range<usize>) -> Entry {
+    fn add_node(&mut self, isa: Isa, tree: &mut Tree, range: Range<usize>) -> Entry {
         let node = tree.nodes.len() as u32;
         tree.nodes.push(Node::EMPTY);
         let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
@@ -48,16 +58,16 @@ impl Builder {
             whole = whole.including(entry);
         };
         if range.len() <= WIDTH {
-            for (lane, &keyed) in self.order[range].iter().enumerate() {
-                place(tree, lane, self.entries[position_of(keyed)]);
+            for (lane, &[_, position]) in self.order[range].iter().enumerate() {
+                place(tree, lane, self.entries[position as usize]);
             }
         } else {
-            let (edges, parts) = self.cut(range);
+            let (edges, parts) = self.cut(isa, range);
             for lane in 0..parts {
                 let part = edges[lane]..edges[lane + 1];
                 let entry = match part.len() {
-                    1 => self.entries[position_of(self.order[part.start])],
-                    _ => self.add_node(tree, part),
+                    1 => self.entries[self.order[part.start][1] as usize],
+                    _ => self.add_node(isa, tree, part),
                 };
                 place(tree, lane, entry);
             }
@@ -66,7 +76,7 @@ impl Builder {
     }
 
     /// The edges of the parts that become a node's lanes, and how many parts there are.
-    fn cut(&mut self, range: Range<usize>) -> ([usize; WIDTH + 1], usize) {
+    fn cut(&mut self, isa: Isa, range: Range<usize>) -> ([usize; WIDTH + 1], usize) {
         let mut target = WIDTH;
         while target.saturating_mul(GROWTH_PER_LEVEL) < range.len() {
             target *= GROWTH_PER_LEVEL;
@@ -79,7 +89,7 @@ impl Builder {
             if size(largest) <= target {
                 return (edges, parts);
             }
-            let middle = self.split(edges[largest]..edges[largest + 1]);
+            let middle = self.split(isa, edges[largest]..edges[largest + 1]);
             edges.copy_within(largest + 1..WIDTH, largest + 2);
             edges[largest + 1] = middle;
         }
@@ -87,15 +97,15 @@ impl Builder {
     }
 
     /// Where the highest bit that differs within the range turns on.
-    fn split(&mut self, range: Range<usize>) -> usize {
+    fn split(&mut self, isa: Isa, range: Range<usize>) -> usize {
         let order = &mut self.order[range.clone()];
-        let differing = |order: &[Keyed]| key_of(order[0]) ^ key_of(order[order.len() - 1]);
+        let differing = |order: &[Keyed]| order[0][0] ^ order[order.len() - 1][0];
         if differing(order) == 0 {
-            // One far body can squeeze a whole cluster into a single cell.
-            spatial_order::sort(order, &self.entries, &mut self.spare);
+            // A crowd has fallen into a single cell.
+            self.curve.sort(isa, order, &self.entries);
         }
         let offset = match differing(order).checked_ilog2() {
-            Some(bit) => order.partition_point(|&keyed| key_of(keyed) >> bit & 1 == 0),
+            Some(bit) => order.partition_point(|&[key, _]| key >> bit & 1 == 0),
             None => order.len() / 2,
         };
         range.start + offset

@@ -10,12 +10,14 @@ use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
 use super::node::{BRANCH, WIDTH};
-use super::spatial_order::{self, Keyed, position_of};
+use super::spatial_order::{SpatialOrder, unsorted};
 use super::{Entry, Tree};
+use crate::broad::sort::Keyed;
 use crate::parallel;
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
-use crate::world::sort::sort_packed;
+use crate::world::buffers::keep_headroom;
+use crate::world::sort::PairSorter;
 
 /// Walks that advance together.
 const BATCH: usize = 128;
@@ -28,9 +30,9 @@ const LEAST_PROBES_PER_TASK: usize = 4096;
 pub(in crate::world) struct Join {
     probes: Vec<Entry>,
     order: Vec<Keyed>,
-    spare: Vec<u64>,
+    curve: SpatialOrder,
     tasks: Vec<Task>,
-    pairs: Vec<u64>,
+    pairs: PairSorter,
 }
 
 #[derive(Default)]
@@ -39,7 +41,7 @@ struct Task {
     pending: Columns,
     /// The ids of probes with the rows that one batch found.
     found: Columns,
-    pairs: Vec<u64>,
+    pairs: Vec<[u32; 2]>,
 }
 
 /// A list of pairs that takes a vector at a time.
@@ -68,7 +70,7 @@ impl Join {
         probes: impl Iterator<Item = Entry>,
         keep: &(dyn Fn(u32, u32) -> bool + Sync),
         limit: usize,
-    ) -> Option<impl ExactSizeIterator<Item = (u32, u32)>> {
+    ) -> Option<&[[u32; 2]]> {
         self.probes.clear();
         let root = &tree.nodes[tree.root as usize];
         dispatch!(isa, simd => for probe in probes {
@@ -77,27 +79,26 @@ impl Join {
                 self.probes.push(probe);
             }
         });
-        self.order.clear();
-        self.order.extend(0..self.probes.len() as Keyed);
+        keep_headroom(&mut self.probes);
+        let order = unsorted(&mut self.order, self.probes.len());
         if tree.nodes.len() >= LEAST_NODES_TO_SORT_FOR {
-            spatial_order::sort(&mut self.order, &self.probes, &mut self.spare);
+            self.curve.sort(isa, order, &self.probes);
         }
 
         let job = Job { tree, probes: &self.probes, keep, total: AtomicUsize::new(0), limit };
-        let order = &self.order;
         let count = parallel::task_count(order.len(), LEAST_PROBES_PER_TASK);
         let tasks = parallel::states(&mut self.tasks, count);
         parallel::for_each(tasks, |index, task| {
             let order = &order[parallel::share(order.len(), index, count)];
             dispatch!(isa, simd => task.run(simd, &job, order));
+            keep_headroom(&mut task.pairs);
         });
         if job.total.into_inner() > limit {
             return None;
         }
         self.pairs.clear();
-        tasks.iter().for_each(|task| self.pairs.extend_from_slice(&task.pairs));
-        sort_packed(&mut self.pairs, &mut self.spare);
-        Some(self.pairs.iter().map(|&pair| ((pair >> 32) as u32, pair as u32)))
+        tasks.iter().flat_map(|task| &task.pairs).for_each(|&pair| self.pairs.push(pair));
+        Some(self.pairs.sorted_by(isa, |row| row))
     }
 }
 
@@ -114,8 +115,8 @@ impl Task {
             for (walk, pending) in batch.iter_mut().zip(self.pending.range(waiting, size)) {
                 *walk = pending;
             }
-            for (walk, &keyed) in batch[size..].iter_mut().zip(&mut fresh) {
-                *walk = (position_of(keyed) as u32, job.tree.root);
+            for (walk, &[_, position]) in batch[size..].iter_mut().zip(&mut fresh) {
+                *walk = (position, job.tree.root);
                 size += 1;
             }
             if size == 0 {
@@ -137,7 +138,7 @@ impl Task {
 
             let (found, before) = (found.len, self.pairs.len());
             let kept = self.found.range(0, found).filter(|&(id, row)| (job.keep)(id, row));
-            self.pairs.extend(kept.map(|(id, row)| u64::from(id) << 32 | u64::from(row)));
+            self.pairs.extend(kept.map(|(id, row)| [id, row]));
             let added = self.pairs.len() - before;
             if added > 0 && job.total.fetch_add(added, Ordering::Relaxed) + added > job.limit {
                 return;

@@ -1,63 +1,99 @@
 //! Sorting entries along a Morton curve.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
+
 use super::Entry;
-use crate::geometry::Aabb;
-use crate::world::sort::sort_by_high_half;
+use crate::broad::curve::Curve;
+use crate::broad::sort::{Keyed, Sorter};
+use crate::scratch::room;
+use crate::simd::{Isa, LANES, dispatch, load_padded, store};
 
-const CELLS_PER_AXIS: f32 = ((1 << 15) - 1) as f32;
-/// A key's bit for an entry that would bloat the boxes of its small neighbors.
-const OVERSIZED: u32 = 1 << 30;
-/// An entry is oversized from this many doublings above the typical size.
-const OVERSIZED_DOUBLINGS: u64 = 4;
+/// The curve has this many levels more than evenly spread entries need. Finer keys take longer to
+/// sort, and a crowded cell gets a curve of its own anyway.
+const EXTRA_LEVELS: u32 = 2;
+const MOST_LEVELS: u32 = 15;
+/// From this many doublings above the typical size, an entry would bloat the boxes of its
+/// neighbors, so it sorts after all of them.
+const OVERSIZED_DOUBLINGS: u32 = 4;
 
-/// An entry's place on the curve in the high half, and its position in a list in the low.
-pub(super) type Keyed = u64;
-
-#[inline]
-pub(super) fn key_of(keyed: Keyed) -> u32 {
-    (keyed >> 32) as u32
+/// The memory for sorting.
+#[derive(Debug, Default)]
+pub(super) struct SpatialOrder {
+    xs: Vec<f32>,
+    ys: Vec<f32>,
+    /// The exponent of each entry's size.
+    scales: Vec<f32>,
+    keys: Vec<u32>,
+    sorted: Vec<Keyed>,
+    sorter: Sorter,
 }
 
-#[inline]
-pub(super) fn position_of(keyed: Keyed) -> usize {
-    keyed as u32 as usize
+/// Lists the positions up to `count`, without keys.
+pub(super) fn unsorted(order: &mut Vec<Keyed>, count: usize) -> &mut [Keyed] {
+    let order = room(order, count);
+    order.iter_mut().zip(0..).for_each(|(keyed, position)| *keyed = [0, position]);
+    order
 }
 
-/// Gives the listed entries keys on a curve that spans just them, and sorts the list.
-pub(super) fn sort(order: &mut [Keyed], entries: &[Entry], spare: &mut Vec<u64>) {
-    let mut span = Entry::VACANT.bounds;
-    let (mut exponents, mut sized) = (0, 0);
-    for &keyed in order.iter() {
-        let bounds = entries[position_of(keyed)].bounds;
-        span = span.union(Aabb::new(bounds.center(), bounds.center()));
-        let exponent = size_exponent(bounds);
-        exponents += exponent;
-        sized += u64::from(exponent > 0);
+impl SpatialOrder {
+    /// Gives the listed entries keys on a curve that spans just them, and sorts the list.
+    pub fn sort(&mut self, isa: Isa, order: &mut [Keyed], entries: &[Entry]) {
+        let count = order.len();
+        let Some(bits) = count.checked_ilog2() else { return };
+        let [xs, ys, scales] =
+            [&mut self.xs, &mut self.ys, &mut self.scales].map(|c| room(c, count));
+        let (mut total_scale, mut sized) = (0u64, 0u64);
+        for (at, &[_, position]) in order.iter().enumerate() {
+            let bounds = entries[position as usize].bounds;
+            let girth = bounds.size().x + bounds.size().y;
+            let scale = girth.abs().to_bits() >> (f32::MANTISSA_DIGITS - 1);
+            (xs[at], ys[at], scales[at]) = (bounds.center().x, bounds.center().y, scale as f32);
+            total_scale += u64::from(scale);
+            sized += u64::from(scale > 0);
+        }
+        let oversized = ((total_scale / sized.max(1)) as u32 + OVERSIZED_DOUBLINGS) as f32;
+        let levels = (bits / 2 + EXTRA_LEVELS).min(MOST_LEVELS);
+        let keys = room(&mut self.keys, count.next_multiple_of(LANES));
+        dispatch!(isa, simd => fill_keys(simd, [xs, ys, scales], levels, oversized, keys));
+
+        let sorted = room(&mut self.sorted, count);
+        self.sorter.sort(isa, &keys[..count], 0, sorted);
+        for [_, position] in sorted.iter_mut() {
+            *position = order[*position as usize][1];
+        }
+        order.copy_from_slice(sorted);
     }
-    let oversized_from = exponents / sized.max(1) + OVERSIZED_DOUBLINGS;
-    let scale = CELLS_PER_AXIS / span.size().x.max(span.size().y).max(f32::MIN_POSITIVE);
-    let cell = |offset: f32| spread((offset * scale).min(CELLS_PER_AXIS) as u32);
-    for keyed in order.iter_mut() {
-        let bounds = entries[position_of(*keyed)].bounds;
-        let offset = bounds.center() - span.min;
-        let size_bit = if size_exponent(bounds) > oversized_from { OVERSIZED } else { 0 };
-        let key = size_bit | cell(offset.x) | cell(offset.y) << 1;
-        *keyed = u64::from(key) << 32 | position_of(*keyed) as u64;
+}
+
+#[inline(always)]
+fn fill_keys<S: Simd>(
+    simd: S,
+    [xs, ys, scales]: [&[f32]; 3],
+    levels: u32,
+    oversized: f32,
+    keys: &mut [u32],
+) {
+    let ((left, width), (top, height)) = (span(simd, xs), span(simd, ys));
+    let last_cell = ((1u32 << levels) - 1) as f32;
+    let scale = ((last_cell + 1.0) / width.max(height)).min(f32::MAX);
+    for start in (0..xs.len()).step_by(LANES) {
+        let x = ((load_padded(simd, xs, start) - left) * scale).min(last_cell).to_int();
+        let y = ((load_padded(simd, ys, start) - top) * scale).min(last_cell).to_int();
+        let key: u32x16<S> = Curve::Morton.keys(x, y, levels);
+        let is_oversized = load_padded(simd, scales, start).simd_gt(oversized);
+        store(is_oversized.select(key | 1 << (2 * levels), key), keys, start);
     }
-    sort_by_high_half(order, spare);
 }
 
-#[inline]
-fn size_exponent(bounds: Aabb) -> u64 {
-    let size = bounds.size();
-    u64::from((size.x + size.y).abs().to_bits() >> (f32::MANTISSA_DIGITS - 1))
-}
-
-/// Puts a zero between each two of the low 16 bits.
-#[inline]
-fn spread(bits: u32) -> u32 {
-    let bits = (bits | bits << 8) & 0x00ff_00ff;
-    let bits = (bits | bits << 4) & 0x0f0f_0f0f;
-    let bits = (bits | bits << 2) & 0x3333_3333;
-    (bits | bits << 1) & 0x5555_5555
+/// The least value, and how far above it the greatest is.
+#[inline(always)]
+fn span<S: Simd>(simd: S, values: &[f32]) -> (f32, f32) {
+    let mut least = f32x16::splat(simd, values[0]);
+    let mut most = least;
+    for start in (0..values.len()).step_by(LANES) {
+        let block = load_padded(simd, values, start);
+        (least, most) = (least.min(block), most.max(block));
+    }
+    (least.reduce_min(), (most.reduce_max() - least.reduce_min()).abs())
 }
