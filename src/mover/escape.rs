@@ -54,6 +54,18 @@ impl Area {
     }
 }
 
+impl Exit {
+    fn new(point: Precise, start: Precise) -> Self {
+        let (offset, order) = (point - start, [Side::MaxX, Side::MinX, Side::MaxY, Side::MinY]);
+        let rank = order.iter().take_while(|&&side| side != Side::facing(offset.rounded())).count();
+        Self {
+            distance: offset.length().to_bits(),
+            rank,
+            point: [point.x, point.y].map(f64::to_bits),
+        }
+    }
+}
+
 impl Search {
     fn learn(&mut self, area: Area) {
         let touches = |other: &&Area| {
@@ -61,16 +73,13 @@ impl Search {
         };
         let neighbors: Vec<&Area> = self.areas.iter().filter(touches).collect();
         let mut add = |point: Precise| {
-            let (offset, distance) = (point - self.start, (point - self.start).length());
             let covers = |other: &Area| {
                 self.work += 1;
                 other.buries(point, self.depth)
             };
-            if distance <= self.limit && !neighbors.iter().copied().chain([&area]).any(covers) {
-                let order = [Side::MaxX, Side::MinX, Side::MaxY, Side::MinY];
-                let rank = order.iter().take_while(|&&side| side != Side::facing(offset.rounded()));
-                let (distance, point) = (distance.to_bits(), [point.x, point.y].map(f64::to_bits));
-                self.exits.push(Reverse(Exit { distance, rank: rank.count(), point }));
+            let is_near = (point - self.start).length() <= self.limit;
+            if is_near && !neighbors.iter().copied().chain([&area]).any(covers) {
+                self.exits.push(Reverse(Exit::new(point, self.start)));
             }
         };
         nearest_on(&area.keepout, self.start, &mut add);
@@ -81,6 +90,28 @@ impl Search {
         }
         self.work += pairs;
         self.areas.push(area);
+    }
+
+    /// No float fits in the tip of a narrow pocket. This adds the places where it is wide enough.
+    fn look_past(&mut self, tip: Precise) {
+        let spacing = (tip.extent() * f64::from(f32::EPSILON)).most(4.0 * self.depth);
+        let walls = self.areas.iter().filter(|area| {
+            is_within(tip, area.bounds.grown(self.depth)) && area.keepout.buries(tip, -self.depth)
+        });
+        let thickened =
+            |area: &Area| Keepout { radius: area.keepout.radius + spacing, ..area.keepout.clone() };
+        let walls: Vec<Keepout> = walls.map(thickened).collect();
+        for (index, wall) in walls.iter().enumerate() {
+            for other in &walls[..index] {
+                self.work += wall.edges.len() * other.edges.len();
+                crossings(wall, other, |point| {
+                    let distance = (point - self.start).length();
+                    if (tip - self.start).length() < distance && distance <= self.limit {
+                        self.exits.push(Reverse(Exit::new(point, self.start)));
+                    }
+                });
+            }
+        }
     }
 
     /// The nearest point not yet tried that is outside every known area.
@@ -182,6 +213,8 @@ impl Journey<'_> {
                 if crossed.iter().all(was_in) {
                     return Some(position);
                 }
+            } else {
+                search.look_past(point);
             }
             point = search.next()?;
         }

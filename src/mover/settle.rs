@@ -26,16 +26,16 @@ impl Journey<'_> {
     /// rest on a surface with this normal. In a gap that no float fits, it backs off.
     #[inline]
     pub fn settle(&self, goal: Precise, normal: Option<Precise>) -> Vec2 {
-        self.free_float(goal, normal, None).unwrap_or_else(|| self.back_off(goal, normal))
+        self.free_float(goal, normal, None).unwrap_or_else(|| self.back_off(goal))
     }
 
     #[cold]
-    fn back_off(&self, goal: Precise, normal: Option<Precise>) -> Vec2 {
+    fn back_off(&self, goal: Precise) -> Vec2 {
         let way_back = self.position() - goal;
         let scale = goal.extent() + self.figure.bounds.scale();
         let mut share = scale * f64::from(f32::EPSILON) / way_back.extent();
         while 0.0 < share && share < 1.0 {
-            if let Some(position) = self.free_float(goal + way_back * share, normal, None) {
+            if let Some(position) = self.free_float(goal + way_back * share, None, None) {
                 return position;
             }
             share *= BACK_OFF_GROWTH;
@@ -83,7 +83,11 @@ impl Journey<'_> {
                 let back = point - float;
                 let start = match start {
                     Some(start) => start,
-                    None if back == Precise::ZERO => self.position(),
+                    None if back == Precise::ZERO => {
+                        float
+                            + Precise::from(solid.way_out(figure, float)[0])
+                                * (SHORTEST_APPROACH * slack)
+                    }
                     None => float + back * (SHORTEST_APPROACH * slack / back.extent()).most(2.0),
                 };
                 let path = figure.path(start, float - start, 1.0);

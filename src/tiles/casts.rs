@@ -57,7 +57,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
                     .extend(touch.and_then(|touch| Some(touch.on_sides(solid.sides)?.named(tile))));
             });
             pinches.add(tile, solid, path, |touch, [a, b]| {
-                touches.extend((class(a) == class(b)).then_some(touch));
+                touches.extend((class(a) == class(b) && touch.t >= 0.0).then_some(touch));
             });
             GO_ON
         });
@@ -108,7 +108,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
             first.add(tile, solid, &solid.meet(figure, path, end), path);
             for pinches in &mut pinches {
                 pinches.add(tile, solid, path, |touch, [a, b]| {
-                    if a.passable == b.passable {
+                    if a.passable == b.passable && touch.t >= 0.0 {
                         first.add_touch(touch, path);
                     }
                 });

@@ -161,23 +161,19 @@ impl Keepout {
         if !(right < -path.slack && left > path.slack) {
             return None;
         }
-        let aside = |point: Precise| path.by.cross(point - path.from) / speed;
+        let is_facing = |edge: &Edge| edge.run.outward().dot(path.by) < 0.0;
+        let mut facing = self.edges.iter().enumerate().filter(|(_, edge)| is_facing(edge));
+        if self.radius > 0.0 {
+            let by_face = facing.find_map(|(_, edge)| self.entry_by_face(edge, path));
+            return by_face.or_else(|| self.entry_by_arc(path, speed));
+        }
         // The faces that look toward the mover run from its left to its right.
-        let crossed = self.edges.iter().enumerate().find_map(|(index, edge)| {
-            if edge.run.outward().dot(path.by) >= 0.0 {
-                return None;
-            }
-            let lift = edge.normal() * self.radius;
-            let ends = [edge.start, self.after(index).start].map(|end| aside(end + lift));
-            (ends[0] >= -path.slack && ends[1] <= path.slack).then_some((index, ends))
-        });
-        let Some((index, [start_aside, end_aside])) = crossed else {
-            return self.entry_by_arc(path, speed);
-        };
-        let edge = &self.edges[index];
-        let (left_face, right_face) = if self.radius > 0.0 {
-            return self.entry_by_face(edge, path);
-        } else if start_aside <= path.slack {
+        let (index, edge, [start_aside, end_aside]) = facing.find_map(|(index, edge)| {
+            let ends = [edge.start, self.after(index).start];
+            let ends = ends.map(|end| path.by.cross(end - path.from) / speed);
+            (ends[0] >= -path.slack && ends[1] <= path.slack).then_some((index, edge, ends))
+        })?;
+        let (left_face, right_face) = if start_aside <= path.slack {
             (self.before(index), edge)
         } else if end_aside >= -path.slack {
             (edge, self.after(index))
@@ -188,7 +184,7 @@ impl Keepout {
         let ahead = path.by.dot(corner - path.from) / speed;
         if ahead < -path.slack {
             // Sliding almost along a face can start past its corner, and still head into it.
-            return self.entry_by_face(edge, path);
+            return edge.is_beside(path.from).then(|| self.entry_by_face(edge, path)).flatten();
         }
         let faces = [left_face, right_face].map(|edge| Face::at_corner(edge.normal(), corner));
         Some(Touch { t: ahead.most(0.0) / speed, faces })
@@ -201,6 +197,10 @@ impl Keepout {
         }
         let t = clearance.most(0.0) / -edge.run.outward().dot(path.by);
         let (normal, mut position) = (edge.normal(), path.at(t));
+        let along = edge.run.dot(position - edge.start) / edge.length;
+        if self.radius > 0.0 && !(-path.slack..=edge.length + path.slack).contains(&along) {
+            return None;
+        }
         let on_face = edge.start + normal * self.radius;
         if normal.x == 0.0 {
             position.y = on_face.y;

@@ -203,12 +203,12 @@ fn enter_box(Extent { min, max }: Extent, path: &Path) -> Option<Touch<()>> {
     let across_x = Precise::new(-by.x.signum(), 0.0);
     let across_y = Precise::new(0.0, -by.y.signum());
     if by.x != 0.0 && by.y != 0.0 {
-        // A difference of times, by this rate, is about how far the path passes from a corner.
-        let rate = by.x.abs().least(by.y.abs());
-        if (y.leave - x.enter).least(x.leave - y.enter) * rate <= slack {
+        // Each difference of times, by a speed, is a distance from a corner along a face.
+        let speed = Precise::new(by.x.abs(), by.y.abs());
+        if ((y.leave - x.enter) * speed.y).least((x.leave - y.enter) * speed.x) <= slack {
             return None;
         }
-        if (x.enter - y.enter).abs() * rate <= slack {
+        if ((x.enter - y.enter) * speed.y).most((y.enter - x.enter) * speed.x) <= slack {
             let corner = Precise::new(x.face, y.face);
             let faces = if by.x * by.y > 0.0 { [across_x, across_y] } else { [across_y, across_x] };
             return Some(Touch { t, faces: faces.map(|normal| Face::at_corner(normal, corner)) });

@@ -24,6 +24,7 @@ impl<N: Copy> Pinches<N> {
     }
 
     /// Reports each place where this solid and an earlier one close the way, and both their names.
+    /// Its `t` is below zero if the ray starts in the seam.
     pub fn add(
         &mut self,
         name: N,
@@ -50,7 +51,8 @@ impl<N: Copy> Pinches<N> {
     }
 
     fn closing(&self, [left, right]: [(Graze, N); 2], path: &Path) -> Option<Touch<N>> {
-        let t = left.0.from.most(right.0.from).most(0.0);
+        let t = left.0.from.most(right.0.from);
+        let t = if path.order(t, 0.0).is_eq() { 0.0 } else { t };
         if path.order(t, left.0.to.least(right.0.to).least(path.limit)).is_gt() {
             return None;
         }

@@ -14,6 +14,10 @@ use crate::geometry::{Side, Sides};
 /// million times finer than `f32` can express, so it is no margin that a caller could see.
 const SLACK: f64 = 64.0 * f64::EPSILON;
 
+/// A path this close to parallel can sink into a wall by less than the slack, and so first meet it
+/// at a seam. That is no tie between x and y.
+const GLANCING: f64 = 1e-6;
+
 /// A straight move: the positions `from + by * t`, for `t` up to `limit`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Path {
@@ -184,7 +188,10 @@ impl<N: Copy + Ord> Touch<N> {
             (left.spot, left.name) <= (right.spot, right.name)
         } else if (left.spot == Spot::Rounded) != (right.spot == Spot::Rounded) {
             right.spot == Spot::Rounded
-        } else if is_along_axis(left.normal) && is_along_axis(right.normal) {
+        } else if is_along_axis(left.normal)
+            && is_along_axis(right.normal)
+            && path.by.x.abs() > path.by.y.abs() * GLANCING
+        {
             left.normal.x == 0.0
         } else {
             left.normal.dot(path.by) >= right.normal.dot(path.by)

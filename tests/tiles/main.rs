@@ -1,0 +1,16 @@
+//! Tile layers, their questions and the mover.
+
+mod cases;
+mod character;
+mod cocos;
+mod escape;
+mod layers;
+mod maps;
+mod moves;
+mod oracle;
+mod platforms;
+mod properties;
+mod pushing;
+mod questions;
+mod seams;
+mod support;
