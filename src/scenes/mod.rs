@@ -9,6 +9,8 @@ mod layout;
 mod motion;
 mod random;
 mod scene;
+mod shapes;
 
 pub use kind::SceneKind;
 pub use scene::{Columns, Scene};
+pub use shapes::ShapesScene;

@@ -68,6 +68,11 @@ impl<'a> From<Columns<'a>> for Bodies<'a> {
     }
 }
 
+pub(super) fn check_size(bodies: usize) -> Result<(), Error> {
+    let limit = Scene::MAX_BODIES;
+    if bodies > limit { Err(Error::TooManyBodies { limit }) } else { Ok(()) }
+}
+
 impl Scene {
     /// The most bodies in a scene.
     pub const MAX_BODIES: usize = 20_000_000;
@@ -77,9 +82,7 @@ impl Scene {
     /// # Errors
     /// If `bodies` is above [`Self::MAX_BODIES`].
     pub fn new(kind: SceneKind, bodies: usize, seed: u64) -> Result<Self, Error> {
-        if bodies > Self::MAX_BODIES {
-            return Err(Error::TooManyBodies { limit: Self::MAX_BODIES });
-        }
+        check_size(bodies)?;
         let mut random = Random::new(seed);
         Ok(Self { kind, layout: Layout::new(kind, bodies, &mut random), random })
     }
