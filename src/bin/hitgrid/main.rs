@@ -7,6 +7,7 @@ mod failure;
 mod map;
 mod output;
 mod pairs;
+mod picture;
 mod progress;
 mod scene;
 mod table;

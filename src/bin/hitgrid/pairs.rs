@@ -3,13 +3,18 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use hitgrid::{Contact, Strategy};
+use hitgrid::draw::{Painter, Role, Svg};
+use hitgrid::{Contact, Detector, Strategy};
 
 use crate::bodies::{Frame, Recording};
 use crate::engine::{self, Engine};
 use crate::failure::{Failure, note};
-use crate::output::Stdout;
+use crate::output::{OutputFile, Stdout};
+use crate::picture::View;
 use crate::{progress, tracy};
+
+/// More normals than this would hide the bodies in a picture.
+const MOST_ARROWS: usize = 2000;
 
 #[derive(Debug, clap::Args)]
 pub struct Args {
@@ -23,11 +28,15 @@ pub struct Args {
     /// Also print each pair's normal, from a to b, and depth
     #[arg(long)]
     contacts: bool,
+    /// Draw the bodies, their contacts and the strategy's cells; of a recording, the last frame
+    #[arg(long, value_name = "OUT")]
+    svg: Option<PathBuf>,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
     args.engine.start_threads()?;
     let mut detector = args.engine.detector(args.strategy)?;
+    let svg = args.svg.map(|path| OutputFile::new(&path, Some(&args.file))).transpose()?;
     let recording = Recording::read(&args.file)?;
     let mut printer =
         Printer { recording: &recording, with_contacts: args.contacts, out: Stdout::default() };
@@ -42,12 +51,35 @@ pub fn run(args: Args) -> Result<(), Failure> {
         pairs += contacts.len();
         tracy::mark_frame();
     }
+    if let Some(file) = svg {
+        file.write(picture(&recording, &mut detector)?)?;
+    }
     printer.out.finish()?;
     match recording.frame_labels {
         Some(_) => note(format_args!("frames: {frames}, rows: {bodies}, pairs: {pairs}")),
         None => note(format_args!("bodies: {bodies}, pairs: {pairs}")),
     }
     Ok(())
+}
+
+/// The last frame, on which the detector has just run.
+fn picture(recording: &Recording, detector: &mut Detector) -> Result<String, Failure> {
+    let Some(frame) = recording.frames.last() else {
+        return Ok(Svg::new(Default::default()).title("no bodies").to_string());
+    };
+    let (columns, stats) = (recording.columns(frame), detector.stats());
+    let view = View::of(columns);
+    let (bodies, pairs, place) = (stats.bodies, stats.contacts, recording.place(frame));
+    let title =
+        format!("{}: {bodies} bodies, {pairs} pairs{place}{}", recording.file, view.remark());
+    let mut svg = Svg::new(view.area).title(title);
+    let area = svg.view();
+    let mut painter = Painter::new(&mut svg, area);
+    if pairs > MOST_ARROWS {
+        painter.hide(Role::Contact);
+    }
+    painter.regions(detector).bodies(columns.into(), recording.contacts(frame, detector)?);
+    Ok(svg.to_string())
 }
 
 struct Printer<'a> {

@@ -1,4 +1,4 @@
-//! Describing the machine and the counts behind a figure. The `targets` benchmark shares this file.
+//! Describing the machine behind a figure. The `targets` benchmark shares this file.
 
 use std::env::consts::{ARCH, OS};
 
@@ -23,12 +23,4 @@ fn processor() -> Option<String> {
         }
     };
     Some(name.trim().to_owned()).filter(|name| !name.is_empty())
-}
-
-/// A count with its thousands marked.
-pub fn grouped(count: usize) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
-    }
 }

@@ -9,8 +9,8 @@ use crate::{progress, tracy};
 
 /// A run of frames, with an engine for each strategy being timed.
 pub trait Workload {
-    /// Makes this frame the current one. Frames come in order, and this is not timed.
-    fn advance(&mut self, frame: usize);
+    /// Moves on to the next frame. This is not timed.
+    fn advance(&mut self);
 
     /// Hands the current frame to one engine and finds its contacts.
     fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure>;
@@ -48,9 +48,10 @@ pub fn measure(
 ) -> Result<Vec<Timing>, Failure> {
     let mut samples: Vec<Vec<Sample>> = strategies.iter().map(|_| Vec::new()).collect();
     for frame in progress::bar(label, Some(frames as u64)).wrap_iter(0..frames) {
-        workload.advance(frame);
-        // Whichever goes first finds the positions in cache, so each has its turn at that.
-        for engine in (0..strategies.len()).map(|turn| (turn + frame) % strategies.len()) {
+        if frame > 0 {
+            workload.advance();
+        }
+        for engine in super::turns::shuffled(strategies.len(), frame) {
             let started = Instant::now();
             let stats = workload.detect(engine)?;
             samples[engine].push(Sample { elapsed: started.elapsed(), stats });

@@ -1,20 +1,24 @@
 //! `hitgrid bench`: times the strategies.
 
+mod figures;
 mod machine;
 mod measure;
+mod report;
 mod subject;
 mod summary;
+mod turns;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
 use hitgrid::Strategy;
 use hitgrid::scenes::{Scene, SceneKind};
-use subject::{Extent, Subject};
+use subject::{Extent, SceneName, Subject};
 
 use crate::bodies::Recording;
 use crate::engine::{self, Engine, count, named};
 use crate::failure::{Failure, note, warn};
+use crate::output::OutputFile;
 use crate::scene::{DEFAULT_BODIES, DEFAULT_SEED, MAX_FRAMES};
 use crate::{output, tracy};
 
@@ -24,8 +28,8 @@ const MOST_FOR_BRUTE_FORCE: usize = 5_000;
 #[derive(Debug, clap::Args)]
 pub struct Args {
     /// The scene to run [default: uniform]
-    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = named::<SceneKind>(SceneKind::ALL.iter().map(|kind| kind.name())))]
-    scene: Option<SceneKind>,
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = named::<SceneName>(SceneName::all().map(SceneName::name)))]
+    scene: Option<SceneName>,
     /// Run every frame of this file of bodies once, in order; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["scene", "bodies", "frames", "seed"])]
     input: Option<PathBuf>,
@@ -46,6 +50,9 @@ pub struct Args {
     /// Print JSON in place of the table
     #[arg(long)]
     json: bool,
+    /// Also write a page of charts and advice; it covers every scene unless one is named
+    #[arg(long, value_name = "OUT.html")]
+    report: Option<PathBuf>,
     /// Wait for a Tracy viewer before starting; needs a build with the `tracy` feature
     #[arg(long)]
     tracy: bool,
@@ -56,14 +63,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     args.engine.start_threads()?;
+    let report =
+        args.report.map(|path| OutputFile::new(&path, args.input.as_deref())).transpose()?;
     let recording = args.input.as_deref().map(Recording::read).transpose()?;
     let extent = Extent { bodies: args.bodies, frames: args.frames, seed: args.seed };
+    let scene = args.scene.unwrap_or(SceneName::Plain(SceneKind::Uniform));
     let subject = match &recording {
         Some(recording) if recording.frames.is_empty() => {
             return Err(Failure::in_file(&recording.file, "there are no bodies to time"));
         }
         Some(recording) => Subject::Recording(recording),
-        None => Subject::Scene(args.scene.unwrap_or_default(), extent),
+        None => Subject::Scene(scene, extent),
     };
     let mut strategies = args.strategy;
     if strategies.is_empty() {
@@ -83,6 +93,16 @@ pub fn run(args: Args) -> Result<(), Failure> {
     } else {
         subject.time(&strategies, args.engine)?
     };
+    if let Some(file) = report {
+        let wants_all = args.scene.is_none() && recording.is_none();
+        let others = SceneName::all().filter(|&other| wants_all && other != scene);
+        let others: Vec<_> = others.map(|other| Subject::Scene(other, extent)).collect();
+        file.write(report::build(
+            report::Trial { subject, timings: timings.clone() },
+            &others,
+            args.engine,
+        )?)?;
+    }
     note(format_args!("{}; {}", subject.name(), summary::conditions(&timings[0])));
     output::print(&if args.json { summary::json(&timings) } else { summary::table(&timings) })
 }

@@ -1,7 +1,9 @@
 //! What can be timed: a scene or a recording.
 
-use hitgrid::scenes::{Scene, SceneKind};
-use hitgrid::{Detector, FrameStats, Strategy};
+use std::str::FromStr;
+
+use hitgrid::scenes::{Scene, SceneKind, ShapesScene};
+use hitgrid::{Detector, FrameStats, Strategy, World};
 
 use super::measure::{Timing, Workload, measure};
 use crate::bodies::Recording;
@@ -10,8 +12,39 @@ use crate::failure::Failure;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Subject<'a> {
-    Scene(SceneKind, Extent),
+    Scene(SceneName, Extent),
     Recording(&'a Recording),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SceneName {
+    Plain(SceneKind),
+    Shapes,
+}
+
+impl SceneName {
+    pub fn all() -> impl Iterator<Item = Self> {
+        SceneKind::ALL.iter().copied().map(Self::Plain).chain([Self::Shapes])
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain(kind) => kind.name(),
+            Self::Shapes => "shapes",
+        }
+    }
+}
+
+impl FromStr for SceneName {
+    type Err = hitgrid::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case(Self::Shapes.name()) {
+            Ok(Self::Shapes)
+        } else {
+            text.parse().map(Self::Plain)
+        }
+    }
 }
 
 /// How much of a scene to run.
@@ -25,8 +58,10 @@ pub struct Extent {
 impl Subject<'_> {
     pub fn name(&self) -> &str {
         match self {
-            Self::Scene(kind, _) => kind.name(),
-            Self::Recording(recording) => &recording.file,
+            Self::Scene(scene, _) => scene.name(),
+            Self::Recording(Recording { file, .. }) => {
+                file.rsplit(std::path::is_separator).next().unwrap_or(file)
+            }
         }
     }
 
@@ -44,7 +79,10 @@ impl Subject<'_> {
             .map(|&strategy| engine.detector(strategy))
             .collect::<Result<_, _>>()?;
         let (mut workload, frames): (Box<dyn Workload>, _) = match self {
-            Self::Scene(kind, Extent { bodies, frames, seed }) => {
+            Self::Scene(SceneName::Shapes, Extent { bodies, frames, seed }) => {
+                (Box::new(ShapesRun::new(ShapesScene::new(bodies, seed)?, detectors)?), frames)
+            }
+            Self::Scene(SceneName::Plain(kind), Extent { bodies, frames, seed }) => {
                 (Box::new(SceneRun { scene: Scene::new(kind, bodies, seed)?, detectors }), frames)
             }
             Self::Recording(recording) => {
@@ -61,15 +99,44 @@ struct SceneRun {
 }
 
 impl Workload for SceneRun {
-    fn advance(&mut self, frame: usize) {
-        if frame > 0 {
-            self.scene.step();
-        }
+    fn advance(&mut self) {
+        self.scene.step();
     }
 
     fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure> {
         self.scene.contacts(&mut self.detectors[engine])?;
         Ok(self.detectors[engine].stats())
+    }
+}
+
+struct ShapesRun {
+    scene: ShapesScene,
+    worlds: Vec<World>,
+}
+
+impl ShapesRun {
+    fn new(scene: ShapesScene, detectors: Vec<Detector>) -> Result<Self, Failure> {
+        let bodies = scene.bodies();
+        let filled = |detector: Detector| {
+            let mut world = World::with_strategy(detector.strategy().unwrap_or_default());
+            world.set_simd(detector.simd())?;
+            world.set_pair_limit(detector.pair_limit());
+            world.insert_many(&bodies).map(|_| world)
+        };
+        Ok(Self { scene, worlds: detectors.into_iter().map(filled).collect::<Result<_, _>>()? })
+    }
+}
+
+impl Workload for ShapesRun {
+    fn advance(&mut self) {
+        self.scene.step();
+    }
+
+    fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure> {
+        let world = &mut self.worlds[engine];
+        self.scene.move_bodies(world)?;
+        world.update()?;
+        Ok(world.stats())
     }
 }
 
@@ -80,8 +147,8 @@ struct Replay<'a> {
 }
 
 impl Workload for Replay<'_> {
-    fn advance(&mut self, frame: usize) {
-        self.frame = frame;
+    fn advance(&mut self) {
+        self.frame += 1;
     }
 
     fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure> {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::machine::grouped;
+use super::figures::{grouped, milliseconds};
 use super::measure::Timing;
 
 pub fn json(timings: &[Timing]) -> String {
@@ -46,10 +46,4 @@ pub fn conditions(timing: &Timing) -> String {
     let (bodies, frames) = (grouped(timing.bodies), grouped(timing.frames));
     let (threads, simd) = (rayon::current_num_threads(), timing.simd);
     format!("bodies: {bodies}, frames: {frames}, threads: {threads}, SIMD: {simd}")
-}
-
-/// A time with enough decimals to compare.
-pub fn milliseconds(time: f64) -> String {
-    let decimals = if time < 0.1 { 4 } else { 2 };
-    format!("{time:.decimals$}")
 }

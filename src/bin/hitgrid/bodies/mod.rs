@@ -102,8 +102,33 @@ impl Recording {
         detector.contacts(self.columns(frame).into()).map_err(|error| self.refusal(frame, &error))
     }
 
+    /// Words that name a frame, or none if the file is not a recording.
+    pub fn place(&self, frame: &Frame) -> String {
+        in_frame(self.frame_labels.as_ref(), frame.number)
+    }
+
+    /// A copy of some frames without labels. `keep` gets a frame's columns and a place in them.
+    pub fn subset(&self, frames: &[&Frame], keep: impl Fn(Columns, usize) -> bool) -> Self {
+        let mut rows = Vec::new();
+        let kept = |frame: &&Frame| {
+            let (start, columns) = (rows.len(), self.columns(frame));
+            rows.extend(frame.rows.clone().filter(|row| keep(columns, row - frame.rows.start)));
+            Frame { number: frame.number, rows: start..rows.len() }
+        };
+        let frames = frames.iter().map(kept).collect();
+        let copied = |column: &Vec<f32>| rows.iter().map(|&row| column[row]).collect();
+        Self {
+            file: self.file.clone(),
+            frames,
+            frame_labels: None,
+            id_labels: Labels::default(),
+            ids: rows.iter().map(|&row| self.ids[row]).collect(),
+            columns: self.columns.iter().map(copied).collect(),
+        }
+    }
+
     fn refusal(&self, frame: &Frame, error: &hitgrid::Error) -> Failure {
-        let place = in_frame(self.frame_labels.as_ref(), frame.number);
+        let place = self.place(frame);
         let advice = match error {
             hitgrid::Error::TooManyPairs { .. } => {
                 "; look for many bodies in one place, or raise --pair-limit"

@@ -44,7 +44,11 @@ impl Rows {
             for (column, &field) in columns.iter_mut().zip(&fields) {
                 column.push(table.coordinate(field)?);
             }
-            check_row(&columns, lines.len()).map_err(|cause| table.error(cause))?;
+            if let Err(cause) = check_row(&columns, lines.len()) {
+                // A misread thousands separator would be the true cause.
+                table.check_numbers()?;
+                return Err(table.error(cause));
+            }
             if let Some((field, frames)) = &mut frames {
                 push_frame(&mut table, *field, frames)?;
             }

@@ -119,9 +119,14 @@ impl Table {
             }
             return Ok(true);
         }
+        self.check_numbers().map(|()| false)
+    }
+
+    /// Refuses a number that is ambiguous, going by the rows so far.
+    pub fn check_numbers(&self) -> Result<(), Failure> {
         match self.numbers.doubt(self.header.separator) {
             Some((line, cause)) => Err(Failure::at_line(&self.name, line, cause)),
-            None => Ok(false),
+            None => Ok(()),
         }
     }
 

@@ -1,0 +1,76 @@
+//! `bench --report`: one page of HTML that needs no other file.
+
+mod advice;
+mod chart;
+mod page;
+mod thumbnail;
+
+use hitgrid::Strategy;
+
+use super::measure::Timing;
+use super::subject::{Extent, Subject};
+use crate::bodies::Recording;
+use crate::engine::Engine;
+use crate::failure::Failure;
+
+/// The chart of time against bodies has this many sizes, each a quarter of the next.
+const SIZES: u32 = 5;
+/// The most frames that the report runs for a size or a scene that was not asked for by name.
+const EXTRA_FRAMES: usize = 30;
+
+/// A scene or recording, and how each strategy did on it.
+pub struct Trial<'a> {
+    pub subject: Subject<'a>,
+    pub timings: Vec<Timing>,
+}
+
+/// Times the main subject at smaller sizes and the other subjects as they are, and lays out all.
+pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, Failure> {
+    let strategies: Vec<Strategy> = main.timings.iter().map(|timing| timing.strategy).collect();
+    let mut by_size = Vec::new();
+    for bodies in (1..SIZES).rev().map(|step| main.subject.bodies() >> (2 * step)) {
+        by_size.extend(match main.subject {
+            _ if bodies == 0 => continue,
+            Subject::Recording(recording) => {
+                Subject::Recording(&slice(recording, bodies)).time(&strategies, engine)?
+            }
+            scene => shortened(scene, bodies).time(&strategies, engine)?,
+        });
+    }
+    by_size.extend(&main.timings);
+
+    let mut trials = vec![main];
+    for &subject in others {
+        let subject = shortened(subject, subject.bodies());
+        trials.push(Trial { subject, timings: subject.time(&strategies, engine)? });
+    }
+    page::render(&trials, &chart::time_against_bodies(&strategies, &by_size)?)
+}
+
+fn shortened(subject: Subject, bodies: usize) -> Subject {
+    let Subject::Scene(name, extent) = subject else { return subject };
+    Subject::Scene(name, Extent { bodies, frames: extent.frames.min(EXTRA_FRAMES), ..extent })
+}
+
+/// The frames around the busiest, cut along x so that it keeps about this many of its bodies.
+/// A random sample would be less crowded than the recording.
+fn slice(recording: &Recording, bodies: usize) -> Recording {
+    let busiest = recording.busiest_frame().expect("a timed recording has a frame");
+    let mut xs = recording.columns(busiest).as_slice()[0].to_vec();
+    let cut = *xs.select_nth_unstable_by(bodies - 1, f32::total_cmp).1;
+    let at = recording.frames.partition_point(|frame| frame.number < busiest.number);
+    let around = recording.frames[at.saturating_sub(EXTRA_FRAMES / 2)..].iter().take(EXTRA_FRAMES);
+    recording
+        .subset(&around.collect::<Vec<_>>(), |columns, body| columns.as_slice()[0][body] <= cut)
+}
+
+/// Each strategy keeps its color throughout the page.
+fn color(strategy: Strategy) -> [u8; 3] {
+    match strategy {
+        Strategy::Auto => [0xD5, 0x5E, 0x00],
+        Strategy::Grid => [0x00, 0x72, 0xB2],
+        Strategy::Quadtree => [0x00, 0x9E, 0x73],
+        Strategy::RTree => [0xCC, 0x79, 0xA7],
+        _ => [0x66, 0x66, 0x66],
+    }
+}

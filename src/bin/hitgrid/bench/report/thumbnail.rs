@@ -1,0 +1,68 @@
+//! A small picture of a scene or recording.
+
+use hitgrid::draw::{Painter, Role, Svg};
+use hitgrid::scenes::{Columns, Scene, ShapesScene};
+use hitgrid::{Detector, World};
+
+use crate::bench::figures::grouped;
+use crate::bench::subject::{SceneName, Subject};
+use crate::failure::Failure;
+use crate::picture::View;
+
+const PIXELS: u32 = 304;
+/// Scenes are drawn with few enough bodies to tell apart.
+const SCENE_BODIES: usize = 400;
+const SHAPES_BODIES: usize = 100;
+/// Of a recording's frame, a sample of at most this many is drawn.
+const MOST_DRAWN: usize = 20_000;
+
+/// An SVG element and its caption.
+pub fn thumbnail(subject: Subject) -> Result<(String, String), Failure> {
+    match subject {
+        Subject::Scene(SceneName::Plain(kind), extent) => {
+            let scene = Scene::new(kind, extent.bodies.min(SCENE_BODIES), extent.seed)?;
+            let mut detector = Detector::default();
+            let contacts = scene.contacts(&mut detector)?;
+            let caption = format!("At {} bodies", scene.columns().len());
+            Ok(paint(scene.columns(), caption, |painter| {
+                match scene.targets() {
+                    Some(targets) => {
+                        painter.bodies(scene.bodies(), &[]).bodies(targets.into(), &[])
+                    }
+                    None => painter.bodies(scene.bodies(), contacts),
+                };
+            }))
+        }
+        Subject::Scene(SceneName::Shapes, extent) => {
+            let scene = ShapesScene::new(extent.bodies.min(SHAPES_BODIES), extent.seed)?;
+            let mut world = World::new();
+            world.insert_many(&scene.bodies())?;
+            world.update()?;
+            let (xs, ys) = scene.positions();
+            let reach = Columns::Circles([xs, ys, &vec![1.0; xs.len()]]);
+            Ok(paint(reach, format!("At {} bodies", xs.len()), |painter| {
+                painter.world(&world);
+            }))
+        }
+        Subject::Recording(recording) => {
+            let frame = recording.busiest_frame().expect("a timed recording has a frame");
+            let step = frame.len().div_ceil(MOST_DRAWN);
+            let sample = recording.subset(&[frame], |_, body| body % step == 0);
+            let columns = sample.columns(&sample.frames[0]);
+            let mut detector = Detector::default();
+            let contacts = sample.contacts(&sample.frames[0], &mut detector)?;
+            let (drawn, all) = (grouped(columns.len()), grouped(frame.len()));
+            Ok(paint(columns, format!("{drawn} of the busiest frame's {all} bodies"), |painter| {
+                painter.bodies(columns.into(), contacts);
+            }))
+        }
+    }
+}
+
+fn paint(columns: Columns, caption: String, draw: impl FnOnce(&mut Painter)) -> (String, String) {
+    let view = View::of(columns);
+    let mut svg = Svg::with_size(view.square(), PIXELS);
+    let area = svg.view();
+    draw(Painter::new(&mut svg, area).hide(Role::Contact).hide(Role::Region));
+    (svg.to_string(), caption + view.remark())
+}
