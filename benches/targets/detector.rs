@@ -3,11 +3,11 @@
 use hitgrid::scenes::{Scene, SceneKind};
 use hitgrid::{Detector, SimdLevel, Strategy};
 
-use crate::machine::grouped;
+use crate::figures::{grouped, milliseconds};
 use crate::peers::{self, Peer};
 use crate::race::{Lap, Race, Time, fastest, timed};
 use crate::results::Target::{Faster, Within};
-use crate::results::{Heat, Results, Target, milliseconds};
+use crate::results::{Heat, Results, Target};
 use crate::{Options, allocations};
 
 pub const BODIES: usize = 100_000;

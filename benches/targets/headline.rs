@@ -2,8 +2,9 @@
 
 use hitgrid::scenes::SceneKind;
 
+use crate::figures::{grouped, milliseconds};
 use crate::race::fastest;
-use crate::results::{Heat, milliseconds};
+use crate::results::Heat;
 
 const BARS: [(&str, &str, &str); 4] = [
     ("auto", "hitgrid", "#d9480f"),
@@ -34,7 +35,7 @@ pub fn chart(scenes: &[Heat], bodies: usize) -> String {
          <rect width='{WIDTH}' height='{height}' fill='white'/>\n\
          <text x='16' y='26' font-size='16' font-weight='bold'>Milliseconds a frame: {} moving \
          circles, one thread (shorter is better)</text>\n",
-        crate::machine::grouped(bodies)
+        grouped(bodies)
     );
     for (at, (_, name, color)) in BARS.iter().enumerate() {
         let x = LEFT + 110.0 * at as f64;

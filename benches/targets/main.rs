@@ -2,13 +2,21 @@
 
 mod allocations;
 mod detector;
+#[path = "../../src/bin/hitgrid/bench/figures.rs"]
+mod figures;
 mod headline;
 #[path = "../../src/bin/hitgrid/bench/machine.rs"]
 mod machine;
+mod mover;
 #[path = "../peers/mod.rs"]
 mod peers;
+mod queries;
 mod race;
+mod rapier;
 mod results;
+#[path = "../../src/bin/hitgrid/bench/turns.rs"]
+mod turns;
+mod world;
 
 use std::path::Path;
 
@@ -17,7 +25,7 @@ use hitgrid::scenes::SceneKind;
 use results::Results;
 
 /// Measures hitgrid's speed targets. Run as `cargo bench --bench targets -- [SECTIONS]`.
-#[derive(Parser)]
+#[derive(Debug, Parser)]
 pub struct Options {
     /// The sections to run [default: all]
     sections: Vec<Section>,
@@ -38,7 +46,7 @@ pub struct Options {
     bench: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 enum Section {
     /// Every strategy and peer on every scene
     Scenes,
@@ -50,6 +58,12 @@ enum Section {
     Scale,
     /// Vector code against scalar code in the narrow phase
     Narrow,
+    /// A world against the detector, against rapier, and among many fixed bodies
+    World,
+    /// Rays, boxes and nearest bodies against parry and rstar
+    Queries,
+    /// The mover on a small and a large map, and against rapier
+    Mover,
 }
 
 impl Options {
@@ -75,14 +89,17 @@ fn main() -> std::io::Result<()> {
     };
     let mut results = Results::default();
     for section in sections {
-        let run = match section {
-            Section::Scenes => detector::scenes,
-            Section::Sizes => detector::sizes,
-            Section::Threads => detector::threads,
-            Section::Scale => detector::scale,
-            Section::Narrow => detector::narrow,
+        let parts: &[fn(&Options, &mut Results)] = match section {
+            Section::Scenes => &[detector::scenes],
+            Section::Sizes => &[detector::sizes],
+            Section::Threads => &[detector::threads],
+            Section::Scale => &[detector::scale],
+            Section::Narrow => &[detector::narrow, world::narrow_polygons],
+            Section::World => &[world::against_detector, world::shapes, world::among_fixed],
+            Section::Queries => &[queries::queries],
+            Section::Mover => &[mover::mover],
         };
-        run(&options, &mut results);
+        parts.iter().for_each(|part| part(&options, &mut results));
     }
     let figures = results.markdown(&options);
     println!("{figures}");

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::peers;
+use crate::{peers, turns};
 
 /// A race runs at least this many frames after the first, which is not counted.
 const LEAST_FRAMES: usize = 7;
@@ -83,11 +83,8 @@ impl<'a, State> Race<'a, State> {
         self.contenders.iter().enumerate().map(median).collect()
     }
 
-    /// The order is shuffled for each frame, so that nobody always inherits the same cache.
     fn frame(&mut self, number: usize) -> Vec<Lap> {
-        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-        let mut order: Vec<usize> = (0..self.contenders.len()).collect();
-        order.sort_by_key(|&at| BuildHasherDefault::<DefaultHasher>::new().hash_one((number, at)));
+        let order = turns::shuffled(self.contenders.len(), number);
         let mut laps = vec![Lap { time: Duration::ZERO, found: 0 }; order.len()];
         for at in order {
             laps[at] = self.contenders[at].1(&self.state);

@@ -5,6 +5,7 @@ use std::{fs, io};
 
 use hitgrid::SimdLevel;
 
+use crate::figures::milliseconds;
 use crate::race::{Time, fastest};
 use crate::{Options, machine};
 
@@ -114,11 +115,6 @@ fn heats(title: &str, first_column: &str, heats: &[Heat]) -> String {
         text += &format!("| {} | {} |\n", heat.label, cells.join(" | "));
     }
     text
-}
-
-/// Three significant digits.
-pub fn milliseconds(ms: f64) -> String {
-    format!("{ms:.*}", (2.0 - ms.log10().floor()).clamp(0.0, 6.0) as usize)
 }
 
 /// Replaces what lies between the markers of a page.
