@@ -1,0 +1,81 @@
+//! Damaged files give an answer or a clear refusal, and never a crash.
+//! For a longer search, set `PROPTEST_CASES`.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
+
+use crate::saved_files::{CLEAN, utf16};
+use crate::support::hitgrid;
+
+const SPLINTERS: &[&str] = &[
+    "\"",
+    ",",
+    ";",
+    "\t",
+    " ",
+    "\r",
+    "\n",
+    ".",
+    "-",
+    "−",
+    "e",
+    "e400",
+    "e-60",
+    "0",
+    "000",
+    "1e9",
+    "999999999",
+    "nan",
+    "=",
+    "#",
+    "\0",
+    "\u{FEFF}",
+    "\u{A0}",
+    "é",
+    "x",
+    "(",
+    "frame,",
+];
+
+fn samples() -> Vec<Vec<u8>> {
+    vec![
+        CLEAN.into(),
+        utf16(&format!("\u{FEFF}{CLEAN}"), u16::to_le_bytes),
+        "Title\r\nframe;id;xmin;ymin;xmax;ymax\r\n2;1;0,5;0;1.000,5;2\r\n2;\"a\";0;0;1;1\r\n"
+            .into(),
+        "x y r\n5400000.25 1 2\n5400001 1 2e0\n0 0 0\n".into(),
+    ]
+}
+
+/// Where to cut, how many bytes, and what to put there.
+fn damage() -> impl Strategy<Value = (Index, usize, Vec<u8>)> {
+    let splinter = select(SPLINTERS).prop_map(|text| text.as_bytes().to_vec());
+    (
+        any::<Index>(),
+        0..3usize,
+        prop_oneof![4 => splinter, 1 => prop::collection::vec(any::<u8>(), 0..3)],
+    )
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_damaged_file_never_crashes(mut file in select(samples()), cuts in prop::collection::vec(damage(), 1..4)) {
+        for (place, length, bytes) in cuts {
+            let start = place.index(file.len());
+            file.splice(start..file.len().min(start + length), bytes);
+        }
+        let run = hitgrid(&["pairs", "-", "--contacts", "--threads", "1"], &file);
+        match run.code {
+            Some(0) => prop_assert!(run.stdout.contains("a,b,normal_x") && !run.stdout.contains(",NaN")),
+            Some(1) => prop_assert!(run.stdout.is_empty() && run.stderr.starts_with("error: standard input")),
+            _ => prop_assert!(false, "{run:?}"),
+        }
+    }
+}
