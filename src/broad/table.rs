@@ -140,6 +140,12 @@ impl Table {
 
 impl Edges<'_> {
     #[inline(always)]
+    pub fn transposed(self) -> Self {
+        let [min_x, min_y, max_x, max_y] = self.0;
+        Self([min_y, min_x, max_y, max_x])
+    }
+
+    #[inline(always)]
     pub fn block<S: Simd>(self, simd: S, start: usize) -> EdgeBlock<S> {
         let [a, b, c, d] = self.0;
         EdgeBlock([

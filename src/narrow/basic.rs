@@ -22,11 +22,11 @@ pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
     match (batch.first.kind, batch.second.kind) {
         (Kind::Circles, Kind::Circles) if vectorized => {
             zone!("narrow circles");
-            dispatch!(batch.isa, simd => circles(simd, batch, found));
+            dispatch!(vector batch.isa, simd => circles(simd, batch, found));
         }
         (Kind::Boxes, Kind::Boxes) if vectorized => {
             zone!("narrow boxes");
-            dispatch!(batch.isa, simd => boxes(simd, batch, found));
+            dispatch!(vector batch.isa, simd => boxes(simd, batch, found));
         }
         _ => {
             zone!("narrow scalar");

@@ -113,8 +113,16 @@ impl Default for Isa {
 /// must be `#[inline(always)]`, closures included, or it silently runs many times slower.
 ///
 /// Unlike fearless_simd's own macro, this builds no copy for levels that we do not offer.
+/// The scalar copy takes longer to compile than all the others together, so a caller that has
+/// already sent that level down a plain path writes `dispatch!(vector isa, ...)` to omit it.
 macro_rules! dispatch {
+    (vector $isa:expr, $simd:ident => $body:expr) => {
+        $crate::simd::dispatch!(@levels false, $isa, $simd => $body)
+    };
     ($isa:expr, $simd:ident => $body:expr) => {
+        $crate::simd::dispatch!(@levels true, $isa, $simd => $body)
+    };
+    (@levels $scalar:literal, $isa:expr, $simd:ident => $body:expr) => {
         match $isa.proof {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             fearless_simd::Level::Avx512(token) => $crate::simd::dispatch!(@run token, $simd => $body),
@@ -126,7 +134,8 @@ macro_rules! dispatch {
             fearless_simd::Level::Neon(token) => $crate::simd::dispatch!(@run token, $simd => $body),
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
             fearless_simd::Level::WasmSimd128(token) => $crate::simd::dispatch!(@run token, $simd => $body),
-            _ => $crate::simd::dispatch!(@run fearless_simd::Fallback::new(), $simd => $body),
+            _ if const { $scalar } => $crate::simd::dispatch!(@run fearless_simd::Fallback::new(), $simd => $body),
+            _ => unreachable!("the scalar level has a path of its own"),
         }
     };
     (@run $token:expr, $simd:ident => $body:expr) => {{

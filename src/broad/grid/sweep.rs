@@ -32,8 +32,9 @@ struct EntryBlock<S: Simd> {
     keys: i32x16<S>,
 }
 
-struct Sweep<'a, S: Simd, const TRANSPOSED: bool> {
+struct Sweep<'a, S: Simd> {
     simd: S,
+    transposed: bool,
     hits: Hits<'a>,
     /// Steps that found nothing, and are not yet in `waste`.
     fruitless: u64,
@@ -47,11 +48,7 @@ macro_rules! sweep {
         let tables = bands.map(|band| &band.table.records);
         dispatch!($outlet.isa, simd => {
             let hits = Hits::new($buffer, $outlet, tables);
-            if $layout.transposed {
-                Sweep::<_, true> { simd, hits, fruitless: 0, waste: $waste }.$method(bands)
-            } else {
-                Sweep::<_, false> { simd, hits, fruitless: 0, waste: $waste }.$method(bands)
-            }
+            Sweep { simd, transposed: $layout.transposed, hits, fruitless: 0, waste: $waste }.$method(bands)
         })
     }};
 }
@@ -76,11 +73,11 @@ pub(super) fn between(
     sweep!(outlet, buffer, layout, waste, bands, between)
 }
 
-impl<S: Simd, const TRANSPOSED: bool> Sweep<'_, S, TRANSPOSED> {
+impl<S: Simd> Sweep<'_, S> {
     /// Tests each block against the same columns shifted by 1, 2, 3… until no lane reaches.
     #[inline(always)]
     fn within(mut self, [band, _]: [&Band; 2]) -> Result<(), Stop> {
-        let (simd, entries) = (self.simd, Entries::of(band));
+        let (simd, entries) = (self.simd, Entries::of(band, self.transposed));
         for start in (0..entries.len).step_by(LANES) {
             let block = entries.block(simd, start);
             let last_keys: i32x16<S> = load(simd, entries.last_keys, start);
@@ -110,7 +107,8 @@ impl<S: Simd, const TRANSPOSED: bool> Sweep<'_, S, TRANSPOSED> {
     /// Takes the entries of both sets in key order, each against those of the other still to come.
     #[inline(always)]
     fn between(mut self, [first, second]: [&Band; 2]) -> Result<(), Stop> {
-        let (first, second) = (Entries::of(first), Entries::of(second));
+        let (first, second) =
+            (Entries::of(first, self.transposed), Entries::of(second, self.transposed));
         let (mut a, mut b) = (0, 0);
         while a < first.len && b < second.len {
             if first.keys[a] <= second.keys[b] | BEGINS_HERE {
@@ -149,8 +147,7 @@ impl<S: Simd, const TRANSPOSED: bool> Sweep<'_, S, TRANSPOSED> {
     /// Two bodies may share many rows. They count only in the row where the later one begins.
     #[inline(always)]
     fn pairs(a: EntryBlock<S>, b: EntryBlock<S>) -> mask32x16<S> {
-        let across = usize::from(!TRANSPOSED);
-        let later = a.bounds.0[across].simd_lt(b.bounds.0[across]).select(b.keys, a.keys);
+        let later = a.bounds.0[1].simd_lt(b.bounds.0[1]).select(b.keys, a.keys);
         a.bounds.overlaps(b.bounds) & (later & BEGINS_HERE).simd_ne(0)
     }
 
@@ -178,10 +175,11 @@ impl<S: Simd, const TRANSPOSED: bool> Sweep<'_, S, TRANSPOSED> {
 
 impl<'a> Entries<'a> {
     #[inline(always)]
-    fn of(band: &'a Band) -> Self {
+    fn of(band: &'a Band, transposed: bool) -> Self {
         let len = band.table.len();
         let (keys, last_keys) = (&band.keys[..len + PADDING], &band.last_keys[..len + PADDING]);
-        Self { len, edges: band.table.edges(), keys, last_keys }
+        let edges = band.table.edges();
+        Self { len, edges: if transposed { edges.transposed() } else { edges }, keys, last_keys }
     }
 
     #[inline(always)]

@@ -30,7 +30,7 @@ pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outc
                 }
             }
         }
-        dispatch!(isa, simd => contacts(simd, &block).record(slots, outcomes));
+        dispatch!(vector isa, simd => contacts(simd, &block).record(slots, outcomes));
     }
 }
 

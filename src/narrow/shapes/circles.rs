@@ -26,7 +26,7 @@ pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outc
     let mut sides = <[Side; 2]>::default();
     for slots in slots.chunks(LANES) {
         gather(pairs, slots, &mut sides);
-        dispatch!(isa, simd => contacts(simd, &sides).record(slots, outcomes));
+        dispatch!(vector isa, simd => contacts(simd, &sides).record(slots, outcomes));
     }
 }
 

@@ -28,7 +28,7 @@ type Room<S> = [[Point<f32x16<S>>; QUICK_POINTS]; 2];
 
 pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outcomes) {
     if !slots.is_empty() {
-        dispatch!(isa, simd => blocks(simd, pairs, slots, outcomes));
+        dispatch!(vector isa, simd => blocks(simd, pairs, slots, outcomes));
     }
 }
 
