@@ -32,7 +32,7 @@ mod vec2;
 
 pub use aabb::Aabb;
 pub(crate) use bounds::sum_up;
-pub(crate) use convex::{Convex, Core, Extent, box_corners, turn_box};
+pub(crate) use convex::{Convex, Extent, box_corners, turn_box};
 pub(crate) use convex_contact::leaving_disc;
 pub use fault::{Fault, MAX_COORDINATE};
 pub(crate) use fault::{check_coordinate, check_length, check_positive};
