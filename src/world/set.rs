@@ -268,3 +268,23 @@ impl BodySet {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_loop_that_moves_one_body_and_queries_seldom_rebuilds_the_index() {
+        const BODIES: usize = 2000;
+        let place = |i: usize| Vec2::new((i * 37 % 211) as f32, (i * 101 % 199) as f32);
+        let mut set = BodySet::default();
+        (0..BODIES).for_each(|i| _ = set.push(Body::new(Shape::circle(1.0)).at(place(i))));
+        let mut builds = 0;
+        for row in 0..BODIES {
+            set.set_position(row, place(row + BODIES));
+            builds += usize::from(set.index.if_built().is_none());
+            set.tree(Isa::default());
+        }
+        assert!((2..=5).contains(&builds), "{builds} builds");
+    }
+}

@@ -1,0 +1,104 @@
+//! Pushing bodies apart.
+
+use hitgrid::{Body, Rotation, Shape, Side, TileLayer, Vec2, World};
+
+use crate::long_run::Random;
+use crate::{ALL, add, assert_near, ball, block, pairs, position, worlds};
+
+fn separated<const N: usize>(bodies: [Body; N]) -> [Vec2; N] {
+    let mut world = World::new();
+    let handles = add(&mut world, bodies);
+    assert_eq!(world.separate(8).unwrap().deepest, 0.0);
+    handles.map(|body| position(&world, body))
+}
+
+#[test]
+fn equals_share_the_move_and_the_lower_priority_gives_way() {
+    let (left, right) = (ball(0.0, 0.0, 1.0), ball(1.0, 0.0, 1.0));
+    let xs = |bodies| separated(bodies).map(|position| position.x);
+    assert_eq!(xs([left.clone(), right.clone()]), [-0.5, 1.5]);
+    assert_eq!(xs([left.clone().priority(1), right.clone()]), [0.0, 2.0]);
+    assert_eq!(xs([left.clone().priority(-1), right.clone()]), [-1.0, 1.0]);
+    assert_eq!(
+        xs([left.clone().fixed().priority(i32::MIN), right.clone().priority(9)]),
+        [0.0, 2.0]
+    );
+    for bystander in
+        [left.clone().sensor(), left.clone().mask(2), left.solid_sides(Side::MaxX.into())]
+    {
+        assert_eq!(xs([bystander, right.clone()]), [0.0, 1.0]);
+    }
+}
+
+#[test]
+fn two_floors_lift_a_body_once_and_a_wall_moves_it_too() {
+    let floor = |left: f32| block([left, left + 9.0], [0.75, 9.0]).fixed();
+    let body = block([-1.0, 1.0], [-1.0, 1.0]);
+    assert_eq!(separated([body.clone(), floor(-9.0), floor(0.0)])[0], Vec2::new(0.0, -0.25));
+    let wall = block([0.5, 9.0], [-9.0, 9.0]).fixed();
+    assert_eq!(separated([body, floor(-4.0), wall])[0], Vec2::new(-0.5, -0.25));
+}
+
+#[test]
+fn rounding_leaves_no_overlap_behind() {
+    let mut random = Random(2);
+    for offset in [0.0, 1000.3, 1e7] {
+        for _ in 0..200 {
+            let mut body = || ball(offset + random.within(0.7), offset + random.within(0.7), 1.6);
+            let mut world = World::new();
+            add(&mut world, [body(), body()]);
+            assert!(world.separate(8).unwrap().rounds > 0);
+            assert_eq!(pairs(&mut world), []);
+        }
+    }
+}
+
+#[test]
+fn a_crowd_ends_up_the_same_in_any_order_and_with_any_strategy() {
+    let mut random = Random(4);
+    let mut bodies = Vec::from_iter((0..80).map(|id| {
+        let shape = if id % 2 == 0 { Shape::circle(1.0) } else { Shape::rectangle([2.0, 1.0]) };
+        let body = Body::new(shape).at(random.point(11.0)).user_data(id).priority(id as i32 % 2);
+        if id % 3 == 0 { body.rotated(Rotation::from_degrees(20.0)) } else { body }
+    }));
+    // On one spot, where nothing but the order could otherwise decide who goes which way.
+    let twins = [ball(50.0, 0.0, 1.0), ball(50.0, 0.0, 2.0), block([70.0, 72.0], [0.0, 5.0])];
+    let twins = twins.into_iter().chain([block([70.0, 72.0], [0.0, 5.0])]);
+    bodies.extend(twins.zip(80..).map(|(body, id)| body.user_data(id)));
+    let outcome = |mut world: World, bodies: &[Body]| {
+        world.insert_many(bodies).unwrap();
+        let before = world.separate(0).unwrap().deepest;
+        assert!(world.separate(12).unwrap().deepest < before / 2.0);
+        let mut ends =
+            Vec::from_iter(world.bodies().map(|body| (body.user_data(), body.position())));
+        ends.sort_by_key(|end| end.0);
+        ends
+    };
+    let expected = outcome(World::new(), &bodies);
+    worlds().for_each(|world| assert_eq!(outcome(world, &bodies), expected));
+    for _ in 0..5 {
+        (1..bodies.len()).for_each(|i| bodies.swap(i, random.below(i + 1)));
+        let ends = outcome(World::new(), &bodies);
+        ends.iter().zip(&expected).for_each(|(end, expected)| assert_near(end.1, expected.1));
+    }
+}
+
+#[test]
+fn a_crowd_spreads_out_of_a_corner_without_entering_the_tiles() {
+    let rows = ["#########", "#", "#", "#", "#", "#", "#", "#", "#"];
+    let (mut world, mut random) = (World::new(), Random(6));
+    world.insert_tile_layer(TileLayer::from_rows([3.3, 3.3], &rows, []).unwrap(), 1);
+    for i in 0..40 {
+        let shape = if i % 2 == 0 { Shape::circle(0.7) } else { Shape::rectangle([1.1, 0.9]) };
+        world.insert(Body::new(shape).at(Vec2::new(5.1, 5.1) + random.point(1.0))).unwrap();
+    }
+    for _ in 0..30 {
+        world.separate(20).unwrap();
+        for body in world.bodies() {
+            let under = world.query_shape(body.shape(), body.pose(), ALL).unwrap();
+            assert!(under.iter().all(|target| target.tile().is_none()), "{body:?}");
+            assert!(body.position().x > 3.3 && body.position().y > 3.3, "{body:?}");
+        }
+    }
+    assert!(world.separate(0).unwrap().deepest < 0.05);
+}
