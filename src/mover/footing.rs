@@ -1,13 +1,12 @@
 //! What a character can stand on, and how it gets onto it.
 
-use super::step::Step;
-use crate::geometry::Precise;
-use crate::geometry::real::Real;
-use crate::tiles::sweep::{Face, Spot};
-use crate::world::Target;
-
 use super::journey::Stop;
 use super::respond::deflected;
+use super::step::Step;
+use crate::geometry::real::Real;
+use crate::geometry::{Precise, Vec2};
+use crate::tiles::sweep::{Face, Spot};
+use crate::world::Target;
 
 /// A mask's slope is measured over this many pixels, since any one of them is flat.
 const SLOPE_RUN: f64 = 4.0;
@@ -22,7 +21,7 @@ const FOOT_HAIRS: f64 = 4.0;
 /// A place on the way, to go back to after a trial.
 #[derive(Clone, Copy)]
 pub(super) struct Mark {
-    position: crate::geometry::Vec2,
+    position: Vec2,
     hits: usize,
 }
 

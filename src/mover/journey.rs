@@ -76,7 +76,6 @@ impl<'a> Journey<'a> {
 
     /// Moves in a straight line until something blocks, and reports what it passes on the way.
     /// A mover that is inside something gets out first.
-    #[inline]
     pub fn leg(&mut self, by: Precise) -> Option<Stop> {
         let mut passed = SmallVec::new();
         let mut swept = self.sweep(by, Some(&mut passed));
@@ -115,7 +114,6 @@ impl<'a> Journey<'a> {
     }
 
     /// The first thing that blocks a straight move from here. Nothing moves.
-    #[inline]
     pub fn sweep(&self, by: Precise, mut passed: Option<&mut Passed>) -> Swept {
         let (figure, from) = (&self.figure, self.position());
         let (path, end) = (figure.path(from, by, 1.0), Precise::from((from + by).rounded()));

@@ -1,13 +1,12 @@
 //! Being carried by a platform that has moved since the last step.
 
 use super::character::Support;
+use super::respond::deflected;
 use super::step::Step;
 use crate::geometry::Precise;
 use crate::geometry::real::Real;
 use crate::tiles::sweep::Face;
 use crate::world::{BodyRef, Target};
-
-use super::respond::deflected;
 
 /// A carried character slides along at most this many surfaces.
 const MAX_SLIDES: usize = 4;

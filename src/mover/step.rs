@@ -228,7 +228,7 @@ impl<'a> Step<'a> {
             let slip = (-rise).least(size).most(0.0);
             self.journey.leg(downhill * slip);
             self.meet_wall(&Face { normal: downhill, ..*face }, rest);
-            return self.up * (rise + slip * 0.5).least(0.0) * f64::from(slip == size);
+            return self.up * (rise + slip);
         }
         if self.is_gentle(normal) {
             return self.along(normal, run);

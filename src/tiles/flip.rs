@@ -1,8 +1,6 @@
 //! Mirror images of a tile within its cell.
 
-use crate::geometry::Extent;
-use crate::geometry::real::Precise;
-use crate::geometry::{PixelMask, Side, Sides};
+use crate::geometry::{Extent, PixelMask, Precise, Side, Sides};
 
 /// Swaps x and y, then reverses either. Every series of flips comes to one of these eight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,9 +6,10 @@ use super::cell::TileId;
 use super::digest::Digest;
 use super::flip::Flip;
 use super::sweep::{Form, Solid};
-use crate::geometry::Extent;
-use crate::geometry::real::{Precise, Real};
-use crate::geometry::{Aabb, Fault, PixelMask, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
+use crate::geometry::real::Real;
+use crate::geometry::{
+    Aabb, Extent, Fault, PixelMask, PlacedShape, Pose, Precise, Rotation, Shape, Sides, Vec2,
+};
 
 /// What a tile is: its solid, the sides on which it blocks, and the caller's data.
 ///

@@ -10,9 +10,8 @@ use super::kind::{FittedKind, TileKind};
 use super::store::Store;
 use super::walk::floor;
 use crate::error::Error;
-use crate::geometry::Extent;
-use crate::geometry::real::{Precise, Real};
-use crate::geometry::{Aabb, Fault, MAX_COORDINATE, Sides, Vec2, check_positive};
+use crate::geometry::real::Real;
+use crate::geometry::{Aabb, Extent, Fault, MAX_COORDINATE, Precise, Sides, Vec2, check_positive};
 use crate::hash::HashMap;
 
 /// A sparse grid of tiles, which acts as one solid: nothing catches on a seam between two tiles,

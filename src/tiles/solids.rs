@@ -6,9 +6,8 @@ use super::layer::{TileLayer, tile_ref};
 use super::search::GO_ON;
 use super::sweep::{Form, Path, Solid};
 use super::walk::Corridor;
-use crate::geometry::Extent;
-use crate::geometry::real::{Precise, Real};
-use crate::geometry::{Aabb, MAX_COORDINATE, Side, Sides};
+use crate::geometry::real::Real;
+use crate::geometry::{Aabb, Extent, MAX_COORDINATE, Precise, Side, Sides};
 
 /// What lies beyond a closed edge ends here, where nothing valid can reach.
 const OUT_OF_REACH: f64 = 16.0 * MAX_COORDINATE as f64;

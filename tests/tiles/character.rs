@@ -299,3 +299,36 @@ fn bad_settings_are_refused() {
         assert!(result.unwrap_err().to_string().contains(name));
     }
 }
+
+#[test]
+fn wedged_between_steep_slopes_it_is_on_ground_and_can_jump() {
+    let layer = level(16.0, &["\\/", "##"]);
+    for mut walker in
+        Walker::all(&layer, [12.0, -9.0], |character| character.max_slope_degrees(20.0))
+    {
+        for _ in 0..10 {
+            walker.step(0.0);
+            assert!(walker.character.on_ground() && walker.fall == 0.0, "{walker}");
+        }
+        assert_near(v(walker.position.x, 0.0), [16.0, 0.0], 1e-3);
+    }
+}
+
+#[test]
+fn it_walks_over_a_body_that_is_a_mask_far_from_the_origin() {
+    let mound = PixelMask::from_fn(200, 40, |x, y| y >= 10 + x.abs_diff(100).min(50) / 2).unwrap();
+    let (mut world, middle) = (World::new(), v(100_000.3, -7000.7));
+    world.insert(Body::new(Shape::mask(mound)).at(middle).fixed()).unwrap();
+    for shape in each_shape(8.0, 12.0) {
+        let body = world.insert(Body::new(shape).at(middle - v(80.0, 0.0))).unwrap();
+        let mut character = Character::new([0.0, -1.0]);
+        let start =
+            world.move_character(body, &mut character, [0.0, 30.0], Response::Slide).unwrap();
+        for _ in 0..128 {
+            world.move_character(body, &mut character, [1.25, 0.3], Response::Slide).unwrap();
+            assert!(character.on_ground() && !character.on_wall());
+        }
+        assert_near(world.body(body).unwrap().position(), start.position + v(160.0, 0.0), 0.2);
+        world.remove(body).unwrap();
+    }
+}

@@ -6,6 +6,7 @@ mod cocos;
 mod escape;
 mod layers;
 mod maps;
+mod memory;
 mod moves;
 mod oracle;
 mod platforms;

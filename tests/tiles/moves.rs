@@ -1,7 +1,8 @@
 //! Responses, reports, and moves among bodies.
 
 use hitgrid::{
-    Body, Layers, Mover, Obstacle, QueryFilter, Response, Shape, Side, Sides, Vec2, World,
+    Body, Character, Error, Layers, Mover, Obstacle, PixelMask, QueryFilter, Ray, Response, Shape,
+    Side, Sides, TileFilter, TileKind, Vec2, World,
 };
 use rayon::prelude::*;
 
@@ -170,4 +171,77 @@ fn previews_run_in_parallel_and_agree_with_moves() {
         assert_eq!(preview.position.x, 109.0);
         assert_eq!(world.move_body(body, [99.0, 0.0], Response::Slide).unwrap(), preview);
     }
+}
+
+#[test]
+fn masks_and_compounds_move_by_their_own_outline() {
+    let layer = level(4.0, &["", "", "..#"]);
+    let arch = PixelMask::from_rows(&["########", "#......#", "#......#", "#......#"]).unwrap();
+    let parts = arch.rectangles().map(|edges| (Shape::aabb(edges), [-4.0, -2.0]));
+    for shape in [Shape::compound(parts).unwrap(), Shape::mask(arch.clone())] {
+        let moved = slide(&layer, &shape, [10.0, 0.0], [0.0, 20.0]);
+        assert_eq!(moved.position, v(10.0, 9.0));
+        assert_eq!(slide(&layer, &shape, moved.position, [9.0, 0.0]).position, v(11.0, 9.0));
+    }
+}
+
+#[test]
+fn a_refused_move_changes_nothing() {
+    let mut world = World::new();
+    let body = world.insert(Body::new(Shape::circle(1.0))).unwrap();
+    let wall = world.insert(Body::new(Shape::circle(1.0)).at([5.0, 0.0])).unwrap();
+    let (hash, broken) = (world.state_hash(), |_: &_, _| v(f32::NAN, 0.0));
+    let refusals = [
+        world.move_body(body, [9.0, 0.0], Mover::new(Response::Custom).custom(&broken)),
+        world.move_body(body, [9.0, 0.0], Mover::default().choose(&|_| Response::Bounce(f32::NAN))),
+        world.move_body(body, [9.0, 0.0], Mover::default().velocity([f32::INFINITY, 0.0])),
+        world.move_body(body, [9.0, 0.0], Mover::default().max_escape(-1.0)),
+    ];
+    assert!(refusals.iter().all(Result::is_err) && world.state_hash() == hash);
+    world.remove(wall).unwrap();
+    assert_eq!(world.move_body(wall, [0.0; 2], Response::Slide), Err(Error::NoSuchBody(wall)));
+}
+
+#[test]
+fn extreme_values_neither_panic_nor_end_inside() {
+    let lengths = [0.0, 1e-45, 1e-30, 1e-8, 0.3, 1.0, 16.0, 1e5, 1e9];
+    let mut moves = 0;
+    for seed in seeds(3000) {
+        let random = &mut Random(seed);
+        let size = random.pick(&[1e-8, 0.3, 16.0, 1e8]);
+        let mut layer = level(size, &["#/.~", "-.\\#"]);
+        layer.set_closed_edges(random.pick(&[Sides::NONE, Side::MaxY.into(), Sides::ALL])).unwrap();
+        let mut number = || random.pick(&lengths) * random.pick(&[1.0, -1.0]);
+        let (from, by) = (v(number(), number()), v(number(), number()));
+        let (width, height) = (random.pick(&lengths), random.pick(&lengths));
+        let shape = random.pick(&each_shape(width, height));
+        let response = random.pick(&[Response::Slide, Response::Bounce(1.0)]);
+        let mut character = Character::new([0.0, -1.0]).step_height(random.pick(&lengths));
+        let results = [
+            layer.move_shape(&shape, from, by, response),
+            layer.move_character(&shape, from, &mut character, by, response),
+        ];
+        // A mover may well end inside a one-way tile.
+        let mut walls = layer.clone();
+        walls.define('-', TileKind::empty()).unwrap();
+        for moved in results.into_iter().flatten().filter(|moved| !moved.crushed) {
+            let inside = walls.overlapping(&shape, moved.position, TileFilter::SOLID).unwrap();
+            let inside: Vec<_> = inside.collect();
+            assert_eq!(
+                inside,
+                [],
+                "seed {seed}: {size} {shape:?} at {from:?} by {by:?}: {moved:?}"
+            );
+            moves += 1;
+        }
+        let hits = layer.cast_ray_all(Ray::new(from, by), TileFilter::ALL).unwrap();
+        let cast = layer.cast_shape(&shape, from, by, TileFilter::ALL).unwrap();
+        for hit in hits.chain(cast) {
+            assert!(
+                hit.t >= 0.0 && (hit.normal.length() - 1.0).abs() < 1e-6,
+                "seed {seed}: {hit:?}"
+            );
+        }
+    }
+    assert!(moves > 2000, "only {moves} moves");
 }

@@ -6,7 +6,8 @@ use smallvec::SmallVec;
 
 use super::piece::{Piece, Points};
 use super::touch::{Face, Path, Touch};
-use crate::geometry::real::{Precise, Real};
+use crate::geometry::Precise;
+use crate::geometry::real::Real;
 
 /// A side of the polygon, and the corner at which it starts.
 #[derive(Clone, Copy, Debug)]

@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::keepout::Keepout;
 use super::touch::{Face, Path, Touch};
-use crate::geometry::Extent;
-use crate::geometry::real::{Precise, Real};
+use crate::geometry::real::Real;
+use crate::geometry::{Extent, Precise};
 
 pub(crate) type Points = SmallVec<[Precise; 4]>;
 

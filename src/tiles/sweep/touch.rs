@@ -6,9 +6,8 @@
 
 use std::cmp::Ordering;
 
-use crate::geometry::Extent;
-use crate::geometry::real::{Precise, Real};
-use crate::geometry::{Side, Sides};
+use crate::geometry::real::Real;
+use crate::geometry::{Extent, Precise, Side, Sides};
 
 /// Lengths below this share of the largest coordinate are the noise of `f64`. It is four
 /// million times finer than `f32` can express, so it is no margin that a caller could see.
