@@ -3,13 +3,12 @@
 use smallvec::SmallVec;
 
 use super::moved::{MoveHit, Moved};
-use super::rules::Response;
 use super::scene::{Scene, Thing};
 use crate::error::Error;
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, PlacedShape, Precise, Side, Vec2};
 use crate::tiles::STOP;
-use crate::tiles::sweep::{Face, Figure, FirstTouch, Path, Piece, Spot, is_along_axis};
+use crate::tiles::sweep::{Face, Figure, FirstTouch, Path, Piece, is_along_axis};
 use crate::world::Target;
 
 /// A mover without width is given this much each way, so that it cannot get into a seam or be

@@ -8,7 +8,7 @@ mod pinch;
 mod solid;
 mod touch;
 
-pub(crate) use keepout::{Edge, Keepout};
+pub(crate) use keepout::Keepout;
 pub(crate) use piece::{Meeting, Piece, is_within, keepout_box};
 pub(crate) use pinch::Pinches;
 pub(crate) use solid::{Figure, FirstTouch, Form, Solid, enclosing};
