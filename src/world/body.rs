@@ -92,8 +92,8 @@ impl Body {
 
     /// Sets the sides on which it stops movers, rays and casts, as for a one-way platform.
     #[must_use]
-    pub fn solid_sides(mut self, sides: Sides) -> Self {
-        self.properties.solid_sides = sides;
+    pub fn solid_sides(mut self, sides: impl Into<Sides>) -> Self {
+        self.properties.solid_sides = sides.into();
         self
     }
 

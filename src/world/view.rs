@@ -190,8 +190,8 @@ impl BodyMut<'_> {
     }
 
     /// Sets the sides on which it stops movers, rays and casts.
-    pub fn set_solid_sides(&mut self, sides: Sides) -> &mut Self {
-        self.edit(|body| body.solid_sides = sides)
+    pub fn set_solid_sides(&mut self, sides: impl Into<Sides>) -> &mut Self {
+        self.edit(|body| body.solid_sides = sides.into())
     }
 
     /// Sets its priority in separation.

@@ -49,10 +49,8 @@ impl Recording {
 fn busy_world() -> World {
     let mut world = World::new();
     let ball = |x| Body::new(Shape::circle(5.0)).at([x, 10.0]);
-    let ledge = Body::new(Shape::rectangle([20.0, 4.0]))
-        .at([50.0, 50.0])
-        .fixed()
-        .solid_sides(Side::MinY.into());
+    let ledge =
+        Body::new(Shape::rectangle([20.0, 4.0])).at([50.0, 50.0]).fixed().solid_sides(Side::MinY);
     for body in [
         ball(10.0),
         ball(16.0),

@@ -64,7 +64,7 @@ fn a_body_reads_back_and_comes_out_as_it_went_in() {
     let turn = Rotation::from_degrees(30.0);
     let plain =
         ball(1.0, 2.0, 3.0).rotated(turn).layers(6).mask(5).priority(-4).user_data(u64::MAX);
-    let body = plain.solid_sides(Side::MinY.into()).sensor().events().fast().pushable().disabled();
+    let body = plain.solid_sides(Side::MinY).sensor().events().fast().pushable().disabled();
     let mut world = World::new();
     let handle = world.insert(body.clone().fixed()).unwrap();
     let read = world.body(handle).unwrap();

@@ -72,7 +72,7 @@ fn a_cast_that_starts_in_contact_is_stopped_only_going_in() {
 
 #[test]
 fn a_one_way_body_stops_rays_on_its_solid_side_alone() {
-    let platform = block([0.0, 4.0], [0.0, 1.0]).solid_sides(Side::MinY.into());
+    let platform = block([0.0, 4.0], [0.0, 1.0]).solid_sides(Side::MinY);
     assert_eq!(cast(&platform, [2.0, -3.0], [0.0, 1.0]), Some((3.0, [0.0, -1.0], false)));
     assert_eq!(cast(&platform, [2.0, 3.0], [0.0, -1.0]), None);
     assert_eq!(cast(&platform, [2.0, 0.1], [0.0, 1.0]), None);

@@ -74,7 +74,7 @@ fn the_state_hash_sees_every_change_and_no_query_or_setting() {
         |w, b, _| _ = w.body_mut(b).unwrap().set_priority(2),
         |w, b, _| _ = w.body_mut(b).unwrap().set_user_data(2),
         |w, b, _| _ = w.body_mut(b).unwrap().set_pushable(true),
-        |w, b, _| _ = w.body_mut(b).unwrap().set_solid_sides(Side::MinY.into()),
+        |w, b, _| _ = w.body_mut(b).unwrap().set_solid_sides(Side::MinY),
         |w, b, _| _ = w.remove(b).unwrap(),
         |w, b, _| _ = w.remove(b).and_then(|body| w.insert(body)).unwrap(),
         |w, _, _| w.update().unwrap(),

@@ -23,9 +23,7 @@ fn equals_share_the_move_and_the_lower_priority_gives_way() {
         xs([left.clone().fixed().priority(i32::MIN), right.clone().priority(9)]),
         [0.0, 2.0]
     );
-    for bystander in
-        [left.clone().sensor(), left.clone().mask(2), left.solid_sides(Side::MaxX.into())]
-    {
+    for bystander in [left.clone().sensor(), left.clone().mask(2), left.solid_sides(Side::MaxX)] {
         assert_eq!(xs([bystander, right.clone()]), [0.0, 1.0]);
     }
 }
