@@ -1,10 +1,10 @@
-# Draws time by phase as SVG from `tracy-csvexport --self` files named SCENE-STRATEGY.self.csv.
+# Draws time by phase as SVG from `tracy-csvexport -e` files named SCENE-STRATEGY.self.csv.
 # Fails if the phase zones cover too little of a frame.
 
 BEGIN {
     FS = ","
     LEAST_COVERAGE = 95
-    WIDTH = 860; LEFT = 160; LONGEST_BAR = 520; TOP = 80; PITCH = 32
+    WIDTH = 860; LEFT = 160; LONGEST_BAR = 500; TOP = 80; PITCH = 32
     COLORS = split("#0072b2 #56b4e9 #009e73 #f0e442 #e69f00 #d55e00 #cc79a7 #332288 #999933 #882255", palette, " ")
     # Known zones keep the order in which a frame runs them; any others follow.
     zones = split("check,layout,keys,sort,sweep,build,walk,narrow circles,join", order, ",")

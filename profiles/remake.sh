@@ -23,7 +23,7 @@ fail() {
 check_tracy_program() {
     command -v "$1" > /dev/null || fail "$1 is not on PATH; build it from Tracy $TRACY_VERSION"
     local found
-    found=$(timeout 10 "$1" 2>&1 | grep -Eo -m1 '[0-9]+\.[0-9]+\.[0-9]+' || true)
+    found=$(timeout 10 "$1" 2>&1 | grep -Eo '[0-9]+\.[0-9]+\.[0-9]+' | head -n 1 || true)
     [[ $found == "$TRACY_VERSION" ]] ||
         fail "$1 has version ${found:-unknown}, but the client needs Tracy $TRACY_VERSION"
 }
@@ -53,7 +53,7 @@ capture() {
         "$("${run[@]}" 2> /dev/null | frame_ms) ms with no viewer" >&2
 
     timeout $MOST_SECONDS tracy-csvexport "$file.tracy" > "$file.csv" &&
-        timeout $MOST_SECONDS tracy-csvexport --self "$file.tracy" > "$file.self.csv" ||
+        timeout $MOST_SECONDS tracy-csvexport -e "$file.tracy" > "$file.self.csv" ||
         fail "tracy-csvexport cannot read $scene-$strategy.tracy"
     local frames
     frames=$(awk -F, '$1 == "frame" { count += $6 } END { print count + 0 }' "$file.csv")
