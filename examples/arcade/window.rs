@@ -32,6 +32,10 @@ pub fn launch(
     if arguments == ["--headless"] {
         finish(script());
     } else if arguments.is_empty() {
+        if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none() {
+            eprintln!("error: DISPLAY is not set, so no window can open; try --headless");
+            return ExitCode::FAILURE;
+        }
         let settings = mq::Conf {
             window_title: format!("hitgrid {title}"),
             window_width: size.x as i32,

@@ -4,7 +4,7 @@
 use std::io;
 
 use hitgrid::tiled::{Loader, Map, Object, Property, TileSolid};
-use hitgrid::{Body, BodyHandle, Character, Mover, QueryFilter, Shape, Side, Sides};
+use hitgrid::{Body, BodyHandle, Character, Mover, QueryFilter, Shape, Side};
 use hitgrid::{TileLayerId, Vec2, World};
 
 use crate::arcade::{Game, Input, Result, STEP, swing};
@@ -43,7 +43,7 @@ impl Platform {
             value.ok_or_else(|| format!("platform {} has no number named {name}", object.id()))
         };
         let (shape, pose) = object.shape().ok_or("a platform has no shape")?;
-        let body = Body::new(shape.clone()).at(pose.position).solid_sides(Sides::from(Side::MinY));
+        let body = Body::new(shape.clone()).at(pose.position).solid_sides(Side::MinY);
         Ok(Self {
             body: world.insert(body)?,
             home: pose.position,
