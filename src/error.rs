@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use crate::geometry::Fault;
-use crate::ids::{BodyHandle, BodyIndex};
-use crate::tiles::TileLayerId;
+use crate::fault::Fault;
+use crate::ids::{BodyHandle, BodyIndex, Cell, TileId, TileLayerId};
 
 /// Why a call was refused. A refused call changes nothing.
 #[derive(Clone, Debug, PartialEq)]
@@ -82,21 +81,17 @@ pub enum Error {
     #[non_exhaustive]
     UndefinedTile {
         /// The id.
-        id: u32,
-        /// The cell's column.
-        column: i32,
-        /// The cell's row.
-        row: i32,
+        id: TileId,
+        /// The cell.
+        cell: Cell,
     },
     /// A row of tiles has a character that is not in the legend.
     #[non_exhaustive]
     UnknownTileSymbol {
         /// The character.
         symbol: char,
-        /// Its column, from 0.
-        column: i32,
-        /// Its row, from 0.
-        row: i32,
+        /// Its column and row, from 0.
+        cell: Cell,
     },
     /// This processor cannot run the named SIMD level.
     UnsupportedSimd(&'static str),
@@ -176,10 +171,10 @@ impl fmt::Display for Error {
             Self::UnknownName { what, name, expected } => {
                 write!(f, "unknown {what} \"{name}\"; expected one of {}", expected.join(", "))
             }
-            Self::UndefinedTile { id, column, row } => {
+            Self::UndefinedTile { id, cell: Cell { column, row } } => {
                 write!(f, "no kind of tile is defined for id {id}, at column {column}, row {row}")
             }
-            Self::UnknownTileSymbol { symbol, column, row } => {
+            Self::UnknownTileSymbol { symbol, cell: Cell { column, row } } => {
                 write!(f, "{symbol:?} at column {column}, row {row} is not in the legend")
             }
             Self::UnsupportedSimd(level) => write!(f, "this processor cannot run {level}"),

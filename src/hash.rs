@@ -1,5 +1,44 @@
-//! The one place that names the hash function.
+//! The two hash functions: one for tables, and one for checksums.
+
+use std::hash::Hasher;
 
 /// Key it with tuples, not packed integers: the hash barely mixes high bits.
 /// Its iteration order differs between platforms, so no result may follow it.
 pub(crate) type HashMap<K, V> = fxhash::FxHashMap<K, V>;
+
+/// 2⁶⁴ over the golden ratio: odd, with well-spread bits.
+const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// A checksum that is the same on every platform, which fxhash is not.
+///
+/// Each step is a bijection of the state, so one changed word always changes the result.
+#[derive(Default)]
+pub(crate) struct Digest(u64);
+
+impl Hasher for Digest {
+    #[inline]
+    fn write_u64(&mut self, word: u64) {
+        let mixed = (self.0 ^ word).wrapping_add(1).wrapping_mul(MULTIPLIER);
+        let mixed = (mixed ^ mixed >> 32).wrapping_mul(MULTIPLIER);
+        self.0 = mixed ^ mixed >> 32;
+    }
+
+    #[inline]
+    fn write_u32(&mut self, word: u32) {
+        self.write_u64(word.into());
+    }
+
+    fn write(&mut self, bytes: &[u8]) {
+        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+pub(crate) fn digest(words: [u32; 3]) -> u64 {
+    let mut digest = Digest::default();
+    words.into_iter().for_each(|word| digest.write_u32(word));
+    digest.finish()
+}

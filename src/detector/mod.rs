@@ -59,6 +59,9 @@ struct Buffers {
 }
 
 impl Detector {
+    /// The most bodies in one set.
+    pub const MAX_BODIES: usize = crate::broad::MAX_BODIES;
+
     /// A detector that uses a built-in strategy with its default settings.
     pub fn new(strategy: Strategy) -> Self {
         let engine = Engine::new(Phase::BuiltIn(strategy.into()));
@@ -130,11 +133,17 @@ impl Detector {
     }
 
     /// The contacts among circles.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
     pub fn circles(&mut self, xs: &[f32], ys: &[f32], radii: &[f32]) -> Result<&[Contact], Error> {
         self.contacts(Bodies::circles(xs, ys, radii))
     }
 
     /// The contacts among axis-aligned boxes.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
     pub fn boxes(
         &mut self,
         min_x: &[f32],
@@ -146,12 +155,18 @@ impl Detector {
     }
 
     /// The contacts within a set, each once, with `a < b`.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
     pub fn contacts(&mut self, bodies: Bodies<'_>) -> Result<&[Contact], Error> {
         self.contacts_of(Sets::within(bodies))
     }
 
     /// The contacts of a body `a` of `first` with a body `b` of `second`, such as bullets with
     /// targets. Pairs within a set cost nothing.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
     pub fn contacts_between(
         &mut self,
         first: Bodies<'_>,
@@ -162,11 +177,17 @@ impl Detector {
 
     /// The pairs within a set whose bounds overlap, for a narrow phase of your own.
     /// A circle's bounds are rounded outward.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
     pub fn candidates(&mut self, bodies: Bodies<'_>) -> Result<&[Pair], Error> {
         self.candidates_of(Sets::within(bodies))
     }
 
     /// The pairs of a body `a` of `first` and a body `b` of `second` whose bounds overlap.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
     pub fn candidates_between(
         &mut self,
         first: Bodies<'_>,
@@ -176,6 +197,10 @@ impl Detector {
     }
 
     /// The pairs of points that are less than `distance` apart.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors), or if the distance is negative or beyond the coordinate
+    /// limit.
     pub fn pairs_within(
         &mut self,
         xs: &[f32],
@@ -193,6 +218,10 @@ impl Detector {
 
     /// For each point, the others that are less than `distance` away. Each list can be read on
     /// its own thread, so forces can be summed in parallel.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors), or if the distance is negative or beyond the coordinate
+    /// limit.
     pub fn neighbors(
         &mut self,
         xs: &[f32],

@@ -2,9 +2,10 @@
 
 use super::painter::{Painter, around};
 use super::role::Role;
+use crate::broad::Bodies;
 use crate::broad::Kind;
+use crate::detector::{Contact, Detector};
 use crate::geometry::{Aabb, Vec2};
-use crate::{Bodies, Contact, Detector};
 
 impl Painter<'_> {
     /// Draws the cells or nodes of a detector's last search.

@@ -1,7 +1,7 @@
 //! Axis-aligned boxes.
 
-use super::fault::{Fault, check_coordinate};
 use super::vec2::Vec2;
+use crate::fault::{Fault, check_coordinate};
 
 /// An axis-aligned box, given by its edges.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,6 +42,7 @@ impl Aabb {
 
     /// The smallest box that holds both.
     #[inline]
+    #[must_use]
     pub fn union(self, other: Self) -> Self {
         // Unlike f32::min, a comparison picks the same signed zero on every platform.
         let least = |a: f32, b: f32| if a < b { a } else { b };

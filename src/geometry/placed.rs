@@ -1,7 +1,7 @@
 //! The tests on shapes that need no world.
 
 use super::real::{Precise, Real};
-use super::{Aabb, Impact, Manifold, Pose, Proximity, Ray, Rotation, Shape, Vec2};
+use super::{Aabb, Manifold, Pose, Proximity, Ray, Rotation, Shape, ShapeHit, Vec2};
 use crate::error::Error;
 
 /// A shape at a pose, both of them checked. [`Shape::at`] makes one.
@@ -13,8 +13,8 @@ use crate::error::Error;
 /// let wall = Shape::aabb(Aabb::new([5.0, -9.0], [6.0, 9.0]));
 /// let (player, wall) = (player.at([0.0, 0.0])?, wall.at([0.0, 0.0])?);
 /// assert_eq!(player.distance(wall).distance, 4.0);
-/// let impact = player.cast([8.0, 0.0], wall)?.unwrap();
-/// assert_eq!((impact.t, impact.normal), (0.5, Vec2::new(-1.0, 0.0)));
+/// let hit = player.cast([8.0, 0.0], wall)?.unwrap();
+/// assert_eq!((hit.t, hit.normal), (0.5, Vec2::new(-1.0, 0.0)));
 /// # Ok::<(), hitgrid::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug)]
@@ -133,15 +133,15 @@ impl<'a> PlacedShape<'a> {
     ///
     /// # Errors
     /// If the ray is invalid.
-    pub fn cast_ray(self, ray: Ray) -> Result<Option<Impact>, Error> {
+    pub fn cast_ray(self, ray: Ray) -> Result<Option<ShapeHit>, Error> {
         ray.check().map_err(Error::argument("ray"))?;
         Ok(self.cast_ray_unchecked(ray))
     }
 
-    pub(crate) fn cast_ray_unchecked(self, ray: Ray) -> Option<Impact> {
+    pub(crate) fn cast_ray_unchecked(self, ray: Ray) -> Option<ShapeHit> {
         let (origin, direction) = (Precise::from(ray.origin()), Precise::from(ray.direction()));
         let strike = PlacedShape::point(origin).sweep(direction, ray.max_t(), self)?;
-        Some(strike.impact(origin + direction * strike.entry.t))
+        Some(strike.hit(origin + direction * strike.entry.t))
     }
 
     /// Where this shape, moving by `motion` without turning, first meets a target.
@@ -152,7 +152,7 @@ impl<'a> PlacedShape<'a> {
         self,
         motion: impl Into<Vec2>,
         target: PlacedShape,
-    ) -> Result<Option<Impact>, Error> {
+    ) -> Result<Option<ShapeHit>, Error> {
         self.cast_both(motion, target, Vec2::ZERO)
     }
 
@@ -165,7 +165,7 @@ impl<'a> PlacedShape<'a> {
         motion: impl Into<Vec2>,
         target: PlacedShape,
         target_motion: impl Into<Vec2>,
-    ) -> Result<Option<Impact>, Error> {
+    ) -> Result<Option<ShapeHit>, Error> {
         let (motion, target_motion) = (motion.into(), target_motion.into());
         motion.check().map_err(Error::argument("motion"))?;
         target_motion.check().map_err(Error::argument("target motion"))?;
@@ -173,7 +173,7 @@ impl<'a> PlacedShape<'a> {
     }
 
     #[inline]
-    pub(crate) fn cast_unchecked(self, motion: Vec2, target: PlacedShape) -> Option<Impact> {
+    pub(crate) fn cast_unchecked(self, motion: Vec2, target: PlacedShape) -> Option<ShapeHit> {
         self.cast_both_unchecked(motion, target, Vec2::ZERO)
     }
 
@@ -182,13 +182,13 @@ impl<'a> PlacedShape<'a> {
         motion: Vec2,
         target: PlacedShape,
         target_motion: Vec2,
-    ) -> Option<Impact> {
+    ) -> Option<ShapeHit> {
         let target_motion = Precise::from(target_motion);
         let closing = Precise::from(motion) - target_motion;
         let strike = self.sweep(closing, 1.0, target)?;
         let t = strike.entry.t;
         let touch = self.moved(closing * t).narrowest_gap(target).middle;
-        Some(strike.impact(touch + target_motion * t))
+        Some(strike.hit(touch + target_motion * t))
     }
 
     #[inline]

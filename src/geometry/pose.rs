@@ -25,12 +25,14 @@ impl Pose {
 
     /// Takes a point from local coordinates to the world's.
     #[inline]
+    #[must_use]
     pub fn to_world(self, local: impl Into<Vec2>) -> Vec2 {
         self.rotation.apply(local) + self.position
     }
 
     /// Takes a point from the world's coordinates to local ones.
     #[inline]
+    #[must_use]
     pub fn to_local(self, world: impl Into<Vec2>) -> Vec2 {
         self.rotation.inverse().apply(world.into() - self.position)
     }

@@ -75,7 +75,7 @@ pub struct Proximity {
 /// Where a ray or a moving shape first meets a shape.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Impact {
+pub struct ShapeHit {
     /// The ray's `t`, or the fraction of the move.
     pub t: f32,
     /// Where they meet, in world coordinates.

@@ -74,6 +74,7 @@ impl Rotation {
 
     /// Turns a vector.
     #[inline]
+    #[must_use]
     pub fn apply(self, vector: impl Into<Vec2>) -> Vec2 {
         let Vec2 { x, y } = vector.into();
         Vec2::new(self.cos * x - self.sin * y, self.sin * x + self.cos * y)

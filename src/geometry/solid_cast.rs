@@ -3,7 +3,7 @@
 use super::convex_cast::{Entry, Graze, Passage};
 use super::parts::Reach;
 use super::real::{Precise, Real};
-use super::{Impact, PlacedShape, Vec2};
+use super::{PlacedShape, ShapeHit, Vec2};
 
 /// Parts met within this share of the best time so far may tie with it, so they are still tried.
 const TIE_SLACK: f64 = 1e-9;
@@ -19,8 +19,8 @@ pub(crate) struct Strike {
 }
 
 impl Strike {
-    pub fn impact(self, point: Precise) -> Impact {
-        Impact {
+    pub fn hit(self, point: Precise) -> ShapeHit {
+        ShapeHit {
             t: self.entry.t as f32,
             point: point.rounded(),
             normal: self.entry.normal.rounded(),

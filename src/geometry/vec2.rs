@@ -2,7 +2,7 @@
 
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
 
-use super::fault::{Fault, check_coordinate};
+use crate::fault::{Fault, check_coordinate};
 
 /// A point or a direction. Arrays and tuples convert to and from it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,6 +42,7 @@ impl Vec2 {
 
     /// This vector after a quarter turn from +x to +y.
     #[inline]
+    #[must_use]
     pub fn perpendicular(self) -> Self {
         Self::new(-self.y, self.x)
     }
@@ -54,6 +55,7 @@ impl Vec2 {
 
     /// The unit vector in this direction, if it has one.
     #[inline]
+    #[must_use]
     pub fn normalized(self) -> Option<Self> {
         let length = self.precise_length();
         let scaled = |value: f32| (f64::from(value) / length) as f32;

@@ -42,11 +42,12 @@ fn step(
 }
 
 /// Moving through a layer alone. Nothing is changed: the caller keeps the position.
-///
-/// These fail if an argument breaks the rules of geometry, or the move would end beyond the
-/// coordinate limit.
 impl TileLayer {
     /// Where a shape at a pose or a position ends, if it is moved by a displacement.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry, or the move would end beyond the coordinate
+    /// limit.
     #[inline]
     pub fn move_shape<'a>(
         &self,
@@ -59,6 +60,10 @@ impl TileLayer {
     }
 
     /// Where a character with this shape ends after one step. See [`World::move_character`].
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry, or the move would end beyond the coordinate
+    /// limit.
     pub fn move_character<'a>(
         &self,
         shape: &Shape,
@@ -73,9 +78,6 @@ impl TileLayer {
 
 /// Moving through tiles and bodies. A body meets the tile layers in its mask, and the bodies whose
 /// layers and mask match its own.
-///
-/// These fail, and change nothing, if a handle is stale, an argument breaks the rules of geometry,
-/// or the move would end beyond the coordinate limit.
 impl World {
     /// Moves a body by a displacement as far as it can go, along with any that it pushes.
     ///
@@ -94,6 +96,10 @@ impl World {
     /// assert_eq!((moved.hits()[0].target.body(), moved.hits()[0].side), (Some(wall), Side::MinX));
     /// # Ok::<(), hitgrid::Error>(())
     /// ```
+    ///
+    /// # Errors
+    /// If the handle is stale, an argument breaks the rules of geometry, or the move would end
+    /// beyond the coordinate limit.
     pub fn move_body<'a>(
         &mut self,
         body: BodyHandle,
@@ -105,6 +111,10 @@ impl World {
     }
 
     /// What [`Self::move_body`] would do. Any number of threads can ask at once.
+    ///
+    /// # Errors
+    /// If the handle is stale, an argument breaks the rules of geometry, or the move would end
+    /// beyond the coordinate limit.
     pub fn preview_move<'a>(
         &self,
         body: BodyHandle,
@@ -116,6 +126,10 @@ impl World {
     }
 
     /// Where a shape that is not in the world would end, among what the filter accepts.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry, or the move would end beyond the coordinate
+    /// limit.
     pub fn move_shape<'a>(
         &self,
         shape: &Shape,
@@ -133,6 +147,10 @@ impl World {
     /// ground it covers the sideways part of the displacement and follows the surface; the
     /// downward part counts only in the air, and any upward part is a jump. Of the mover's
     /// responses, [`Pass`](super::Response::Pass) passes and all others block.
+    ///
+    /// # Errors
+    /// If the handle is stale, an argument breaks the rules of geometry, or the move would end
+    /// beyond the coordinate limit.
     pub fn move_character<'a>(
         &mut self,
         body: BodyHandle,
@@ -145,6 +163,10 @@ impl World {
     }
 
     /// What [`Self::move_character`] would do. The character takes the step, but no body moves.
+    ///
+    /// # Errors
+    /// If the handle is stale, an argument breaks the rules of geometry, or the move would end
+    /// beyond the coordinate limit.
     pub fn preview_character<'a>(
         &self,
         body: BodyHandle,

@@ -3,7 +3,9 @@
 use super::kind::SceneKind;
 use super::layout::{Circles, Layout};
 use super::random::Random;
-use crate::{Bodies, Contact, Detector, Error};
+use crate::broad::Bodies;
+use crate::detector::{Contact, Detector};
+use crate::error::Error;
 
 /// Moving circles or boxes, held as the columns that a detector takes.
 ///

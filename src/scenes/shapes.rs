@@ -5,7 +5,9 @@ use std::f32::consts::TAU;
 use super::motion::Drift;
 use super::random::Random;
 use super::scene::check_size;
-use crate::{Body, Error, Pose, Rotation, Shape, Vec2, World};
+use crate::error::Error;
+use crate::geometry::{Pose, Rotation, Shape, Vec2};
+use crate::world::{Body, World};
 
 /// Bodies share this many shapes, as those of a game do.
 const PALETTE: usize = 252;

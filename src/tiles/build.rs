@@ -1,10 +1,10 @@
 //! Building a whole layer from text or from ids.
 
-use super::cell::{Cell, CellRange, TileId};
 use super::kind::TileKind;
 use super::layer::TileLayer;
 use crate::error::Error;
 use crate::geometry::{Fault, Vec2};
+use crate::ids::{Cell, CellRange, TileId};
 
 impl TileLayer {
     /// A layer with a tile for each character; the first is cell (0, 0).
@@ -29,7 +29,7 @@ impl TileLayer {
         for (text, row) in rows.iter().zip(0..) {
             for (symbol, column) in text.as_ref().chars().zip(0..) {
                 if TileId::from(symbol) != TileId::EMPTY && layer.kind(symbol).is_none() {
-                    return Err(Error::UnknownTileSymbol { symbol, column, row });
+                    return Err(Error::UnknownTileSymbol { symbol, cell: Cell::new(column, row) });
                 }
                 layer.set([column, row], symbol)?;
             }

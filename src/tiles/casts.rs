@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::cell::{TileId, TileRef};
 use super::questions::TileHit;
 use super::search::{GO_ON, Search};
 use super::sweep::{Figure, FirstTouch, Path, Pinches, Touch};
 use crate::geometry::real::Real;
 use crate::geometry::{MAX_COORDINATE, PlacedShape, Precise, Ray, Side, Vec2};
+use crate::ids::{TileId, TileRef};
 
 /// A ray this long has passed everything that can exist.
 const LONGEST_RAY: f64 = 8.0 * MAX_COORDINATE as f64;

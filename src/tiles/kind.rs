@@ -2,14 +2,14 @@
 
 use std::hash::Hasher;
 
-use super::cell::TileId;
-use super::digest::Digest;
 use super::flip::Flip;
 use super::sweep::{Form, Solid};
 use crate::geometry::real::Real;
 use crate::geometry::{
     Aabb, Extent, Fault, PixelMask, PlacedShape, Pose, Precise, Rotation, Shape, Sides, Vec2,
 };
+use crate::hash::Digest;
+use crate::ids::TileId;
 
 /// What a tile is: its solid, the sides on which it blocks, and the caller's data.
 ///

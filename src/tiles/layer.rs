@@ -4,15 +4,15 @@ use std::fmt;
 use std::hash::Hasher;
 use std::sync::Arc;
 
-use super::cell::{Cell, CellRange, TileId, TileLayerId, TileRef};
-use super::digest::Digest;
 use super::kind::{FittedKind, TileKind};
 use super::store::Store;
 use super::walk::floor;
 use crate::error::Error;
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Extent, Fault, MAX_COORDINATE, Precise, Sides, Vec2, check_positive};
+use crate::hash::Digest;
 use crate::hash::HashMap;
+use crate::ids::{Cell, CellRange, TileId, TileLayerId, TileRef};
 
 /// A sparse grid of tiles, which acts as one solid: nothing catches on a seam between two tiles,
 /// and nothing leaks through one.
@@ -191,11 +191,7 @@ impl TileLayer {
         let (cell, id) = (cell.into(), id.into());
         if id != TileId::EMPTY {
             if !self.kinds.contains_key(&id) {
-                return Err(Error::UndefinedTile {
-                    id: id.get(),
-                    column: cell.column,
-                    row: cell.row,
-                });
+                return Err(Error::UndefinedTile { id, cell });
             }
             self.check_cell(cell).map_err(Error::argument("cell"))?;
         }

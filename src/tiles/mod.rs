@@ -2,8 +2,6 @@
 
 mod build;
 mod casts;
-mod cell;
-mod digest;
 mod flip;
 mod kind;
 mod layer;
@@ -14,8 +12,7 @@ mod store;
 pub(crate) mod sweep;
 mod walk;
 
-pub use cell::{Cell, CellRange, TileId, TileLayerId, TileRef};
-pub(crate) use digest::Digest;
+pub(crate) use crate::ids::{Cell, CellRange, TileId, TileLayerId, TileRef};
 pub(crate) use flip::Flip;
 pub use kind::TileKind;
 pub use layer::TileLayer;

@@ -1,10 +1,10 @@
 //! What a caller can ask a layer.
 
-use super::cell::TileRef;
 use super::layer::TileLayer;
 use super::search::Search;
 use crate::error::Error;
 use crate::geometry::{Pose, Ray, Shape, Side, Vec2};
+use crate::ids::TileRef;
 
 /// Which tiles a question sees, and how exactly. The default is [`Self::ALL`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -53,11 +53,12 @@ pub struct TileHit {
     pub started_inside: bool,
 }
 
-/// Questions. Each fails only if a shape, pose, point, ray or motion breaks the rules of geometry.
-///
 /// A one-way tile overlaps as any other does, but stops only casts that come at a solid side.
 impl TileLayer {
     /// Whether a shape at a pose or a position would overlap the layer.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn overlaps(
         &self,
         shape: &Shape,
@@ -69,7 +70,10 @@ impl TileLayer {
 
     /// The tiles that a shape would overlap, in order of cell. The layer may be edited while they
     /// are read.
-    pub fn overlapping<P: Into<Pose>>(
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
+    pub fn query_shape<P: Into<Pose>>(
         &self,
         shape: &Shape,
         pose: P,
@@ -80,7 +84,10 @@ impl TileLayer {
 
     /// The tile that a point is inside. On a seam within the layer, that is the first of the tiles
     /// around it; on the layer's surface there is none.
-    pub fn tile_at(
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
+    pub fn query_point(
         &self,
         point: impl Into<Vec2>,
         filter: TileFilter,
@@ -91,6 +98,9 @@ impl TileLayer {
     }
 
     /// Where a ray first meets the layer.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn cast_ray(&self, ray: Ray, filter: TileFilter) -> Result<Option<TileHit>, Error> {
         ray.check().map_err(Error::argument("ray"))?;
         Ok(self.filtered(filter).cast_ray(ray))
@@ -98,6 +108,9 @@ impl TileLayer {
 
     /// Each place where a ray goes into the layer, nearest first. Going from one solid tile to
     /// the next is no hit, nor is going on through passable tiles of one kind.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn cast_ray_all(
         &self,
         ray: Ray,
@@ -108,6 +121,9 @@ impl TileLayer {
     }
 
     /// Where a shape that moves by `motion`, without turning, first meets the layer.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn cast_shape(
         &self,
         shape: &Shape,

@@ -2,11 +2,11 @@
 
 use std::cell::LazyCell;
 
-use super::cell::TileRef;
 use super::flip::Flip;
 use super::layer::TileLayer;
 use super::sweep::{Figure, Form, Path, Piece, Pinches, Solid};
 use crate::geometry::{Aabb, Extent, Kind, PlacedShape, Precise, Shape, Sides, Vec2};
+use crate::ids::TileRef;
 
 /// What a visitor returns to end a walk.
 pub(crate) const STOP: f64 = -1.0;

@@ -1,6 +1,5 @@
 //! The solids of a layer that lie along a move: its tiles, and what is beyond its closed edges.
 
-use super::cell::{Cell, TileId, TileLayerId, TileRef};
 use super::kind::FittedKind;
 use super::layer::{TileLayer, tile_ref};
 use super::search::GO_ON;
@@ -8,6 +7,7 @@ use super::sweep::{Form, Path, Solid};
 use super::walk::Corridor;
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Extent, MAX_COORDINATE, Precise, Side, Sides};
+use crate::ids::{Cell, TileId, TileLayerId, TileRef};
 
 /// What lies beyond a closed edge ends here, where nothing valid can reach.
 const OUT_OF_REACH: f64 = 16.0 * MAX_COORDINATE as f64;

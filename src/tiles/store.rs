@@ -5,9 +5,9 @@
 
 use std::sync::Arc;
 
-use super::cell::{Cell, CellRange, TileId};
-use super::digest::digest;
 use crate::hash::HashMap;
+use crate::hash::digest;
+use crate::ids::{Cell, CellRange, TileId};
 
 /// A chunk's row is the bits of one `u32`.
 pub(super) const CHUNK_SHIFT: u32 = 5;

@@ -2,12 +2,12 @@
 
 use std::cell::Cell as Shared;
 
-use super::cell::{Cell, CellRange, TileId};
 use super::store::{
     CHUNK_SHIFT, CHUNKS_SHIFT, Chunk, REGION_SHIFT, Region, Store, block_of, parts_of,
 };
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, Precise};
+use crate::ids::{Cell, CellRange, TileId};
 
 /// A move of up to this many cells is treated as the rectangle that it covers.
 const SHORT_MOVE: f64 = 2.0;

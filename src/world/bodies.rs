@@ -28,12 +28,18 @@ impl World {
     }
 
     /// The body with this handle.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     #[inline]
     pub fn body(&self, handle: BodyHandle) -> Result<BodyRef<'_>, Error> {
         self.store.find(handle)
     }
 
     /// The body with this handle, to change its properties.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     pub fn body_mut(&mut self, handle: BodyHandle) -> Result<BodyMut<'_>, Error> {
         let (set, row) = self.row_to_edit(handle)?;
         Ok(BodyMut { set, row })
@@ -46,6 +52,9 @@ impl World {
     }
 
     /// Adds a body.
+    ///
+    /// # Errors
+    /// If the body breaks the rules of geometry, or the world is [full](Self::MAX_BODIES).
     pub fn insert(&mut self, body: Body) -> Result<BodyHandle, Error> {
         body.check().map_err(Error::body(Culprit::New))?;
         self.check_room(body.fixed, 1)?;
@@ -54,6 +63,9 @@ impl World {
 
     /// Adds all the bodies and returns their handles, or adds none and names the first bad one
     /// by its position in the slice.
+    ///
+    /// # Errors
+    /// If a body breaks the rules of geometry, or they do not all [fit](Self::MAX_BODIES).
     pub fn insert_many(&mut self, bodies: &[Body]) -> Result<Vec<BodyHandle>, Error> {
         let fixed = bodies.iter().filter(|body| body.fixed).count();
         self.check_room(true, fixed)?;
@@ -65,12 +77,18 @@ impl World {
     }
 
     /// Takes a body out and returns it. Its running contacts end at the next update.
+    ///
+    /// # Errors
+    /// If the handle is stale.
     pub fn remove(&mut self, handle: BodyHandle) -> Result<Body, Error> {
         let (set, row) = self.row_to_edit(handle)?;
         Ok(set.swap_remove(row))
     }
 
     /// Removes all the bodies, or none if a handle is stale. A handle may be listed twice.
+    ///
+    /// # Errors
+    /// If a handle is stale.
     pub fn remove_many(&mut self, handles: &[BodyHandle]) -> Result<(), Error> {
         handles.iter().try_for_each(|&handle| self.store.find(handle).map(drop))?;
         for &handle in handles {
@@ -94,6 +112,9 @@ impl World {
     }
 
     /// Moves a body, whatever is in the way. The next update sweeps fast bodies over such moves.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the new value breaks the rules of geometry.
     #[inline]
     pub fn set_position(
         &mut self,
@@ -107,6 +128,9 @@ impl World {
     }
 
     /// Moves a body so that nothing is swept: its way since the last update now starts here.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the new value breaks the rules of geometry.
     pub fn teleport(&mut self, handle: BodyHandle, position: impl Into<Vec2>) -> Result<(), Error> {
         self.set_position(handle, position)?;
         let (set, row) = self.row_to_edit(handle)?;
@@ -115,6 +139,9 @@ impl World {
     }
 
     /// Turns a body about its position.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the new value breaks the rules of geometry.
     pub fn set_rotation(&mut self, handle: BodyHandle, rotation: Rotation) -> Result<(), Error> {
         let row = self.store.find(handle)?.row;
         rotation.check().map_err(Error::body(Culprit::Handle(handle)))?;
@@ -123,6 +150,9 @@ impl World {
     }
 
     /// Gives a body another shape.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the new value breaks the rules of geometry.
     pub fn set_shape(&mut self, handle: BodyHandle, shape: Shape) -> Result<(), Error> {
         self.store.find(handle)?;
         shape.check().map_err(Error::body(Culprit::Handle(handle)))?;

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 use super::World;
-use crate::tiles::Digest;
+use crate::hash::Digest;
 
 impl World {
     /// A checksum of the bodies, their handles, the running contacts and the tiles, to spot two

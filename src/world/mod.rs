@@ -29,7 +29,7 @@ pub use events::{Event, EventKind};
 pub use layers::Layers;
 pub use query::{Hit, Matches, NearBodies, NearBody, QueryFilter, Target};
 pub use separate::Separation;
-pub use slots::MAX_WORLD_BODIES;
+pub(crate) use slots::MAX_WORLD_BODIES;
 pub use sweep::BodyImpact;
 pub use view::{BodyMut, BodyRef};
 
@@ -106,6 +106,9 @@ struct Buffers {
 }
 
 impl World {
+    /// The most bodies that a world holds of each sort, fixed and not.
+    pub const MAX_BODIES: usize = MAX_WORLD_BODIES;
+
     /// An empty world that uses [`Strategy::Auto`](crate::Strategy::Auto).
     pub fn new() -> Self {
         let detector = Detector::default();

@@ -10,7 +10,7 @@ use crate::ids::BodyHandle;
 pub(super) const FIXED: u32 = 1 << 31;
 
 /// The most bodies that a world holds of each sort, fixed and not.
-pub const MAX_WORLD_BODIES: usize = 1 << 26;
+pub(crate) const MAX_WORLD_BODIES: usize = 1 << 26;
 
 const NO_ROW: u32 = u32::MAX;
 

@@ -9,8 +9,8 @@ use super::set::BodySet;
 use super::slots::FIXED;
 use super::view::BodyRef;
 use crate::error::Error;
+use crate::hash::Digest;
 use crate::ids::BodyHandle;
-use crate::tiles::Digest;
 
 /// Names a body until the next removal: its row, with [`FIXED`] set if it is fixed.
 pub(super) type BodyId = u32;

@@ -66,17 +66,26 @@ impl World {
     }
 
     /// Takes a tile layer out and returns it.
+    ///
+    /// # Errors
+    /// If the world has no tile layer with this id.
     pub fn remove_tile_layer(&mut self, id: TileLayerId) -> Result<TileLayer, Error> {
         let position = self.tiles.position(id)?;
         Ok(self.tiles.held.remove(position).tiles)
     }
 
     /// The tile layer with this id.
+    ///
+    /// # Errors
+    /// If the world has no tile layer with this id.
     pub fn tile_layer(&self, id: TileLayerId) -> Result<&TileLayer, Error> {
         Ok(&self.tiles.held[self.tiles.position(id)?].tiles)
     }
 
     /// The tile layer with this id, to edit.
+    ///
+    /// # Errors
+    /// If the world has no tile layer with this id.
     pub fn tile_layer_mut(&mut self, id: TileLayerId) -> Result<&mut TileLayer, Error> {
         let position = self.tiles.position(id)?;
         Ok(&mut self.tiles.held[position].tiles)
@@ -88,6 +97,9 @@ impl World {
     }
 
     /// Puts a tile layer on other collision layers. [`Layers::NONE`] switches it off.
+    ///
+    /// # Errors
+    /// If the world has no tile layer with this id.
     pub fn set_tile_layer_bits(
         &mut self,
         id: TileLayerId,

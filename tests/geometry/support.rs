@@ -1,6 +1,6 @@
 //! Seeded shapes, and short ways to write the common calls.
 
-use hitgrid::{Aabb, Impact, PixelMask, PlacedShape, Pose, Ray, Rotation, Shape, Vec2};
+use hitgrid::{Aabb, PixelMask, PlacedShape, Pose, Ray, Rotation, Shape, ShapeHit, Vec2};
 
 pub fn aabb([min_x, max_x]: [f32; 2], [min_y, max_y]: [f32; 2]) -> Shape {
     Shape::aabb(Aabb::new([min_x, min_y], [max_x, max_y]))
@@ -28,13 +28,13 @@ pub fn shifted(shape: PlacedShape<'_>, by: Vec2) -> PlacedShape<'_> {
     at(shape.shape(), Pose::new(shape.pose().position + by, shape.pose().rotation))
 }
 
-pub fn ray(shape: &Shape, origin: [f32; 2], direction: [f32; 2]) -> Option<Impact> {
+pub fn ray(shape: &Shape, origin: [f32; 2], direction: [f32; 2]) -> Option<ShapeHit> {
     fixed(shape).cast_ray(Ray::new(origin, direction)).unwrap()
 }
 
 /// The time and the normal of a hit from outside.
 #[track_caller]
-pub fn outcome(impact: Option<Impact>) -> Option<(f32, [f32; 2])> {
+pub fn outcome(impact: Option<ShapeHit>) -> Option<(f32, [f32; 2])> {
     impact.inspect(|hit| assert!(!hit.started_inside)).map(|hit| (hit.t, hit.normal.into()))
 }
 

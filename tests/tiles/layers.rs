@@ -99,7 +99,7 @@ fn bad_input_names_its_cause_and_changes_nothing() {
 
     let (ball, all) = (Shape::circle(1.0), TileFilter::ALL);
     refusal(layer.overlaps(&ball, [f32::NAN, 0.0], all), "pose");
-    refusal(layer.tile_at([0.0, f32::INFINITY], all), "point");
+    refusal(layer.query_point([0.0, f32::INFINITY], all), "point");
     refusal(layer.cast_ray(Ray::new([0.0; 2], [f32::NAN, 0.0]), all), "ray");
     refusal(layer.cast_shape(&ball, [0.0; 2], [3e9, 0.0], all), "motion");
     refusal(layer.move_shape(&ball, [0.0; 2], [f32::NAN, 0.0], Response::Slide), "displacement");
@@ -146,7 +146,7 @@ fn a_hundred_thousand_kinds_keep_their_own_data() {
     let ids: Vec<u32> = (1..=100_000).map(|id| id << 8).collect();
     let kind_of = |id: u32| TileKind::full().user_data(id.into());
     let layer = TileLayer::from_ids([1.0; 2], 1000, &ids, kind_of).unwrap();
-    let tile = layer.tile_at([999.5, 99.5], TileFilter::ALL).unwrap().unwrap();
+    let tile = layer.query_point([999.5, 99.5], TileFilter::ALL).unwrap().unwrap();
     assert_eq!(tile.user_data, 100_000 << 8);
 }
 
@@ -160,7 +160,7 @@ fn huge_bodies_and_long_ways_cross_a_sparse_layer_at_once() {
     let all = TileFilter::ALL;
     for _ in 0..200 {
         let giant = Shape::rectangle([1.9e9, 1.9e9]);
-        assert_eq!(layer.overlapping(&giant, [0.0; 2], all).unwrap().len(), 4);
+        assert_eq!(layer.query_shape(&giant, [0.0; 2], all).unwrap().len(), 4);
         assert!(!layer.overlaps(&Shape::circle(7e8), [0.0; 2], all).unwrap());
         let hit = layer.cast_ray(Ray::new([0.0; 2], [1.0, 1.0]), all).unwrap().unwrap();
         assert_eq!((hit.tile.cell, hit.t), (Cell::new(far, far), 8e8));

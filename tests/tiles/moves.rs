@@ -225,7 +225,7 @@ fn extreme_values_neither_panic_nor_end_inside() {
         let mut walls = layer.clone();
         walls.define('-', TileKind::empty()).unwrap();
         for moved in results.into_iter().flatten().filter(|moved| !moved.crushed) {
-            let inside = walls.overlapping(&shape, moved.position, TileFilter::SOLID).unwrap();
+            let inside = walls.query_shape(&shape, moved.position, TileFilter::SOLID).unwrap();
             let inside: Vec<_> = inside.collect();
             assert_eq!(
                 inside,

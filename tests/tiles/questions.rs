@@ -9,7 +9,7 @@ use crate::support::{Random, level, seeds, v};
 const ALL: TileFilter = TileFilter::ALL;
 
 fn cells(layer: &TileLayer, shape: &Shape, at: impl Into<Pose>, filter: TileFilter) -> Vec<Cell> {
-    layer.overlapping(shape, at, filter).unwrap().map(|tile| tile.cell).collect()
+    layer.query_shape(shape, at, filter).unwrap().map(|tile| tile.cell).collect()
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn long_rays_over_scattered_tiles_find_the_nearest() {
 #[test]
 fn seams_are_inside_the_layer_and_its_surface_is_not() {
     let layer = level(10.0, &["../#", "####"]);
-    let tile_at = |x, y| layer.tile_at([x, y], ALL).unwrap().map(|tile| tile.cell);
+    let tile_at = |x, y| layer.query_point([x, y], ALL).unwrap().map(|tile| tile.cell);
     assert_eq!(tile_at(10.0, 15.0), Some(Cell::new(0, 1)));
     assert_eq!(tile_at(30.0, 10.0), Some(Cell::new(2, 0)));
     assert_eq!([tile_at(10.0, 10.0), tile_at(25.0, 5.0), tile_at(20.0, 10.0)], [None; 3]);

@@ -1,8 +1,8 @@
 //! Every answer of a world, worked out body by body with no index and no bounds.
 
 use hitgrid::{
-    Aabb, BodyContact, BodyHandle, BodyRef, Hit, Impact, Layers, PlacedShape, Pose, QueryFilter,
-    Ray, Shape, Side, Sides, Target, Vec2, World,
+    Aabb, BodyContact, BodyHandle, BodyRef, Hit, Layers, PlacedShape, Pose, QueryFilter, Ray,
+    Shape, ShapeHit, Side, Sides, Target, Vec2, World,
 };
 
 use crate::long_run::Random;
@@ -51,7 +51,7 @@ pub fn check_contacts_of(world: &World, body: BodyHandle, contacts: &[BodyContac
     assert_eq!(Vec::from_iter(found), Vec::from_iter(back.chain(forward)));
 }
 
-pub fn stops(body: BodyRef, impact: &Impact) -> bool {
+pub fn stops(body: BodyRef, impact: &ShapeHit) -> bool {
     let on_solid_side = body.solid_sides().contains(Side::facing(impact.normal));
     body.solid_sides() == Sides::ALL || (on_solid_side && !impact.started_inside)
 }
@@ -66,7 +66,7 @@ pub fn strike_of(hit: Hit) -> Strike {
 pub fn strikes<'a>(
     bodies: impl IntoIterator<Item = &'a BodyRef<'a>>,
     moves: bool,
-    cast: impl Fn(BodyRef) -> Option<Impact>,
+    cast: impl Fn(BodyRef) -> Option<ShapeHit>,
 ) -> Vec<Strike> {
     let strike = |&body: &BodyRef| {
         let i = cast(body).filter(|impact| !moves || stops(body, impact))?;

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Hit, Matches, QueryFilter};
 use crate::error::Error;
-use crate::geometry::{Aabb, Impact, PlacedShape, Pose, Ray, Shape, Side, Sides, Vec2};
+use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, ShapeHit, Side, Sides, Vec2};
 use crate::parallel;
 use crate::profile::zone;
 use crate::world::World;
@@ -48,19 +48,19 @@ impl Caster<'_> {
 
     #[inline]
     fn hit(self, body: BodyRef) -> Option<Hit> {
-        let impact = match self {
+        let hit = match self {
             Self::Ray(ray) => body.placed().cast_ray_unchecked(ray),
             Self::Shape(shape, motion) => shape.cast_unchecked(motion, body.placed()),
         }?;
-        (stops_cast(body, &impact) || !self.moves()).then(|| Hit::on_body(body.handle(), impact))
+        (stops_cast(body, &hit) || !self.moves()).then(|| Hit::on_body(body.handle(), hit))
     }
 }
 
 /// A body that is solid on some sides only is hit on those alone, and never from inside.
 #[inline]
-pub(in crate::world) fn stops_cast(body: BodyRef, impact: &Impact) -> bool {
+pub(in crate::world) fn stops_cast(body: BodyRef, hit: &ShapeHit) -> bool {
     let sides = body.solid_sides();
-    sides == Sides::ALL || (!impact.started_inside && sides.contains(Side::facing(impact.normal)))
+    sides == Sides::ALL || (!hit.started_inside && sides.contains(Side::facing(hit.normal)))
 }
 
 /// Casts. One that starts inside something hits it at zero and says so. One that starts in contact
@@ -69,12 +69,18 @@ pub(in crate::world) fn stops_cast(body: BodyRef, impact: &Impact) -> bool {
 /// [`Error::InvalidArgument`].
 impl World {
     /// The first thing that a ray hits.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<Hit>, Error> {
         Ok(self.first_hit(Caster::ray(ray)?, &filter))
     }
 
     /// Everything that a ray hits, earliest first: each body once, and tiles as
     /// [`TileLayer::cast_ray_all`](crate::TileLayer::cast_ray_all) lists them.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn cast_ray_all(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Matches<Hit>, Error> {
         let mut hits = SmallVec::new();
         self.visit_hits(Caster::ray(ray)?, &filter, |hit| {
@@ -125,6 +131,9 @@ impl World {
 
     /// The first thing that a shape hits as it moves by `motion` from a pose or a position,
     /// without turning. With no motion, this is a test for overlap.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn cast_shape(
         &self,
         shape: &Shape,

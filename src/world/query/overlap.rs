@@ -19,6 +19,9 @@ const INLINE_HANDLES: usize = 64;
 /// [`Error::InvalidArgument`].
 impl World {
     /// The bodies that a point is strictly inside, and the tile of each layer that it is in.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn query_point(
         &self,
         point: impl Into<Vec2>,
@@ -32,6 +35,9 @@ impl World {
     }
 
     /// Everything that overlaps a box.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn query_box(&self, area: Aabb, filter: QueryFilter<'_>) -> Result<Matches<Target>, Error> {
         area.check().map_err(Error::argument("box"))?;
         let shape = Shape::aabb(area);
@@ -53,6 +59,9 @@ impl World {
     }
 
     /// Everything that a shape would overlap at a pose or a position.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn query_shape(
         &self,
         shape: &Shape,
@@ -68,6 +77,9 @@ impl World {
 
     /// Whether a shape would be clear of everything solid at a pose or a position. Sensors and
     /// passable tiles are never in the way.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
     pub fn fits(
         &self,
         shape: &Shape,

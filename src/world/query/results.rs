@@ -7,7 +7,7 @@ use std::ops::Deref;
 
 use smallvec::SmallVec;
 
-use crate::geometry::{Impact, Side, Vec2};
+use crate::geometry::{ShapeHit, Side, Vec2};
 use crate::ids::BodyHandle;
 use crate::tiles::TileRef;
 
@@ -60,8 +60,8 @@ pub struct Hit {
 
 impl Hit {
     #[inline]
-    pub(in crate::world) fn on_body(body: BodyHandle, impact: Impact) -> Self {
-        let Impact { t, point, normal, started_inside, part } = impact;
+    pub(in crate::world) fn on_body(body: BodyHandle, hit: ShapeHit) -> Self {
+        let ShapeHit { t, point, normal, started_inside, part } = hit;
         let (target, side) = (Target::Body(body), Side::facing(normal));
         Self { target, t, point, normal, side, started_inside, part }
     }

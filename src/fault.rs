@@ -16,6 +16,7 @@ pub enum Fault {
     /// The named value is below zero.
     Negative(&'static str, f32),
     /// The named value breaks a requirement, given in words.
+    #[non_exhaustive]
     OutOfRange {
         /// The value's name.
         name: &'static str,

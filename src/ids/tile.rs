@@ -64,7 +64,7 @@ impl CellRange {
     }
 
     /// The smallest range that holds a cell, and another range if there is one.
-    pub(super) fn around(cell: Cell, others: Option<Self>) -> Self {
+    pub(crate) fn around(cell: Cell, others: Option<Self>) -> Self {
         let Self { min, max } = others.unwrap_or(Self::new(cell, cell));
         Self::new(
             [min.column.min(cell.column), min.row.min(cell.row)],
@@ -73,9 +73,9 @@ impl CellRange {
     }
 }
 
-/// Names a [`TileKind`](super::TileKind) within a layer. The caller chooses the numbers.
+/// Names a [`TileKind`](crate::TileKind) within a layer. The caller chooses the numbers.
 ///
-/// A `char` converts to the id that [`TileLayer::from_rows`](super::TileLayer::from_rows) gives
+/// A `char` converts to the id that [`TileLayer::from_rows`](crate::TileLayer::from_rows) gives
 /// it, and compares with it: `tile.kind == '~'`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TileId(u32);

@@ -1,0 +1,26 @@
+//! Compiles and runs the Rust code in the README and the manual.
+
+#[doc = include_str!("../README.md")]
+mod readme {}
+
+#[doc = include_str!("../docs/drawing.md")]
+mod drawing {}
+
+#[doc = include_str!("../docs/geometry.md")]
+mod geometry {}
+
+#[doc = include_str!("../docs/simulation.md")]
+mod simulation {}
+
+#[doc = include_str!("../docs/strategies.md")]
+mod strategies {}
+
+#[cfg(feature = "tiled")]
+#[doc = include_str!("../docs/tiled.md")]
+mod tiled {}
+
+#[doc = include_str!("../docs/tiles.md")]
+mod tiles {}
+
+#[doc = include_str!("../docs/world.md")]
+mod world {}

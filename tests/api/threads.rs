@@ -1,0 +1,23 @@
+//! A private field must not take `Send` or `Sync` away from a public type. Checked by compiling.
+
+use hitgrid::draw::Svg;
+use hitgrid::scenes::Scene;
+use hitgrid::{
+    Body, Character, Detector, Error, Hit, Matches, Moved, PairList, PixelMask, Shape, TileKind,
+    TileLayer, World,
+};
+
+const fn crosses_threads<T: Send + Sync + 'static>() {}
+
+const _: () = {
+    crosses_threads::<(Detector, PairList, Error)>();
+    crosses_threads::<(Shape, PixelMask, TileKind, TileLayer)>();
+    crosses_threads::<(World, Body, Matches<Hit>, Character, Moved)>();
+    crosses_threads::<(Scene, Svg)>();
+};
+
+#[cfg(feature = "tiled")]
+const _: () = {
+    use hitgrid::tiled::{LoadError, Loader, Map};
+    crosses_threads::<(Loader, Map, LoadError)>();
+};
