@@ -2,7 +2,7 @@
 //!
 //! Where rounding could change the verdict, the pair is handed back to be settled in `f64`.
 
-use super::real::{Point, Real};
+use super::real::{Point, Real, step};
 use super::separation::{Hull, contact_points, separation};
 
 /// The most points that a core may have to take this path.
@@ -61,11 +61,12 @@ pub(crate) fn quick_contact<R: Real>(
 ) -> Option<QuickContact<R>> {
     let zero = offset.x.constant(0.0);
     let origin = Point::new(zero, zero);
-    let ((a, extent_a), (b, extent_b)) = (a.place(origin), b.place(offset));
+    let ((a, extent_a), (b, extent_b)) =
+        (step!(zero, a.place(origin)), step!(zero, b.place(offset)));
     let scale = extent_a.most(extent_b).most(offset.extent());
     let doubt = scale * zero.constant(DOUBT) + zero.constant(LEAST_DOUBT);
     let reach = a.radius + b.radius;
-    let found = separation(a, b, zero.below(reach), doubt)?;
+    let found = step!(zero, separation(a, b, zero.below(reach), doubt))?;
     let close = found.gap.below(doubt);
     if !R::any(close) {
         return None;
@@ -78,6 +79,6 @@ pub(crate) fn quick_contact<R: Real>(
         doubtful: close & !certain,
         normal: found.normal + origin,
         depth: -found.gap,
-        points: contact_points(a, b, &found, zero),
+        points: step!(zero, contact_points(a, b, &found, zero)),
     })
 }

@@ -31,6 +31,13 @@ pub(crate) trait Real:
     fn root(self) -> Self;
     fn magnitude(self) -> Self;
 
+    /// Runs one step of a test. Vector code compiles it as a function of its own, because the
+    /// compiler's time grows much faster than a function's length.
+    #[inline(always)]
+    fn step<T>(self, step: impl FnOnce() -> T) -> T {
+        step()
+    }
+
     /// Unlike `min`, a comparison picks the same signed zero on every platform.
     #[inline(always)]
     fn least(self, other: Self) -> Self {
@@ -42,6 +49,17 @@ pub(crate) trait Real:
         Self::select(other.below(self), self, other)
     }
 }
+
+/// Runs an expression as a [`Real::step`] of any number of the same type.
+macro_rules! step {
+    ($like:expr, $work:expr) => {
+        $like.step(
+            #[inline(always)]
+            || $work,
+        )
+    };
+}
+pub(super) use step;
 
 macro_rules! scalar_real {
     ($float:ty, $tiny_square:expr) => {

@@ -6,7 +6,7 @@
 //!
 //! The code is free of branches but for early exits, so that it runs on vectors of pairs too.
 
-use super::real::{Point, Real};
+use super::real::{Point, Real, step};
 
 /// A corner axis within this sine of the best face's normal is that face, which has two points.
 const PARALLEL: f64 = 1e-5;
@@ -57,8 +57,8 @@ pub(crate) fn separation<R: Real>(
     give_up: R,
 ) -> Option<Separation<R>> {
     let reach = a.radius + b.radius;
-    let of_a = widest_face(a, b, reach, give_up)?;
-    let of_b = widest_face(b, a, reach, give_up)?;
+    let of_a = step!(reach, widest_face(a, b, reach, give_up))?;
+    let of_b = step!(reach, widest_face(b, a, reach, give_up))?;
     let on_b = of_a.gap.below(of_b.gap);
     let length = R::select(on_b, of_b.length, of_a.length);
     let mut found = Separation {
@@ -74,7 +74,7 @@ pub(crate) fn separation<R: Real>(
     found.gap = R::select(faceless, -reach, found.gap);
     found.at_corner = faceless;
     if R::any(with_corners) {
-        try_corners(a, b, with_corners, &mut found);
+        step!(reach, try_corners(a, b, with_corners, &mut found));
     }
     Some(found)
 }
@@ -171,10 +171,10 @@ pub(crate) fn contact_points<R: Real>(
     let along = -outward.outward();
     let mut facing = (a.points[0], a.edges[0]);
     if R::any(found.on_b) {
-        facing = facing_edge(a, outward);
+        facing = step!(zero, facing_edge(a, outward));
     }
     if R::any(!found.on_b) {
-        let (start, edge) = facing_edge(b, outward);
+        let (start, edge) = step!(zero, facing_edge(b, outward));
         facing.0 = Point::select(found.on_b, facing.0, start);
         facing.1 = Point::select(found.on_b, facing.1, edge);
     }

@@ -38,6 +38,11 @@ impl<S: Simd> Real for f32x16<S> {
     }
 
     #[inline(always)]
+    fn step<T>(self, step: impl FnOnce() -> T) -> T {
+        self.simd.vectorize(step)
+    }
+
+    #[inline(always)]
     fn root(self) -> Self {
         self.sqrt()
     }
