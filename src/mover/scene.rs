@@ -4,9 +4,9 @@ use super::moved::Pushed;
 use super::rules::{Mover, Obstacle, Response};
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, PlacedShape, Precise};
-use crate::ids::BodyHandle;
+use crate::ids::{BodyHandle, TileRef};
 use crate::tiles::sweep::{Figure, Meeting, Path, Solid, enclosing};
-use crate::tiles::{GO_ON, TileLayer, TileRef};
+use crate::tiles::{GO_ON, TileLayer};
 use crate::world::{BodyRef, QueryFilter, Target, World};
 
 #[derive(Clone, Copy)]

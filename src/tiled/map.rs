@@ -9,8 +9,8 @@ use super::model::Label;
 use super::object::Object;
 use super::properties::Properties;
 use crate::error::Error;
-use crate::ids::BodyHandle;
-use crate::tiles::{TileId, TileLayer, TileLayerId};
+use crate::ids::{BodyHandle, TileId, TileLayerId};
+use crate::tiles::TileLayer;
 use crate::world::{Layers, World};
 
 /// What a Tiled map gives the engine. Layers are in document order, with groups flattened and

@@ -12,7 +12,6 @@ mod store;
 pub(crate) mod sweep;
 mod walk;
 
-pub(crate) use crate::ids::{Cell, CellRange, TileId, TileLayerId, TileRef};
 pub(crate) use flip::Flip;
 pub use kind::TileKind;
 pub use layer::TileLayer;

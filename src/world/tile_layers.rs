@@ -6,7 +6,8 @@ use super::World;
 use super::buffers::clone_by_field;
 use super::layers::Layers;
 use crate::error::Error;
-use crate::tiles::{TileLayer, TileLayerId};
+use crate::ids::TileLayerId;
+use crate::tiles::TileLayer;
 
 #[derive(Clone, Debug)]
 pub(super) struct HeldLayer {

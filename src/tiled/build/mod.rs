@@ -21,7 +21,7 @@ use super::map::{Map, Tile};
 use super::model::{Document, Heading, Point, Tilesets};
 use crate::geometry::PixelMask;
 use crate::hash::HashMap;
-use crate::tiles::TileId;
+use crate::ids::TileId;
 
 struct Builder<'a> {
     loader: &'a Loader,

@@ -6,11 +6,12 @@ use super::figure::Part;
 use super::tile::{Frame, Solid};
 use crate::geometry::{Aabb, Shape, ShapeView, Sides, Vec2};
 use crate::hash::HashMap;
+use crate::ids::{Cell, CellRange, TileId};
 use crate::tiled::error::{Location, Result};
 use crate::tiled::limits::Limit;
 use crate::tiled::map::Tile;
 use crate::tiled::model::{Block, Heading, NUMBER_BITS, clean_gid};
-use crate::tiles::{Cell, CellRange, TileId, TileKind, TileLayer};
+use crate::tiles::{TileKind, TileLayer};
 
 /// A layer stores its cells in blocks of 2⁵ by 2⁵, and its memory grows with their number.
 const BLOCK_SHIFT: u32 = 5;

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use super::Target;
-use crate::ids::BodyHandle;
-use crate::tiles::TileRef;
+use crate::ids::{BodyHandle, TileRef};
 use crate::world::body::Flags;
 use crate::world::layers::Layers;
 use crate::world::view::BodyRef;

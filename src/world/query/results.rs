@@ -8,8 +8,7 @@ use std::ops::Deref;
 use smallvec::SmallVec;
 
 use crate::geometry::{ShapeHit, Side, Vec2};
-use crate::ids::BodyHandle;
-use crate::tiles::TileRef;
+use crate::ids::{BodyHandle, TileRef};
 
 /// Answers up to this long need no allocation.
 pub(super) const INLINE_MATCHES: usize = 16;

@@ -2,7 +2,8 @@
 
 use super::{Caster, Hit, QueryFilter, Target};
 use crate::geometry::{PlacedShape, Ray, Vec2};
-use crate::tiles::{TileHit, TileRef};
+use crate::ids::TileRef;
+use crate::tiles::TileHit;
 use crate::world::tile_layers::HeldLayer;
 
 impl HeldLayer {
