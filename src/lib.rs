@@ -86,6 +86,8 @@ mod mover;
 mod narrow;
 mod parallel;
 mod profile;
+#[cfg(feature = "serde")]
+mod saved;
 pub mod scenes;
 mod scratch;
 mod simd;

@@ -9,6 +9,10 @@ mod drawing {}
 #[doc = include_str!("../docs/geometry.md")]
 mod geometry {}
 
+#[cfg(feature = "serde")]
+#[doc = include_str!("../docs/saving.md")]
+mod saving {}
+
 #[doc = include_str!("../docs/simulation.md")]
 mod simulation {}
 

@@ -7,6 +7,8 @@ mod grid;
 mod hits;
 mod output;
 mod plug_in;
+#[cfg(feature = "serde")]
+mod saved;
 mod search;
 pub(crate) mod sort;
 mod strategy;

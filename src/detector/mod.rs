@@ -2,6 +2,8 @@
 
 mod engine;
 mod neighbors;
+#[cfg(feature = "serde")]
+pub(crate) mod saved;
 mod settings;
 mod stats;
 mod wrap;

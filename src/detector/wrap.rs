@@ -54,6 +54,13 @@ impl Wrap {
     pub fn with_y(self, range: Range<f32>) -> Result<Self, Error> {
         Ok(Self { axes: [self.axes[0], Some(Period::new(range)?)] })
     }
+
+    /// For x and y, a start and an end that give this same wrap.
+    #[cfg(feature = "serde")]
+    pub(super) fn ranges(self) -> [Option<[f32; 2]>; 2] {
+        let ends = |Period { start, length }| [start as f32, (start + length) as f32];
+        self.axes.map(|period| period.map(ends))
+    }
 }
 
 impl Period {

@@ -21,6 +21,8 @@ mod ray;
 pub(crate) mod real;
 mod results;
 mod rotation;
+#[cfg(feature = "serde")]
+pub(crate) mod saved;
 mod seams;
 mod separation;
 mod shape;

@@ -7,8 +7,8 @@ use super::{Fault, Vec2};
 /// One made from an angle that is not finite is refused where it is used.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Rotation {
-    cos: f32,
-    sin: f32,
+    pub(super) cos: f32,
+    pub(super) sin: f32,
 }
 
 impl Rotation {

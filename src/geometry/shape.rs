@@ -192,7 +192,7 @@ impl Shape {
         Self(Kind::Polygon(polygon))
     }
 
-    fn from_parts(parts: Vec<Shape>) -> Self {
+    pub(super) fn from_parts(parts: Vec<Shape>) -> Self {
         Self(Kind::Compound(Arc::new(Compound::new(parts))))
     }
 

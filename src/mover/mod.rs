@@ -14,6 +14,8 @@ mod push;
 mod respond;
 mod ride;
 mod rules;
+#[cfg(feature = "serde")]
+mod saved;
 mod scene;
 mod settle;
 mod step;

@@ -5,9 +5,9 @@ use crate::geometry::{Extent, PixelMask, Precise, Side, Sides};
 /// Swaps x and y, then reverses either. Every series of flips comes to one of these eight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flip {
-    swap: bool,
-    reverse_x: bool,
-    reverse_y: bool,
+    pub(super) swap: bool,
+    pub(super) reverse_x: bool,
+    pub(super) reverse_y: bool,
 }
 
 impl Flip {

@@ -25,16 +25,16 @@ use crate::ids::TileId;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct TileKind {
-    fill: Fill,
-    offset: Vec2,
-    flip: Flip,
+    pub(super) fill: Fill,
+    pub(super) offset: Vec2,
+    pub(super) flip: Flip,
     pub(super) sides: Sides,
     pub(super) passable: bool,
     pub(super) user_data: u64,
 }
 
 #[derive(Clone, Debug)]
-enum Fill {
+pub(super) enum Fill {
     Empty,
     Full,
     Shape(Shape),

@@ -38,7 +38,7 @@ pub struct TileLayer {
     name: Arc<str>,
     tile_size: Vec2,
     origin: Vec2,
-    extent: Option<CellRange>,
+    pub(super) extent: Option<CellRange>,
     closed_edges: Sides,
     pub(super) store: Store,
     pub(super) kinds: Arc<HashMap<TileId, FittedKind>>,

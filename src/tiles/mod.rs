@@ -6,6 +6,8 @@ mod flip;
 mod kind;
 mod layer;
 mod questions;
+#[cfg(feature = "serde")]
+pub(crate) mod saved;
 mod search;
 mod solids;
 mod store;

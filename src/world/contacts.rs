@@ -35,7 +35,7 @@ pub struct BodyContact {
 
 impl BodyContact {
     #[inline]
-    fn new([a, b]: [BodyHandle; 2], sensor: bool, manifold: Manifold) -> Self {
+    pub(super) fn new([a, b]: [BodyHandle; 2], sensor: bool, manifold: Manifold) -> Self {
         Self { a, b, normal: manifold.normal, depth: manifold.depth, sensor, manifold }
     }
 
@@ -64,7 +64,7 @@ impl BodyContact {
 pub(super) struct Contacts {
     found: Found,
     /// Empty, or all of the contacts while `found` is empty.
-    settled: Vec<BodyContact>,
+    pub settled: Vec<BodyContact>,
     /// For each end of each contact, the body's slot and the contact's position. It is sorted by
     /// the slot and then by the other body.
     by_body: Lazy<Vec<[u32; 2]>, PairSorter>,

@@ -49,9 +49,9 @@ type HandlePair = (BodyHandle, BodyHandle);
 
 #[derive(Default)]
 pub(super) struct Events {
-    latest: Vec<Event>,
+    pub latest: Vec<Event>,
     /// The pairs that began and have not ended, in order.
-    running: Vec<HandlePair>,
+    pub running: Vec<HandlePair>,
     scratch: Scratch<Buffers>,
 }
 clone_by_field!(Events { latest, running, scratch });

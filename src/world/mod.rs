@@ -12,6 +12,8 @@ mod hash;
 mod layers;
 mod lazy;
 mod query;
+#[cfg(feature = "serde")]
+mod saved;
 mod separate;
 mod set;
 mod settings;

@@ -12,18 +12,18 @@ pub(super) const FIXED: u32 = 1 << 31;
 /// The most bodies that a world holds of each sort, fixed and not.
 pub(crate) const MAX_WORLD_BODIES: usize = 1 << 26;
 
-const NO_ROW: u32 = u32::MAX;
+pub(super) const NO_ROW: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-struct Slot {
-    generation: u32,
-    row: u32,
+pub(super) struct Slot {
+    pub generation: u32,
+    pub row: u32,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Slots {
-    slots: Vec<Slot>,
-    free: Vec<u32>,
+    pub slots: Vec<Slot>,
+    pub free: Vec<u32>,
 }
 clone_by_field!(Slots { slots, free });
 

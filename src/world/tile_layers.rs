@@ -19,8 +19,8 @@ pub(super) struct HeldLayer {
 #[derive(Debug, Default)]
 pub(super) struct TileLayers {
     /// In order of id.
-    held: Vec<HeldLayer>,
-    next_id: u32,
+    pub held: Vec<HeldLayer>,
+    pub next_id: u32,
 }
 clone_by_field!(TileLayers { held, next_id });
 

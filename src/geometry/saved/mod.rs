@@ -1,0 +1,7 @@
+//! The saved forms of values and shapes.
+
+mod document;
+mod shapes;
+mod values;
+
+pub(crate) use document::{Document, Loaded, MaskNumber, ShapeNumber, Tables, saved_as_document};

@@ -1,0 +1,127 @@
+//! The saved forms of a response, and of a character with what it remembers.
+
+use serde::{Deserialize, Serialize};
+
+use super::character::{Footing, Support, Surface};
+use super::{Character, Response};
+use crate::geometry::saved::saved_as_document;
+use crate::geometry::{MAX_COORDINATE, Pose, Vec2, check_length};
+use crate::ids::BodyHandle;
+use crate::saved::{Checked, require, saved_as};
+use crate::world::Target;
+
+/// A point on a body: its position, a turned corner and a radius, each up to the limit.
+const MAX_SURFACE_COORDINATE: f32 = 4.0 * MAX_COORDINATE;
+/// Far more than rounding adds to the length of a unit vector.
+const MAX_NORMAL_LENGTH: f32 = 1.001;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Response", rename_all = "snake_case")]
+enum SavedResponse {
+    Slide,
+    Bounce(f32),
+    Stick,
+    Pass,
+    Custom,
+}
+
+saved_as!(Response => SavedResponse,
+    save: |&response| match response {
+        Response::Slide => SavedResponse::Slide,
+        Response::Bounce(share) => SavedResponse::Bounce(restitution(share)?),
+        Response::Stick => SavedResponse::Stick,
+        Response::Pass => SavedResponse::Pass,
+        Response::Custom => SavedResponse::Custom,
+    },
+    load: |response| match response {
+        SavedResponse::Slide => Response::Slide,
+        SavedResponse::Bounce(share) => Response::Bounce(restitution(share)?),
+        SavedResponse::Stick => Response::Stick,
+        SavedResponse::Pass => Response::Pass,
+        SavedResponse::Custom => Response::Custom,
+    },
+);
+
+fn restitution(share: f32) -> Checked<f32> {
+    check_length("restitution", share)?;
+    Ok(share)
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Character", deny_unknown_fields)]
+struct SavedCharacter {
+    up: Vec2,
+    max_slope_degrees: f32,
+    step_height: f32,
+    ground: Option<SavedSurface>,
+    wall: Option<SavedSurface>,
+    ceiling: Option<SavedSurface>,
+    support: Option<SavedSupport>,
+    drop_left: f32,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Surface", deny_unknown_fields)]
+struct SavedSurface {
+    target: Target,
+    normal: Vec2,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Support", deny_unknown_fields)]
+struct SavedSupport {
+    body: BodyHandle,
+    pose: Pose,
+    point: Vec2,
+}
+
+saved_as_document!(Character => SavedCharacter,
+    save: |character, _| SavedCharacter::of(character),
+    load: |character, _| character.load(),
+);
+
+impl SavedCharacter {
+    fn of(character: &Character) -> Checked<Self> {
+        character.check()?;
+        let &Character { up, max_slope_degrees, step_height, footing, drop_left } = character;
+        let Footing { ground, wall, ceiling, support } = footing;
+        let [ground, wall, ceiling] = [ground, wall, ceiling].map(|surface| {
+            surface.map(|Surface { target, normal }| SavedSurface { target, normal })
+        });
+        let support =
+            support.map(|Support { body, pose, point }| SavedSupport { body, pose, point });
+        Ok(Self { up, max_slope_degrees, step_height, ground, wall, ceiling, support, drop_left })
+    }
+
+    fn load(self) -> Checked<Character> {
+        let Self { up, max_slope_degrees, step_height, drop_left, .. } = self;
+        let footing = Footing {
+            ground: self.ground.map(SavedSurface::load).transpose()?,
+            wall: self.wall.map(SavedSurface::load).transpose()?,
+            ceiling: self.ceiling.map(SavedSurface::load).transpose()?,
+            support: self.support.map(SavedSupport::load).transpose()?,
+        };
+        require((0.0..=1.0).contains(&drop_left), "drop_left must be from 0 to 1")?;
+        let character = Character { up, max_slope_degrees, step_height, footing, drop_left };
+        character.check()?;
+        Ok(character)
+    }
+}
+
+impl SavedSurface {
+    fn load(self) -> Checked<Surface> {
+        let Self { target, normal } = self;
+        require(normal.length() <= MAX_NORMAL_LENGTH, "a normal must be a unit vector")?;
+        Ok(Surface { target, normal })
+    }
+}
+
+impl SavedSupport {
+    fn load(self) -> Checked<Support> {
+        let Self { body, pose, point } = self;
+        pose.check()?;
+        let is_near = [point.x, point.y].iter().all(|value| value.abs() <= MAX_SURFACE_COORDINATE);
+        require(is_near, "the point of support is beyond the coordinate limit")?;
+        Ok(Support { body, pose, point })
+    }
+}
