@@ -22,7 +22,7 @@ pub use built_in::{BruteForce, Grid, Quadtree, RTree};
 pub(crate) use hits::{BATCH, Batch};
 pub(crate) use output::Output;
 pub use plug_in::{Bounds, BroadPhase, DEFAULT_PAIR_LIMIT, Pair, PairList};
-pub(crate) use plug_in::{BoundsColumns, CloneBroadPhase, push_pairs};
+pub(crate) use plug_in::{BoundsColumns, push_pairs};
 pub(crate) use search::{Search, Sink, Workspace};
 pub use strategy::Strategy;
 pub(crate) use table::Records;

@@ -2,8 +2,6 @@
 
 use std::any::Any;
 
-use fearless_simd::prelude::*;
-
 use super::{Batch, Bodies, Method, Output, Search, Sets, Workspace};
 use crate::error::{Culprit, Error};
 use crate::geometry::Aabb;

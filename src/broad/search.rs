@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::grid::GridSpace;
 use super::hits::Outlet;
-use super::table::Table;
 use super::tree::TreeSpace;
 use super::{Batch, Method, Quadtree, Sets, Strategy, brute};
 use crate::error::Error;

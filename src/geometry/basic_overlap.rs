@@ -85,6 +85,17 @@ pub(crate) fn box_and_disc(a: Aabb, b: Disc) -> Option<WayOut> {
     (exit.depth > 0.0).then_some(exit)
 }
 
+/// Whether [`box_and_disc`] finds an overlap. It branches only near a tangent.
+#[inline]
+pub(crate) fn box_meets_disc(a: Aabb, b: Disc) -> bool {
+    let offset = b.center - nearest_in_box(a, b.center).0;
+    let (distance_squared, reach_squared) = (offset.dot(offset), b.radius * b.radius);
+    if (distance_squared - reach_squared).abs() <= reach_squared * NEAR_TANGENT + TINY_SQUARE {
+        return box_and_disc(a, b).is_some();
+    }
+    distance_squared < reach_squared
+}
+
 #[inline]
 pub(crate) fn disc_and_box(a: Disc, b: Aabb) -> Option<WayOut> {
     let (nearest, inside) = nearest_in_box(b, a.center);
@@ -100,13 +111,8 @@ pub(crate) fn disc_and_box(a: Disc, b: Aabb) -> Option<WayOut> {
 #[inline]
 fn nearest_in_box(aabb: Aabb, point: Vec2) -> (Vec2, bool) {
     let clamp = |v: f32, min: f32, max: f32| {
-        if v < min {
-            min
-        } else if v > max {
-            max
-        } else {
-            v
-        }
+        let v = if v < min { min } else { v };
+        if v > max { max } else { v }
     };
     let nearest =
         Vec2::new(clamp(point.x, aabb.min.x, aabb.max.x), clamp(point.y, aabb.min.y, aabb.max.y));

@@ -3,7 +3,7 @@
 use super::buffers::keep_headroom;
 use crate::broad::sort::{Keyed, Sorter};
 use crate::scratch::room;
-use crate::simd::Isa;
+use crate::simd::{Isa, dispatch};
 
 /// A list of pairs, with the memory to sort it.
 #[derive(Debug, Default)]
@@ -40,4 +40,26 @@ impl PairSorter {
         }
         sorted
     }
+}
+
+/// Sorts distinct keys. A few are placed by counting those below each, which has no branch to
+/// mispredict.
+pub(super) fn sort_distinct(isa: Isa, keys: &mut [u64]) {
+    const FEW: usize = 32;
+    if !(3..=FEW).contains(&keys.len()) {
+        return keys.sort_unstable();
+    }
+    dispatch!(isa, _simd => {
+        let mut unsorted = [u64::MAX; FEW];
+        unsorted[..keys.len()].copy_from_slice(keys);
+        let mut places = [0u64; FEW];
+        for &key in &*keys {
+            for (place, &other) in places.iter_mut().zip(&unsorted) {
+                *place += u64::from(key < other);
+            }
+        }
+        for (&place, &key) in places.iter().zip(&unsorted).take(keys.len()) {
+            keys[place as usize] = key;
+        }
+    });
 }

@@ -60,7 +60,7 @@ impl Sample {
         let [xs, ys, widths, heights] = &mut self.fields;
         for sample in 0..count {
             // Even steps would miss what a regular layout of bodies hides between them.
-            let index = (u64::from(scramble(sample as u32 + 1)) * bodies as u64 >> 32) as usize;
+            let index = ((u64::from(scramble(sample as u32 + 1)) * bodies as u64) >> 32) as usize;
             let (set, index) = match sets.second {
                 Some(second) if index >= sets.first.len() => (second, index - sets.first.len()),
                 _ => (sets.first, index),

@@ -1,20 +1,28 @@
 //! The bodies nearest to a point, and the bodies near each other.
 
+use std::ops::ControlFlow;
+
 use smallvec::SmallVec;
 
 use super::results::INLINE_MATCHES;
 use super::{Matches, NearBodies, NearBody, QueryFilter};
 use crate::error::Error;
 use crate::geometry::{Vec2, check_length};
+use crate::ids::BodyHandle;
 use crate::profile::zone;
+use crate::simd::Isa;
 use crate::world::World;
 use crate::world::bounds::grown;
+use crate::world::set::BodySet;
 use crate::world::slots::FIXED;
-use crate::world::tree::{Around, Entry, Join};
+use crate::world::sort::sort_distinct;
+use crate::world::tree::{Around, Ball, Entry, Join, ROW_BATCH, Tree};
 use crate::world::view::BodyRef;
 
 /// Up to this many of the nearest are kept in order as they turn up.
 const MOST_KEPT_IN_ORDER: usize = 64;
+/// The leaves around a point seldom hold more than this many.
+const MOST_GUESSED: usize = 20;
 
 /// Queries for nearness. They measure to the surfaces of bodies, and do not see tiles.
 impl World {
@@ -35,10 +43,16 @@ impl World {
         for set in self.store.sets().into_iter().filter(|_| count > 0) {
             let Some(tree) = set.tree(self.detector.isa()) else { continue };
             let (isa, limit) = (self.detector.isa(), best.limit());
+            if best.offer_from_guess(isa, (set, tree), point, &filter).is_some() {
+                continue;
+            }
             tree.visit_ranked(isa, Around(point), filter.layers(), limit, &mut |row| {
                 let body = BodyRef { set, row: row as usize };
                 if filter.accepts_body(body) {
-                    best.offer(body, body.with_placed(|placed| placed.distance_to_point(point)));
+                    best.offer(
+                        body.handle(),
+                        body.with_placed(|placed| placed.distance_to_point(point)),
+                    );
                 }
                 best.limit()
             });
@@ -120,11 +134,11 @@ impl Best {
     }
 
     #[inline]
-    fn offer(&mut self, body: BodyRef, distance: f32) {
+    fn offer(&mut self, body: BodyHandle, distance: f32) {
         if distance > self.farthest || distance.is_infinite() {
             return;
         }
-        let near = NearBody { body: body.handle(), distance };
+        let near = NearBody { body, distance };
         if self.count > MOST_KEPT_IN_ORDER {
             self.kept.push(near);
             if self.kept.len() / 2 >= self.count {
@@ -145,6 +159,43 @@ impl Best {
         }
         kept[at] = near;
         self.note_farthest();
+    }
+
+    /// Offers the nearest bodies of a set, if a guessed ball turns out to hold them. Measuring a
+    /// few too many costs far less than the branches of a walk that goes nearest first.
+    #[inline]
+    fn offer_from_guess(
+        &mut self,
+        isa: Isa,
+        (set, tree): (&BodySet, &Tree),
+        point: Vec2,
+        filter: &QueryFilter<'_>,
+    ) -> Option<()> {
+        let ball: Ball =
+            (self.count <= MOST_GUESSED).then(|| tree.guess_ball(isa, point, self.count))??;
+        let (mut ranks, mut count, mut seen) = ([0; ROW_BATCH], 0, 0);
+        let gathered = tree.gather(isa, ball, filter.layers(), &mut |rows| {
+            seen += rows.len();
+            if seen > ROW_BATCH {
+                return ControlFlow::Break(());
+            }
+            for &row in rows {
+                let body = BodyRef { set, row: row as usize };
+                let distance = body.with_placed(|placed| placed.distance_to_point(point));
+                ranks[count] = rank(&NearBody { body: body.handle(), distance });
+                let is_in_ball = distance * distance + f32::MIN_POSITIVE <= ball.radius_squared;
+                count += usize::from(is_in_ball & filter.accepts_body(body));
+            }
+            ControlFlow::Continue(())
+        });
+        if gathered.is_break() || count < self.count {
+            return None;
+        }
+        sort_distinct(isa, &mut ranks[..count]);
+        for &rank in &ranks[..self.count] {
+            self.offer(set.slots.current(rank as u32), f32::from_bits((rank >> 32) as u32));
+        }
+        Some(())
     }
 
     fn trim(&mut self) {

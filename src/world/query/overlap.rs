@@ -1,5 +1,7 @@
 //! What is at a point, in a box or under a shape.
 
+use std::ops::ControlFlow;
+
 use smallvec::SmallVec;
 
 use super::{Matches, QueryFilter, Target};
@@ -8,11 +10,11 @@ use crate::geometry::basic_overlap::{self, Disc};
 use crate::geometry::{Aabb, Kind, PlacedShape, Pose, Shape, Vec2};
 use crate::ids::BodyHandle;
 use crate::world::World;
+use crate::world::set::BodySet;
+use crate::world::sort::sort_distinct;
 use crate::world::tile_layers::HeldLayer;
+use crate::world::tree::ROW_BATCH;
 use crate::world::view::BodyRef;
-
-/// Handles that are sorted without allocating.
-const INLINE_HANDLES: usize = 64;
 
 /// Queries for overlap. Touching is not overlapping. Answers list bodies in order of handle, then
 /// tiles in order of layer and cell. A value that breaks the rules of geometry gives
@@ -29,7 +31,7 @@ impl World {
     ) -> Result<Matches<Target>, Error> {
         let point = point.into();
         point.check().map_err(Error::argument("point"))?;
-        let holds = |body: BodyRef, _| body.placed().contains_unchecked(point);
+        let holds = |body: BodyRef| body.placed().contains_unchecked(point);
         let tile = |held: &HeldLayer| held.tile_at(point, &filter);
         Ok(self.overlapping(Aabb::new(point, point), &filter, holds, tile))
     }
@@ -42,15 +44,16 @@ impl World {
         area.check().map_err(Error::argument("box"))?;
         let shape = Shape::aabb(area);
         let probe = PlacedShape::new(&shape, Pose::IDENTITY);
-        let overlaps = |body: BodyRef, bounds: Aabb| {
+        let overlaps = |body: BodyRef| {
+            if body.set.census.not_circles == 0 {
+                let disc = Disc { center: body.position(), radius: body.set.radii[body.row] };
+                return basic_overlap::box_meets_disc(area, disc);
+            }
+            let bounds = body.bounds();
             let well_inside = (area.min.x < bounds.min.x)
                 & (area.min.y < bounds.min.y)
                 & (bounds.max.x < area.max.x)
                 & (bounds.max.y < area.max.y);
-            if body.set.census.not_circles == 0 {
-                let disc = || Disc { center: body.position(), radius: body.set.radii[body.row] };
-                return well_inside || basic_overlap::box_and_disc(area, disc()).is_some();
-            }
             // A mask may have no solid pixel.
             (well_inside && !matches!(body.shape().0, Kind::Mask(_)))
                 || probe.overlaps(body.placed())
@@ -69,7 +72,7 @@ impl World {
         filter: QueryFilter<'_>,
     ) -> Result<Matches<Target>, Error> {
         let probe = shape.at(pose)?;
-        let overlaps = |body: BodyRef, _| probe.overlaps(body.placed());
+        let overlaps = |body: BodyRef| probe.overlaps(body.placed());
         Ok(self.overlapping(probe.bounds(), &filter, overlaps, |held| {
             held.overlapping(probe, &filter)
         }))
@@ -104,44 +107,50 @@ impl World {
         filter: &QueryFilter<'_>,
         mut visit: impl FnMut(BodyRef<'a>),
     ) {
-        self.visit_bounds(area, filter, |body, _| visit(body));
+        self.visit_rows(area, filter, |set, rows| {
+            let bodies = rows.iter().map(|&row| BodyRef { set, row: row as usize });
+            bodies.filter(|&body| filter.accepts_body(body)).for_each(&mut visit);
+        });
     }
 
     #[inline]
-    fn visit_bounds<'a>(
+    fn visit_rows<'a>(
         &'a self,
         area: Aabb,
         filter: &QueryFilter<'_>,
-        mut visit: impl FnMut(BodyRef<'a>, Aabb),
+        mut visit: impl FnMut(&'a BodySet, &[u32]),
     ) {
         for set in self.store.sets() {
             let Some(tree) = set.tree(self.detector.isa()) else { continue };
-            tree.visit_area(self.detector.isa(), area, filter.layers(), &mut |row, bounds| {
-                let body = BodyRef { set, row: row as usize };
-                if filter.accepts_body(body) {
-                    visit(body, bounds);
-                }
+            let _ = tree.gather(self.detector.isa(), area, filter.layers(), &mut |rows| {
+                visit(set, rows);
+                ControlFlow::Continue(())
             });
         }
     }
 
-    /// `overlaps` judges each body near `area`, given its bounds; `tiles` lists a layer's, in order.
+    /// `overlaps` judges each body near `area`; `tiles` lists a layer's, in order.
     #[inline]
     fn overlapping<'a, I: IntoIterator<Item = Target>>(
         &'a self,
         area: Aabb,
         filter: &QueryFilter<'_>,
-        overlaps: impl Fn(BodyRef, Aabb) -> bool,
+        overlaps: impl Fn(BodyRef) -> bool,
         tiles: impl Fn(&'a HeldLayer) -> I,
     ) -> Matches<Target> {
-        let mut handles = SmallVec::<[u64; INLINE_HANDLES]>::new();
-        self.visit_bounds(area, filter, |body, bounds| {
-            if overlaps(body, bounds) {
-                handles.push(body.handle().to_bits());
+        let mut handles = SmallVec::<[u64; ROW_BATCH]>::new();
+        self.visit_rows(area, filter, |set, rows| {
+            // Without a branch on each verdict, the cache misses of the bodies overlap.
+            let (mut kept, mut count) = ([0; ROW_BATCH], 0);
+            for &row in rows {
+                let body = BodyRef { set, row: row as usize };
+                kept[count] = body.handle().to_bits();
+                count += usize::from(filter.accepts_body(body) && overlaps(body));
             }
+            handles.extend_from_slice(&kept[..count]);
         });
-        handles.sort_unstable();
-        let mut found = SmallVec::new();
+        sort_distinct(self.detector.isa(), &mut handles);
+        let mut found = SmallVec::with_capacity(handles.len());
         found.extend(handles.iter().map(|&bits| Target::Body(BodyHandle::from_bits(bits))));
         for held in self.tiles.in_mask(filter.layers()) {
             found.extend(tiles(held));

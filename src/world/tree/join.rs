@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8};
 
+use super::gather::pack;
 use super::node::{BRANCH, WIDTH};
 use super::spatial_order::{SpatialOrder, unsorted};
 use super::{Entry, Tree};
@@ -173,7 +174,6 @@ impl Writer<'_> {
     fn push<S: Simd>(&mut self, simd: S, first: u32, seconds: u32x8<S>, lanes: mask32x8<S>) {
         let range = self.len..self.len + WIDTH;
         u32x8::splat(simd, first).store_slice(&mut self.firsts[range.clone()]);
-        seconds.compress(lanes).store_slice(&mut self.seconds[range]);
-        self.len += lanes.to_bitmask().count_ones() as usize;
+        self.len += pack(seconds, lanes, &mut self.seconds[range]);
     }
 }

@@ -5,12 +5,14 @@
 
 mod build;
 mod edit;
+mod gather;
 mod join;
 mod node;
 mod search;
 mod spatial_order;
 
 pub(super) use build::Builder;
+pub(super) use gather::{Ball, ROW_BATCH};
 pub(super) use join::Join;
 pub(super) use node::Entry;
 pub(super) use search::{Around, Path};

@@ -55,7 +55,7 @@ impl Entry {
 /// A query reads the first three cache lines.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub(super) struct Node {
+pub(in crate::world) struct Node {
     pub min_x: [f32; WIDTH],
     pub min_y: [f32; WIDTH],
     pub max_x: [f32; WIDTH],
@@ -64,7 +64,7 @@ pub(super) struct Node {
     layers: [u32; WIDTH],
     masks: [u32; WIDTH],
     /// None for the root.
-    pub parent: Option<Seat>,
+    pub(super) parent: Option<Seat>,
 }
 
 impl Node {

@@ -1,4 +1,4 @@
-//! Walking the tree for one query: everything in an area, or the nearest things first.
+//! Walking the tree for one query, the nearest things first.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
@@ -13,7 +13,7 @@ use crate::world::layers::Layers;
 /// Deeper walks spill to the heap.
 const INLINE_STACK: usize = 96;
 /// How far, as a share, a box's rank may exceed the exact answer for the shape in it.
-const RANK_SLACK: f32 = 1.0 + 1.0 / (1 << 16) as f32;
+pub(super) const RANK_SLACK: f32 = 1.0 + 1.0 / (1 << 16) as f32;
 /// How far, as a share of its coordinates, a probe is widened against rounding.
 const PROBE_SLACK: f32 = 4.0 * f32::EPSILON;
 
@@ -72,11 +72,6 @@ impl Probe for Around {
 }
 
 impl Tree {
-    /// Calls `visit` with the row and bounds of each body in `mask` that overlaps or touches `area`.
-    pub fn visit_area(&self, isa: Isa, area: Aabb, mask: Layers, visit: &mut dyn FnMut(u32, Aabb)) {
-        dispatch!(isa, simd => self.walk_area(simd, area, mask, visit));
-    }
-
     /// Calls `visit` with the row of each body in `mask` that ranks within a limit, roughly in
     /// order of rank. It returns the limit from then on.
     pub fn visit_ranked(
@@ -88,28 +83,6 @@ impl Tree {
         visit: &mut dyn FnMut(u32) -> f32,
     ) {
         dispatch!(isa, simd => self.walk_ranked(simd, probe, mask, limit, visit));
-    }
-
-    #[inline(always)]
-    fn walk_area<S: Simd>(
-        &self,
-        simd: S,
-        area: Aabb,
-        mask: Layers,
-        visit: &mut dyn FnMut(u32, Aabb),
-    ) {
-        let mut stack = SmallVec::<[u32; INLINE_STACK]>::new();
-        stack.push(self.root);
-        while let Some(node) = stack.pop() {
-            let node = &self.nodes[node as usize];
-            let found = node.reaching(simd, area) & node.on_layers(simd, mask);
-            for lane in lanes_in(found.to_bitmask()) {
-                match node.ids[lane] {
-                    id if id & BRANCH != 0 => stack.push(id & !BRANCH),
-                    row => visit(row, node.get(lane).bounds),
-                }
-            }
-        }
     }
 
     #[inline(always)]
@@ -153,7 +126,7 @@ impl Tree {
 }
 
 #[inline(always)]
-fn boxes_of<S: Simd>(simd: S, node: &Node) -> [f32x8<S>; 4] {
+pub(super) fn boxes_of<S: Simd>(simd: S, node: &Node) -> [f32x8<S>; 4] {
     [
         f32x8::load_array_ref(simd, &node.min_x),
         f32x8::load_array_ref(simd, &node.min_y),

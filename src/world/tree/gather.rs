@@ -1,0 +1,157 @@
+//! Gathering all the bodies in a region, in batches.
+//!
+//! The walk is breadth first and has no branch for a lane, so the cache misses of a level overlap.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, mask32x8, u32x8};
+
+use super::Tree;
+use super::node::{BRANCH, Node, WIDTH, lanes_in};
+use super::search::{Around, Probe, RANK_SLACK, boxes_of};
+use crate::geometry::{Aabb, Vec2};
+use crate::simd::{Isa, dispatch};
+use crate::world::layers::Layers;
+
+/// No batch has more rows than this.
+pub(in crate::world) const ROW_BATCH: usize = 64;
+/// Once this many nodes have been queued, each that is left gets a walk of its own.
+const QUEUE: usize = 128;
+/// Halvings that bring a guessed radius close enough.
+const BISECTIONS: usize = 6;
+
+pub(in crate::world) trait Region: Copy {
+    /// The lanes whose boxes overlap or touch it.
+    fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S>;
+}
+
+impl Region for Aabb {
+    #[inline(always)]
+    fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S> {
+        node.reaching(simd, self)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::world) struct Ball {
+    pub center: Vec2,
+    pub radius_squared: f32,
+}
+
+impl Region for Ball {
+    #[inline(always)]
+    fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S> {
+        let (ranks, _) = Around(self.center).rank(simd, boxes_of(simd, node));
+        ranks.simd_le(self.radius_squared * RANK_SLACK)
+    }
+}
+
+type Visit<'a> = dyn FnMut(&[u32]) -> ControlFlow<()> + 'a;
+
+impl Tree {
+    /// Visits the rows of the bodies in `mask` whose bounds reach a region.
+    #[inline]
+    pub fn gather(
+        &self,
+        isa: Isa,
+        region: impl Region,
+        mask: Layers,
+        visit: &mut Visit,
+    ) -> ControlFlow<()> {
+        self.gather_below(isa, self.root, region, mask, visit)
+    }
+
+    fn gather_below(
+        &self,
+        isa: Isa,
+        top: u32,
+        region: impl Region,
+        mask: Layers,
+        visit: &mut Visit,
+    ) -> ControlFlow<()> {
+        dispatch!(isa, simd => {
+            let (mut queue, mut rows) = ([top; QUEUE + WIDTH], [0; ROW_BATCH]);
+            let (mut done, mut queued, mut found) = (0, 1, 0);
+            while done < queued && queued <= QUEUE {
+                let node = &self.nodes[queue[done] as usize];
+                done += 1;
+                let reached = region.reaches(simd, node) & node.on_layers(simd, mask);
+                let ids = u32x8::load_array_ref(simd, &node.ids);
+                let bodies = (ids & BRANCH).simd_eq(0);
+                queued += pack(ids & !BRANCH, reached & !bodies, &mut queue[queued..]);
+                found += pack(ids, reached & bodies, &mut rows[found..]);
+                if found > ROW_BATCH - WIDTH {
+                    visit(&rows[..std::mem::take(&mut found)])?;
+                }
+            }
+            if found > 0 {
+                visit(&rows[..found])?;
+            }
+            queue[done..queued].iter().try_for_each(|&node| self.gather_below(isa, node, region, mask, visit))
+        })
+    }
+
+    /// A ball that probably holds `count` bodies and not many more, judged from the leaves that
+    /// share a parent with the nearest one.
+    pub fn guess_ball(&self, isa: Isa, center: Vec2, count: usize) -> Option<Ball> {
+        dispatch!(isa, simd => {
+            let far = f32x8::splat(simd, f32::INFINITY);
+            let parent = self.parent_of_near_leaf(simd, center);
+            let mut distances = [far; WIDTH];
+            for (distances, &id) in distances.iter_mut().zip(&parent.ids) {
+                let leaf = self.nodes.get((id ^ BRANCH) as usize).unwrap_or(&Node::EMPTY);
+                let [min_x, min_y, max_x, max_y] = boxes_of(simd, leaf);
+                // A vacant lane gives NaN, which is within no radius.
+                let (dx, dy) = ((min_x + max_x) * 0.5 - center.x, (min_y + max_y) * 0.5 - center.y);
+                *distances = dx * dx + dy * dy;
+            }
+            let mut farthest = f32x8::splat(simd, 0.0);
+            for distances in distances {
+                farthest = distances.simd_gt(farthest).select(distances, farthest);
+            }
+            let mut radius_squared = farthest.reduce_max();
+            if count_within(&distances, radius_squared) < count {
+                return None;
+            }
+            let mut step = radius_squared;
+            for _ in 0..BISECTIONS {
+                step *= 0.5;
+                let holds_enough = count_within(&distances, radius_squared - step) >= count;
+                radius_squared -= step * f32::from(u8::from(holds_enough));
+            }
+            Some(Ball { center, radius_squared })
+        })
+    }
+
+    #[inline(always)]
+    fn parent_of_near_leaf<S: Simd>(&self, simd: S, point: Vec2) -> &Node {
+        let mut node = &self.nodes[self.root as usize];
+        let mut parent = node;
+        loop {
+            let (ranks, _) = Around(point).rank(simd, boxes_of(simd, node));
+            let nearest = lanes_in(ranks.simd_eq(ranks.reduce_min()).to_bitmask()).next();
+            // The id of a body, or of a vacant lane, names no node.
+            match nearest.and_then(|lane| self.nodes.get((node.ids[lane] ^ BRANCH) as usize)) {
+                Some(child) => (parent, node) = (node, child),
+                None => return parent,
+            }
+        }
+    }
+}
+
+/// Writes the chosen lanes to the front of `output`, and returns how many they are.
+#[inline(always)]
+pub(super) fn pack<S: Simd>(values: u32x8<S>, lanes: mask32x8<S>, output: &mut [u32]) -> usize {
+    values.compress(lanes).store_slice(&mut output[..WIDTH]);
+    lanes.to_bitmask().count_ones() as usize
+}
+
+#[inline(always)]
+fn count_within<S: Simd>(distances: &[f32x8<S>; WIDTH], limit: f32) -> usize {
+    let mut lanes = 0;
+    for distances in distances {
+        lanes = lanes << WIDTH | distances.simd_le(limit).to_bitmask();
+    }
+    lanes.count_ones() as usize
+}
