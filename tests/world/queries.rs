@@ -96,3 +96,42 @@ fn queries_stay_right_at_every_scale_at_once() {
         oracle::check_query(&world, &mut random, at);
     }
 }
+
+/// Enough bodies that walks overflow their queues, and that a guessed radius is sometimes wrong.
+#[test]
+fn boxes_and_nearest_bodies_in_a_crowd_match_testing_every_body() {
+    let random = &mut Random(11);
+    for all_circles in [true, false] {
+        let mut world = World::new();
+        for i in 0..4_000 {
+            let shape =
+                if all_circles { Shape::circle(i as f32 % 3.0 / 2.0) } else { random.shape() };
+            let at = random.point([3.0, 60.0, 200.0][i % 3]);
+            let body = hitgrid::Body::new(shape).at([at.x.round(), at.y]).layers(1 << (i % 2));
+            world.insert(if i % 5 == 0 { body.fixed() } else { body }).unwrap();
+        }
+        for round in 0..60 {
+            let (at, reach) = (random.point(220.0), [2.0, 20.0, 300.0][round % 3]);
+            let region = area([at.x.round(), at.x + reach], [at.y, at.y + reach]);
+            let (probe, point) = (Shape::aabb(region), Shape::point());
+            let (probe, point) = (probe.at([0.0, 0.0]).unwrap(), point.at(at).unwrap());
+            let inside = world.bodies().filter(|body| probe.overlaps(body.placed()));
+            let mut inside: Vec<_> = inside.map(|body| body.handle()).collect();
+            inside.sort();
+            assert_eq!(bodies_in(&world, region), inside);
+
+            let (mask, count) = ([1, 3][round % 2], 1 + random.below(24));
+            let seen = world.bodies().filter(|body| body.layers().to_bits() & mask != 0);
+            let mut distances: Vec<_> =
+                seen.map(|body| point.distance(body.placed()).distance).collect();
+            distances.sort_by(f32::total_cmp);
+            let nearest = world.nearest(at, count, ALL.mask(mask)).unwrap();
+            assert_eq!(nearest.len(), count);
+            assert!(
+                nearest
+                    .zip(distances)
+                    .all(|(near, distance)| (near.distance - distance).abs() < 1e-4)
+            );
+        }
+    }
+}
