@@ -70,8 +70,9 @@ impl Tree {
         mask: Layers,
         visit: &mut Visit,
     ) -> ControlFlow<()> {
-        dispatch!(isa, simd => {
-            let (mut queue, mut rows) = ([top; QUEUE + WIDTH], [0; ROW_BATCH]);
+        let mut queue = [top; QUEUE + WIDTH];
+        let left = dispatch!(isa, simd => {
+            let mut rows = [0; ROW_BATCH];
             let (mut done, mut queued, mut found) = (0, 1, 0);
             while done < queued && queued <= QUEUE {
                 let node = &self.nodes[queue[done] as usize];
@@ -88,8 +89,9 @@ impl Tree {
             if found > 0 {
                 visit(&rows[..found])?;
             }
-            queue[done..queued].iter().try_for_each(|&node| self.gather_below(isa, node, region, mask, visit))
-        })
+            ControlFlow::Continue(done..queued)
+        })?;
+        queue[left].iter().try_for_each(|&node| self.gather_below(isa, node, region, mask, visit))
     }
 
     /// A ball that probably holds `count` bodies and not many more, judged from the leaves that
