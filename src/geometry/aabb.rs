@@ -54,6 +54,7 @@ impl Aabb {
     }
 
     /// Accepts a box within the coordinate limit whose edges are in order.
+    #[inline]
     pub(crate) fn check(self) -> Result<(), Fault> {
         check_coordinate("min_x", self.min.x)?;
         check_coordinate("min_y", self.min.y)?;

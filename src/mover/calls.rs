@@ -5,6 +5,7 @@ use super::journey::Journey;
 use super::moved::Moved;
 use super::rules::Mover;
 use super::scene::{Place, Scene};
+use super::short_slide::{ShortSlide, Walls};
 use super::step::Step;
 use crate::error::Error;
 use crate::geometry::{PlacedShape, Pose, Shape, Vec2};
@@ -12,20 +13,56 @@ use crate::ids::BodyHandle;
 use crate::tiles::TileLayer;
 use crate::world::{QueryFilter, World};
 
+/// Checks a move's arguments, and returns the velocity that it starts with.
 #[inline]
-fn set_out<'a>(
-    place: Place<'a>,
-    placed: PlacedShape,
-    displacement: Vec2,
-    mover: &'a Mover<'a>,
-) -> Result<Journey<'a>, Error> {
+fn starting_velocity(displacement: Vec2, mover: &Mover) -> Result<Vec2, Error> {
     displacement.check().map_err(Error::argument("displacement"))?;
     mover.check()?;
-    Ok(Journey::new(Scene::new(place, mover), placed, mover.velocity.unwrap_or(displacement)))
+    Ok(mover.velocity.unwrap_or(displacement))
 }
 
+#[inline(always)]
 fn travel(place: Place, placed: PlacedShape, by: Vec2, mover: &Mover) -> Result<Moved, Error> {
-    let mut journey = set_out(place, placed, by, mover)?;
+    let velocity = starting_velocity(by, mover)?;
+    let mut walls = Walls::new();
+    if let Some(slide) = ShortSlide::new(&Scene::new(place, mover), placed, by, &mut walls) {
+        if let Some(end) = slide.open_end() {
+            return Ok(Moved::at(end, velocity));
+        }
+        if let Some(moved) = slide.finish(velocity) {
+            return Ok(moved);
+        }
+    }
+    travel_by_legs(Scene::new(place, mover), placed, by, velocity)
+}
+
+/// [`travel`] is compiled twice, so that a layer alone pays nothing for a world's filters.
+fn travel_in_layer(
+    layer: &TileLayer,
+    placed: PlacedShape,
+    by: Vec2,
+    mover: &Mover,
+) -> Result<Moved, Error> {
+    travel(Place::Layer(layer), placed, by, mover)
+}
+
+fn travel_in_world(
+    place: Place,
+    placed: PlacedShape,
+    by: Vec2,
+    mover: &Mover,
+) -> Result<Moved, Error> {
+    travel(place, placed, by, mover)
+}
+
+#[inline(never)]
+fn travel_by_legs(
+    scene: Scene,
+    placed: PlacedShape,
+    by: Vec2,
+    velocity: Vec2,
+) -> Result<Moved, Error> {
+    let mut journey = Journey::new(scene, placed, velocity);
     journey.spend(by.into())?;
     journey.finish()
 }
@@ -38,7 +75,8 @@ fn step(
     mover: &Mover,
 ) -> Result<Moved, Error> {
     character.check()?;
-    Step::new(set_out(place, placed, by, mover)?, character).take(character, by.into())
+    let journey = Journey::new(Scene::new(place, mover), placed, starting_velocity(by, mover)?);
+    Step::new(journey, character).take(character, by.into())
 }
 
 /// Moving through a layer alone. Nothing is changed: the caller keeps the position.
@@ -56,7 +94,7 @@ impl TileLayer {
         displacement: impl Into<Vec2>,
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
-        travel(Place::Layer(self), shape.at(pose)?, displacement.into(), &mover.into())
+        travel_in_layer(self, shape.at(pose)?, displacement.into(), &mover.into())
     }
 
     /// Where a character with this shape ends after one step. See [`World::move_character`].
@@ -122,7 +160,7 @@ impl World {
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
         let body = self.body(body)?;
-        travel(Place::Body(self, body), body.placed(), displacement.into(), &mover.into())
+        travel_in_world(Place::Body(self, body), body.placed(), displacement.into(), &mover.into())
     }
 
     /// Where a shape that is not in the world would end, among what the filter accepts.
@@ -138,7 +176,12 @@ impl World {
         mover: impl Into<Mover<'a>>,
         filter: QueryFilter,
     ) -> Result<Moved, Error> {
-        travel(Place::Filtered(self, &filter), shape.at(pose)?, displacement.into(), &mover.into())
+        travel_in_world(
+            Place::Filtered(self, &filter),
+            shape.at(pose)?,
+            displacement.into(),
+            &mover.into(),
+        )
     }
 
     /// Moves a body by one step of a [`Character`].

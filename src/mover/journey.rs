@@ -64,15 +64,6 @@ impl<'a> Journey<'a> {
         (self.position().extent() + self.figure.bounds.scale()) * 2.0 * f64::from(f32::EPSILON)
     }
 
-    /// A displacement, bent to end on the nearest float. An axis that is too small to move the
-    /// mover keeps its value, so that pressing on a wall still hits it.
-    #[inline]
-    pub fn aim(&self, by: Precise) -> Precise {
-        let exact = Precise::from((self.position() + by).rounded()) - self.position();
-        let pick = |exact: f64, given: f64| if exact == 0.0 { given } else { exact };
-        Precise::new(pick(exact.x, by.x), pick(exact.y, by.y))
-    }
-
     /// Moves in a straight line until something blocks, and reports what it passes on the way.
     /// A mover that is inside something gets out first.
     pub fn leg(&mut self, by: Precise) -> Option<Stop> {
@@ -108,8 +99,7 @@ impl<'a> Journey<'a> {
         }
         // Along a wall the goal stays as it was, whatever the rounding at the hit.
         let left = if is_along_axis(face.normal) { goal - self.position() } else { by * (1.0 - t) };
-        let onward = |left: f64, by: f64| if left * by > 0.0 { left } else { 0.0 };
-        Some(Stop { face, rest: Precise::new(onward(left.x, by.x), onward(left.y, by.y)) })
+        Some(Stop { face, rest: rest_after(left, by) })
     }
 
     /// The first thing that blocks a straight move from here. Nothing moves.
@@ -147,13 +137,6 @@ impl<'a> Journey<'a> {
         self.has_passed = true;
     }
 
-    /// Marks the axes on which a surface takes something from a motion.
-    #[inline]
-    pub fn block(&mut self, normal: Precise, motion: Precise) {
-        self.moved.blocked_x |= normal.x * motion.x < 0.0;
-        self.moved.blocked_y |= normal.y * motion.y < 0.0;
-    }
-
     #[inline]
     pub fn finish(mut self) -> Result<Moved, Error> {
         self.moved.position.check().map_err(Error::argument("end of the move"))?;
@@ -163,6 +146,22 @@ impl<'a> Journey<'a> {
         self.moved.pushed = self.scene.displaced;
         Ok(self.moved)
     }
+}
+
+/// A displacement, bent to end on the nearest float. An axis that is too small to move the mover
+/// keeps its value, so that pressing on a wall still hits it.
+#[inline]
+pub(super) fn aim(from: Precise, by: Precise) -> Precise {
+    let exact = Precise::from((from + by).rounded()) - from;
+    let pick = |exact: f64, given: f64| if exact == 0.0 { given } else { exact };
+    Precise::new(pick(exact.x, by.x), pick(exact.y, by.y))
+}
+
+/// What is left of a leg, without any axis that rounding has turned back.
+#[inline]
+pub(super) fn rest_after(left: Precise, by: Precise) -> Precise {
+    let onward = |left: f64, by: f64| if left * by > 0.0 { left } else { 0.0 };
+    Precise::new(onward(left.x, by.x), onward(left.y, by.y))
 }
 
 /// What a leg passes through, each with its `t`.

@@ -18,6 +18,7 @@ mod rules;
 mod saved;
 mod scene;
 mod settle;
+mod short_slide;
 mod step;
 
 pub use character::Character;

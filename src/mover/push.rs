@@ -7,6 +7,7 @@ use super::journey::Journey;
 use super::moved::Pushed;
 use super::rules::Mover;
 use super::scene::{Place, Scene};
+use super::settle::float_past;
 use crate::geometry::real::Real;
 use crate::geometry::{Precise, Vec2};
 use crate::tiles::GO_ON;
@@ -77,16 +78,6 @@ impl<'a> Train<'a> {
             car
         })
     }
-}
-
-/// The first float at or past a point, going along a heading.
-fn float_past(point: Precise, heading: Precise) -> Precise {
-    let past = |value: f64, heading: f64| match value as f32 {
-        float if heading > 0.0 && f64::from(float) < value => float.next_up(),
-        float if heading < 0.0 && f64::from(float) > value => float.next_down(),
-        float => float,
-    };
-    Vec2::new(past(point.x, heading.x), past(point.y, heading.y)).into()
 }
 
 impl<'a> Journey<'a> {

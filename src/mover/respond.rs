@@ -1,7 +1,7 @@
 //! Spending a move: sliding, bouncing and sticking.
 
-use super::journey::{Journey, Stop, hit};
-use super::moved::MoveHit;
+use super::journey::{Journey, Stop, aim, hit};
+use super::moved::{MoveHit, Moved};
 use super::rules::{Mover, Response};
 use crate::error::Error;
 use crate::geometry::{Precise, Vec2};
@@ -19,15 +19,24 @@ pub(super) fn deflected(motion: Precise, normal: Precise, restitution: f64) -> P
     along * motion.dot(along) - normal * (inward * restitution)
 }
 
-impl Journey<'_> {
+impl Moved {
+    /// Marks the axes on which a surface takes something from a motion.
     #[inline]
-    pub fn deflect_velocity(&mut self, normal: Precise, restitution: f64) {
-        self.moved.velocity = deflected(self.moved.velocity.into(), normal, restitution).rounded();
+    pub(super) fn block(&mut self, normal: Precise, motion: Precise) {
+        self.blocked_x |= normal.x * motion.x < 0.0;
+        self.blocked_y |= normal.y * motion.y < 0.0;
     }
 
     #[inline]
+    pub(super) fn deflect_velocity(&mut self, normal: Precise, restitution: f64) {
+        self.velocity = deflected(self.velocity.into(), normal, restitution).rounded();
+    }
+}
+
+impl Journey<'_> {
+    #[inline]
     pub fn spend(&mut self, displacement: Precise) -> Result<(), Error> {
-        let mut by = self.aim(displacement);
+        let mut by = aim(self.position(), displacement);
         let mut slide = Slide { intent: by, normals: [Precise::ZERO; 2] };
         for _ in 0..Mover::MAX_HITS {
             let Some(stop) = self.leg(by) else { break };
@@ -39,9 +48,9 @@ impl Journey<'_> {
             }
             self.moved.hits.push(hit);
             if thing.is_pushable && self.push(-normal, -stop.rest.dot(normal)) {
-                by = self.aim(deflected(stop.rest, normal, 0.0));
+                by = aim(self.position(), deflected(stop.rest, normal, 0.0));
             } else {
-                self.block(normal, by);
+                self.moved.block(normal, by);
                 by = match thing.response {
                     Response::Slide | Response::Pass => self.slide(&mut slide, &stop),
                     Response::Stick => {
@@ -65,7 +74,7 @@ impl Journey<'_> {
     #[inline]
     fn slide(&mut self, slide: &mut Slide, stop: &Stop) -> Precise {
         let normal = stop.face.normal;
-        self.deflect_velocity(normal, 0.0);
+        self.moved.deflect_velocity(normal, 0.0);
         slide.normals = [normal, slide.normals[0]];
         let rest = deflected(stop.rest, normal, 0.0);
         if rest.dot(slide.intent) >= 0.0 {
@@ -80,7 +89,7 @@ impl Journey<'_> {
         self.scene.rules.check_response(turn)?;
         let rest = match (turn, self.scene.rules.custom) {
             (Response::Bounce(restitution), _) => {
-                self.deflect_velocity(stop.face.normal, restitution.into());
+                self.moved.deflect_velocity(stop.face.normal, restitution.into());
                 deflected(stop.rest, stop.face.normal, restitution.into())
             }
             (_, Some(redirect)) => {
@@ -90,6 +99,10 @@ impl Journey<'_> {
             }
             _ => Precise::ZERO,
         };
+        // A bounce that adds no speed can still turn a long diagonal past the limit of one axis.
+        if matches!(turn, Response::Bounce(restitution) if restitution <= 1.0) {
+            return Ok(rest);
+        }
         rest.rounded().check().map_err(Error::argument("rest of the move after a hit"))?;
         self.moved.velocity.check().map_err(Error::argument("velocity after a hit"))?;
         Ok(rest)

@@ -1,16 +1,18 @@
 //! Being carried by a platform that has moved since the last step.
 
 use super::character::Support;
+use super::journey::Journey;
 use super::respond::deflected;
 use super::step::Step;
 use crate::geometry::Precise;
 use crate::geometry::real::Real;
-use crate::tiles::sweep::Face;
+use crate::tiles::GO_ON;
+use crate::tiles::sweep::{Face, FirstTouch};
 use crate::world::{BodyRef, Target};
 
 /// A carried character slides along at most this many surfaces.
 const MAX_SLIDES: usize = 4;
-/// In the air, it watches for a platform within this many of its own heights below.
+/// Unless it is on one, it watches for a platform within this many of its own heights below.
 const WATCHED_HEIGHTS: f64 = 2.0;
 
 /// How far a body has taken the point where it supports the character.
@@ -60,13 +62,27 @@ impl Step<'_> {
 
     /// The body that it stands on, or is above.
     pub fn find_support(&self, ground: Option<&Face<Target>>, fall: f64) -> Option<Support> {
-        self.journey.scene.world()?;
-        let face = ground.copied().or_else(|| {
-            let reach = self.height * WATCHED_HEIGHTS + fall.most(0.0);
-            self.journey.sweep(-self.up * reach, None).first.map(|(_, face)| face)
-        })?;
+        self.journey.scene.world().filter(|world| !world.is_empty())?;
+        let down = -self.up * (self.height * WATCHED_HEIGHTS + fall.most(0.0));
+        let below = ground.copied().or_else(|| Some(self.journey.sweep(down, None).first?.1))?;
+        let face = if below.name.body().is_some() { below } else { self.one_way_body(down)? };
         let body = self.journey.scene.body(face.name)?;
         let pose = self.journey.scene.placed(body).pose();
         Some(Support { body: body.handle(), pose, point: face.point.rounded() })
+    }
+
+    /// The first one-way body on a way, whatever tiles come before it. Unlike a solid one, it would
+    /// not push the character out if it rose past the ledge that the character is on.
+    fn one_way_body(&self, by: Precise) -> Option<Face<Target>> {
+        let Journey { scene, figure, .. } = &self.journey;
+        let (path, mut first) = (figure.path(self.journey.position(), by, 1.0), FirstTouch::new());
+        scene.visit(figure.bounds, &path, |thing, solid| {
+            let target = thing.obstacle.target;
+            if target.body().is_some() && solid.is_one_way() && thing.blocks() {
+                first.add(target, solid, &scene.meet(solid, figure, &path, path.at(1.0)), &path);
+            }
+            GO_ON
+        });
+        first.finish(&path).map(|touch| *touch.face(&path))
     }
 }

@@ -28,6 +28,12 @@ pub(super) struct Thing {
 
 impl Thing {
     #[inline]
+    pub fn tile(tile: TileRef, response: Response) -> Self {
+        let obstacle = Obstacle { target: Target::Tile(tile), user_data: tile.user_data };
+        Self { obstacle, response, is_pushable: false }
+    }
+
+    #[inline]
     pub fn blocks(&self) -> bool {
         !matches!(self.response, Response::Pass)
     }
@@ -103,8 +109,7 @@ impl<'a> Scene<'a> {
 
     #[inline]
     fn tile_thing(&self, tile: TileRef) -> Thing {
-        let obstacle = Obstacle { target: Target::Tile(tile), user_data: tile.user_data };
-        self.judge(obstacle, tile.passable, false)
+        self.judge(Thing::tile(tile, Response::Pass).obstacle, tile.passable, false)
     }
 
     fn body_thing(&self, body: BodyRef) -> Thing {
@@ -121,13 +126,18 @@ impl<'a> Scene<'a> {
 
     /// Visits all that a mover with these bounds may touch on a path. The visitor returns the `t`
     /// past which it wants no more, or a negative number if it has seen enough.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&self, bounds: Extent, path: &Path, mut visit: impl FnMut(&Thing, &Solid) -> f64) {
         let own_filter;
         let (world, filter, own) = match self.place {
             Place::Layer(layer) => {
-                let each = |tile, solid: &Solid| visit(&self.tile_thing(tile), solid);
-                return layer.visit_solids(bounds, path, false, each);
+                return layer.visit_solids(
+                    bounds,
+                    path,
+                    false,
+                    #[inline(always)]
+                    |tile, solid| visit(&self.tile_thing(tile), solid),
+                );
             }
             Place::Body(world, body) => {
                 own_filter = QueryFilter::new().mask(body.mask()).ignore(body.handle());
@@ -141,16 +151,22 @@ impl<'a> Scene<'a> {
             if !filter.layers().intersects(layers) || path.limit < 0.0 {
                 continue;
             }
-            layer.visit_solids(bounds, &{ path }, false, |tile, solid| {
-                let tile = tile.in_layer(id);
-                if !filter.accepts_tile(tile) {
-                    return GO_ON;
-                }
-                path.limit = visit(&self.tile_thing(tile), solid).least(path.limit);
-                path.limit
-            });
+            layer.visit_solids(
+                bounds,
+                &{ path },
+                false,
+                #[inline(always)]
+                |tile, solid| {
+                    let tile = tile.in_layer(id);
+                    if !filter.accepts_tile(tile) {
+                        return GO_ON;
+                    }
+                    path.limit = visit(&self.tile_thing(tile), solid).least(path.limit);
+                    path.limit
+                },
+            );
         }
-        if path.limit < 0.0 {
+        if path.limit < 0.0 || world.is_empty() {
             return;
         }
 

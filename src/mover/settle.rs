@@ -2,7 +2,8 @@
 
 use super::journey::Journey;
 use crate::geometry::real::Real;
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{Extent, Precise, Vec2};
+use crate::tiles::sweep::Path;
 use crate::tiles::{GO_ON, STOP};
 
 /// The second round of floats lies this many slacks out, clear of the noise in `f64`.
@@ -19,6 +20,23 @@ fn floats_around(value: f64, margin: f64) -> [f32; 3] {
     let below = if f64::from(low) > value - margin { low.next_down() } else { low };
     let above = if f64::from(high) < value + margin { high.next_up() } else { high };
     [value as f32 + 0.0, below + 0.0, above + 0.0]
+}
+
+/// The first float at or past a point, going along a heading.
+#[inline]
+pub(super) fn float_past(point: Precise, heading: Precise) -> Precise {
+    let past = |value: f64, heading: f64| match value as f32 {
+        float if heading > 0.0 && f64::from(float) < value => float.next_up(),
+        float if heading < 0.0 && f64::from(float) > value => float.next_down(),
+        float => float,
+    };
+    Vec2::new(past(point.x, heading.x), past(point.y, heading.y)).into()
+}
+
+/// The noise in a point that a mover with these bounds has come to.
+#[inline]
+pub(super) fn rounding_slack(bounds: Extent, from: Precise, point: Precise) -> f64 {
+    Path::new(point, Precise::ZERO, 0.0, bounds.scale()).among(from.extent()).slack
 }
 
 impl Journey<'_> {
@@ -52,8 +70,7 @@ impl Journey<'_> {
         normal: Option<Precise>,
         start: Option<Precise>,
     ) -> Option<Vec2> {
-        let slack =
-            self.figure.path(point, Precise::ZERO, 0.0).among(self.position().extent()).slack;
+        let slack = rounding_slack(self.figure.bounds, self.position(), point);
         for margin in [0.0, PAST_NOISE * slack] {
             let (xs, ys) = (floats_around(point.x, margin), floats_around(point.y, margin));
             let distinct = |floats: [f32; 3]| {

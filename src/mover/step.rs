@@ -1,5 +1,7 @@
 //! One step of a character: on the ground it walks, and in the air it slides.
 
+use std::mem;
+
 use super::character::{Character, Footing, Surface};
 use super::footing::Landing;
 use super::journey::{Journey, Stop, hit};
@@ -70,7 +72,8 @@ impl<'a> Step<'a> {
 
     pub fn take(mut self, character: &mut Character, by: Precise) -> Result<Moved, Error> {
         let before = character.footing;
-        let lift = before.support.map_or(0.0, |body| self.ride(&body, before.ground.is_some()));
+        let stood_on = before.ground.and_then(|ground| ground.target.body());
+        let lift = before.support.map_or(0.0, |held| self.ride(&held, stood_on == Some(held.body)));
         // Getting out comes first, since the trials that follow go back to where they began.
         self.journey.leg(Precise::ZERO);
         if self.journey.moved.crushed {
@@ -140,6 +143,7 @@ impl<'a> Step<'a> {
         let is_slope = ground.spot != Spot::Rounded && self.is_gentle(ground.normal);
         let mut surface = if is_slope { ground.normal } else { self.up };
         let (mut left, mut pixel) = (run, self.journey.scene.pixel_size(ground.name));
+        let mut left_at_ceiling = f64::INFINITY;
         for _ in 0..Mover::MAX_HITS {
             let by = self.along(surface, left);
             let Some(Stop { face, rest }) = self.journey.leg(by) else { break };
@@ -164,6 +168,11 @@ impl<'a> Step<'a> {
                 }
             } else if surface == self.up || face.normal.dot(self.up) >= 0.0 {
                 self.meet_wall(&face, by);
+                break;
+            } else if mem::replace(&mut left_at_ceiling, left.abs()) - left.abs()
+                <= self.journey.hair()
+            {
+                self.meet_low_ceiling(&face, run);
                 break;
             }
             // Past a crest, the slope that it followed leads into the air, or into a ceiling.
@@ -263,10 +272,18 @@ impl<'a> Step<'a> {
         self.stop_motion(self.across * face.normal.dot(self.across).signum(), motion);
     }
 
+    /// The ground has risen to a ceiling, and there is no room to go on.
+    fn meet_low_ceiling(&mut self, face: &Face<Target>, run: f64) {
+        let is_ceiling = self.is_gentle(-face.normal);
+        *if is_ceiling { &mut self.ceiling } else { &mut self.wall } = Some(*face);
+        self.report(face);
+        self.stop_motion(self.across * -run.signum(), self.across * run);
+    }
+
     /// Takes from the velocity what goes against a direction.
     fn stop_motion(&mut self, normal: Precise, motion: Precise) {
-        self.journey.block(normal, normal * motion.dot(normal));
-        self.journey.deflect_velocity(normal, 0.0);
+        self.journey.moved.block(normal, normal * motion.dot(normal));
+        self.journey.moved.deflect_velocity(normal, 0.0);
     }
 
     fn report(&mut self, face: &Face<Target>) {

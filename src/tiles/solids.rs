@@ -17,7 +17,7 @@ const CELL_MARGIN: f64 = 1.0 / 4096.0;
 impl TileLayer {
     /// Calls `visit` with every solid that a mover with these bounds may touch on a path, roughly
     /// nearest first. It returns the `t` past which it wants no more, or a negative number to stop.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn visit_solids(
         &self,
         bounds: Extent,
@@ -34,16 +34,20 @@ impl TileLayer {
         }
         let size = Precise::from(self.tile_size());
         let mut last_kind = None::<(TileId, &FittedKind)>;
-        self.corridor(bounds, path, limit).walk(&self.store, |cell, id| {
-            let fitted = match last_kind {
-                Some((last, fitted)) if last == id => fitted,
-                _ => last_kind.insert((id, &self.kinds[&id])).1,
-            };
-            match fitted.solid(self.cell_extent(cell).min, size, by_cell) {
-                Some(solid) => visit(tile_ref(cell, id, &fitted.kind), &solid),
-                None => GO_ON,
-            }
-        });
+        self.corridor(bounds, path, limit).walk(
+            &self.store,
+            #[inline(always)]
+            |cell, id| {
+                let fitted = match last_kind {
+                    Some((last, fitted)) if last == id => fitted,
+                    _ => last_kind.insert((id, &self.kinds[&id])).1,
+                };
+                match fitted.solid(self.cell_extent(cell).min, size, by_cell) {
+                    Some(solid) => visit(tile_ref(cell, id, &fitted.kind), &solid),
+                    None => GO_ON,
+                }
+            },
+        );
     }
 
     /// Visits at least the solids that reach into a region, closed edges included.
@@ -61,7 +65,7 @@ impl TileLayer {
         self.kinds.get(&tile.kind)?.solid(corner, self.tile_size().into(), false)
     }
 
-    #[inline]
+    #[inline(always)]
     fn corridor(&self, bounds: Extent, path: &Path, limit: f64) -> Corridor {
         let scale = self.cells_per_unit;
         let in_cells = |length: Precise| Precise::new(length.x * scale.x, length.y * scale.y);

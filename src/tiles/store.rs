@@ -36,7 +36,44 @@ fn in_chunk(index: i32) -> usize {
     index as usize % CHUNK_SIDE
 }
 
+/// A few cells within one chunk: few enough to be the bits of a `u64`, row by row.
+#[derive(Clone, Copy)]
+pub(super) struct Window(CellRange);
+
+impl Window {
+    const ROWS: u32 = 4;
+    const COLUMNS: u32 = u64::BITS / Self::ROWS;
+
+    #[inline]
+    pub fn of(cells: CellRange) -> Option<Self> {
+        let CellRange { min, max } = cells;
+        let is_in_one_chunk = ((min.column ^ max.column) | (min.row ^ max.row)) >> CHUNK_SHIFT == 0;
+        let is_small = (max.column.wrapping_sub(min.column) as u32) < Self::COLUMNS
+            && (max.row.wrapping_sub(min.row) as u32) < Self::ROWS;
+        (is_in_one_chunk && is_small).then_some(Self(cells))
+    }
+
+    #[inline]
+    pub fn cell(self, bit: u32) -> Cell {
+        let Cell { column, row } = self.0.min;
+        Cell::new(column + (bit % Self::COLUMNS) as i32, row + (bit / Self::COLUMNS) as i32)
+    }
+}
+
 impl Chunk {
+    /// A bit for each filled cell of a window. It reads a fixed number of rows, since a branch on
+    /// their number is hard to predict.
+    #[inline]
+    pub fn filled_in(&self, Window(CellRange { min, max }): Window) -> u64 {
+        let columns = (2 << (max.column - min.column)) - 1;
+        let mut bits = 0;
+        for step in 0..Window::ROWS {
+            let row = self.filled(min.row.wrapping_add(step as i32)) >> in_chunk(min.column);
+            bits |= u64::from(row & columns) << (step * Window::COLUMNS);
+        }
+        bits & u64::MAX >> (u64::BITS - (max.row - min.row + 1) as u32 * Window::COLUMNS)
+    }
+
     /// A bit for each filled cell in a row of the layer.
     #[inline]
     pub fn filled(&self, row: i32) -> u32 {
@@ -133,7 +170,7 @@ impl Store {
         self.regions.get(&key).map(|region| &**region)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn chunk(&self, key: Cell) -> Option<&Chunk> {
         self.region(block_of(key, CHUNKS_SHIFT))?.chunk(key)
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell as Shared;
 
 use super::store::{
-    CHUNK_SHIFT, CHUNKS_SHIFT, Chunk, REGION_SHIFT, Region, Store, block_of, parts_of,
+    CHUNK_SHIFT, CHUNKS_SHIFT, Chunk, REGION_SHIFT, Region, Store, Window, block_of, parts_of,
 };
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, Precise};
@@ -23,8 +23,11 @@ pub(super) struct Corridor {
 /// `f64::floor` is a library call on baseline x86-64. This one saturates.
 #[inline]
 pub(super) fn floor(value: f64) -> i32 {
-    let toward_zero = value as i32;
-    toward_zero.saturating_sub(i32::from(f64::from(toward_zero) > value))
+    // Adding this leaves the nearest whole number in the low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let value = f64::from(i32::MAX).least(f64::from(i32::MIN).most(value));
+    let sum = value + ROUNDER;
+    (sum.to_bits() as i32).wrapping_sub(i32::from(sum - ROUNDER > value))
 }
 
 /// From one end to the other, backward if the move goes that way.
@@ -64,15 +67,36 @@ impl Corridor {
 
     /// Calls `visit` with each filled cell on the way. It returns the `t` past which it wants
     /// no more, or a negative number to stop.
-    #[inline]
+    #[inline(always)]
     pub fn walk(&self, store: &Store, mut visit: impl FnMut(Cell, TileId) -> f64) {
         let cells = self.cells();
+        let Some(window) = Window::of(cells).filter(|_| self.is_short()) else {
+            return self.walk_wide(store, cells, &mut visit);
+        };
+        let Some(chunk) = store.chunk(block_of(cells.min, CHUNK_SHIFT)) else { return };
+        let mut bits = chunk.filled_in(window);
+        while bits != 0 {
+            let cell = window.cell(bits.trailing_zeros());
+            if visit(cell, chunk.id(cell)) < 0.0 {
+                return;
+            }
+            bits &= bits - 1;
+        }
+    }
+
+    #[inline]
+    fn is_short(&self) -> bool {
+        self.by.extent() * self.limit.get() <= SHORT_MOVE
+    }
+
+    #[inline(never)]
+    fn walk_wide(&self, store: &Store, cells: CellRange, visit: &mut Visit) {
         let chunks = blocks_of(cells, CHUNK_SHIFT);
-        let is_short = self.by.extent() * self.limit.get() <= SHORT_MOVE
+        let is_short = self.is_short()
             && chunks.max.column - chunks.min.column <= 1
             && chunks.max.row - chunks.min.row <= 1;
         if !is_short {
-            return self.walk_far(store, cells, &mut visit);
+            return self.walk_far(store, cells, visit);
         }
         for row in chunks.min.row..chunks.max.row + 1 {
             for column in chunks.min.column..chunks.max.column + 1 {
@@ -96,7 +120,7 @@ impl Corridor {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn cells(&self) -> CellRange {
         let travel = Extent::around([Precise::ZERO, self.by * self.limit.get()]);
         let (min, max) = (self.start.min + travel.min, self.start.max + travel.max);

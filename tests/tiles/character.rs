@@ -332,3 +332,23 @@ fn it_walks_over_a_body_that_is_a_mask_far_from_the_origin() {
         world.remove(body).unwrap();
     }
 }
+
+#[test]
+fn a_slope_that_rises_to_a_ceiling_stops_it_and_says_so() {
+    let attic = level(16.0, &["####", "../#", "####"]);
+    for (turn, shape) in Turn::all().flat_map(|turn| each_shape(6.0, 9.3).map(|s| (turn, s))) {
+        let (layer, shape) = (turn.layer(&attic), turn.shape(&shape));
+        let mut character = Character::new(turn.point([0.0, -1.0]));
+        let (mut position, by) = (turn.point([8.0, 27.0]), turn.point([1.3, GRAVITY]));
+        for frame in 0..60 {
+            let moved = layer.move_character(&shape, position, &mut character, by, Response::Slide);
+            let moved = moved.unwrap();
+            if frame > 40 {
+                assert_near(moved.position, position, 1e-4);
+                assert!(character.on_ground() && character.on_ceiling(), "{turn:?} {shape:?}");
+                assert!(moved.blocked_x && moved.blocked_y && moved.velocity == Vec2::ZERO);
+            }
+            position = moved.position;
+        }
+    }
+}

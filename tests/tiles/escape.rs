@@ -1,7 +1,7 @@
 //! Bodies that start inside something.
 
 use hitgrid::{
-    Body, Layers, Mover, Ray, Response, Shape, Side, TileFilter, TileKind, TileLayer, World,
+    Body, Layers, Mover, Ray, Response, Shape, Side, TileFilter, TileKind, TileLayer, Vec2, World,
 };
 
 use crate::maps::Map;
@@ -19,32 +19,53 @@ fn the_way_out_of_a_floor_is_never_along_a_seam() {
     }
 }
 
+fn any_way(random: &mut Random) -> Vec2 {
+    v(random.between(-1.0, 1.0), random.between(-1.0, 1.0)).normalized().unwrap()
+}
+
+/// Whether a free place is in a pocket whose nearer end the body's center cannot get to without
+/// going into something. It feels its way there through free places.
+fn is_behind_something(map: &Map, body: &Blob, from: Vec2, mut at: Vec2) -> bool {
+    let random = &mut Random(0);
+    (0..2000).any(|_| {
+        let distance = (at - from).length();
+        let next = at + any_way(random) * (distance * random.pick(&[0.1, 0.02, 0.004]));
+        let wall = map.layer.cast_ray(Ray::between(from, at), TileFilter::ALL).unwrap();
+        let is_hidden = wall.is_some_and(|hit| !hit.started_inside);
+        if (next - from).length() < distance && map.depth(&body.at(wide(next))) <= 0.0 {
+            at = next;
+        }
+        is_hidden
+    })
+}
+
 #[test]
 fn no_free_place_is_nearer_than_the_way_out() {
     let mut escapes = 0;
-    for seed in seeds(250) {
+    // In the last three, a nearer pocket is only partly hidden.
+    for seed in seeds(250).chain([893, 2060, 3910]) {
         let random = &mut Random(seed);
         let map = Map::random(random);
         let (shape, from) = (map.shape(random), map.place(random));
         let (body, moved) = (Blob::of(&shape), slide(&map.layer, &shape, from, [0.0, 0.0]));
-        if moved.crushed || moved.position == from {
-            assert_eq!(moved.position, from);
-            assert_eq!(moved.crushed, map.depth(&body.at(wide(from))) > map.noise(), "seed {seed}");
+        let depth = |at: Vec2| map.depth(&body.at(wide(at)));
+        let distance = if moved.crushed {
+            assert!(moved.position == from && depth(from) > map.noise(), "seed {seed}");
+            shape.at(Vec2::ZERO).unwrap().bounds().size().length()
+        } else {
+            assert!(depth(moved.position) <= map.noise(), "seed {seed}");
+            assert!(moved.position == from || depth(from) > 0.0, "seed {seed}");
+            (moved.position - from).length()
+        };
+        let distance = distance - 2.0 * map.spacing as f32;
+        if distance <= 0.0 {
             continue;
         }
-        assert!(map.depth(&body.at(wide(moved.position))) <= map.noise(), "seed {seed}");
-        let distance = (moved.position - from).length() - 2.0 * map.spacing as f32;
-        let samples = (0..150).map(|_| {
-            let way = v(random.between(-1.0, 1.0), random.between(-1.0, 1.0)).normalized().unwrap();
-            from + way * (distance * random.between(0.6, 0.999))
-        });
-        let nearer: Vec<_> = samples.filter(|&at| map.depth(&body.at(wide(at))) <= 0.0).collect();
-        // The exception is a pocket that its center would have to go through solid to get to.
-        let is_hidden = |&at: &_| {
-            let wall = map.layer.cast_ray(Ray::between(from, at), TileFilter::ALL).unwrap();
-            wall.is_some_and(|hit| !hit.started_inside)
-        };
-        assert!(nearer.is_empty() || nearer.iter().any(is_hidden), "seed {seed}: {nearer:?}");
+        for _ in 0..150 {
+            let at = from + any_way(random) * (distance * random.between(0.6, 0.999));
+            let is_ruled_out = depth(at) > 0.0 || is_behind_something(&map, &body, from, at);
+            assert!(is_ruled_out, "seed {seed}: {at:?} is nearer than {moved:?}");
+        }
         escapes += 1;
     }
     assert!(escapes > 100, "only {escapes} escapes");

@@ -14,4 +14,5 @@ mod properties;
 mod pushing;
 mod questions;
 mod seams;
+mod short_slides;
 mod support;

@@ -245,3 +245,19 @@ fn extreme_values_neither_panic_nor_end_inside() {
     }
     assert!(moves > 2000, "only {moves} moves");
 }
+
+#[test]
+fn a_bounce_may_turn_the_longest_diagonal_onto_an_axis() {
+    let mut world = World::new();
+    let wall = Shape::segment([-100.0, -41.0], [100.0, 41.0]);
+    world.insert(Body::new(wall)).unwrap();
+    let (ball, bounce) = (Shape::circle(1.0), Response::Bounce(1.0));
+    world.insert(Body::new(Shape::segment([200.0, -99.0], [200.0, 99.0]))).unwrap();
+    let choose = |thing: Obstacle| {
+        let is_first = thing.target.body() == Some(world.handles()[0]);
+        if is_first { bounce } else { Response::Stick }
+    };
+    let mover = Mover::default().choose(&choose);
+    let moved = world.move_shape(&ball, [-9.0, -9.0], [9e8, 9e8], mover, QueryFilter::new());
+    assert_eq!(moved.unwrap().position.x, 199.0);
+}

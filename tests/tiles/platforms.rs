@@ -117,3 +117,16 @@ fn a_turning_platform_takes_its_rider_round() {
     // The ball does not turn with the platform, so it rolls a little.
     assert_near(ride.position(), Rotation::from_degrees(30.0).apply([20.0, -3.0]), 2.0);
 }
+
+#[test]
+fn a_rising_platform_lifts_a_rider_off_a_ledge_of_tiles() {
+    for (mut ride, _) in Ride::all() {
+        let seat = ride.position();
+        ride.add_tiles([-15.0, 0.0], &["#"]);
+        for frame in 0..30 {
+            ride.step(v(0.0, 10.0 - frame as f32 * 0.7), [0.0, 0.3]);
+            assert!(ride.character.on_ground());
+        }
+        assert_near(ride.position(), seat + v(0.0, 10.0 - 29.0 * 0.7), 0.01);
+    }
+}

@@ -9,7 +9,7 @@ mod solid;
 mod touch;
 
 pub(crate) use keepout::Keepout;
-pub(crate) use piece::{Meeting, Piece, is_within, keepout_box};
+pub(crate) use piece::{Meeting, Piece, enter_box, is_within, keepout_box, middle_of_both};
 pub(crate) use pinch::Pinches;
 pub(crate) use solid::{Figure, FirstTouch, Form, Solid, enclosing};
 pub(crate) use touch::{Face, Path, Spot, Touch, is_along_axis};

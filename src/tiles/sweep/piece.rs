@@ -154,7 +154,7 @@ impl Piece {
 }
 
 #[inline]
-fn middle_of_both(a: Extent, b: Extent) -> Precise {
+pub(crate) fn middle_of_both(a: Extent, b: Extent) -> Precise {
     let min = Precise::new(a.min.x.most(b.min.x), a.min.y.most(b.min.y));
     (min + Precise::new(a.max.x.least(b.max.x), a.max.y.least(b.max.y))) * 0.5
 }
@@ -191,8 +191,8 @@ impl Slab {
 }
 
 /// [`Keepout::entry`] for a box against a box.
-#[inline]
-fn enter_box(Extent { min, max }: Extent, path: &Path) -> Option<Touch<()>> {
+#[inline(always)]
+pub(crate) fn enter_box(Extent { min, max }: Extent, path: &Path) -> Option<Touch<()>> {
     let Path { from, by, slack, .. } = *path;
     let x = Slab::crossed(min.x, max.x, from.x, by.x, slack)?;
     let y = Slab::crossed(min.y, max.y, from.y, by.y, slack)?;
