@@ -210,7 +210,8 @@ impl Journey<'_> {
                 // The center may leave what it is in, but may not go through anything else.
                 let crossed = self.solids_met(&center, point - start);
                 let was_in = |&a: &Target| buried_in.iter().any(|&b| is_same_solid(a, b));
-                if crossed.iter().all(was_in) {
+                // The far side of a closed edge is beyond the coordinate limit, and no way out.
+                if crossed.iter().all(was_in) && position.check().is_ok() {
                     return Some(position);
                 }
             } else {

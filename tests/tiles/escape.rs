@@ -1,7 +1,8 @@
 //! Bodies that start inside something.
 
 use hitgrid::{
-    Body, Layers, Mover, Ray, Response, Shape, Side, TileFilter, TileKind, TileLayer, Vec2, World,
+    Body, Layers, Mover, Ray, Response, Shape, Side, Sides, TileFilter, TileKind, TileLayer, Vec2,
+    World,
 };
 
 use crate::maps::Map;
@@ -96,4 +97,14 @@ fn a_deeply_buried_body_gets_out_or_is_crushed_in_bounded_time() {
     }
     let giant = slide(&rock, &Shape::rectangle([280.0, 200.0]), [150.0, -80.0], [0.0; 2]);
     assert_eq!((giant.position, giant.hits().len()), (v(150.0, -100.0), Mover::MAX_HITS));
+}
+
+#[test]
+fn a_body_past_a_closed_edge_with_no_room_inside_is_crushed() {
+    let mut room = level(16.0, &["."]);
+    room.set_closed_edges(Sides::ALL).unwrap();
+    for shape in each_shape(20.0, 24.0) {
+        let moved = slide(&room, &shape, [-5.0, 8.0], [1.0, 0.0]);
+        assert_eq!((moved.crushed, moved.position), (true, v(-5.0, 8.0)));
+    }
 }
