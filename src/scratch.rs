@@ -52,3 +52,46 @@ fn grow<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) {
     buffer.reserve_exact(len - buffer.len());
     buffer.resize(len, T::default());
 }
+
+/// A reused buffer that starts on a cache line, so that no whole vector in it straddles two.
+#[derive(Debug, Default)]
+pub(crate) struct Aligned<T> {
+    items: Vec<T>,
+    start: usize,
+}
+
+impl<T: Copy + Default> Aligned<T> {
+    /// As [`room`].
+    #[inline]
+    pub fn room(&mut self, len: usize) -> &mut [T] {
+        if self.len() < len {
+            self.grow(len);
+        }
+        &mut self[..len]
+    }
+
+    #[cold]
+    fn grow(&mut self, len: usize) {
+        const CACHE_LINE: usize = 64;
+        let kept = self.start..self.items.len();
+        grow(&mut self.items, len + CACHE_LINE);
+        self.start = self.items.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
+        self.items.copy_within(kept, self.start);
+    }
+}
+
+impl<T> Deref for Aligned<T> {
+    type Target = [T];
+
+    #[inline(always)]
+    fn deref(&self) -> &[T] {
+        &self.items[self.start..]
+    }
+}
+
+impl<T> DerefMut for Aligned<T> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [T] {
+        &mut self.items[self.start..]
+    }
+}

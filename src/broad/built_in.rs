@@ -6,7 +6,7 @@ use super::{Bounds, BroadPhase, PairList, Sets, Strategy};
 use crate::error::Error;
 use crate::geometry::{Fault, check_positive};
 
-/// Two blocks of the kernel. Halving or doubling it made both trees slower on most scenes.
+/// Two blocks of the kernel.
 const DEFAULT_LEAF_SIZE: usize = 32;
 
 /// A uniform grid that stores no empty cells. It is the fastest on nearly all scenes.

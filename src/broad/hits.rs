@@ -13,6 +13,9 @@ use crate::simd::{Isa, LANES, bits, compress_into, lanes_below, store};
 /// Candidates are passed on in batches of about this many: enough to hide the cost of the
 /// call and its clock readings, and few enough to stay in the first-level cache.
 pub(crate) const BATCH: usize = 2048;
+/// A batch may grow by this many blocks past its size before it is passed on.
+pub(super) const BURST: usize = 8;
+const ROOM: usize = BATCH + (BURST + 2) * LANES;
 
 /// Candidate pairs, as positions in two tables of records.
 #[derive(Clone, Copy)]
@@ -23,7 +26,7 @@ pub(crate) struct Batch<'a> {
     pub first: &'a Records,
     pub second: &'a Records,
     pub len: usize,
-    /// Positions in `first`, followed by at least a block of junk.
+    /// Positions in `first`, followed by a block more that are in range.
     pub a: &'a [u32],
     /// Positions in `second`, likewise.
     pub b: &'a [u32],
@@ -41,18 +44,18 @@ pub(super) struct Outlet<'a> {
 
 /// Room for a batch.
 #[derive(Debug)]
-pub(super) struct HitBuffer(Box<[[u32; BATCH + 2 * LANES]; 2]>);
+pub(super) struct HitBuffer(Box<[[u32; ROOM]; 2]>);
 
 impl Default for HitBuffer {
     fn default() -> Self {
-        Self(Box::new([[0; BATCH + 2 * LANES]; 2]))
+        Self(Box::new([[0; ROOM]; 2]))
     }
 }
 
 /// A batch being filled.
 pub(super) struct Hits<'a> {
     len: usize,
-    positions: &'a mut [[u32; BATCH + 2 * LANES]; 2],
+    positions: &'a mut [[u32; ROOM]; 2],
     outlet: &'a Outlet<'a>,
     tables: [&'a Records; 2],
 }
@@ -75,18 +78,13 @@ impl<'a> Hits<'a> {
     }
 
     /// Adds `(a + lane, b + lane)` for each chosen lane.
+    /// [`flush_if_full`](Self::flush_if_full) must follow within [`BURST`] calls.
     #[inline(always)]
-    pub fn push_lanes<S: Simd>(
-        &mut self,
-        simd: S,
-        lanes: u32,
-        a: usize,
-        b: usize,
-    ) -> Result<(), Stop> {
-        let at = self.len % BATCH;
-        compress_into(simd, lanes, a, &mut self.positions[0][at..]);
-        compress_into(simd, lanes, b, &mut self.positions[1][at..]);
-        self.advance(lanes)
+    pub fn push_lanes<S: Simd>(&mut self, simd: S, lanes: u32, a: usize, b: usize) {
+        let [firsts, seconds] = &mut *self.positions;
+        compress_into(simd, lanes, a, &mut firsts[self.len..]);
+        compress_into(simd, lanes, b, &mut seconds[self.len..]);
+        self.len += lanes.count_ones() as usize;
     }
 
     /// Pairs one body with `start + lane` in the other table, for each chosen lane.
@@ -101,7 +99,8 @@ impl<'a> Hits<'a> {
         let at = self.len % BATCH;
         store(u32x16::splat(simd, one as u32), &mut self.positions[which as usize], at);
         compress_into(simd, lanes, start, &mut self.positions[1 - which as usize][at..]);
-        self.advance(lanes)
+        self.len += lanes.count_ones() as usize;
+        self.flush_if_full()
     }
 
     /// Tests one body against a run of the other table.
@@ -124,8 +123,7 @@ impl<'a> Hits<'a> {
     }
 
     #[inline(always)]
-    fn advance(&mut self, lanes: u32) -> Result<(), Stop> {
-        self.len += lanes.count_ones() as usize;
+    pub fn flush_if_full(&mut self) -> Result<(), Stop> {
         if self.len >= BATCH { self.flush() } else { Ok(()) }
     }
 
@@ -140,13 +138,15 @@ impl Outlet<'_> {
     fn send(
         &self,
         [first, second]: [&Records; 2],
-        [a, b]: &[[u32; BATCH + 2 * LANES]; 2],
+        [a, b]: &mut [[u32; ROOM]; 2],
         len: usize,
     ) -> Result<(), Stop> {
         if !self.candidates.spend(len as u64) {
             return Err(Stop::TooManyPairs);
         }
         if len > 0 {
+            a[len..len + LANES].fill(0);
+            b[len..len + LANES].fill(0);
             let Self { isa, same_set, .. } = *self;
             self.sink.accept(self.task, &Batch { isa, same_set, first, second, len, a, b });
         }

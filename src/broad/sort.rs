@@ -4,18 +4,20 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
 use crate::scratch::room;
-use crate::simd::{Isa, LANES, dispatch, load, store};
+use crate::simd::{Isa, LANES, dispatch, load, prefetch, store};
 
 /// A key and a position.
 pub(crate) type Keyed = [u32; 2];
 
-/// Wider digits scatter over more cache lines than the first-level cache holds.
-const MAX_DIGIT_BITS: u32 = 11;
+/// The counts of a wider digit do not fit the first-level cache.
+const MAX_DIGIT_BITS: u32 = 13;
 /// One pass over a table of every key beats two, up to this many keys for each item.
 const KEYS_PER_ITEM: usize = 6;
 const MAX_ONE_PASS_KEYS: usize = 1 << 16;
 /// Below this, clearing a table of counts costs more than comparing.
 const FEW_ITEMS: usize = 24;
+/// With more items than this, writes miss the cache unless each next line is asked for.
+const CACHED_ITEMS: usize = 16_384;
 
 /// The sort's working memory.
 #[derive(Debug, Default)]
@@ -102,9 +104,13 @@ fn pass(
     counts.fill(0);
     items.clone().for_each(|[key, _]| counts[bucket(key)] += 1);
     counts_to_starts(isa, counts);
+    let is_large = sorted.len() > CACHED_ITEMS;
     for item in items {
         let next = &mut counts[bucket(item[0])];
         sorted[*next as usize] = item;
+        if is_large {
+            prefetch(sorted, *next as usize + 8);
+        }
         *next += 1;
     }
 }
@@ -123,15 +129,4 @@ fn counts_to_starts(isa: Isa, counts: &mut [u32]) {
             total += sums[LANES - 1];
         }
     });
-}
-
-/// The keys and the positions of the block of items that starts at `start`.
-#[inline(always)]
-pub(crate) fn load_keyed<S: Simd>(
-    simd: S,
-    items: &[Keyed],
-    start: usize,
-) -> (u32x16<S>, u32x16<S>) {
-    let words = items[start..start + LANES].as_flattened();
-    load::<S, u32x16<S>>(simd, words, 0).deinterleave(load::<S, u32x16<S>>(simd, words, LANES))
 }

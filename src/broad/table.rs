@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, mask32x16};
 
+use super::sort::Keyed;
 use super::{Bodies, Kind};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
-use crate::scratch::room;
+use crate::scratch::{Aligned, room};
 use crate::simd::{
     Isa, LANES, dispatch, gather_rows, lane_numbers, load, store, to_columns, to_rows,
 };
@@ -19,7 +20,7 @@ pub(crate) struct Records {
     pub kind: Kind,
     pub len: usize,
     /// The fields of [`Bodies::block`].
-    pub rows: Vec<[f32; 4]>,
+    pub rows: Aligned<[f32; 4]>,
     /// For boxes, whose rows have no room for their index.
     pub indices: Vec<u32>,
 }
@@ -28,7 +29,7 @@ impl Records {
     /// Makes room for `len` bodies and a block more.
     pub fn reset(&mut self, kind: Kind, len: usize) {
         (self.kind, self.len) = (kind, len);
-        room(&mut self.rows, len + LANES);
+        self.rows.room(len + LANES);
         if kind == Kind::Boxes {
             room(&mut self.indices, len + LANES);
         }
@@ -38,16 +39,8 @@ impl Records {
     pub fn copy(&mut self, isa: Isa, bodies: Bodies<'_>) {
         self.reset(bodies.kind, bodies.len());
         dispatch!(isa, simd => for start in (0..bodies.len()).step_by(LANES) {
-            self.put(simd, start, bodies.block(simd, start), start);
+            put(simd, self.kind, (&mut self.rows, &mut self.indices), start, bodies.block(simd, start), start);
         });
-    }
-
-    #[inline(always)]
-    fn put<S: Simd>(&mut self, simd: S, at: usize, block: [f32x16<S>; 4], first_index: usize) {
-        to_rows(block, &mut self.rows[at..]);
-        if self.kind == Kind::Boxes {
-            store(lane_numbers(simd, first_index), &mut self.indices, at);
-        }
     }
 
     /// Where the body at this position is in the caller's slices.
@@ -64,7 +57,7 @@ impl Records {
 #[derive(Debug, Default)]
 pub(super) struct Table {
     pub records: Records,
-    edges: [Vec<f32>; 4],
+    edges: [Aligned<f32>; 4],
 }
 
 /// A table's bounds. Two blocks of junk follow the last body, so that loads need no care.
@@ -91,38 +84,61 @@ impl Table {
     pub fn reset(&mut self, kind: Kind, len: usize) {
         self.records.reset(kind, len);
         for column in &mut self.edges {
-            room(column, len + PADDING);
+            column.room(len + PADDING);
         }
     }
 
     /// Copies a range of the bodies, in the caller's order.
     pub fn copy(&mut self, isa: Isa, bodies: Bodies<'_>, range: Range<usize>) {
         self.reset(bodies.kind, range.len());
+        let mut writer = self.writer();
         dispatch!(isa, simd => for start in range.clone().step_by(LANES) {
-            let block = bodies.block(simd, start);
-            self.records.put(simd, start - range.start, block, start);
-            self.put_edges(start - range.start, block);
+            let (at, block) = (start - range.start, bodies.block(simd, start));
+            put(simd, bodies.kind, (writer.rows, writer.indices), at, block, start);
+            writer.put_edges(at, block);
         });
     }
 
-    /// Fills the block at `at` from the given positions in `source`, and returns its bounds.
+    #[inline(always)]
+    pub fn writer(&mut self) -> Writer<'_> {
+        let ([a, b, c, d], len) = (&mut self.edges, self.records.len + LANES);
+        Writer {
+            kind: self.records.kind,
+            rows: &mut self.records.rows[..len],
+            indices: &mut self.records.indices,
+            edges: [&mut a[..len], &mut b[..len], &mut c[..len], &mut d[..len]],
+        }
+    }
+}
+
+/// A table's columns, borrowed apart so that they stay in registers.
+pub(super) struct Writer<'a> {
+    kind: Kind,
+    rows: &'a mut [[f32; 4]],
+    indices: &'a mut [u32],
+    edges: [&'a mut [f32]; 4],
+}
+
+impl Writer<'_> {
+    /// Fills the block at `at` from the positions in that block of `order`, and returns its bounds.
     #[inline(always)]
     pub fn gather<S: Simd>(
         &mut self,
         simd: S,
         at: usize,
         source: &Records,
-        positions: u32x16<S>,
+        order: &[Keyed],
     ) -> EdgeBlock<S> {
-        let rows = gather_rows(simd, &source.rows, positions);
-        let values = self.records.rows[at..at + LANES].as_flattened_mut();
+        let order = &order[at..][..LANES];
+        let rows = gather_rows(simd, &source.rows, |lane| order[lane][1]);
+        let values = self.rows[at..at + LANES].as_flattened_mut();
         for (quarter, four_rows) in rows.into_iter().enumerate() {
             store(four_rows, values, quarter * LANES);
         }
-        if source.kind == Kind::Boxes {
-            let indices = &mut self.records.indices[at..at + LANES];
-            for (index, position) in indices.iter_mut().zip(positions.to_array()) {
-                *index = source.indices.get(position as usize).copied().unwrap_or_default();
+        if self.kind == Kind::Boxes {
+            let indices = &source.indices[..];
+            for (index, &[_, position]) in self.indices[at..at + LANES].iter_mut().zip(order) {
+                *index = indices[position as usize];
             }
         }
         self.put_edges(at, to_columns(rows))
@@ -130,7 +146,7 @@ impl Table {
 
     #[inline(always)]
     fn put_edges<S: Simd>(&mut self, at: usize, block: [f32x16<S>; 4]) -> EdgeBlock<S> {
-        let edges = self.records.kind.edges(block);
+        let edges = self.kind.edges(block);
         for (edge, column) in edges.into_iter().zip(&mut self.edges) {
             store(edge, column, at);
         }
@@ -138,7 +154,30 @@ impl Table {
     }
 }
 
+/// Writes a block of bodies whose indices rise from `first_index`.
+#[inline(always)]
+fn put<S: Simd>(
+    simd: S,
+    kind: Kind,
+    (rows, indices): (&mut [[f32; 4]], &mut [u32]),
+    at: usize,
+    block: [f32x16<S>; 4],
+    first_index: usize,
+) {
+    to_rows(block, &mut rows[at..]);
+    if kind == Kind::Boxes {
+        store(lane_numbers(simd, first_index), indices, at);
+    }
+}
+
 impl Edges<'_> {
+    /// The part of each column from `start` on, cut to a length.
+    #[inline(always)]
+    pub fn window(self, start: usize, len: usize) -> Self {
+        let ([a, b, c, d], range) = (self.0, start..start + len);
+        Self([&a[range.clone()], &b[range.clone()], &c[range.clone()], &d[range]])
+    }
+
     #[inline(always)]
     pub fn transposed(self) -> Self {
         let [min_x, min_y, max_x, max_y] = self.0;

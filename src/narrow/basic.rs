@@ -3,6 +3,8 @@
 //! The kernels give the same bits as [`basic_overlap`], which also serves the scalar level,
 //! circles against boxes, and the rare lane that `f32` cannot decide.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16, u32x16};
 
@@ -13,7 +15,7 @@ use crate::geometry::basic_overlap::{self, Disc, NEAR_TANGENT, TINY_SQUARE};
 use crate::ids::BodyIndex;
 use crate::profile::zone;
 use crate::simd::{
-    LANES, bits, dispatch, gather_rows, lanes_below, load, push_where, to_columns, to_rows,
+    LANES, bits, dispatch, gather_rows, lanes_below, prefetch, store, to_columns, to_rows,
 };
 
 /// Appends what is found for each overlapping pair of the batch, in order.
@@ -22,11 +24,19 @@ pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
     match (batch.first.kind, batch.second.kind) {
         (Kind::Circles, Kind::Circles) if vectorized => {
             zone!("narrow circles");
-            dispatch!(vector batch.isa, simd => circles(simd, batch, found));
+            in_groups(
+                batch,
+                found,
+                |pairs, group| dispatch!(vector batch.isa, simd => circles(simd, batch, pairs, T::IS_DISTANCE, group)),
+            );
         }
         (Kind::Boxes, Kind::Boxes) if vectorized => {
             zone!("narrow boxes");
-            dispatch!(vector batch.isa, simd => boxes(simd, batch, found));
+            in_groups(
+                batch,
+                found,
+                |pairs, group| dispatch!(vector batch.isa, simd => boxes(simd, batch, pairs, group)),
+            );
         }
         _ => {
             zone!("narrow scalar");
@@ -35,8 +45,79 @@ pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
     }
 }
 
+/// Pairs whose results are worked out together, and then copied out together: a bit for each.
+const GROUP: usize = u64::BITS as usize;
+
+/// What a kernel finds for a group of pairs.
+#[repr(C, align(64))]
+struct Group {
+    /// The two indices and the normal.
+    rows: [[f32; 4]; GROUP],
+    measures: [f32; GROUP],
+    overlapping: u64,
+    /// Left to the plain test.
+    doubtful: u64,
+}
+
+#[inline(always)]
+fn in_groups<T: Finding>(
+    batch: &Batch<'_>,
+    found: &mut Vec<T>,
+    kernel: impl Fn(Range<usize>, &mut Group),
+) {
+    let mut group =
+        Group { rows: [[0.0; 4]; GROUP], measures: [0.0; GROUP], overlapping: 0, doubtful: 0 };
+    for start in (0..batch.len).step_by(GROUP) {
+        let pairs = start..batch.len.min(start + GROUP);
+        // The list is written in bursts, too short for the processor to see a stream.
+        (0..GROUP).step_by(3).for_each(|item| prefetch(found, found.len() + GROUP + item));
+        (group.overlapping, group.doubtful) = (0, 0);
+        kernel(pairs.clone(), &mut group);
+        while group.doubtful != 0 {
+            let pair = group.doubtful.trailing_zeros();
+            group.doubtful &= group.doubtful - 1;
+            group.copy_out((1 << pair) - 1, found);
+            test_each(batch, start + pair as usize..start + pair as usize + 1, found);
+        }
+        group.copy_out(u64::MAX, found);
+    }
+}
+
+impl Group {
+    #[inline(always)]
+    fn put<S: Simd>(
+        &mut self,
+        at: usize,
+        lanes: u32,
+        (a, b): (Side<S>, Side<S>),
+        [x, y, measure]: [f32x16<S>; 3],
+    ) {
+        to_rows([a.indices.bitcast(), b.indices.bitcast(), x, y], &mut self.rows[at..]);
+        store(measure, &mut self.measures, at);
+        self.overlapping |= u64::from(lanes) << at;
+    }
+
+    /// Appends those of the chosen pairs that overlap and are not yet out.
+    #[inline(always)]
+    fn copy_out<T: Finding>(&mut self, chosen: u64, found: &mut Vec<T>) {
+        let mut left = self.overlapping & chosen;
+        self.overlapping &= !chosen;
+        found.extend((0..left.count_ones()).map(|_| {
+            let pair = left.trailing_zeros() as usize % GROUP;
+            left &= left.wrapping_sub(1);
+            let [a, b, x, y] = self.rows[pair];
+            T::new(
+                BodyIndex(a.to_bits()),
+                BodyIndex(b.to_bits()),
+                Vec2::new(x, y),
+                self.measures[pair],
+            )
+        }));
+    }
+}
+
 #[inline(never)]
-fn test_each<T: Finding>(batch: &Batch<'_>, pairs: std::ops::Range<usize>, found: &mut Vec<T>) {
+fn test_each<T: Finding>(batch: &Batch<'_>, pairs: Range<usize>, found: &mut Vec<T>) {
     let body = |records: &Records, position: u32| {
         (records.index(position), records.rows[position as usize])
     };
@@ -69,13 +150,14 @@ struct Side<S: Simd> {
 impl<S: Simd> Side<S> {
     #[inline(always)]
     fn gather(simd: S, kind: Kind, records: &Records, positions: &[u32], start: usize) -> Self {
-        let fields = to_columns(gather_rows(simd, &records.rows, load(simd, positions, start)));
+        let positions = &positions[start..][..LANES];
+        let fields = to_columns(gather_rows(simd, &records.rows, |lane| positions[lane]));
         if kind == Kind::Circles {
             return Self { fields, indices: fields[3].bitcast() };
         }
         let mut indices = [0; LANES];
-        for (index, &position) in indices.iter_mut().zip(&positions[start..start + LANES]) {
-            *index = records.indices.get(position as usize).copied().unwrap_or_default();
+        for (index, &position) in indices.iter_mut().zip(positions) {
+            *index = records.indices[position as usize];
         }
         Self { fields, indices: u32x16::load_array(simd, indices) }
     }
@@ -100,8 +182,14 @@ impl<S: Simd> Side<S> {
 }
 
 #[inline(always)]
-fn circles<S: Simd, T: Finding>(simd: S, batch: &Batch<'_>, found: &mut Vec<T>) {
-    for start in (0..batch.len).step_by(LANES) {
+fn circles<S: Simd>(
+    simd: S,
+    batch: &Batch<'_>,
+    pairs: Range<usize>,
+    wants_distance: bool,
+    group: &mut Group,
+) {
+    for start in pairs.clone().step_by(LANES) {
         let live = lanes_below(batch.len - start);
         let (a, b) = Side::both(simd, Kind::Circles, batch, start);
         let (dx, dy) = (b.fields[0] - a.fields[0], b.fields[1] - a.fields[1]);
@@ -109,20 +197,18 @@ fn circles<S: Simd, T: Finding>(simd: S, batch: &Batch<'_>, found: &mut Vec<T>) 
         let (distance_squared, reach_squared) = (dx * dx + dy * dy, reach * reach);
         let near_tangent =
             (distance_squared - reach_squared).abs().simd_le(reach_squared * NEAR_TANGENT);
-        if bits(near_tangent | distance_squared.simd_lt(TINY_SQUARE)) & live != 0 {
-            test_each(batch, start..batch.len.min(start + LANES), found);
-            continue;
-        }
+        let doubtful = bits(near_tangent | distance_squared.simd_lt(TINY_SQUARE)) & live;
+        group.doubtful |= u64::from(doubtful) << (start - pairs.start);
         let distance = distance_squared.sqrt();
-        let measure = if T::IS_DISTANCE { distance } else { reach - distance };
-        let lanes = bits(distance_squared.simd_lt(reach_squared)) & live;
-        push(found, lanes, (a, b), [dx / distance, dy / distance], measure);
+        let measure = if wants_distance { distance } else { reach - distance };
+        let lanes = bits(distance_squared.simd_lt(reach_squared)) & live & !doubtful;
+        group.put(start - pairs.start, lanes, (a, b), [dx / distance, dy / distance, measure]);
     }
 }
 
 #[inline(always)]
-fn boxes<S: Simd, T: Finding>(simd: S, batch: &Batch<'_>, found: &mut Vec<T>) {
-    for start in (0..batch.len).step_by(LANES) {
+fn boxes<S: Simd>(simd: S, batch: &Batch<'_>, pairs: Range<usize>, group: &mut Group) {
+    for start in pairs.clone().step_by(LANES) {
         let (a, b) = Side::both(simd, Kind::Boxes, batch, start);
         let ([a_min_x, a_min_y, a_max_x, a_max_y], [b_min_x, b_min_y, b_max_x, b_max_y]) =
             (a.fields, b.fields);
@@ -142,25 +228,7 @@ fn boxes<S: Simd, T: Finding>(simd: S, batch: &Batch<'_>, found: &mut Vec<T>) {
             depth = shorter.select(exit_depth, depth);
             (x, y) = (shorter.select(exit_x, x), shorter.select(exit_y, y));
         }
-        push(found, bits(overlap) & lanes_below(batch.len - start), (a, b), [x, y], depth);
+        let lanes = bits(overlap) & lanes_below(batch.len - start);
+        group.put(start - pairs.start, lanes, (a, b), [x, y, depth]);
     }
-}
-
-#[inline(always)]
-fn push<S: Simd, T: Finding>(
-    found: &mut Vec<T>,
-    lanes: u32,
-    (a, b): (Side<S>, Side<S>),
-    [x, y]: [f32x16<S>; 2],
-    measure: f32x16<S>,
-) {
-    let mut rows = [[0.0; 4]; LANES];
-    to_rows([a.indices.bitcast(), b.indices.bitcast(), x, y], &mut rows);
-    let results = (rows, measure.to_array());
-    // Through memory, each result is two loads and two stores; from registers, many shuffles.
-    let (rows, measures) = std::hint::black_box(&results);
-    push_where(found, lanes, |lane| {
-        let [a, b, x, y] = rows[lane];
-        T::new(BodyIndex(a.to_bits()), BodyIndex(b.to_bits()), Vec2::new(x, y), measures[lane])
-    });
 }

@@ -6,7 +6,7 @@ mod ops;
 pub use level::SimdLevel;
 pub(crate) use level::{Isa, dispatch};
 pub(crate) use ops::{
-    bits, compress_into, gather_rows, lane_numbers, lanes_below, load, load_padded, push_where,
+    bits, compress_into, gather_rows, lane_numbers, lanes_below, load, load_padded, prefetch,
     set_lanes, store, to_columns, to_rows,
 };
 

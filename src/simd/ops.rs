@@ -93,18 +93,16 @@ static SET_BITS: [[u32; 8]; 256] = {
     table
 };
 
-/// Appends `item(lane)` for each chosen lane, without a branch that depends on the choice.
+/// Asks for the cache line at a position, which may be past the end of the slice.
 #[inline(always)]
-pub(crate) fn push_where<T>(list: &mut Vec<T>, lanes: u32, item: impl Fn(usize) -> T) {
-    list.reserve(LANES);
-    let spare = &mut list.spare_capacity_mut()[..LANES];
-    let mut count = 0;
-    for lane in 0..LANES {
-        spare[count].write(item(lane));
-        count += (lanes >> lane & 1) as usize;
+pub(crate) fn prefetch<T>(items: &[T], position: usize) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and it never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(position).cast());
     }
-    // SAFETY: each of the first `count` spare slots was written before `count` passed it.
-    unsafe { list.set_len(list.len() + count) };
+    let _ = (items, position);
 }
 
 /// Turns a block of rows into a vector for each field.
@@ -130,23 +128,18 @@ pub(crate) fn to_rows<S: Simd>(columns: [f32x16<S>; 4], rows: &mut [[f32; 4]]) {
     store(d, values, 3 * LANES);
 }
 
-/// The rows at the given positions, four to a vector. A position past the end reads the last row.
+/// The row at each lane's position, four to a vector.
 #[inline(always)]
 pub(crate) fn gather_rows<S: Simd>(
     simd: S,
     rows: &[[f32; 4]],
-    positions: u32x16<S>,
+    position: impl Fn(usize) -> u32,
 ) -> [f32x16<S>; 4] {
-    let Some(last) = rows.len().checked_sub(1) else { return [f32x16::splat(simd, 0.0); 4] };
-    let positions = positions.min(last.min(u32::MAX as usize) as u32).to_array();
-    // Through memory, each position costs one load; from a register, several shuffles.
-    let positions = std::hint::black_box(&positions);
     let mut vectors = [f32x16::splat(simd, 0.0); 4];
-    for (vector, positions) in vectors.iter_mut().zip(positions.as_chunks::<4>().0) {
+    for (quarter, vector) in vectors.iter_mut().enumerate() {
         let mut four = [f32x4::splat(simd, 0.0); 4];
-        for (row, &position) in four.iter_mut().zip(positions) {
-            // SAFETY: every position was clamped to the last row above.
-            *row = f32x4::load_array_ref(simd, unsafe { rows.get_unchecked(position as usize) });
+        for (lane, row) in four.iter_mut().enumerate() {
+            *row = f32x4::load_array_ref(simd, &rows[position(4 * quarter + lane) as usize]);
         }
         *vector = four[0].combine(four[1]).combine(four[2].combine(four[3]));
     }

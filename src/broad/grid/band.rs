@@ -1,24 +1,26 @@
 //! One band's entries, sorted into columns.
 
-use fearless_simd::i32x16;
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, u32x16};
 
 use super::layout::{BEGINS_HERE, Layout};
-use super::scatter::Pool;
-use crate::broad::sort::{Keyed, Sorter, load_keyed};
+use super::scatter::{PAGE, Pool};
+use crate::broad::sort::{Keyed, Sorter};
 use crate::broad::table::{EdgeBlock, PADDING, Table};
 use crate::broad::{Kind, Records};
 use crate::profile::zone;
-use crate::scratch::room;
-use crate::simd::{Isa, LANES, dispatch, store};
+use crate::scratch::{Aligned, room};
+use crate::simd::{Isa, LANES, dispatch, load, store};
 
 #[derive(Debug, Default)]
 pub(super) struct Band {
     pub table: Table,
     /// Each entry's key. Those past the end are above every `last_key`.
-    pub keys: Vec<i32>,
+    pub keys: Aligned<i32>,
     /// The greatest key that each entry reaches. Those past the end reach none.
-    pub last_keys: Vec<i32>,
+    pub last_keys: Aligned<i32>,
     unsorted: Records,
     unsorted_keys: Vec<u32>,
     order: Vec<Keyed>,
@@ -39,9 +41,15 @@ impl Band {
         let kind = pools.clone().next().map_or(Kind::Circles, |pool| pool.records.kind);
         self.reset(kind, usual_len);
         self.reset(kind, len);
-        self.copy_from(pools, band);
+        self.copy_from(pools.clone(), band);
         self.sorter.sort(isa, &self.unsorted_keys[..len], 1, &mut self.order);
-        dispatch!(isa, simd => self.gather(simd, layout, len));
+        self.order[len..len + LANES].fill([0, 0]);
+        let mut next_band =
+            pools.flat_map(|pool| pool.pages(band + 1).map(move |page| (pool, page)));
+        for start in (0..len).step_by(PAGE) {
+            let coming = next_band.next().map(|(pool, page)| (pool, page.start));
+            self.gather(isa, layout, start..len.min(start + PAGE), coming);
+        }
         self.keys[len..len + PADDING].fill(i32::MAX);
         self.last_keys[len..len + PADDING].fill(-1);
     }
@@ -52,8 +60,8 @@ impl Band {
         self.sorter.reserve(len);
         room(&mut self.unsorted_keys, len);
         room(&mut self.order, len + LANES);
-        room(&mut self.keys, len + PADDING);
-        room(&mut self.last_keys, len + PADDING);
+        self.keys.room(len + PADDING);
+        self.last_keys.room(len + PADDING);
     }
 
     /// Reading the pages in order lets the processor fetch ahead, which a gather would not.
@@ -72,16 +80,30 @@ impl Band {
         }
     }
 
-    #[inline(always)]
-    fn gather<S: Simd>(&mut self, simd: S, layout: &Layout, len: usize) {
-        for at in (0..len).step_by(LANES) {
-            let (keys, positions) = load_keyed(simd, &self.order, at);
-            let bounds = self.table.gather(simd, at, &self.unsorted, positions);
-            let EdgeBlock([min_x, _, max_x, _]) = layout.oriented(bounds);
-            let keys: i32x16<S> = keys.bitcast();
-            let extra_columns = layout.column(max_x) - layout.column(min_x);
-            store(keys, &mut self.keys, at);
-            store((keys | BEGINS_HERE) + extra_columns + extra_columns, &mut self.last_keys, at);
-        }
+    /// Sorts a page's worth of entries into the columns, and meanwhile fetches one of the next band.
+    fn gather(
+        &mut self,
+        isa: Isa,
+        layout: &Layout,
+        range: Range<usize>,
+        coming: Option<(&Pool, usize)>,
+    ) {
+        dispatch!(isa, simd => {
+            let (layout, mut writer) = (*layout, self.table.writer());
+            let (order, all_keys, last_keys) = (&self.order[..], &mut *self.keys, &mut *self.last_keys);
+            for at in range.clone().step_by(LANES) {
+                if let Some((pool, page_start)) = coming {
+                    pool.prefetch(page_start + at - range.start);
+                }
+                let bounds = writer.gather(simd, at, &self.unsorted, order);
+                let EdgeBlock([min_x, _, max_x, _]) = layout.oriented(bounds);
+                let words = order[at..][..LANES].as_flattened();
+                let (low, high): (u32x16<_>, u32x16<_>) = (load(simd, words, 0), load(simd, words, LANES));
+                let keys: i32x16<_> = low.unzip_low(high).bitcast();
+                let extra_columns = layout.column(max_x) - layout.column(min_x);
+                store(keys, all_keys, at);
+                store((keys | BEGINS_HERE) + extra_columns + extra_columns, last_keys, at);
+            }
+        });
     }
 }

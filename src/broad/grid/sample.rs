@@ -14,10 +14,10 @@ const SAMPLES_PER_ROOT: f32 = 1.5;
 /// Crowding is measured in cells this many bodies wide and tall, or larger until it shows.
 const PROBE_CELL: f32 = 8.0;
 const ENOUGH_SHARED_CELLS: u32 = 10;
-/// What an entry costs, in tests of the sweep.
-const ENTRY_COST: f32 = 9.0;
-/// Columns are as wide as gives a cell this many entries.
-const ENTRIES_PER_CELL: f32 = 0.7;
+/// What an entry costs, in tests of the sweep. From 12 to 48, frames take about as long.
+const ENTRY_COST: f32 = 24.0;
+/// Columns are as wide as gives a cell this many entries. From 0.5 to 2 makes little difference.
+const ENTRIES_PER_CELL: f32 = 1.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Sample {

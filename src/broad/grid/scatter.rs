@@ -10,13 +10,18 @@ use crate::broad::table::EdgeBlock;
 use crate::broad::{Bodies, Kind, Records};
 use crate::parallel;
 use crate::scratch::room;
-use crate::simd::{Isa, LANES, bits, compress_into, dispatch, lanes_below, store, to_rows};
+use crate::simd::{
+    Isa, LANES, bits, compress_into, dispatch, lanes_below, prefetch, store, to_rows,
+};
 
 /// A band takes room in pages of this many entries, so that no counting pass is needed.
 /// It is no power of two, so that the bands' writes fall in different cache sets.
-const PAGE: usize = 208;
+pub(super) const PAGE: usize = 208;
 /// Bodies are keyed with vectors and then dealt out one by one, this many at a time.
 const CHUNK: usize = 256;
+/// How far ahead of each band's writes to fetch: two cache lines of rows, and one of words.
+const ROWS_AHEAD: usize = 8;
+const WORDS_AHEAD: usize = 16;
 
 /// The entries that one task made for one set.
 #[derive(Debug, Default)]
@@ -37,6 +42,7 @@ struct BandPages {
 }
 
 /// A chunk of bodies, keyed for the rows where they begin.
+#[repr(C, align(64))]
 struct Chunk {
     rows: [[f32; 4]; CHUNK],
     bands: [i32; CHUNK],
@@ -44,9 +50,12 @@ struct Chunk {
     columns: [i32; CHUNK],
     first_rows: [i32; CHUNK],
     extra_rows: [i32; CHUNK],
-    /// The bodies that reach further rows.
-    tall: [u32; CHUNK + LANES],
-    tall_count: usize,
+    second_bands: [i32; CHUNK],
+    second_keys: [i32; CHUNK],
+    /// The bodies that reach a second row.
+    tall: Subset,
+    /// The bodies that reach a third.
+    taller: Subset,
 }
 
 impl Pool {
@@ -71,6 +80,16 @@ impl Pool {
         })
     }
 
+    /// Asks for a block of entries to be brought near.
+    #[inline(always)]
+    pub fn prefetch(&self, entry: usize) {
+        (0..LANES).step_by(4).for_each(|row| prefetch(&self.records.rows, entry + row));
+        prefetch(&self.keys, entry);
+        if self.records.kind == Kind::Boxes {
+            prefetch(&self.records.indices, entry);
+        }
+    }
+
     /// Stops early once `extra_entries` is exceeded.
     pub fn fill(
         &mut self,
@@ -91,14 +110,16 @@ impl Pool {
             columns: [0; CHUNK],
             first_rows: [0; CHUNK],
             extra_rows: [0; CHUNK],
-            tall: [0; CHUNK + LANES],
-            tall_count: 0,
+            tall: Subset::EMPTY,
+            second_bands: [0; CHUNK],
+            second_keys: [0; CHUNK],
+            taller: Subset::EMPTY,
         };
         for start in range.clone().step_by(CHUNK) {
             let len = CHUNK.min(range.end - start);
-            dispatch!(isa, simd => chunk.key(simd, layout, bodies, start, len));
-            let extra_rows = chunk.extra_rows[..len].iter().map(|&rows| u64::from(rows as u32));
-            let extra = extra_rows.sum();
+            dispatch!(isa, simd => chunk.key(simd, *layout, bodies, start, len));
+            let beyond_second = chunk.taller.bodies().map(|body| chunk.extra_rows[body] as u64 - 1);
+            let extra = chunk.tall.len as u64 + beyond_second.sum::<u64>();
             if !extra_entries.spend(extra) {
                 return;
             }
@@ -131,6 +152,7 @@ impl Pool {
         self.next_page.reserve(self.keys.len() / PAGE - self.next_page.len());
     }
 
+    #[inline(never)]
     fn deal<const INDEXED: bool>(
         &mut self,
         layout: &Layout,
@@ -138,33 +160,86 @@ impl Pool {
         start: usize,
         len: usize,
     ) {
-        let (bands, next_page) = (&mut self.bands[..], &mut self.next_page);
         let room = self.records.len;
-        let (rows, keys) = (&mut self.records.rows[..room], &mut self.keys[..room]);
-        let indices = &mut self.records.indices[..];
-        let mut push = |band: i32, key: i32, body: usize| {
-            let pages = &mut bands[band as usize];
-            if pages.next_entry == pages.page_end {
-                pages.turn(next_page);
-            }
-            let entry = pages.next_entry as usize;
-            pages.next_entry += 1;
-            (rows[entry], keys[entry]) = (chunk.rows[body], key as u32);
-            if INDEXED {
-                indices[entry] = (start + body) as u32;
-            }
+        let mut dealer = Dealer::<INDEXED> {
+            bands: &mut self.bands,
+            next_page: &mut self.next_page,
+            rows: &mut self.records.rows[..room],
+            keys: &mut self.keys[..room],
+            indices: &mut self.records.indices,
         };
         for body in 0..len.min(CHUNK) {
-            push(chunk.bands[body], chunk.keys[body], body);
+            dealer.push(chunk.bands[body], chunk.keys[body], chunk.rows[body], start + body);
         }
-        for &body in &chunk.tall[..chunk.tall_count] {
-            let body = body as usize % CHUNK;
+        for body in chunk.tall.bodies() {
+            dealer.push(
+                chunk.second_bands[body],
+                chunk.second_keys[body],
+                chunk.rows[body],
+                start + body,
+            );
+        }
+        for body in chunk.taller.bodies() {
             let first_row = chunk.first_rows[body];
-            for row in first_row + 1..first_row + 1 + chunk.extra_rows[body] {
+            for row in first_row + 2..first_row + 1 + chunk.extra_rows[body] {
                 let (band, key) = layout.place(row, chunk.columns[body]);
-                push(band, key, body);
+                dealer.push(band, key, chunk.rows[body], start + body);
             }
         }
+    }
+}
+
+/// A pool's columns, borrowed apart so that they stay in registers.
+struct Dealer<'a, const INDEXED: bool> {
+    bands: &'a mut [BandPages],
+    next_page: &'a mut Vec<u32>,
+    rows: &'a mut [[f32; 4]],
+    keys: &'a mut [u32],
+    indices: &'a mut [u32],
+}
+
+impl<const INDEXED: bool> Dealer<'_, INDEXED> {
+    /// The processor cannot fetch ahead for this many streams, and a write that misses the cache
+    /// holds up those behind it.
+    #[inline(always)]
+    fn push(&mut self, band: i32, key: i32, row: [f32; 4], index: usize) {
+        let pages = &mut self.bands[band as u32 as usize];
+        if pages.next_entry == pages.page_end {
+            pages.turn(self.next_page);
+            let coming = (self.next_page.len() + 1) * PAGE;
+            (0..=ROWS_AHEAD).step_by(4).for_each(|row| prefetch(self.rows, coming + row));
+            [0, WORDS_AHEAD].into_iter().for_each(|word| prefetch(self.keys, coming + word));
+        }
+        let entry = pages.next_entry as usize;
+        pages.next_entry += 1;
+        (self.rows[entry], self.keys[entry]) = (row, key as u32);
+        prefetch(self.rows, entry + ROWS_AHEAD);
+        prefetch(self.keys, entry + WORDS_AHEAD);
+        if INDEXED {
+            self.indices[entry] = index as u32;
+            prefetch(self.indices, entry + WORDS_AHEAD);
+        }
+    }
+}
+
+/// Some of a chunk's bodies.
+struct Subset {
+    bodies: [u32; CHUNK + LANES],
+    len: usize,
+}
+
+impl Subset {
+    const EMPTY: Self = Self { bodies: [0; CHUNK + LANES], len: 0 };
+
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, simd: S, lanes: u32, start: usize) {
+        compress_into(simd, lanes, start, &mut self.bodies[self.len..]);
+        self.len += lanes.count_ones() as usize;
+    }
+
+    #[inline(always)]
+    fn bodies(&self) -> impl Iterator<Item = usize> {
+        self.bodies[..self.len].iter().map(|&body| body as usize % CHUNK)
     }
 }
 
@@ -185,12 +260,12 @@ impl Chunk {
     fn key<S: Simd>(
         &mut self,
         simd: S,
-        layout: &Layout,
+        layout: Layout,
         bodies: Bodies<'_>,
         start: usize,
         len: usize,
     ) {
-        let mut tall_count = 0;
+        (self.tall.len, self.taller.len) = (0, 0);
         for at in (0..len.min(CHUNK)).step_by(LANES) {
             let block = bodies.block(simd, start + at);
             let EdgeBlock([min_x, min_y, _, max_y]) =
@@ -204,10 +279,12 @@ impl Chunk {
             store(column, &mut self.columns, at);
             store(first_row, &mut self.first_rows, at);
             store(extra_rows, &mut self.extra_rows, at);
-            let tall = bits(extra_rows.simd_gt(0)) & lanes_below(len - at);
-            compress_into(simd, tall, at, &mut self.tall[tall_count..]);
-            tall_count += tall.count_ones() as usize;
+            let (second_band, second_key) = layout.place(first_row + 1, column);
+            store(second_band, &mut self.second_bands, at);
+            store(second_key, &mut self.second_keys, at);
+            let live = lanes_below(len - at);
+            self.tall.push(simd, bits(extra_rows.simd_gt(0)) & live, at);
+            self.taller.push(simd, bits(extra_rows.simd_gt(1)) & live, at);
         }
-        self.tall_count = tall_count;
     }
 }

@@ -5,14 +5,13 @@ use fearless_simd::{i32x16, mask32x16};
 
 use super::band::Band;
 use super::layout::{BEGINS_HERE, Layout};
-use crate::broad::hits::{HitBuffer, Hits, Outlet, Which};
+use crate::broad::hits::{BURST, HitBuffer, Hits, Outlet, Which};
 use crate::broad::search::{Budget, Stop};
 use crate::broad::table::{EdgeBlock, Edges, PADDING};
 use crate::profile::zone;
 use crate::simd::{LANES, bits, dispatch, load, set_lanes};
 
-/// After this many shifts, a block with few entries still reaching finishes them one by one.
-const SHIFTS_BEFORE_STRAGGLERS: usize = 8;
+/// A block with no more entries than this still reaching finishes them one by one.
 const FEW_STRAGGLERS: u32 = 3;
 /// Waste is added to the shared count in lots of this many steps.
 const WASTE_LOT: u64 = 4096;
@@ -79,29 +78,54 @@ impl<S: Simd> Sweep<'_, S> {
     fn within(mut self, [band, _]: [&Band; 2]) -> Result<(), Stop> {
         let (simd, entries) = (self.simd, Entries::of(band, self.transposed));
         for start in (0..entries.len).step_by(LANES) {
-            let block = entries.block(simd, start);
-            let last_keys: i32x16<S> = load(simd, entries.last_keys, start);
-            let mut next = start + 1;
-            let mut reaching;
-            loop {
-                let others = entries.block(simd, next);
+            // Most blocks end within the first few shifts, which need no checks.
+            let near = entries.window(start, LANES + BURST);
+            let (block, last_keys): (_, i32x16<S>) =
+                (near.block(simd, 0), load(simd, near.last_keys, 0));
+            let mut shift = 1;
+            while shift <= BURST {
+                let others = near.block(simd, shift);
                 let in_reach = others.keys.simd_le(last_keys);
-                reaching = bits(in_reach);
-                let shifts = next - start;
-                let few = if shifts > SHIFTS_BEFORE_STRAGGLERS { FEW_STRAGGLERS } else { 0 };
-                if reaching.count_ones() <= few {
+                if in_reach.all_false() {
                     break;
                 }
-                let lanes = self.count(in_reach & Self::pairs(block, others));
-                self.hits.push_lanes(simd, lanes, start, next)?;
-                next += 1;
+                self.hits.push_lanes(
+                    simd,
+                    bits(in_reach & Self::pairs(block, others)),
+                    start,
+                    start + shift,
+                );
+                shift += 1;
             }
-            for lane in set_lanes(reaching) {
-                self.one_against(entries, (Which::First, start + lane), entries, next + lane)?;
+            self.hits.flush_if_full()?;
+            if shift > BURST {
+                self.finish_block(entries, start)?;
             }
-            self.report_waste(WASTE_LOT)?;
         }
         self.finish()
+    }
+
+    /// Goes on shifting until few lanes reach, and takes those one by one.
+    #[inline(always)]
+    fn finish_block(&mut self, entries: Entries<'_>, start: usize) -> Result<(), Stop> {
+        let simd = self.simd;
+        let (block, last_keys): (_, i32x16<S>) =
+            (entries.block(simd, start), load(simd, entries.last_keys, start));
+        let mut next = start + BURST + 1;
+        loop {
+            let others = entries.block(simd, next);
+            let in_reach = others.keys.simd_le(last_keys);
+            if bits(in_reach).count_ones() <= FEW_STRAGGLERS {
+                for lane in set_lanes(bits(in_reach)) {
+                    self.one_against(entries, (Which::First, start + lane), entries, next + lane)?;
+                }
+                return self.report_waste(WASTE_LOT);
+            }
+            let lanes = self.count(in_reach & Self::pairs(block, others));
+            self.hits.push_lanes(simd, lanes, start, next);
+            self.hits.flush_if_full()?;
+            next += 1;
+        }
     }
 
     /// Takes the entries of both sets in key order, each against those of the other still to come.
@@ -180,6 +204,13 @@ impl<'a> Entries<'a> {
         let (keys, last_keys) = (&band.keys[..len + PADDING], &band.last_keys[..len + PADDING]);
         let edges = band.table.edges();
         Self { len, edges: if transposed { edges.transposed() } else { edges }, keys, last_keys }
+    }
+
+    #[inline(always)]
+    fn window(self, start: usize, len: usize) -> Self {
+        let (keys, last_keys) =
+            (&self.keys[start..start + len], &self.last_keys[start..start + len]);
+        Self { len, edges: self.edges.window(start, len), keys, last_keys }
     }
 
     #[inline(always)]

@@ -6,12 +6,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
 use super::curve::Curve;
-use crate::broad::sort::{Keyed, Sorter, load_keyed};
+use crate::broad::sort::{Keyed, Sorter};
 use crate::broad::table::Table;
 use crate::broad::{Bodies, Records};
 use crate::profile::zone;
 use crate::scratch::room;
-use crate::simd::{Isa, LANES, dispatch, gather_rows, store, to_columns};
+use crate::simd::{Isa, LANES, dispatch, gather_rows, prefetch, store, to_columns};
 
 /// Levels of the curve beyond those that evenly spread bodies need.
 const SPARE_LEVELS: u32 = 2;
@@ -23,7 +23,7 @@ pub(super) struct Order {
     pub isa: Isa,
     curve: Curve,
     records: Records,
-    /// Each body's key and its position in `records`, followed by a block of junk.
+    /// Each body's key and its position in `records`, followed by a block of zeros.
     items: Vec<Keyed>,
     /// Twice the center of each body in the run being sorted.
     centers: [Vec<f32>; 2],
@@ -42,7 +42,7 @@ impl Order {
             self.records.copy(isa, bodies);
             self.centers.iter_mut().for_each(|column| _ = room(column, len + LANES));
             room(&mut self.keys, len + LANES);
-            room(&mut self.items, len + LANES);
+            room(&mut self.items, len + LANES)[len..].fill([0, 0]);
             room(&mut self.sorted, len);
             dispatch!(isa, simd => for at in (0..len).step_by(LANES) {
                 self.put_centers(at, bodies.block(simd, at));
@@ -67,8 +67,9 @@ impl Order {
     pub fn refine(&mut self, run: Range<usize>) -> bool {
         let len = run.len();
         dispatch!(self.isa, simd => for at in (0..len).step_by(LANES) {
-            let (_, positions) = load_keyed(simd, &self.items, run.start + at);
-            self.put_centers(at, to_columns(gather_rows(simd, &self.records.rows, positions)));
+            let items = &self.items[run.start + at..][..LANES];
+            let rows = gather_rows(simd, &self.records.rows, |lane| items[lane][1]);
+            self.put_centers(at, to_columns(rows));
         });
         self.make_keys(len);
         let (items, sorted) = (&mut self.items[run], &mut self.sorted[..len]);
@@ -81,8 +82,13 @@ impl Order {
     /// Copies the bodies into a table, in this order.
     pub fn fill(&self, table: &mut Table) {
         table.reset(self.records.kind, self.len());
-        dispatch!(self.isa, simd => for at in (0..self.len()).step_by(LANES) {
-            table.gather(simd, at, &self.records, load_keyed(simd, &self.items, at).1);
+        dispatch!(self.isa, simd => {
+            let (mut writer, rows) = (table.writer(), &*self.records.rows);
+            for at in (0..self.len()).step_by(LANES) {
+                let coming = self.items.get(at + 2 * LANES..at + 3 * LANES).unwrap_or_default();
+                coming.iter().for_each(|&[_, position]| prefetch(rows, position as usize));
+                writer.gather(simd, at, &self.records, &self.items);
+            }
         });
     }
 
