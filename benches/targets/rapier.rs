@@ -1,5 +1,7 @@
 //! rapier's collision detection, without its dynamics.
 
+use std::collections::HashMap;
+
 use hitgrid::{Rotation, Shape, ShapeView, Vec2};
 use rapier2d::prelude::*;
 
@@ -61,10 +63,25 @@ impl Rapier {
         self.world.detect_collisions(&(), &());
     }
 
-    /// The pairs that overlap by more than this.
-    pub fn count_deeper_than(&self, depth: f32) -> usize {
-        let deepest = self.world.contact_pairs().filter_map(ContactPair::find_deepest_contact);
-        deepest.filter(|(_, contact)| -contact.dist > depth).count()
+    /// Panics unless the world has the same contacts, apart from pairs that all but touch.
+    pub fn assert_agrees(&self, world: &hitgrid::World) {
+        /// rapier's iterative tests work in `f32`, at coordinates in the hundreds.
+        const ALL_BUT_TOUCHING: f32 = 2e-3;
+        let row = |body| world.index_of(body).expect("the body moves");
+        let mut ours: HashMap<_, _> = world
+            .contacts()
+            .map(|contact| ([row(contact.a), row(contact.b)], contact.depth))
+            .collect();
+        for pair in self.world.contact_pairs() {
+            let Some((_, contact)) = pair.find_deepest_contact() else { continue };
+            let mut rows = [pair.collider1, pair.collider2]
+                .map(|collider| collider.into_raw_parts().0 as usize);
+            rows.sort_unstable();
+            let agrees = ours.remove(&rows).is_some() || -contact.dist < ALL_BUT_TOUCHING;
+            assert!(agrees, "only rapier has {rows:?}, {} deep", -contact.dist);
+        }
+        ours.retain(|_, depth| *depth >= ALL_BUT_TOUCHING);
+        assert!(ours.is_empty(), "only the world has {ours:?}");
     }
 }
 

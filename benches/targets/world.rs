@@ -69,20 +69,22 @@ pub fn shapes(options: &Options, results: &mut Results) {
     let body = |&handle| world.body(handle).expect("the handle is fresh");
     let mut rapier =
         Rapier::new(world.handles().iter().map(body).map(|body| (body.shape(), body.pose())));
-    let ours = |scene: &ShapesScene| {
-        scene.move_bodies(&mut world).and_then(|()| world.update()).expect("the scene is valid");
+    let frame = |world: &mut World, scene: &ShapesScene| {
+        scene.move_bodies(world).and_then(|()| world.update()).expect("the scene is valid");
         world.contacts().len()
     };
+    let mut referee = world.clone();
     let theirs = |scene: &ShapesScene| {
         let lap = timed(|| {
             rapier.detect(scene.positions(), scene.rotations());
             0
         });
-        // rapier also keeps pairs that are only near. Leaving those out is not timed.
-        Lap { found: rapier.count_deeper_than(0.0), ..lap }
+        let found = frame(&mut referee, scene);
+        rapier.assert_agrees(&referee);
+        Lap { found, ..lap }
     };
     let times = Race::new(scene, ShapesScene::step)
-        .with("world", ours)
+        .with("world", |scene| frame(&mut world, scene))
         .with_own_clock("rapier", theirs)
         .run();
     results.compare("`World` against rapier", "shapes", times[0], times[1], Faster(10.0, 25.0));

@@ -85,17 +85,6 @@ pub(crate) fn box_and_disc(a: Aabb, b: Disc) -> Option<WayOut> {
     (exit.depth > 0.0).then_some(exit)
 }
 
-/// Whether [`box_and_disc`] finds an overlap. It branches only near a tangent.
-#[inline]
-pub(crate) fn box_meets_disc(a: Aabb, b: Disc) -> bool {
-    let offset = b.center - nearest_in_box(a, b.center).0;
-    let (distance_squared, reach_squared) = (offset.dot(offset), b.radius * b.radius);
-    if (distance_squared - reach_squared).abs() <= reach_squared * NEAR_TANGENT + TINY_SQUARE {
-        return box_and_disc(a, b).is_some();
-    }
-    distance_squared < reach_squared
-}
-
 #[inline]
 pub(crate) fn disc_and_box(a: Disc, b: Aabb) -> Option<WayOut> {
     let (nearest, inside) = nearest_in_box(b, a.center);

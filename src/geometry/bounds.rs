@@ -1,8 +1,8 @@
 //! Bounding boxes that are rounded outward, so that they never lose a pair.
 
-use super::convex::{Convex, Core, turn_box};
+use super::convex::{Convex, Core, box_corners, turn_box};
 use super::real::Real;
-use super::{Aabb, Pose, Vec2};
+use super::{Aabb, Pose, Rotation, Shape, Vec2};
 
 /// Turning a point in `f32` moves it by less than this share of its box's largest edge.
 const TURN_ERROR: f32 = 4.0 * f32::EPSILON;
@@ -21,28 +21,53 @@ impl Convex<'_> {
     }
 }
 
+impl Shape {
+    /// Its bounds about its own origin.
+    #[inline]
+    pub(crate) fn turned_bounds(&self, rotation: Rotation) -> Aabb {
+        let (core, radius) = self.envelope();
+        turned_bounds(&core, radius, rotation)
+    }
+}
+
 #[inline]
 pub(super) fn core_bounds(core: &Core, radius: f32, Pose { position, rotation }: Pose) -> Aabb {
-    let mut local = match *core {
-        Core::Box(aabb) if rotation.keeps_axes() => turn_box(aabb, rotation),
-        _ => core.with_points(|points| {
-            let corner = |&point: &Vec2| {
-                let point = rotation.apply(point);
-                Aabb::new(point, point)
-            };
-            points[1..].iter().map(corner).fold(corner(&points[0]), Aabb::union)
-        }),
+    outward(turned_bounds(core, radius, rotation), position, position)
+}
+
+#[inline(always)]
+fn turned_bounds(core: &Core, radius: f32, rotation: Rotation) -> Aabb {
+    let corner = |&point: &Vec2| {
+        let point = rotation.apply(point);
+        Aabb::new(point, point)
+    };
+    let around =
+        |points: &[Vec2]| points[1..].iter().map(corner).fold(corner(&points[0]), Aabb::union);
+    let mut local = match core {
+        &Core::Box(aabb) if rotation.keeps_axes() => turn_box(aabb, rotation),
+        &Core::Box(aabb) => around(&box_corners(aabb)),
+        Core::Point(point) => corner(point),
+        Core::Segment(ends) => around(ends),
+        Core::Polygon(points) => around(points),
     };
     if !rotation.keeps_axes() {
         let largest = (-local.min.x).most(-local.min.y).most(local.max.x).most(local.max.y);
         let error = Vec2::new(largest, largest) * TURN_ERROR;
         local = Aabb::new(local.min - error, local.max + error);
     }
-    let upper = |edge: f32, at: f32| sum_up(sum_up(edge, radius), at);
-    let lower = |edge: f32, at: f32| 0.0 - upper(-edge, -at);
+    if radius > 0.0 {
+        outward(local, Vec2::new(-radius, -radius), Vec2::new(radius, radius))
+    } else {
+        local
+    }
+}
+
+/// Moves the lower and the upper edges, and rounds them outward.
+#[inline(always)]
+fn outward(Aabb { min, max }: Aabb, lower: Vec2, upper: Vec2) -> Aabb {
     Aabb::new(
-        [lower(local.min.x, position.x), lower(local.min.y, position.y)],
-        [upper(local.max.x, position.x), upper(local.max.y, position.y)],
+        [0.0 - sum_up(-min.x, -lower.x), 0.0 - sum_up(-min.y, -lower.y)],
+        [sum_up(max.x, upper.x), sum_up(max.y, upper.y)],
     )
 }
 

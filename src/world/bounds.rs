@@ -1,6 +1,6 @@
 //! Bounds that follow a position without a look at the shape.
 
-use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Vec2, sum_up};
+use crate::geometry::{Aabb, Rotation, Shape, Vec2, sum_up};
 
 /// A turned shape's bounds about its origin.
 #[derive(Clone, Copy, Debug)]
@@ -8,7 +8,7 @@ pub(super) struct Reach(Aabb);
 
 #[inline]
 pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> Reach {
-    Reach(PlacedShape::new(shape, Pose { position: Vec2::ZERO, rotation }).bounds())
+    Reach(shape.turned_bounds(rotation))
 }
 
 impl Reach {

@@ -9,10 +9,10 @@ use super::layers::Class;
 use super::lazy::Lazy;
 use super::slots::Slots;
 use super::tree::{Builder, Entry, Tree};
-use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Vec2};
+use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
-use crate::simd::Isa;
+use crate::simd::{Isa, prefetch};
 
 /// What an exact test reads, besides the position, in one cache line.
 #[derive(Clone, Debug)]
@@ -25,12 +25,13 @@ pub(super) struct Record {
 
 const _: () = assert!(size_of::<Record>() == 64);
 
-/// How many bodies need each optional step of a frame.
+/// How many bodies need each optional step.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Census {
     pub not_circles: usize,
     pub listening: usize,
     pub fast: usize,
+    pub partly_solid: usize,
 }
 
 impl Census {
@@ -42,6 +43,7 @@ impl Census {
         };
         add(&mut self.not_circles, record.shape.as_circle().is_none());
         add(&mut self.listening, flags.any(Flags::LISTENING));
+        add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
         add(&mut self.fast, flags.any(Flags::FAST));
     }
 }
@@ -131,6 +133,20 @@ impl BodySet {
             class,
             id: row as u32,
         })
+    }
+
+    /// Asks for what an exact test of these bodies reads, so that the cache misses overlap.
+    #[inline]
+    pub fn prefetch(&self, rows: &[u32]) {
+        for row in rows.iter().map(|&row| row as usize) {
+            prefetch(&self.xs, row);
+            prefetch(&self.ys, row);
+            prefetch(&self.handles, row);
+            match self.census.not_circles {
+                0 => prefetch(&self.radii, row),
+                _ => prefetch(&self.records, row),
+            }
+        }
     }
 
     /// The index of the set as it is now, unless the set is empty.

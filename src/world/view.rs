@@ -98,7 +98,12 @@ impl<'a> BodyRef<'a> {
     /// The sides on which it stops movers, rays and casts.
     #[inline]
     pub fn solid_sides(self) -> Sides {
-        self.record().properties.solid_sides
+        // Most worlds need not fetch the record.
+        if self.set.census.partly_solid == 0 {
+            Sides::ALL
+        } else {
+            self.record().properties.solid_sides
+        }
     }
 
     /// Its priority in separation.

@@ -49,7 +49,7 @@ impl Caster<'_> {
     #[inline]
     fn hit(self, body: BodyRef) -> Option<Hit> {
         let hit = match self {
-            Self::Ray(ray) => body.placed().cast_ray_unchecked(ray),
+            Self::Ray(ray) => body.with_placed(|placed| placed.cast_ray_unchecked(ray)),
             Self::Shape(shape, motion) => shape.cast_unchecked(motion, body.placed()),
         }?;
         (stops_cast(body, &hit) || !self.moves()).then(|| Hit::on_body(body.handle(), hit))
@@ -175,6 +175,7 @@ impl World {
         for set in self.store.sets() {
             let Some(tree) = set.tree(self.detector.isa()) else { continue };
             tree.visit_ranked(self.detector.isa(), path, filter.layers(), limit, &mut |row| {
+                set.prefetch(&[row]);
                 let body = BodyRef { set, row: row as usize };
                 if let Some(hit) = filter.accepts_body(body).then(|| caster.hit(body)).flatten() {
                     limit = visit(hit);

@@ -173,27 +173,33 @@ impl Best {
     ) -> Option<()> {
         let ball: Ball =
             (self.count <= MOST_GUESSED).then(|| tree.guess_ball(isa, point, self.count))??;
-        let (mut ranks, mut count, mut seen) = ([0; ROW_BATCH], 0, 0);
-        let gathered = tree.gather(isa, ball, filter.layers(), &mut |rows| {
-            seen += rows.len();
-            if seen > ROW_BATCH {
+        let (mut rows, mut seen) = ([0; ROW_BATCH], 0);
+        let gathered = tree.gather(isa, ball, filter.layers(), &mut |batch| {
+            let Some(room) = rows.get_mut(seen..seen + batch.len()) else {
                 return ControlFlow::Break(());
-            }
-            for &row in rows {
-                let body = BodyRef { set, row: row as usize };
-                let distance = body.with_placed(|placed| placed.distance_to_point(point));
-                ranks[count] = rank(&NearBody { body: body.handle(), distance });
-                let is_in_ball = distance * distance + f32::MIN_POSITIVE <= ball.radius_squared;
-                count += usize::from(is_in_ball & filter.accepts_body(body));
-            }
+            };
+            set.prefetch(batch);
+            room.copy_from_slice(batch);
+            seen += batch.len();
             ControlFlow::Continue(())
         });
-        if gathered.is_break() || count < self.count {
+        gathered.continue_value()?;
+        let (mut ranks, mut count) = ([0; ROW_BATCH], 0);
+        for &row in &rows[..seen] {
+            let body = BodyRef { set, row: row as usize };
+            let distance = body.with_placed(|placed| placed.distance_to_point(point));
+            ranks[count] = u64::from(distance.to_bits()) << 32 | u64::from(row);
+            let is_in_ball = distance * distance + f32::MIN_POSITIVE <= ball.radius_squared;
+            count += usize::from(is_in_ball & filter.accepts_body(body));
+        }
+        if count < self.count {
             return None;
         }
         sort_distinct(isa, &mut ranks[..count]);
-        for &rank in &ranks[..self.count] {
-            self.offer(set.slots.current(rank as u32), f32::from_bits((rank >> 32) as u32));
+        // Those that tie with the last are offered too, since handles settle ties.
+        let farthest = ranks[self.count - 1] >> 32;
+        for &rank in ranks[..count].iter().take_while(|&&rank| rank >> 32 <= farthest) {
+            self.offer(set.handles[rank as u32 as usize], f32::from_bits((rank >> 32) as u32));
         }
         Some(())
     }

@@ -9,12 +9,21 @@ use crate::error::Error;
 use crate::geometry::basic_overlap::{self, Disc};
 use crate::geometry::{Aabb, Kind, PlacedShape, Pose, Shape, Vec2};
 use crate::ids::BodyHandle;
+use crate::simd::prefetch;
 use crate::world::World;
 use crate::world::set::BodySet;
 use crate::world::sort::sort_distinct;
 use crate::world::tile_layers::HeldLayer;
-use crate::world::tree::ROW_BATCH;
+use crate::world::tree::{BoxAmongCircles, ROW_BATCH, SETTLED};
 use crate::world::view::BodyRef;
+
+/// The box that a query looks in.
+#[derive(Clone, Copy)]
+enum Span {
+    Around(Aabb),
+    /// The box is the query's own shape.
+    Exactly(Aabb),
+}
 
 /// Queries for overlap. Touching is not overlapping. Answers list bodies in order of handle, then
 /// tiles in order of layer and cell. A value that breaks the rules of geometry gives
@@ -33,7 +42,7 @@ impl World {
         point.check().map_err(Error::argument("point"))?;
         let holds = |body: BodyRef| body.placed().contains_unchecked(point);
         let tile = |held: &HeldLayer| held.tile_at(point, &filter);
-        Ok(self.overlapping(Aabb::new(point, point), &filter, holds, tile))
+        Ok(self.overlapping(Span::Around(Aabb::new(point, point)), &filter, holds, tile))
     }
 
     /// Everything that overlaps a box.
@@ -47,7 +56,7 @@ impl World {
         let overlaps = |body: BodyRef| {
             if body.set.census.not_circles == 0 {
                 let disc = Disc { center: body.position(), radius: body.set.radii[body.row] };
-                return basic_overlap::box_meets_disc(area, disc);
+                return basic_overlap::box_and_disc(area, disc).is_some();
             }
             let bounds = body.bounds();
             let well_inside = (area.min.x < bounds.min.x)
@@ -58,7 +67,9 @@ impl World {
             (well_inside && !matches!(body.shape().0, Kind::Mask(_)))
                 || probe.overlaps(body.placed())
         };
-        Ok(self.overlapping(area, &filter, overlaps, |held| held.overlapping(probe, &filter)))
+        Ok(self.overlapping(Span::Exactly(area), &filter, overlaps, |held| {
+            held.overlapping(probe, &filter)
+        }))
     }
 
     /// Everything that a shape would overlap at a pose or a position.
@@ -73,7 +84,7 @@ impl World {
     ) -> Result<Matches<Target>, Error> {
         let probe = shape.at(pose)?;
         let overlaps = |body: BodyRef| probe.overlaps(body.placed());
-        Ok(self.overlapping(probe.bounds(), &filter, overlaps, |held| {
+        Ok(self.overlapping(Span::Around(probe.bounds()), &filter, overlaps, |held| {
             held.overlapping(probe, &filter)
         }))
     }
@@ -107,7 +118,7 @@ impl World {
         filter: &QueryFilter<'_>,
         mut visit: impl FnMut(BodyRef<'a>),
     ) {
-        self.visit_rows(area, filter, |set, rows| {
+        self.visit_rows(Span::Around(area), filter, |set, rows| {
             let bodies = rows.iter().map(|&row| BodyRef { set, row: row as usize });
             bodies.filter(|&body| filter.accepts_body(body)).for_each(&mut visit);
         });
@@ -116,36 +127,51 @@ impl World {
     #[inline]
     fn visit_rows<'a>(
         &'a self,
-        area: Aabb,
+        span: Span,
         filter: &QueryFilter<'_>,
         mut visit: impl FnMut(&'a BodySet, &[u32]),
     ) {
         for set in self.store.sets() {
             let Some(tree) = set.tree(self.detector.isa()) else { continue };
-            let _ = tree.gather(self.detector.isa(), area, filter.layers(), &mut |rows| {
+            let (isa, mask) = (self.detector.isa(), filter.layers());
+            let visit = &mut |rows: &[u32]| {
                 visit(set, rows);
                 ControlFlow::Continue(())
-            });
+            };
+            let _ = match span {
+                Span::Exactly(area) if set.census.not_circles == 0 => {
+                    tree.gather(isa, BoxAmongCircles::new(area), mask, visit)
+                }
+                Span::Exactly(area) | Span::Around(area) => tree.gather(isa, area, mask, visit),
+            };
         }
     }
 
-    /// `overlaps` judges each body near `area`; `tiles` lists a layer's, in order.
+    /// `overlaps` judges each body near `span`; `tiles` lists a layer's, in order.
     #[inline]
     fn overlapping<'a, I: IntoIterator<Item = Target>>(
         &'a self,
-        area: Aabb,
+        span: Span,
         filter: &QueryFilter<'_>,
         overlaps: impl Fn(BodyRef) -> bool,
         tiles: impl Fn(&'a HeldLayer) -> I,
     ) -> Matches<Target> {
         let mut handles = SmallVec::<[u64; ROW_BATCH]>::new();
-        self.visit_rows(area, filter, |set, rows| {
-            // Without a branch on each verdict, the cache misses of the bodies overlap.
+        self.visit_rows(span, filter, |set, rows| {
+            let body = |row: u32| BodyRef { set, row: (row & !SETTLED) as usize };
+            rows.iter().for_each(|&row| prefetch(&set.handles, body(row).row));
+            // Sorted into two lists without a branch, so that no guess stops the fetching.
+            let (mut doubtful, mut doubts) = ([0; ROW_BATCH], 0);
             let (mut kept, mut count) = ([0; ROW_BATCH], 0);
-            for &row in rows {
-                let body = BodyRef { set, row: row as usize };
-                kept[count] = body.handle().to_bits();
-                count += usize::from(filter.accepts_body(body) && overlaps(body));
+            for &row in rows.iter().filter(|&&row| filter.accepts_body(body(row))) {
+                (kept[count], doubtful[doubts]) = (body(row).handle().to_bits(), row);
+                count += usize::from(row & SETTLED != 0);
+                doubts += usize::from(row & SETTLED == 0);
+            }
+            set.prefetch(&doubtful[..doubts]);
+            for &row in &doubtful[..doubts] {
+                kept[count] = body(row).handle().to_bits();
+                count += usize::from(overlaps(body(row)));
             }
             handles.extend_from_slice(&kept[..count]);
         });

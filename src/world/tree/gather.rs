@@ -16,6 +16,8 @@ use crate::world::layers::Layers;
 
 /// No batch has more rows than this.
 pub(in crate::world) const ROW_BATCH: usize = 64;
+/// Set in a gathered row that [`Region::settles`].
+pub(in crate::world) const SETTLED: u32 = BRANCH;
 /// Once this many nodes have been queued, each that is left gets a walk of its own.
 const QUEUE: usize = 128;
 /// Halvings that bring a guessed radius close enough.
@@ -24,6 +26,45 @@ const BISECTIONS: usize = 6;
 pub(in crate::world) trait Region: Copy {
     /// The lanes whose boxes overlap or touch it.
     fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S>;
+
+    /// Of those lanes, the ones whose bodies overlap it beyond doubt.
+    #[inline(always)]
+    fn settles<S: Simd>(self, simd: S, _: &Node) -> mask32x8<S> {
+        mask32x8::splat(simd, false)
+    }
+}
+
+/// A box among bodies that are all circles, most of which it can judge by their bounds alone.
+#[derive(Clone, Copy)]
+pub(in crate::world) struct BoxAmongCircles {
+    area: Aabb,
+    /// Smaller by more than a circle's bounds were rounded outward.
+    core: Aabb,
+}
+
+impl BoxAmongCircles {
+    pub fn new(area: Aabb) -> Self {
+        let slack =
+            |min: f32, max: f32| (min.abs() + max.abs()) * 4.0 * f32::EPSILON + f32::MIN_POSITIVE;
+        let slack = Vec2::new(slack(area.min.x, area.max.x), slack(area.min.y, area.max.y));
+        Self { area, core: Aabb { min: area.min + slack, max: area.max - slack } }
+    }
+}
+
+impl Region for BoxAmongCircles {
+    #[inline(always)]
+    fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S> {
+        node.reaching(simd, self.area)
+    }
+
+    /// Bounds can overlap without the circle only at a corner.
+    #[inline(always)]
+    fn settles<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S> {
+        let ([min_x, min_y, max_x, max_y], core) = (boxes_of(simd, node), self.core);
+        let within_x = min_x.simd_gt(core.min.x) & max_x.simd_lt(core.max.x);
+        let within_y = min_y.simd_gt(core.min.y) & max_y.simd_lt(core.max.y);
+        node.reaching(simd, core) & (within_x | within_y)
+    }
 }
 
 impl Region for Aabb {
@@ -81,7 +122,7 @@ impl Tree {
                 let ids = u32x8::load_array_ref(simd, &node.ids);
                 let bodies = (ids & BRANCH).simd_eq(0);
                 queued += pack(ids & !BRANCH, reached & !bodies, &mut queue[queued..]);
-                found += pack(ids, reached & bodies, &mut rows[found..]);
+                found += pack(region.settles(simd, node).select(ids | SETTLED, ids), reached & bodies, &mut rows[found..]);
                 if found > ROW_BATCH - WIDTH {
                     visit(&rows[..std::mem::take(&mut found)])?;
                 }

@@ -12,7 +12,7 @@ mod search;
 mod spatial_order;
 
 pub(super) use build::Builder;
-pub(super) use gather::{Ball, ROW_BATCH};
+pub(super) use gather::{Ball, BoxAmongCircles, ROW_BATCH, SETTLED};
 pub(super) use join::Join;
 pub(super) use node::Entry;
 pub(super) use search::{Around, Path};
