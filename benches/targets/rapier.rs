@@ -77,7 +77,15 @@ impl Rapier {
             let mut rows = [pair.collider1, pair.collider2]
                 .map(|collider| collider.into_raw_parts().0 as usize);
             rows.sort_unstable();
-            let agrees = ours.remove(&rows).is_some() || -contact.dist < ALL_BUT_TOUCHING;
+            // Now and then rapier has a deep contact for shapes that its own distance test says are apart.
+            let [a, b] =
+                [pair.collider1, pair.collider2].map(|handle| &self.world.colliders[handle]);
+            let distance = || {
+                rapier2d::parry::query::distance(a.position(), a.shape(), b.position(), b.shape())
+            };
+            let agrees = ours.remove(&rows).is_some()
+                || -contact.dist < ALL_BUT_TOUCHING
+                || distance().is_ok_and(|gap| gap.distance > 0.0);
             assert!(agrees, "only rapier has {rows:?}, {} deep", -contact.dist);
         }
         ours.retain(|_, depth| *depth >= ALL_BUT_TOUCHING);

@@ -18,11 +18,13 @@ impl Layers {
     pub const ALL: Self = Self(u32::MAX);
 
     /// The set with one layer for each bit.
+    #[inline]
     pub const fn from_bits(bits: u32) -> Self {
         Self(bits)
     }
 
     /// One bit for each layer in the set.
+    #[inline]
     pub const fn to_bits(self) -> u32 {
         self.0
     }
@@ -35,12 +37,14 @@ impl Layers {
 }
 
 impl Default for Layers {
+    #[inline]
     fn default() -> Self {
         Self::DEFAULT
     }
 }
 
 impl From<u32> for Layers {
+    #[inline]
     fn from(bits: u32) -> Self {
         Self(bits)
     }
@@ -49,6 +53,7 @@ impl From<u32> for Layers {
 impl BitOr for Layers {
     type Output = Self;
 
+    #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -57,6 +62,7 @@ impl BitOr for Layers {
 impl BitAnd for Layers {
     type Output = Self;
 
+    #[inline]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -65,6 +71,7 @@ impl BitAnd for Layers {
 impl Not for Layers {
     type Output = Self;
 
+    #[inline]
     fn not(self) -> Self {
         Self(!self.0)
     }

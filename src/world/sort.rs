@@ -1,9 +1,12 @@
 //! Sorting pairs of numbers, on top of the broad phase's radix sort.
 
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+
 use super::buffers::keep_headroom;
 use crate::broad::sort::{Keyed, Sorter};
 use crate::scratch::room;
-use crate::simd::{Isa, dispatch};
+use crate::simd::{Isa, LANES, dispatch, load};
 
 /// A list of pairs, with the memory to sort it.
 #[derive(Debug, Default)]
@@ -42,24 +45,25 @@ impl PairSorter {
     }
 }
 
-/// Sorts distinct keys. A few are placed by counting those below each, which has no branch to
-/// mispredict.
-pub(super) fn sort_distinct(isa: Isa, keys: &mut [u64]) {
-    const FEW: usize = 32;
-    if !(3..=FEW).contains(&keys.len()) {
-        return keys.sort_unstable();
+/// Sorts items by their upper halves. A few are placed by counting those below each, which has
+/// no branch to mispredict.
+pub(super) fn sort_by_upper_half(isa: Isa, items: &mut [u64]) {
+    const FEW: usize = 2 * LANES;
+    if isa.is_scalar() || !(4..=FEW).contains(&items.len()) {
+        return items.sort_unstable();
     }
-    dispatch!(isa, _simd => {
-        let mut unsorted = [u64::MAX; FEW];
-        unsorted[..keys.len()].copy_from_slice(keys);
-        let mut places = [0u64; FEW];
-        for &key in &*keys {
-            for (place, &other) in places.iter_mut().zip(&unsorted) {
-                *place += u64::from(key < other);
-            }
+    dispatch!(vector isa, simd => {
+        let (mut unsorted, mut keys) = ([0; FEW], [0; FEW]);
+        for ((copy, key), &item) in unsorted.iter_mut().zip(&mut keys).zip(&*items) {
+            (*copy, *key) = (item, (item >> 32) as u32);
         }
-        for (&place, &key) in places.iter().zip(&unsorted).take(keys.len()) {
-            keys[place as usize] = key;
+        let (low, high): (u32x16<_>, u32x16<_>) = (load(simd, &keys, 0), load(simd, &keys, LANES));
+        let live = (1u64 << items.len()) - 1;
+        for (at, &item) in unsorted.iter().enumerate().take(items.len()) {
+            let key = (item >> 32) as u32;
+            let below = low.simd_lt(key).to_bitmask() | high.simd_lt(key).to_bitmask() << LANES;
+            let equal = low.simd_eq(key).to_bitmask() | high.simd_eq(key).to_bitmask() << LANES;
+            items[(below & live | equal & ((1 << at) - 1)).count_ones() as usize] = item;
         }
     });
 }

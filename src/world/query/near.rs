@@ -15,7 +15,7 @@ use crate::world::World;
 use crate::world::bounds::grown;
 use crate::world::set::BodySet;
 use crate::world::slots::FIXED;
-use crate::world::sort::sort_distinct;
+use crate::world::sort::sort_by_upper_half;
 use crate::world::tree::{Around, Ball, Entry, Join, ROW_BATCH, Tree};
 use crate::world::view::BodyRef;
 
@@ -195,7 +195,7 @@ impl Best {
         if count < self.count {
             return None;
         }
-        sort_distinct(isa, &mut ranks[..count]);
+        sort_by_upper_half(isa, &mut ranks[..count]);
         // Those that tie with the last are offered too, since handles settle ties.
         let farthest = ranks[self.count - 1] >> 32;
         for &rank in ranks[..count].iter().take_while(|&&rank| rank >> 32 <= farthest) {

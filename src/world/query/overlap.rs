@@ -12,7 +12,7 @@ use crate::ids::BodyHandle;
 use crate::simd::prefetch;
 use crate::world::World;
 use crate::world::set::BodySet;
-use crate::world::sort::sort_distinct;
+use crate::world::sort::sort_by_upper_half;
 use crate::world::tile_layers::HeldLayer;
 use crate::world::tree::{BoxAmongCircles, ROW_BATCH, SETTLED};
 use crate::world::view::BodyRef;
@@ -159,23 +159,28 @@ impl World {
         let mut handles = SmallVec::<[u64; ROW_BATCH]>::new();
         self.visit_rows(span, filter, |set, rows| {
             let body = |row: u32| BodyRef { set, row: (row & !SETTLED) as usize };
-            rows.iter().for_each(|&row| prefetch(&set.handles, body(row).row));
-            // Sorted into two lists without a branch, so that no guess stops the fetching.
+            // Without a branch on each row, the cache misses of the bodies overlap.
             let (mut doubtful, mut doubts) = ([0; ROW_BATCH], 0);
-            let (mut kept, mut count) = ([0; ROW_BATCH], 0);
-            for &row in rows.iter().filter(|&&row| filter.accepts_body(body(row))) {
-                (kept[count], doubtful[doubts]) = (body(row).handle().to_bits(), row);
-                count += usize::from(row & SETTLED != 0);
-                doubts += usize::from(row & SETTLED == 0);
+            let (mut settled, mut count) = ([0; ROW_BATCH], 0);
+            for &row in rows {
+                prefetch(&set.handles, body(row).row);
+                (doubtful[doubts], settled[count]) = (row, row);
+                let accepted = filter.accepts_body(body(row));
+                doubts += usize::from(accepted & (row & SETTLED == 0));
+                count += usize::from(accepted & (row & SETTLED != 0));
             }
             set.prefetch(&doubtful[..doubts]);
+            let mut kept = [0; ROW_BATCH];
+            for (kept, &row) in kept.iter_mut().zip(&settled[..count]) {
+                *kept = body(row).handle().to_bits();
+            }
             for &row in &doubtful[..doubts] {
                 kept[count] = body(row).handle().to_bits();
                 count += usize::from(overlaps(body(row)));
             }
             handles.extend_from_slice(&kept[..count]);
         });
-        sort_distinct(self.detector.isa(), &mut handles);
+        sort_by_upper_half(self.detector.isa(), &mut handles);
         let mut found = SmallVec::with_capacity(handles.len());
         found.extend(handles.iter().map(|&bits| Target::Body(BodyHandle::from_bits(bits))));
         for held in self.tiles.in_mask(filter.layers()) {

@@ -11,7 +11,7 @@ use super::Tree;
 use super::node::{BRANCH, Node, WIDTH, lanes_in};
 use super::search::{Around, Probe, RANK_SLACK, boxes_of};
 use crate::geometry::{Aabb, Vec2};
-use crate::simd::{Isa, dispatch};
+use crate::simd::{Isa, dispatch, prefetch};
 use crate::world::layers::Layers;
 
 /// No batch has more rows than this.
@@ -114,8 +114,12 @@ impl Tree {
         let mut queue = [top; QUEUE + WIDTH];
         let left = dispatch!(isa, simd => {
             let mut rows = [0; ROW_BATCH];
-            let (mut done, mut queued, mut found) = (0, 1, 0);
+            let (mut done, mut fetched, mut queued, mut found) = (0, 1, 1, 0);
             while done < queued && queued <= QUEUE {
+                if done == fetched {
+                    queue[done..queued].iter().for_each(|&node| self.prefetch(node));
+                    fetched = queued;
+                }
                 let node = &self.nodes[queue[done] as usize];
                 done += 1;
                 let reached = region.reaches(simd, node) & node.on_layers(simd, mask);
@@ -167,11 +171,22 @@ impl Tree {
         })
     }
 
+    /// Asks for the cache lines of a node that a query reads.
+    #[inline(always)]
+    pub(super) fn prefetch(&self, node: u32) {
+        if let Some(node) = self.nodes.get(node as usize) {
+            prefetch(&node.min_x, 0);
+            prefetch(&node.max_x, 0);
+            prefetch(&node.ids, 0);
+        }
+    }
+
     #[inline(always)]
     fn parent_of_near_leaf<S: Simd>(&self, simd: S, point: Vec2) -> &Node {
         let mut node = &self.nodes[self.root as usize];
         let mut parent = node;
         loop {
+            node.ids.iter().for_each(|&id| self.prefetch(id ^ BRANCH));
             let (ranks, _) = Around(point).rank(simd, boxes_of(simd, node));
             let nearest = lanes_in(ranks.simd_eq(ranks.reduce_min()).to_bitmask()).next();
             // The id of a body, or of a vacant lane, names no node.

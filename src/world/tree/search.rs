@@ -110,6 +110,7 @@ impl Tree {
                 let (ranks, base) = (ranks.to_array(), stack.len());
                 for lane in lanes_in((found & node.on_layers(simd, mask)).to_bitmask()) {
                     let lane = (ranks[lane], node.ids[lane]);
+                    self.prefetch(lane.1 ^ BRANCH);
                     let Some(other) = nearest.replace(lane) else { continue };
                     let (near, far) = if lane.0 < other.0 { (lane, other) } else { (other, lane) };
                     nearest = Some(near);
