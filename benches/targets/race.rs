@@ -8,7 +8,7 @@ use crate::{peers, turns};
 const LEAST_FRAMES: usize = 7;
 const MOST_FRAMES: usize = 501;
 /// Past the least number of frames, a race stops after this long.
-const BUDGET: Duration = Duration::from_millis(2500);
+const BUDGET: Duration = Duration::from_secs(6);
 
 /// One contender's time for a frame, and how many things it found.
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use hitgrid::{Rotation, Shape, ShapeView, Vec2};
+use rapier2d::parry::query::distance;
 use rapier2d::prelude::*;
 
 pub fn vector(point: Vec2) -> Vector {
@@ -63,33 +64,35 @@ impl Rapier {
         self.world.detect_collisions(&(), &());
     }
 
-    /// Panics unless the world has the same contacts, apart from pairs that all but touch.
+    /// Panics unless the world has the same contacts. Now and then rapier invents or misses one,
+    /// so where the two differ, its own distance test must side with the world.
     pub fn assert_agrees(&self, world: &hitgrid::World) {
         /// rapier's iterative tests work in `f32`, at coordinates in the hundreds.
         const ALL_BUT_TOUCHING: f32 = 2e-3;
         let row = |body| world.index_of(body).expect("the body moves");
-        let mut ours: HashMap<_, _> = world
+        let ours: HashMap<_, _> = world
             .contacts()
             .map(|contact| ([row(contact.a), row(contact.b)], contact.depth))
             .collect();
-        for pair in self.world.contact_pairs() {
-            let Some((_, contact)) = pair.find_deepest_contact() else { continue };
+        let their_contact = |pair: &ContactPair| {
             let mut rows = [pair.collider1, pair.collider2]
                 .map(|collider| collider.into_raw_parts().0 as usize);
             rows.sort_unstable();
-            // Now and then rapier has a deep contact for shapes that its own distance test says are apart.
-            let [a, b] =
-                [pair.collider1, pair.collider2].map(|handle| &self.world.colliders[handle]);
-            let distance = || {
-                rapier2d::parry::query::distance(a.position(), a.shape(), b.position(), b.shape())
-            };
-            let agrees = ours.remove(&rows).is_some()
-                || -contact.dist < ALL_BUT_TOUCHING
-                || distance().is_ok_and(|gap| gap.distance > 0.0);
-            assert!(agrees, "only rapier has {rows:?}, {} deep", -contact.dist);
+            Some((rows, -pair.find_deepest_contact()?.1.dist))
+        };
+        let theirs: HashMap<_, _> = self.world.contact_pairs().filter_map(their_contact).collect();
+        for (rows, &depth) in ours
+            .iter()
+            .chain(&theirs)
+            .filter(|(rows, _)| ours.contains_key(*rows) != theirs.contains_key(*rows))
+        {
+            let [a, b] = rows.map(|row| &self.world.colliders[self.colliders[row]]);
+            let gap = distance(a.position(), a.shape(), b.position(), b.shape())
+                .expect("the kinds are supported");
+            let is_settled =
+                depth < ALL_BUT_TOUCHING || (gap.distance <= 0.0) == ours.contains_key(rows);
+            assert!(is_settled, "the world and rapier differ on {rows:?}, {depth} deep");
         }
-        ours.retain(|_, depth| *depth >= ALL_BUT_TOUCHING);
-        assert!(ours.is_empty(), "only the world has {ours:?}");
     }
 }
 
