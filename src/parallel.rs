@@ -43,6 +43,20 @@ pub(crate) fn for_each<T: Send>(tasks: &mut [T], run: impl Fn(usize, &mut T) + S
     tasks.iter_mut().enumerate().for_each(|(index, task)| run(index, task));
 }
 
+/// Moves the items of `part` to the end of `list`, on all threads if they are many.
+pub(crate) fn append<T: Copy + Send + Sync>(list: &mut Vec<T>, part: &mut Vec<T>) {
+    #[cfg(feature = "parallel")]
+    {
+        use rayon::prelude::*;
+        const LEAST_PER_TASK: usize = 16_384;
+        if part.len() >= 2 * LEAST_PER_TASK {
+            list.par_extend(part.par_iter().copied().with_min_len(LEAST_PER_TASK));
+            return part.clear();
+        }
+    }
+    list.append(part);
+}
+
 /// The first `count` states of a reused list, which grows as needed.
 pub(crate) fn states<T: Default>(list: &mut Vec<T>, count: usize) -> &mut [T] {
     if list.len() < count {

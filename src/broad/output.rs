@@ -24,7 +24,7 @@ struct Collector<'a, T, F> {
     convert: F,
 }
 
-impl<T: Copy + Send> Output<T> {
+impl<T: Copy + Send + Sync> Output<T> {
     /// Runs `search`, and fills `list` with what `convert` makes of the batches that it finds.
     /// After an error the list is empty.
     pub fn collect<R, E>(
@@ -57,7 +57,7 @@ impl<T: Copy + Send> Output<T> {
         if !later.is_empty() {
             zone!("join");
             list.reserve_exact(later.iter().map(|part| lock(part).len()).sum());
-            later.iter().for_each(|part| list.append(&mut lock(part)));
+            later.iter().for_each(|part| parallel::append(list, &mut lock(part)));
         }
     }
 }

@@ -15,8 +15,8 @@ use crate::simd::Isa;
 const FEW_BODIES: usize = 128;
 /// The same for the smaller of two sets.
 const FEW_TARGETS: usize = 64;
-/// Fruitless steps of the grid's sweep, for each body, that cost about as much as a quadtree.
-const AUTO_PATIENCE: u64 = 32;
+/// Fruitless steps of the grid's sweep, for each body, that cost about as much as two quadtrees.
+const AUTO_PATIENCE: u64 = 12;
 /// A grid that was asked for gives up only where it would seem to hang.
 const GRID_PATIENCE: u64 = 2048;
 
@@ -52,12 +52,16 @@ impl Budget {
         self.spent.fetch_add(amount, Ordering::Relaxed) + amount <= self.limit
     }
 
+    pub fn allows(&self, amount: u64) -> bool {
+        self.spent().saturating_add(amount) <= self.limit
+    }
+
     pub fn spent(&self) -> u64 {
         self.spent.load(Ordering::Relaxed)
     }
 
     pub fn is_exceeded(&self) -> bool {
-        self.spent() > self.limit
+        !self.allows(0)
     }
 }
 

@@ -34,7 +34,7 @@ pub struct NearPair {
 }
 
 /// Lets one kernel write either kind of result.
-pub(crate) trait Finding: Copy + Send {
+pub(crate) trait Finding: Copy + Send + Sync {
     /// Whether the measure is the distance between centers, rather than the depth.
     const IS_DISTANCE: bool;
 

@@ -59,6 +59,34 @@ fn auto_leaves_the_grid_where_no_cell_size_fits() {
 }
 
 #[test]
+fn auto_foresees_that_a_speck_of_tiny_bodies_among_large_ones_defeats_the_grid() {
+    let random = &mut Random(7);
+    let mut body = |side: f32, radius| [random.unit() * side, random.unit() * side, radius];
+    let set = Set::circles(
+        (0..40_000).map(|i| if i % 20 == 0 { body(1e5, 150.0) } else { body(4.0, 0.005) }),
+    );
+    let (mut auto, mut grid) = (Detector::new(Strategy::Auto), Detector::new(Strategy::Grid));
+    assert!(
+        sorted_pairs(auto.contacts(set.bodies()).unwrap())
+            == sorted_pairs(grid.contacts(set.bodies()).unwrap())
+    );
+    assert_eq!([auto.stats().strategy, grid.stats().strategy], ["quadtree", "grid"]);
+}
+
+/// It holds on every platform. A change that is meant to alter the order of contacts updates it.
+#[test]
+fn the_bits_and_order_of_contacts_are_pinned() {
+    let mut hash = 0u64;
+    for (mut detector, is_boxes) in each_strategy().flat_map(|d| [(d.clone(), false), (d, true)]) {
+        let bits = contact_bits(detector.contacts(crowd(8, is_boxes, 9_001).bodies()).unwrap());
+        for &word in bits.as_flattened() {
+            hash = (hash.rotate_left(5) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        }
+    }
+    assert_eq!(hash, 0, "the hash is {hash:#x}");
+}
+
+#[test]
 fn statistics_describe_the_last_frame() {
     let set = crowd(5, false, 3_000);
     for mut detector in each_strategy() {

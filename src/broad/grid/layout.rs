@@ -31,7 +31,7 @@ pub(super) struct Layout {
     /// Whether rows run along the world's y.
     pub transposed: bool,
     area: Aabb,
-    cell: Vec2,
+    pub cell: Vec2,
     cells_per_unit: Vec2,
     columns: i32,
     /// The number of rows, a power of two, less one.

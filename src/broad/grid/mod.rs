@@ -5,6 +5,7 @@
 //! an entry's partners right behind it, where a vector sweep finds them.
 
 mod band;
+mod chunk;
 mod layout;
 mod sample;
 mod scatter;
@@ -28,6 +29,8 @@ use crate::simd::Isa;
 const BODIES_PER_TASK: usize = 16_000;
 /// Rows grow until the bodies have at most this many entries each, on average, beyond their first.
 const EXTRA_ENTRIES_PER_BODY: u64 = 3;
+/// A step makes 16 tests. Waste that is foreseen counts fourfold, as giving up then loses nothing.
+const TESTS_PER_FORESEEN_STEP: f32 = 4.0;
 
 #[derive(Debug, Default)]
 pub(super) struct GridSpace {
@@ -47,7 +50,7 @@ struct Task {
 }
 
 impl GridSpace {
-    /// Stops early once `waste`, the count of steps that found nothing, is exceeded.
+    /// Stops early once `waste`, the count of steps that found nothing, is exceeded or bound to be.
     pub fn search(&mut self, search: &mut Search<'_>, cell_size: Option<f32>, waste: &Budget) {
         let (isa, sets) = (search.isa, search.sets);
         self.layout = None;
@@ -56,6 +59,13 @@ impl GridSpace {
         }
         let tasks = parallel::task_count(sets.body_count(), BODIES_PER_TASK);
         let mut layout = self.sample.fit(sets, cell_size);
+        let foreseen =
+            self.sample.fruitless_tests(&layout, sets.body_count()) * sets.body_count() as f32;
+        let foreseen = (foreseen / TESTS_PER_FORESEEN_STEP) as u64;
+        if sets.second.is_none() && !waste.allows(foreseen) {
+            waste.spend(foreseen);
+            return;
+        }
         while !self.scatter(isa, sets, &layout, tasks) {
             layout = layout.with_taller_rows();
         }

@@ -18,12 +18,16 @@ const ENOUGH_SHARED_CELLS: u32 = 10;
 const ENTRY_COST: f32 = 24.0;
 /// Columns are as wide as gives a cell this many entries. From 0.5 to 2 makes little difference.
 const ENTRIES_PER_CELL: f32 = 1.0;
+/// With more bodies than this in the area of a mean one, many must be far smaller than the mean.
+const PACKED: f32 = 3.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Sample {
     /// Each sampled body's min x, min y, width and height.
     fields: [Vec<f32>; 4],
     counts: Vec<u16>,
+    /// Whether bodies crowd so closely that the grid may not suit them.
+    is_packed: bool,
 }
 
 impl Sample {
@@ -31,18 +35,21 @@ impl Sample {
         zone!("layout");
         let bodies = sets.body_count();
         self.draw(sets);
+        self.is_packed = false;
         let [xs, ys, widths, heights] = &self.fields;
-        let ((left, right), (top, bottom)) = (range(xs), range(ys));
+        let [left, top, right, bottom, widest, tallest, ..] = self.third_smallest();
+        let ((left, right), (top, bottom)) = (range(xs, left, -right), range(ys, top, -bottom));
         let area = Aabb::new([left, top], [right, bottom]);
         if let Some(size) = cell_size {
             return Layout::new(false, area, Vec2::new(size, size), bodies);
         }
         // Bodies of no size still need cells of some size.
         let floor = (area.size().x.max(area.size().y) * 1e-9).max(1e-20);
-        let (width, height) = (usual(widths), usual(heights));
+        let (width, height) = (usual(widths, -widest), usual(heights, -tallest));
         let floor = floor.max(width.max(height) / 256.0);
         let size = Vec2::new(width.max(floor), height.max(floor));
         let per_body_area = self.crowding(area.min, size, bodies);
+        self.is_packed = per_body_area > PACKED;
         // Rows cut across a long world, so that there are enough of them to fill the bands.
         let transposed = area.size().x / size.x > 4.0 * area.size().y / size.y;
         let turn = |v: Vec2| if transposed { Vec2::new(v.y, v.x) } else { v };
@@ -50,6 +57,49 @@ impl Sample {
         let columns = ENTRIES_PER_CELL / (per_body_area * (rows + 1.0));
         let cell = Vec2::new(turn(size).x * steady(columns), turn(size).y * steady(rows));
         Layout::new(transposed, Aabb::new(turn(area.min), turn(area.max)), cell, bodies)
+    }
+
+    /// About how many tests of the sweep would find nothing, for each body. Zero unless packed.
+    pub fn fruitless_tests(&self, layout: &Layout, bodies: usize) -> f32 {
+        if !self.is_packed {
+            return 0.0;
+        }
+        zone!("layout");
+        let [xs, ys, widths, heights] = &self.fields;
+        let (xs, ys, widths, heights) =
+            if layout.transposed { (ys, xs, heights, widths) } else { (xs, ys, widths, heights) };
+        let (column, row) = (layout.cell.x / 2.0, layout.cell.y / 2.0);
+        let mut pairs = 0u64;
+        for a in 0..xs.len() {
+            let (x, y, width, height) = (xs[a], ys[a], widths[a] + column, heights[a]);
+            let others = xs[..a].iter().zip(ys).zip(widths).zip(heights);
+            let tested_in_vain =
+                others.map(|(((&other_x, &other_y), &other_width), &other_height)| {
+                    let (dx, dy) = (other_x - x, other_y - y);
+                    let in_reach = (dx < width) & (-dx < other_width + column) & (dy.abs() < row);
+                    u32::from(in_reach & ((dy >= height) | (-dy >= other_height)))
+                });
+            pairs += u64::from(tested_in_vain.sum::<u32>());
+        }
+        pairs as f32 * bodies as f32 / (xs.len() * xs.len()) as f32
+    }
+
+    /// Of x, y, -x, -y, -width and -height. Leaving out two ignores a far body or a giant.
+    fn third_smallest(&self) -> [f32; 8] {
+        let [xs, ys, widths, heights] = &self.fields;
+        let mut smallest = [[f32::MAX; 8]; 3];
+        for (((&x, &y), &width), &height) in xs.iter().zip(ys).zip(widths).zip(heights) {
+            let mut values = [x, y, -x, -y, -width, -height, 0.0, 0.0];
+            for kept in &mut smallest {
+                for (kept, value) in kept.iter_mut().zip(&mut values) {
+                    (*kept, *value) = (
+                        if *value < *kept { *value } else { *kept },
+                        if *kept < *value { *value } else { *kept },
+                    );
+                }
+            }
+        }
+        smallest[2]
     }
 
     fn draw(&mut self, sets: Sets<'_>) {
@@ -104,34 +154,16 @@ fn scramble(value: u32) -> u32 {
     (value ^ value >> 16).wrapping_mul(0x85eb_ca6b).rotate_right(3) ^ value.rotate_left(7)
 }
 
-/// The range of the values, leaving out the two farthest at each end, with a margin.
-fn range(values: &[f32]) -> (f32, f32) {
-    let [.., least] = smallest(values.iter().copied());
-    let [.., most] = smallest(values.iter().map(|value| -value));
-    let (least, most) = if least <= -most { (least, -most) } else { (values[0], values[0]) };
+/// A range of the values with a margin, or one of them if they are too few to have a range.
+fn range(values: &[f32], least: f32, most: f32) -> (f32, f32) {
+    let (least, most) = if least <= most { (least, most) } else { (values[0], values[0]) };
     let margin = (most - least) * (4.0 / values.len() as f32);
     (least - margin, most + margin)
 }
 
-/// The three smallest values, in order.
-fn smallest(values: impl Iterator<Item = f32>) -> [f32; 3] {
-    values.fold([f32::MAX; 3], |[a, b, c], value| {
-        if value >= c {
-            [a, b, c]
-        } else if value >= b {
-            [a, b, value]
-        } else if value >= a {
-            [a, value, b]
-        } else {
-            [value, a, b]
-        }
-    })
-}
-
 /// The mean size, with a few giants counted as no larger than the rest.
-fn usual(sizes: &[f32]) -> f32 {
-    let [.., largest] = smallest(sizes.iter().map(|size| -size));
-    let cap = (-largest).max(0.0);
+fn usual(sizes: &[f32], largest: f32) -> f32 {
+    let cap = largest.max(0.0);
     sizes.iter().map(|&size| if size < cap { size } else { cap }).sum::<f32>() / sizes.len() as f32
 }
 

@@ -1,24 +1,18 @@
-//! Making each body's entries and dealing them out to the bands.
+//! Dealing each body's entries out to the bands.
 
 use std::ops::Range;
 
-use fearless_simd::prelude::*;
-
-use super::layout::{BEGINS_HERE, Layout};
+use super::chunk::{CHUNK, Chunk};
+use super::layout::Layout;
 use crate::broad::search::Budget;
-use crate::broad::table::EdgeBlock;
 use crate::broad::{Bodies, Kind, Records};
 use crate::parallel;
 use crate::scratch::room;
-use crate::simd::{
-    Isa, LANES, bits, compress_into, dispatch, lanes_below, prefetch, store, to_rows,
-};
+use crate::simd::{Isa, LANES, dispatch, prefetch};
 
 /// A band takes room in pages of this many entries, so that no counting pass is needed.
 /// It is no power of two, so that the bands' writes fall in different cache sets.
 pub(super) const PAGE: usize = 208;
-/// Bodies are keyed with vectors and then dealt out one by one, this many at a time.
-const CHUNK: usize = 256;
 /// How far ahead of each band's writes to fetch: two cache lines of rows, and one of words.
 const ROWS_AHEAD: usize = 8;
 const WORDS_AHEAD: usize = 16;
@@ -39,23 +33,6 @@ struct BandPages {
     next_entry: u32,
     page_end: u32,
     full_pages: u32,
-}
-
-/// A chunk of bodies, keyed for the rows where they begin.
-#[repr(C, align(64))]
-struct Chunk {
-    rows: [[f32; 4]; CHUNK],
-    bands: [i32; CHUNK],
-    keys: [i32; CHUNK],
-    columns: [i32; CHUNK],
-    first_rows: [i32; CHUNK],
-    extra_rows: [i32; CHUNK],
-    second_bands: [i32; CHUNK],
-    second_keys: [i32; CHUNK],
-    /// The bodies that reach a second row.
-    tall: Subset,
-    /// The bodies that reach a third.
-    taller: Subset,
 }
 
 impl Pool {
@@ -103,23 +80,11 @@ impl Pool {
         let chunks = parallel::share(bodies.len().div_ceil(CHUNK), task, tasks);
         let range = chunks.start * CHUNK..bodies.len().min(chunks.end * CHUNK);
         self.reset(bodies.kind, layout.bands(), range.len());
-        let mut chunk = Chunk {
-            rows: [[0.0; 4]; CHUNK],
-            bands: [0; CHUNK],
-            keys: [0; CHUNK],
-            columns: [0; CHUNK],
-            first_rows: [0; CHUNK],
-            extra_rows: [0; CHUNK],
-            tall: Subset::EMPTY,
-            second_bands: [0; CHUNK],
-            second_keys: [0; CHUNK],
-            taller: Subset::EMPTY,
-        };
+        let mut chunk = Chunk::EMPTY;
         for start in range.clone().step_by(CHUNK) {
             let len = CHUNK.min(range.end - start);
             dispatch!(isa, simd => chunk.key(simd, *layout, bodies, start, len));
-            let beyond_second = chunk.taller.bodies().map(|body| chunk.extra_rows[body] as u64 - 1);
-            let extra = chunk.tall.len as u64 + beyond_second.sum::<u64>();
+            let extra = chunk.extra_entries();
             if !extra_entries.spend(extra) {
                 return;
             }
@@ -168,8 +133,12 @@ impl Pool {
             keys: &mut self.keys[..room],
             indices: &mut self.records.indices,
         };
-        for body in 0..len.min(CHUNK) {
-            dealer.push(chunk.bands[body], chunk.keys[body], chunk.rows[body], start + body);
+        if layout.bands() == 1 {
+            dealer.push_all_to_one_band(&chunk.keys[..len], &chunk.rows[..len], start);
+        } else {
+            for body in 0..len.min(CHUNK) {
+                dealer.push(chunk.bands[body], chunk.keys[body], chunk.rows[body], start + body);
+            }
         }
         for body in chunk.tall.bodies() {
             dealer.push(
@@ -199,6 +168,25 @@ struct Dealer<'a, const INDEXED: bool> {
 }
 
 impl<const INDEXED: bool> Dealer<'_, INDEXED> {
+    /// A lone band's pages follow each other, so its entries can be copied as one run.
+    #[inline(always)]
+    fn push_all_to_one_band(&mut self, keys: &[i32], rows: &[[f32; 4]], first_index: usize) {
+        let pages = &mut self.bands[0];
+        let entries = pages.next_entry as usize..pages.next_entry as usize + keys.len();
+        while (pages.page_end as usize) < entries.end {
+            pages.turn(self.next_page);
+        }
+        pages.next_entry = entries.end as u32;
+        self.rows[entries.clone()].copy_from_slice(rows);
+        self.keys[entries.clone()].iter_mut().zip(keys).for_each(|(slot, &key)| *slot = key as u32);
+        if INDEXED {
+            self.indices[entries]
+                .iter_mut()
+                .zip(first_index as u32..)
+                .for_each(|(slot, index)| *slot = index);
+        }
+    }
+
     /// The processor cannot fetch ahead for this many streams, and a write that misses the cache
     /// holds up those behind it.
     #[inline(always)]
@@ -222,27 +210,6 @@ impl<const INDEXED: bool> Dealer<'_, INDEXED> {
     }
 }
 
-/// Some of a chunk's bodies.
-struct Subset {
-    bodies: [u32; CHUNK + LANES],
-    len: usize,
-}
-
-impl Subset {
-    const EMPTY: Self = Self { bodies: [0; CHUNK + LANES], len: 0 };
-
-    #[inline(always)]
-    fn push<S: Simd>(&mut self, simd: S, lanes: u32, start: usize) {
-        compress_into(simd, lanes, start, &mut self.bodies[self.len..]);
-        self.len += lanes.count_ones() as usize;
-    }
-
-    #[inline(always)]
-    fn bodies(&self) -> impl Iterator<Item = usize> {
-        self.bodies[..self.len].iter().map(|&body| body as usize % CHUNK)
-    }
-}
-
 impl BandPages {
     #[cold]
     fn turn(&mut self, next_page: &mut Vec<u32>) {
@@ -252,39 +219,5 @@ impl BandPages {
         self.next_entry = (page * PAGE) as u32;
         self.page_end = self.next_entry + PAGE as u32;
         self.full_pages += 1;
-    }
-}
-
-impl Chunk {
-    #[inline(always)]
-    fn key<S: Simd>(
-        &mut self,
-        simd: S,
-        layout: Layout,
-        bodies: Bodies<'_>,
-        start: usize,
-        len: usize,
-    ) {
-        (self.tall.len, self.taller.len) = (0, 0);
-        for at in (0..len.min(CHUNK)).step_by(LANES) {
-            let block = bodies.block(simd, start + at);
-            let EdgeBlock([min_x, min_y, _, max_y]) =
-                layout.oriented(EdgeBlock(bodies.kind.edges(block)));
-            let (column, first_row) = (layout.column(min_x), layout.row(min_y));
-            let extra_rows = (layout.row(max_y) - first_row).min(layout.most_extra_rows());
-            let (band, key) = layout.place(first_row, column);
-            to_rows(block, &mut self.rows[at..]);
-            store(band, &mut self.bands, at);
-            store(key | BEGINS_HERE, &mut self.keys, at);
-            store(column, &mut self.columns, at);
-            store(first_row, &mut self.first_rows, at);
-            store(extra_rows, &mut self.extra_rows, at);
-            let (second_band, second_key) = layout.place(first_row + 1, column);
-            store(second_band, &mut self.second_bands, at);
-            store(second_key, &mut self.second_keys, at);
-            let live = lanes_below(len - at);
-            self.tall.push(simd, bits(extra_rows.simd_gt(0)) & live, at);
-            self.taller.push(simd, bits(extra_rows.simd_gt(1)) & live, at);
-        }
     }
 }
