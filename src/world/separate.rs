@@ -14,12 +14,14 @@ use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
 use super::view::BodyRef;
 use crate::error::Error;
-use crate::geometry::{MAX_COORDINATE, Precise, Sides, Vec2};
+use crate::geometry::{MAX_COORDINATE, Precise, Rotation, Sides, Vec2};
 use crate::profile::zone;
 use crate::simd::Isa;
 
 /// A push that meets tiles slides along them, and stops at a second wall.
 const TILE_LEGS: usize = 2;
+/// In degrees. Its multiples spread evenly around a circle, however many are taken.
+const GOLDEN_ANGLE: f32 = 137.507_77;
 
 /// How far [`World::separate`] got.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +40,8 @@ struct Push {
     from: u32,
     direction: Vec2,
     distance: f32,
+    /// Whether the two are equals on one spot, so that only a tie gave the direction.
+    stacked: bool,
 }
 
 /// The buffers for separating.
@@ -111,13 +115,14 @@ impl Separator {
                 Ordering::Equal => 0.5,
                 Ordering::Greater => 0.0,
             };
+            let stacked = share_of_b == 0.5 && on_one_spot(a, b);
             for (body, other, direction, share) in
                 [(a, b, -normal, 1.0 - share_of_b), (b, a, normal, share_of_b)]
             {
                 if share > 0.0 {
                     self.order.push([body.row as u32, self.pushes.len() as u32]);
                     let from = other.handle().slot;
-                    self.pushes.push(Push { from, direction, distance: depth * share });
+                    self.pushes.push(Push { from, direction, distance: depth * share, stacked });
                 }
             }
         }
@@ -132,7 +137,8 @@ impl Separator {
         let mut moved = false;
         for of_one_body in order.chunk_by(|a, b| a[0] == b[0]) {
             let body = store.get(of_one_body[0][0]);
-            let goal = moved_at_least(body.position(), combined(of_one_body.iter().map(push)));
+            let pushes = fanned_out(of_one_body.iter().map(push));
+            let goal = moved_at_least(body.position(), combined(pushes));
             let (row, position) = (body.row, clear_of_tiles(body, goal, tiles));
             moved |= position != body.position();
             store.moving.set_position(row, position);
@@ -155,6 +161,26 @@ fn impartial(a: BodyRef, b: BodyRef) -> Option<(Vec2, f32)> {
     };
     let reversed = (traits(b) < traits(a)).then(|| b.placed().contact(a.placed()))??;
     Some((-reversed.normal, reversed.depth))
+}
+
+/// Shapes that are placed by their own coordinates share a position without sharing a spot.
+fn on_one_spot(a: BodyRef, b: BodyRef) -> bool {
+    let middle = |body: BodyRef| body.shape().turned_bounds(body.rotation()).center();
+    a.position() == b.position() && middle(a) == middle(b)
+}
+
+/// Ties all fall along one axis, so a pile of three or more would spread into a line and never
+/// leave it. Each body's pushes out of the pile are turned by an angle that follows from its rank.
+fn fanned_out(pushes: impl Iterator<Item = Push> + Clone) -> impl Iterator<Item = Push> {
+    let pile = pushes.clone().filter(|push| push.stacked);
+    let turn = pile.clone().nth(1).map(|_| {
+        let rank = pile.filter(|push| (push.direction.x, push.direction.y) > (0.0, 0.0)).count();
+        Rotation::from_degrees(rank as f32 * GOLDEN_ANGLE)
+    });
+    pushes.map(move |push| match turn {
+        Some(turn) if push.stacked => Push { direction: turn.apply(push.direction), ..push },
+        _ => push,
+    })
 }
 
 /// The sum of the pushes, scaled down by as much as they repeat each other: two floor boxes lift a

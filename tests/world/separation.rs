@@ -82,6 +82,39 @@ fn a_crowd_ends_up_the_same_in_any_order_and_with_any_strategy() {
 }
 
 #[test]
+fn a_crowd_spawned_on_one_spot_fans_out_the_same_in_any_order() {
+    let shapes: [fn(u64) -> Shape; 4] = [
+        |_| Shape::circle(1.0),
+        |id| Shape::circle(0.6 + id as f32 / 100.0),
+        |_| Shape::rectangle([2.0, 1.5]),
+        |_| Shape::capsule([-0.5, 0.0], [0.5, 0.0], 0.5),
+    ];
+    for shape in shapes {
+        let body = |id| Body::new(shape(id)).at([30.3, -7.1]).user_data(id);
+        let (mut world, mut reversed) = (World::new(), World::new());
+        let handles = world.insert_many(&Vec::from_iter((0..40).map(body))).unwrap();
+        let twins = reversed.insert_many(&Vec::from_iter((0..40).rev().map(body))).unwrap();
+        world.separate(1).unwrap();
+        reversed.separate(1).unwrap();
+        for (&body, &twin) in handles.iter().zip(twins.iter().rev()) {
+            assert_near(position(&world, body), position(&reversed, twin));
+        }
+        let deepest = world.separate(200).unwrap().deepest;
+        assert!(deepest < 0.05, "{deepest} is left among {:?}", shape(0));
+    }
+}
+
+#[test]
+fn a_row_of_boxes_placed_by_their_edges_is_not_a_pile() {
+    let row = [0.0, 1.5, 3.0].map(|left| block([left, left + 2.0], [0.0, 9.0]));
+    let mut world = World::new();
+    let handles = add(&mut world, row);
+    world.separate(1).unwrap();
+    let moves = handles.map(|body| position(&world, body));
+    assert_eq!(moves, [-0.25, 0.0, 0.25].map(|x| Vec2::new(x, 0.0)));
+}
+
+#[test]
 fn a_crowd_spreads_out_of_a_corner_without_entering_the_tiles() {
     let rows = ["#########", "#", "#", "#", "#", "#", "#", "#", "#"];
     let (mut world, mut random) = (World::new(), Random(6));
