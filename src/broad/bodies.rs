@@ -143,14 +143,21 @@ impl Kind {
     /// The edges of a block of bodies: min x, min y, max x and max y.
     ///
     /// A circle's edges move outward by at least the step between floats, so that rounding
-    /// loses no pair.
+    /// loses no pair. A point's do not, so that a pile of points has no candidates.
     #[inline(always)]
     pub(crate) fn edges<S: Simd>(self, block: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
         let [x, y, radius, _] = block;
         match self {
             Self::Circles => {
                 let (left, top, right, bottom) = (x - radius, y - radius, x + radius, y + radius);
-                [left - step(left), top - step(top), right + step(right), bottom + step(bottom)]
+                let (has_size, zero) = (radius.simd_gt(0.0), f32x16::splat(x.simd, 0.0));
+                let [left_step, top_step, right_step, bottom_step] = [
+                    has_size.select(step(left), zero),
+                    has_size.select(step(top), zero),
+                    has_size.select(step(right), zero),
+                    has_size.select(step(bottom), zero),
+                ];
+                [left - left_step, top - top_step, right + right_step, bottom + bottom_step]
             }
             Self::Boxes => block,
         }

@@ -24,10 +24,12 @@ fn coincident_bodies_do_not_split_for_ever() {
 
 #[test]
 fn many_coincident_points_are_not_tested_against_each_other() {
-    let points = Set::boxes(vec![[37.3, 91.3, 37.3, 91.3]; 300_000]);
-    for mut detector in each_strategy().take(4) {
-        assert_eq!(detector.contacts(points.bodies()).unwrap(), []);
-        assert_ne!(detector.stats().strategy, "grid");
+    let boxes = Set::boxes(vec![[37.3, 91.3, 37.3, 91.3]; 300_000]);
+    for points in [boxes, Set::circles(vec![[37.3, 91.3, 0.0]; 300_000])] {
+        for mut detector in each_strategy().take(4) {
+            assert_eq!(detector.contacts(points.bodies()).unwrap(), []);
+            assert_ne!(detector.stats().strategy, "grid");
+        }
     }
 }
 
