@@ -45,3 +45,23 @@ fn a_frame_past_the_pair_limit_is_named_and_nothing_is_printed() {
     let run = hitgrid(&["pairs", "-", "--pair-limit", "1000"], file);
     run.refusal(&["limit of 1000 in frame 2", "--pair-limit"]);
 }
+
+#[test]
+fn a_header_past_the_limit_is_refused_and_one_at_it_is_read() {
+    let below = |titles: usize| format!("{}x,y,r\n", "title\n".repeat(titles));
+    assert_eq!(pairs(below(999)).success(), "a,b\n");
+    pairs(below(1000)).refusal(&["no header row within the limit of 1000 lines"]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn bench_holds_a_crowded_frame_for_one_strategy_at_a_time() {
+    // The contacts take 90 MB for each of five strategies.
+    let script = "ulimit -v 400000; (echo x,y,r; yes 0,0,1 | head -n 3000) | \
+                  \"$0\" bench --input - --threads 1";
+    let args = ["-c", script, env!("CARGO_BIN_EXE_hitgrid")];
+    let run = std::process::Command::new("sh").args(args).output().unwrap();
+    let table = String::from_utf8_lossy(&run.stdout);
+    let complete = table.lines().filter(|row| row.ends_with(" 4,498,500")).count();
+    assert_eq!(complete, 5, "{table}{}", String::from_utf8_lossy(&run.stderr));
+}

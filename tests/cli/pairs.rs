@@ -95,8 +95,11 @@ fn a_header_alone_has_no_pairs() {
 
 #[test]
 fn bad_usage_exits_with_two() {
-    let usages: [&[&str]; 8] = [
+    let usages: [&[&str]; 11] = [
         &[],
+        &["pairs", "-", "--svg", "-"],
+        &["map", "-", "--svg", "-"],
+        &["bench", "--report", "-"],
         &["pairs"],
         &["pairs", "-", "--strategy", "octree"],
         &["pairs", "-", "--threads", "0"],

@@ -51,6 +51,15 @@ fn quotes_around_every_field() {
 }
 
 #[test]
+fn a_space_before_quotes_that_hold_a_separator_or_a_quote() {
+    reads_as_clean(CLEAN.replace("1200.5", " \"1200,5\"").replace("1.5", "  \"1,5\" "));
+    let file = "x,y,r,id\n0,0,1,\"Lee, \"\"Al\"\", Jr\"\n0,0,1,\"b\"\n";
+    for file in [file, &file.replace("1,\"", "1, \"")] {
+        assert_eq!(pairs(file).success(), "a,b\n\"Lee, \"\"Al\"\", Jr\",b\n");
+    }
+}
+
+#[test]
 fn headers_in_any_case_order_and_common_name() {
     for header in ["ID,X,Y,R", "Body ID,center_x,center_y,Radius (m)", "# id,x [m],y [m],r"] {
         reads_as_clean(CLEAN.replace("id,x,y,radius", header));

@@ -18,6 +18,10 @@ impl OutputFile {
     /// Checks that the file can be written, so that a bad path stops a long run before it starts.
     /// `input` is the file being read, which must not be overwritten.
     pub fn new(path: &Path, input: Option<&Path>) -> Result<Self, Failure> {
+        if path == "-" {
+            let cause = "- cannot be an output file: standard output is for the results";
+            return Err(Failure::Usage(cause.into()));
+        }
         // Following links writes to the file that they name, and leaves them in place.
         let file = Self(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
         if input.and_then(|input| fs::canonicalize(input).ok()).as_ref() == Some(&file.0) {

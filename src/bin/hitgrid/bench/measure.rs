@@ -4,8 +4,14 @@ use std::time::{Duration, Instant};
 
 use hitgrid::{FrameStats, SimdLevel, Strategy};
 
+use super::subject::Subject;
+use crate::engine::Engine;
 use crate::failure::Failure;
 use crate::{progress, tracy};
+
+/// Past either of these in a frame, the buffers of all strategies together would near a gigabyte.
+const MOST_BODIES_FOR_TURNS: usize = 2_000_000;
+const MOST_PAIRS_FOR_TURNS: usize = 4_000_000;
 
 /// A run of frames, with an engine for each strategy being timed.
 pub trait Workload {
@@ -39,15 +45,33 @@ struct Sample {
 }
 
 /// Runs at least one frame. The strategies take turns within each frame, so that a busy machine
-/// slows them all alike, and must agree on its number of contacts.
+/// slows them all alike, and must agree on its number of contacts. A large job runs them one after
+/// another, since each holds its own buffers.
 pub fn measure(
-    workload: &mut dyn Workload,
+    subject: Subject,
     strategies: &[Strategy],
-    frames: usize,
-    label: &str,
+    engine: Engine,
 ) -> Result<Vec<Timing>, Failure> {
+    let mut samples = Vec::new();
+    if subject.bodies() <= MOST_BODIES_FOR_TURNS {
+        samples = take_turns(subject, strategies, engine)?;
+    }
+    for &strategy in &strategies[samples.len()..] {
+        samples.extend(take_turns(subject, &[strategy], engine)?);
+    }
+    check_agreement(strategies, &samples)?;
+    Ok(strategies.iter().zip(&samples).map(|(&strategy, run)| summarize(strategy, run)).collect())
+}
+
+/// The samples of each strategy, or of none if a frame has too many pairs for several at once.
+fn take_turns(
+    subject: Subject,
+    strategies: &[Strategy],
+    engine: Engine,
+) -> Result<Vec<Vec<Sample>>, Failure> {
+    let (mut workload, frames) = subject.start(strategies, engine)?;
     let mut samples: Vec<Vec<Sample>> = strategies.iter().map(|_| Vec::new()).collect();
-    for frame in progress::bar(label, Some(frames as u64)).wrap_iter(0..frames) {
+    for frame in progress::bar(subject.name(), Some(frames as u64)).wrap_iter(0..frames) {
         if frame > 0 {
             workload.advance();
         }
@@ -56,17 +80,28 @@ pub fn measure(
             let stats = workload.detect(engine)?;
             samples[engine].push(Sample { elapsed: started.elapsed(), stats });
             tracy::mark_frame();
-        }
-        let contacts = |engine: usize| samples[engine][frame].stats.contacts;
-        if let Some(odd) = (1..strategies.len()).find(|&engine| contacts(engine) != contacts(0)) {
-            let found = |engine| format!("{} found {}", strategies[engine], contacts(engine));
-            let (first, second) = (found(0), found(odd));
-            let cause =
-                format!("a bug in hitgrid: in frame {frame}, {first} contacts and {second}");
-            return Err(Failure::Data(cause));
+            if strategies.len() > 1 && stats.candidates > MOST_PAIRS_FOR_TURNS {
+                return Ok(Vec::new());
+            }
         }
     }
-    Ok(strategies.iter().zip(&samples).map(|(&strategy, run)| summarize(strategy, run)).collect())
+    Ok(samples)
+}
+
+fn check_agreement(strategies: &[Strategy], samples: &[Vec<Sample>]) -> Result<(), Failure> {
+    for (strategy, run) in strategies.iter().zip(samples).skip(1) {
+        for (frame, (first, other)) in samples[0].iter().zip(run).enumerate() {
+            let (expected, found) = (first.stats.contacts, other.stats.contacts);
+            if found != expected {
+                return Err(Failure::Data(format!(
+                    "a bug in hitgrid: in frame {frame}, {} found {expected} contacts and \
+                     {strategy} found {found}",
+                    strategies[0]
+                )));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn summarize(strategy: Strategy, samples: &[Sample]) -> Timing {

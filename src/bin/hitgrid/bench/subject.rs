@@ -55,7 +55,7 @@ pub struct Extent {
     pub seed: u64,
 }
 
-impl Subject<'_> {
+impl<'a> Subject<'a> {
     pub fn name(&self) -> &str {
         match self {
             Self::Scene(scene, _) => scene.name(),
@@ -74,11 +74,20 @@ impl Subject<'_> {
     }
 
     pub fn time(self, strategies: &[Strategy], engine: Engine) -> Result<Vec<Timing>, Failure> {
+        measure(self, strategies, engine)
+    }
+
+    /// A run with an engine for each strategy, and its number of frames.
+    pub fn start(
+        self,
+        strategies: &[Strategy],
+        engine: Engine,
+    ) -> Result<(Box<dyn Workload + 'a>, usize), Failure> {
         let detectors = strategies
             .iter()
             .map(|&strategy| engine.detector(strategy))
             .collect::<Result<_, _>>()?;
-        let (mut workload, frames): (Box<dyn Workload>, _) = match self {
+        Ok(match self {
             Self::Scene(SceneName::Shapes, Extent { bodies, frames, seed }) => {
                 (Box::new(ShapesRun::new(ShapesScene::new(bodies, seed)?, detectors)?), frames)
             }
@@ -88,8 +97,7 @@ impl Subject<'_> {
             Self::Recording(recording) => {
                 (Box::new(Replay { recording, frame: 0, detectors }), recording.frames.len())
             }
-        };
-        measure(workload.as_mut(), strategies, frames, self.name())
+        })
     }
 }
 

@@ -73,7 +73,11 @@ impl Header {
             None => (1, format!("the file is empty; {expected}")),
             Some((line, bytes)) => {
                 let found = quoted(super::text::decode(bytes).trim());
-                (line, format!("no header row: {expected}, but found {found}"))
+                let within = match lines().count() {
+                    MAX_HEADER_LINE => format!(" within the limit of {MAX_HEADER_LINE} lines"),
+                    _ => String::new(),
+                };
+                (line, format!("no header row{within}: {expected}, but found {found}"))
             }
         })
     }

@@ -1,5 +1,8 @@
 //! Splitting text into the fields of one row.
 
+use std::borrow::Cow;
+use std::ops::Range;
+
 use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
 
 use super::text::decode;
@@ -80,22 +83,29 @@ impl Record {
         self.text.clear();
         self.fields.clear();
         let bytes = &self.bytes[..self.byte_count];
-        let ascii = str::from_utf8(bytes).ok().filter(|text| text.is_ascii());
-        self.text.push_str(ascii.unwrap_or_default());
-        let mut start = 0;
-        for &end in &self.ends[..self.field_count] {
-            let mut span = (start, end);
-            if ascii.is_none() {
-                span.0 = self.text.len();
-                self.text.push_str(&decode(&bytes[start..end]));
-                span.1 = self.text.len();
-            }
-            let span = trimmed(&self.text, span);
+        let is_plain = bytes.is_ascii() && !bytes.contains(&b'"');
+        if is_plain {
+            self.text.push_str(str::from_utf8(bytes).unwrap_or_default());
+        }
+        let ends = &self.ends[..self.field_count];
+        let range = |index: usize| index.checked_sub(1).map_or(0, |last| ends[last])..ends[index];
+        let mut next = 0;
+        while next < ends.len() {
+            let span = if is_plain {
+                next += 1;
+                trimmed(&self.text, range(next - 1))
+            } else {
+                let pieces = (next..ends.len()).map(|index| &bytes[range(index)]);
+                let (field, used) = whole_field(pieces, self.separator);
+                let start = self.text.len();
+                self.text.push_str(&field);
+                next += used;
+                trimmed(&self.text, start..self.text.len())
+            };
             // A run of spaces is one separator.
             if self.separator != b' ' || span.0 < span.1 {
                 self.fields.push(span);
             }
-            start = end;
         }
         (self.byte_count, self.field_count) = (0, 0);
     }
@@ -122,13 +132,40 @@ pub fn check_length(line: &[u8]) -> Result<(), String> {
     if line.len() > MAX_LINE_BYTES { Err(too_long()) } else { Ok(()) }
 }
 
-/// Narrows a span of `text` to leave out padding, and quotes that padding hid from the reader.
-fn trimmed(text: &str, (start, end): (usize, usize)) -> (usize, usize) {
-    // Besides spaces: a stray byte-order mark, a zero-width space and the DOS end-of-file mark.
-    let is_padding = |c: char| c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\x1A');
-    let rest = text[start..end].trim_start_matches(is_padding);
-    let field = rest.trim_end_matches(is_padding);
-    let first = end - rest.len();
-    let quoted = first > start && field.len() > 1 && field.starts_with('"') && field.ends_with('"');
-    (first + usize::from(quoted), first + field.len() - usize::from(quoted))
+/// Besides spaces: a stray byte-order mark, a zero-width space and the DOS end-of-file mark.
+fn is_padding(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\x1A')
+}
+
+/// The next field, and how many of the reader's pieces it takes. Padding hides an opening quote
+/// from the reader, which then keeps the quotes and splits at the separators between them.
+fn whole_field<'a>(
+    mut pieces: impl Iterator<Item = &'a [u8]>,
+    separator: u8,
+) -> (Cow<'a, str>, usize) {
+    let first = decode(pieces.next().unwrap_or_default());
+    let unpadded = first.trim_start_matches(is_padding);
+    let Some(opened) = unpadded.strip_prefix('"').filter(|_| unpadded.len() < first.len()) else {
+        return (first, 1);
+    };
+    let (mut field, mut used) = (opened.to_owned(), 1);
+    let has_odd_quotes = |text: &str| text.matches('"').count() % 2 == 1;
+    let mut is_closed = has_odd_quotes(opened);
+    while !is_closed && let Some(piece) = pieces.next().map(decode) {
+        is_closed = has_odd_quotes(&piece);
+        field.push(separator.into());
+        field.push_str(&piece);
+        used += 1;
+    }
+    match field.trim_end_matches(is_padding).strip_suffix('"').filter(|_| is_closed) {
+        Some(inside) => (inside.replace("\"\"", "\"").into(), used),
+        None => (first, 1),
+    }
+}
+
+/// Narrows a span of `text` to leave out padding.
+fn trimmed(text: &str, span: Range<usize>) -> (usize, usize) {
+    let rest = text[span.clone()].trim_start_matches(is_padding);
+    let first = span.end - rest.len();
+    (first, first + rest.trim_end_matches(is_padding).len())
 }
