@@ -29,7 +29,10 @@ pub(super) struct Footing {
     pub ground: Option<Surface>,
     pub wall: Option<Surface>,
     pub ceiling: Option<Surface>,
+    /// The body that it stands on, or is above.
     pub support: Option<Support>,
+    /// The nearest other one-way body below, which may rise past what it stands on.
+    pub lift: Option<Support>,
 }
 
 /// Walking, on top of the mover: ground, walls and ceilings, slopes, steps and platforms.

@@ -28,7 +28,7 @@ pub(super) struct Mark {
 /// What lies below.
 pub(super) enum Landing {
     Ground(Face<Target>),
-    Steep,
+    Steep(Face<Target>),
     Nothing,
 }
 
@@ -87,6 +87,13 @@ impl Step<'_> {
         })
     }
 
+    /// A face that is too steep to stand on as a wall, if it rises the way that `run` goes.
+    pub fn uphill_wall(&mut self, face: Face<Target>, run: f64) -> Option<Face<Target>> {
+        let pixel = self.journey.scene.pixel_size(face.name);
+        let normal = pixel.and_then(|size| self.pixel_downhill(size)).unwrap_or(face.normal);
+        (normal.dot(self.across) * run < 0.0).then_some(Face { normal, ..face })
+    }
+
     /// Goes down by up to a distance, and says what it came to.
     pub fn descend(&mut self, distance: f64) -> Landing {
         let mark = self.mark();
@@ -107,7 +114,7 @@ impl Step<'_> {
         let slip = deflected(-self.up * (self.journey.hair() * FOOT_HAIRS), face.normal, 0.0);
         let foot = self.journey.leg(slip).filter(|foot| self.is_ground(&foot.face));
         self.go_back(mark);
-        foot.map_or(Landing::Steep, |foot| Landing::Ground(foot.face))
+        foot.map_or(Landing::Steep(face), |foot| Landing::Ground(foot.face))
     }
 
     /// Goes down onto ground within a distance, or else stays where it is.
@@ -136,7 +143,7 @@ impl Step<'_> {
         let gained = self.journey.position() - start;
         if !is_held || gained.dot(self.across).abs() > hair {
             match self.descend(gained.dot(self.up) + hair) {
-                Landing::Steep => {}
+                Landing::Steep(_) => {}
                 // A round character could get its edge onto something taller than a step.
                 Landing::Ground(face)
                     if face.spot == Spot::Rounded

@@ -1,18 +1,19 @@
 //! Being carried by a platform that has moved since the last step.
 
-use super::character::Support;
+use super::character::{Footing, Support};
 use super::journey::Journey;
 use super::respond::deflected;
 use super::step::Step;
 use crate::geometry::Precise;
 use crate::geometry::real::Real;
+use crate::ids::BodyHandle;
 use crate::tiles::GO_ON;
 use crate::tiles::sweep::{Face, FirstTouch};
 use crate::world::{BodyRef, Target};
 
 /// A carried character slides along at most this many surfaces.
 const MAX_SLIDES: usize = 4;
-/// Unless it is on one, it watches for a platform within this many of its own heights below.
+/// It watches for a platform within this many of its own heights below.
 const WATCHED_HEIGHTS: f64 = 2.0;
 
 /// How far a body has taken the point where it supports the character.
@@ -29,7 +30,15 @@ fn shift(support: &Support, body: BodyRef) -> Precise {
 impl Step<'_> {
     /// Follows the platform that it stood on, or is lifted by one that has risen past its feet.
     /// Returns how far above the platform that may leave it.
-    pub fn ride(&mut self, support: &Support, was_standing: bool) -> f64 {
+    pub fn ride(&mut self, before: &Footing) -> f64 {
+        let start = self.journey.position();
+        let stood_on = before.ground.and_then(|ground| ground.target.body());
+        let supports = [before.support, before.lift].into_iter().flatten();
+        supports.map(|held| self.follow(&held, stood_on == Some(held.body), start)).sum()
+    }
+
+    /// [`Self::ride`] for one body. Another may have carried the character from `start` already.
+    fn follow(&mut self, support: &Support, was_standing: bool, start: Precise) -> f64 {
         let journey = &mut self.journey;
         let Some(body) = journey.scene.body(Target::Body(support.body)) else { return 0.0 };
         let mut by = shift(support, body);
@@ -38,6 +47,7 @@ impl Step<'_> {
         }
         if !was_standing {
             // Seen from the platform, the character has come from the other way.
+            by = by - (journey.position() - start);
             let path = journey.figure.path(journey.position() + by, -by, 1.0);
             let solid = journey.scene.solid(body);
             let touch = journey.scene.meet(&solid, &journey.figure, &path, path.at(1.0)).touch;
@@ -60,25 +70,32 @@ impl Step<'_> {
         2.0 * lift
     }
 
-    /// The body that it stands on, or is above.
-    pub fn find_support(&self, ground: Option<&Face<Target>>, fall: f64) -> Option<Support> {
-        self.journey.scene.world().filter(|world| !world.is_empty())?;
+    /// The body that it stands on or is above, and the nearest other one-way body below.
+    pub fn find_supports(&self, ground: Option<&Face<Target>>, fall: f64) -> [Option<Support>; 2] {
+        if self.journey.scene.world().is_none_or(|world| world.is_empty()) {
+            return [None; 2];
+        }
         let down = -self.up * (self.height * WATCHED_HEIGHTS + fall.most(0.0));
-        let below = ground.copied().or_else(|| Some(self.journey.sweep(down, None).first?.1))?;
-        let face = if below.name.body().is_some() { below } else { self.one_way_body(down)? };
+        let below = ground.copied().or_else(|| Some(self.journey.sweep(down, None).first?.1));
+        let lift = below.and_then(|below| self.one_way_body(down, below.name.body()));
+        [below, lift].map(|face| self.support_at(face?))
+    }
+
+    fn support_at(&self, face: Face<Target>) -> Option<Support> {
         let body = self.journey.scene.body(face.name)?;
         let pose = self.journey.scene.placed(body).pose();
         Some(Support { body: body.handle(), pose, point: face.point.rounded() })
     }
 
-    /// The first one-way body on a way, whatever tiles come before it. Unlike a solid one, it would
-    /// not push the character out if it rose past the ledge that the character is on.
-    fn one_way_body(&self, by: Precise) -> Option<Face<Target>> {
+    /// The first one-way body on a way, whatever comes before it. Unlike a solid one, it would not
+    /// push the character out if it rose past the ledge that the character is on.
+    fn one_way_body(&self, by: Precise, except: Option<BodyHandle>) -> Option<Face<Target>> {
         let Journey { scene, figure, .. } = &self.journey;
         let (path, mut first) = (figure.path(self.journey.position(), by, 1.0), FirstTouch::new());
         scene.visit(figure.bounds, &path, |thing, solid| {
             let target = thing.obstacle.target;
-            if target.body().is_some() && solid.is_one_way() && thing.blocks() {
+            let is_other_body = target.body().is_some_and(|body| Some(body) != except);
+            if is_other_body && solid.is_one_way() && thing.blocks() {
                 first.add(target, solid, &scene.meet(solid, figure, &path, path.at(1.0)), &path);
             }
             GO_ON

@@ -57,6 +57,7 @@ struct SavedCharacter {
     wall: Option<SavedSurface>,
     ceiling: Option<SavedSurface>,
     support: Option<SavedSupport>,
+    lift: Option<SavedSupport>,
     drop_left: f32,
 }
 
@@ -84,13 +85,24 @@ impl SavedCharacter {
     fn of(character: &Character) -> Checked<Self> {
         character.check()?;
         let &Character { up, max_slope_degrees, step_height, footing, drop_left } = character;
-        let Footing { ground, wall, ceiling, support } = footing;
+        let Footing { ground, wall, ceiling, support, lift } = footing;
         let [ground, wall, ceiling] = [ground, wall, ceiling].map(|surface| {
             surface.map(|Surface { target, normal }| SavedSurface { target, normal })
         });
-        let support =
-            support.map(|Support { body, pose, point }| SavedSupport { body, pose, point });
-        Ok(Self { up, max_slope_degrees, step_height, ground, wall, ceiling, support, drop_left })
+        let [support, lift] = [support, lift].map(|support| {
+            support.map(|Support { body, pose, point }| SavedSupport { body, pose, point })
+        });
+        Ok(Self {
+            up,
+            max_slope_degrees,
+            step_height,
+            ground,
+            wall,
+            ceiling,
+            support,
+            lift,
+            drop_left,
+        })
     }
 
     fn load(self) -> Checked<Character> {
@@ -100,6 +112,7 @@ impl SavedCharacter {
             wall: self.wall.map(SavedSurface::load).transpose()?,
             ceiling: self.ceiling.map(SavedSurface::load).transpose()?,
             support: self.support.map(SavedSupport::load).transpose()?,
+            lift: self.lift.map(SavedSupport::load).transpose()?,
         };
         require((0.0..=1.0).contains(&drop_left), "drop_left must be from 0 to 1")?;
         let character = Character { up, max_slope_degrees, step_height, footing, drop_left };

@@ -22,6 +22,8 @@ const DIRECTION_TOLERANCE: f64 = 1e-6;
 const DROP_SHARE: f64 = 0.25;
 /// In the air, this many hits in a row that get it nowhere mean that it is wedged.
 const MAX_STALLS: usize = 3;
+/// A walk that ends on too steep a rise is tried this many times, each half as far as the last.
+const MAX_STRIDES: usize = 4;
 /// A hit is not reported again if it is among this many before.
 const RECENT_HITS: usize = 8;
 
@@ -72,8 +74,7 @@ impl<'a> Step<'a> {
 
     pub fn take(mut self, character: &mut Character, by: Precise) -> Result<Moved, Error> {
         let before = character.footing;
-        let stood_on = before.ground.and_then(|ground| ground.target.body());
-        let lift = before.support.map_or(0.0, |held| self.ride(&held, stood_on == Some(held.body)));
+        let clearance = self.ride(&before);
         // Getting out comes first, since the trials that follow go back to where they began.
         self.journey.leg(Precise::ZERO);
         if self.journey.moved.crushed {
@@ -91,7 +92,8 @@ impl<'a> Step<'a> {
             self.journey.scene.dropping = Some(Dropping { up: self.up, above });
         }
 
-        let standing = if rise > 0.0 { None } else { self.snap(self.reach_of_rounding() + lift) };
+        let standing =
+            if rise > 0.0 { None } else { self.snap(self.reach_of_rounding() + clearance) };
         let ground = match standing {
             // Off a ledge, what is left of the move is its fall.
             Some(face) => self.walk(run, face).or_else(|| self.fly(0.0, rise)),
@@ -105,11 +107,13 @@ impl<'a> Step<'a> {
         let ceiling = self.ceiling.or_else(|| self.still_touching(before.ceiling));
         let surface =
             |face: Face<Target>| Surface { target: face.name, normal: face.normal.rounded() };
+        let [support, lift] = self.find_supports(ground.as_ref(), -rise);
         let footing = Footing {
             ground: ground.map(surface),
             wall: wall.filter(|face| !self.is_gentle(face.normal)).map(surface),
             ceiling: ceiling.map(surface),
-            support: self.find_support(ground.as_ref(), -rise),
+            support,
+            lift,
         };
         let fallen = (start - self.journey.position().dot(self.up)).most(0.0) / drop;
         let is_dropping = ground.is_none() && self.journey.scene.dropping.is_some();
@@ -139,6 +143,40 @@ impl<'a> Step<'a> {
         if run == 0.0 {
             return Some(ground);
         }
+        let (start, feet) = (self.mark(), self.feet());
+        let (mut stride, mut wall, mut end) = (run, None, ground);
+        for _ in 0..MAX_STRIDES {
+            let reach = self.stride(stride, ground);
+            let above = self.mark();
+            let too_steep = match self.descend(reach) {
+                Landing::Ground(face) => {
+                    end = face;
+                    break;
+                }
+                // From there it would slide back and walk up again, on and off the ground for ever.
+                Landing::Steep(face)
+                    if self.feet() >= feet - self.journey.hair()
+                        && self.journey.scene.displaced.is_empty() =>
+                {
+                    self.uphill_wall(face, run)
+                }
+                _ => None,
+            };
+            if too_steep.is_none() {
+                self.go_back(above);
+                return None;
+            }
+            self.go_back(start);
+            (stride, wall) = (stride * 0.5, too_steep);
+        }
+        if let Some(wall) = wall {
+            self.meet_wall(&wall, self.across * run);
+        }
+        Some(end)
+    }
+
+    /// Goes along the ground, and returns how far below it the ground may then be.
+    fn stride(&mut self, run: f64, ground: Face<Target>) -> f64 {
         let start = self.journey.position();
         let is_slope = ground.spot != Spot::Rounded && self.is_gentle(ground.normal);
         let mut surface = if is_slope { ground.normal } else { self.up };
@@ -182,7 +220,7 @@ impl<'a> Step<'a> {
         let gone = self.journey.position() - start;
         let step = pixel.map_or(0.0, |size| self.pixel_rise(1.0, size)).most(self.step_height);
         let slope = gone.dot(self.across).abs() * self.steepest + gone.dot(self.up).most(0.0);
-        self.snap(slope + step + 2.0 * self.reach_of_rounding())
+        slope + step + 2.0 * self.reach_of_rounding()
     }
 
     /// Moves through the air, and returns the ground that it ends on.

@@ -15,4 +15,5 @@ mod pushing;
 mod questions;
 mod seams;
 mod short_slides;
+mod steadiness;
 mod support;

@@ -130,3 +130,26 @@ fn a_rising_platform_lifts_a_rider_off_a_ledge_of_tiles() {
         assert_near(ride.position(), seat + v(0.0, 10.0 - 29.0 * 0.7), 0.01);
     }
 }
+
+#[test]
+fn a_rising_platform_lifts_a_rider_off_another_body() {
+    for (is_ledge_one_way, ledge_pace) in
+        [(false, 0.0), (true, 0.0), (false, 0.4), (true, 0.4), (false, -0.3), (true, -0.3)]
+    {
+        for (mut ride, is_one_way) in Ride::all() {
+            let (seat, turn) = (ride.position(), ride.turn);
+            let top = Side::facing(turn.point([0.0, -1.0]));
+            let sides = if is_ledge_one_way { top.into() } else { Sides::ALL };
+            let ledge = turn.shape(&Shape::aabb(hitgrid::Aabb::new([-9.0, 0.0], [9.0, 2.0])));
+            let ledge = ride.world.insert(Body::new(ledge).solid_sides(sides)).unwrap();
+            for frame in 0..40 {
+                let (ledge_y, platform_y) = (frame as f32 * ledge_pace, 10.0 - frame as f32 * 0.7);
+                ride.world.set_position(ledge, turn.point([0.0, ledge_y])).unwrap();
+                ride.step(v(0.0, platform_y), [0.0, 0.3]);
+                let case = (is_one_way, is_ledge_one_way, ledge_pace, frame);
+                let off = ride.position() - seat - v(0.0, ledge_y.min(platform_y));
+                assert!(ride.character.on_ground() && off.length() < 0.01, "{case:?}: {off:?}");
+            }
+        }
+    }
+}
