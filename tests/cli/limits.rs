@@ -53,12 +53,13 @@ fn a_header_past_the_limit_is_refused_and_one_at_it_is_read() {
     pairs(below(1000)).refusal(&["no header row within the limit of 1000 lines"]);
 }
 
+/// Tracy's threads would take much of the address space that this allows.
 #[test]
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", not(feature = "tracy")))]
 fn bench_holds_a_crowded_frame_for_one_strategy_at_a_time() {
     // The contacts take 90 MB for each of five strategies.
     let script = "ulimit -v 400000; (echo x,y,r; yes 0,0,1 | head -n 3000) | \
-                  \"$0\" bench --input - --threads 1";
+                  MALLOC_ARENA_MAX=1 \"$0\" bench --input - --threads 1";
     let args = ["-c", script, env!("CARGO_BIN_EXE_hitgrid")];
     let run = std::process::Command::new("sh").args(args).output().unwrap();
     let table = String::from_utf8_lossy(&run.stdout);
