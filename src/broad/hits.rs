@@ -67,6 +67,13 @@ pub(super) enum Which {
     Second = 1,
 }
 
+impl Which {
+    #[inline(always)]
+    pub fn other(self) -> Self {
+        if self == Self::First { Self::Second } else { Self::First }
+    }
+}
+
 impl<'a> Hits<'a> {
     #[inline(always)]
     pub fn new(
@@ -98,7 +105,7 @@ impl<'a> Hits<'a> {
     ) -> Result<(), Stop> {
         let at = self.len % BATCH;
         store(u32x16::splat(simd, one as u32), &mut self.positions[which as usize], at);
-        compress_into(simd, lanes, start, &mut self.positions[1 - which as usize][at..]);
+        compress_into(simd, lanes, start, &mut self.positions[which.other() as usize][at..]);
         self.len += lanes.count_ones() as usize;
         self.flush_if_full()
     }

@@ -128,23 +128,58 @@ impl<S: Simd> Sweep<'_, S> {
         }
     }
 
-    /// Takes the entries of both sets in key order, each against those of the other still to come.
+    /// Each pair is found by the entry whose cell comes first, and a tie goes to the first set.
     #[inline(always)]
     fn between(mut self, [first, second]: [&Band; 2]) -> Result<(), Stop> {
         let (first, second) =
             (Entries::of(first, self.transposed), Entries::of(second, self.transposed));
-        let (mut a, mut b) = (0, 0);
-        while a < first.len && b < second.len {
-            if first.keys[a] <= second.keys[b] | BEGINS_HERE {
-                self.one_against(first, (Which::First, a), second, b)?;
-                a += 1;
-            } else {
-                self.one_against(second, (Which::Second, b), first, a)?;
-                b += 1;
+        for (own, others, which) in [(first, second, Which::First), (second, first, Which::Second)]
+        {
+            let mut next = 0;
+            for start in (0..own.len).step_by(LANES) {
+                next = self.block_against(own, (which, start), others, next)?;
             }
-            self.report_waste(WASTE_LOT)?;
         }
         self.finish()
+    }
+
+    /// Tests a block against all that it reaches of the other set, from `next` on. Returns the
+    /// first of those that a later block may reach.
+    #[inline(always)]
+    fn block_against(
+        &mut self,
+        own: Entries<'_>,
+        (which, start): (Which, usize),
+        others: Entries<'_>,
+        mut next: usize,
+    ) -> Result<usize, Stop> {
+        let simd = self.simd;
+        let (block, last_keys): (_, i32x16<S>) =
+            (own.block(simd, start), load(simd, own.last_keys, start));
+        // The greatest key that comes before an entry.
+        let own_cell = if which == Which::First { BEGINS_HERE + 1 } else { 0 };
+        let before = (block.keys | BEGINS_HERE) - own_cell;
+        let before_last = (own.keys[own.len.min(start + LANES) - 1] | BEGINS_HERE) - own_cell;
+        while others.keys[next] <= before_last {
+            let other = others.splat(simd, next);
+            let in_reach = other.keys.simd_gt(before) & other.keys.simd_le(last_keys);
+            let lanes = bits(in_reach & Self::pairs(block, other));
+            self.hits.push_partners(simd, (which.other(), next), lanes, start)?;
+            next += 1;
+        }
+        for beyond in next..others.len {
+            let other = others.splat(simd, beyond);
+            let in_reach = other.keys.simd_le(last_keys);
+            if bits(in_reach).count_ones() <= FEW_STRAGGLERS {
+                for lane in set_lanes(bits(in_reach)) {
+                    self.one_against(own, (which, start + lane), others, beyond)?;
+                }
+                break;
+            }
+            let lanes = self.count(in_reach & Self::pairs(block, other));
+            self.hits.push_partners(simd, (which.other(), beyond), lanes, start)?;
+        }
+        self.report_waste(WASTE_LOT).map(|()| next)
     }
 
     /// Tests one entry against all that it reaches, from `start` on.
@@ -157,8 +192,7 @@ impl<S: Simd> Sweep<'_, S> {
         mut start: usize,
     ) -> Result<(), Stop> {
         let (simd, last_key) = (self.simd, own.last_keys[one.1]);
-        let bounds = EdgeBlock::splat(simd, own.edges.one(one.1));
-        let entry = EntryBlock { bounds, keys: i32x16::splat(simd, own.keys[one.1]) };
+        let entry = own.splat(simd, one.1);
         while others.keys[start] <= last_key {
             let block = others.block(simd, start);
             let lanes = self.count(block.keys.simd_le(last_key) & Self::pairs(entry, block));
@@ -211,6 +245,13 @@ impl<'a> Entries<'a> {
         let (keys, last_keys) =
             (&self.keys[start..start + len], &self.last_keys[start..start + len]);
         Self { len, edges: self.edges.window(start, len), keys, last_keys }
+    }
+
+    /// One entry in every lane.
+    #[inline(always)]
+    fn splat<S: Simd>(self, simd: S, at: usize) -> EntryBlock<S> {
+        let bounds = EdgeBlock::splat(simd, self.edges.one(at));
+        EntryBlock { bounds, keys: i32x16::splat(simd, self.keys[at]) }
     }
 
     #[inline(always)]
