@@ -59,6 +59,20 @@ impl Search<'_> {
         Extent::around([from.min, from.max, to.min, to.max])
     }
 
+    /// Whether the box ever touches some bounds.
+    #[inline]
+    fn touches(&self, bounds: Aabb) -> bool {
+        if self.motion != Precise::ZERO {
+            return self.span(bounds).is_some();
+        }
+        // One branch for the whole test is mispredicted less often than one for each edge.
+        let (Extent { min, max }, bounds) = (self.widened(), Extent::from(bounds));
+        (bounds.min.x <= max.x)
+            & (bounds.min.y <= max.y)
+            & (min.x <= bounds.max.x)
+            & (min.y <= bounds.max.y)
+    }
+
     /// When the box first and last touches some bounds.
     #[inline]
     pub fn span(&self, bounds: Aabb) -> Option<(f64, f64)> {
@@ -156,7 +170,7 @@ impl<'a> PlacedShape<'a> {
             Kind::Compound(compound) => {
                 let search = self.search(seeker, motion, reach);
                 compound.visit(
-                    |bounds| search.span(bounds).is_some(),
+                    |bounds| search.touches(bounds),
                     |index, part| {
                         let (core, radius) = part.envelope();
                         visit(index, self.part(core, radius))

@@ -30,15 +30,16 @@ impl PlacedShape<'_> {
         if self.overlaps_by_words(other) == Some(false) {
             return None;
         }
-        let mut deepest = None::<Manifold>;
+        let (mut deepest, mut any_near) = (None::<Manifold>, false);
         self.for_each_pair(other, &Reach::within(0.0), |parts, a, b| {
+            any_near = true;
             if let Some(contact) = a.contact(b).map(|contact| contact.with_parts(parts))
                 && deepest.is_none_or(|deepest| contact.outranks(&deepest))
             {
                 deepest = Some(contact);
             }
         });
-        let contact = deepest.or_else(|| self.seam_contact(other))?;
+        let contact = deepest.or_else(|| any_near.then(|| self.seam_contact(other))?)?;
         Some(self.with_way_out_of_mask(other, contact))
     }
 
