@@ -14,14 +14,23 @@ pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> Reach {
 impl Reach {
     /// Rounded outward, but only where the sum is inexact: boxes that touch stay apart.
     #[inline]
-    pub fn bounds_at(self, Vec2 { x, y }: Vec2) -> Aabb {
+    pub fn bounds_at(self, position: Vec2) -> Aabb {
+        self.bounds_over(Aabb { min: position, max: position })
+    }
+
+    /// The bounds at every position in a box.
+    #[inline(always)]
+    pub fn bounds_over(self, Aabb { min: low, max: high }: Aabb) -> Aabb {
         let Aabb { min, max } = self.0;
-        Aabb::new([-sum_up(-x, -min.x), -sum_up(-y, -min.y)], [sum_up(x, max.x), sum_up(y, max.y)])
+        Aabb::new(
+            [-sum_up(-low.x, -min.x), -sum_up(-low.y, -min.y)],
+            [sum_up(high.x, max.x), sum_up(high.y, max.y)],
+        )
     }
 }
 
 /// The box grown by `margin` all round, rounded outward.
+#[inline(always)]
 pub(super) fn grown(bounds: Aabb, margin: f32) -> Aabb {
-    let margin = Reach(Aabb::new([-margin; 2], [margin; 2]));
-    margin.bounds_at(bounds.min).union(margin.bounds_at(bounds.max))
+    Reach(Aabb::new([-margin; 2], [margin; 2])).bounds_over(bounds)
 }

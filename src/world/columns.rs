@@ -41,7 +41,7 @@ impl World {
         let set = &mut self.store.moving;
         set.xs.copy_from_slice(xs);
         set.ys.copy_from_slice(ys);
-        set.index.discard();
+        set.discard_index();
         Ok(())
     }
 
@@ -56,7 +56,7 @@ impl World {
             rotation.check().map_err(Error::body(Culprit::Handle(handle)))?;
         }
         let set = &mut self.store.moving;
-        set.index.discard();
+        set.discard_index();
         for (row, &rotation) in rotations.iter().enumerate() {
             set.set_rotation(row, rotation);
         }

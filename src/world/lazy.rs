@@ -23,6 +23,11 @@ impl<T: Default, B: Default> Lazy<T, B> {
     }
 
     #[inline]
+    pub fn get(&self) -> Option<&T> {
+        self.built.get()
+    }
+
+    #[inline]
     pub fn if_built(&mut self) -> Option<&mut T> {
         self.built.get_mut()
     }

@@ -11,6 +11,7 @@ mod frame;
 mod hash;
 mod layers;
 mod lazy;
+mod lookup;
 mod query;
 #[cfg(feature = "serde")]
 mod saved;

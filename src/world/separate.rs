@@ -8,11 +8,12 @@ use std::cmp::Ordering;
 use super::World;
 use super::buffers::keep_headroom;
 use super::frame::Found;
+use super::layers::Layers;
 use super::query::{Caster, Hit, QueryFilter};
 use super::sort::PairSorter;
 use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
-use super::view::BodyRef;
+use super::view::{BodyRef, FETCHED_TOGETHER};
 use crate::error::Error;
 use crate::geometry::{MAX_COORDINATE, Precise, Rotation, Sides, Vec2};
 use crate::profile::zone;
@@ -75,7 +76,7 @@ impl World {
             let ([xs, ys], set) = (&self.scratch.separator.original, &mut self.store.moving);
             set.xs.clone_from(xs);
             set.ys.clone_from(ys);
-            set.index.discard();
+            set.discard_index();
         })
     }
 
@@ -103,7 +104,9 @@ impl Separator {
         let circles = found.circles.iter().map(|c| ([c.a.0, c.b.0], c.normal, c.depth));
         let shapes = found.shapes.iter().map(|(ids, found)| (*ids, found.normal, found.depth));
         let mut deepest = 0.0f32;
+        let mut coming = found.pairs().skip(FETCHED_TOGETHER);
         for (ids, normal, depth) in circles.chain(shapes) {
+            coming.next().into_iter().flatten().for_each(|id| store.get(id).prefetch());
             let [a, b] = ids.map(|id: BodyId| store.get(id));
             if [a, b].iter().any(|body| body.is_sensor() || body.solid_sides() != Sides::ALL) {
                 continue;
@@ -207,6 +210,10 @@ fn moved_at_least(position: Vec2, by: Precise) -> Vec2 {
 
 /// As near to `goal` as the body gets by sliding along solid tiles.
 fn clear_of_tiles(body: BodyRef, mut goal: Vec2, tiles: &TileLayers) -> Vec2 {
+    if tiles.in_mask(Layers::ALL).next().is_none() {
+        // This spares a cache miss on the body's mask.
+        return goal;
+    }
     let (layers, solid) = (|| tiles.in_mask(body.mask()), QueryFilter::new().solid_only());
     let first_hit = |from: Vec2, motion: Vec2| {
         let caster = Caster::Shape(body.set.placed_at(body.row, from), motion);

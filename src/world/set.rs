@@ -7,6 +7,7 @@ use super::bounds::{Reach, reach_of};
 use super::buffers::clone_by_field;
 use super::layers::Class;
 use super::lazy::Lazy;
+use super::lookup::{Demand, Lookup};
 use super::slots::Slots;
 use super::tree::{Builder, Entry, Tree};
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
@@ -66,9 +67,10 @@ pub(super) struct BodySet {
     pub classes: Vec<Class>,
     pub flags: Vec<Flags>,
     pub census: Census,
-    /// Whether `classes` changed since a frame last looked.
-    pub classes_changed: bool,
+    /// Whether `classes`, or which bodies are circles, changed since a frame last looked.
+    pub plan_is_stale: bool,
     pub index: Lazy<Tree, Builder>,
+    pub demand: Demand,
 }
 clone_by_field!(BodySet {
     slots,
@@ -83,8 +85,9 @@ clone_by_field!(BodySet {
     classes,
     flags,
     census,
-    classes_changed,
+    plan_is_stale,
     index,
+    demand,
 });
 
 impl BodySet {
@@ -135,6 +138,25 @@ impl BodySet {
         })
     }
 
+    /// Writes the adjusted bounds of the rows from `start` on, as many as the first column holds.
+    /// Slices of one known length let the compiler vectorize this.
+    #[inline(always)]
+    pub fn fill_bounds(
+        &self,
+        start: usize,
+        [min_x, min_y, max_x, max_y]: [&mut [f32]; 4],
+        adjust: impl Fn(Aabb) -> Aabb,
+    ) {
+        let len = min_x.len();
+        let (min_y, max_x, max_y) = (&mut min_y[..len], &mut max_x[..len], &mut max_y[..len]);
+        let (xs, ys) = (&self.xs[start..][..len], &self.ys[start..][..len]);
+        let reaches = &self.reaches[start..][..len];
+        for at in 0..len {
+            let Aabb { min, max } = adjust(reaches[at].bounds_at(Vec2::new(xs[at], ys[at])));
+            (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
+        }
+    }
+
     /// Asks for what an exact test of these bodies reads, so that the cache misses overlap.
     #[inline]
     pub fn prefetch(&self, rows: &[u32]) {
@@ -163,6 +185,20 @@ impl BodySet {
         (self.len() > 0).then(|| self.index.get_or_build(build))
     }
 
+    /// What one query should search, unless the set is empty.
+    #[inline]
+    pub fn lookup(&self, isa: Isa) -> Option<Lookup<'_>> {
+        if self.len() > 0 && self.demand.allows_scan() && self.index.get().is_none() {
+            return Some(Lookup::Scan(self));
+        }
+        self.tree(isa).map(Lookup::Tree)
+    }
+
+    pub fn discard_index(&mut self) {
+        self.index.discard();
+        self.demand.restart();
+    }
+
     pub fn push(&mut self, body: Body) -> BodyHandle {
         let Body { shape, pose: Pose { position, rotation }, fixed, properties } = body;
         let row = self.len();
@@ -179,7 +215,7 @@ impl BodySet {
         let record = Record { shape, rotation, properties };
         self.census.count(&record, 1);
         self.records.push(record);
-        self.classes_changed = true;
+        self.plan_is_stale = true;
         self.reindex(row, Tree::insert);
         handle
     }
@@ -204,7 +240,7 @@ impl BodySet {
         self.flags.swap_remove(row);
         let record = self.records.swap_remove(row);
         self.census.count(&record, -1);
-        self.classes_changed = true;
+        self.plan_is_stale = true;
         let Record { shape, rotation, properties } = record;
         self.slots.close(handle);
         Body { shape, pose: Pose { position, rotation }, fixed: handle.is_fixed(), properties }
@@ -235,6 +271,8 @@ impl BodySet {
     }
 
     pub fn set_shape(&mut self, row: usize, shape: Shape) {
+        let roundness = |shape: &Shape| shape.as_circle().map(|radius| radius > 0.0);
+        self.plan_is_stale |= roundness(&shape) != roundness(&self.records[row].shape);
         self.radii[row] = shape.as_circle().unwrap_or(0.0);
         self.edit_record(row, |record| record.shape = shape);
         self.set_rotation(row, self.records[row].rotation);
@@ -246,7 +284,7 @@ impl BodySet {
         self.flags[row] = properties.flags;
         if self.classes[row] != properties.active_class() {
             self.classes[row] = properties.active_class();
-            self.classes_changed = true;
+            self.plan_is_stale = true;
             self.reindex(row, Tree::replace);
         }
     }
@@ -267,7 +305,7 @@ impl BodySet {
         if let Some(tree) = self.index.if_built() {
             change(tree, entry);
             if tree.is_worn_out() {
-                self.index.discard();
+                self.discard_index();
             }
         }
     }
@@ -302,5 +340,17 @@ mod tests {
             set.tree(Isa::default());
         }
         assert!((2..=5).contains(&builds), "{builds} builds");
+    }
+
+    #[test]
+    fn few_queries_a_frame_scan_and_many_build_the_index() {
+        let mut set = BodySet::default();
+        set.push(Body::new(Shape::circle(1.0)));
+        let scans_in_frame = |queries: usize| {
+            set.discard_index();
+            let scans = |_: &usize| matches!(set.lookup(Isa::default()), Some(Lookup::Scan(_)));
+            (0..queries).filter(scans).count()
+        };
+        assert_eq!([3, 3, 0, 5, 500, 500, 3, 3].map(scans_in_frame), [0, 3, 0, 5, 48, 0, 0, 3]);
     }
 }

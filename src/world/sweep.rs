@@ -10,14 +10,16 @@ use super::set::BodySet;
 use super::slots::FIXED;
 use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
-use super::tree::{Builder, Entry, Path, Tree};
-use super::view::BodyRef;
+use super::tree::{Builder, Entry, Path, SpatialOrder, Tree, unsorted};
+use super::view::{BodyRef, FETCHED_TOGETHER};
+use crate::broad::sort::Keyed;
 use crate::detector::Detector;
 use crate::error::Error;
 use crate::geometry::{Aabb, PlacedShape, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
-use crate::simd::Isa;
+use crate::scratch::room;
+use crate::simd::{Isa, dispatch};
 
 /// With no more fast bodies than this, it pays to index only the bodies near one of them.
 const FEW_FAST_BODIES: usize = 16;
@@ -37,8 +39,13 @@ pub struct BodyImpact {
 /// The buffers for sweeping.
 #[derive(Default)]
 pub(super) struct Sweeper {
-    /// The fast bodies, with bounds that hold their whole way.
+    /// A column for each edge of the boxes that hold the moving bodies' whole ways.
+    edges: [Vec<f32>; 4],
+    /// The fast bodies, with those boxes.
     fast: Vec<Entry>,
+    /// Neighbors walk the same nodes, so fast bodies take turns along a curve.
+    order: Vec<Keyed>,
+    curve: SpatialOrder,
     /// The moving bodies that they may meet, likewise.
     ways: Tree,
     builder: Builder,
@@ -62,8 +69,11 @@ impl Sweeper {
         self.find_candidates(store, detector)?;
         keep_headroom(&mut self.fast);
         keep_headroom(&mut self.candidates);
-        let met = |&[fast, other]: &[BodyId; 2]| impact(store.get(fast), store.get(other));
-        impacts.extend(self.candidates.iter().filter_map(met));
+        for pairs in self.candidates.chunks(FETCHED_TOGETHER) {
+            pairs.as_flattened().iter().for_each(|&id| store.get(id).prefetch());
+            let met = |&[fast, other]: &[BodyId; 2]| impact(store.get(fast), store.get(other));
+            impacts.extend(pairs.iter().filter_map(met));
+        }
         for fast in &self.fast {
             add_tile_impacts(store.get(fast.id), tiles, impacts);
         }
@@ -72,17 +82,17 @@ impl Sweeper {
     }
 
     fn index_ways(&mut self, isa: Isa, set: &BodySet) {
-        let way = |entry: Entry| {
-            let row = entry.id as usize;
-            let motion = set.position(row) - set.start(row);
-            // A motion is rounded, so it may end a little off the body's position.
-            let slack = (motion.x.abs() + motion.y.abs()) * (4.0 * f32::EPSILON);
-            Entry { bounds: grown(entry.bounds.union(start_bounds(set, row)), slack), ..entry }
+        let [min_x, min_y, max_x, max_y] = self.edges.each_mut().map(|edge| room(edge, set.len()));
+        dispatch!(isa, _simd => fill_ways(set, [min_x, min_y, max_x, max_y]));
+        let way = |row: usize| Entry {
+            bounds: Aabb::new([min_x[row], min_y[row]], [max_x[row], max_y[row]]),
+            class: set.classes[row],
+            id: row as u32,
         };
         let is_fast =
             |&row: &usize| set.flags[row].any(Flags::FAST) && set.classes[row] != Class::NONE;
         self.fast.clear();
-        self.fast.extend((0..set.len()).filter(is_fast).map(|row| way(set.entry(row))));
+        self.fast.extend((0..set.len()).filter(is_fast).map(way));
 
         let all = [self.fast.iter().copied().fold(Entry::VACANT, Entry::including)];
         let seekers = if self.fast.len() <= FEW_FAST_BODIES { &self.fast[..] } else { &all };
@@ -91,13 +101,16 @@ impl Sweeper {
                 .iter()
                 .any(|fast| fast.class.meets(entry.class) & touch(fast.bounds, entry.bounds))
         };
-        self.builder.build(isa, &mut self.ways, set.len(), set.entries().map(way).filter(sought));
+        self.builder.build(isa, &mut self.ways, set.len(), (0..set.len()).map(way).filter(sought));
     }
 
     fn find_candidates(&mut self, store: &Store, detector: &Detector) -> Result<(), Error> {
         let limit = detector.pair_limit();
         self.candidates.clear();
-        for fast in &self.fast {
+        let order = unsorted(&mut self.order, self.fast.len());
+        self.curve.sort(detector.isa(), order, &self.fast);
+        for &[_, position] in &*order {
+            let fast = &self.fast[position as usize];
             let body = store.get(fast.id);
             let path = Path::new(start_bounds(body.set, body.row), motion(body));
             for (tree, tag) in [(Some(&self.ways), 0), (store.fixed().tree(detector.isa()), FIXED)]
@@ -116,6 +129,23 @@ impl Sweeper {
             }
         }
         Ok(())
+    }
+}
+
+/// Slices of one known length let the compiler vectorize this.
+#[inline(always)]
+fn fill_ways(set: &BodySet, [min_x, min_y, max_x, max_y]: [&mut [f32]; 4]) {
+    let len = min_x.len();
+    let (min_y, max_x, max_y) = (&mut min_y[..len], &mut max_x[..len], &mut max_y[..len]);
+    let (xs, ys, reaches) = (&set.xs[..len], &set.ys[..len], &set.reaches[..len]);
+    let (start_xs, start_ys) = (&set.start_xs[..len], &set.start_ys[..len]);
+    for row in 0..len {
+        let (start, end) = (Vec2::new(start_xs[row], start_ys[row]), Vec2::new(xs[row], ys[row]));
+        let positions = Aabb::new(start, start).union(Aabb::new(end, end));
+        // A motion is rounded, so it may end a little off the body's position.
+        let slack = (positions.size().x + positions.size().y) * (4.0 * f32::EPSILON);
+        let Aabb { min, max } = grown(reaches[row].bounds_over(positions), slack);
+        (min_x[row], min_y[row], max_x[row], max_y[row]) = (min.x, min.y, max.x, max.y);
     }
 }
 

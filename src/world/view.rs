@@ -7,6 +7,10 @@ use super::layers::Layers;
 use super::set::{BodySet, Record};
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
 use crate::ids::BodyHandle;
+use crate::simd::prefetch;
+
+/// The bodies of this many pairs are asked for at once, so that their cache misses overlap.
+pub(super) const FETCHED_TOGETHER: usize = 32;
 
 /// A body in a world, to read. [`Body`](crate::Body) explains each property.
 #[derive(Clone, Copy)]
@@ -39,6 +43,13 @@ impl<'a> BodyRef<'a> {
         }
         let circle = Shape::circle(self.set.radii[self.row]);
         test(PlacedShape::new(&circle, self.position().into()))
+    }
+
+    /// Asks for what an exact test of it reads.
+    #[inline]
+    pub(super) fn prefetch(self) {
+        self.set.prefetch(&[self.row as u32]);
+        prefetch(&self.set.records, self.row);
     }
 
     /// Its handle.

@@ -4,6 +4,7 @@ mod bodies;
 mod casts;
 mod contacts;
 mod counting;
+mod crowds;
 mod events;
 mod fast;
 mod filters;

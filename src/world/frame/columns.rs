@@ -1,7 +1,8 @@
 //! Copying bodies into the columns that the detector takes.
 
+use super::plan::Party;
 use crate::broad::Bodies;
-use crate::geometry::{Aabb, MAX_COORDINATE, Vec2};
+use crate::geometry::{Aabb, MAX_COORDINATE};
 use crate::profile::zone;
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
@@ -15,7 +16,11 @@ impl Columns {
         self.0.each_mut().map(|column| room(column, len))
     }
 
-    pub fn circles(&mut self, set: &BodySet, rows: &[u32]) -> Bodies<'_> {
+    pub fn of(&mut self, set: &BodySet, party: Party) -> Bodies<'_> {
+        if party.all_circles { self.circles(set, party.rows) } else { self.bounds(set, party.rows) }
+    }
+
+    fn circles(&mut self, set: &BodySet, rows: &[u32]) -> Bodies<'_> {
         zone!("gather");
         let [xs, ys, radii, _] = self.room(rows.len());
         for (at, &row) in rows.iter().enumerate() {
@@ -25,11 +30,12 @@ impl Columns {
         Bodies::circles(xs, ys, radii)
     }
 
-    pub fn bounds(&mut self, set: &BodySet, rows: &[u32]) -> Bodies<'_> {
+    fn bounds(&mut self, set: &BodySet, rows: &[u32]) -> Bodies<'_> {
         zone!("bounds");
         let [min_x, min_y, max_x, max_y] = self.room(rows.len());
         for (at, &row) in rows.iter().enumerate() {
-            [min_x[at], min_y[at], max_x[at], max_y[at]] = edges(set.bounds(row as usize));
+            let Aabb { min, max } = within_limit(set.bounds(row as usize));
+            (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
         }
         Bodies::boxes(min_x, min_y, max_x, max_y)
     }
@@ -37,29 +43,17 @@ impl Columns {
     pub fn all_bounds(&mut self, isa: Isa, set: &BodySet) -> Bodies<'_> {
         zone!("bounds");
         let [min_x, min_y, max_x, max_y] = self.room(set.len());
-        dispatch!(isa, _simd => fill_bounds(set, [min_x, min_y, max_x, max_y]));
+        dispatch!(isa, _simd => set.fill_bounds(0, [min_x, min_y, max_x, max_y], within_limit));
         Bodies::boxes(min_x, min_y, max_x, max_y)
-    }
-}
-
-/// Slices of one known length let the compiler vectorize this.
-#[inline(always)]
-fn fill_bounds(set: &BodySet, [min_x, min_y, max_x, max_y]: [&mut [f32]; 4]) {
-    let len = min_x.len();
-    let (min_y, max_x, max_y) = (&mut min_y[..len], &mut max_x[..len], &mut max_y[..len]);
-    let (xs, ys, reaches) = (&set.xs[..len], &set.ys[..len], &set.reaches[..len]);
-    for row in 0..len {
-        let bounds = reaches[row].bounds_at(Vec2::new(xs[row], ys[row]));
-        [min_x[row], min_y[row], max_x[row], max_y[row]] = edges(bounds);
     }
 }
 
 /// A body at the coordinate limit reaches past it, which the detector would refuse. The edges are
 /// brought back in such a way that boxes that overlapped still do.
 #[inline(always)]
-fn edges(Aabb { min, max }: Aabb) -> [f32; 4] {
+fn within_limit(Aabb { min, max }: Aabb) -> Aabb {
     const INNER: f32 = MAX_COORDINATE.next_down();
     let low = |edge: f32| edge.clamp(-MAX_COORDINATE, INNER);
     let high = |edge: f32| edge.clamp(-INNER, MAX_COORDINATE);
-    [low(min.x), low(min.y), high(max.x), high(max.y)]
+    Aabb::new([low(min.x), low(min.y)], [high(max.x), high(max.y)])
 }

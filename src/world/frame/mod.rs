@@ -20,7 +20,7 @@ use crate::profile::{Stopwatch, zone};
 /// A frame's contacts as the kernels leave them. Each index is a [`BodyId`].
 #[derive(Default)]
 pub(super) struct Found {
-    /// Among moving bodies, while all of those are circles. `a` may have the greater handle.
+    /// Among moving circles that a pass took by themselves. `a` may have the greater handle.
     pub circles: Vec<Contact>,
     /// All others. `a` has the lesser handle.
     pub shapes: Vec<([BodyId; 2], Manifold)>,
@@ -72,7 +72,7 @@ impl Pipeline {
         found: &mut Found,
     ) -> Result<FrameStats, Error> {
         let stopwatch = Stopwatch::start();
-        if std::mem::take(&mut store.moving.classes_changed) {
+        if std::mem::take(&mut store.moving.plan_is_stale) {
             self.plan.forget();
         }
         let store = &*store;

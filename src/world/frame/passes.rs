@@ -1,7 +1,7 @@
 //! Pairing the moving bodies with each other, in as many passes of the detector as the plan asks.
 
 use super::Pipeline;
-use super::plan::Method;
+use super::plan::{Method, Party};
 use crate::broad::{Bodies, Pair};
 use crate::detector::{Contact, Detector, FrameStats};
 use crate::error::Error;
@@ -82,7 +82,7 @@ impl Pipeline {
     ) -> Result<(), Error> {
         let set = passes.set;
         let all_circles = set.census.not_circles == 0;
-        match self.plan.method(&set.classes) {
+        match self.plan.method(set) {
             Method::Everyone if all_circles => {
                 let bodies = Bodies::circles(&set.xs, &set.ys, &set.radii);
                 passes.run(|detector| detector.contacts_into(bodies, circles))
@@ -95,45 +95,34 @@ impl Pipeline {
                     Ok(())
                 })
             }
-            Method::Passes if all_circles => self.pass_circles(passes, circles),
-            Method::Passes => self.pass_shapes(passes),
-            Method::Pool => self.sift_pool(passes),
+            Method::Passes => self.run_passes(passes, circles),
+            Method::Pool => self.sift_pool(passes, circles),
         }
     }
 
-    fn pass_circles(&mut self, passes: &mut Passes, found: &mut Vec<Contact>) -> Result<(), Error> {
+    fn run_passes(&mut self, passes: &mut Passes, circles: &mut Vec<Contact>) -> Result<(), Error> {
         let ([firsts, seconds], set) = (&mut self.columns, passes.set);
         self.plan.passes().try_for_each(|(first, second)| {
+            let (bodies, others) =
+                (firsts.of(set, first), second.map(|party| seconds.of(set, party)));
+            let second = second.unwrap_or(first);
             passes.run(|detector| {
-                let bodies = firsts.circles(set, first);
-                let contacts = match second {
-                    None => detector.contacts(bodies)?,
-                    Some(rows) => detector.contacts_between(bodies, seconds.circles(set, rows))?,
-                };
-                zone!("name pairs");
-                let second = second.unwrap_or(first);
-                found.extend(contacts.iter().map(|&contact| Contact {
-                    a: BodyIndex(first[contact.a]),
-                    b: BodyIndex(second[contact.b]),
-                    ..contact
-                }));
-                Ok(())
-            })
-        })
-    }
-
-    fn pass_shapes(&mut self, passes: &mut Passes) -> Result<(), Error> {
-        let ([firsts, seconds], set) = (&mut self.columns, passes.set);
-        self.plan.passes().try_for_each(|(first, second)| {
-            passes.run(|detector| {
-                let bodies = firsts.bounds(set, first);
-                let pairs = match second {
-                    None => detector.candidates(bodies)?,
-                    Some(rows) => detector.candidates_between(bodies, seconds.bounds(set, rows))?,
-                };
-                let second = second.unwrap_or(first);
-                let rows = rows_of(pairs, |a| first[a] as usize, |b| second[b] as usize);
-                add_by_handle(&mut self.candidates, set, rows);
+                if first.all_circles && second.all_circles {
+                    let contacts = match others {
+                        None => detector.contacts(bodies)?,
+                        Some(others) => detector.contacts_between(bodies, others)?,
+                    };
+                    zone!("name pairs");
+                    circles.extend(with_rows(contacts, first.rows, second.rows));
+                } else {
+                    let pairs = match others {
+                        None => detector.candidates(bodies)?,
+                        Some(others) => detector.candidates_between(bodies, others)?,
+                    };
+                    let rows =
+                        rows_of(pairs, |a| first.rows[a] as usize, |b| second.rows[b] as usize);
+                    add_by_handle(&mut self.candidates, set, rows);
+                }
                 Ok(())
             })
         })
@@ -141,15 +130,22 @@ impl Pipeline {
 
     /// Lets the strategy pair everyone and drops the pairs that cannot meet. If a crowd makes that
     /// too many, a tree that prunes by layer finds the pairs instead.
-    fn sift_pool(&mut self, passes: &mut Passes) -> Result<(), Error> {
+    fn sift_pool(&mut self, passes: &mut Passes, circles: &mut Vec<Contact>) -> Result<(), Error> {
         let (pool, set) = (self.plan.pool(), passes.set);
-        let bodies = self.columns[0].bounds(set, pool);
+        let all_circles = set.census.not_circles == 0;
+        let bodies = self.columns[0].of(set, Party { rows: pool, all_circles });
         let budget = (pool.len() * MOST_SIFTED_PER_BODY).min(passes.pairs_left());
         let sifted = passes.run_within(budget, |detector| {
-            let row = |index: usize| pool[index] as usize;
-            let rows = rows_of(detector.candidates(bodies)?, row, row);
-            let meeting = rows.filter(|&(a, b)| set.classes[a].meets(set.classes[b]));
-            add_by_handle(&mut self.candidates, set, meeting);
+            let meet = |&(a, b): &(usize, usize)| set.classes[a].meets(set.classes[b]);
+            if all_circles {
+                let contacts = with_rows(detector.contacts(bodies)?, pool, pool);
+                zone!("name pairs");
+                circles.extend(contacts.filter(|found| meet(&(found.a.get(), found.b.get()))));
+            } else {
+                let row = |index: usize| pool[index] as usize;
+                let rows = rows_of(detector.candidates(bodies)?, row, row);
+                add_by_handle(&mut self.candidates, set, rows.filter(meet));
+            }
             Ok(())
         });
         if let Err(Error::TooManyPairs { .. }) = sifted {
@@ -167,9 +163,17 @@ impl Pipeline {
         } else {
             sifted?;
         }
-        passes.count(self.candidates.len());
+        passes.count(self.candidates.len() + circles.len());
         Ok(())
     }
+}
+
+fn with_rows(contacts: &[Contact], first: &[u32], second: &[u32]) -> impl Iterator<Item = Contact> {
+    contacts.iter().map(|&contact| Contact {
+        a: BodyIndex(first[contact.a]),
+        b: BodyIndex(second[contact.b]),
+        ..contact
+    })
 }
 
 fn rows_of(

@@ -173,8 +173,8 @@ impl World {
     ) {
         let (path, mut limit) = caster.path();
         for set in self.store.sets() {
-            let Some(tree) = set.tree(self.detector.isa()) else { continue };
-            tree.visit_ranked(self.detector.isa(), path, filter.layers(), limit, &mut |row| {
+            let Some(lookup) = set.lookup(self.detector.isa()) else { continue };
+            lookup.visit_ranked(self.detector.isa(), path, filter.layers(), limit, &mut |row| {
                 set.prefetch(&[row]);
                 let body = BodyRef { set, row: row as usize };
                 if let Some(hit) = filter.accepts_body(body).then(|| caster.hit(body)).flatten() {

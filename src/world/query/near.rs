@@ -13,11 +13,12 @@ use crate::profile::zone;
 use crate::simd::Isa;
 use crate::world::World;
 use crate::world::bounds::grown;
+use crate::world::lookup::Lookup;
 use crate::world::set::BodySet;
 use crate::world::slots::FIXED;
 use crate::world::sort::sort_by_upper_half;
 use crate::world::tree::{Around, Ball, Entry, Join, ROW_BATCH, Tree};
-use crate::world::view::BodyRef;
+use crate::world::view::{BodyRef, FETCHED_TOGETHER};
 
 /// Up to this many of the nearest are kept in order as they turn up.
 const MOST_KEPT_IN_ORDER: usize = 64;
@@ -41,12 +42,14 @@ impl World {
         point.check().map_err(Error::argument("point"))?;
         let mut best = Best { kept: SmallVec::new(), count, farthest: f32::INFINITY };
         for set in self.store.sets().into_iter().filter(|_| count > 0) {
-            let Some(tree) = set.tree(self.detector.isa()) else { continue };
+            let Some(lookup) = set.lookup(self.detector.isa()) else { continue };
             let (isa, limit) = (self.detector.isa(), best.limit());
-            if best.offer_from_guess(isa, (set, tree), point, &filter).is_some() {
+            if let Lookup::Tree(tree) = lookup
+                && best.offer_from_guess(isa, (set, tree), point, &filter).is_some()
+            {
                 continue;
             }
-            tree.visit_ranked(isa, Around(point), filter.layers(), limit, &mut |row| {
+            lookup.visit_ranked(isa, Around(point), filter.layers(), limit, &mut |row| {
                 let body = BodyRef { set, row: row as usize };
                 if filter.accepts_body(body) {
                     best.offer(
@@ -98,9 +101,13 @@ impl World {
             let pairs = join.run(self.detector.isa(), tree, probes(), &keep, limit - candidates);
             let pairs = pairs.ok_or(Error::TooManyPairs { limit })?;
             candidates += pairs.len();
-            let pairs = pairs.iter().map(|&[a, b]| (self.store.get(a), self.store.get(b | tag)));
-            let pairs = pairs.filter(|&(_, b)| tag != FIXED || sees(b));
-            found.extend(pairs.map(gap_between).filter(|pair| pair.distance < distance));
+            for pairs in pairs.chunks(FETCHED_TOGETHER) {
+                let pairs =
+                    pairs.iter().map(|&[a, b]| (self.store.get(a), self.store.get(b | tag)));
+                pairs.clone().for_each(|(_, b)| b.prefetch());
+                let pairs = pairs.filter(|&(_, b)| tag != FIXED || sees(b));
+                found.extend(pairs.map(gap_between).filter(|pair| pair.distance < distance));
+            }
         }
         found.sort_unstable_by_key(|pair: &NearBodies| (pair.a.slot, pair.b.slot));
         Ok(Matches::new(found))

@@ -132,7 +132,7 @@ impl World {
         mut visit: impl FnMut(&'a BodySet, &[u32]),
     ) {
         for set in self.store.sets() {
-            let Some(tree) = set.tree(self.detector.isa()) else { continue };
+            let Some(lookup) = set.lookup(self.detector.isa()) else { continue };
             let (isa, mask) = (self.detector.isa(), filter.layers());
             let visit = &mut |rows: &[u32]| {
                 visit(set, rows);
@@ -140,9 +140,9 @@ impl World {
             };
             let _ = match span {
                 Span::Exactly(area) if set.census.not_circles == 0 => {
-                    tree.gather(isa, BoxAmongCircles::new(area), mask, visit)
+                    lookup.gather(isa, BoxAmongCircles::new(area), mask, visit)
                 }
-                Span::Exactly(area) | Span::Around(area) => tree.gather(isa, area, mask, visit),
+                Span::Exactly(area) | Span::Around(area) => lookup.gather(isa, area, mask, visit),
             };
         }
     }

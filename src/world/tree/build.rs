@@ -6,7 +6,7 @@ use super::node::{BRANCH, Entry, Node, WIDTH};
 use super::spatial_order::{SpatialOrder, unsorted};
 use super::{Seat, Tree};
 use crate::broad::sort::Keyed;
-use crate::simd::Isa;
+use crate::simd::{Isa, prefetch};
 use crate::world::buffers::keep_headroom;
 
 /// A cut leaves parts of between half and all of a target size, so targets that grow by
@@ -14,6 +14,8 @@ use crate::world::buffers::keep_headroom;
 const GROWTH_PER_LEVEL: usize = 6;
 /// Small trees are not worth building again and again.
 const LEAST_EDITS: usize = 64;
+/// Entries are asked for this far ahead of the leaf that is being filled.
+const FETCH_AHEAD: usize = 32;
 
 /// The buffers for building.
 #[derive(Debug, Default)]
@@ -58,8 +60,13 @@ impl Builder {
             whole = whole.including(entry);
         };
         if range.len() <= WIDTH {
-            for (lane, &[_, position]) in self.order[range].iter().enumerate() {
-                place(tree, lane, self.entries[position as usize]);
+            for (lane, at) in range.enumerate() {
+                if let Some(&[_, coming]) = self.order.get(at + FETCH_AHEAD) {
+                    // An entry's position is its row, unless some rows were left out.
+                    prefetch(&self.entries, coming as usize);
+                    prefetch(&tree.seats, coming as usize);
+                }
+                place(tree, lane, self.entries[self.order[at][1] as usize]);
             }
         } else {
             let (edges, parts) = self.cut(isa, range);

@@ -25,11 +25,11 @@ const BISECTIONS: usize = 6;
 
 pub(in crate::world) trait Region: Copy {
     /// The lanes whose boxes overlap or touch it.
-    fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S>;
+    fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S>;
 
     /// Of those lanes, the ones whose bodies overlap it beyond doubt.
     #[inline(always)]
-    fn settles<S: Simd>(self, simd: S, _: &Node) -> mask32x8<S> {
+    fn settles<S: Simd>(self, simd: S, _: [f32x8<S>; 4]) -> mask32x8<S> {
         mask32x8::splat(simd, false)
     }
 }
@@ -53,24 +53,27 @@ impl BoxAmongCircles {
 
 impl Region for BoxAmongCircles {
     #[inline(always)]
-    fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S> {
-        node.reaching(simd, self.area)
+    fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
+        self.area.reaches(simd, boxes)
     }
 
     /// Bounds can overlap without the circle only at a corner.
     #[inline(always)]
-    fn settles<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S> {
-        let ([min_x, min_y, max_x, max_y], core) = (boxes_of(simd, node), self.core);
+    fn settles<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
+        let ([min_x, min_y, max_x, max_y], core) = (boxes, self.core);
         let within_x = min_x.simd_gt(core.min.x) & max_x.simd_lt(core.max.x);
         let within_y = min_y.simd_gt(core.min.y) & max_y.simd_lt(core.max.y);
-        node.reaching(simd, core) & (within_x | within_y)
+        core.reaches(simd, boxes) & (within_x | within_y)
     }
 }
 
 impl Region for Aabb {
     #[inline(always)]
-    fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S> {
-        node.reaching(simd, self)
+    fn reaches<S: Simd>(self, _: S, [min_x, min_y, max_x, max_y]: [f32x8<S>; 4]) -> mask32x8<S> {
+        min_x.simd_le(self.max.x)
+            & min_y.simd_le(self.max.y)
+            & max_x.simd_ge(self.min.x)
+            & max_y.simd_ge(self.min.y)
     }
 }
 
@@ -82,13 +85,13 @@ pub(in crate::world) struct Ball {
 
 impl Region for Ball {
     #[inline(always)]
-    fn reaches<S: Simd>(self, simd: S, node: &Node) -> mask32x8<S> {
-        let (ranks, _) = Around(self.center).rank(simd, boxes_of(simd, node));
+    fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
+        let (ranks, _) = Around(self.center).rank(simd, boxes);
         ranks.simd_le(self.radius_squared * RANK_SLACK)
     }
 }
 
-type Visit<'a> = dyn FnMut(&[u32]) -> ControlFlow<()> + 'a;
+pub(in crate::world) type Visit<'a> = dyn FnMut(&[u32]) -> ControlFlow<()> + 'a;
 
 impl Tree {
     /// Visits the rows of the bodies in `mask` whose bounds reach a region.
@@ -122,11 +125,12 @@ impl Tree {
                 }
                 let node = &self.nodes[queue[done] as usize];
                 done += 1;
-                let reached = region.reaches(simd, node) & node.on_layers(simd, mask);
+                let boxes = boxes_of(simd, node);
+                let reached = region.reaches(simd, boxes) & node.on_layers(simd, mask);
                 let ids = u32x8::load_array_ref(simd, &node.ids);
                 let bodies = (ids & BRANCH).simd_eq(0);
                 queued += pack(ids & !BRANCH, reached & !bodies, &mut queue[queued..]);
-                found += pack(region.settles(simd, node).select(ids | SETTLED, ids), reached & bodies, &mut rows[found..]);
+                found += pack(region.settles(simd, boxes).select(ids | SETTLED, ids), reached & bodies, &mut rows[found..]);
                 if found > ROW_BATCH - WIDTH {
                     visit(&rows[..std::mem::take(&mut found)])?;
                 }

@@ -12,10 +12,11 @@ mod search;
 mod spatial_order;
 
 pub(super) use build::Builder;
-pub(super) use gather::{Ball, BoxAmongCircles, ROW_BATCH, SETTLED};
+pub(super) use gather::{Ball, BoxAmongCircles, ROW_BATCH, Region, SETTLED, Visit};
 pub(super) use join::Join;
-pub(super) use node::Entry;
-pub(super) use search::{Around, Path};
+pub(super) use node::{Entry, WIDTH, lanes_in};
+pub(super) use search::{Around, Path, Probe, RANK_SLACK};
+pub(super) use spatial_order::{SpatialOrder, unsorted};
 
 use node::Node;
 

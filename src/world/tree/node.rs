@@ -7,7 +7,7 @@ use super::Seat;
 use crate::geometry::{Aabb, Vec2};
 use crate::world::layers::{Class, Layers};
 
-pub(super) const WIDTH: usize = 8;
+pub(in crate::world) const WIDTH: usize = 8;
 /// Set in an id that names a node rather than a body.
 pub(super) const BRANCH: u32 = 1 << 31;
 
@@ -102,15 +102,6 @@ impl Node {
         self.ids[lane] = entry.id;
     }
 
-    /// The lanes whose boxes overlap or touch `area`.
-    #[inline(always)]
-    pub fn reaching<S: Simd>(&self, simd: S, area: Aabb) -> mask32x8<S> {
-        f32x8::load_array_ref(simd, &self.min_x).simd_le(area.max.x)
-            & f32x8::load_array_ref(simd, &self.min_y).simd_le(area.max.y)
-            & f32x8::load_array_ref(simd, &self.max_x).simd_ge(area.min.x)
-            & f32x8::load_array_ref(simd, &self.max_y).simd_ge(area.min.y)
-    }
-
     /// The lanes with something that overlaps the probe's box and can meet it.
     #[inline(always)]
     pub fn pairing<S: Simd>(&self, simd: S, probe: &Entry) -> mask32x8<S> {
@@ -138,7 +129,7 @@ impl Node {
 
 /// The positions of the set bits of a node's lane mask.
 #[inline(always)]
-pub(super) fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(in crate::world) fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % WIDTH);
         bits &= bits.wrapping_sub(1);

@@ -13,7 +13,7 @@ use crate::world::layers::Layers;
 /// Deeper walks spill to the heap.
 const INLINE_STACK: usize = 96;
 /// How far, as a share, a box's rank may exceed the exact answer for the shape in it.
-pub(super) const RANK_SLACK: f32 = 1.0 + 1.0 / (1 << 16) as f32;
+pub(in crate::world) const RANK_SLACK: f32 = 1.0 + 1.0 / (1 << 16) as f32;
 /// How far, as a share of its coordinates, a probe is widened against rounding.
 const PROBE_SLACK: f32 = 4.0 * f32::EPSILON;
 

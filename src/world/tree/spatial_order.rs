@@ -19,7 +19,7 @@ const OVERSIZED_DOUBLINGS: u32 = 4;
 
 /// The memory for sorting.
 #[derive(Debug, Default)]
-pub(super) struct SpatialOrder {
+pub(in crate::world) struct SpatialOrder {
     xs: Vec<f32>,
     ys: Vec<f32>,
     /// The exponent of each entry's size.
@@ -30,7 +30,7 @@ pub(super) struct SpatialOrder {
 }
 
 /// Lists the positions up to `count`, without keys.
-pub(super) fn unsorted(order: &mut Vec<Keyed>, count: usize) -> &mut [Keyed] {
+pub(in crate::world) fn unsorted(order: &mut Vec<Keyed>, count: usize) -> &mut [Keyed] {
     let order = room(order, count);
     order.iter_mut().zip(0..).for_each(|(keyed, position)| *keyed = [0, position]);
     order

@@ -1,0 +1,175 @@
+//! How a query finds the bodies of a set: in its tree, or by scanning its columns.
+//!
+//! A bulk move drops the tree, and a few scans cost less than building it again. Both ways make
+//! the same test on the same bounds, so no answer depends on which was taken.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use fearless_simd::f32x8;
+use fearless_simd::prelude::*;
+
+use super::layers::Layers;
+use super::set::BodySet;
+use super::tree::{Probe, RANK_SLACK, ROW_BATCH, Region, Tree, Visit, WIDTH, lanes_in};
+use crate::simd::{Isa, dispatch};
+
+/// Building a tree takes about as long as this many scans, from 1,000 bodies to 1,000,000.
+const SCANS_PER_BUILD: u32 = 48;
+
+#[derive(Clone, Copy)]
+pub(super) enum Lookup<'a> {
+    Tree(&'a Tree),
+    Scan(&'a BodySet),
+}
+
+/// Counts queries from one dropped tree to the next, to judge whether another would pay.
+#[derive(Debug, Default)]
+pub(super) struct Demand {
+    queries: AtomicU32,
+    was_low: bool,
+}
+
+impl Demand {
+    /// Counts a query, and says whether a scan should serve it if there is no tree.
+    #[inline]
+    pub fn allows_scan(&self) -> bool {
+        // The count stops early, or threads that query together would fight over it.
+        self.queries.load(Ordering::Relaxed) < SCANS_PER_BUILD
+            && self.queries.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD
+            && self.was_low
+    }
+
+    pub fn restart(&mut self) {
+        let queries = std::mem::take(self.queries.get_mut());
+        if queries > 0 {
+            self.was_low = queries < SCANS_PER_BUILD;
+        }
+    }
+}
+
+/// A world that is rolled back goes on being asked as before.
+impl Clone for Demand {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _source: &Self) {
+        self.restart();
+    }
+}
+
+impl Lookup<'_> {
+    /// As [`Tree::gather`].
+    #[inline]
+    pub fn gather(
+        self,
+        isa: Isa,
+        region: impl Region,
+        mask: Layers,
+        visit: &mut Visit,
+    ) -> ControlFlow<()> {
+        match self {
+            Self::Tree(tree) => tree.gather(isa, region, mask, visit),
+            Self::Scan(set) => set.scan_region(isa, region, mask, visit),
+        }
+    }
+
+    /// As [`Tree::visit_ranked`], but a scan goes in order of row.
+    #[inline]
+    pub fn visit_ranked(
+        self,
+        isa: Isa,
+        probe: impl Probe,
+        mask: Layers,
+        limit: f32,
+        visit: &mut dyn FnMut(u32) -> f32,
+    ) {
+        match self {
+            Self::Tree(tree) => tree.visit_ranked(isa, probe, mask, limit, visit),
+            Self::Scan(set) => set.scan_ranked(isa, probe, mask, limit, visit),
+        }
+    }
+}
+
+impl BodySet {
+    #[inline(never)]
+    fn scan_region(
+        &self,
+        isa: Isa,
+        region: impl Region,
+        mask: Layers,
+        visit: &mut Visit,
+    ) -> ControlFlow<()> {
+        let (mut batch, mut rows) = (BoundsBatch::EMPTY, [0; ROW_BATCH]);
+        dispatch!(isa, simd => {
+            for start in (0..self.len()).step_by(ROW_BATCH) {
+                let (len, mut reached, mut found) = (batch.fill(self, start), 0, 0);
+                for at in (0..ROW_BATCH).step_by(WIDTH) {
+                    reached |= region.reaches(simd, batch.boxes(simd, at)).to_bitmask() << at;
+                }
+                reached &= u64::MAX >> (u64::BITS as usize - len);
+                while reached != 0 {
+                    let row = start + reached.trailing_zeros() as usize;
+                    rows[found] = row as u32;
+                    found += usize::from(self.classes[row].layers.intersects(mask));
+                    reached &= reached - 1;
+                }
+                if found > 0 {
+                    visit(&rows[..found])?;
+                }
+            }
+            ControlFlow::Continue(())
+        })
+    }
+
+    #[inline(never)]
+    fn scan_ranked(
+        &self,
+        isa: Isa,
+        probe: impl Probe,
+        mask: Layers,
+        mut limit: f32,
+        visit: &mut dyn FnMut(u32) -> f32,
+    ) {
+        let mut batch = BoundsBatch::EMPTY;
+        dispatch!(isa, simd => for start in (0..self.len()).step_by(ROW_BATCH) {
+            for at in (0..batch.fill(self, start)).step_by(WIDTH) {
+                let (ranks, reached) = probe.rank(simd, batch.boxes(simd, at));
+                let found = reached & ranks.simd_le(limit * RANK_SLACK);
+                for row in lanes_in(found.to_bitmask()).map(|lane| start + at + lane) {
+                    if self.classes.get(row).is_some_and(|class| class.layers.intersects(mask)) {
+                        limit = visit(row as u32);
+                    }
+                }
+            }
+        });
+    }
+}
+
+/// The edges of a batch of rows, a column for each.
+struct BoundsBatch([[f32; ROW_BATCH]; 4]);
+
+impl BoundsBatch {
+    const EMPTY: Self = Self([[0.0; ROW_BATCH]; 4]);
+
+    /// Returns how many rows there were.
+    #[inline(always)]
+    fn fill(&mut self, set: &BodySet, start: usize) -> usize {
+        let len = ROW_BATCH.min(set.len() - start);
+        let [min_x, min_y, max_x, max_y] = &mut self.0;
+        set.fill_bounds(start, [&mut min_x[..len], min_y, max_x, max_y], |bounds| bounds);
+        len
+    }
+
+    #[inline(always)]
+    fn boxes<S: Simd>(&self, simd: S, at: usize) -> [f32x8<S>; 4] {
+        let [min_x, min_y, max_x, max_y] = &self.0;
+        [
+            f32x8::from_slice(simd, &min_x[at..at + WIDTH]),
+            f32x8::from_slice(simd, &min_y[at..at + WIDTH]),
+            f32x8::from_slice(simd, &max_x[at..at + WIDTH]),
+            f32x8::from_slice(simd, &max_y[at..at + WIDTH]),
+        ]
+    }
+}

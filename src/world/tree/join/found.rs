@@ -1,0 +1,82 @@
+//! The lists that a join's walks write to.
+
+use std::ops::ControlFlow;
+use std::sync::atomic::Ordering;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{mask32x8, u32x8, u32x16};
+
+use super::Job;
+use crate::scratch::room;
+use crate::simd::{LANES, compress_into, store};
+use crate::world::tree::gather::pack;
+use crate::world::tree::node::WIDTH;
+
+/// What one task has found.
+#[derive(Default)]
+pub(super) struct Found {
+    /// Probes and rows that have yet to be sifted and counted.
+    pub fresh: Columns,
+    pub pairs: Vec<[u32; 2]>,
+}
+
+impl Found {
+    /// Takes the first `len` fresh pairs, and breaks once the job has too many.
+    #[inline(always)]
+    pub fn take(&mut self, job: &Job, len: usize, id_of: impl Fn(u32) -> u32) -> ControlFlow<()> {
+        let before = self.pairs.len();
+        let named = self.fresh.range(0, len).map(|(probe, row)| [id_of(probe), row]);
+        self.pairs.extend(named.filter(|&[id, row]| (job.keep)(id, row)));
+        let added = self.pairs.len() - before;
+        if added > 0 && job.total.fetch_add(added, Ordering::Relaxed) + added > job.limit {
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+/// A list of pairs that takes a vector at a time.
+#[derive(Default)]
+pub(super) struct Columns {
+    firsts: Vec<u32>,
+    seconds: Vec<u32>,
+}
+
+impl Columns {
+    #[inline(always)]
+    pub fn range(&self, start: usize, len: usize) -> impl Iterator<Item = (u32, u32)> {
+        let range = start..start + len;
+        self.firsts[range.clone()].iter().copied().zip(self.seconds[range].iter().copied())
+    }
+
+    /// Keeps the first `len` pairs, with room for `more` after them.
+    #[inline(always)]
+    pub fn writer(&mut self, len: usize, more: usize) -> Writer<'_> {
+        let most = len + more;
+        Writer { firsts: room(&mut self.firsts, most), seconds: room(&mut self.seconds, most), len }
+    }
+}
+
+pub(super) struct Writer<'a> {
+    firsts: &'a mut [u32],
+    seconds: &'a mut [u32],
+    pub len: usize,
+}
+
+impl Writer<'_> {
+    /// Pairs one first with the chosen lanes of `seconds`.
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, simd: S, first: u32, seconds: u32x8<S>, lanes: mask32x8<S>) {
+        let range = self.len..self.len + WIDTH;
+        u32x8::splat(simd, first).store_slice(&mut self.firsts[range.clone()]);
+        self.len += pack(seconds, lanes, &mut self.seconds[range]);
+    }
+
+    /// Pairs the number of each chosen lane of a block with one second.
+    #[inline(always)]
+    pub fn push_lanes<S: Simd>(&mut self, simd: S, lanes: u32, second: u32) {
+        compress_into(simd, lanes, 0, &mut self.firsts[self.len..self.len + LANES]);
+        store(u32x16::splat(simd, second), self.seconds, self.len);
+        self.len += lanes.count_ones() as usize;
+    }
+}

@@ -1,0 +1,102 @@
+//! Testing many boxes, the probes, against the tree at once.
+
+mod found;
+mod in_step;
+mod packets;
+
+use std::sync::atomic::AtomicUsize;
+
+use fearless_simd::prelude::*;
+
+use self::found::{Columns, Found};
+use super::spatial_order::{SpatialOrder, unsorted};
+use super::{Entry, Tree};
+use crate::broad::sort::Keyed;
+use crate::parallel;
+use crate::simd::{Isa, dispatch};
+use crate::world::buffers::keep_headroom;
+use crate::world::sort::PairSorter;
+
+/// A tree with fewer nodes stays in cache, and is walked in less time than sorting probes takes.
+const LEAST_NODES_TO_SORT_FOR: usize = 1024;
+/// With more nodes than this for each probe, neighboring probes share too little of their way.
+const MOST_NODES_PER_PACKED_PROBE: usize = 1;
+const LEAST_PROBES_PER_TASK: usize = 4096;
+
+/// The buffers for joining.
+#[derive(Default)]
+pub(in crate::world) struct Join {
+    probes: Vec<Entry>,
+    order: Vec<Keyed>,
+    curve: SpatialOrder,
+    tasks: Vec<Task>,
+    pairs: PairSorter,
+}
+
+#[derive(Default)]
+struct Task {
+    /// In step: each probe's position with a node that it has yet to visit.
+    pending: Columns,
+    /// In packets: the nodes that the current one reaches.
+    queue: Vec<u32>,
+    found: Found,
+}
+
+/// What every task shares.
+struct Job<'a> {
+    tree: &'a Tree,
+    probes: &'a [Entry],
+    keep: &'a (dyn Fn(u32, u32) -> bool + Sync),
+    total: AtomicUsize,
+    limit: usize,
+}
+
+impl Join {
+    /// Each probe's id with the row of each body that it overlaps, can meet and `keep` accepts,
+    /// in rising order. None if there are more than `limit`.
+    pub fn run(
+        &mut self,
+        isa: Isa,
+        tree: &Tree,
+        probes: impl Iterator<Item = Entry>,
+        keep: &(dyn Fn(u32, u32) -> bool + Sync),
+        limit: usize,
+    ) -> Option<&[[u32; 2]]> {
+        self.probes.clear();
+        let root = &tree.nodes[tree.root as usize];
+        dispatch!(isa, simd => for probe in probes {
+            // Most of a crowd inside four walls gets no further.
+            if root.pairing(simd, &probe).any_true() {
+                self.probes.push(probe);
+            }
+        });
+        keep_headroom(&mut self.probes);
+        let order = unsorted(&mut self.order, self.probes.len());
+        let is_sorted = tree.nodes.len() >= LEAST_NODES_TO_SORT_FOR;
+        let in_packets = is_sorted && tree.nodes.len() <= order.len() * MOST_NODES_PER_PACKED_PROBE;
+        if is_sorted {
+            self.curve.sort(isa, order, &self.probes);
+        }
+
+        let job = Job { tree, probes: &self.probes, keep, total: AtomicUsize::new(0), limit };
+        let count = parallel::task_count(order.len(), LEAST_PROBES_PER_TASK);
+        let tasks = parallel::states(&mut self.tasks, count);
+        parallel::for_each(tasks, |index, task| {
+            let order = &order[parallel::share(order.len(), index, count)];
+            task.found.pairs.clear();
+            // A walk breaks off only past the limit, which the total shows.
+            let _ = if in_packets {
+                dispatch!(isa, simd => task.walk_packets(simd, &job, order))
+            } else {
+                dispatch!(isa, simd => task.walk_in_step(simd, &job, order))
+            };
+            keep_headroom(&mut task.found.pairs);
+        });
+        if job.total.into_inner() > limit {
+            return None;
+        }
+        self.pairs.clear();
+        tasks.iter().flat_map(|task| &task.found.pairs).for_each(|&pair| self.pairs.push(pair));
+        Some(self.pairs.sorted_by(isa, |row| row))
+    }
+}

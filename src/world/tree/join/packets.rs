@@ -1,0 +1,121 @@
+//! One walk for each block of neighboring probes, for probes that are close together.
+
+use std::ops::ControlFlow;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
+
+use super::{Job, Task};
+use crate::broad::sort::Keyed;
+use crate::scratch::room;
+use crate::simd::{LANES, bits, prefetch};
+use crate::world::tree::Entry;
+use crate::world::tree::node::{BRANCH, WIDTH, lanes_in};
+
+/// A packet's pairs are taken early once it has this many.
+const MOST_FRESH: usize = 512;
+/// Probes are asked for this far ahead of the packet that is being filled.
+const FETCH_AHEAD: usize = 2 * LANES;
+
+/// A block of probes.
+struct Packet<S: Simd> {
+    edges: [f32x16<S>; 4],
+    layers: u32x16<S>,
+    masks: u32x16<S>,
+    ids: [u32; LANES],
+    /// Stands for all of them.
+    whole: Entry,
+}
+
+impl<S: Simd> Packet<S> {
+    /// Of the probes at the front of `order`. Lanes past its end are vacant.
+    #[inline(always)]
+    fn new(simd: S, probes: &[Entry], order: &[Keyed]) -> Self {
+        let (mut edges, mut words) = ([[0.0; LANES]; 4], [[0; LANES]; 3]);
+        let mut whole = Entry::VACANT;
+        for (lane, &[_, position]) in order.iter().enumerate().take(LANES) {
+            let probe = probes[position as usize];
+            let (min, max, class) = (probe.bounds.min, probe.bounds.max, probe.class);
+            for (column, edge) in edges.iter_mut().zip([min.x, min.y, max.x, max.y]) {
+                column[lane] = edge;
+            }
+            (words[0][lane], words[1][lane]) = (class.layers.to_bits(), class.mask.to_bits());
+            words[2][lane] = probe.id;
+            whole = whole.including(probe);
+        }
+        let ([min_x, min_y, max_x, max_y], [layers, masks, ids]) = (edges, words);
+        Self {
+            edges: [
+                f32x16::load_array(simd, min_x),
+                f32x16::load_array(simd, min_y),
+                f32x16::load_array(simd, max_x),
+                f32x16::load_array(simd, max_y),
+            ],
+            layers: u32x16::load_array(simd, layers),
+            masks: u32x16::load_array(simd, masks),
+            ids,
+            whole,
+        }
+    }
+
+    /// A bit for each probe that overlaps an entry and can meet it.
+    #[inline(always)]
+    fn pairing(&self, Entry { bounds, class, .. }: Entry) -> u32 {
+        let [min_x, min_y, max_x, max_y] = self.edges;
+        bits(
+            min_x.simd_lt(bounds.max.x)
+                & min_y.simd_lt(bounds.max.y)
+                & max_x.simd_gt(bounds.min.x)
+                & max_y.simd_gt(bounds.min.y)
+                & (self.layers & class.mask.to_bits()).simd_ne(0)
+                & (self.masks & class.layers.to_bits()).simd_ne(0),
+        )
+    }
+}
+
+impl Task {
+    #[inline(always)]
+    pub(super) fn walk_packets<S: Simd>(
+        &mut self,
+        simd: S,
+        job: &Job,
+        order: &[Keyed],
+    ) -> ControlFlow<()> {
+        for start in (0..order.len()).step_by(LANES) {
+            for &[_, coming] in order.iter().skip(start + FETCH_AHEAD).take(LANES) {
+                prefetch(job.probes, coming as usize);
+            }
+            self.walk_packet(simd, job, &Packet::new(simd, job.probes, &order[start..]))?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The walk is breadth first, so that a node has arrived by the time that it is read.
+    #[inline(always)]
+    fn walk_packet<S: Simd>(&mut self, simd: S, job: &Job, packet: &Packet<S>) -> ControlFlow<()> {
+        let id_of = |lane: u32| packet.ids[lane as usize % LANES];
+        room(&mut self.queue, 1)[0] = job.tree.root;
+        let (mut done, mut queued, mut fresh) = (0, 1, 0);
+        while done < queued {
+            let queue = room(&mut self.queue, queued + WIDTH);
+            let node = &job.tree.nodes[queue[done] as usize];
+            let mut found = self.found.fresh.writer(fresh, WIDTH * LANES);
+            for lane in lanes_in(node.pairing(simd, &packet.whole).to_bitmask()) {
+                let entry = node.get(lane);
+                let (hits, is_body) = (packet.pairing(entry), entry.id & BRANCH == 0);
+                if is_body {
+                    found.push_lanes(simd, hits, entry.id);
+                } else {
+                    queue[queued] = entry.id & !BRANCH;
+                    queued += usize::from(hits != 0);
+                    job.tree.prefetch(entry.id & !BRANCH);
+                }
+            }
+            (done, fresh) = (done + 1, found.len);
+            if fresh >= MOST_FRESH {
+                self.found.take(job, std::mem::take(&mut fresh), id_of)?;
+            }
+        }
+        self.found.take(job, fresh, id_of)
+    }
+}
