@@ -133,3 +133,27 @@ fn a_crowd_spreads_out_of_a_corner_without_entering_the_tiles() {
     }
     assert!(world.separate(0).unwrap().deepest < 0.05);
 }
+
+#[test]
+fn a_packed_crowd_is_not_squeezed_through_thin_walls() {
+    let corners = [[-6.0, 0.0], [0.0, -6.0], [6.0, 0.0], [0.0, 6.0], [-6.0, 0.0]];
+    let shapes = [
+        Shape::circle(1.0),
+        Shape::rectangle([2.0, 1.0]),
+        Shape::capsule([0.0, -0.5], [0.0, 0.5], 0.7),
+    ];
+    for (seed, center) in [Vec2::ZERO, Vec2::new(3000.0, -5000.0)].into_iter().enumerate() {
+        for shape in &shapes {
+            let (mut world, mut random) = (World::new(), Random(seed as u64));
+            world.insert(Body::new(Shape::polyline(corners).unwrap()).at(center).fixed()).unwrap();
+            for rank in 0..120 {
+                let body = Body::new(shape.clone()).at(center + random.point(2.5));
+                world.insert(body.priority(rank % 3)).unwrap();
+            }
+            assert!(world.separate(80).unwrap().deepest > 0.0, "the room is too small for them");
+            let reaches = world.handles().iter().map(|&body| position(&world, body) - center);
+            let farthest = reaches.map(|at| at.x.abs() + at.y.abs()).fold(0.0, f32::max);
+            assert!((4.0..6.0).contains(&farthest), "{farthest} with {shape:?}");
+        }
+    }
+}

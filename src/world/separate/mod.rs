@@ -3,24 +3,23 @@
 //! Each round finds every overlap first and then moves every body at once, so no body has the
 //! advantage of going first.
 
+mod walls;
+
 use std::cmp::Ordering;
 
+use self::walls::{Walls, middle, takes_part};
 use super::World;
 use super::buffers::keep_headroom;
 use super::frame::Found;
-use super::layers::Layers;
-use super::query::{Caster, Hit, QueryFilter};
 use super::sort::PairSorter;
 use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
 use super::view::{BodyRef, FETCHED_TOGETHER};
 use crate::error::Error;
-use crate::geometry::{MAX_COORDINATE, Precise, Rotation, Sides, Vec2};
+use crate::geometry::{Precise, Rotation, Vec2};
 use crate::profile::zone;
 use crate::simd::Isa;
 
-/// A push that meets tiles slides along them, and stops at a second wall.
-const TILE_LEGS: usize = 2;
 /// In degrees. Its multiples spread evenly around a circle, however many are taken.
 const GOLDEN_ANGLE: f32 = 137.507_77;
 
@@ -60,8 +59,9 @@ impl World {
     ///
     /// Fixed bodies stay, the body of lower [priority](crate::Body::priority) gives way, and equals
     /// share the move. Sensors and bodies with open sides take no part. No body is pushed into the
-    /// tiles that it meets. Unless two bodies are alike in place, size, priority and user data, the
-    /// result does not depend on the order of insertion beyond rounding.
+    /// tiles that it meets, nor its middle into a fixed body, however thin. Unless two bodies are
+    /// alike in place, size, priority and user data, the result does not depend on the order of
+    /// insertion beyond rounding.
     ///
     /// Contacts and events change only at the next update.
     ///
@@ -108,7 +108,7 @@ impl Separator {
         for (ids, normal, depth) in circles.chain(shapes) {
             coming.next().into_iter().flatten().for_each(|id| store.get(id).prefetch());
             let [a, b] = ids.map(|id: BodyId| store.get(id));
-            if [a, b].iter().any(|body| body.is_sensor() || body.solid_sides() != Sides::ALL) {
+            if !takes_part(a) || !takes_part(b) {
                 continue;
             }
             let (normal, depth) = impartial(a, b).unwrap_or((normal, depth));
@@ -141,8 +141,8 @@ impl Separator {
         for of_one_body in order.chunk_by(|a, b| a[0] == b[0]) {
             let body = store.get(of_one_body[0][0]);
             let pushes = fanned_out(of_one_body.iter().map(push));
-            let goal = moved_at_least(body.position(), combined(pushes));
-            let (row, position) = (body.row, clear_of_tiles(body, goal, tiles));
+            let walls = Walls { isa, fixed: store.fixed(), tiles };
+            let (row, position) = (body.row, walls.end_of(body, combined(pushes)));
             moved |= position != body.position();
             store.moving.set_position(row, position);
         }
@@ -168,7 +168,6 @@ fn impartial(a: BodyRef, b: BodyRef) -> Option<(Vec2, f32)> {
 
 /// Shapes that are placed by their own coordinates share a position without sharing a spot.
 fn on_one_spot(a: BodyRef, b: BodyRef) -> bool {
-    let middle = |body: BodyRef| body.shape().turned_bounds(body.rotation()).center();
     a.position() == b.position() && middle(a) == middle(b)
 }
 
@@ -195,46 +194,4 @@ fn combined(pushes: impl Iterator<Item = Push>) -> Precise {
         (sum, squares) = (sum + push, squares + push.dot(push));
     }
     if sum.dot(sum) > squares { sum * (squares / sum.dot(sum)) } else { sum }
-}
-
-/// Rounds onward, or an overlap below the spacing of floats would never end.
-fn moved_at_least(position: Vec2, by: Precise) -> Vec2 {
-    let axis = |from: f32, by: f64| {
-        let to = (f64::from(from) + by) as f32;
-        let gone = f64::from(to) - f64::from(from);
-        let onward = if by > 0.0 { to.next_up() } else { to.next_down() };
-        if gone.abs() < by.abs() { onward } else { to }.clamp(-MAX_COORDINATE, MAX_COORDINATE)
-    };
-    Vec2::new(axis(position.x, by.x), axis(position.y, by.y))
-}
-
-/// As near to `goal` as the body gets by sliding along solid tiles.
-fn clear_of_tiles(body: BodyRef, mut goal: Vec2, tiles: &TileLayers) -> Vec2 {
-    if tiles.in_mask(Layers::ALL).next().is_none() {
-        // This spares a cache miss on the body's mask.
-        return goal;
-    }
-    let (layers, solid) = (|| tiles.in_mask(body.mask()), QueryFilter::new().solid_only());
-    let first_hit = |from: Vec2, motion: Vec2| {
-        let caster = Caster::Shape(body.set.placed_at(body.row, from), motion);
-        layers().filter_map(|held| held.first_hit(caster, &solid)).min_by(Hit::order)
-    };
-    let mut at = body.position();
-    for _ in 0..TILE_LEGS {
-        let motion = goal - at;
-        let Some(hit) = first_hit(at, motion) else { return goal };
-        if hit.started_inside {
-            // It was in the tiles before. It may leave them, but go no deeper.
-            return if motion.dot(hit.normal) >= 0.0 { goal } else { at };
-        }
-        // The point of impact may round into the wall; then the next float out does not.
-        let stop = moved_at_least(at, Precise::from(motion * hit.t));
-        let back = moved_at_least(stop, Precise::from(hit.normal) * f64::MIN_POSITIVE);
-        let is_clear = |&to: &Vec2| first_hit(at, to - at).is_none_or(|hit| hit.t >= 1.0);
-        let is_outside = |&to: &Vec2| first_hit(to, motion).is_none_or(|hit| !hit.started_inside);
-        at = [stop, back].into_iter().filter(is_clear).find(is_outside).unwrap_or(at);
-        let rest = motion * (1.0 - hit.t);
-        goal = moved_at_least(at, Precise::from(rest - hit.normal * rest.dot(hit.normal)));
-    }
-    at
 }
