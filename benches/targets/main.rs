@@ -16,6 +16,7 @@ mod rapier;
 mod results;
 #[path = "../../src/bin/hitgrid/bench/turns.rs"]
 mod turns;
+mod workloads;
 mod world;
 
 use std::path::Path;
@@ -60,6 +61,8 @@ enum Section {
     Narrow,
     /// A world against the detector, against rapier, and among many fixed bodies
     World,
+    /// A world with events, teams, fast bodies, fixed bodies or rays
+    Workloads,
     /// Rays, boxes and nearest bodies against parry and rstar
     Queries,
     /// The mover on a small and a large map, and against rapier
@@ -96,6 +99,7 @@ fn main() -> std::io::Result<()> {
             Section::Scale => &[detector::scale],
             Section::Narrow => &[detector::narrow, world::narrow_polygons],
             Section::World => &[world::against_detector, world::shapes, world::among_fixed],
+            Section::Workloads => &[workloads::workloads],
             Section::Queries => &[queries::queries],
             Section::Mover => &[mover::mover],
         };

@@ -31,6 +31,7 @@ pub struct Heat {
 pub struct Results {
     pub scenes: Vec<Heat>,
     pub sizes: Vec<Heat>,
+    pub workloads: Vec<Heat>,
     /// Rows of the table of targets, with the name of the target that each belongs to.
     targets: Vec<(&'static str, String)>,
 }
@@ -84,6 +85,7 @@ impl Results {
         }
         text += &heats("Milliseconds a frame by scene", "Scene", &self.scenes);
         text += &heats("Milliseconds a frame by size", "Bodies", &self.sizes);
+        text += &heats("Milliseconds a frame by workload, on `uniform`", "Bodies", &self.workloads);
         if !self.targets.is_empty() {
             text += "\n### Targets\n\n| Target | Case | Milliseconds | Result | Goal | |\n";
             text += "|---|---|---|---:|---|---|\n";

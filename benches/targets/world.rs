@@ -40,7 +40,7 @@ fn move_and_update(world: &mut World, xs: &[f32], ys: &[f32]) -> usize {
     world.contacts().len()
 }
 
-fn follow(world: &mut World, scene: &Scene) -> usize {
+pub fn follow(world: &mut World, scene: &Scene) -> usize {
     let Circles([xs, ys, _]) = circles(scene);
     move_and_update(world, xs, ys)
 }
