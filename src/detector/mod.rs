@@ -222,7 +222,7 @@ impl Detector {
     fn candidates_of(&mut self, sets: Sets<'_>) -> Result<&[Pair], Error> {
         let images = &mut self.buffers.images;
         self.stats = frame(&mut self.engine, sets, |engine| {
-            let stats = engine.candidates(images.add(self.wrap, sets))?;
+            let stats = engine.candidates(images.add(engine.isa(), self.wrap, sets))?;
             images.resolve_pairs(&mut engine.list.pairs);
             Ok(FrameStats { candidates: engine.list.pairs.len(), ..stats })
         })?;
@@ -239,7 +239,7 @@ fn find<T: Finding>(
     found: &mut Vec<T>,
 ) -> Result<FrameStats, Error> {
     frame(engine, sets, |engine| {
-        let stats = engine.find(images.add(wrap, sets), parts, found)?;
+        let stats = engine.find(images.add(engine.isa(), wrap, sets), parts, found)?;
         images.resolve(found);
         Ok(FrameStats { contacts: found.len(), ..stats })
     })

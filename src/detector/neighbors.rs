@@ -5,6 +5,10 @@ use crate::geometry::Vec2;
 use crate::ids::BodyIndex;
 use crate::profile::zone;
 use crate::scratch::room;
+use crate::simd::prefetch;
+
+/// The lists of the pair this far ahead are asked for, since each write would miss the cache.
+const FETCH_AHEAD: usize = 32;
 
 /// A point near another.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -64,7 +68,11 @@ impl NeighborLists {
             *count
         });
         let all = room(&mut self.all, 2 * pairs.len());
-        for &NearPair { a, b, direction, distance } in pairs {
+        for (at, &NearPair { a, b, direction, distance }) in pairs.iter().enumerate() {
+            if let Some(coming) = pairs.get(at + FETCH_AHEAD) {
+                prefetch(all, starts[coming.a].wrapping_sub(1));
+                prefetch(all, starts[coming.b].wrapping_sub(1));
+            }
             for (point, index, direction) in [(a, b, direction), (b, a, -direction)] {
                 starts[point] -= 1;
                 all[starts[point]] = Neighbor { index, direction, distance };

@@ -1,16 +1,18 @@
 //! Space that wraps around, against trying every image.
 
-use hitgrid::{Contact, Wrap};
+use hitgrid::{Bodies, Contact, Wrap};
 use proptest::prelude::*;
 
 use crate::oracle::*;
 use crate::properties::config;
 use crate::sets::Random;
 
-/// Bodies on a lattice of eighths, so that wrapping them is exact; some are larger than the period.
+/// Bodies on a lattice of eighths, so that wrapping them is exact; in some sets a few are larger
+/// than the period.
 fn bodies(random: &mut Random, is_boxes: bool) -> Set {
+    let largest = random.pick(&[16, 48, 96, 400]);
     let rows = (0..random.below(150)).map(|_| {
-        let most = random.pick(&[16, 16, 16, 16, 400]);
+        let most = random.pick(&[16, 16, 16, 16, largest]);
         let [x, y] = [(); 2].map(|()| random.below(800) as f32 / 8.0 - 50.0);
         let [width, height] = [(); 2].map(|()| random.below(most) as f32 / 8.0);
         if is_boxes { [x, y, x + width, y + height] } else { [x, y, width, 0.0] }
@@ -41,7 +43,7 @@ fn assert_nearest(contacts: &[Contact], first: &Set, second: &Set, periods: [f64
 }
 
 proptest! {
-    #![proptest_config(config(16))]
+    #![proptest_config(config(48))]
 
     #[test]
     fn each_pair_is_found_once_between_its_nearest_images(seed: u64, is_boxes: bool, wraps: [bool; 2]) {
@@ -65,6 +67,22 @@ proptest! {
             prop_assert!(sorted_pairs(contacts) == between);
             assert_nearest(contacts, &first, &second, periods);
             prop_assert!(!is_boxes || detector.candidates(first.bodies()).unwrap().len() == within.len());
+        }
+    }
+}
+
+#[test]
+fn a_set_against_an_empty_one_or_a_pair_across_a_far_seam_is_no_trouble() {
+    for start in [0.0, -0.3, 1000.1, -4e6] {
+        let end: f32 = start + 64.0;
+        let (xs, none) = ([start, end.next_down()], Bodies::circles(&[], &[], &[]));
+        let pair = Bodies::circles(&xs, &[5.0; 2], &[0.3; 2]);
+        for mut detector in each_strategy() {
+            detector.set_wrap(Wrap::NONE.with_x(start..end).unwrap());
+            assert_eq!(sorted_pairs(detector.contacts(pair).unwrap()), [(0, 1)], "from {start}");
+            assert_eq!(detector.contacts_between(pair, pair).unwrap().len(), 4, "from {start}");
+            assert!(detector.contacts_between(none, pair).unwrap().is_empty());
+            assert!(detector.contacts_between(pair, none).unwrap().is_empty());
         }
     }
 }

@@ -1,96 +1,15 @@
-//! Space that wraps around.
+//! Searching space that wraps around.
 //!
 //! Bodies are moved into one period, and those near an edge get copies, or images, beyond the
 //! far edge. After an ordinary search, each pair is kept only where it is nearest.
 
-use std::ops::Range;
-
+use super::{Wrap, survey};
 use crate::broad::{Bodies, Kind, Pair, Sets};
-use crate::error::Error;
-use crate::geometry::{Aabb, Fault, Vec2, check_coordinate};
+use crate::geometry::{Aabb, Vec2};
 use crate::ids::BodyIndex;
 use crate::narrow::Finding;
 use crate::profile::zone;
-
-/// The axes on which space wraps around. Bodies may lie outside the range; they are wrapped.
-/// Each pair is tested once, between its nearest images.
-///
-/// ```
-/// use hitgrid::{Detector, Vec2, Wrap};
-///
-/// let mut detector = Detector::default();
-/// detector.set_wrap(Wrap::NONE.with_x(0.0..100.0)?);
-/// let contacts = detector.circles(&[0.5, 99.5], &[0.0; 2], &[1.0; 2])?;
-/// assert_eq!(contacts[0].normal, Vec2::new(-1.0, 0.0));
-/// # Ok::<(), hitgrid::Error>(())
-/// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Wrap {
-    axes: [Option<Period>; 2],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-struct Period {
-    start: f64,
-    length: f64,
-}
-
-impl Wrap {
-    /// Space that does not wrap.
-    pub const NONE: Self = Self { axes: [None; 2] };
-
-    /// Also wraps x, so that the ends of the range are the same place.
-    ///
-    /// # Errors
-    /// If the range is empty or beyond the coordinate limit.
-    pub fn with_x(self, range: Range<f32>) -> Result<Self, Error> {
-        Ok(Self { axes: [Some(Period::new(range)?), self.axes[1]] })
-    }
-
-    /// Also wraps y, so that the ends of the range are the same place.
-    ///
-    /// # Errors
-    /// If the range is empty or beyond the coordinate limit.
-    pub fn with_y(self, range: Range<f32>) -> Result<Self, Error> {
-        Ok(Self { axes: [self.axes[0], Some(Period::new(range)?)] })
-    }
-
-    /// For x and y, a start and an end that give this same wrap.
-    #[cfg(feature = "serde")]
-    pub(super) fn ranges(self) -> [Option<[f32; 2]>; 2] {
-        let ends = |Period { start, length }| [start as f32, (start + length) as f32];
-        self.axes.map(|period| period.map(ends))
-    }
-}
-
-impl Period {
-    fn new(Range { start, end }: Range<f32>) -> Result<Self, Error> {
-        let in_order = if start < end {
-            Ok(())
-        } else {
-            Err(Fault::OutOfRange { name: "end", must_be: "above start" })
-        };
-        let checked =
-            check_coordinate("start", start).and(check_coordinate("end", end)).and(in_order);
-        checked.map_err(Error::argument("range"))?;
-        Ok(Self { start: start.into(), length: f64::from(end) - f64::from(start) })
-    }
-
-    /// What to add to a coordinate to bring it into the period.
-    fn shift_into(self, value: f64) -> f64 {
-        let offset = value - self.start;
-        if (0.0..self.length).contains(&offset) {
-            0.0
-        } else {
-            -libm::floor(offset / self.length) * self.length
-        }
-    }
-
-    /// How many periods to add to `to` to bring it nearest to `from`.
-    fn turns_toward(self, from: f64, to: f64) -> i8 {
-        i8::from(from - to > self.length / 2.0) - i8::from(to - from > self.length / 2.0)
-    }
-}
+use crate::simd::Isa;
 
 /// A number of periods along each axis.
 type Turns = [i8; 2];
@@ -100,9 +19,13 @@ const TURNS: [Turns; 8] = [[1, 0], [0, 1], [1, 1], [1, -1], [-1, 0], [0, -1], [-
 
 /// The wrapped bodies of the last search, and their images.
 #[derive(Default)]
-pub(super) struct Images {
+pub(in crate::detector) struct Images {
     wrap: Wrap,
     same_set: bool,
+    /// Whether no body spans half a period, so that two that overlap are each other's nearest.
+    all_small: bool,
+    /// The bodies that may need moving, and then those that may need an image.
+    near_seam: Vec<usize>,
     sets: [Copied; 2],
     /// For each image, which follow the bodies of the last set, its body and how it was moved.
     origins: Vec<(BodyIndex, Turns)>,
@@ -118,26 +41,37 @@ struct Copied {
 
 impl Images {
     /// The sets to search in place of `sets`.
-    pub fn add<'a>(&'a mut self, wrap: Wrap, sets: Sets<'a>) -> Sets<'a> {
+    pub fn add<'a>(&'a mut self, isa: Isa, wrap: Wrap, sets: Sets<'a>) -> Sets<'a> {
         self.wrap = wrap;
         if wrap == Wrap::NONE {
             return sets;
         }
         zone!("wrap");
         self.same_set = sets.second.is_none();
-        self.sets.iter_mut().zip(sets.iter()).for_each(|(copy, set)| copy.fill(wrap, set));
-        self.origins.clear();
-        let first = &self.sets[0];
-        let reach =
-            (0..first.len).map(|index| first.outer_bounds(first.row(index))).reduce(Aabb::union);
+        let period = wrap.span(|period, _| [period.start, period.start + period.length]);
+        for (copy, set) in self.sets.iter_mut().zip(sets.iter()) {
+            survey::not_inside(isa, set, period, &mut self.near_seam);
+            copy.fill(wrap, set, &self.near_seam);
+        }
+        let (reach, size) = survey::measure(isa, self.sets[0].bodies());
+        let other_size =
+            sets.second.map_or(size, |_| survey::measure(isa, self.sets[1].bodies()).1);
+        let halves = wrap.span(|period, _| [0.0, period.length / 2.0]).max;
+        self.all_small =
+            [size, other_size].iter().all(|size| size.x < halves.x && size.y < halves.y);
+
         let last = &mut self.sets[usize::from(!self.same_set)];
+        let [lows, highs] = [reach.min, reach.max].map(<[f32; 2]>::from);
+        let inner = wrap.span(|period, axis| period.beyond_images(lows[axis], highs[axis]));
+        survey::not_inside(isa, last.bodies(), inner, &mut self.near_seam);
+        self.origins.clear();
         for &turns in &TURNS[..if self.same_set { 4 } else { 8 }] {
             let shift = [0, 1].map(|axis| match wrap.axes[axis] {
                 Some(period) => Some(period.length * f64::from(turns[axis])),
                 None => (turns[axis] == 0).then_some(0.0),
             });
-            let ([Some(x), Some(y)], Some(reach)) = (shift, reach) else { continue };
-            for index in 0..last.len {
+            let [Some(x), Some(y)] = shift else { continue };
+            for &index in &self.near_seam {
                 let image = last.shifted(last.row(index), [x, y]);
                 if last.outer_bounds(image).overlaps(reach) {
                     last.push(image);
@@ -177,6 +111,9 @@ impl Images {
         let (first, last) = (&self.sets[0], &self.sets[usize::from(!self.same_set)]);
         items.retain_mut(|item| {
             let (a, b) = bodies(*item);
+            if self.all_small && a.get() < first.len && b.get() < last.len {
+                return true;
+            }
             let (b, turns) =
                 b.get().checked_sub(last.len).map_or((b, [0, 0]), |image| self.origins[image]);
             let is_nearest = |axis: usize| {
@@ -194,13 +131,14 @@ impl Images {
 }
 
 impl Copied {
-    fn fill(&mut self, wrap: Wrap, bodies: Bodies<'_>) {
+    /// Those in `outside` are moved into the period, if they are not in it.
+    fn fill(&mut self, wrap: Wrap, bodies: Bodies<'_>, outside: &[usize]) {
         (self.kind, self.len) = (bodies.kind, bodies.len());
         for (column, values) in self.columns.iter_mut().zip(bodies.columns) {
             column.clear();
             column.extend_from_slice(values);
         }
-        for index in 0..self.len {
+        for &index in outside {
             let shift = [0, 1].map(|axis| {
                 wrap.axes[axis].map_or(0.0, |period| period.shift_into(self.center(index, axis)))
             });

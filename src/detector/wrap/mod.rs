@@ -1,0 +1,108 @@
+//! Space that wraps around.
+
+mod images;
+mod survey;
+
+pub(super) use images::Images;
+
+use std::ops::Range;
+
+use crate::error::Error;
+use crate::geometry::{Aabb, Fault, Vec2, check_coordinate};
+
+/// The axes on which space wraps around. Bodies may lie outside the range; they are wrapped.
+/// Each pair is tested once, between its nearest images.
+///
+/// ```
+/// use hitgrid::{Detector, Vec2, Wrap};
+///
+/// let mut detector = Detector::default();
+/// detector.set_wrap(Wrap::NONE.with_x(0.0..100.0)?);
+/// let contacts = detector.circles(&[0.5, 99.5], &[0.0; 2], &[1.0; 2])?;
+/// assert_eq!(contacts[0].normal, Vec2::new(-1.0, 0.0));
+/// # Ok::<(), hitgrid::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Wrap {
+    axes: [Option<Period>; 2],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Period {
+    start: f64,
+    length: f64,
+}
+
+impl Wrap {
+    /// Space that does not wrap.
+    pub const NONE: Self = Self { axes: [None; 2] };
+
+    /// Also wraps x, so that the ends of the range are the same place.
+    ///
+    /// # Errors
+    /// If the range is empty or beyond the coordinate limit.
+    pub fn with_x(self, range: Range<f32>) -> Result<Self, Error> {
+        Ok(Self { axes: [Some(Period::new(range)?), self.axes[1]] })
+    }
+
+    /// Also wraps y, so that the ends of the range are the same place.
+    ///
+    /// # Errors
+    /// If the range is empty or beyond the coordinate limit.
+    pub fn with_y(self, range: Range<f32>) -> Result<Self, Error> {
+        Ok(Self { axes: [self.axes[0], Some(Period::new(range)?)] })
+    }
+
+    /// A box with the given range on each axis that wraps, and no end on the others.
+    fn span(self, range: impl Fn(Period, usize) -> [f64; 2]) -> Aabb {
+        let endless = [f64::NEG_INFINITY, f64::INFINITY];
+        let [x, y] = [0, 1].map(|axis| {
+            self.axes[axis].map_or(endless, |period| range(period, axis)).map(|end| end as f32)
+        });
+        Aabb { min: Vec2::new(x[0], y[0]), max: Vec2::new(x[1], y[1]) }
+    }
+
+    /// For x and y, a start and an end that give this same wrap.
+    #[cfg(feature = "serde")]
+    pub(super) fn ranges(self) -> [Option<[f32; 2]>; 2] {
+        let ends = |Period { start, length }| [start as f32, (start + length) as f32];
+        self.axes.map(|period| period.map(ends))
+    }
+}
+
+impl Period {
+    fn new(Range { start, end }: Range<f32>) -> Result<Self, Error> {
+        let in_order = if start < end {
+            Ok(())
+        } else {
+            Err(Fault::OutOfRange { name: "end", must_be: "above start" })
+        };
+        let checked =
+            check_coordinate("start", start).and(check_coordinate("end", end)).and(in_order);
+        checked.map_err(Error::argument("range"))?;
+        Ok(Self { start: start.into(), length: f64::from(end) - f64::from(start) })
+    }
+
+    /// What to add to a coordinate to bring it into the period.
+    fn shift_into(self, value: f64) -> f64 {
+        let offset = value - self.start;
+        if (0.0..self.length).contains(&offset) {
+            0.0
+        } else {
+            -libm::floor(offset / self.length) * self.length
+        }
+    }
+
+    /// What lies strictly within this range has no image that reaches from `low` to `high`.
+    fn beyond_images(self, low: f32, high: f32) -> [f64; 2] {
+        let (low, high) = (f64::from(low), f64::from(high));
+        let scale = low.abs() + high.abs() + self.start.abs() + self.length;
+        let rounding = scale * f64::from(8.0 * f32::EPSILON) + f64::from(f32::MIN_POSITIVE);
+        [high - self.length + rounding, low + self.length - rounding]
+    }
+
+    /// How many periods to add to `to` to bring it nearest to `from`.
+    fn turns_toward(self, from: f64, to: f64) -> i8 {
+        i8::from(from - to > self.length / 2.0) - i8::from(to - from > self.length / 2.0)
+    }
+}
