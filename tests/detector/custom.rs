@@ -79,3 +79,13 @@ fn a_built_in_broad_phase_runs_without_a_detector() {
         [(0, 1)]
     );
 }
+
+#[test]
+fn a_generous_broad_phase_lists_a_pair_across_a_seam_once() {
+    let mut detector = Detector::with_broad_phase(EVERY_PAIR);
+    detector.set_wrap(hitgrid::Wrap::NONE.with_x(0.0..100.0).unwrap());
+    let pair = hitgrid::Bodies::circles(&[0.5, 99.5], &[0.0; 2], &[1.0; 2]);
+    assert_eq!(detector.candidates(pair).unwrap().len(), 1);
+    assert_eq!(detector.contacts(pair).unwrap().len(), 1);
+    assert_eq!(detector.candidates_between(pair, pair).unwrap().len(), 4);
+}

@@ -86,6 +86,7 @@ impl Images {
     pub fn resolve<T: Finding>(&self, found: &mut Vec<T>) {
         self.retain(
             found,
+            self.all_small,
             |item| (item.parts().0, item.parts().1),
             |item, a, b| {
                 let (first, _, direction, measure) = item.parts();
@@ -95,12 +96,14 @@ impl Images {
     }
 
     pub fn resolve_pairs(&self, pairs: &mut Vec<Pair>) {
-        self.retain(pairs, |pair| (pair.a, pair.b), |_, a, b| Pair { a, b });
+        // A custom broad phase may list pairs that are far apart.
+        self.retain(pairs, false, |pair| (pair.a, pair.b), |_, a, b| Pair { a, b });
     }
 
     fn retain<T: Copy>(
         &self,
         items: &mut Vec<T>,
+        only_images_in_doubt: bool,
         bodies: impl Fn(T) -> (BodyIndex, BodyIndex),
         renamed: impl Fn(T, BodyIndex, BodyIndex) -> T,
     ) {
@@ -111,7 +114,7 @@ impl Images {
         let (first, last) = (&self.sets[0], &self.sets[usize::from(!self.same_set)]);
         items.retain_mut(|item| {
             let (a, b) = bodies(*item);
-            if self.all_small && a.get() < first.len && b.get() < last.len {
+            if only_images_in_doubt && a.get() < first.len && b.get() < last.len {
                 return true;
             }
             let (b, turns) =
