@@ -78,3 +78,19 @@ fn a_one_way_body_stops_rays_on_its_solid_side_alone() {
     assert_eq!(cast(&platform, [2.0, 0.1], [0.0, 1.0]), None);
     assert!(matches!(cast(&platform, [2.0, 0.1], [0.0, 0.0]), Some((0.0, _, true))));
 }
+
+#[test]
+fn a_ray_with_a_subnormal_direction_hits_the_nearest_body() {
+    let mut world = World::new();
+    let row: [_; 20] = std::array::from_fn(|i| ball(0.2 - 0.01 * i as f32, 0.0, 0.001));
+    let nearest = Target::Body(add(&mut world, row)[19]);
+    let xs = world.positions().0.to_vec();
+    // The first round uses the index, and the second a scan.
+    for _ in 0..2 {
+        for direction in [[1e-39, 0.0], [2e-38, 1e-42]] {
+            let hit = world.cast_ray(Ray::new([0.0, 0.0], direction), ALL).unwrap();
+            assert_eq!(hit.map(|hit| hit.target), Some(nearest), "{direction:?}");
+        }
+        world.set_positions(&xs, &[0.0; 20]).unwrap();
+    }
+}

@@ -16,6 +16,8 @@ const INLINE_STACK: usize = 96;
 pub(in crate::world) const RANK_SLACK: f32 = 1.0 + 1.0 / (1 << 16) as f32;
 /// How far, as a share of its coordinates, a probe is widened against rounding.
 const PROBE_SLACK: f32 = 4.0 * f32::EPSILON;
+/// Makes any subnormal speed normal, so that its inverse is finite.
+const SUBNORMAL_SCALE: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
 
 /// Ranks the lanes of a node, never above the exact answer for anything in them.
 pub(in crate::world) trait Probe: Copy {
@@ -27,16 +29,22 @@ pub(in crate::world) trait Probe: Copy {
 #[derive(Clone, Copy)]
 pub(in crate::world) struct Path {
     start: Aabb,
+    /// Of the velocity times `time_scale`.
     inverse: Vec2,
+    time_scale: f32,
 }
 
 impl Path {
     pub fn new(start: Aabb, velocity: Vec2) -> Self {
         let slack = |a: f32, b: f32| (a.abs() + b.abs()) * PROBE_SLACK + f32::MIN_POSITIVE;
         let slack = Vec2::new(slack(start.min.x, start.max.x), slack(start.min.y, start.max.y));
+        let is_tiny = velocity.x.is_subnormal() || velocity.y.is_subnormal();
+        let time_scale = if is_tiny { SUBNORMAL_SCALE } else { 1.0 };
+        let velocity = velocity * time_scale;
         Self {
             start: Aabb::new(start.min - slack, start.max + slack),
             inverse: Vec2::new(1.0 / velocity.x, 1.0 / velocity.y),
+            time_scale,
         }
     }
 }
@@ -47,12 +55,12 @@ impl Probe for Path {
     #[inline(always)]
     fn rank<S: Simd>(self, _: S, boxes: [f32x8<S>; 4]) -> (f32x8<S>, mask32x8<S>) {
         let [min_x, min_y, max_x, max_y] = boxes;
-        let Self { start, inverse } = self;
+        let Self { start, inverse, time_scale } = self;
         let x = ((min_x - start.max.x) * inverse.x, (max_x - start.min.x) * inverse.x);
         let y = ((min_y - start.max.y) * inverse.y, (max_y - start.min.y) * inverse.y);
         let enter = x.0.min(x.1).max(y.0.min(y.1)).max(0.0);
         let leave = x.0.max(x.1).min(y.0.max(y.1));
-        (enter, enter.simd_le(leave * RANK_SLACK))
+        (enter * time_scale, enter.simd_le(leave * RANK_SLACK))
     }
 }
 
