@@ -126,3 +126,22 @@ fn many_moving_bodies_among_many_fixed_ones_find_their_own() {
     });
     assert_eq!(orders[0], orders[1]);
 }
+
+#[test]
+fn circles_of_very_many_classes_count_their_candidates_toward_the_limit() {
+    let mut world = World::new();
+    // The bounds of each two overlap, but the circles do not.
+    for i in 0..200u32 {
+        for offset in [0.0, 1.8] {
+            let circle = crate::ball(10.0 * i as f32 + offset, offset, 1.0);
+            world.insert(circle.layers(1 | i << 2).mask(2 | i << 2)).unwrap();
+        }
+    }
+    world.update().unwrap();
+    assert_eq!((world.stats().candidates, world.stats().contacts), (199, 0));
+    world.insert(Body::new(Shape::rectangle([5000.0, 0.2])).layers(Layers::ALL).fixed()).unwrap();
+    world.set_pair_limit(399);
+    world.update().unwrap();
+    world.set_pair_limit(398);
+    assert!(matches!(world.update(), Err(Error::TooManyPairs { limit: 398, .. })));
+}

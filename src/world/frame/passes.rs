@@ -5,6 +5,7 @@ use super::plan::{Method, Party};
 use crate::broad::{Bodies, Pair};
 use crate::detector::{Contact, Detector, FrameStats};
 use crate::error::Error;
+use crate::geometry::basic_overlap::{Disc, WayOut, discs};
 use crate::ids::BodyIndex;
 use crate::profile::zone;
 use crate::simd::Isa;
@@ -135,16 +136,17 @@ impl Pipeline {
         let all_circles = set.census.not_circles == 0;
         let bodies = self.columns[0].of(set, Party { rows: pool, all_circles });
         let budget = (pool.len() * MOST_SIFTED_PER_BODY).min(passes.pairs_left());
+        let mut circle_pairs = 0;
         let sifted = passes.run_within(budget, |detector| {
-            let meet = |&(a, b): &(usize, usize)| set.classes[a].meets(set.classes[b]);
+            let row = |index: usize| pool[index] as usize;
+            let rows = rows_of(detector.candidates(bodies)?, row, row);
+            let meeting = rows.filter(|&(a, b)| set.classes[a].meets(set.classes[b]));
             if all_circles {
-                let contacts = with_rows(detector.contacts(bodies)?, pool, pool);
-                zone!("name pairs");
-                circles.extend(contacts.filter(|found| meet(&(found.a.get(), found.b.get()))));
+                zone!("narrow scalar");
+                let counted = meeting.inspect(|_| circle_pairs += 1);
+                circles.extend(counted.filter_map(|rows| circle_contact(set, rows)));
             } else {
-                let row = |index: usize| pool[index] as usize;
-                let rows = rows_of(detector.candidates(bodies)?, row, row);
-                add_by_handle(&mut self.candidates, set, rows.filter(meet));
+                add_by_handle(&mut self.candidates, set, meeting);
             }
             Ok(())
         });
@@ -163,7 +165,7 @@ impl Pipeline {
         } else {
             sifted?;
         }
-        passes.count(self.candidates.len() + circles.len());
+        passes.count(self.candidates.len() + circle_pairs);
         Ok(())
     }
 }
@@ -174,6 +176,13 @@ fn with_rows(contacts: &[Contact], first: &[u32], second: &[u32]) -> impl Iterat
         b: BodyIndex(second[contact.b]),
         ..contact
     })
+}
+
+/// The bits that the detector would give.
+fn circle_contact(set: &BodySet, (a, b): (usize, usize)) -> Option<Contact> {
+    let disc = |row: usize| Disc { center: set.position(row), radius: set.radii[row] };
+    let WayOut { normal, depth } = discs(disc(a), disc(b))?;
+    Some(Contact { a: BodyIndex(a as u32), b: BodyIndex(b as u32), normal, depth })
 }
 
 fn rows_of(
