@@ -26,7 +26,8 @@ impl World {
     }
 
     /// Switches to your own broad phase, or a built-in one with settings. It pairs the bodies that
-    /// are not fixed, and with filters it is called several times a frame, on different sets.
+    /// are not fixed. With filters, or with a few other shapes among many circles, it is called
+    /// several times a frame, on different sets.
     pub fn set_broad_phase(&mut self, broad_phase: impl BroadPhase) {
         self.detector.set_broad_phase(broad_phase);
     }

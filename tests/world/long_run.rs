@@ -9,7 +9,7 @@ use hitgrid::{
 };
 
 /// What [`run`] gives everywhere. It moves only when a result's bits are meant to change.
-pub const PINNED_HASH: u64 = 0x8191_a4f3_4193_b14e;
+pub const PINNED_HASH: u64 = 0x9518_a437_1ad4_192c;
 
 const FRAMES: usize = 120;
 const BODIES: usize = 400;

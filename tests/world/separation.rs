@@ -157,3 +157,49 @@ fn a_packed_crowd_is_not_squeezed_through_thin_walls() {
         }
     }
 }
+
+#[test]
+fn a_push_does_not_leak_along_the_seam_of_two_fixed_bodies() {
+    let segment = |from: f32| Body::new(Shape::segment([0.0, from], [0.0, from + 5.0]));
+    let halves: [&dyn Fn(f32) -> Body; 3] =
+        [&segment, &|from| block([0.0, 0.2], [from, from + 5.0]), &|from| {
+            block([0.0, 4.0], [from, from + 5.0])
+        }];
+    for half in halves {
+        let (small, bully) = (ball(-1.0, 0.0, 1.0), ball(-3.0, 0.0, 3.0).priority(1));
+        let mut world = World::new();
+        let [small, ..] = add(&mut world, [small, bully, half(-5.0).fixed(), half(0.0).fixed()]);
+        world.separate(8).unwrap();
+        let end = position(&world, small);
+        assert!((-1.0..-0.1).contains(&end.x), "{end:?}");
+    }
+}
+
+#[test]
+fn a_lopsided_shape_gets_out_of_a_fixed_body() {
+    let triangle = Shape::convex_hull([[0.0, 0.0], [10.0, 0.0], [0.0, 10.0]]).unwrap();
+    let ell = [[0.0, 0.0], [10.0, 0.0], [10.0, 1.0], [1.0, 1.0], [1.0, 10.0], [0.0, 10.0]];
+    let line = |sum: f32| Body::new(Shape::segment([-20.0, sum + 20.0], [sum + 20.0, -20.0]));
+    let cases = [
+        (triangle.clone(), line(9.5)),
+        // The shortest way out takes the triangle's centroid across the line.
+        (triangle, line(5.5)),
+        (Shape::polygon(ell).unwrap(), block([-5.0, 0.5], [-20.0, 20.0])),
+    ];
+    for (shape, wall) in cases {
+        let mut world = World::new();
+        add(&mut world, [Body::new(shape), wall.fixed()]);
+        world.insert(ball(6.5, 5.0, 0.5).fixed()).unwrap();
+        assert_eq!(world.separate(50).unwrap().deepest, 0.0);
+    }
+}
+
+#[test]
+fn a_circle_deep_in_a_narrow_wedge_works_its_way_out() {
+    let mut world = World::new();
+    let side = |y: f32| Body::new(Shape::segment([0.0, 0.0], [100.0, y])).fixed();
+    let [circle, ..] = add(&mut world, [ball(0.6, 0.07, 1.0), side(20.0), side(-20.0)]);
+    assert!(world.separate(400).unwrap().deepest < 0.01);
+    let end = position(&world, circle);
+    assert!(end.x > 5.0 && end.y.abs() < end.x * 0.2, "{end:?}");
+}

@@ -7,10 +7,11 @@ mod walls;
 
 use std::cmp::Ordering;
 
-use self::walls::{Walls, middle, takes_part};
+use self::walls::{Walls, takes_part};
 use super::World;
 use super::buffers::keep_headroom;
 use super::frame::Found;
+use super::slots::FIXED;
 use super::sort::PairSorter;
 use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
@@ -59,9 +60,9 @@ impl World {
     ///
     /// Fixed bodies stay, the body of lower [priority](crate::Body::priority) gives way, and equals
     /// share the move. Sensors and bodies with open sides take no part. No body is pushed into the
-    /// tiles that it meets, nor its middle into a fixed body, however thin. Unless two bodies are
-    /// alike in place, size, priority and user data, the result does not depend on the order of
-    /// insertion beyond rounding.
+    /// tiles that it meets, and no circle, box or capsule through a fixed body, however thin.
+    /// Unless two bodies are alike in place, size, priority and user data, the result does not
+    /// depend on the order of insertion beyond rounding.
     ///
     /// Contacts and events change only at the next update.
     ///
@@ -141,8 +142,9 @@ impl Separator {
         for of_one_body in order.chunk_by(|a, b| a[0] == b[0]) {
             let body = store.get(of_one_body[0][0]);
             let pushes = fanned_out(of_one_body.iter().map(push));
+            let by_walls_alone = of_one_body.iter().all(|at| push(at).from & FIXED != 0);
             let walls = Walls { isa, fixed: store.fixed(), tiles };
-            let (row, position) = (body.row, walls.end_of(body, combined(pushes)));
+            let (row, position) = (body.row, walls.end_of(body, combined(pushes), by_walls_alone));
             moved |= position != body.position();
             store.moving.set_position(row, position);
         }
@@ -168,6 +170,7 @@ fn impartial(a: BodyRef, b: BodyRef) -> Option<(Vec2, f32)> {
 
 /// Shapes that are placed by their own coordinates share a position without sharing a spot.
 fn on_one_spot(a: BodyRef, b: BodyRef) -> bool {
+    let middle = |body: BodyRef| body.shape().turned_bounds(body.rotation()).center();
     a.position() == b.position() && middle(a) == middle(b)
 }
 

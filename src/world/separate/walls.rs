@@ -1,6 +1,7 @@
 //! Keeping a push from taking a body into tiles or through a fixed body.
 
-use crate::geometry::{Aabb, MAX_COORDINATE, Precise, Ray, ShapeHit, Sides, Vec2};
+use crate::geometry::basic_overlap::Disc;
+use crate::geometry::{Kind, MAX_COORDINATE, PlacedShape, Precise, Shape, ShapeHit, Sides, Vec2};
 use crate::simd::Isa;
 use crate::world::layers::Layers;
 use crate::world::query::{Caster, Hit, QueryFilter};
@@ -11,10 +12,10 @@ use crate::world::view::BodyRef;
 
 /// A push that meets tiles slides along them, and stops at a second wall.
 const TILE_LEGS: usize = 2;
-/// One push takes a body's middle no more than this share of the way to a fixed body.
-const SHARE_OF_GAP: f32 = 0.5;
-/// That way ends short by this share of the body's width, so that rounding cannot swap sides.
-const MARGIN: f32 = 0.125;
+/// A body's core, which no fixed body may enter, has this share of its inner radius.
+const CORE_SHARE: f32 = 0.25;
+/// A slide may head into its wall by this share of its length, through rounding.
+const SLIDE_ERROR: f32 = 1e-3;
 
 #[derive(Clone, Copy)]
 pub(super) struct Walls<'a> {
@@ -24,58 +25,81 @@ pub(super) struct Walls<'a> {
 }
 
 impl Walls<'_> {
-    /// Where a push leaves a body. It may sink into a fixed body, but not as far as its middle, so
+    /// Where a push leaves a body. It may sink into a fixed body, but not as far as its core, so
     /// the shortest way out leads back to the side that it came from.
-    pub fn end_of(self, body: BodyRef, push: Precise) -> Vec2 {
+    pub fn end_of(self, body: BodyRef, push: Precise, by_walls_alone: bool) -> Vec2 {
         let (start, goal) = (body.position(), moved_at_least(body.position(), push));
-        if goal == start {
-            return start;
+        // A lopsided shape's shortest way out of a wall may well lead its core across.
+        let is_lopsided =
+            || !matches!(body.shape().0, Kind::Circle { .. } | Kind::Box(_) | Kind::Capsule { .. });
+        if self.fixed.len() == 0 || (by_walls_alone && is_lopsided()) {
+            return clear_of_tiles(body, goal, self.tiles);
         }
-        let (motion, size) =
-            (goal - start, body.set.reaches[body.row].bounds_at(Vec2::ZERO).size());
-        let margin = size.x.min(size.y) * MARGIN;
-        let ahead = self.middle_enters(body, goal, 1.0 / SHARE_OF_GAP + margin / motion.length());
-        let gap = |hit: ShapeHit| (hit.t - margin / motion.dot(hit.normal).abs()).max(0.0);
-        let share = ahead.map_or(1.0, |hit| gap(hit) * SHARE_OF_GAP);
-        let allowed = if share < 1.0 { start + motion * share } else { goal };
+        let (inner, motion) = (inner_disc(body), goal - start);
+        let block = |share: f32, motion: Vec2| {
+            self.first_block(body, Disc { radius: inner.radius * share, ..inner }, motion)
+        };
+        let first = block(CORE_SHARE, motion);
+        let allowed = first.filter(|hit| hit.t < 1.0).map_or(goal, |hit| {
+            let slide = motion - hit.normal * (motion.dot(hit.normal) * (1.0 - hit.t));
+            start + slide * block(CORE_SHARE, slide).map_or(1.0, |hit| hit.t)
+        });
         let end = clear_of_tiles(body, allowed, self.tiles);
-        // Rounding, or a slide along tiles, may have led somewhere that was not checked.
-        if end != goal && self.middle_enters(body, end, 1.0).is_some() { start } else { end }
+        // A core that touches one part of a compound is blind to the rest, and a slide along tiles
+        // leads somewhere new. Half the core sees both.
+        let is_in_doubt = first.is_some() || end != goal;
+        let is_blocked = || block(CORE_SHARE / 2.0, end - start).is_some_and(|hit| hit.t < 1.0);
+        if is_in_doubt && is_blocked() { start } else { end }
     }
 
-    /// Where a body's middle first enters a fixed body on the way to `goal`, where `t` is 1.
-    fn middle_enters(self, body: BodyRef, goal: Vec2, max_t: f32) -> Option<ShapeHit> {
+    /// The first fixed body that a disc inside `body` meets. One that it is leaving has `t` of 1.
+    fn first_block(self, body: BodyRef, disc: Disc, motion: Vec2) -> Option<ShapeHit> {
         let tree = self.fixed.tree(self.isa)?;
-        let (offset, class) = (middle(body), body.set.classes[body.row]);
-        let from = body.position() + offset;
-        let ray = Ray::between(from, goal + offset).with_max_t(max_t);
-        let (path, mut first) =
-            (Path::new(Aabb::new(from, from), ray.direction()), None::<ShapeHit>);
+        let (circle, class) = (Shape::circle(disc.radius), body.set.classes[body.row]);
+        let core = PlacedShape::new(&circle, disc.center.into());
+        let mut first = None::<ShapeHit>;
         // The order of the tree must not settle a tie.
         let rank = |hit: ShapeHit| (hit.t, hit.normal.x, hit.normal.y);
-        tree.visit_ranked(self.isa, path, class.mask, max_t, &mut |row| {
+        let path = Path::new(core.bounds(), motion);
+        tree.visit_ranked(self.isa, path, class.mask, 1.0, &mut |row| {
             let wall = BodyRef { set: self.fixed, row: row as usize };
             if takes_part(wall)
                 && class.meets(self.fixed.classes[wall.row])
-                && let Some(hit) = wall.placed().cast_ray_unchecked(ray)
-                && !hit.started_inside
-                && first.is_none_or(|first| rank(hit) < rank(first))
+                && let Some(mut hit) = core.cast_unchecked(motion, wall.placed())
+                && !(hit.started_inside && wall.placed().contains_unchecked(disc.center))
             {
-                first = Some(hit);
+                if motion.dot(hit.normal) >= -motion.length() * SLIDE_ERROR && hit.started_inside {
+                    hit.t = 1.0;
+                }
+                first = first.filter(|&first| rank(first) <= rank(hit)).or(Some(hit));
             }
-            first.map_or(max_t, |hit| hit.t)
+            first.map_or(1.0, |hit| hit.t)
         });
         first
     }
 }
 
-pub(super) fn takes_part(body: BodyRef) -> bool {
-    !body.is_sensor() && body.solid_sides() == Sides::ALL
+/// The largest of the discs that fit around the mean corner of each of a body's parts.
+fn inner_disc(body: BodyRef) -> Disc {
+    let mut largest = None::<Disc>;
+    body.placed().for_each_part(|_, part| {
+        let disc = part.core.with_points(|points| {
+            let mean =
+                points.iter().fold(Vec2::ZERO, |sum, &point| sum + point) / points.len() as f32;
+            let edges = points.iter().zip(points.iter().cycle().skip(1));
+            let depth = |(&from, &to): (&Vec2, &Vec2)| {
+                (to - from).normalized().map_or(0.0, |along| along.cross(mean - from).abs())
+            };
+            let radius = edges.map(depth).fold(f32::INFINITY, f32::min) + part.radius;
+            Disc { center: body.pose().to_world(mean), radius }
+        });
+        largest = largest.filter(|largest| largest.radius >= disc.radius).or(Some(disc));
+    });
+    largest.unwrap_or(Disc { center: body.position(), radius: 0.0 })
 }
 
-/// The middle of a body's bounds, from its position.
-pub(super) fn middle(body: BodyRef) -> Vec2 {
-    body.shape().turned_bounds(body.rotation()).center()
+pub(super) fn takes_part(body: BodyRef) -> bool {
+    !body.is_sensor() && body.solid_sides() == Sides::ALL
 }
 
 /// Rounds onward, or an overlap below the spacing of floats would never end.
