@@ -37,7 +37,7 @@ pub(super) enum Stop {
 /// A count that all tasks add to. As it only rises, whether it passes its limit does not
 /// depend on the order in which they run.
 #[derive(Debug)]
-pub(super) struct Budget {
+pub(crate) struct Budget {
     spent: AtomicU64,
     limit: u64,
 }

@@ -66,7 +66,7 @@ pub(super) struct Edges<'a>([&'a [f32]; 4]);
 
 /// The bounds of a block of bodies.
 #[derive(Clone, Copy)]
-pub(super) struct EdgeBlock<S: Simd>(pub [f32x16<S>; 4]);
+pub(crate) struct EdgeBlock<S: Simd>(pub [f32x16<S>; 4]);
 
 pub(super) const PADDING: usize = 2 * LANES;
 

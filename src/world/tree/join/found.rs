@@ -1,7 +1,6 @@
 //! The lists that a join's walks write to.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::Ordering;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{mask32x8, u32x8, u32x16};
@@ -28,7 +27,7 @@ impl Found {
         let named = self.fresh.range(0, len).map(|(probe, row)| [id_of(probe), row]);
         self.pairs.extend(named.filter(|&[id, row]| (job.keep)(id, row)));
         let added = self.pairs.len() - before;
-        if added > 0 && job.total.fetch_add(added, Ordering::Relaxed) + added > job.limit {
+        if added > 0 && !job.pairs.spend(added as u64) {
             return ControlFlow::Break(());
         }
         ControlFlow::Continue(())

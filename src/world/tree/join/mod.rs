@@ -4,13 +4,12 @@ mod found;
 mod in_step;
 mod packets;
 
-use std::sync::atomic::AtomicUsize;
-
 use fearless_simd::prelude::*;
 
 use self::found::{Columns, Found};
 use super::spatial_order::{SpatialOrder, unsorted};
 use super::{Entry, Tree};
+use crate::broad::Budget;
 use crate::broad::sort::Keyed;
 use crate::parallel;
 use crate::simd::{Isa, dispatch};
@@ -47,8 +46,7 @@ struct Job<'a> {
     tree: &'a Tree,
     probes: &'a [Entry],
     keep: &'a (dyn Fn(u32, u32) -> bool + Sync),
-    total: AtomicUsize,
-    limit: usize,
+    pairs: Budget,
 }
 
 impl Join {
@@ -78,13 +76,13 @@ impl Join {
             self.curve.sort(isa, order, &self.probes);
         }
 
-        let job = Job { tree, probes: &self.probes, keep, total: AtomicUsize::new(0), limit };
+        let job = Job { tree, probes: &self.probes, keep, pairs: Budget::new(limit as u64) };
         let count = parallel::task_count(order.len(), LEAST_PROBES_PER_TASK);
         let tasks = parallel::states(&mut self.tasks, count);
         parallel::for_each(tasks, |index, task| {
             let order = &order[parallel::share(order.len(), index, count)];
             task.found.pairs.clear();
-            // A walk breaks off only past the limit, which the total shows.
+            // A walk breaks off only past the limit, which the budget shows.
             let _ = if in_packets {
                 dispatch!(isa, simd => task.walk_packets(simd, &job, order))
             } else {
@@ -92,7 +90,7 @@ impl Join {
             };
             keep_headroom(&mut task.found.pairs);
         });
-        if job.total.into_inner() > limit {
+        if job.pairs.is_exceeded() {
             return None;
         }
         self.pairs.clear();

@@ -6,6 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 
 use super::{Job, Task};
+use crate::broad::EdgeBlock;
 use crate::broad::sort::Keyed;
 use crate::scratch::room;
 use crate::simd::{LANES, bits, prefetch};
@@ -19,7 +20,7 @@ const FETCH_AHEAD: usize = 2 * LANES;
 
 /// A block of probes.
 struct Packet<S: Simd> {
-    edges: [f32x16<S>; 4],
+    edges: EdgeBlock<S>,
     layers: u32x16<S>,
     masks: u32x16<S>,
     ids: [u32; LANES],
@@ -45,12 +46,12 @@ impl<S: Simd> Packet<S> {
         }
         let ([min_x, min_y, max_x, max_y], [layers, masks, ids]) = (edges, words);
         Self {
-            edges: [
+            edges: EdgeBlock([
                 f32x16::load_array(simd, min_x),
                 f32x16::load_array(simd, min_y),
                 f32x16::load_array(simd, max_x),
                 f32x16::load_array(simd, max_y),
-            ],
+            ]),
             layers: u32x16::load_array(simd, layers),
             masks: u32x16::load_array(simd, masks),
             ids,
@@ -60,13 +61,9 @@ impl<S: Simd> Packet<S> {
 
     /// A bit for each probe that overlaps an entry and can meet it.
     #[inline(always)]
-    fn pairing(&self, Entry { bounds, class, .. }: Entry) -> u32 {
-        let [min_x, min_y, max_x, max_y] = self.edges;
+    fn pairing(&self, simd: S, Entry { bounds, class, .. }: Entry) -> u32 {
         bits(
-            min_x.simd_lt(bounds.max.x)
-                & min_y.simd_lt(bounds.max.y)
-                & max_x.simd_gt(bounds.min.x)
-                & max_y.simd_gt(bounds.min.y)
+            self.edges.overlaps(EdgeBlock::splat(simd, bounds))
                 & (self.layers & class.mask.to_bits()).simd_ne(0)
                 & (self.masks & class.layers.to_bits()).simd_ne(0),
         )
@@ -102,7 +99,7 @@ impl Task {
             let mut found = self.found.fresh.writer(fresh, WIDTH * LANES);
             for lane in lanes_in(node.pairing(simd, &packet.whole).to_bitmask()) {
                 let entry = node.get(lane);
-                let (hits, is_body) = (packet.pairing(entry), entry.id & BRANCH == 0);
+                let (hits, is_body) = (packet.pairing(simd, entry), entry.id & BRANCH == 0);
                 if is_body {
                     found.push_lanes(simd, hits, entry.id);
                 } else {
