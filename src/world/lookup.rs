@@ -93,6 +93,12 @@ impl Lookup<'_> {
 }
 
 impl BodySet {
+    /// False for the lanes of a last block that lie past the end.
+    #[inline(always)]
+    fn is_on_layers(&self, row: usize, mask: Layers) -> bool {
+        self.classes.get(row).is_some_and(|class| class.layers.intersects(mask))
+    }
+
     #[inline(never)]
     fn scan_region(
         &self,
@@ -104,16 +110,13 @@ impl BodySet {
         let (mut batch, mut rows) = (BoundsBatch::EMPTY, [0; ROW_BATCH]);
         dispatch!(isa, simd => {
             for start in (0..self.len()).step_by(ROW_BATCH) {
-                let (len, mut reached, mut found) = (batch.fill(self, start), 0, 0);
-                for at in (0..ROW_BATCH).step_by(WIDTH) {
-                    reached |= region.reaches(simd, batch.boxes(simd, at)).to_bitmask() << at;
-                }
-                reached &= u64::MAX >> (u64::BITS as usize - len);
-                while reached != 0 {
-                    let row = start + reached.trailing_zeros() as usize;
-                    rows[found] = row as u32;
-                    found += usize::from(self.classes[row].layers.intersects(mask));
-                    reached &= reached - 1;
+                let mut found = 0;
+                for at in (0..batch.fill(self, start)).step_by(WIDTH) {
+                    let reached = region.reaches(simd, batch.boxes(simd, at));
+                    for row in lanes_in(reached.to_bitmask()).map(|lane| start + at + lane) {
+                        rows[found] = row as u32;
+                        found += usize::from(self.is_on_layers(row, mask));
+                    }
                 }
                 if found > 0 {
                     visit(&rows[..found])?;
@@ -138,7 +141,7 @@ impl BodySet {
                 let (ranks, reached) = probe.rank(simd, batch.boxes(simd, at));
                 let found = reached & ranks.simd_le(limit * RANK_SLACK);
                 for row in lanes_in(found.to_bitmask()).map(|lane| start + at + lane) {
-                    if self.classes.get(row).is_some_and(|class| class.layers.intersects(mask)) {
+                    if self.is_on_layers(row, mask) {
                         limit = visit(row as u32);
                     }
                 }
@@ -158,7 +161,9 @@ impl BoundsBatch {
     fn fill(&mut self, set: &BodySet, start: usize) -> usize {
         let len = ROW_BATCH.min(set.len() - start);
         let [min_x, min_y, max_x, max_y] = &mut self.0;
-        set.fill_bounds(start, [&mut min_x[..len], min_y, max_x, max_y], |bounds| bounds);
+        set.fill_bounds(start, [&mut min_x[..len], min_y, max_x, max_y], |reach, at, _| {
+            reach.bounds_at(at)
+        });
         len
     }
 

@@ -138,21 +138,25 @@ impl BodySet {
         })
     }
 
-    /// Writes the adjusted bounds of the rows from `start` on, as many as the first column holds.
-    /// Slices of one known length let the compiler vectorize this.
+    /// Writes a box for each row from `first` on, as many as the first column holds. It is made
+    /// from the row's reach, position and start. Slices of one known length let the compiler
+    /// vectorize this.
     #[inline(always)]
     pub fn fill_bounds(
         &self,
-        start: usize,
+        first: usize,
         [min_x, min_y, max_x, max_y]: [&mut [f32]; 4],
-        adjust: impl Fn(Aabb) -> Aabb,
+        bounds: impl Fn(Reach, Vec2, Vec2) -> Aabb,
     ) {
         let len = min_x.len();
         let (min_y, max_x, max_y) = (&mut min_y[..len], &mut max_x[..len], &mut max_y[..len]);
-        let (xs, ys) = (&self.xs[start..][..len], &self.ys[start..][..len]);
-        let reaches = &self.reaches[start..][..len];
+        let (xs, ys) = (&self.xs[first..][..len], &self.ys[first..][..len]);
+        let (start_xs, start_ys) = (&self.start_xs[first..][..len], &self.start_ys[first..][..len]);
+        let reaches = &self.reaches[first..][..len];
         for at in 0..len {
-            let Aabb { min, max } = adjust(reaches[at].bounds_at(Vec2::new(xs[at], ys[at])));
+            let (position, start) =
+                (Vec2::new(xs[at], ys[at]), Vec2::new(start_xs[at], start_ys[at]));
+            let Aabb { min, max } = bounds(reaches[at], position, start);
             (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
         }
     }

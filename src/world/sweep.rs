@@ -2,7 +2,7 @@
 
 use super::World;
 use super::body::Flags;
-use super::bounds::grown;
+use super::bounds::{Reach, grown};
 use super::buffers::keep_headroom;
 use super::layers::Class;
 use super::query::{Caster, Hit, QueryFilter, Target, stops_cast};
@@ -46,7 +46,7 @@ pub(super) struct Sweeper {
     /// Neighbors walk the same nodes, so fast bodies take turns along a curve.
     order: Vec<Keyed>,
     curve: SpatialOrder,
-    /// The moving bodies that they may meet, likewise.
+    /// The moving bodies that the fast ones may meet, with their boxes.
     ways: Tree,
     builder: Builder,
     candidates: Vec<[BodyId; 2]>,
@@ -83,7 +83,7 @@ impl Sweeper {
 
     fn index_ways(&mut self, isa: Isa, set: &BodySet) {
         let [min_x, min_y, max_x, max_y] = self.edges.each_mut().map(|edge| room(edge, set.len()));
-        dispatch!(isa, _simd => fill_ways(set, [min_x, min_y, max_x, max_y]));
+        dispatch!(isa, _simd => set.fill_bounds(0, [min_x, min_y, max_x, max_y], whole_way));
         let way = |row: usize| Entry {
             bounds: Aabb::new([min_x[row], min_y[row]], [max_x[row], max_y[row]]),
             class: set.classes[row],
@@ -132,21 +132,13 @@ impl Sweeper {
     }
 }
 
-/// Slices of one known length let the compiler vectorize this.
+/// The box that holds a body all the way from `start` to `end`.
 #[inline(always)]
-fn fill_ways(set: &BodySet, [min_x, min_y, max_x, max_y]: [&mut [f32]; 4]) {
-    let len = min_x.len();
-    let (min_y, max_x, max_y) = (&mut min_y[..len], &mut max_x[..len], &mut max_y[..len]);
-    let (xs, ys, reaches) = (&set.xs[..len], &set.ys[..len], &set.reaches[..len]);
-    let (start_xs, start_ys) = (&set.start_xs[..len], &set.start_ys[..len]);
-    for row in 0..len {
-        let (start, end) = (Vec2::new(start_xs[row], start_ys[row]), Vec2::new(xs[row], ys[row]));
-        let positions = Aabb::new(start, start).union(Aabb::new(end, end));
-        // A motion is rounded, so it may end a little off the body's position.
-        let slack = (positions.size().x + positions.size().y) * (4.0 * f32::EPSILON);
-        let Aabb { min, max } = grown(reaches[row].bounds_over(positions), slack);
-        (min_x[row], min_y[row], max_x[row], max_y[row]) = (min.x, min.y, max.x, max.y);
-    }
+fn whole_way(reach: Reach, end: Vec2, start: Vec2) -> Aabb {
+    let positions = Aabb::new(start, start).union(Aabb::new(end, end));
+    // A motion is rounded, so it may end a little off the body's position.
+    let slack = (positions.size().x + positions.size().y) * (4.0 * f32::EPSILON);
+    grown(reach.bounds_over(positions), slack)
 }
 
 fn touch(a: Aabb, b: Aabb) -> bool {

@@ -6,6 +6,7 @@ use crate::geometry::{Aabb, MAX_COORDINATE};
 use crate::profile::zone;
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
+use crate::world::bounds::Reach;
 use crate::world::set::BodySet;
 
 #[derive(Default)]
@@ -43,7 +44,8 @@ impl Columns {
     pub fn all_bounds(&mut self, isa: Isa, set: &BodySet) -> Bodies<'_> {
         zone!("bounds");
         let [min_x, min_y, max_x, max_y] = self.room(set.len());
-        dispatch!(isa, _simd => set.fill_bounds(0, [min_x, min_y, max_x, max_y], within_limit));
+        let bounds = |reach: Reach, position, _| within_limit(reach.bounds_at(position));
+        dispatch!(isa, _simd => set.fill_bounds(0, [min_x, min_y, max_x, max_y], bounds));
         Bodies::boxes(min_x, min_y, max_x, max_y)
     }
 }
