@@ -88,7 +88,7 @@ impl MaskShape {
             let [min, max] = [region.min, region.max].map(|p| self.to_pixels(p).map(|v| v as f32));
             let near = self.pixels.rectangles_near(Aabb::new(min, max));
             near.map(|rectangle| self.to_local(rectangle))
-                .filter(|&rectangle| search.span(rectangle).is_some())
+                .filter(|&rectangle| search.touches(rectangle))
                 .try_for_each(&mut visit)?;
         }
         ControlFlow::Continue(())

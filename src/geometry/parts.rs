@@ -61,7 +61,7 @@ impl Search<'_> {
 
     /// Whether the box ever touches some bounds.
     #[inline]
-    fn touches(&self, bounds: Aabb) -> bool {
+    pub fn touches(&self, bounds: Aabb) -> bool {
         if self.motion != Precise::ZERO {
             return self.span(bounds).is_some();
         }

@@ -30,23 +30,25 @@ impl PlacedShape<'_> {
         if self.overlaps_by_words(other) == Some(false) {
             return None;
         }
-        let (mut deepest, mut any_near) = (None::<Manifold>, false);
+        let mut deepest = None::<Manifold>;
         self.for_each_pair(other, &Reach::within(0.0), |parts, a, b| {
-            any_near = true;
             if let Some(contact) = a.contact(b).map(|contact| contact.with_parts(parts))
                 && deepest.is_none_or(|deepest| contact.outranks(&deepest))
             {
                 deepest = Some(contact);
             }
         });
-        let contact = deepest.or_else(|| any_near.then(|| self.seam_contact(other))?)?;
+        let contact = deepest.or_else(|| self.seam_contact(other))?;
         Some(self.with_way_out_of_mask(other, contact))
     }
 
     /// A point or a segment that lies in a seam overlaps no part, yet is inside the solid.
     /// It only touches the part that is named, so the depth is the least there is.
     fn seam_contact(self, other: PlacedShape) -> Option<Manifold> {
-        if !self.shape.has_thin_part() && !other.shape.has_thin_part() {
+        let fits_seam = |thin: PlacedShape, solid: PlacedShape| {
+            thin.shape.has_thin_part() && solid.as_convex().is_none()
+        };
+        if !fits_seam(self, other) && !fits_seam(other, self) {
             return None;
         }
         let mut found = None;
