@@ -13,15 +13,6 @@ use crate::{progress, tracy};
 const MOST_BODIES_FOR_TURNS: usize = 2_000_000;
 const MOST_PAIRS_FOR_TURNS: usize = 4_000_000;
 
-/// A run of frames, with an engine for each strategy being timed.
-pub trait Workload {
-    /// Moves on to the next frame. This is not timed.
-    fn advance(&mut self);
-
-    /// Hands the current frame to one engine and finds its contacts.
-    fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure>;
-}
-
 /// How one strategy did. Times are in milliseconds, over the frames after the first.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {

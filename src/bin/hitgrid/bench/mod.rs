@@ -13,6 +13,7 @@ use std::time::Duration;
 
 use hitgrid::Strategy;
 use hitgrid::scenes::{Scene, SceneKind};
+use measure::measure;
 use subject::{Extent, SceneName, Subject};
 
 use crate::bodies::Recording;
@@ -88,10 +89,10 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let timings = if args.tracy {
         tracy::wait_for_viewer(Duration::from_secs(args.tracy_wait))?;
         // A timeline is easier to read with one strategy after another than with turns.
-        let runs = strategies.iter().map(|&strategy| subject.time(&[strategy], args.engine));
+        let runs = strategies.iter().map(|&strategy| measure(subject, &[strategy], args.engine));
         runs.collect::<Result<Vec<_>, _>>()?.concat()
     } else {
-        subject.time(&strategies, args.engine)?
+        measure(subject, &strategies, args.engine)?
     };
     if let Some(file) = report {
         let wants_all = args.scene.is_none() && recording.is_none();

@@ -5,10 +5,18 @@ use std::str::FromStr;
 use hitgrid::scenes::{Scene, SceneKind, ShapesScene};
 use hitgrid::{Detector, FrameStats, Strategy, World};
 
-use super::measure::{Timing, Workload, measure};
 use crate::bodies::Recording;
 use crate::engine::Engine;
 use crate::failure::Failure;
+
+/// A run of frames, with an engine for each strategy being timed.
+pub trait Workload {
+    /// Moves on to the next frame. This is not timed.
+    fn advance(&mut self);
+
+    /// Hands the current frame to one engine and finds its contacts.
+    fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure>;
+}
 
 #[derive(Clone, Copy, Debug)]
 pub enum Subject<'a> {
@@ -71,10 +79,6 @@ impl<'a> Subject<'a> {
             Self::Scene(_, extent) => extent.bodies,
             Self::Recording(recording) => recording.busiest_frame().map_or(0, |frame| frame.len()),
         }
-    }
-
-    pub fn time(self, strategies: &[Strategy], engine: Engine) -> Result<Vec<Timing>, Failure> {
-        measure(self, strategies, engine)
     }
 
     /// A run with an engine for each strategy, and its number of frames.

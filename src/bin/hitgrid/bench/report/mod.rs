@@ -7,7 +7,7 @@ mod thumbnail;
 
 use hitgrid::Strategy;
 
-use super::measure::Timing;
+use super::measure::{Timing, measure};
 use super::subject::{Extent, Subject};
 use crate::bodies::Recording;
 use crate::engine::Engine;
@@ -32,9 +32,9 @@ pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, 
         by_size.extend(match main.subject {
             _ if bodies == 0 => continue,
             Subject::Recording(recording) => {
-                Subject::Recording(&slice(recording, bodies)).time(&strategies, engine)?
+                measure(Subject::Recording(&slice(recording, bodies)), &strategies, engine)?
             }
-            scene => shortened(scene, bodies).time(&strategies, engine)?,
+            scene => measure(shortened(scene, bodies), &strategies, engine)?,
         });
     }
     by_size.extend(&main.timings);
@@ -42,7 +42,7 @@ pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, 
     let mut trials = vec![main];
     for &subject in others {
         let subject = shortened(subject, subject.bodies());
-        trials.push(Trial { subject, timings: subject.time(&strategies, engine)? });
+        trials.push(Trial { subject, timings: measure(subject, &strategies, engine)? });
     }
     page::render(&trials, &chart::time_against_bodies(&strategies, &by_size)?)
 }
