@@ -43,7 +43,7 @@ fn assert_nearest(contacts: &[Contact], first: &Set, second: &Set, periods: [f64
 }
 
 proptest! {
-    #![proptest_config(config(48))]
+    #![proptest_config(config(64))]
 
     #[test]
     fn each_pair_is_found_once_between_its_nearest_images(seed: u64, is_boxes: bool, wraps: [bool; 2]) {
