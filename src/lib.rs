@@ -85,6 +85,7 @@ mod manual;
 mod mover;
 mod narrow;
 mod parallel;
+mod points;
 mod profile;
 #[cfg(feature = "serde")]
 mod saved;
@@ -100,7 +101,7 @@ pub use broad::{
     Bodies, Bounds, BroadPhase, BruteForce, DEFAULT_PAIR_LIMIT, Grid, Pair, PairList, Quadtree,
     RTree, Strategy,
 };
-pub use detector::{Contact, Detector, FrameStats, NearPair, Neighbor, Neighbors, Wrap};
+pub use detector::{Contact, Detector, FrameStats, NearPair, Wrap};
 pub use error::{Culprit, Error};
 pub use fault::{Fault, MAX_COORDINATE};
 pub use geometry::{
@@ -109,6 +110,10 @@ pub use geometry::{
 };
 pub use ids::{BodyHandle, BodyIndex, Cell, CellRange, TileId, TileLayerId, TileRef};
 pub use mover::{Character, MoveHit, Moved, Mover, Obstacle, Pushed, Response};
+pub use points::{
+    Coordinate, NearPoints, Nearest, Neighbor, NeighborLists, Neighbors, PairBatch, PointNeighbor,
+    PointPair, PointSearch, PointStats,
+};
 pub use simd::SimdLevel;
 pub use tiles::{TileFilter, TileHit, TileKind, TileLayer};
 pub use world::{

@@ -3,6 +3,9 @@
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[doc = include_str!("../docs/detector.md")]
+mod detector {}
+
 #[doc = include_str!("../docs/drawing.md")]
 mod drawing {}
 

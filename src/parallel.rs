@@ -3,7 +3,11 @@
 //! Tasks cover consecutive ranges of the work and their outputs are joined in that order,
 //! so results do not depend on the number of threads.
 
+use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use crate::scratch::{CACHE_LINE, prefetch_address};
 
 /// How many tasks to cut `work` into, so that each gets at least `least_per_task`.
 /// One means that nothing leaves the calling thread.
@@ -11,6 +15,15 @@ pub(crate) fn task_count(work: usize, least_per_task: usize) -> usize {
     match work / least_per_task {
         0 | 1 => 1,
         most => most.min(thread_count()),
+    }
+}
+
+/// Like [`task_count`], with several tasks for each thread, for work whose cost is uneven.
+pub(crate) fn uneven_task_count(work: usize, least_per_task: usize) -> usize {
+    const TASKS_PER_THREAD: usize = 8;
+    match task_count(work, least_per_task) {
+        1 => 1,
+        threads => (work / least_per_task).min(threads * TASKS_PER_THREAD),
     }
 }
 
@@ -41,6 +54,89 @@ pub(crate) fn for_each<T: Send>(tasks: &mut [T], run: impl Fn(usize, &mut T) + S
         });
     }
     tasks.iter_mut().enumerate().for_each(|(index, task)| run(index, task));
+}
+
+/// Calls `run` with each job. The jobs are made one at a time and in order, so each may [`take`]
+/// the next part of a slice.
+pub(crate) fn for_each_job<Job>(
+    jobs: impl ExactSizeIterator<Item = Job> + Send,
+    run: impl Fn(Job) + Sync,
+) {
+    let tasks = &mut vec![(); jobs.len()];
+    let jobs = Mutex::new(jobs);
+    for_each(tasks, |_, ()| {
+        let job = jobs.lock().unwrap_or_else(PoisonError::into_inner).next();
+        job.into_iter().for_each(&run);
+    });
+}
+
+/// Cuts the first `count` items off a slice.
+#[inline]
+pub(crate) fn take<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    let (first, others) = std::mem::take(rest).split_at_mut(count);
+    *rest = others;
+    first
+}
+
+/// A slice in which tasks write to scattered places, each to its own. It lets a result go straight
+/// to its place in the caller's order, with no copy in the order of the search.
+pub(crate) struct Scatter<'a, T> {
+    items: *mut T,
+    len: usize,
+    borrow: PhantomData<&'a mut [T]>,
+}
+
+// SAFETY: sharing it only sends items to other threads, and no two of them get the same item.
+unsafe impl<T: Send> Sync for Scatter<'_, T> {}
+
+impl<T> Clone for Scatter<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+/// A task's own copy stays in registers.
+impl<T> Copy for Scatter<'_, T> {}
+
+impl<'a, T> Scatter<'a, T> {
+    pub fn new(items: &'a mut [T]) -> Self {
+        Self { items: items.as_mut_ptr(), len: items.len(), borrow: PhantomData }
+    }
+
+    /// # Safety
+    /// No other task may use any of these places while the result lives.
+    #[inline(always)]
+    #[expect(clippy::mut_from_ref)]
+    pub unsafe fn part(&self, places: Range<usize>) -> &mut [T] {
+        assert!(places.start <= places.end && places.end <= self.len);
+        // SAFETY: the places are within the borrowed slice, and the caller has them to itself.
+        unsafe { std::slice::from_raw_parts_mut(self.items.add(places.start), places.len()) }
+    }
+
+    /// # Safety
+    /// No other task may use this place.
+    #[inline(always)]
+    pub unsafe fn write(&self, place: usize, item: T) {
+        // SAFETY: the caller has the place to itself.
+        unsafe { self.part(place..place + 1)[0] = item };
+    }
+
+    /// Asks for the cache line at a place, which may be past the end.
+    #[inline(always)]
+    pub fn prefetch(&self, place: usize) {
+        prefetch_address(self.items.wrapping_add(place));
+    }
+
+    /// Asks for the cache lines of some places, up to as many as the processor fetches at once.
+    #[inline(always)]
+    pub fn prefetch_all(&self, places: Range<usize>) {
+        const MOST_LINES: usize = 12;
+        let first = self.items.wrapping_add(places.start).cast::<u8>();
+        let lines = (places.len() * size_of::<T>()).div_ceil(CACHE_LINE) + 1;
+        for line in 0..lines.min(MOST_LINES) {
+            prefetch_address(first.wrapping_add(line * CACHE_LINE));
+        }
+    }
 }
 
 /// Moves the items of `part` to the end of `list`, on all threads if they are many.

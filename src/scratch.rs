@@ -3,6 +3,9 @@
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
+/// In bytes.
+pub(crate) const CACHE_LINE: usize = 64;
+
 /// Working memory that no result depends on: a clone starts empty, and `clone_from`
 /// keeps the buffers that it already has.
 #[derive(Default)]
@@ -40,17 +43,30 @@ impl<T> DerefMut for Scratch<T> {
 /// grows by a quarter more than asked so that a scene's small changes allocate nothing.
 #[inline]
 pub(crate) fn room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    room_of(buffer, len, T::default())
+}
+
+/// As [`room`], for items that have no default.
+#[inline]
+pub(crate) fn room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mut [T] {
     if buffer.len() < len {
-        grow(buffer, len);
+        grow(buffer, len + len / 4, blank);
+    }
+    &mut buffer[..len]
+}
+
+/// As [`room`], with less to spare, for a large buffer whose length hardly changes.
+pub(crate) fn snug_room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    if buffer.len() < len {
+        grow(buffer, len + len / 16 + 64, T::default());
     }
     &mut buffer[..len]
 }
 
 #[cold]
-fn grow<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) {
-    let len = len + len / 4;
+fn grow<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) {
     buffer.reserve_exact(len - buffer.len());
-    buffer.resize(len, T::default());
+    buffer.resize(len, blank);
 }
 
 /// A reused buffer that starts on a cache line, so that no whole vector in it straddles two.
@@ -72,9 +88,8 @@ impl<T: Copy + Default> Aligned<T> {
 
     #[cold]
     fn grow(&mut self, len: usize) {
-        const CACHE_LINE: usize = 64;
         let kept = self.start..self.items.len();
-        grow(&mut self.items, len + CACHE_LINE);
+        grow(&mut self.items, (len + CACHE_LINE) * 5 / 4, T::default());
         self.start = self.items.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
         self.items.copy_within(kept, self.start);
     }
@@ -94,4 +109,16 @@ impl<T> DerefMut for Aligned<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         &mut self.items[self.start..]
     }
+}
+
+/// Asks for the cache line at an address, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch_address<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and it never faults.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    let _ = address;
 }

@@ -29,6 +29,8 @@ pub(super) struct Engine {
     pub phase: Phase,
     /// The candidates, the limit on them, the SIMD level and the built-in methods' memory.
     pub list: PairList,
+    /// Whether the detector's last search was this engine's, and not the point search's.
+    pub is_current: bool,
     bounds: [BoundsColumns; 2],
     records: [Records; 2],
 }
@@ -38,6 +40,7 @@ impl Engine {
         Self {
             phase,
             list: PairList::new(),
+            is_current: true,
             bounds: Default::default(),
             records: Default::default(),
         }

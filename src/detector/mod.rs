@@ -9,14 +9,13 @@ mod stats;
 mod wrap;
 
 use self::engine::{Engine, Phase};
-use self::neighbors::NeighborLists;
-pub use self::neighbors::{Neighbor, Neighbors};
+use self::neighbors::NearBuffers;
 pub use self::stats::FrameStats;
 use self::wrap::Images;
 pub use self::wrap::Wrap;
 use crate::broad::{Bodies, BroadPhase, Output, Pair, Sets, Strategy};
 use crate::error::Error;
-use crate::geometry::{Aabb, check_length};
+use crate::geometry::Aabb;
 use crate::narrow::Finding;
 pub use crate::narrow::{Contact, NearPair};
 use crate::profile::{Stopwatch, plot, zone};
@@ -55,10 +54,7 @@ struct Buffers {
     images: Images,
     contacts: Vec<Contact>,
     contact_parts: Output<Contact>,
-    near_pairs: Vec<NearPair>,
-    near_pair_parts: Output<NearPair>,
-    radii: Vec<f32>,
-    neighbors: NeighborLists,
+    near: NearBuffers,
 }
 
 impl Detector {
@@ -144,43 +140,6 @@ impl Detector {
         self.candidates_of(Sets::between(first, second))
     }
 
-    /// The pairs of points that are less than `distance` apart.
-    ///
-    /// # Errors
-    /// As for [every search](Self#errors), or if the distance is negative or beyond the coordinate
-    /// limit.
-    pub fn pairs_within(
-        &mut self,
-        xs: &[f32],
-        ys: &[f32],
-        distance: f32,
-    ) -> Result<&[NearPair], Error> {
-        check_length("distance", distance).map_err(Error::argument("distance"))?;
-        let Buffers { images, near_pairs, near_pair_parts, radii, .. } = &mut *self.buffers;
-        radii.clear();
-        radii.resize(xs.len(), distance / 2.0);
-        let sets = Sets::within(Bodies::circles(xs, ys, radii));
-        self.stats = find(&mut self.engine, self.wrap, images, sets, near_pair_parts, near_pairs)?;
-        Ok(near_pairs)
-    }
-
-    /// For each point, the others that are less than `distance` away. Each list can be read on
-    /// its own thread, so forces can be summed in parallel.
-    ///
-    /// # Errors
-    /// As for [every search](Self#errors), or if the distance is negative or beyond the coordinate
-    /// limit.
-    pub fn neighbors(
-        &mut self,
-        xs: &[f32],
-        ys: &[f32],
-        distance: f32,
-    ) -> Result<Neighbors<'_>, Error> {
-        self.pairs_within(xs, ys, distance)?;
-        let Buffers { neighbors, near_pairs, .. } = &mut *self.buffers;
-        Ok(neighbors.fill(xs.len(), near_pairs))
-    }
-
     /// What the last successful search did.
     pub fn stats(&self) -> FrameStats {
         self.stats
@@ -188,7 +147,10 @@ impl Detector {
 
     /// Visits the last search's cells or nodes that overlap `view`, for debug drawing.
     pub fn regions(&self, view: Aabb, mut visit: impl FnMut(Aabb)) {
-        self.engine.regions(view, &mut visit);
+        match self.engine.is_current {
+            true => self.engine.regions(view, &mut visit),
+            false => self.buffers.near.regions(view, &mut visit),
+        }
     }
 
     pub(crate) fn isa(&self) -> Isa {
@@ -254,6 +216,7 @@ fn frame(
     zone!("frame");
     let stopwatch = Stopwatch::start();
     sets.check(engine.isa())?;
+    engine.is_current = true;
     let mut stats = search(engine)?;
     stats.bodies = sets.body_count();
     stats.broad_time = stopwatch.elapsed().saturating_sub(stats.narrow_time);

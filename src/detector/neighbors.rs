@@ -1,83 +1,120 @@
-//! Near pairs, regrouped into a list for each point.
+//! Points within a distance: through the point search, or as circles if a strategy was chosen.
 
-use super::NearPair;
-use crate::geometry::Vec2;
-use crate::ids::BodyIndex;
-use crate::profile::zone;
-use crate::scratch::room;
-use crate::simd::prefetch;
-
-/// The lists of the pair this far ahead are asked for, since each write would miss the cache.
-const FETCH_AHEAD: usize = 32;
-
-/// A point near another.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Neighbor {
-    /// Which point it is.
-    pub index: BodyIndex,
-    /// A unit vector toward it. Two points that coincide get opposite directions along x.
-    pub direction: Vec2,
-    /// How far away it is.
-    pub distance: f32,
-}
-
-/// Every point's neighbors, from [`Detector::neighbors`](super::Detector::neighbors).
-#[derive(Clone, Copy, Debug)]
-pub struct Neighbors<'a> {
-    /// Where each point's list starts, and where the last one ends.
-    starts: &'a [usize],
-    all: &'a [Neighbor],
-}
-
-impl<'a> Neighbors<'a> {
-    /// The neighbors of the point at this position; none if there is no such point.
-    #[inline]
-    pub fn of(&self, point: impl Into<usize>) -> &'a [Neighbor] {
-        match self.starts.get(point.into()..) {
-            Some(&[start, end, ..]) => &self.all[start..end],
-            _ => &[],
-        }
-    }
-
-    /// Each point's neighbors, in the order of the points.
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [Neighbor]> + use<'a> {
-        let all = self.all;
-        self.starts.windows(2).map(move |ends| &all[ends[0]..ends[1]])
-    }
-}
+use super::{Buffers, Detector, FrameStats, NearPair, find};
+use crate::broad::{Bodies, Output, Sets, Strategy};
+use crate::error::Error;
+use crate::geometry::{Aabb, check_length};
+use crate::points::{Neighbors, Searcher, Settings, SpatialLists};
+use crate::profile::{plot, zone};
 
 #[derive(Default)]
-pub(super) struct NeighborLists {
-    starts: Vec<usize>,
-    all: Vec<Neighbor>,
+pub(super) struct NearBuffers {
+    searcher: Searcher<f32, 2>,
+    pairs: Vec<NearPair>,
+    pair_parts: Output<NearPair>,
+    radii: Vec<f32>,
+    lists: SpatialLists,
 }
 
-impl NeighborLists {
-    pub fn fill(&mut self, points: usize, pairs: &[NearPair]) -> Neighbors<'_> {
-        zone!("neighbor lists");
-        let starts = room(&mut self.starts, points + 1);
-        starts.fill(0);
-        for pair in pairs {
-            starts[pair.a] += 1;
-            starts[pair.b] += 1;
+impl Detector {
+    /// The pairs of points that are less than `distance` apart.
+    ///
+    /// Under [`Strategy::Auto`] this is a [`PointSearch`](crate::PointSearch), which can also sum
+    /// forces with no list at all.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors), or if the distance is negative or beyond the coordinate
+    /// limit.
+    pub fn pairs_within(
+        &mut self,
+        xs: &[f32],
+        ys: &[f32],
+        distance: f32,
+    ) -> Result<&[NearPair], Error> {
+        check_length("distance", distance).map_err(Error::argument("distance"))?;
+        if self.strategy() != Some(Strategy::Auto) {
+            self.pair_as_circles(xs, ys, distance)?;
+            return Ok(&self.buffers.near.pairs);
         }
-        // Each count becomes the end of its list, and then falls to the start as the list fills.
-        starts.iter_mut().fold(0, |total, count| {
-            *count += total;
-            *count
-        });
-        let all = room(&mut self.all, 2 * pairs.len());
-        for (at, &NearPair { a, b, direction, distance }) in pairs.iter().enumerate() {
-            if let Some(coming) = pairs.get(at + FETCH_AHEAD) {
-                prefetch(all, starts[coming.a].wrapping_sub(1));
-                prefetch(all, starts[coming.b].wrapping_sub(1));
-            }
-            for (point, index, direction) in [(a, b, direction), (b, a, -direction)] {
-                starts[point] -= 1;
-                all[starts[point]] = Neighbor { index, direction, distance };
-            }
+        zone!("frame");
+        self.sort_points(xs, ys, distance)?;
+        let NearBuffers { searcher, pairs, .. } = &mut self.buffers.near;
+        let pairs = searcher.pairs(pairs)?;
+        self.stats = frame_stats(searcher);
+        Ok(pairs)
+    }
+
+    /// For each point, the others that are less than `distance` away. Each list can be read on
+    /// its own thread, so forces can be summed in parallel.
+    ///
+    /// # Errors
+    /// As for [`pairs_within`](Self::pairs_within).
+    pub fn neighbors(
+        &mut self,
+        xs: &[f32],
+        ys: &[f32],
+        distance: f32,
+    ) -> Result<Neighbors<'_>, Error> {
+        check_length("distance", distance).map_err(Error::argument("distance"))?;
+        if self.strategy() != Some(Strategy::Auto) {
+            self.pair_as_circles(xs, ys, distance)?;
+            let NearBuffers { lists, pairs, .. } = &mut self.buffers.near;
+            return Ok(lists.regroup(xs.len(), pairs));
         }
-        Neighbors { starts, all }
+        zone!("frame");
+        self.sort_points(xs, ys, distance)?;
+        let NearBuffers { searcher, lists, .. } = &mut self.buffers.near;
+        let neighbors = searcher.neighbors_into(lists)?;
+        self.stats = frame_stats(searcher);
+        Ok(neighbors)
+    }
+
+    fn sort_points(&mut self, xs: &[f32], ys: &[f32], distance: f32) -> Result<(), Error> {
+        let (isa, space, pair_limit) = (self.isa(), self.wrap.space(), self.pair_limit());
+        let near = &mut self.buffers.near;
+        near.searcher.index(
+            &Settings { isa, space, skin: 0.0, pair_limit },
+            ([xs, ys], None),
+            distance,
+        )?;
+        self.engine.is_current = false;
+        Ok(())
+    }
+
+    fn pair_as_circles(&mut self, xs: &[f32], ys: &[f32], distance: f32) -> Result<(), Error> {
+        let Buffers { images, near: NearBuffers { radii, pairs, pair_parts, .. }, .. } =
+            &mut *self.buffers;
+        radii.clear();
+        radii.resize(xs.len(), distance / 2.0);
+        let sets = Sets::within(Bodies::circles(xs, ys, radii));
+        self.stats = find(&mut self.engine, self.wrap, images, sets, pair_parts, pairs)?;
+        Ok(())
+    }
+}
+
+impl NearBuffers {
+    /// Visits the boxes of the searcher's blocks that overlap `view`.
+    pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
+        for block in self.searcher.sweep().queries.blocks() {
+            let corners = (0..block.points().len()).map(|lane| block.point(lane));
+            let bounds = corners.map(|at| Aabb::new(at, at)).reduce(Aabb::union);
+            bounds.filter(|bounds| bounds.overlaps(view)).into_iter().for_each(&mut *visit);
+        }
+    }
+}
+
+/// The point search is a grid with no separate narrow phase, so its candidates are its pairs.
+fn frame_stats(searcher: &Searcher<f32, 2>) -> FrameStats {
+    let stats = searcher.stats;
+    plot!("bodies", stats.points);
+    plot!("candidates", stats.pairs);
+    plot!("contacts", stats.pairs);
+    FrameStats {
+        bodies: stats.points,
+        candidates: stats.pairs,
+        contacts: stats.pairs,
+        broad_time: stats.index_time,
+        narrow_time: stats.search_time,
+        ..FrameStats::new(Strategy::Grid.name(), stats.simd)
     }
 }

@@ -6,8 +6,8 @@ mod ops;
 pub use level::SimdLevel;
 pub(crate) use level::{Isa, dispatch};
 pub(crate) use ops::{
-    bits, compress_into, gather_rows, lane_numbers, lanes_below, load, load_padded, prefetch,
-    set_lanes, store, to_columns, to_rows,
+    SET_BITS, bits, compress_into, gather_rows, lane_numbers, lanes_below, load, load_padded,
+    prefetch, set_lanes, store, to_columns, to_rows,
 };
 
 /// Kernels work in blocks of this many at every level, so that the order of results

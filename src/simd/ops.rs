@@ -4,6 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16, mask32x16, u32x8, u32x16};
 
 use super::LANES;
+use crate::scratch::prefetch_address;
 
 /// The block that starts at `start`.
 #[inline(always)]
@@ -79,7 +80,7 @@ pub(crate) fn compress_into<S: Simd>(simd: S, lanes: u32, start: usize, output: 
 }
 
 /// For each byte, the positions of its set bits.
-static SET_BITS: [[u32; 8]; 256] = {
+pub(crate) static SET_BITS: [[u32; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut byte = 0;
     while byte < 256 {
@@ -96,13 +97,7 @@ static SET_BITS: [[u32; 8]; 256] = {
 /// Asks for the cache line at a position, which may be past the end of the slice.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], position: usize) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has this instruction, and it never faults.
-    unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(items.as_ptr().wrapping_add(position).cast());
-    }
-    let _ = (items, position);
+    prefetch_address(items.as_ptr().wrapping_add(position));
 }
 
 /// Turns a block of rows into a vector for each field.

@@ -12,7 +12,7 @@ const ROWS: &[&[&str]] = &[
     &["geometry", "simd"],
     &["broad"],
     &["narrow"],
-    &["tiles"],
+    &["points", "tiles"],
     &["detector"],
     &["world"],
     &["draw", "mover", "scenes", "tiled"],

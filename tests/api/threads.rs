@@ -3,14 +3,15 @@
 use hitgrid::draw::Svg;
 use hitgrid::scenes::Scene;
 use hitgrid::{
-    Body, Character, Detector, Error, Hit, Matches, Moved, PairList, PixelMask, Shape, TileKind,
-    TileLayer, World,
+    Body, Character, Detector, Error, Hit, Matches, Moved, PairList, PixelMask, PointSearch, Shape,
+    TileKind, TileLayer, World,
 };
 
 const fn crosses_threads<T: Send + Sync + 'static>() {}
 
 const _: () = {
     crosses_threads::<(Detector, PairList, Error)>();
+    crosses_threads::<(PointSearch<2>, PointSearch<3, f64>)>();
     crosses_threads::<(Shape, PixelMask, TileKind, TileLayer)>();
     crosses_threads::<(World, Body, Matches<Hit>, Character, Moved)>();
     crosses_threads::<(Scene, Svg)>();

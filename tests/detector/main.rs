@@ -2,11 +2,15 @@
 
 mod bad_input;
 mod cases;
+#[path = "../support/counting.rs"]
+mod counting;
 mod custom;
 mod memory;
 mod near;
 mod oracle;
 mod properties;
+#[path = "../support/random.rs"]
+mod random;
 mod scenes;
 mod sets;
 mod wrap;

@@ -3,6 +3,7 @@
 mod bodies;
 mod casts;
 mod contacts;
+#[path = "../support/counting.rs"]
 mod counting;
 mod crowds;
 mod events;

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use crate::error::Error;
 use crate::geometry::{Aabb, Fault, Vec2, check_coordinate};
+use crate::points::{self, Space};
 
 /// The axes on which space wraps around. Bodies may lie outside the range; they are wrapped.
 /// Each pair is tested once, between its nearest images.
@@ -53,6 +54,12 @@ impl Wrap {
         Ok(Self { axes: [self.axes[0], Some(Period::new(range)?)] })
     }
 
+    /// The same space, for the point search.
+    pub(super) fn space(self) -> Space<f32, 2> {
+        let convert = |[start, end]: [f32; 2]| points::Period::new(start, end);
+        Space { periods: self.ranges().map(|range| range.map(convert)) }
+    }
+
     /// A box with the given range on each axis that wraps, and no end on the others.
     fn span(self, range: impl Fn(Period, usize) -> [f64; 2]) -> Aabb {
         let endless = [f64::NEG_INFINITY, f64::INFINITY];
@@ -63,7 +70,6 @@ impl Wrap {
     }
 
     /// For x and y, a start and an end that give this same wrap.
-    #[cfg(feature = "serde")]
     pub(super) fn ranges(self) -> [Option<[f32; 2]>; 2] {
         let ends = |Period { start, length }| [start as f32, (start + length) as f32];
         self.axes.map(|period| period.map(ends))

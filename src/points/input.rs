@@ -1,0 +1,155 @@
+//! Checking the caller's coordinates, and wrapping them into the periods.
+
+use std::sync::{Mutex, PoisonError};
+
+use fearless_simd::prelude::*;
+
+use super::block::{Record, union};
+use super::real::{Real, WIDTH, load, splat};
+use super::space::{Bounds, Interval, Space};
+use crate::broad::MAX_BODIES;
+use crate::error::{Culprit, Error};
+use crate::fault::{Fault, MAX_COORDINATE};
+use crate::ids::BodyIndex;
+use crate::parallel;
+use crate::profile::zone;
+use crate::scratch::snug_room;
+use crate::simd::{Isa, dispatch};
+
+/// Checking and wrapping are quick, so a task needs this many points to repay its start.
+const POINTS_PER_TASK: usize = 100_000;
+
+/// Valid points, all within the periods.
+#[derive(Clone, Copy, Debug)]
+pub struct Points<'a, T, const D: usize> {
+    pub columns: [&'a [T]; D],
+    /// They may be larger than the points need.
+    pub bounds: Bounds<T, D>,
+}
+
+/// Copies of the columns in which some point lies outside its period.
+#[derive(Debug)]
+pub struct Wrapped<T, const D: usize>([Vec<T>; D]);
+
+impl<T, const D: usize> Default for Wrapped<T, D> {
+    fn default() -> Self {
+        Self(std::array::from_fn(|_| Vec::new()))
+    }
+}
+
+impl<'a, T: Real, const D: usize> Points<'a, T, D> {
+    /// Accepts the caller's columns, or blames the first point that breaks the rules.
+    pub fn new(
+        isa: Isa,
+        space: &Space<T, D>,
+        columns: [&'a [T]; D],
+        culprit: fn(BodyIndex) -> Culprit,
+        wrapped: &'a mut Wrapped<T, D>,
+    ) -> Result<Self, Error> {
+        zone!("check");
+        let mut points = Self { columns, bounds: checked_bounds(isa, columns, culprit)? };
+        let tasks = parallel::task_count(points.len(), POINTS_PER_TASK);
+        for (axis, copy) in wrapped.0.iter_mut().enumerate() {
+            let Interval { low, high } = points.bounds[axis];
+            let period = space.periods[axis];
+            let Some(period) = period.filter(|period| low < period.start || high > period.end)
+            else {
+                continue;
+            };
+            let (column, per_task) = (columns[axis], points.len().div_ceil(tasks));
+            let copy = snug_room(copy, column.len());
+            parallel::for_each_job(copy.chunks_mut(per_task).zip(column.chunks(per_task)), |job| {
+                dispatch!(isa, _simd => for (wrapped, &value) in job.0.iter_mut().zip(job.1) {
+                    *wrapped = period.wrap(value);
+                });
+            });
+            points.columns[axis] = copy;
+            points.bounds[axis] = Interval { low: period.start, high: period.end };
+        }
+        Ok(points)
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.columns[0].len()
+    }
+
+    #[inline(always)]
+    pub fn record(&self, id: usize) -> Record<T, D> {
+        Record { at: std::array::from_fn(|axis| self.columns[axis][id]), id: id as u32 }
+    }
+}
+
+fn checked_bounds<T: Real, const D: usize>(
+    isa: Isa,
+    columns: [&[T]; D],
+    culprit: fn(BodyIndex) -> Culprit,
+) -> Result<Bounds<T, D>, Error> {
+    let len = columns[0].len();
+    for (column, values) in ["xs", "ys", "zs"].into_iter().zip(columns) {
+        if values.len() != len {
+            return Err(Error::LengthMismatch { column, found: values.len(), expected: len });
+        }
+    }
+    if len > MAX_BODIES {
+        return Err(Error::TooManyBodies { limit: MAX_BODIES });
+    }
+    let (tasks, all) =
+        (parallel::task_count(len, POINTS_PER_TASK), Mutex::new([Interval::empty(); D]));
+    parallel::for_each_job(0..tasks, |task| {
+        let part = columns.map(|column| extent(isa, &column[parallel::share(len, task, tasks)]));
+        let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
+        *all = union(*all, part);
+    });
+    let bounds = all.into_inner().unwrap_or_else(PoisonError::into_inner);
+    if bounds.iter().any(|along| along.high == T::INFINITY) {
+        for index in 0..len {
+            for (name, column) in ["x", "y", "z"].into_iter().zip(columns) {
+                let blame = Error::body(culprit(BodyIndex(index as u32)));
+                check_coordinate(name, column[index]).map_err(blame)?;
+            }
+        }
+    }
+    Ok(bounds)
+}
+
+/// The least and greatest value. The greatest is infinite if any value breaks the rules.
+fn extent<T: Real>(isa: Isa, values: &[T]) -> Interval<T> {
+    let Some(&first) = values.first() else { return Interval::empty() };
+    let (whole, rest) = values.as_chunks::<WIDTH>();
+    let mut last = [first; WIDTH];
+    last[..rest.len()].copy_from_slice(rest);
+    let limit = T::nearest_to(MAX_COORDINATE.into());
+    dispatch!(isa, simd => {
+        let last = load(simd, &last);
+        let (mut low, mut high, mut valid) = (last, last, last.abs().simd_le(limit));
+        for chunk in whole {
+            let values = load(simd, chunk);
+            (low, high) = (low.min(values), high.max(values));
+            valid &= values.abs().simd_le(limit);
+        }
+        let high = valid.select(high, splat(simd, T::INFINITY));
+        Interval { low: low.reduce_min(), high: high.reduce_max() }
+    })
+}
+
+/// Accepts a finite number within the coordinate limit.
+pub fn check_coordinate<T: Real>(name: &'static str, value: T) -> Result<(), Fault> {
+    let value: f64 = value.into();
+    if value.abs() <= MAX_COORDINATE.into() {
+        Ok(())
+    } else if !value.is_finite() {
+        Err(Fault::NotFinite(name))
+    } else if (value as f32).is_finite() && (value as f32).abs() > MAX_COORDINATE {
+        Err(Fault::BeyondLimit(name, value as f32))
+    } else {
+        Err(Fault::OutOfRange { name, must_be: "within the coordinate limit of ±1e9" })
+    }
+}
+
+/// Accepts an argument that is zero or more, and within the coordinate limit.
+pub fn check_distance<T: Real>(name: &'static str, value: T) -> Result<(), Error> {
+    let sign =
+        if value < T::ZERO { Err(Fault::Negative(name, value.into() as f32)) } else { Ok(()) };
+    check_coordinate(name, value).and(sign).map_err(Error::argument(name))
+}

@@ -1,0 +1,217 @@
+//! What the kernels need of `f32` and `f64`, so that each kernel is written once.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{SimdFloatElement, f32x8, f64x8, mask32x8, mask64x8, u32x8};
+
+use super::compress;
+
+/// The points in a block, and the lanes in a vector, at every SIMD level. Blocks of 16 would be
+/// larger in space, and so have 1.4 times as many candidates to test for each point.
+pub const WIDTH: usize = 8;
+
+pub type Vector<T, S> = <T as Real>::Vector<S>;
+pub type Mask<T, S> = <Vector<T, S> as SimdBase<S>>::Mask;
+
+/// A floating-point type with a vector of [`WIDTH`] lanes.
+pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
+    type Vector<S: Simd>: SimdFloat<S, Element = Self, Array = [Self; WIDTH]>;
+
+    const ZERO: Self;
+    const INFINITY: Self;
+    /// Whether this type's arithmetic may misjudge a pair that `f64` arithmetic decides.
+    const IS_ROUGH: bool;
+    /// Squares below this have lost bits to underflow.
+    const TINY_SQUARE: Self;
+    /// A power of two that lifts any length with such a square out of underflow.
+    const UNDERFLOW_SCALE: Self;
+    /// The least length whose reciprocal, times any count of bins, is still finite.
+    const LEAST_WIDTH: f64;
+
+    /// The nearest value of this type.
+    fn nearest_to(value: f64) -> Self;
+
+    fn root(self) -> Self;
+
+    /// The next value toward minus infinity.
+    fn step_down(self) -> Self;
+
+    /// The nearest whole number, for a value from 0 to 65,535. Adding a large power of two leaves
+    /// it in the low bits, which is faster than a saturating cast.
+    fn round_to_u16(self) -> u16;
+
+    /// The chosen lanes, and zero in the others. It is a bitwise and, which a `select` is not.
+    fn keep<S: Simd>(chosen: Mask<Self, S>, values: Vector<Self, S>) -> Vector<Self, S>;
+
+    /// Each lane, rounded to `f32`.
+    fn narrow<S: Simd>(values: Vector<Self, S>) -> f32x8<S>;
+
+    /// The same choice of lanes, for 32-bit values.
+    fn narrow_mask<S: Simd>(mask: Mask<Self, S>) -> mask32x8<S>;
+
+    /// The reverse of [`narrow_mask`](Self::narrow_mask).
+    fn widen_mask<S: Simd>(mask: mask32x8<S>) -> Mask<Self, S>;
+
+    /// Writes the lanes whose bits are set to the front of `output`; junk follows.
+    fn compress_to<S: Simd>(values: Vector<Self, S>, lanes: u8, output: &mut [Self; WIDTH]);
+}
+
+impl Real for f32 {
+    type Vector<S: Simd> = f32x8<S>;
+
+    const ZERO: Self = 0.0;
+    const INFINITY: Self = f32::INFINITY;
+    const IS_ROUGH: bool = true;
+    const TINY_SQUARE: Self = 1e-30;
+    const UNDERFLOW_SCALE: Self = (1u128 << 100) as f32;
+    const LEAST_WIDTH: f64 = 1e-33;
+
+    #[inline(always)]
+    fn nearest_to(value: f64) -> Self {
+        value as f32
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+
+    fn step_down(self) -> Self {
+        self.next_down()
+    }
+
+    #[inline(always)]
+    fn round_to_u16(self) -> u16 {
+        (self + (1 << 23) as f32).to_bits() as u16
+    }
+
+    #[inline(always)]
+    fn keep<S: Simd>(chosen: mask32x8<S>, values: f32x8<S>) -> f32x8<S> {
+        (chosen.to_vector().cast_unsigned() & values.to_bits()).bitcast()
+    }
+
+    #[inline(always)]
+    fn narrow<S: Simd>(values: f32x8<S>) -> f32x8<S> {
+        values
+    }
+
+    #[inline(always)]
+    fn narrow_mask<S: Simd>(mask: mask32x8<S>) -> mask32x8<S> {
+        mask
+    }
+
+    #[inline(always)]
+    fn widen_mask<S: Simd>(mask: mask32x8<S>) -> mask32x8<S> {
+        mask
+    }
+
+    #[inline(always)]
+    fn compress_to<S: Simd>(values: f32x8<S>, lanes: u8, output: &mut [Self; WIDTH]) {
+        compress::narrow(values.bitcast(), lanes).bitcast::<f32x8<S>>().store_array(output);
+    }
+}
+
+impl Real for f64 {
+    type Vector<S: Simd> = f64x8<S>;
+
+    const ZERO: Self = 0.0;
+    const INFINITY: Self = f64::INFINITY;
+    const IS_ROUGH: bool = false;
+    const TINY_SQUARE: Self = 1e-290;
+    const UNDERFLOW_SCALE: Self = f64::from_bits((1023 + 700) << 52);
+    const LEAST_WIDTH: f64 = 1e-200;
+
+    #[inline(always)]
+    fn nearest_to(value: f64) -> Self {
+        value
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        self.sqrt()
+    }
+
+    fn step_down(self) -> Self {
+        self.next_down()
+    }
+
+    #[inline(always)]
+    fn round_to_u16(self) -> u16 {
+        (self + (1u64 << 52) as f64).to_bits() as u16
+    }
+
+    #[inline(always)]
+    fn keep<S: Simd>(chosen: mask64x8<S>, values: f64x8<S>) -> f64x8<S> {
+        (chosen.to_vector().cast_unsigned() & values.to_bits()).bitcast()
+    }
+
+    #[inline(always)]
+    fn narrow<S: Simd>(values: f64x8<S>) -> f32x8<S> {
+        let (low, high) = values.split();
+        low.narrow(high)
+    }
+
+    #[inline(always)]
+    fn narrow_mask<S: Simd>(mask: mask64x8<S>) -> mask32x8<S> {
+        let (low, high) = mask.token().split_mask64x8(mask);
+        low.narrow(high)
+    }
+
+    #[inline(always)]
+    fn widen_mask<S: Simd>(mask: mask32x8<S>) -> mask64x8<S> {
+        let (low, high) = mask.widen();
+        mask.token().combine_mask64x4(low, high)
+    }
+
+    #[inline(always)]
+    fn compress_to<S: Simd>(values: f64x8<S>, lanes: u8, output: &mut [Self; WIDTH]) {
+        compress::wide(values, lanes, output);
+    }
+}
+
+/// The vector's worth of a column from `start` on.
+#[inline(always)]
+pub fn window<V>(column: &mut [V], start: usize) -> &mut [V; WIDTH] {
+    (&mut column[start..start + WIDTH]).try_into().expect("the slice is as long as a vector")
+}
+
+/// The same value in every lane.
+#[inline(always)]
+pub fn splat<T: Real, S: Simd>(simd: S, value: T) -> Vector<T, S> {
+    SimdBase::splat(simd, value)
+}
+
+/// The vector at the front of a slice.
+#[inline(always)]
+pub fn load<T: Real, S: Simd>(simd: S, values: &[T]) -> Vector<T, S> {
+    SimdBase::from_slice(simd, &values[..WIDTH])
+}
+
+/// `start`, `start + 1` and so on.
+#[inline(always)]
+pub fn counting_from<S: Simd>(simd: S, start: usize) -> u32x8<S> {
+    u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]) + start as u32
+}
+
+/// One bit for each lane that is true.
+#[inline(always)]
+pub fn lane_bits<S: Simd>(mask: impl SimdMask<S>) -> u8 {
+    mask.to_bitmask() as u8
+}
+
+/// How many lanes are true.
+#[inline(always)]
+pub fn count_true<S: Simd>(mask: impl SimdMask<S>) -> usize {
+    lane_bits(mask).count_ones() as usize
+}
+
+/// Unlike `f32::min`, this spends no instructions on NaN.
+#[inline(always)]
+pub fn lesser<T: PartialOrd>(a: T, b: T) -> T {
+    if a < b { a } else { b }
+}
+
+/// Unlike `f32::max`, this spends no instructions on NaN.
+#[inline(always)]
+pub fn greater<T: PartialOrd>(a: T, b: T) -> T {
+    if a > b { a } else { b }
+}

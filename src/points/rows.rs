@@ -1,0 +1,291 @@
+//! A cell list that stores no empty cell: points in layers along z, in rows along y, and in blocks
+//! along x. In 2D all rows are one layer.
+//!
+//! Layers and rows keep the bounds of their own points. So a search is right for any cutoff and any
+//! layout, and a poor layout only costs time.
+
+use std::ops::Range;
+
+use super::block::{Block, Record, union};
+use super::input::Points;
+use super::real::{Real, WIDTH, greater, lesser};
+use super::sort::{Bins, Resolution, Sorter, extent_of};
+use super::space::{Bounds, Interval};
+use crate::parallel::{self, Scatter};
+use crate::profile::zone;
+use crate::scratch::{room, snug_room};
+use crate::simd::{Isa, dispatch};
+
+/// With fewer points than this for each task, waking a thread costs more than it saves.
+const POINTS_PER_TASK: usize = 10_000;
+/// Dealing points to more bands than this at once misses the cache on every write.
+const MOST_BANDS: usize = 2048;
+/// Thin rows, or layers, are joined until they hold this many points, so that blocks are full.
+const FEW_IN_A_ROW: usize = 16;
+const FEW_IN_A_LAYER: usize = 64;
+/// Bins along x for each thickness of a row. Finer ones hardly make the blocks smaller.
+const BINS_PER_THICKNESS: f64 = 8.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Row<T, const D: usize> {
+    first_point: u32,
+    len: u32,
+    first_block: u32,
+    pub bounds: Bounds<T, D>,
+}
+
+impl<T, const D: usize> Row<T, D> {
+    #[inline(always)]
+    pub fn blocks(&self) -> Range<usize> {
+        let first = self.first_block as usize;
+        first..first + (self.len as usize).div_ceil(WIDTH)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layer<T> {
+    pub rows: Range<usize>,
+    /// Along the last axis.
+    pub extent: Interval<T>,
+}
+
+/// One set of points, sorted.
+#[derive(Debug, Default)]
+pub struct Rows<T, const D: usize> {
+    /// The number of points.
+    pub len: usize,
+    pub layers: Vec<Layer<T>>,
+    pub rows: Vec<Row<T, D>>,
+    block_count: usize,
+    blocks: Vec<Block<T, D>>,
+    /// For each block, the least x in it and in the rest of its row. A vector of junk follows.
+    pub lows: Vec<T>,
+    /// For each block, the greatest x in it and earlier in its row. A vector of junk follows.
+    pub highs: Vec<T>,
+}
+
+/// The working memory for building [`Rows`].
+#[derive(Debug, Default)]
+pub struct RowBuilder<T, const D: usize> {
+    records: Vec<Record<T, D>>,
+    /// Where each band starts in `records`, and where the last one ends.
+    band_starts: Vec<usize>,
+    tasks: Vec<SortTask<T, D>>,
+}
+
+#[derive(Debug, Default)]
+struct SortTask<T, const D: usize> {
+    /// The band of each of this task's points.
+    keys: Vec<u16>,
+    /// How many of this task's points are in each band, and then where the next one goes.
+    bands: Vec<u32>,
+    sorter: Sorter<T, D>,
+    /// The number of points in each of this task's layers, and in each of its rows.
+    layers: Vec<u32>,
+    rows: Vec<u32>,
+}
+
+impl<T: Real, const D: usize> Rows<T, D> {
+    #[inline(always)]
+    pub fn blocks(&self) -> &[Block<T, D>] {
+        &self.blocks[..self.block_count]
+    }
+
+    pub fn blocks_mut(&mut self) -> &mut [Block<T, D>] {
+        &mut self.blocks[..self.block_count]
+    }
+
+    /// Copies the sorted points into blocks, and finds the bounds of blocks, rows and layers.
+    fn pack(&mut self, isa: Isa, records: &[Record<T, D>], tasks: usize) {
+        let count = self.block_count;
+        let mut blocks = snug_room(&mut self.blocks, count);
+        let mut lows = snug_room(&mut self.lows, count + WIDTH);
+        let mut highs = snug_room(&mut self.highs, count + WIDTH);
+        let mut rows = &mut self.rows[..];
+        let jobs = (0..tasks).map(|task| {
+            let end = parallel::share(records.len(), task, tasks).end;
+            let row_count = rows.partition_point(|row| (row.first_point as usize) < end);
+            let rows = parallel::take(&mut rows, row_count);
+            let count = rows.iter().map(|row| row.blocks().len()).sum();
+            let ends = [parallel::take(&mut lows, count), parallel::take(&mut highs, count)];
+            (rows, parallel::take(&mut blocks, count), ends)
+        });
+        parallel::for_each_job(jobs, |(rows, mut blocks, mut ends)| {
+            for row in rows {
+                let records = &records[row.first_point as usize..][..row.len as usize];
+                let count = row.blocks().len();
+                let [lows, highs] = ends.each_mut().map(|ends| parallel::take(ends, count));
+                row.bounds =
+                    pack_row(isa, records, parallel::take(&mut blocks, count), lows, highs);
+            }
+        });
+        for layer in &mut self.layers {
+            let extents = self.rows[layer.rows.clone()].iter().map(|row| row.bounds[D - 1]);
+            layer.extent = extents.fold(Interval::empty(), Interval::union);
+        }
+    }
+}
+
+fn pack_row<T: Real, const D: usize>(
+    isa: Isa,
+    records: &[Record<T, D>],
+    blocks: &mut [Block<T, D>],
+    lows: &mut [T],
+    highs: &mut [T],
+) -> Bounds<T, D> {
+    for (block, records) in blocks.iter_mut().zip(records.chunks(WIDTH)) {
+        block.fill(records);
+    }
+    let mut row = [Interval::empty(); D];
+    dispatch!(isa, simd => for ((block, low), high) in blocks.iter().zip(&mut *lows).zip(highs) {
+        let bounds = block.bounds(simd);
+        row = union(row, bounds);
+        (*low, *high) = (bounds[0].low, row[0].high);
+    });
+    lows.iter_mut().rev().fold(T::INFINITY, |least, low| {
+        *low = lesser(*low, least);
+        *low
+    });
+    row
+}
+
+impl<T: Real, const D: usize> RowBuilder<T, D> {
+    /// Sorts points into rows and layers that are `thickness` thick. The result does not depend on
+    /// the number of tasks, since every pass is stable.
+    pub fn build(
+        &mut self,
+        isa: Isa,
+        points: Points<'_, T, D>,
+        thickness: f64,
+        into: &mut Rows<T, D>,
+    ) {
+        zone!("sort");
+        (into.len, into.block_count) = (points.len(), 0);
+        into.layers.clear();
+        into.rows.clear();
+        if points.len() == 0 {
+            return;
+        }
+        let tasks = parallel::task_count(points.len(), POINTS_PER_TASK);
+        self.deal_to_bands(isa, points, thickness, tasks);
+        self.sort_bands(points.len(), thickness, tasks);
+        self.list_rows(tasks, into);
+        into.pack(isa, &self.records[..points.len()], tasks);
+    }
+
+    /// The first pass, along the last axis, leaves bands that fit the cache for the later passes.
+    fn deal_to_bands(&mut self, isa: Isa, points: Points<'_, T, D>, thickness: f64, tasks: usize) {
+        let (len, column) = (points.len(), points.columns[D - 1]);
+        let most = (len / FEW_IN_A_ROW).clamp(1, MOST_BANDS);
+        let bins = Bins::new(extent_of_most(column, points.bounds[D - 1]), thickness, most);
+        let states = parallel::states(&mut self.tasks, tasks);
+        parallel::for_each(states, |task, state| {
+            let counts = &mut room(&mut state.bands, most + 2)[..bins.count];
+            counts.fill(0);
+            let share = parallel::share(len, task, tasks);
+            let keys = snug_room(&mut state.keys, share.len());
+            bins.of_all(isa, &column[share], keys);
+            keys.iter().for_each(|&key| counts[usize::from(key)] += 1);
+        });
+        self.band_starts.clear();
+        self.band_starts.reserve(most + 3);
+        let mut total = 0;
+        for band in 0..bins.count {
+            self.band_starts.push(total as usize);
+            for state in &mut *states {
+                (state.bands[band], total) = (total, total + state.bands[band]);
+            }
+        }
+        self.band_starts.push(len);
+        let records = Scatter::new(snug_room(&mut self.records, len));
+        parallel::for_each(states, |task, state| {
+            let (share, next, records) =
+                (parallel::share(len, task, tasks), &mut state.bands[..], records);
+            let columns = points.columns.map(|column| &column[share.clone()]);
+            for (at, &key) in state.keys[..share.len()].iter().enumerate() {
+                let record = Record {
+                    at: std::array::from_fn(|axis| columns[axis][at]),
+                    id: (share.start + at) as u32,
+                };
+                let next = &mut next[usize::from(key)];
+                let place = std::mem::replace(next, *next + 1) as usize;
+                records.prefetch(place + 8);
+                // SAFETY: the counts gave each task places of its own in each band, one for each point.
+                unsafe { records.write(place, record) };
+            }
+        });
+    }
+
+    fn sort_bands(&mut self, len: usize, thickness: f64, tasks: usize) {
+        let (mut records, mut starts) = (&mut self.records[..len], &self.band_starts[..]);
+        let jobs = self.tasks[..tasks].iter_mut().enumerate().map(|(task, state)| {
+            let end = parallel::share(len, task, tasks).end;
+            let bands = &starts[..=starts.partition_point(|&start| start < end)];
+            starts = &starts[bands.len() - 1..];
+            (state, bands, parallel::take(&mut records, starts[0] - bands[0]))
+        });
+        parallel::for_each_job(jobs, |(state, bands, mut records)| {
+            state.layers.clear();
+            state.rows.clear();
+            state.sorter.reserve(len.min(4096));
+            for ends in bands.windows(2).filter(|ends| ends[0] < ends[1]) {
+                state.sort_band(parallel::take(&mut records, ends[1] - ends[0]), thickness);
+            }
+        });
+    }
+
+    fn list_rows(&self, tasks: usize, into: &mut Rows<T, D>) {
+        let tasks = &self.tasks[..tasks];
+        let (mut first_point, mut first_block) = (0, 0);
+        into.rows.extend(tasks.iter().flat_map(|task| &task.rows).map(|&len| {
+            let row = Row { first_point, len, first_block, bounds: [Interval::empty(); D] };
+            (first_point, first_block) = (first_point + len, row.blocks().end as u32);
+            row
+        }));
+        into.block_count = first_block as usize;
+        let (mut start, mut points) = (0, 0);
+        let all = (D == 2).then_some(into.len as u32);
+        for len in tasks.iter().flat_map(|task| task.layers.iter().copied()).chain(all) {
+            points += len;
+            let end = into.rows.partition_point(|row| row.first_point < points);
+            into.layers.push(Layer { rows: start..end, extent: Interval::empty() });
+            start = end;
+        }
+    }
+}
+
+impl<T: Real, const D: usize> SortTask<T, D> {
+    fn sort_band(&mut self, mut records: &mut [Record<T, D>], thickness: f64) {
+        if D == 2 {
+            return self.sort_layer(records, thickness);
+        }
+        let (first, along_z) =
+            (self.layers.len(), Resolution { axis: 2, width: thickness, few: FEW_IN_A_LAYER });
+        self.sorter.sort(records, extent_of(records, 2), along_z, Some(&mut self.layers));
+        for layer in first..self.layers.len() {
+            self.sort_layer(parallel::take(&mut records, self.layers[layer] as usize), thickness);
+        }
+    }
+
+    fn sort_layer(&mut self, mut records: &mut [Record<T, D>], thickness: f64) {
+        let (first, along_y) =
+            (self.rows.len(), Resolution { axis: 1, width: thickness, few: FEW_IN_A_ROW });
+        self.sorter.sort(records, extent_of(records, 1), along_y, Some(&mut self.rows));
+        let along_x = Resolution { axis: 0, width: thickness / BINS_PER_THICKNESS, few: WIDTH };
+        for &len in &self.rows[first..] {
+            let row = parallel::take(&mut records, len as usize);
+            self.sorter.sort(row, extent_of(row, 0), along_x, None);
+        }
+    }
+}
+
+/// The part of `extent` around a sample of the column. Bands that reached out to one far point
+/// would put all the others into one band, and so on one thread.
+fn extent_of_most<T: Real>(column: &[T], extent: Interval<T>) -> Interval<T> {
+    const SAMPLES: usize = 33;
+    let mut sample: [T; SAMPLES] = std::array::from_fn(|at| column[at * column.len() / SAMPLES]);
+    sample.sort_unstable_by(|a, b| (*a).into().total_cmp(&(*b).into()));
+    let (low, high) = (sample[1], sample[SAMPLES - 2]);
+    let margin = high - low;
+    Interval { low: greater(extent.low, low - margin), high: lesser(extent.high, high + margin) }
+}

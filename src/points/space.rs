@@ -1,0 +1,221 @@
+//! Offsets and gaps in a space whose axes are open or periodic (the minimum image convention).
+//!
+//! Across a seam, each point is measured from its own end of the period. Both lengths are short, so
+//! such an offset is as precise as any other. Gaps use the same subtractions as offsets, so rounding
+//! never makes the gap between two boxes longer than an offset between points in them.
+
+use fearless_simd::prelude::*;
+
+use super::real::{Real, Vector, greater, lesser, splat};
+
+/// A closed range of coordinates.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Interval<T> {
+    pub low: T,
+    pub high: T,
+}
+
+/// An axis-aligned box.
+pub type Bounds<T, const D: usize> = [Interval<T>; D];
+
+impl<T: Real> Interval<T> {
+    /// The interval that `union` leaves out.
+    #[inline(always)]
+    pub fn empty() -> Self {
+        Self { low: T::INFINITY, high: -T::INFINITY }
+    }
+
+    #[inline(always)]
+    pub fn at(value: T) -> Self {
+        Self { low: value, high: value }
+    }
+
+    #[inline(always)]
+    pub fn union(self, other: Self) -> Self {
+        Self { low: lesser(self.low, other.low), high: greater(self.high, other.high) }
+    }
+
+    #[inline(always)]
+    pub fn widened(self) -> Interval<f64> {
+        Interval { low: self.low.into(), high: self.high.into() }
+    }
+
+    #[inline(always)]
+    pub fn length(self) -> f64 {
+        self.high.into() - self.low.into()
+    }
+}
+
+/// A periodic axis, on which `start` and `end` are the same place: the seam.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Period<T> {
+    pub start: T,
+    pub end: T,
+    pub half: T,
+}
+
+impl<T: Real> Period<T> {
+    pub fn new(start: T, end: T) -> Self {
+        Self { start, end, half: T::nearest_to((end.into() - start.into()) / 2.0) }
+    }
+
+    /// The same place, from `start` to `end`.
+    #[inline(always)]
+    pub fn wrap(self, value: T) -> T {
+        let (start, wide) = (self.start.into(), value.into());
+        let length = self.end.into() - start;
+        let moved = T::nearest_to(wide - ((wide - start) / length).floor() * length);
+        let is_inside = (self.start <= value) & (value <= self.end);
+        if is_inside { value } else { lesser(greater(moved, self.start), self.end) }
+    }
+
+    /// How far each lane is past the seam; a lane that is just before it gets a negative number.
+    #[inline(always)]
+    pub fn distances_past_seam<S: Simd>(self, simd: S, at: Vector<T, S>) -> Vector<T, S> {
+        at - at
+            .simd_gt(self.start + self.half)
+            .select(splat(simd, self.end), splat(simd, self.start))
+    }
+
+    /// The length from `upper` up to the seam, and on from there to `lower`.
+    #[inline(always)]
+    pub fn across(self, upper: T, lower: T) -> T {
+        (self.end - upper) + (lower - self.start)
+    }
+}
+
+/// Each axis is periodic, or open. Points must be wrapped into the periods.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Space<T, const D: usize> {
+    pub periods: [Option<Period<T>>; D],
+}
+
+impl<T: Real, const D: usize> Default for Space<T, D> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { periods: [None; D] }
+    }
+}
+
+impl<T: Real, const D: usize> Space<T, D> {
+    #[inline(always)]
+    pub fn is_open(&self) -> bool {
+        self.periods.iter().all(Option::is_none)
+    }
+
+    /// The space as it looks within `reach` of a box: an axis whose seam is farther away is open.
+    #[inline(always)]
+    pub fn around(&self, bounds: &Bounds<T, D>, reach: T) -> Self {
+        let mut near = *self;
+        for (period, Interval { low, high }) in near.periods.iter_mut().zip(*bounds) {
+            if period.is_some_and(|period| lesser(low - period.start, period.end - high) > reach) {
+                *period = None;
+            }
+        }
+        near
+    }
+
+    pub fn widened(&self) -> Space<f64, D> {
+        let widen = |period: Period<T>| Period::new(period.start.into(), period.end.into());
+        Space { periods: self.periods.map(|period| period.map(widen)) }
+    }
+
+    /// The offset to the nearest image of `to`, with the bits that [`offsets`](Self::offsets) gives.
+    #[inline(always)]
+    pub fn offset(&self, from: [T; D], to: [T; D]) -> [T; D] {
+        std::array::from_fn(|axis| {
+            let (from, to) = (from[axis], to[axis]);
+            match self.periods[axis] {
+                Some(period) if to - from > period.half => T::ZERO - period.across(to, from),
+                Some(period) if from - to > period.half => period.across(from, to),
+                _ => to - from,
+            }
+        })
+    }
+
+    /// [`offset`](Self::offset) in each lane.
+    #[inline(always)]
+    pub fn offsets<S: Simd>(
+        &self,
+        simd: S,
+        from: &[Vector<T, S>; D],
+        to: &[Vector<T, S>; D],
+    ) -> [Vector<T, S>; D] {
+        let mut offsets = *to;
+        for axis in 0..D {
+            let (from, to) = (from[axis], to[axis]);
+            let direct = to - from;
+            offsets[axis] = direct;
+            if let Some(Period { start, end, half }) = self.periods[axis] {
+                let (start, end) = (splat(simd, start), splat(simd, end));
+                let (backward, forward) =
+                    ((to - end) - (from - start), (end - from) + (to - start));
+                let offset = direct.simd_gt(half).select(backward, direct);
+                offsets[axis] = direct.simd_lt(-half).select(forward, offset);
+            }
+        }
+        offsets
+    }
+
+    /// The squared distance between two boxes.
+    #[inline(always)]
+    pub fn gap_squared(&self, a: &Bounds<T, D>, b: &Bounds<T, D>) -> T {
+        length_squared::<T, D>(std::array::from_fn(|axis| {
+            let (a, b) = (a[axis], b[axis]);
+            let direct = greater(greater(b.low - a.high, a.low - b.high), T::ZERO);
+            self.periods[axis].map_or(direct, |period| {
+                lesser(direct, lesser(period.across(a.high, b.low), period.across(b.high, a.low)))
+            })
+        }))
+    }
+
+    /// [`gap_squared`](Self::gap_squared) to the point in each lane, with no seam near.
+    #[inline(always)]
+    pub fn open_gaps_squared<S: Simd>(
+        simd: S,
+        bounds: &Bounds<T, D>,
+        at: &[Vector<T, S>; D],
+    ) -> Vector<T, S> {
+        let mut gaps = *at;
+        for (gap, &Interval { low, high }) in gaps.iter_mut().zip(bounds) {
+            *gap -= gap.max(splat(simd, low)).min(splat(simd, high));
+        }
+        length_squared(gaps)
+    }
+
+    /// [`gap_squared`](Self::gap_squared) to the box in each lane.
+    #[inline(always)]
+    pub fn gaps_squared<S: Simd>(
+        &self,
+        simd: S,
+        bounds: &Bounds<T, D>,
+        lows: &[Vector<T, S>; D],
+        highs: &[Vector<T, S>; D],
+    ) -> Vector<T, S> {
+        let mut gaps = *lows;
+        for axis in 0..D {
+            let Interval { low, high } = bounds[axis];
+            gaps[axis] =
+                (lows[axis] - high).max(splat(simd, low) - highs[axis]).max(splat(simd, T::ZERO));
+            if let Some(Period { start, end, .. }) = self.periods[axis] {
+                let forward = (lows[axis] - start) + (end - high);
+                let backward = (splat(simd, end) - highs[axis]) + (low - start);
+                gaps[axis] = gaps[axis].min(forward.min(backward));
+            }
+        }
+        length_squared(gaps)
+    }
+}
+
+/// Of one offset, or of the offset in each lane.
+#[inline(always)]
+pub fn length_squared<V, const D: usize>(offset: [V; D]) -> V
+where
+    V: Copy + std::ops::Add<Output = V> + std::ops::Mul<Output = V>,
+{
+    let mut sum = offset[0] * offset[0];
+    for &along in &offset[1..] {
+        sum = sum + along * along;
+    }
+    sum
+}

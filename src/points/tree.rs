@@ -1,0 +1,264 @@
+//! A k-d tree with up to eight children to a node, whose leaves are blocks.
+//!
+//! Rows need a thickness, and nearest neighbors have no one distance to take it from: it may vary a
+//! thousandfold between a cluster and its halo. A tree fits every density at once.
+
+use fearless_simd::prelude::*;
+use fearless_simd::u32x8;
+
+use super::block::{Block, Record, union};
+use super::input::Points;
+use super::real::{Real, WIDTH, count_true, load, splat};
+use super::sort::{Resolution, Sorter};
+use super::space::{Bounds, Interval, Space};
+use crate::parallel;
+use crate::profile::zone;
+use crate::scratch::{room, snug_room};
+
+/// With fewer points than this, waking a thread costs more than it saves.
+const POINTS_PER_TASK: usize = 4_000;
+
+/// A node, or a leaf if the top bit is set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Link(u32);
+
+impl Link {
+    pub const ROOT: Self = Self(0);
+    const LEAF: u32 = 1 << 31;
+
+    /// The number of the block, if this is a leaf.
+    pub fn block(self) -> Option<usize> {
+        self.0.checked_sub(Self::LEAF).map(|number| number as usize)
+    }
+}
+
+/// The children's boxes, one in each lane. Spare lanes lie at infinity.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
+pub struct Node<T, const D: usize> {
+    lows: [[T; WIDTH]; D],
+    highs: [[T; WIDTH]; D],
+    links: [u32; WIDTH],
+    /// Ties go to the lowest id, so without these a search would visit all of a pile.
+    least_ids: [u32; WIDTH],
+}
+
+/// A child of a node.
+#[derive(Clone, Copy, Debug)]
+pub struct Child<T, const D: usize> {
+    pub bounds: Bounds<T, D>,
+    pub least_id: u32,
+    pub link: Link,
+}
+
+impl<T: Real, const D: usize> Node<T, D> {
+    const EMPTY: Self = Self {
+        lows: [[T::INFINITY; WIDTH]; D],
+        highs: [[T::INFINITY; WIDTH]; D],
+        links: [Link::LEAF; WIDTH],
+        least_ids: [u32::MAX; WIDTH],
+    };
+
+    pub fn child(&self, lane: usize) -> Child<T, D> {
+        let along =
+            |axis: usize| Interval { low: self.lows[axis][lane], high: self.highs[axis][lane] };
+        Child {
+            bounds: std::array::from_fn(along),
+            least_id: self.least_ids[lane],
+            link: Link(self.links[lane]),
+        }
+    }
+
+    fn set_child(&mut self, lane: usize, child: Child<T, D>) {
+        for (axis, Interval { low, high }) in child.bounds.into_iter().enumerate() {
+            (self.lows[axis][lane], self.highs[axis][lane]) = (low, high);
+        }
+        (self.least_ids[lane], self.links[lane]) = (child.least_id, child.link.0);
+    }
+}
+
+/// One set of points.
+#[derive(Debug, Default)]
+pub struct Tree<T, const D: usize> {
+    len: usize,
+    blocks: Vec<Block<T, D>>,
+    nodes: Vec<Node<T, D>>,
+}
+
+/// The working memory for building a [`Tree`]: one branch for each child of the root.
+#[derive(Debug, Default)]
+pub struct TreeBuilder<T, const D: usize> {
+    records: Vec<Record<T, D>>,
+    branches: [Branch<T, D>; WIDTH],
+}
+
+#[derive(Debug, Default)]
+struct Branch<T, const D: usize> {
+    sorter: Sorter<T, D>,
+    nodes: Vec<Node<T, D>>,
+    top: Option<Child<T, D>>,
+}
+
+/// Some points, and the blocks that they go to.
+struct Part<'a, T, const D: usize> {
+    records: &'a mut [Record<T, D>],
+    blocks: &'a mut [Block<T, D>],
+    first_block: usize,
+}
+
+impl<T: Real, const D: usize> Tree<T, D> {
+    pub fn blocks(&self) -> &[Block<T, D>] {
+        &self.blocks[..self.len.div_ceil(WIDTH)]
+    }
+
+    pub fn node(&self, link: Link) -> &Node<T, D> {
+        &self.nodes[link.0 as usize]
+    }
+
+    /// The numbers of the blocks within reach of a box, unless there are more than `most`.
+    /// The walk is breadth first, so that it has no branch for each child.
+    #[inline(always)]
+    pub fn blocks_near<'a, S: Simd>(
+        &self,
+        simd: S,
+        space: &Space<T, D>,
+        (bounds, reach_squared): (&Bounds<T, D>, T),
+        most: usize,
+        [queue, found]: &'a mut [Vec<u32>; 2],
+    ) -> Option<&'a [u32]> {
+        let (queue, found) = (room(queue, most + WIDTH), room(found, most + WIDTH));
+        queue[0] = Link::ROOT.0;
+        let (mut next, mut queued, mut len) = (0, 1, 0);
+        while next < queued {
+            if queued.max(len) > most {
+                return None;
+            }
+            let node = self.node(Link(queue[next]));
+            let (mut lows, mut highs) = ([splat(simd, T::ZERO); D], [splat(simd, T::ZERO); D]);
+            for axis in 0..D {
+                (lows[axis], highs[axis]) =
+                    (load(simd, &node.lows[axis]), load(simd, &node.highs[axis]));
+            }
+            let is_near = T::narrow_mask(
+                space.gaps_squared(simd, bounds, &lows, &highs).simd_le(reach_squared),
+            );
+            let links = u32x8::load_array_ref(simd, &node.links);
+            let is_leaf = links.cast_signed().simd_lt(0);
+            let (nodes, leaves) = (is_near & !is_leaf, is_near & is_leaf);
+            links.compress(nodes).store_slice(&mut queue[queued..queued + WIDTH]);
+            (links ^ Link::LEAF).compress(leaves).store_slice(&mut found[len..len + WIDTH]);
+            (next, queued, len) = (next + 1, queued + count_true(nodes), len + count_true(leaves));
+        }
+        Some(&found[..len])
+    }
+}
+
+impl<T: Real, const D: usize> TreeBuilder<T, D> {
+    pub fn build(&mut self, points: Points<'_, T, D>, tree: &mut Tree<T, D>) {
+        zone!("build");
+        tree.len = points.len();
+        tree.nodes.clear();
+        tree.nodes.reserve(tree.len.div_ceil(WIDTH));
+        tree.nodes.push(Node::EMPTY);
+        if tree.len == 0 {
+            return;
+        }
+        let records = snug_room(&mut self.records, tree.len);
+        records.iter_mut().enumerate().for_each(|(id, record)| *record = points.record(id));
+        let blocks = snug_room(&mut tree.blocks, tree.len.div_ceil(WIDTH));
+        let parts = Part { records, blocks, first_block: 0 }
+            .split(&points.bounds, &mut self.branches[0].sorter);
+        let branches = &mut self.branches[..parts.len()];
+        let jobs = branches.iter_mut().zip(parts);
+        let grow = |(branch, part): (&mut Branch<T, D>, Part<'_, T, D>)| {
+            branch.sorter.reserve(part.records.len());
+            branch.nodes.clear();
+            branch.nodes.reserve(part.blocks.len());
+            branch.top = Some(branch.grow(part));
+        };
+        match parallel::task_count(tree.len, POINTS_PER_TASK) {
+            1 => jobs.for_each(grow),
+            _ => parallel::for_each_job(jobs, grow),
+        }
+        for (lane, branch) in branches.iter().enumerate() {
+            let first = tree.nodes.len() as u32;
+            let moved = |link: u32| if link < Link::LEAF { link + first } else { link };
+            if let Some(top) = branch.top {
+                tree.nodes[0].set_child(lane, Child { link: Link(moved(top.link.0)), ..top });
+            }
+            tree.nodes.extend(
+                branch.nodes.iter().map(|node| Node { links: node.links.map(moved), ..*node }),
+            );
+        }
+    }
+}
+
+impl<T: Real, const D: usize> Branch<T, D> {
+    fn grow(&mut self, part: Part<'_, T, D>) -> Child<T, D> {
+        let bounds = bounds_of(part.records);
+        if let [block] = part.blocks {
+            block.fill(part.records);
+            let least_id = block.ids.into_iter().fold(u32::MAX, u32::min);
+            return Child { bounds, least_id, link: Link(Link::LEAF | part.first_block as u32) };
+        }
+        let number = self.nodes.len();
+        self.nodes.push(Node::EMPTY);
+        for (lane, part) in part.split(&bounds, &mut self.sorter).enumerate() {
+            let child = self.grow(part);
+            self.nodes[number].set_child(lane, child);
+        }
+        let least_id = self.nodes[number].least_ids.into_iter().fold(u32::MAX, u32::min);
+        Child { bounds, least_id, link: Link(number as u32) }
+    }
+}
+
+impl<'a, T: Real, const D: usize> Part<'a, T, D> {
+    /// Cuts the points along their longest axis into equal numbers of full blocks. The sort before
+    /// the cut is rough, since children's boxes may overlap.
+    fn split(
+        self,
+        bounds: &Bounds<T, D>,
+        sorter: &mut Sorter<T, D>,
+    ) -> impl ExactSizeIterator<Item = Self> + Send + use<'a, T, D> {
+        let Self { mut records, mut blocks, first_block } = self;
+        let lengths = bounds.map(Interval::length);
+        let axis =
+            (1..D).fold(0, |best, axis| if lengths[axis] > lengths[best] { axis } else { best });
+        let (count, few) = (blocks.len(), (records.len() / 32).max(WIDTH));
+        let children = fan_out(lengths.map(|length| length / lengths[axis]), count);
+        sorter.sort(records, bounds[axis], Resolution { axis, width: 0.0, few }, None);
+        (0..children).map(move |child| {
+            let share = parallel::share(count, child, children);
+            let len = records.len().min(share.len() * WIDTH);
+            let (records, blocks) =
+                (parallel::take(&mut records, len), parallel::take(&mut blocks, share.len()));
+            Self { records, blocks, first_block: first_block + share.start }
+        })
+    }
+}
+
+/// How many children lead to leaves that are about as long as they are wide, for a box with these
+/// sides, as shares of the longest.
+fn fan_out<const D: usize>(sides: [f64; D], blocks: usize) -> usize {
+    // The number of leaves that would lie along the longest side, raised to the dimension.
+    let power = blocks as f64 / sides.iter().product::<f64>();
+    let raised = |count: f64| (1..D).fold(count, |power, _| power * count);
+    // With up to 64 along it, two even cuts serve better than a wide one and a narrow one.
+    let cuts_twice = raised(WIDTH as f64 + 0.5) < power && power < raised((WIDTH * WIDTH) as f64);
+    let is_enough = |children: &usize| {
+        let most = *children as f64 + 0.5;
+        raised(if cuts_twice { most * most } else { most }) >= power
+    };
+    (2..WIDTH).find(is_enough).unwrap_or(WIDTH).min(blocks)
+}
+
+fn bounds_of<T: Real, const D: usize>(records: &[Record<T, D>]) -> Bounds<T, D> {
+    // Two running boxes hide the latency of a comparison.
+    let ([mut even, mut odd], (twos, rest)) =
+        ([[Interval::empty(); D]; 2], records.as_chunks::<2>());
+    for [first, second] in twos {
+        (even, odd) =
+            (union(even, first.at.map(Interval::at)), union(odd, second.at.map(Interval::at)));
+    }
+    rest.iter().fold(union(even, odd), |all, last| union(all, last.at.map(Interval::at)))
+}

@@ -1,0 +1,109 @@
+//! One task's working memory, and cutting a sweep into tasks.
+
+use std::ops::Range;
+
+use super::candidates::{Candidates, Pick};
+use super::columns::Columns;
+use super::real::Real;
+use super::sweep::{Cursors, Sweep};
+use crate::broad::Budget;
+use crate::parallel;
+
+/// With fewer blocks than this for each task, waking a thread costs more than it saves.
+const BLOCKS_PER_TASK: usize = 150;
+
+/// It is aligned so that no two tasks write to one cache line.
+#[derive(Debug, Default)]
+#[repr(align(128))]
+pub struct Worker<T: Real, const D: usize> {
+    /// The blocks of queries that fall to this task.
+    pub share: Range<usize>,
+    /// How many pairs it has found.
+    pub found: usize,
+    pub cursors: Cursors,
+    pub candidates: Candidates<T, D>,
+    pub columns: Columns<T, D>,
+    pub picks: Vec<Pick>,
+    /// Numbers of blocks or nodes, or counts.
+    pub numbers: [Vec<u32>; 2],
+}
+
+impl<T: Real, const D: usize> Worker<T, D> {
+    /// Finds the candidates of the block with this number.
+    #[inline]
+    pub fn gather(&mut self, sweep: &Sweep<'_, T, D>, number: usize) {
+        sweep.gather(number, &mut self.cursors, &mut self.candidates);
+    }
+}
+
+/// Workers that share this many blocks, as many as suit the pool.
+pub fn workers_for<T: Real, const D: usize>(
+    workers: &mut Vec<Worker<T, D>>,
+    blocks: usize,
+) -> &mut [Worker<T, D>] {
+    share_among(workers, blocks, parallel::uneven_task_count(blocks, BLOCKS_PER_TASK))
+}
+
+/// Exactly `tasks` workers that share this many blocks.
+pub fn share_among<T: Real, const D: usize>(
+    workers: &mut Vec<Worker<T, D>>,
+    blocks: usize,
+    tasks: usize,
+) -> &mut [Worker<T, D>] {
+    let workers = parallel::states(workers, tasks);
+    for (task, worker) in workers.iter_mut().enumerate() {
+        (worker.share, worker.found) = (parallel::share(blocks, task, tasks), 0);
+        worker.cursors.rewind();
+    }
+    workers
+}
+
+pub fn total_found<T: Real, const D: usize>(workers: &[Worker<T, D>]) -> usize {
+    workers.iter().map(|worker| worker.found).sum()
+}
+
+/// One task's part of a count that all tasks share. It reports only now and then, since each report
+/// takes the cache line from another core, and once more when it is dropped.
+pub struct Tally<'a> {
+    budget: &'a Budget,
+    unreported: u64,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(budget: &'a Budget) -> Self {
+        Self { budget, unreported: 0 }
+    }
+
+    /// Returns false once the count is known to be past its limit.
+    #[inline]
+    pub fn add(&mut self, amount: usize) -> bool {
+        const PER_REPORT: u64 = 1 << 16;
+        self.unreported += amount as u64;
+        self.unreported < PER_REPORT || self.budget.spend(std::mem::take(&mut self.unreported))
+    }
+}
+
+impl Drop for Tally<'_> {
+    fn drop(&mut self) {
+        self.budget.spend(self.unreported);
+    }
+}
+
+/// One task's blocks. Code that is compiled in the caller's crate gets them as a trait object.
+pub trait Blocks<T, const D: usize> {
+    /// Moves on to the next block, and gives it with its candidates.
+    fn next(&mut self) -> Option<&Candidates<T, D>>;
+}
+
+pub struct Task<'a, T: Real, const D: usize> {
+    pub sweep: &'a Sweep<'a, T, D>,
+    pub numbers: Range<usize>,
+    pub worker: &'a mut Worker<T, D>,
+}
+
+impl<T: Real, const D: usize> Blocks<T, D> for Task<'_, T, D> {
+    fn next(&mut self) -> Option<&Candidates<T, D>> {
+        self.worker.gather(self.sweep, self.numbers.next()?);
+        Some(&self.worker.candidates)
+    }
+}

@@ -1,0 +1,138 @@
+//! Bad input is refused with its cause, and changes nothing.
+
+use hitgrid::{Error, PointSearch};
+
+use crate::same_bits::on_threads;
+use crate::scenes::{Scene, columns};
+
+fn message<T>(result: Result<T, Error>) -> String {
+    result.err().expect("it is refused").to_string()
+}
+
+#[test]
+fn a_bad_coordinate_is_named() {
+    let (mut search, good) = (PointSearch::<3, f64>::new(), [0.0; 21]);
+    for (value, cause) in [
+        (f64::NAN, "z is not a finite number"),
+        (f64::NEG_INFINITY, "z is not a finite number"),
+        (-2e9, "z is -2e9, beyond the coordinate limit of ±1e9"),
+        (1e9 + 1.0, "z must be within the coordinate limit of ±1e9"),
+        (1e300, "z must be within the coordinate limit of ±1e9"),
+    ] {
+        for index in [0, 9, 20] {
+            let mut bad = good;
+            bad[index] = value;
+            let (bad, good) = ([&good[..], &good, &bad], [&good[..]; 3]);
+            assert_eq!(message(search.within(bad, 1.0)), format!("body {index}: {cause}"));
+            assert_eq!(message(search.nearest(bad, 1, None)), format!("body {index}: {cause}"));
+            assert_eq!(
+                message(search.between(good, bad, 1.0)),
+                format!("body {index} of the second set: {cause}")
+            );
+        }
+    }
+}
+
+#[test]
+fn a_bad_argument_is_named() {
+    let (mut search, two) = (PointSearch::<2>::new(), [&[0.0, 1.0][..]; 2]);
+    assert_eq!(message(search.within([&[0.0], &[]], 1.0)), "ys has 0 values for 1 bodies");
+    assert_eq!(message(search.within(two, -1.0)), "cutoff: cutoff is negative (-1)");
+    assert_eq!(message(search.within(two, f32::NAN)), "cutoff: cutoff is not a finite number");
+    assert_eq!(
+        message(search.nearest(two, 1, Some(-1.0))),
+        "max_distance: max_distance is negative (-1)"
+    );
+    assert_eq!(message(search.set_skin(f32::INFINITY)), "skin: skin is not a finite number");
+    search.set_periods([None, Some(0.0..4.0)]).unwrap();
+    assert_eq!(
+        message(search.set_periods([Some(0.0..1.0), Some(1.0..1.0)])),
+        "period of y: end must be above start"
+    );
+    assert_eq!(
+        message(search.set_periods([Some(f32::NAN..1.0), None])),
+        "period of x: start is not a finite number"
+    );
+    assert_eq!(
+        message(search.within(two, 2.01)),
+        "cutoff: cutoff must be at most half the period of y"
+    );
+
+    let mut near = search.between([&[0.0], &[0.0]], two, 2.0).unwrap();
+    let (mut totals, term) = ([[7.0]], |_, _, a: f32, b: f32| [a + b]);
+    assert_eq!(
+        message(near.sum(&mut [[0.0]; 2], |_, square| [square])),
+        "totals has 2 values for 1 bodies"
+    );
+    assert_eq!(
+        message(near.sum_with(&mut totals, &[], &[0.0; 2], term)),
+        "query_values has 0 values for 1 bodies"
+    );
+    assert_eq!(
+        message(near.sum_with(&mut totals, &[0.0], &[0.0], term)),
+        "point_values has 1 values for 2 bodies"
+    );
+    assert_eq!(
+        message(near.fold_batches(&mut [(); 0], |(), _| ())),
+        "states: its length must be at least 1"
+    );
+    assert_eq!(totals, [[7.0]]);
+}
+
+#[test]
+fn refused_points_leave_the_verlet_lists_and_the_statistics() {
+    let mut scene = Scene::<2, f32>::fluid(100);
+    let mut search = scene.search();
+    search.set_skin(0.1).unwrap();
+    scene.sort(&mut search);
+    let (stats, last) = (search.stats(), std::mem::replace(&mut scene.queries[1][99], f32::NAN));
+    assert!(search.within(columns(&scene.queries), 1.0).is_err());
+    assert_eq!(search.stats(), stats);
+    scene.queries[1][99] = last;
+    scene.sort(&mut search);
+    assert!(!search.stats().rebuilt);
+}
+
+#[test]
+fn a_list_may_reach_the_pair_limit_and_not_pass_it() {
+    let scene = Scene::<2, f32>::fluid(20_000);
+    for threads in [1, 3] {
+        on_threads(threads, || {
+            let mut search = scene.search();
+            let pairs = scene.sort(&mut search).pairs().unwrap().len();
+            for limit in [pairs, pairs - 1] {
+                search.set_pair_limit(limit);
+                let mut near = scene.sort(&mut search);
+                let refused = [
+                    near.pairs().is_err(),
+                    near.pairs_with_offsets().is_err(),
+                    near.neighbors().is_err(),
+                ];
+                assert_eq!(refused, [limit < pairs; 3]);
+                near.sum(&mut vec![[0.0]; 20_000], |_, square| [square]).unwrap();
+            }
+            search.set_pair_limit(40_000);
+            assert!(search.nearest(columns(&scene.queries), 2, None).is_ok());
+            assert!(matches!(
+                search.nearest(columns(&scene.queries), 3, None),
+                Err(Error::TooManyPairs { limit: 40_000, .. })
+            ));
+        });
+    }
+}
+
+#[test]
+fn a_pile_is_refused_without_visiting_all_its_pairs() {
+    let ones = vec![1.0; 300_000];
+    let pile = [&ones[..]; 2];
+    for threads in [1, 3] {
+        on_threads(threads, || {
+            let mut search = PointSearch::<2>::new();
+            search.set_pair_limit(100_000);
+            let mut near = search.within(pile, 1.0).unwrap();
+            assert!(near.pairs().is_err() && near.neighbors().is_err());
+            search.set_skin(0.5).unwrap();
+            assert!(matches!(search.within(pile, 1.0), Err(Error::TooManyPairs { .. })));
+        });
+    }
+}

@@ -1,0 +1,15 @@
+//! The point search, held to a brute force in `f64`.
+
+mod bad_input;
+mod cases;
+#[path = "../support/counting.rs"]
+mod counting;
+mod detector;
+mod memory;
+mod oracle;
+mod outputs;
+#[path = "../support/random.rs"]
+mod random;
+mod same_bits;
+mod scenes;
+mod verlet;
