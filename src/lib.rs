@@ -79,6 +79,7 @@ mod error;
 mod fault;
 mod geometry;
 mod hash;
+mod history;
 mod ids;
 #[cfg(doctest)]
 mod manual;
@@ -94,6 +95,7 @@ mod simd;
 #[cfg(feature = "tiled")]
 pub mod tiled;
 mod tiles;
+mod walls;
 mod world;
 
 pub use broad::{
@@ -107,10 +109,12 @@ pub use geometry::{
     Aabb, Manifold, PixelMask, PlacedShape, Pose, Proximity, Ray, Rotation, Shape, ShapeHit,
     ShapeView, Side, Sides, Vec2,
 };
+pub use history::*;
 pub use ids::{BodyHandle, BodyIndex, Cell, CellRange, TileId, TileLayerId, TileRef};
 pub use mover::{Character, MoveHit, Moved, Mover, Obstacle, Pushed, Response};
 pub use simd::SimdLevel;
 pub use tiles::{TileFilter, TileHit, TileKind, TileLayer};
+pub use walls::*;
 pub use world::{
     Body, BodyContact, BodyImpact, BodyMut, BodyRef, Event, EventKind, Hit, Layers, Matches,
     NearBodies, NearBody, QueryFilter, Separation, Target, World,

@@ -28,3 +28,6 @@ mod tiles {}
 
 #[doc = include_str!("../docs/world.md")]
 mod world {}
+
+#[doc = include_str!("../docs/grains.md")]
+mod grains {}

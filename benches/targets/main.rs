@@ -4,6 +4,7 @@ mod allocations;
 mod detector;
 #[path = "../../src/bin/hitgrid/bench/figures.rs"]
 mod figures;
+mod grains;
 mod headline;
 #[path = "../../src/bin/hitgrid/bench/machine.rs"]
 mod machine;
@@ -63,6 +64,8 @@ enum Section {
     World,
     /// A world with events, teams, fast bodies, fixed bodies or rays
     Workloads,
+    /// Contact history, walls and a silo's whole step
+    Grains,
     /// Rays, boxes and nearest bodies against parry and rstar
     Queries,
     /// The mover on a small and a large map, and against rapier
@@ -100,6 +103,7 @@ fn main() -> std::io::Result<()> {
             Section::Narrow => &[detector::narrow, world::narrow_polygons],
             Section::World => &[world::against_detector, world::shapes, world::among_fixed],
             Section::Workloads => &[workloads::workloads],
+            Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],
             Section::Mover => &[mover::mover],
         };

@@ -15,7 +15,7 @@ const ROWS: &[&[&str]] = &[
     &["tiles"],
     &["detector"],
     &["world"],
-    &["draw", "mover", "scenes", "tiled"],
+    &["draw", "history", "mover", "scenes", "tiled", "walls"],
 ];
 const OUTSIDE_THE_ROWS: &[&str] = &["bin", "lib", "manual"];
 

@@ -1,0 +1,247 @@
+//! An approximate Voronoi diagram of the segments: a quadtree whose cells each list the segments
+//! that may be nearest to a point in them. A grid stands in for its upper levels.
+
+use std::ops::Range;
+
+use super::bvh::Bounds;
+use super::segment::Segment;
+use crate::geometry::Precise;
+
+/// Every list has at least this many entries, which a search tests with no branch.
+pub(super) const SHORT_LIST: usize = 4;
+/// With more segments than this, the BVH is quicker than a list.
+const LONG_LIST: usize = 64;
+/// A point's column and row have this many bits, one for each level.
+const DEPTH: u32 = 30;
+/// The grid has about this many cells for each segment, within `GRID_LEVELS`.
+const GRID_CELLS_PER_SEGMENT: usize = 16;
+const GRID_LEVELS: Range<u32> = 7..10;
+/// Bounds on the memory, and on the tests that building takes. Past them, lists stay longer.
+const CELLS_PER_SEGMENT: usize = 64;
+const MAX_CELLS: usize = 1 << 22;
+const TESTS_PER_SEGMENT: usize = 2048;
+const MAX_TESTS: usize = 1 << 26;
+/// A cell this many times its width from every wall is not split, if its list is long or short.
+const FAR_WITH_LONG_LIST: f64 = 6.0;
+const FAR_WITH_SHORT_LIST: f64 = 24.0;
+/// Where many segments are equally near, no cell has a short list. Splitting stops after this
+/// many levels that did not shorten it.
+const MAX_FRUITLESS_SPLITS: u32 = 3;
+
+/// The flag of a link to four children, and not to a list.
+const SPLIT: u32 = 1 << 31;
+/// The link to the empty list, which sends a search to the BVH.
+const NO_LIST: u32 = 0;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Cell {
+    /// No point in the cell is nearer than this to a wall.
+    pub clearance: f32,
+    link: u32,
+}
+
+impl Cell {
+    #[inline(always)]
+    pub fn is_split(self) -> bool {
+        self.link & SPLIT != 0
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Cells {
+    corner: Precise,
+    /// Columns of the deepest level in a unit of length.
+    scale: f64,
+    pub grid_level: u32,
+    grid: Vec<Cell>,
+    tree: Vec<Cell>,
+    /// Each list is its length, and then its segments in order, padded to a short list.
+    lists: Vec<u32>,
+}
+
+/// A cell that is yet to be split or given its list.
+struct Pending {
+    at: usize,
+    center: Precise,
+    candidates: Range<usize>,
+    fruitless_splits: u32,
+}
+
+impl Cells {
+    /// `margin` must cover the rounding of a distance, or of a position, near the walls.
+    pub fn new(segments: &[[f32; 4]], bounds: Bounds, margin: f64) -> Self {
+        // Bodies are often a little outside the walls' bounds.
+        let side = (bounds.max - bounds.min).extent() * 1.25 + margin * 1e6;
+        let center = (bounds.min + bounds.max) * 0.5;
+        let grid_level = (segments.len() * GRID_CELLS_PER_SEGMENT).ilog2().div_ceil(2);
+        let mut cells = Self {
+            corner: center - Precise::new(side, side) * 0.5,
+            scale: f64::from(1 << DEPTH) / side,
+            grid_level: grid_level.clamp(GRID_LEVELS.start, GRID_LEVELS.end - 1),
+            grid: Vec::new(),
+            tree: vec![Cell::default()],
+            lists: vec![0; 1 + SHORT_LIST],
+        };
+        cells.grow_tree(segments, center, side, margin);
+        cells.fill_grid(segments.len());
+        cells
+    }
+
+    /// Splits level by level, so that a budget that runs out leaves all parts equally fine.
+    fn grow_tree(&mut self, segments: &[[f32; 4]], center: Precise, mut side: f64, margin: f64) {
+        let grid_cells = 1 << (2 * self.grid_level);
+        let max_cells = MAX_CELLS.min(2 * grid_cells + CELLS_PER_SEGMENT * segments.len());
+        let mut tests_left = MAX_TESTS.min(16 * grid_cells + TESTS_PER_SEGMENT * segments.len());
+        let mut candidates: Vec<u32> = (0..segments.len() as u32).collect();
+        let mut pending =
+            vec![Pending { at: 0, center, candidates: 0..segments.len(), fruitless_splits: 0 }];
+        for level in 0..=DEPTH {
+            let (mut children, mut kept) = (Vec::new(), Vec::new());
+            for cell in pending {
+                let (inherited, first) = (&candidates[cell.candidates], kept.len());
+                let half = side / 2.0 + margin;
+                let clearance = prune(segments, inherited, cell.center, half, margin, &mut kept);
+                let count = kept.len() - first;
+                let fruitless_splits =
+                    if count == inherited.len() { cell.fruitless_splits + 1 } else { 0 };
+                let is_worth_splitting = if count > LONG_LIST {
+                    clearance < FAR_WITH_LONG_LIST * side
+                } else {
+                    level < self.grid_level
+                        || count > SHORT_LIST
+                            && clearance < FAR_WITH_SHORT_LIST * side
+                            && (fruitless_splits < MAX_FRUITLESS_SPLITS || count > 4 * SHORT_LIST)
+                };
+                let is_affordable = self.tree.len() < max_cells && 4 * count <= tests_left;
+                let link = if is_worth_splitting && is_affordable && level < DEPTH {
+                    tests_left -= 4 * count;
+                    let at = self.tree.len();
+                    self.tree.extend([Cell::default(); 4]);
+                    children.extend(corners(side / 4.0).into_iter().zip(at..).map(|(way, at)| {
+                        let (center, candidates) = (cell.center + way, first..first + count);
+                        Pending { at, center, candidates, fruitless_splits }
+                    }));
+                    at as u32 | SPLIT
+                } else {
+                    let link = self.push_list(&kept[first..]);
+                    kept.truncate(first);
+                    link
+                };
+                self.tree[cell.at] = Cell { clearance: (clearance as f32).next_down(), link };
+            }
+            (pending, candidates, side) = (children, kept, side / 2.0);
+        }
+    }
+
+    fn fill_grid(&mut self, segment_count: usize) {
+        let all: Vec<u32> = (0..segment_count.min(LONG_LIST + 1) as u32).collect();
+        let outside = self.push_list(&all);
+        let (last, shift) = ((1 << self.grid_level) - 1, DEPTH - self.grid_level);
+        let places = (0..=last).flat_map(|row| (0..=last).map(move |column| [column, row]));
+        let grid = places.map(|place| {
+            let mut cell = self.tree[0];
+            for level in 0..self.grid_level {
+                if cell.is_split() {
+                    cell = self.child(cell, level, place.map(|at| at << shift));
+                }
+            }
+            // Points beyond the grid fall in its border. They are farther still from every
+            // wall, so its clearances hold for them, but its lists do not.
+            let is_border = place.iter().any(|&at| at == 0 || at == last);
+            if is_border { Cell { link: outside, ..cell } } else { cell }
+        });
+        self.grid = grid.collect();
+    }
+
+    fn push_list(&mut self, segments: &[u32]) -> u32 {
+        if segments.len() > LONG_LIST {
+            return NO_LIST;
+        }
+        let link = self.lists.len();
+        self.lists.push(segments.len() as u32);
+        self.lists.extend(segments);
+        self.lists.resize(self.lists.len().max(link + 1 + SHORT_LIST), segments[0]);
+        link as u32
+    }
+
+    /// The column and row of a point at the deepest level.
+    #[inline(always)]
+    pub fn place(&self, point: Precise) -> [u32; 2] {
+        // Adding 2⁵² leaves the nearest integer in the low bits. Unlike a cast, it vectorizes.
+        const TO_INTEGER: f64 = (1u64 << 52) as f64;
+        const LAST: f64 = ((1 << DEPTH) - 1) as f64;
+        let (x, y) = (point.x - self.corner.x, point.y - self.corner.y);
+        let (x, y) = (x * self.scale - 0.5, y * self.scale - 0.5);
+        let (x, y) = (if x > 0.0 { x } else { 0.0 }, if y > 0.0 { y } else { 0.0 });
+        let (x, y) = (if x < LAST { x } else { LAST }, if y < LAST { y } else { LAST });
+        [(x + TO_INTEGER).to_bits() as u32, (y + TO_INTEGER).to_bits() as u32]
+    }
+
+    #[inline(always)]
+    pub fn grid_position(&self, [column, row]: [u32; 2]) -> u32 {
+        let shift = DEPTH - self.grid_level;
+        (row >> shift) << self.grid_level | column >> shift
+    }
+
+    #[inline(always)]
+    pub fn grid(&self) -> &[Cell] {
+        &self.grid
+    }
+
+    /// The child that holds a place, of a split cell at `level`.
+    #[inline(always)]
+    pub fn child(&self, cell: Cell, level: u32, [column, row]: [u32; 2]) -> Cell {
+        let shift = DEPTH - 1 - level;
+        self.tree[((cell.link & !SPLIT) + (row >> shift & 1) * 2 + (column >> shift & 1)) as usize]
+    }
+
+    /// Of a cell that is not split: the length of its list, and the first entries.
+    #[inline(always)]
+    pub fn short_list(&self, cell: Cell) -> (usize, [u32; SHORT_LIST]) {
+        let list = &self.lists[cell.link as usize..][..1 + SHORT_LIST];
+        (list[0] as usize, std::array::from_fn(|at| list[1 + at]))
+    }
+
+    /// Of a cell that is not split: its whole list, which is empty if it would be too long.
+    #[inline(always)]
+    pub fn list(&self, cell: Cell) -> &[u32] {
+        let list = &self.lists[cell.link as usize..];
+        &list[1..=list[0] as usize]
+    }
+}
+
+/// From the center of a square to its corners, in the order of a cell's children.
+fn corners(half: f64) -> [Precise; 4] {
+    [[-half, -half], [half, -half], [-half, half], [half, half]].map(|[x, y]| Precise::new(x, y))
+}
+
+/// Appends the candidates that may be nearest somewhere in a square, and returns its clearance.
+///
+/// The distance to a segment is convex, so it is never below its tangent plane at the center. If
+/// that plane is above the distance to another segment at all four corners, it is so throughout.
+fn prune(
+    segments: &[[f32; 4]],
+    candidates: &[u32],
+    center: Precise,
+    half: f64,
+    margin: f64,
+    kept: &mut Vec<u32>,
+) -> f64 {
+    let segment = |index: u32| Segment::new(segments[index as usize]);
+    let by_distance = candidates.iter().map(|&at| (segment(at).distance_squared(center), at));
+    let (_, nearest) = by_distance.min_by(|a, b| a.0.total_cmp(&b.0)).expect("no list is empty");
+    let corners = corners(half);
+    let to_beat = corners.map(|way| segment(nearest).distance_squared(center + way).sqrt());
+    let mut clearance = f64::MAX;
+    for &index in candidates {
+        let offset = segment(index).project(center).offset;
+        let distance = offset.length();
+        let slope = if distance > margin { offset * (1.0 / distance) } else { Precise::ZERO };
+        let lowest = corners.map(|way| distance + slope.dot(way) - 2.0 * margin);
+        if index == nearest || lowest.iter().zip(&to_beat).any(|(own, other)| own <= other) {
+            kept.push(index);
+            clearance = lowest.into_iter().fold(clearance, f64::min);
+        }
+    }
+    clearance
+}

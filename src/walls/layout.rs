@@ -1,0 +1,107 @@
+//! The segments of all the walls, and what is built from them once.
+
+use super::bvh::{Bounds, Bvh};
+use super::cells::Cells;
+use super::contact::SAME_DIRECTION;
+use super::segment::Segment;
+use super::{SegmentId, Wall, Walls};
+use crate::error::Error;
+use crate::fault::Fault;
+use crate::geometry::Precise;
+use crate::profile::zone;
+
+/// Far more than the relative error of a distance in `f64`, and far less than that of an `f32`.
+const ROUNDING: f64 = 1e-13;
+/// Where very many segments meet, each is tried against only this many for a straight joint.
+const MAX_TRIED_AT_JOINT: usize = 16;
+
+/// Segments are numbered through all the walls, in order. There is at least one.
+#[derive(Debug)]
+pub(super) struct Layout {
+    /// The x and y of each segment's start and end.
+    pub segments: Vec<[f32; 4]>,
+    pub ids: Vec<SegmentId>,
+    /// For each segment, the first of those that it forms one smooth line with.
+    pub faces: Vec<u32>,
+    pub cells: Cells,
+    pub bvh: Bvh,
+}
+
+impl Layout {
+    /// `None` if there are no walls.
+    pub fn new(walls: impl Iterator<Item = Wall>) -> Result<Option<Self>, Error> {
+        zone!("build walls");
+        let (mut segments, mut ids) = (Vec::new(), Vec::new());
+        for (number, wall) in walls.enumerate() {
+            check(&wall, segments.len()).map_err(Error::argument("walls"))?;
+            let points = &wall.points;
+            let ends = points[1..].iter().chain(wall.is_closed.then_some(&points[0]));
+            for (index, (start, end)) in points.iter().zip(ends).enumerate() {
+                // Adding zero turns -0 into 0, so that equal points have equal bits.
+                segments.push([start.x, start.y, end.x, end.y].map(|value| value + 0.0));
+                ids.push(SegmentId::new(number as u32, index as u32));
+            }
+        }
+        if segments.is_empty() {
+            return Ok(None);
+        }
+        let precise = segments.iter().copied().map(Segment::new);
+        let bounds = Bounds::around(precise.flat_map(|segment| [segment.start, segment.end]));
+        let magnitude = bounds.min.extent().max(bounds.max.extent());
+        let margin = magnitude.max(f32::MIN_POSITIVE.into()) * ROUNDING;
+        Ok(Some(Self {
+            faces: faces(&segments),
+            cells: Cells::new(&segments, bounds, margin),
+            bvh: Bvh::new(&segments, (bounds.max - bounds.min).extent() + margin, margin),
+            segments,
+            ids,
+        }))
+    }
+
+    #[inline(always)]
+    pub fn segment(&self, index: u32) -> Segment {
+        Segment::new(self.segments[index as usize])
+    }
+}
+
+fn check(wall: &Wall, segments_so_far: usize) -> Result<(), Fault> {
+    if wall.points.len() < 2 {
+        return Err(Fault::OutOfRange { name: "a wall's points", must_be: "two or more" });
+    }
+    if segments_so_far + wall.points.len() - usize::from(!wall.is_closed) > Walls::MAX_SEGMENTS {
+        return Err(Fault::TooMany("segments", Walls::MAX_SEGMENTS));
+    }
+    wall.points.iter().try_for_each(|point| point.check())
+}
+
+/// Joins the segments that share an end and run straight on, by union-find.
+fn faces(segments: &[[f32; 4]]) -> Vec<u32> {
+    let mut ends: Vec<([u32; 2], u32, Precise)> = Vec::with_capacity(2 * segments.len());
+    for (index, &row) in (0..).zip(segments) {
+        let ([start_x, start_y, end_x, end_y], way) =
+            (row.map(f32::to_bits), Segment::new(row).direction());
+        ends.extend([([start_x, start_y], index, way), ([end_x, end_y], index, -way)]);
+    }
+    ends.sort_unstable_by_key(|&(point, index, _)| (point, index));
+    let mut parents: Vec<u32> = (0..segments.len() as u32).collect();
+    for joint in ends.chunk_by(|a, b| a.0 == b.0) {
+        for (at, &(_, first, way)) in joint.iter().enumerate() {
+            for &(_, second, other_way) in joint[at + 1..].iter().take(MAX_TRIED_AT_JOINT) {
+                if way.cross(other_way).abs() < -way.dot(other_way) * SAME_DIRECTION {
+                    let (first, second) = (root(&mut parents, first), root(&mut parents, second));
+                    parents[first.max(second) as usize] = first.min(second);
+                }
+            }
+        }
+    }
+    (0..segments.len() as u32).map(|segment| root(&mut parents, segment)).collect()
+}
+
+fn root(parents: &mut [u32], mut segment: u32) -> u32 {
+    while parents[segment as usize] != segment {
+        let grandparent = parents[parents[segment as usize] as usize];
+        parents[segment as usize] = grandparent;
+        segment = grandparent;
+    }
+    segment
+}

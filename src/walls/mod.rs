@@ -1,0 +1,217 @@
+//! Walls for the circles and points in a simulation's own arrays.
+//!
+//! Both searches first find each body's nearest segment (`nearest`), from a diagram that is built
+//! once (`cells`). Only the circles that overlap theirs go on to `contact`.
+
+mod bvh;
+mod cells;
+mod contact;
+mod layout;
+mod nearest;
+mod segment;
+mod wall;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use self::contact::ContactFinder;
+use self::layout::Layout;
+use self::nearest::{BLOCK, Block, Search};
+use self::segment::{Segment, Transform};
+pub use self::wall::{NearWall, SegmentId, Wall, WallContact};
+use crate::broad::{Bodies, DEFAULT_PAIR_LIMIT};
+use crate::error::{Culprit, Error};
+use crate::geometry::{Pose, Vec2, check_length};
+use crate::parallel;
+use crate::profile::{plot, zone};
+use crate::scratch::{Scratch, room};
+use crate::simd::{Isa, SimdLevel};
+
+/// With fewer bodies than this for each task, waking a thread costs more than it saves.
+const BODIES_PER_TASK: usize = 16_000;
+
+/// Segments, polylines and outlines that are built once and move as a whole, searched against
+/// circles or points in slices that the caller owns.
+///
+/// ```
+/// use hitgrid::{Vec2, Wall, Walls};
+///
+/// let mut walls = Walls::new([Wall::polyline([[0.0, 5.0], [0.0, 0.0], [5.0, 0.0]])])?;
+/// let contacts = walls.contacts(&[0.75], &[0.5], &[1.0])?;
+/// let pushes: Vec<Vec2> = contacts.iter().map(|contact| contact.normal * contact.depth).collect();
+/// assert_eq!(pushes, [Vec2::new(0.25, 0.0), Vec2::new(0.0, 0.5)]);
+/// # Ok::<(), hitgrid::Error>(())
+/// ```
+///
+/// A clone shares what was built, and has a pose of its own.
+#[derive(Clone)]
+pub struct Walls {
+    layout: Option<Arc<Layout>>,
+    pose: Pose,
+    isa: Isa,
+    pair_limit: usize,
+    buffers: Scratch<Buffers>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    contacts: Vec<(Vec<WallContact>, ContactFinder)>,
+    nearest: Vec<(Vec<NearWall>, ())>,
+    /// The radii of points, for the check that circles get.
+    zeros: Vec<f32>,
+}
+
+impl Walls {
+    /// The most segments in all the walls together.
+    pub const MAX_SEGMENTS: usize = 1 << 20;
+
+    /// Builds the walls, at the identity pose. They may meet, cross and overlap in any way.
+    ///
+    /// # Errors
+    /// If a point breaks the rules of geometry, a wall has fewer than two points, or there are
+    /// more than [`Self::MAX_SEGMENTS`].
+    pub fn new(walls: impl IntoIterator<Item = Wall>) -> Result<Self, Error> {
+        Ok(Self {
+            layout: Layout::new(walls.into_iter())?.map(Arc::new),
+            pose: Pose::IDENTITY,
+            isa: Isa::default(),
+            pair_limit: DEFAULT_PAIR_LIMIT,
+            buffers: Scratch::default(),
+        })
+    }
+
+    /// The contacts of circles with the walls, in order of body and then of segment.
+    ///
+    /// A circle gets one contact for each distinct face that it touches: two in a corner, but one
+    /// on a straight or convex joint. A face that another hides from its center gives none.
+    ///
+    /// # Errors
+    /// If the slices differ in length, a circle breaks the rules of geometry, or more pairs of a
+    /// circle and a segment overlap than the [pair limit](Self::set_pair_limit).
+    pub fn contacts(
+        &mut self,
+        xs: &[f32],
+        ys: &[f32],
+        radii: &[f32],
+    ) -> Result<&[WallContact], Error> {
+        zone!("wall contacts");
+        Bodies::circles(xs, ys, radii).check(self.isa, Culprit::Index)?;
+        let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
+        let search = Search { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
+        let (limit, pairs) = (self.pair_limit, AtomicUsize::new(0));
+        let is_over_limit = |more: usize| pairs.load(Ordering::Relaxed) + more > limit;
+        let parts = &mut self.buffers.contacts;
+        let contacts = in_blocks(parts, xs.len(), |block, bodies, contacts, finder| {
+            block.search(&search, bodies.clone(), &radii[bodies]);
+            let mut found = 0;
+            for circle in block.within_reach() {
+                if is_over_limit(found) {
+                    break;
+                }
+                found += finder.find(layout, search.transform, circle, contacts);
+            }
+            pairs.fetch_add(found, Ordering::Relaxed);
+        });
+        if is_over_limit(0) {
+            return Err(Error::TooManyPairs { limit });
+        }
+        plot!("wall contacts", contacts.len());
+        Ok(contacts)
+    }
+
+    /// The nearest point of the walls for each body that has one less than `distance` away, in
+    /// order of body.
+    ///
+    /// # Errors
+    /// If the slices differ in length, a position breaks the rules of geometry, or the distance is
+    /// negative or beyond the coordinate limit.
+    pub fn nearest(&mut self, xs: &[f32], ys: &[f32], distance: f32) -> Result<&[NearWall], Error> {
+        zone!("nearest walls");
+        check_length("distance", distance).map_err(Error::argument("distance"))?;
+        let Buffers { nearest, zeros, .. } = &mut *self.buffers;
+        Bodies::circles(xs, ys, room(zeros, xs.len())).check(self.isa, Culprit::Index)?;
+        let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
+        let search = Search { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
+        let reaches = [distance; BLOCK];
+        Ok(in_blocks(nearest, xs.len(), |block, bodies, found, ()| {
+            block.search(&search, bodies, &reaches);
+            block.report(&search, found);
+        }))
+    }
+
+    /// Where the walls are.
+    pub fn pose(&self) -> Pose {
+        self.pose
+    }
+
+    /// Moves and turns all the walls together. Nothing is rebuilt.
+    ///
+    /// # Errors
+    /// If the pose breaks the rules of geometry.
+    pub fn set_pose(&mut self, pose: impl Into<Pose>) -> Result<(), Error> {
+        let pose = pose.into();
+        pose.check().map_err(Error::argument("pose"))?;
+        self.pose = pose;
+        Ok(())
+    }
+
+    /// Each segment with its two ends, where the pose puts them.
+    pub fn segments(&self) -> impl Iterator<Item = (SegmentId, [Vec2; 2])> {
+        let transform = Transform::new(self.pose);
+        let all = self.layout.iter().flat_map(|layout| layout.ids.iter().zip(&layout.segments));
+        all.map(move |(&id, &row)| {
+            let Segment { start, end } = Segment::new(row);
+            (id, [transform.to_world(start), transform.to_world(end)])
+        })
+    }
+
+    /// Forces a SIMD level.
+    ///
+    /// # Errors
+    /// If this processor cannot run it.
+    pub fn set_simd(&mut self, level: SimdLevel) -> Result<(), Error> {
+        self.isa = Isa::new(level)?;
+        Ok(())
+    }
+
+    /// Replaces [`DEFAULT_PAIR_LIMIT`] as the most pairs of a circle and a segment that may overlap.
+    pub fn set_pair_limit(&mut self, limit: usize) {
+        self.pair_limit = limit;
+    }
+}
+
+/// Runs `search` on each block of the bodies, and joins what it finds in their order. Each task
+/// has a list and a state in `parts`.
+fn in_blocks<T: Copy + Send + Sync, State: Default + Send>(
+    parts: &mut Vec<(Vec<T>, State)>,
+    bodies: usize,
+    search: impl Fn(&mut Block, Range<usize>, &mut Vec<T>, &mut State) + Sync,
+) -> &[T] {
+    let tasks = parallel::task_count(bodies, BODIES_PER_TASK);
+    let parts = parallel::states(parts, tasks);
+    let capacity = parts[0].0.capacity();
+    parallel::for_each(parts, |task, (found, state)| {
+        found.clear();
+        let (share, mut block) = (parallel::share(bodies, task, tasks), Block::new());
+        for start in share.clone().step_by(BLOCK) {
+            search(&mut block, start..share.end.min(start + BLOCK), found, state);
+        }
+    });
+    let ((all, _), later) = parts.split_first_mut().expect("there is a task");
+    later.iter_mut().for_each(|(part, _)| parallel::append(all, part));
+    if all.capacity() != capacity {
+        // Leave room, so that a scene's small changes allocate nothing.
+        all.reserve_exact(all.len() / 4 + BLOCK);
+    }
+    all
+}
+
+impl fmt::Debug for Walls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let segments = self.layout.as_ref().map_or(0, |layout| layout.segments.len());
+        let mut fields = f.debug_struct("Walls");
+        fields.field("segments", &segments).field("pose", &self.pose).finish_non_exhaustive()
+    }
+}

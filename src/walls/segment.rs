@@ -1,0 +1,108 @@
+//! One segment against one point, in `f64`: a wall may be millions of times as long as a grain.
+
+use crate::geometry::{Pose, Precise, Vec2};
+
+/// A segment in the walls' own coordinates.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Segment {
+    pub start: Precise,
+    pub end: Precise,
+}
+
+/// How a point lies against the nearest point of a segment.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Projection {
+    /// From the segment to the point.
+    pub offset: Precise,
+    /// Whether the nearest point is one of the segment's ends.
+    pub at_end: bool,
+}
+
+impl Segment {
+    #[inline(always)]
+    pub fn new([start_x, start_y, end_x, end_y]: [f32; 4]) -> Self {
+        Self { start: Vec2::new(start_x, start_y).into(), end: Vec2::new(end_x, end_y).into() }
+    }
+
+    #[inline(always)]
+    pub fn direction(self) -> Precise {
+        self.end - self.start
+    }
+
+    /// Segments that share an end give the same bits there, so ties at a joint are exact. It has
+    /// no branch, so that loops over it become vector code.
+    #[inline(always)]
+    pub fn project(self, point: Precise) -> Projection {
+        let (direction, from_start) = (self.direction(), point - self.start);
+        let (along, length_squared) = (from_start.dot(direction), direction.dot(direction));
+        // Built on the perpendicular, the offset has the right direction however short it is.
+        let across = direction.outward() * (from_start.cross(direction) / length_squared);
+        let (before, beyond) = (along <= 0.0, along >= length_squared);
+        let offset = Precise::select(beyond, point - self.end, across);
+        Projection { offset: Precise::select(before, from_start, offset), at_end: before | beyond }
+    }
+
+    #[inline(always)]
+    pub fn distance_squared(self, point: Precise) -> f64 {
+        let offset = self.project(point).offset;
+        offset.dot(offset)
+    }
+
+    /// The unit vector along an offset from the segment, and the offset's length. With no offset
+    /// it is the segment's perpendicular, or `otherwise` if the segment is a point.
+    #[inline(always)]
+    pub fn normal(self, offset: Precise, otherwise: Precise) -> (Precise, f64) {
+        let (direction, is_apart) = (self.direction(), offset.dot(offset) > 0.0);
+        let side = Precise::select(direction.dot(direction) > 0.0, -direction.outward(), otherwise);
+        let way = Precise::select(is_apart, offset, side);
+        let length = way.length();
+        (way * (1.0 / length), if is_apart { length } else { 0.0 })
+    }
+
+    /// Whether the way between two points passes through the segment, from one side to the other.
+    pub fn separates(self, from: Precise, to: Precise) -> bool {
+        let side = |point: Precise| self.direction().cross(point - self.start);
+        let turn = |end: Precise| (to - from).cross(end - from);
+        side(from) * side(to) < 0.0 && turn(self.start) * turn(self.end) <= 0.0
+    }
+
+    /// The largest magnitude of its coordinates, which sets how much they were rounded.
+    pub fn magnitude(self) -> f64 {
+        self.start.extent().max(self.end.extent())
+    }
+}
+
+/// A [`Pose`] in `f64`, with an axis of unit length so that it keeps distances.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Transform {
+    origin: Precise,
+    axis: Precise,
+}
+
+impl Transform {
+    pub fn new(pose: Pose) -> Self {
+        let axis = Precise::from(pose.rotation);
+        Self { origin: pose.position.into(), axis: axis / axis.length() }
+    }
+
+    /// The world's +x in the walls' coordinates.
+    #[inline(always)]
+    pub fn world_x(self) -> Precise {
+        Precise::new(self.axis.x, -self.axis.y)
+    }
+
+    #[inline(always)]
+    pub fn to_local(self, x: f32, y: f32) -> Precise {
+        (Precise::from(Vec2::new(x, y)) - self.origin).turned(self.world_x())
+    }
+
+    #[inline(always)]
+    pub fn to_world(self, point: Precise) -> Vec2 {
+        (point.turned(self.axis) + self.origin).rounded()
+    }
+
+    #[inline(always)]
+    pub fn direction_to_world(self, direction: Precise) -> Vec2 {
+        direction.turned(self.axis).rounded()
+    }
+}

@@ -1,0 +1,93 @@
+//! What walls are made of, and what a search of them finds.
+
+use crate::geometry::Vec2;
+use crate::ids::BodyIndex;
+
+/// A line of one or more segments, for [`Walls::new`](super::Walls::new). It has no thickness, and
+/// both of its sides are solid.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Wall {
+    pub(super) points: Vec<Vec2>,
+    pub(super) is_closed: bool,
+}
+
+impl Wall {
+    /// One segment. If its ends are equal, it is a point.
+    pub fn segment(a: impl Into<Vec2>, b: impl Into<Vec2>) -> Self {
+        Self::polyline([a.into(), b.into()])
+    }
+
+    /// An open line, whose segment `i` runs from point `i` to the next.
+    pub fn polyline(points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
+        Self { points: points.into_iter().map(Into::into).collect(), is_closed: false }
+    }
+
+    /// A polyline with one more segment, from the last point to the first. It may be concave, and
+    /// in either winding. It is hollow, so it serves as a container or as an obstacle.
+    pub fn outline(points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
+        Self { is_closed: true, ..Self::polyline(points) }
+    }
+}
+
+/// Names one segment among [`Walls`](super::Walls).
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct SegmentId {
+    wall: u32,
+    index: u32,
+}
+
+impl SegmentId {
+    /// The segment at position `index` along the wall at position `wall`.
+    pub const fn new(wall: u32, index: u32) -> Self {
+        Self { wall, index }
+    }
+
+    /// The position of its wall among those given to [`Walls::new`](super::Walls::new).
+    #[inline]
+    pub const fn wall(self) -> usize {
+        self.wall as usize
+    }
+
+    /// Its position along that wall.
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+/// A circle that overlaps a wall. Moving it by `normal * depth` is its shortest way out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct WallContact {
+    /// The circle.
+    pub body: BodyIndex,
+    /// The segment that it touches.
+    pub segment: SegmentId,
+    /// A name for the contact that lasts while the circle crosses straight joints: the first of
+    /// the segments that are joined end to end with no turn. No two contacts of a circle share
+    /// it: a second contact with one smooth curve has its own `segment` here.
+    pub face: SegmentId,
+    /// The point of the segment that is nearest to the circle's center.
+    pub point: Vec2,
+    /// A unit vector from that point toward the center. For a center on the segment, it is the
+    /// [perpendicular](Vec2::perpendicular) of the segment's direction.
+    pub normal: Vec2,
+    /// How far they overlap along the normal.
+    pub depth: f32,
+}
+
+/// The point of all the walls that is nearest to a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NearWall {
+    /// The body.
+    pub body: BodyIndex,
+    /// The segment that the point is on; of several equally near, the first.
+    pub segment: SegmentId,
+    /// The point.
+    pub point: Vec2,
+    /// A unit vector from the point toward the body, as for a [`WallContact`].
+    pub normal: Vec2,
+    /// How far the body is from the point.
+    pub distance: f32,
+}
