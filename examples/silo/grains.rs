@@ -123,11 +123,20 @@ fn contact_force(
     stretch: &mut f32,
 ) -> (Vec2, f32) {
     let tangent = normal.perpendicular();
-    let pressure = (STIFFNESS * depth - DAMPING * velocity.dot(normal)).max(0.0);
+    let pressure = at_least(STIFFNESS * depth - DAMPING * velocity.dot(normal), 0.0);
     // Past Coulomb's limit the contact slides, and the spring stretches no further.
     let limit = pressure * (FRICTION / SHEAR_STIFFNESS);
     let slip = velocity.dot(tangent) - rim_speed;
-    *stretch = (*stretch + slip * TIME_STEP).max(-limit).min(limit);
+    *stretch = at_most(at_least(*stretch + slip * TIME_STEP, -limit), limit);
     let shear = -SHEAR_STIFFNESS * *stretch;
     (normal * pressure + tangent * shear, shear)
+}
+
+/// One instruction, where `f32::max` spends three more on NaN.
+fn at_least(value: f32, least: f32) -> f32 {
+    if value > least { value } else { least }
+}
+
+fn at_most(value: f32, most: f32) -> f32 {
+    if value < most { value } else { most }
 }

@@ -58,7 +58,7 @@ fn run() -> Outcome<()> {
 
 fn simulate(count: usize) -> Outcome<Svg> {
     let hopper = Hopper::holding(count);
-    let mut silo = Silo::new(hopper.fill(count, 2.0 * RADII.end), silo::walls(hopper, false)?);
+    let mut silo = Silo::new(hopper.fill(count, 2.0 * RADII.end), silo::walls(hopper, false)?)?;
     let time = settle(&mut silo, hopper)?;
     println!("{count} grains came to rest in the closed silo by time {time}");
 
@@ -157,6 +157,6 @@ fn a_small_silo_rests_and_drains() {
 #[test]
 fn a_grain_that_leaves_a_closed_silo_is_noticed() {
     let hopper = Hopper::holding(500);
-    let mut silo = Silo::new(hopper.fill(500, 1.2), silo::walls(hopper, true).unwrap());
+    let mut silo = Silo::new(hopper.fill(500, 1.2), silo::walls(hopper, true).unwrap()).unwrap();
     assert!(settle(&mut silo, hopper).unwrap_err().to_string().contains("passed a wall"));
 }

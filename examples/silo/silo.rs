@@ -1,16 +1,18 @@
 //! One step of the simulation: everything that it asks of hitgrid.
 
-use hitgrid::{ContactHistory, Detector, Error, SegmentId, Vec2, Wall, Walls};
+use hitgrid::{ContactHistory, ContactTracker, Error, SegmentId, Vec2, Wall, Walls};
 
 use super::grains::Grains;
 use super::hopper::Hopper;
 
+/// How far apart two grains may be and still be watched for a contact.
+pub const SKIN: f32 = 0.6;
+
 pub struct Silo {
     pub grains: Grains,
     pub walls: Walls,
-    detector: Detector,
     /// The stretch of each contact's friction spring.
-    springs: ContactHistory<(u32, u32), f32>,
+    springs: ContactTracker<u32, f32>,
     wall_springs: ContactHistory<(u32, SegmentId), f32>,
 }
 
@@ -23,18 +25,17 @@ pub fn walls(hopper: Hopper, is_open: bool) -> Result<Walls, Error> {
 }
 
 impl Silo {
-    pub fn new(grains: Grains, walls: Walls) -> Self {
-        let (springs, wall_springs) = (ContactHistory::new(), ContactHistory::new());
-        Self { grains, walls, detector: Detector::default(), springs, wall_springs }
+    pub fn new(grains: Grains, walls: Walls) -> Result<Self, Error> {
+        let (springs, wall_springs) = (ContactTracker::new(SKIN)?, ContactHistory::new());
+        Ok(Self { grains, walls, springs, wall_springs })
     }
 
     /// Moves on by one time step, and returns the number of contacts.
     pub fn step(&mut self) -> Result<usize, Error> {
-        let Self { grains, walls, detector, springs, wall_springs } = self;
+        let Self { grains, walls, springs, wall_springs } = self;
 
-        let contacts = detector.circles(&grains.xs, &grains.ys, &grains.radii)?;
-        let ids = &grains.ids[..];
-        let stretches = springs.update(contacts, |contact| (ids[contact.a], ids[contact.b]))?;
+        let (contacts, stretches) =
+            springs.circles(&grains.ids, &grains.xs, &grains.ys, &grains.radii)?;
         for (contact, stretch) in contacts.iter().zip(stretches) {
             let pair = [contact.a.get(), contact.b.get()];
             grains.collide(pair, contact.normal, contact.depth, stretch);

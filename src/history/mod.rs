@@ -2,10 +2,13 @@
 //!
 //! An update joins this frame's keys with the last frame's. Contacts come in much the same order
 //! in every frame, so `window` matches most of them in one pass that stays in the cache, and
-//! `join` matches the rest wherever they are.
+//! `join` matches the rest wherever they are. `tracker` needs that only when it remakes its list of
+//! near pairs, which is in `verlet`.
 
 mod join;
 mod key;
+mod tracker;
+mod verlet;
 mod window;
 
 use std::fmt;
@@ -15,6 +18,7 @@ use smallvec::SmallVec;
 
 use self::join::{HashJoin, Leftovers};
 use self::key::{Exact, Matching, Unordered};
+pub use self::tracker::ContactTracker;
 use self::window::{CHUNK, Entries, Window};
 use crate::error::Error;
 use crate::fault::Fault;
@@ -24,6 +28,9 @@ use crate::scratch::Scratch;
 
 /// Positions are stored as `u32`, and its greatest value stands for none.
 const MAX_CONTACTS: usize = u32::MAX as usize;
+
+/// What each task borrows. It is on the stack, unless there are very many threads.
+type Tasks<T> = SmallVec<[T; 32]>;
 
 /// A value of your own type `T` for each contact, such as the stretch of a friction spring.
 ///
@@ -135,7 +142,7 @@ impl<K: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<K, T> 
         let task_count = workers.len();
         let mut old = Entries { keys: &mut self.keys, values: &mut self.values };
         let mut new = Entries { keys: next_keys, values: next_values };
-        let mut tasks = SmallVec::<[_; 16]>::new();
+        let mut tasks = Tasks::new();
         for (task, worker) in workers.iter_mut().enumerate() {
             let own = parallel::share(chunks, task, task_count);
             let len = |count| own.clone().map(|at| parallel::share(count, at, chunks).len()).sum();

@@ -6,8 +6,9 @@ use std::ops::Range;
 use super::bvh::Bounds;
 use super::segment::Segment;
 use crate::geometry::Precise;
+use crate::hash::HashMap;
 
-/// Every list has at least this many entries, which a search tests with no branch.
+/// A search tests this many segments at once, so cells are split until they have no more.
 pub(super) const SHORT_LIST: usize = 4;
 /// With more segments than this, the BVH is quicker than a list.
 const LONG_LIST: usize = 64;
@@ -55,8 +56,31 @@ pub(super) struct Cells {
     pub grid_level: u32,
     grid: Vec<Cell>,
     tree: Vec<Cell>,
-    /// Each list is its length, and then its segments in order, padded to a short list.
+    /// Each list is its length, and then its segments in order, padded to whole short lists.
     lists: Vec<u32>,
+}
+
+/// Stores each distinct list once. Neighboring cells mostly share theirs, so all fit the cache.
+struct Lists {
+    entries: Vec<u32>,
+    links: HashMap<Vec<u32>, u32>,
+}
+
+impl Lists {
+    fn link(&mut self, segments: &[u32]) -> u32 {
+        if segments.len() > LONG_LIST {
+            return NO_LIST;
+        }
+        if let Some(&link) = self.links.get(segments) {
+            return link;
+        }
+        let link = self.entries.len();
+        self.entries.push(segments.len() as u32);
+        self.entries.extend(segments);
+        self.entries.resize(link + 1 + segments.len().next_multiple_of(SHORT_LIST), segments[0]);
+        self.links.insert(segments.to_vec(), link as u32);
+        link as u32
+    }
 }
 
 /// A cell that is yet to be split or given its list.
@@ -80,15 +104,23 @@ impl Cells {
             grid_level: grid_level.clamp(GRID_LEVELS.start, GRID_LEVELS.end - 1),
             grid: Vec::new(),
             tree: vec![Cell::default()],
-            lists: vec![0; 1 + SHORT_LIST],
+            lists: Vec::new(),
         };
-        cells.grow_tree(segments, center, side, margin);
-        cells.fill_grid(segments.len());
-        cells
+        let mut lists = Lists { entries: vec![0; 1 + SHORT_LIST], links: HashMap::default() };
+        cells.grow_tree(segments, center, side, margin, &mut lists);
+        cells.fill_grid(segments.len(), &mut lists);
+        Self { lists: lists.entries, ..cells }
     }
 
     /// Splits level by level, so that a budget that runs out leaves all parts equally fine.
-    fn grow_tree(&mut self, segments: &[[f32; 4]], center: Precise, mut side: f64, margin: f64) {
+    fn grow_tree(
+        &mut self,
+        segments: &[[f32; 4]],
+        center: Precise,
+        mut side: f64,
+        margin: f64,
+        lists: &mut Lists,
+    ) {
         let grid_cells = 1 << (2 * self.grid_level);
         let max_cells = MAX_CELLS.min(2 * grid_cells + CELLS_PER_SEGMENT * segments.len());
         let mut tests_left = MAX_TESTS.min(16 * grid_cells + TESTS_PER_SEGMENT * segments.len());
@@ -123,7 +155,7 @@ impl Cells {
                     }));
                     at as u32 | SPLIT
                 } else {
-                    let link = self.push_list(&kept[first..]);
+                    let link = lists.link(&kept[first..]);
                     kept.truncate(first);
                     link
                 };
@@ -133,9 +165,9 @@ impl Cells {
         }
     }
 
-    fn fill_grid(&mut self, segment_count: usize) {
+    fn fill_grid(&mut self, segment_count: usize, lists: &mut Lists) {
         let all: Vec<u32> = (0..segment_count.min(LONG_LIST + 1) as u32).collect();
-        let outside = self.push_list(&all);
+        let outside = lists.link(&all);
         let (last, shift) = ((1 << self.grid_level) - 1, DEPTH - self.grid_level);
         let places = (0..=last).flat_map(|row| (0..=last).map(move |column| [column, row]));
         let grid = places.map(|place| {
@@ -151,17 +183,6 @@ impl Cells {
             if is_border { Cell { link: outside, ..cell } } else { cell }
         });
         self.grid = grid.collect();
-    }
-
-    fn push_list(&mut self, segments: &[u32]) -> u32 {
-        if segments.len() > LONG_LIST {
-            return NO_LIST;
-        }
-        let link = self.lists.len();
-        self.lists.push(segments.len() as u32);
-        self.lists.extend(segments);
-        self.lists.resize(self.lists.len().max(link + 1 + SHORT_LIST), segments[0]);
-        link as u32
     }
 
     /// The column and row of a point at the deepest level.
@@ -197,16 +218,16 @@ impl Cells {
 
     /// Of a cell that is not split: the length of its list, and the first entries.
     #[inline(always)]
-    pub fn short_list(&self, cell: Cell) -> (usize, [u32; SHORT_LIST]) {
+    pub fn short_list(&self, cell: Cell) -> (usize, &[u32; SHORT_LIST]) {
         let list = &self.lists[cell.link as usize..][..1 + SHORT_LIST];
-        (list[0] as usize, std::array::from_fn(|at| list[1 + at]))
+        (list[0] as usize, list.last_chunk().expect("it was cut to this length"))
     }
 
-    /// Of a cell that is not split: its whole list, which is empty if it would be too long.
+    /// Of a cell that is not split: its padded list, which is empty if it would be too long.
     #[inline(always)]
     pub fn list(&self, cell: Cell) -> &[u32] {
         let list = &self.lists[cell.link as usize..];
-        &list[1..=list[0] as usize]
+        &list[1..=(list[0] as usize).next_multiple_of(SHORT_LIST)]
     }
 }
 

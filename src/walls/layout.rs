@@ -3,11 +3,12 @@
 use super::bvh::{Bounds, Bvh};
 use super::cells::Cells;
 use super::contact::SAME_DIRECTION;
-use super::segment::Segment;
+use super::segment::{Axis, Segment};
 use super::{SegmentId, Wall, Walls};
-use crate::error::Error;
-use crate::fault::Fault;
-use crate::geometry::Precise;
+use crate::error::{Culprit, Error};
+use crate::fault::{Fault, check_coordinate};
+use crate::geometry::{Precise, Vec2};
+use crate::ids::BodyIndex;
 use crate::profile::zone;
 
 /// Far more than the relative error of a distance in `f64`, and far less than that of an `f32`.
@@ -20,6 +21,7 @@ const MAX_TRIED_AT_JOINT: usize = 16;
 pub(super) struct Layout {
     /// The x and y of each segment's start and end.
     pub segments: Vec<[f32; 4]>,
+    pub axes: Vec<Axis>,
     pub ids: Vec<SegmentId>,
     /// For each segment, the first of those that it forms one smooth line with.
     pub faces: Vec<u32>,
@@ -33,8 +35,12 @@ impl Layout {
         zone!("build walls");
         let (mut segments, mut ids) = (Vec::new(), Vec::new());
         for (number, wall) in walls.enumerate() {
-            check(&wall, segments.len()).map_err(Error::argument("walls"))?;
             let points = &wall.points;
+            check(points).map_err(Error::body(Culprit::Index(BodyIndex(number as u32))))?;
+            if segments.len() + points.len() - usize::from(!wall.is_closed) > Walls::MAX_SEGMENTS {
+                let fault = Fault::TooMany("segments", Walls::MAX_SEGMENTS);
+                return Err(Error::argument("walls")(fault));
+            }
             let ends = points[1..].iter().chain(wall.is_closed.then_some(&points[0]));
             for (index, (start, end)) in points.iter().zip(ends).enumerate() {
                 // Adding zero turns -0 into 0, so that equal points have equal bits.
@@ -50,6 +56,7 @@ impl Layout {
         let magnitude = bounds.min.extent().max(bounds.max.extent());
         let margin = magnitude.max(f32::MIN_POSITIVE.into()) * ROUNDING;
         Ok(Some(Self {
+            axes: segments.iter().map(|&row| Axis::of(Segment::new(row))).collect(),
             faces: faces(&segments),
             cells: Cells::new(&segments, bounds, margin),
             bvh: Bvh::new(&segments, (bounds.max - bounds.min).extent() + margin, margin),
@@ -64,17 +71,16 @@ impl Layout {
     }
 }
 
-fn check(wall: &Wall, segments_so_far: usize) -> Result<(), Fault> {
-    if wall.points.len() < 2 {
+fn check(points: &[Vec2]) -> Result<(), Fault> {
+    if points.len() < 2 {
         return Err(Fault::OutOfRange { name: "a wall's points", must_be: "two or more" });
     }
-    if segments_so_far + wall.points.len() - usize::from(!wall.is_closed) > Walls::MAX_SEGMENTS {
-        return Err(Fault::TooMany("segments", Walls::MAX_SEGMENTS));
-    }
-    wall.points.iter().try_for_each(|point| point.check())
+    points.iter().try_for_each(|point| {
+        check_coordinate("a wall's x", point.x).and(check_coordinate("a wall's y", point.y))
+    })
 }
 
-/// Joins the segments that share an end and run straight on, by union-find.
+/// Joins the segments that share an end and lie on one line, by union-find.
 fn faces(segments: &[[f32; 4]]) -> Vec<u32> {
     let mut ends: Vec<([u32; 2], u32, Precise)> = Vec::with_capacity(2 * segments.len());
     for (index, &row) in (0..).zip(segments) {
@@ -87,7 +93,7 @@ fn faces(segments: &[[f32; 4]]) -> Vec<u32> {
     for joint in ends.chunk_by(|a, b| a.0 == b.0) {
         for (at, &(_, first, way)) in joint.iter().enumerate() {
             for &(_, second, other_way) in joint[at + 1..].iter().take(MAX_TRIED_AT_JOINT) {
-                if way.cross(other_way).abs() < -way.dot(other_way) * SAME_DIRECTION {
+                if way.cross(other_way).abs() < way.dot(other_way).abs() * SAME_DIRECTION {
                     let (first, second) = (root(&mut parents, first), root(&mut parents, second));
                     parents[first.max(second) as usize] = first.min(second);
                 }

@@ -70,8 +70,8 @@ impl Walls {
     /// Builds the walls, at the identity pose. They may meet, cross and overlap in any way.
     ///
     /// # Errors
-    /// If a point breaks the rules of geometry, a wall has fewer than two points, or there are
-    /// more than [`Self::MAX_SEGMENTS`].
+    /// If there are more than [`Self::MAX_SEGMENTS`]; or if a wall has fewer than two points, or
+    /// one that breaks the rules of geometry. The error gives that wall's position as its body.
     pub fn new(walls: impl IntoIterator<Item = Wall>) -> Result<Self, Error> {
         Ok(Self {
             layout: Layout::new(walls.into_iter())?.map(Arc::new),
@@ -106,10 +106,11 @@ impl Walls {
         let contacts = in_blocks(parts, xs.len(), |block, bodies, contacts, finder| {
             block.search(&search, bodies.clone(), &radii[bodies]);
             let mut found = 0;
-            for circle in block.within_reach() {
+            for (body, center) in block.within_reach() {
                 if is_over_limit(found) {
                     break;
                 }
+                let circle = (body, center, radii[body]);
                 found += finder.find(layout, search.transform, circle, contacts);
             }
             pairs.fetch_add(found, Ordering::Relaxed);
@@ -137,7 +138,7 @@ impl Walls {
         let reaches = [distance; BLOCK];
         Ok(in_blocks(nearest, xs.len(), |block, bodies, found, ()| {
             block.search(&search, bodies, &reaches);
-            block.report(&search, found);
+            block.report(&search, distance, found);
         }))
     }
 

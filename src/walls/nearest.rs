@@ -1,20 +1,26 @@
 //! The nearest segment for a block of bodies.
 //!
-//! Each step is a loop over the block with no branch on the data. The compiler makes vector code
-//! of the arithmetic, from one text, so every SIMD level gives the same bits.
+//! Each step is a loop over those that still need it, with few branches on the data. The
+//! arithmetic has one text for every SIMD level, so all give the same bits.
 
 use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f64x4, u64x4};
 
 use super::NearWall;
 use super::cells::{Cell, SHORT_LIST};
 use super::layout::Layout;
-use super::segment::{Segment, Transform};
+use super::segment::{Axis, Segment, Transform};
 use crate::geometry::{Precise, Vec2};
 use crate::ids::BodyIndex;
-use crate::simd::{Isa, dispatch};
+use crate::simd::{Isa, LANES, dispatch, load_padded};
 
 /// Bodies in a block. A `u8` names one, with no bounds check.
 pub(super) const BLOCK: usize = 256;
+
+/// The share of a clearance that a test in `f32` relies on. The rest covers its rounding.
+const SAFE_SHARE: f32 = 0.999;
 
 type Column<T> = [T; BLOCK];
 
@@ -26,13 +32,24 @@ struct Selection {
 
 impl Selection {
     #[inline(always)]
-    fn of(positions: impl Iterator<Item = usize>, mut keep: impl FnMut(usize) -> bool) -> Self {
+    fn of(positions: impl Iterator<Item = usize>, keep: impl FnMut(usize) -> bool) -> Self {
         let mut selection = Self { positions: [0; BLOCK], len: 0 };
-        for position in positions {
-            selection.positions[selection.len % BLOCK] = position as u8;
-            selection.len += usize::from(keep(position));
-        }
+        selection.extend(positions, keep);
         selection
+    }
+
+    #[inline(always)]
+    fn extend(
+        &mut self,
+        positions: impl Iterator<Item = usize>,
+        mut keep: impl FnMut(usize) -> bool,
+    ) {
+        let mut len = self.len;
+        for position in positions {
+            self.positions[len % BLOCK] = position as u8;
+            len += usize::from(keep(position));
+        }
+        self.len = len;
     }
 
     #[inline(always)]
@@ -41,19 +58,22 @@ impl Selection {
     }
 }
 
-/// Those bodies of a block that may be within reach of a wall, each with its nearest segment.
-#[repr(align(64))]
+/// A block of bodies. Past the first step, columns hold values only for those in `near`.
+#[repr(C, align(64))]
 pub(super) struct Block {
-    len: usize,
-    bodies: Column<u32>,
     /// In the walls' coordinates.
     xs: Column<f64>,
     ys: Column<f64>,
-    reaches: Column<f32>,
+    /// The place of each in the deepest level of the quadtree.
+    columns: Column<u32>,
+    rows: Column<u32>,
     cells: Column<Cell>,
-    /// Where no segment is within reach, any segment.
+    /// The nearest segment, if any is within reach.
     segments: Column<u32>,
     distances_squared: Column<f64>,
+    /// The bodies that may have a wall within reach.
+    near: Selection,
+    first_body: usize,
 }
 
 /// What all the blocks of one search share.
@@ -69,24 +89,29 @@ pub(super) struct Search<'a> {
 impl Block {
     pub fn new() -> Self {
         Self {
-            len: 0,
-            bodies: [0; _],
             xs: [0.0; _],
             ys: [0.0; _],
-            reaches: [0.0; _],
+            columns: [0; _],
+            rows: [0; _],
             cells: [Cell::default(); _],
             segments: [0; _],
             distances_squared: [0.0; _],
+            near: Selection { positions: [0; _], len: 0 },
+            first_body: 0,
         }
     }
 
     /// Searches around at most a block of bodies, each as far as its entry in `reaches`.
     pub fn search(&mut self, search: &Search<'_>, bodies: Range<usize>, reaches: &[f32]) {
-        dispatch!(search.isa, _simd => {
-            self.select(search, bodies, reaches);
-            if self.len > 0 {
-                self.descend(search.layout);
-                self.test_lists(search.layout);
+        let (layout, reaches) = (search.layout, &reaches[..bodies.len()]);
+        dispatch!(search.isa, simd => {
+            self.select(simd, search, bodies, reaches);
+            if self.near.len > 0 {
+                self.descend(layout);
+                self.test_lists(simd, layout, reaches);
+                self.near = Selection::of(self.near.iter(), |at| {
+                    self.distances_squared[at] < squared(reaches[at])
+                });
             }
         });
     }
@@ -96,40 +121,64 @@ impl Block {
         Precise::new(self.xs[at], self.ys[at])
     }
 
+    #[inline(always)]
+    fn body(&self, at: usize) -> BodyIndex {
+        BodyIndex((self.first_body + at) as u32)
+    }
+
     /// Keeps the bodies that reach farther than the clearance of their cell of the grid.
     #[inline(always)]
-    fn select(&mut self, search: &Search<'_>, bodies: Range<usize>, reaches: &[f32]) {
-        let (cells, transform, count) = (&search.layout.cells, search.transform, bodies.len());
-        let (xs, ys) = (&search.xs[bodies.clone()], &search.ys[bodies.clone()]);
+    fn select<S: Simd>(
+        &mut self,
+        simd: S,
+        search: &Search<'_>,
+        bodies: Range<usize>,
+        reaches: &[f32],
+    ) {
+        let (cells, transform, count) = (&search.layout.cells, search.transform, reaches.len());
+        let (xs, ys, grid) = (&search.xs[bodies.clone()], &search.ys[bodies.clone()], cells.grid());
         let mut positions = [0; BLOCK];
-        for ((position, &x), &y) in positions.iter_mut().zip(xs).zip(ys) {
-            *position = cells.grid_position(cells.place(transform.to_local(x, y)));
-        }
-        let (grid, reaches) = (cells.grid(), &reaches[..count]);
-        let near = Selection::of(0..count.min(BLOCK), |at| {
-            grid[positions[at] as usize].clearance < reaches[at]
-        });
-        let (mut near_xs, mut near_ys) = ([0.0; BLOCK], [0.0; BLOCK]);
-        for (to, from) in (0..BLOCK).zip(near.iter()) {
-            self.bodies[to] = (bodies.start + from) as u32;
-            self.cells[to] = grid[positions[from] as usize];
-            (near_xs[to], near_ys[to], self.reaches[to]) = (xs[from], ys[from], reaches[from]);
-        }
-        self.len = near.len;
-        for at in 0..self.len.min(BLOCK) {
-            Precise { x: self.xs[at], y: self.ys[at] } =
-                transform.to_local(near_xs[at], near_ys[at]);
+        (self.first_body, self.near.len) = (bodies.start, 0);
+        // Bodies in spatial order are close together, so one cell's clearance often clears a run.
+        let runs = Selection::of(
+            (0..count).step_by(LANES),
+            #[inline(always)]
+            |start| {
+                let (x, y) = (load_padded(simd, xs, start), load_padded(simd, ys, start));
+                let first =
+                    cells.grid_position(cells.place(transform.to_local(xs[start], ys[start])));
+                let spread = (x - xs[start]).abs()
+                    + (y - ys[start]).abs()
+                    + load_padded(simd, reaches, start);
+                !spread.simd_lt(grid[first as usize].clearance * SAFE_SHARE).all_true()
+            },
+        );
+        for adjacent in runs.positions[..runs.len].chunk_by(|a, b| usize::from(b - a) == LANES) {
+            let start = usize::from(adjacent[0]);
+            let run = start..count.min(start + adjacent.len() * LANES).min(BLOCK);
+            for at in run.clone() {
+                let point = transform.to_local(xs[at], ys[at]);
+                let place = cells.place(point);
+                (self.xs[at], self.ys[at]) = (point.x, point.y);
+                ([self.columns[at], self.rows[at]], positions[at]) =
+                    (place, cells.grid_position(place));
+            }
+            self.near.extend(run, |at| {
+                self.cells[at] = grid[positions[at] as usize];
+                self.cells[at].clearance < reaches[at]
+            });
         }
     }
 
     /// Takes all the bodies down the quadtree together, a level at a time.
     #[inline(always)]
     fn descend(&mut self, Layout { cells, .. }: &Layout) {
-        let mut split = Selection::of(0..self.len.min(BLOCK), |at| self.cells[at].is_split());
+        let mut split = Selection::of(self.near.iter(), |at| self.cells[at].is_split());
         let mut level = cells.grid_level;
         while split.len > 0 {
             split = Selection::of(split.iter(), |at| {
-                self.cells[at] = cells.child(self.cells[at], level, cells.place(self.point(at)));
+                self.cells[at] =
+                    cells.child(self.cells[at], level, [self.columns[at], self.rows[at]]);
                 self.cells[at].is_split()
             });
             level += 1;
@@ -137,97 +186,117 @@ impl Block {
     }
 
     #[inline(always)]
-    fn test_lists(&mut self, layout: &Layout) {
-        let len = self.len.min(BLOCK);
-        let mut candidates = [[0; BLOCK]; SHORT_LIST];
-        let unfinished = Selection::of(0..len, |at| {
-            let (count, list) = layout.cells.short_list(self.cells[at]);
-            candidates.iter_mut().zip(list).for_each(|(column, segment)| column[at] = segment);
-            !(1..=SHORT_LIST).contains(&count)
-        });
-        self.distances_squared[..len].fill(f64::INFINITY);
-        let mut rows = [[0.0; 4]; BLOCK];
-        for column in &candidates {
-            gather(&layout.segments, &column[..len], &mut rows);
-            for at in 0..len {
-                let distance_squared = Segment::new(rows[at]).distance_squared(self.point(at));
-                let (best, so_far) = (self.distances_squared[at], self.segments[at]);
-                let is_nearer = distance_squared < best;
-                self.distances_squared[at] = if is_nearer { distance_squared } else { best };
-                self.segments[at] = if is_nearer { column[at] } else { so_far };
-            }
-        }
+    fn test_lists<S: Simd>(&mut self, simd: S, layout: &Layout, reaches: &[f32]) {
+        let unfinished = Selection::of(
+            self.near.iter(),
+            #[inline(always)]
+            |at| {
+                let (count, list) = layout.cells.short_list(self.cells[at]);
+                (self.distances_squared[at], self.segments[at]) =
+                    nearest_of(simd, &layout.axes, list, Precise::new(self.xs[at], self.ys[at]));
+                !(1..=SHORT_LIST).contains(&count)
+            },
+        );
         for at in unfinished.iter() {
-            self.finish(layout, at);
-        }
-    }
-
-    /// Tests the rest of a long list, or searches the BVH where there is none.
-    #[inline(always)]
-    fn finish(&mut self, layout: &Layout, at: usize) {
-        let (point, mut best) = (self.point(at), (self.distances_squared[at], self.segments[at]));
-        let distance_squared = |segment| layout.segment(segment).distance_squared(point);
-        if let Some(rest) = layout.cells.list(self.cells[at]).get(SHORT_LIST..) {
-            for &segment in rest {
-                let other = (distance_squared(segment), segment);
-                best = std::hint::select_unpredictable(other.0 < best.0, other, best);
+            let (point, mut best) =
+                (self.point(at), (self.distances_squared[at], self.segments[at]));
+            if let Some(rest) = layout.cells.list(self.cells[at]).get(SHORT_LIST..) {
+                for list in rest.as_chunks().0 {
+                    let other = nearest_of(simd, &layout.axes, list, point);
+                    best = std::hint::select_unpredictable(other.0 < best.0, other, best);
+                }
+            } else {
+                best = nearest_in_bvh(layout, point, squared(reaches[at]));
             }
-        } else {
-            let reach_squared = f64::from(self.reaches[at]) * f64::from(self.reaches[at]);
-            layout.bvh.search(point, reach_squared, |segment| {
-                let other = (distance_squared(segment), segment);
-                best = if other < best { other } else { best };
-                best.0.min(reach_squared)
-            });
+            (self.distances_squared[at], self.segments[at]) = best;
         }
-        (self.distances_squared[at], self.segments[at]) = best;
     }
 
-    /// The bodies that have a wall within reach, each with its center and its reach.
-    pub fn within_reach(&self) -> impl Iterator<Item = (BodyIndex, Precise, f32)> {
-        (0..self.len)
-            .filter(|&at| is_within(self.distances_squared[at].sqrt(), self.reaches[at]))
-            .map(|at| (BodyIndex(self.bodies[at]), self.point(at), self.reaches[at]))
+    /// The bodies that have a wall within reach, each with its center.
+    pub fn within_reach(&self) -> impl Iterator<Item = (BodyIndex, Precise)> {
+        self.near.iter().map(|at| (self.body(at), self.point(at)))
     }
 
-    /// Appends the nearest point for each body that has one within reach.
-    pub fn report(&self, search: &Search<'_>, found: &mut Vec<NearWall>) {
+    /// Appends the nearest point for each body that has one less than `reach` away.
+    pub fn report(&self, search: &Search<'_>, reach: f32, found: &mut Vec<NearWall>) {
         let (layout, transform) = (search.layout, search.transform);
         dispatch!(search.isa, _simd => {
-            let len = self.len.min(BLOCK);
-            let mut rows = [[0.0; 4]; BLOCK];
-            gather(&layout.segments, &self.segments[..len], &mut rows);
+            let (mut rows, [mut center_xs, mut center_ys]) = ([[0.0; 4]; BLOCK], [[0.0; BLOCK]; 2]);
+            for (to, at) in (0..BLOCK).zip(self.near.iter()) {
+                rows[to] = layout.segments[self.segments[at] as usize];
+                (center_xs[to], center_ys[to]) = (self.xs[at], self.ys[at]);
+            }
             let [mut xs, mut ys, mut normal_xs, mut normal_ys, mut distances] = [[0.0; BLOCK]; 5];
-            for at in 0..len {
-                let (segment, center) = (Segment::new(rows[at]), self.point(at));
+            let (start, mut is_any_touching) = (found.len(), false);
+            for to in 0..self.near.len.min(BLOCK) {
+                let (segment, center) = (Segment::new(rows[to]), Precise::new(center_xs[to], center_ys[to]));
                 let offset = segment.project(center).offset;
                 let (normal, distance) = segment.normal(offset, transform.world_x());
-                (xs[at], ys[at]) = transform.to_world(center - offset).into();
-                (normal_xs[at], normal_ys[at]) = transform.direction_to_world(normal).into();
-                distances[at] = distance as f32;
+                (xs[to], ys[to]) = transform.to_world(center - offset).into();
+                (normal_xs[to], normal_ys[to]) = transform.direction_to_world(normal).into();
+                distances[to] = distance as f32;
+                is_any_touching |= !is_within(distance, reach);
             }
-            let near = Selection::of(0..len, |at| distances[at] < self.reaches[at]);
-            found.extend(near.positions[..near.len].iter().map(|&at| {
-                let at = usize::from(at);
-                NearWall {
-                    body: BodyIndex(self.bodies[at]),
-                    segment: layout.ids[self.segments[at] as usize],
-                    point: Vec2::new(xs[at], ys[at]),
-                    normal: Vec2::new(normal_xs[at], normal_ys[at]),
-                    distance: distances[at],
-                }
+            found.extend((0..BLOCK).zip(self.near.iter()).map(|(to, at)| NearWall {
+                body: self.body(at),
+                segment: layout.ids[self.segments[at] as usize],
+                point: Vec2::new(xs[to], ys[to]),
+                normal: Vec2::new(normal_xs[to], normal_ys[to]),
+                distance: distances[to],
             }));
+            if is_any_touching {
+                found.extract_if(start.., |near| near.distance >= reach).for_each(drop);
+            }
         });
     }
+}
+
+/// The nearest of a short list and its squared distance, with a segment in each lane.
+#[inline(always)]
+fn nearest_of<S: Simd>(
+    simd: S,
+    axes: &[Axis],
+    list: &[u32; SHORT_LIST],
+    point: Precise,
+) -> (f64, u32) {
+    const LANE_BITS: u64 = SHORT_LIST as u64 - 1;
+    let [a, b, c, d] = list.map(
+        #[inline(always)]
+        |segment| &axes[segment as usize],
+    );
+    macro_rules! lanes {
+        ($($field:ident).+) => {
+            f64x4::load_array(simd, [a.$($field).+, b.$($field).+, c.$($field).+, d.$($field).+])
+        };
+    }
+    let (x, y) = (lanes!(middle.x) - point.x, lanes!(middle.y) - point.y);
+    let (unit_x, unit_y) = (lanes!(unit.x), lanes!(unit.y));
+    let across = x * unit_y - y * unit_x;
+    let beyond = ((x * unit_x + y * unit_y).abs() - lanes!(half_length)).max(0.0);
+    // With its lane in its lowest bits, the least distance also says whose it is.
+    let bits: u64x4<S> = (across * across + beyond * beyond).bitcast();
+    let tagged = bits & !LANE_BITS | u64x4::load_array(simd, [0, 1, 2, 3]);
+    let least = tagged[0].min(tagged[1]).min(tagged[2].min(tagged[3]));
+    (f64::from_bits(least & !LANE_BITS), list[(least & LANE_BITS) as usize])
+}
+
+fn nearest_in_bvh(layout: &Layout, point: Precise, reach_squared: f64) -> (f64, u32) {
+    let mut best = (reach_squared, 0);
+    layout.bvh.search(point, reach_squared, |segment| {
+        let other = (layout.segment(segment).distance_squared(point), segment);
+        best = if other < best { other } else { best };
+        best.0
+    });
+    best
+}
+
+#[inline(always)]
+fn squared(reach: f32) -> f64 {
+    f64::from(reach) * f64::from(reach)
 }
 
 /// Comparing in `f32` keeps the rounding of `f64` from turning a touch into an overlap.
 #[inline(always)]
 pub(super) fn is_within(distance: f64, reach: f32) -> bool {
     (distance as f32) < reach
-}
-
-#[inline(always)]
-fn gather(segments: &[[f32; 4]], indices: &[u32], rows: &mut Column<[f32; 4]>) {
-    rows.iter_mut().zip(indices).for_each(|(row, &index)| *row = segments[index as usize]);
 }

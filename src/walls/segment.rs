@@ -72,6 +72,22 @@ impl Segment {
     }
 }
 
+/// A segment in the form that gives a distance with no division.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Axis {
+    pub middle: Precise,
+    pub unit: Precise,
+    pub half_length: f64,
+}
+
+impl Axis {
+    pub fn of(segment: Segment) -> Self {
+        let length = segment.direction().length();
+        let unit = if length > 0.0 { segment.direction() / length } else { Vec2::X.into() };
+        Self { middle: (segment.start + segment.end) * 0.5, unit, half_length: length / 2.0 }
+    }
+}
+
 /// A [`Pose`] in `f64`, with an axis of unit length so that it keeps distances.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Transform {

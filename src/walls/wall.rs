@@ -82,7 +82,7 @@ pub struct WallContact {
 pub struct NearWall {
     /// The body.
     pub body: BodyIndex,
-    /// The segment that the point is on; of several equally near, the first.
+    /// The segment that the point is on; at a joint, either of the two.
     pub segment: SegmentId,
     /// The point.
     pub point: Vec2,

@@ -6,6 +6,15 @@ use hitgrid::Vec2;
 use super::cell_list::CellList;
 use super::grains::{Grains, RADII};
 use super::hopper::Hopper;
+use super::silo::SKIN;
+
+/// When the cell list runs.
+#[derive(Clone, Copy)]
+pub enum Search {
+    EveryStep,
+    /// Only to remake a Verlet list, as in the large granular codes.
+    Verlet,
+}
 
 #[derive(Clone, Copy)]
 struct Spring {
@@ -51,7 +60,10 @@ struct WallSprings {
 pub struct HandSilo {
     pub grains: Grains,
     hopper: Hopper,
+    search: Search,
     cell_list: CellList,
+    /// The circles that the Verlet list was made from.
+    listed: [Vec<f32>; 3],
     springs: [Springs; 2],
     /// By id. Only the grains near a wall touch it.
     wall_springs: Vec<WallSprings>,
@@ -60,13 +72,24 @@ pub struct HandSilo {
 
 impl HandSilo {
     /// An open silo.
-    pub fn new(grains: Grains, hopper: Hopper) -> Self {
+    pub fn new(grains: Grains, hopper: Hopper, search: Search) -> Self {
         let springs = [(); 2].map(|()| Springs { list: Vec::new(), last: vec![0; grains.len()] });
         let wall_springs = vec![WallSprings::default(); grains.len()];
-        Self { grains, hopper, cell_list: CellList::default(), springs, wall_springs, steps: 0 }
+        let (cell_list, listed) = Default::default();
+        Self { grains, hopper, search, cell_list, listed, springs, wall_springs, steps: 0 }
     }
 
     pub fn step(&mut self) -> usize {
+        let among_grains = match self.search {
+            Search::EveryStep => self.collide_by_cell_list(),
+            Search::Verlet => self.collide_by_verlet_list(),
+        };
+        let on_walls = self.collide_with_walls();
+        self.grains.advance();
+        among_grains + on_walls
+    }
+
+    fn collide_by_cell_list(&mut self) -> usize {
         let Self { grains, cell_list, springs: [old, new], .. } = self;
         std::mem::swap(old, new);
         let contacts = cell_list.contacts(&grains.xs, &grains.ys, &grains.radii);
@@ -79,8 +102,61 @@ impl HandSilo {
             new.last[a as usize] = at as u32;
             Spring { a, b, stretch }
         }));
-        let count = contacts.len() + self.collide_with_walls();
-        self.grains.advance();
+        contacts.len()
+    }
+
+    /// Keeps a spring for each pair within the skin, until a grain has moved by half of that.
+    fn refresh_verlet_list(&mut self) {
+        let Self { grains, cell_list, springs: [old, new], listed: [xs, ys, radii], .. } = self;
+        let moves = grains.xs.iter().zip(&*xs).zip(grains.ys.iter().zip(&*ys));
+        let is_stale = moves.fold(xs.is_empty(), |is_stale, ((x, old_x), (y, old_y))| {
+            is_stale | ((x - old_x).powi(2) + (y - old_y).powi(2) > SKIN * SKIN / 4.0)
+        });
+        if !is_stale {
+            return;
+        }
+        xs.clone_from(&grains.xs);
+        ys.clone_from(&grains.ys);
+        radii.clear();
+        radii.extend(grains.radii.iter().map(|radius| radius + SKIN / 2.0));
+        std::mem::swap(old, new);
+        let mut next = 0;
+        new.list.clear();
+        new.list.extend(cell_list.pairs([xs, ys, radii]).enumerate().map(|(at, [a, b])| {
+            new.last[a as usize] = at as u32;
+            Spring { a, b, stretch: old.stretch(a, b, &mut next) }
+        }));
+    }
+
+    /// A block at a time, picks the pairs that touch with no branch, and then adds their forces.
+    fn collide_by_verlet_list(&mut self) -> usize {
+        const BLOCK: usize = u64::BITS as usize;
+        self.refresh_verlet_list();
+        let (grains, mut count) = (&mut self.grains, 0);
+        let (mut normals, mut depths) = ([Vec2::ZERO; BLOCK], [0.0; BLOCK]);
+        for springs in self.springs[1].list.chunks_mut(BLOCK) {
+            let (xs, ys, radii) = (&grains.xs[..], &grains.ys[..], &grains.radii[..]);
+            for ((spring, offset), reach) in springs.iter().zip(&mut normals).zip(&mut depths) {
+                let (a, b) = (spring.a as usize, spring.b as usize);
+                (*offset, *reach) = (Vec2::new(xs[b] - xs[a], ys[b] - ys[a]), radii[a] + radii[b]);
+            }
+            for (normal, depth) in normals.iter_mut().zip(&mut depths) {
+                let distance = normal.dot(*normal).sqrt();
+                (*normal, *depth) = (*normal / distance, *depth - distance);
+            }
+            let mut touching = 0u64;
+            for (spring, &depth) in springs.iter_mut().zip(&depths).rev() {
+                touching = touching << 1 | u64::from(depth > 0.0);
+                spring.stretch *= f32::from(depth > 0.0);
+            }
+            count += touching.count_ones() as usize;
+            while touching != 0 {
+                let at = touching.trailing_zeros() as usize;
+                let Spring { a, b, stretch } = &mut springs[at];
+                grains.collide([*a as usize, *b as usize], normals[at], depths[at], stretch);
+                touching &= touching - 1;
+            }
+        }
         count
     }
 

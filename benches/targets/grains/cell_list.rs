@@ -27,8 +27,8 @@ fn range(values: &[f32]) -> (f32, f32) {
 }
 
 impl CellList {
-    /// The contacts with one `a` come together.
-    pub fn contacts(&mut self, xs: &[f32], ys: &[f32], radii: &[f32]) -> &[Contact] {
+    /// Fills `near` with the overlapping pairs' positions in `sorted`, and returns their number.
+    fn search(&mut self, xs: &[f32], ys: &[f32], radii: &[f32]) -> usize {
         let ((left, right), (top, bottom)) = (range(xs), range(ys));
         let sparse_width = ((right - left) * (bottom - top) / (4 * xs.len()) as f32).sqrt();
         let scale = 1.0 / ((2.0 * range(radii).1).max(sparse_width) * 1.001);
@@ -68,6 +68,18 @@ impl CellList {
                 }
             }
         }
+        found
+    }
+
+    /// The pairs that overlap. Those with one first body come together.
+    pub fn pairs(&mut self, [xs, ys, radii]: [&[f32]; 3]) -> impl Iterator<Item = [u32; 2]> {
+        let found = self.search(xs, ys, radii);
+        self.near[..found].iter().map(|pair| pair.map(|at| self.sorted[at as usize].3))
+    }
+
+    /// Their contacts, in the same order.
+    pub fn contacts(&mut self, xs: &[f32], ys: &[f32], radii: &[f32]) -> &[Contact] {
+        let found = self.search(xs, ys, radii);
         self.contacts.clear();
         self.contacts.extend(self.near[..found].iter().map(|&[a, b]| {
             let (a, b) = (self.sorted[a as usize], self.sorted[b as usize]);

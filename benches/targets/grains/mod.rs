@@ -14,25 +14,26 @@ mod silo;
 use std::hint::black_box;
 
 use hitgrid::scenes::{Columns, Scene, SceneKind};
-use hitgrid::{Contact, ContactHistory, Detector, Vec2, Walls};
+use hitgrid::{Contact, ContactHistory, ContactTracker, Detector, Vec2, Walls};
 
-use self::by_hand::HandSilo;
+use self::by_hand::{HandSilo, Search};
 use self::grains::Grains;
 use self::hopper::Hopper;
-use self::silo::Silo;
+use self::silo::{SKIN, Silo};
 use crate::figures::grouped;
-use crate::race::Race;
+use crate::race::{Race, Time, timed};
 use crate::results::Results;
 use crate::results::Target::{Faster, Within};
 use crate::{Options, turns};
 
 const VALID: &str = "the input is valid";
 /// Settling would take a large silo hours. Grains at this spacing press on each other from the
-/// start, and after these steps each has about four contacts, as in a settled one.
+/// start, and after these steps each has about three contacts, as in a settled one.
 const PACKED_SPACING: f32 = 1.04;
 const RELAXING_STEPS: usize = 100;
-/// A turn of the whole step is this many, so that most find the caches as the last one left them.
-const STEPS_PER_TURN: usize = 5;
+/// A turn of the whole step is this many, so that it includes the remaking of Verlet lists.
+const STEPS_PER_TURN: usize = 40;
+const STEPS_COMPARED: usize = 5;
 
 pub fn grains(options: &Options, results: &mut Results) {
     history(options, results);
@@ -44,7 +45,7 @@ pub fn grains(options: &Options, results: &mut Results) {
 fn packed_silo(count: usize) -> (Silo, Hopper) {
     let hopper = Hopper::holding(count);
     let walls = silo::walls(hopper, true).expect(VALID);
-    let mut silo = Silo::new(hopper.fill(count, PACKED_SPACING), walls);
+    let mut silo = Silo::new(hopper.fill(count, PACKED_SPACING), walls).expect(VALID);
     silo.grains.keep(&silo.grains.spatial_order());
     for _ in 0..RELAXING_STEPS {
         silo.step().expect(VALID);
@@ -77,31 +78,66 @@ pub fn history(options: &Options, results: &mut Results) {
     {
         let mut grains = packed.grains.clone();
         grains.keep(&order);
-        let silo = Silo::new(grains.clone(), packed.walls.clone());
+        let silo = Silo::new(grains.clone(), packed.walls.clone()).expect(VALID);
         let mut frames = Frames { silo, detector: Detector::default(), contacts: Vec::new() };
         frames.step();
         let (mut plain, mut springs) = (grains.clone(), ContactHistory::new());
         let times = Race::new(frames, Frames::step)
-            .with("with history", |Frames { contacts, .. }| {
+            .with("history", |Frames { contacts, .. }| {
                 let ids = &grains.ids[..];
                 let stretches = springs.update(contacts, |one| (ids[one.a], ids[one.b]));
-                for (one, stretch) in contacts.iter().zip(stretches.expect(VALID)) {
-                    grains.collide([one.a.get(), one.b.get()], one.normal, one.depth, stretch);
-                }
-                black_box(&grains);
-                contacts.len()
+                add_forces(&mut grains, contacts, stretches.expect(VALID))
             })
-            .with("without", |Frames { contacts, .. }| {
-                for one in contacts {
-                    plain.collide([one.a.get(), one.b.get()], one.normal, one.depth, &mut 0.0);
-                }
-                black_box(&plain);
-                contacts.len()
-            })
+            .with("none", |Frames { contacts, .. }| add_forces_afresh(&mut plain, contacts))
             .run();
-        let case = format!("{} grains in {case} order", grouped(count));
-        results.compare("A force loop with history", &case, times[0], times[1], Within(1.5, 1.5));
+        let (case, target) =
+            (format!("{} grains in {case} order", grouped(count)), Within(1.5, 1.5));
+        results.compare("A force loop with history", &case, times[0], times[1], target);
+        let times = search_and_forces(grains, packed.walls.clone());
+        results.compare("The search and a force loop", &case, times[0], times[1], target);
     }
+}
+
+/// A tracker's history cannot be timed apart from its search, so here both sides search. The times
+/// are means over one turn: a median would leave out the steps that remake the Verlet list.
+fn search_and_forces(grains: Grains, walls: Walls) -> [Time; 2] {
+    let (mut tracked, mut plain) = (grains.clone(), grains.clone());
+    let mut silo = Silo::new(grains, walls).expect(VALID);
+    let (mut tracker, mut detector) =
+        (ContactTracker::new(SKIN).expect(VALID), Detector::default());
+    let mut times = ["tracker", "detector with no history"].map(|name| Time { name, ms: 0.0 });
+    for step in 0..=STEPS_PER_TURN {
+        silo.step().expect(VALID);
+        let Grains { ids, xs, ys, radii, .. } = &silo.grains;
+        let laps = [
+            timed(|| {
+                let (contacts, stretches) = tracker.circles(ids, xs, ys, radii).expect(VALID);
+                add_forces(&mut tracked, contacts, stretches)
+            }),
+            timed(|| add_forces_afresh(&mut plain, detector.circles(xs, ys, radii).expect(VALID))),
+        ];
+        assert_eq!(laps[0].found, laps[1].found);
+        for (time, lap) in times.iter_mut().zip(laps).filter(|_| step > 0) {
+            time.ms += lap.time.as_secs_f64() * 1e3 / STEPS_PER_TURN as f64;
+        }
+    }
+    times
+}
+
+fn add_forces(grains: &mut Grains, contacts: &[Contact], stretches: &mut [f32]) -> usize {
+    for (one, stretch) in contacts.iter().zip(stretches) {
+        grains.collide([one.a.get(), one.b.get()], one.normal, one.depth, stretch);
+    }
+    black_box(grains);
+    contacts.len()
+}
+
+fn add_forces_afresh(grains: &mut Grains, contacts: &[Contact]) -> usize {
+    for one in contacts {
+        grains.collide([one.a.get(), one.b.get()], one.normal, one.depth, &mut 0.0);
+    }
+    black_box(grains);
+    contacts.len()
 }
 
 fn centers(scene: &Scene) -> (&[f32], &[f32]) {
@@ -136,30 +172,38 @@ pub fn nearest_wall(options: &Options, results: &mut Results) {
 pub fn whole_step(options: &Options, results: &mut Results) {
     for count in [10_000, 100_000, 1_000_000].map(|count| options.size(count)) {
         let (Silo { grains, walls, .. }, hopper) = packed_silo(count);
-        let (mut ours, mut theirs) =
-            (Silo::new(grains.clone(), walls), HandSilo::new(grains, hopper));
-        assert_same_motion(&mut ours, &mut theirs);
-        // The two add forces in different orders, and a granular flow is chaotic, so they drift.
+        let mut peers = [Search::EveryStep, Search::Verlet]
+            .map(|search| HandSilo::new(grains.clone(), hopper, search));
+        let mut ours = Silo::new(grains, walls).expect(VALID);
+        assert_same_motion(&mut ours, &mut peers);
+        let [cell_list, verlet] = &mut peers;
+        let turn = |step: &mut dyn FnMut() -> usize| (0..STEPS_PER_TURN).map(|_| step()).sum();
+        // Each adds forces in its own order, and a granular flow is chaotic, so they drift apart.
         let mut times = Race::new((), |()| {})
             .unlike()
-            .with("hitgrid", |()| (0..STEPS_PER_TURN).map(|_| ours.step().expect(VALID)).sum())
-            .with("by hand", |()| (0..STEPS_PER_TURN).map(|_| theirs.step()).sum())
+            .with("hitgrid", |()| turn(&mut || ours.step().expect(VALID)))
+            .with("cell list", |()| turn(&mut || cell_list.step()))
+            .with("Verlet list", |()| turn(&mut || verlet.step()))
             .run();
         times.iter_mut().for_each(|time| time.ms /= STEPS_PER_TURN as f64);
-        let case = format!("{} grains", grouped(count));
-        results.compare("A silo's whole step", &case, times[0], times[1], Faster(1.5, 2.5));
+        let (case, target) = (format!("{} grains", grouped(count)), Faster(1.5, 2.5));
+        for &peer in &times[1..] {
+            results.compare("A silo's whole step", &case, times[0], peer, target);
+        }
     }
 }
 
-/// Panics unless a few steps give both the same velocities. Rounding may make a contact begin a
+/// Panics unless a few steps give all the same velocities. Rounding may make a contact begin a
 /// step sooner on one side, which changes a few grains by more.
-fn assert_same_motion(ours: &mut Silo, theirs: &mut HandSilo) {
-    for _ in 0..STEPS_PER_TURN {
+fn assert_same_motion(ours: &mut Silo, peers: &mut [HandSilo]) {
+    for _ in 0..STEPS_COMPARED {
         ours.step().expect(VALID);
-        theirs.step();
+        peers.iter_mut().for_each(|peer| _ = peer.step());
     }
-    let pairs = ours.grains.motions.iter().zip(&theirs.grains.motions);
-    let errors = pairs.map(|(ours, theirs)| Vec2::length(ours.velocity - theirs.velocity));
-    let differing = errors.filter(|&error| error > 0.01).count();
-    assert!(differing <= ours.grains.len() / 2_000, "{differing} grains move differently");
+    for peer in peers {
+        let pairs = ours.grains.motions.iter().zip(&peer.grains.motions);
+        let errors = pairs.map(|(ours, theirs)| Vec2::length(ours.velocity - theirs.velocity));
+        let differing = errors.filter(|&error| error > 0.01).count();
+        assert!(differing <= ours.grains.len() / 2_000, "{differing} grains move differently");
+    }
 }
