@@ -23,8 +23,8 @@ use silo::Silo;
 type Outcome<T> = Result<T, Box<dyn std::error::Error>>;
 
 const DEFAULT_GRAINS: usize = 2_000;
-/// With fewer, the outlet is so narrow that it jams. More would crush the lowest grains.
-const GRAINS: RangeInclusive<usize> = 500..=50_000;
+/// With fewer, the outlet is narrow enough to jam. More take many minutes to settle.
+const GRAINS: RangeInclusive<usize> = 500..=10_000;
 /// The run looks at the grains, and sorts them, once in this many steps.
 const STEPS_PER_ROUND: usize = 250;
 const ROUND: f32 = STEPS_PER_ROUND as f32 * TIME_STEP;

@@ -29,6 +29,11 @@ const FAR_WITH_SHORT_LIST: f64 = 24.0;
 /// many levels that did not shorten it.
 const MAX_FRUITLESS_SPLITS: u32 = 3;
 
+/// If the outermost of the segments' ends, one in this many, stretch the bounds by more than
+/// `OUTLIER_STRETCH`, the cells cover only the rest, with room around them.
+const OUTLIER_SHARE: usize = 100;
+const OUTLIER_STRETCH: f64 = 256.0;
+
 /// The flag of a link to four children, and not to a list.
 const SPLIT: u32 = 1 << 31;
 /// The link to the empty list, which sends a search to the BVH.
@@ -94,6 +99,8 @@ struct Pending {
 impl Cells {
     /// `margin` must cover the rounding of a distance, or of a position, near the walls.
     pub fn new(segments: &[[f32; 4]], bounds: Bounds, margin: f64) -> Self {
+        let core = core(segments, bounds);
+        let bounds = core.unwrap_or(bounds);
         // Bodies are often a little outside the walls' bounds.
         let side = (bounds.max - bounds.min).extent() * 1.25 + margin * 1e6;
         let center = (bounds.min + bounds.max) * 0.5;
@@ -108,7 +115,7 @@ impl Cells {
         };
         let mut lists = Lists { entries: vec![0; 1 + SHORT_LIST], links: HashMap::default() };
         cells.grow_tree(segments, center, side, margin, &mut lists);
-        cells.fill_grid(segments.len(), &mut lists);
+        cells.fill_grid(segments.len(), core.is_none(), &mut lists);
         Self { lists: lists.entries, ..cells }
     }
 
@@ -165,7 +172,7 @@ impl Cells {
         }
     }
 
-    fn fill_grid(&mut self, segment_count: usize, lists: &mut Lists) {
+    fn fill_grid(&mut self, segment_count: usize, holds_all_walls: bool, lists: &mut Lists) {
         let all: Vec<u32> = (0..segment_count.min(LONG_LIST + 1) as u32).collect();
         let outside = lists.link(&all);
         let (last, shift) = ((1 << self.grid_level) - 1, DEPTH - self.grid_level);
@@ -177,10 +184,11 @@ impl Cells {
                     cell = self.child(cell, level, place.map(|at| at << shift));
                 }
             }
-            // Points beyond the grid fall in its border. They are farther still from every
-            // wall, so its clearances hold for them, but its lists do not.
+            // Points beyond the grid fall in its border, whose lists do not hold for them. Its
+            // clearances do, unless there are walls beyond it too.
             let is_border = place.iter().any(|&at| at == 0 || at == last);
-            if is_border { Cell { link: outside, ..cell } } else { cell }
+            let clearance = if holds_all_walls { cell.clearance } else { 0.0 };
+            if is_border { Cell { clearance, link: outside } } else { cell }
         });
         self.grid = grid.collect();
     }
@@ -229,6 +237,22 @@ impl Cells {
         let list = &self.lists[cell.link as usize..];
         &list[1..=(list[0] as usize).next_multiple_of(SHORT_LIST)]
     }
+}
+
+/// The bounds of most of the walls, if a few lie so far off that they would waste the grid.
+fn core(segments: &[[f32; 4]], bounds: Bounds) -> Option<Bounds> {
+    let dropped = (2 * segments.len() / OUTLIER_SHARE).max(2).min(segments.len() - 1);
+    let [(left, right), (top, bottom)] = [0, 1].map(|axis| {
+        let mut ends: Vec<f32> =
+            segments.iter().flat_map(|row| [row[axis], row[axis + 2]]).collect();
+        ends.sort_unstable_by(f32::total_cmp);
+        (f64::from(ends[dropped]), f64::from(ends[ends.len() - 1 - dropped]))
+    });
+    let (min, max) = (Precise::new(left, top), Precise::new(right, bottom));
+    let (extent, room) = ((max - min).extent(), (max - min) * 0.5);
+    let is_stretched =
+        extent > 0.0 && (bounds.max - bounds.min).extent() > OUTLIER_STRETCH * extent;
+    is_stretched.then_some(Bounds { min: min - room, max: max + room })
 }
 
 /// From the center of a square to its corners, in the order of a cell's children.

@@ -187,16 +187,17 @@ impl Block {
 
     #[inline(always)]
     fn test_lists<S: Simd>(&mut self, simd: S, layout: &Layout, reaches: &[f32]) {
-        let unfinished = Selection::of(
-            self.near.iter(),
-            #[inline(always)]
-            |at| {
-                let (count, list) = layout.cells.short_list(self.cells[at]);
-                (self.distances_squared[at], self.segments[at]) =
-                    nearest_of(simd, &layout.axes, list, Precise::new(self.xs[at], self.ys[at]));
-                !(1..=SHORT_LIST).contains(&count)
-            },
-        );
+        // Fetched in a loop of their own, the lists' cache misses overlap.
+        let mut lists = [[0; SHORT_LIST]; BLOCK];
+        let unfinished = Selection::of(self.near.iter(), |at| {
+            let (count, list) = layout.cells.short_list(self.cells[at]);
+            lists[at] = *list;
+            !(1..=SHORT_LIST).contains(&count)
+        });
+        for at in self.near.iter() {
+            (self.distances_squared[at], self.segments[at]) =
+                nearest_of(simd, &layout.axes, &lists[at], self.point(at));
+        }
         for at in unfinished.iter() {
             let (point, mut best) =
                 (self.point(at), (self.distances_squared[at], self.segments[at]));

@@ -287,3 +287,13 @@ fn bad_input_is_named_and_changes_nothing() {
     walls.set_pair_limit(600);
     assert_eq!(walls.contacts(&halves, &halves, &[1.0; 300]).unwrap().len(), 600);
 }
+
+#[test]
+fn a_wall_far_from_the_rest_is_found() {
+    let near = (0..100).map(|at| Wall::segment([at as f32, 0.0], [at as f32, 1.0]));
+    let mut walls = Walls::new(near.chain([Wall::segment([1e6, 0.0], [1e6, 9.0])])).unwrap();
+    let (xs, ys) = ([1e6 - 0.5; 20], [4.0; 20]);
+    let contacts = walls.contacts(&xs, &ys, &[1.0; 20]).unwrap();
+    assert_eq!((contacts.len(), contacts[0].segment.wall(), contacts[0].depth), (20, 100, 0.5));
+    assert_eq!(walls.nearest(&[6e5], &[4.0], 1e6).unwrap()[0].distance, 4e5);
+}
