@@ -39,6 +39,8 @@
 //! | To | Use | And get |
 //! |---|---|---|
 //! | Pair circles or boxes in your own slices | [`Detector`], [`Bodies`], [`Wrap`] | [`Contact`], [`Pair`], [`NearPair`], [`Neighbors`] |
+//! | Sum forces among points, or find the nearest, in 2D or 3D | [`PointSearch`], [`NearPoints`] | [`PairBatch`], [`PointPair`], [`NeighborLists`], [`Nearest`] |
+//! | Add friction and walls to a simulation | [`ContactTracker`], [`ContactHistory`], [`Walls`] | [`WallContact`], [`NearWall`] |
 //! | Choose how pairs are found | [`Strategy`], [`BroadPhase`], [`SimdLevel`] | [`FrameStats`] |
 //! | Test two shapes | [`Shape`], [`PixelMask`], [`Pose`], [`PlacedShape`] | [`Manifold`], [`Proximity`], [`ShapeHit`] |
 //! | Keep bodies by handle | [`World`], [`Body`], [`Layers`] | [`BodyContact`], [`Event`], [`BodyImpact`] |
@@ -110,7 +112,7 @@ pub use geometry::{
     Aabb, Manifold, PixelMask, PlacedShape, Pose, Proximity, Ray, Rotation, Shape, ShapeHit,
     ShapeView, Side, Sides, Vec2,
 };
-pub use history::*;
+pub use history::{ContactHistory, ContactTracker};
 pub use ids::{BodyHandle, BodyIndex, Cell, CellRange, TileId, TileLayerId, TileRef};
 pub use mover::{Character, MoveHit, Moved, Mover, Obstacle, Pushed, Response};
 pub use points::{
@@ -119,7 +121,7 @@ pub use points::{
 };
 pub use simd::SimdLevel;
 pub use tiles::{TileFilter, TileHit, TileKind, TileLayer};
-pub use walls::*;
+pub use walls::{NearWall, SegmentId, Wall, WallContact, Walls};
 pub use world::{
     Body, BodyContact, BodyImpact, BodyMut, BodyRef, Event, EventKind, Hit, Layers, Matches,
     NearBodies, NearBody, QueryFilter, Separation, Target, World,

@@ -3,7 +3,7 @@
 use hitgrid::draw::Svg;
 use hitgrid::scenes::Scene;
 use hitgrid::{
-    Body, Character, Detector, Error, Hit, Matches, Moved, PairList, PixelMask, PointSearch, Shape,
+    Body, Character, Detector, Error, Hit, Matches, Moved, PairList, ContactHistory, ContactTracker, Walls, PixelMask, PointSearch, Shape,
     TileKind, TileLayer, World,
 };
 
@@ -12,6 +12,7 @@ const fn crosses_threads<T: Send + Sync + 'static>() {}
 const _: () = {
     crosses_threads::<(Detector, PairList, Error)>();
     crosses_threads::<(PointSearch<2>, PointSearch<3, f64>)>();
+    crosses_threads::<(Walls, ContactHistory<(u32, u32), f32>, ContactTracker<u32, f32>)>();
     crosses_threads::<(Shape, PixelMask, TileKind, TileLayer)>();
     crosses_threads::<(World, Body, Matches<Hit>, Character, Moved)>();
     crosses_threads::<(Scene, Svg)>();
