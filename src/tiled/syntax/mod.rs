@@ -4,18 +4,33 @@
 mod element;
 mod json;
 mod json_layout;
-mod text;
 mod xml;
 
 pub(super) use element::{Element, Scalar, parse_number, tile_id};
-pub(super) use text::decode;
 
 use super::error::{Location, Result, quoted};
 use super::limits::{Budget, Limit};
+use super::text::{self, NotText};
 
 /// Two levels for each group, as JSON needs, and room for what the innermost one holds.
 /// It is below serde_json's own limit, and it bounds every recursion over the tree.
 const MAX_DEPTH: usize = 2 * Limit::GroupDepth.max() as usize + 20;
+
+pub(super) fn decode<'a>(
+    bytes: &'a [u8],
+    file: &Location,
+    budget: &mut Budget,
+) -> Result<std::borrow::Cow<'a, str>> {
+    budget.spend(Limit::FileBytes, bytes.len() as u64, file)?;
+    let text = text::decode(bytes).map_err(|error| match error {
+        NotText::Utf32 => file.unsupported("the file is UTF-32; save it as UTF-8"),
+        NotText::Malformed { encoding, line } => {
+            file.at_line(line as u32).invalid(format_args!("not valid {encoding}"))
+        }
+    })?;
+    budget.spend(Limit::FileBytes, text.len().saturating_sub(bytes.len()) as u64, file)?;
+    Ok(text)
+}
 
 /// Parses a file whose root should be `expected`. The content decides the format, not the name.
 pub(super) fn parse<'a>(
@@ -24,6 +39,8 @@ pub(super) fn parse<'a>(
     file: &Location,
     budget: &mut Budget,
 ) -> Result<Element<'a>> {
+    // Some tools pad a file with NUL, or end it with DOS's end-of-file mark.
+    let text = text.trim_end_matches(['\0', '\x1a']);
     let root = match text.trim_start().chars().next() {
         Some('<') => xml::parse(text, file, budget)?,
         Some('{') => json_layout::as_xml(json::parse(text, file, budget)?, expected, budget)?,
