@@ -59,10 +59,6 @@ impl LoadError {
         self.location.line
     }
 
-    pub(super) fn at_line(self, line: u32) -> Self {
-        Self { location: self.location.at_line(line), ..self }
-    }
-
     /// Says what was being read, such as a layer's name.
     pub(super) fn within(self, what: impl fmt::Display) -> Self {
         Self { cause: format!("{what}: {}", self.cause), ..self }

@@ -211,6 +211,7 @@ impl Sheet {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Tile {
     pub label: Label,
     pub image: Option<Image>,

@@ -1,7 +1,6 @@
 //! A tile layer's data, in every encoding and compression.
 
 use std::io::{self, Read};
-use std::mem;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -12,7 +11,7 @@ use super::Reader;
 use crate::tiled::error::{Location, Result, quoted};
 use crate::tiled::limits::Limit;
 use crate::tiled::model::Block;
-use crate::tiled::syntax::{Element, parse_number, tile_id};
+use crate::tiled::syntax::{Node, parse_gid};
 
 const GID_BYTES: usize = size_of::<u32>();
 
@@ -33,35 +32,43 @@ enum Compression {
 impl Reader<'_, '_> {
     pub(super) fn blocks(
         &mut self,
-        layer: &mut Element<'_>,
+        layer: &Node<'_>,
         map_size: Option<[u32; 2]>,
     ) -> Result<Vec<Block>> {
-        let (corner, size) = (corner_of(layer)?, size_of_block(layer, map_size));
-        let Some(data) = layer.children.iter_mut().find(|child| child.name == "data") else {
-            return if map_size.is_some() { Err(layer.missing("data")) } else { Ok(Vec::new()) };
-        };
+        let (corner, child) = (corner_of(layer)?, layer.child("data"));
+        // JSON keeps on the layer what XML keeps on its <data>.
+        let data = child.as_ref().unwrap_or(layer);
         let encoding = encoding_of(data)?;
-        let is_bare = data.tile_ids.is_empty() && data.text.trim().is_empty();
-        if data.child("chunk").is_none() && !(is_bare && map_size.is_none()) {
-            return Ok(vec![self.block(data, corner.map(i64::from), size?, encoding)?]);
+        let mut chunks = data.list("chunk", "chunks").peekable();
+        if chunks.peek().is_none() {
+            let is_bare = data.raw_json("data").is_none_or(|text| text == "[]" || text == "\"\"")
+                && data.child("tile").is_none()
+                && data.text("data").trim().is_empty();
+            // Data that is announced but blank has been lost, unless the map is infinite.
+            let is_announced = data.raw_json("data").is_some()
+                || (!data.is_json() && data.string("encoding").is_some());
+            if is_bare && !(is_announced && map_size.is_some()) {
+                return Ok(Vec::new());
+            }
+            let size = size_of_block(layer, map_size)?;
+            return Ok(vec![self.block(data, corner.map(i64::from), size, encoding)?]);
         }
-        let chunks = data.children.iter_mut().filter(|child| child.name == "chunk");
         let blocks = chunks.map(|chunk| {
-            let (within, size) = (corner_of(chunk)?, size_of_block(chunk, None)?);
+            let (within, size) = (corner_of(&chunk)?, size_of_block(&chunk, None)?);
             let corner = [0, 1].map(|axis| i64::from(corner[axis]) + i64::from(within[axis]));
-            self.block(chunk, corner, size, encoding)
+            self.block(&chunk, corner, size, encoding)
         });
         blocks.collect()
     }
 
     fn block(
         &mut self,
-        data: &mut Element<'_>,
+        data: &Node<'_>,
         corner: [i64; 2],
         [width, height]: [u32; 2],
         encoding: Encoding,
     ) -> Result<Block> {
-        let location = data.location.clone();
+        let location = data.location_of("data");
         let cells = u64::from(width) * u64::from(height);
         self.load.budget.spend(Limit::Cells, cells, &location)?;
         let fits =
@@ -70,11 +77,16 @@ impl Reader<'_, '_> {
             return Err(location.invalid("the cells lie beyond the coordinate limit"));
         }
         let cells = cells as usize;
-        let gids = match encoding {
-            _ if !data.tile_ids.is_empty() => mem::take(&mut data.tile_ids),
-            Encoding::Plain => parse_csv(&data.text, &location)?,
-            Encoding::Base64(compression) => {
-                let packed = decode_base64(&data.text, &location)?;
+        let array =
+            data.raw_json("data").and_then(|text| text.strip_prefix('[')?.strip_suffix(']'));
+        let gids = match (array, encoding) {
+            (Some(items), _) => parse_csv(items, &location)?,
+            _ if data.child("tile").is_some() => {
+                data.list("tile", "tiles").map(|tile| tile.gid()).collect::<Result<_>>()?
+            }
+            (None, Encoding::Plain) => parse_csv(&data.text("data"), &location)?,
+            (None, Encoding::Base64(compression)) => {
+                let packed = decode_base64(&data.text("data"), &location)?;
                 unpack(&packed, compression, cells)
                     .map_err(|error| location.invalid(format_args!("broken tile data: {error}")))?
             }
@@ -90,19 +102,19 @@ impl Reader<'_, '_> {
     }
 }
 
-fn corner_of(element: &Element<'_>) -> Result<[i32; 2]> {
-    let read = |name| element.integer(name, i32::MIN.into()..=i32::MAX.into());
+fn corner_of(node: &Node<'_>) -> Result<[i32; 2]> {
+    let read = |name| node.integer(name, i32::MIN.into()..=i32::MAX.into());
     Ok([read("x")?, read("y")?].map(|start| start.unwrap_or(0) as i32))
 }
 
-fn size_of_block(element: &Element<'_>, default: Option<[u32; 2]>) -> Result<[u32; 2]> {
+fn size_of_block(node: &Node<'_>, default: Option<[u32; 2]>) -> Result<[u32; 2]> {
     let side = |name, axis: usize| {
-        element.count(name)?.or(default.map(|size| size[axis])).ok_or_else(|| element.missing(name))
+        node.count(name)?.or(default.map(|size| size[axis])).ok_or_else(|| node.missing(name))
     };
     Ok([side("width", 0)?, side("height", 1)?])
 }
 
-fn encoding_of(data: &Element<'_>) -> Result<Encoding> {
+fn encoding_of(data: &Node<'_>) -> Result<Encoding> {
     let unknown = |what, name: &str, known| {
         data.location_of(what)
             .unsupported(format!("unknown {what} {}; expected {known}", quoted(name)))
@@ -124,9 +136,9 @@ fn encoding_of(data: &Element<'_>) -> Result<Encoding> {
 fn parse_csv(text: &str, start: &Location) -> Result<Vec<u32>> {
     let mut gids = Vec::new();
     for (line, row) in (start.line.unwrap_or(1)..).zip(text.lines()) {
-        let fields = row.split(|c: char| c == ',' || c == ';' || c.is_whitespace());
+        let fields = row.split(|c: char| matches!(c, ',' | ';' | '"') || c.is_whitespace());
         for field in fields.filter(|field| !field.is_empty()) {
-            let gid = field.parse().ok().or_else(|| tile_id(parse_number(field)?));
+            let gid = parse_gid(field);
             let not_an_id =
                 || start.at_line(line).invalid(format!("{} is not a tile id", quoted(field)));
             gids.push(gid.ok_or_else(not_an_id)?);

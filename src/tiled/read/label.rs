@@ -1,56 +1,106 @@
 //! Names, classes and custom properties.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use super::Reader;
 use crate::geometry::{Side, Sides};
 use crate::tiled::error::{Result, quoted};
+use crate::tiled::limits::Limit;
 use crate::tiled::model::{Behavior, Label};
 use crate::tiled::properties::{Properties, Property};
-use crate::tiled::syntax::{Element, Scalar};
+use crate::tiled::syntax::{Node, parse_flag, parse_number};
 
 impl Reader<'_, '_> {
-    pub(super) fn label(&mut self, element: &Element<'_>) -> Result<Label> {
+    pub(super) fn label(&mut self, node: &Node<'_>) -> Result<Label> {
         // All but Tiled 1.9 save the class of a tile or object as its type.
-        let has_type = matches!(&*element.name, "tile" | "object");
-        let class = element.string("class").or_else(|| element.string("type").filter(|_| has_type));
+        let has_type = matches!(node.name, "tile" | "object");
+        let class = node.string("class").or_else(|| node.string("type").filter(|_| has_type));
         Ok(Label {
-            name: element.string("name").map(Into::into),
+            name: node.string("name").map(Into::into),
             class: class.map(Into::into),
-            properties: properties_of(element)?,
-            behavior: self.behavior(element),
+            ..self.unnamed_label(node, "properties")?
+        })
+    }
+
+    /// Only the properties, which JSON has in the member `key`.
+    pub(super) fn unnamed_label(&mut self, node: &Node<'_>, key: &str) -> Result<Label> {
+        let properties = self.properties(node, key, 0)?;
+        Ok(Label { properties, behavior: self.behavior(node, key), ..Label::default() })
+    }
+
+    fn properties(&mut self, owner: &Node<'_>, key: &str, depth: u64) -> Result<Properties> {
+        // An untyped property is one JSON value, but stands for an element.
+        let untyped = owner.entries("property", key).count() as u64;
+        if untyped > 0 {
+            self.load.budget.spend(Limit::Elements, untyped, &owner.location_of(key))?;
+        }
+        let named = property_nodes(owner, key).map(|node| {
+            let name = node.string("name").unwrap_or_default();
+            let value = self.property(&node, depth).map_err(|error| error.within(quoted(&name)))?;
+            Ok((name.into_owned(), value))
+        });
+        named.collect::<Result<BTreeMap<_, _>>>().map(Properties::new)
+    }
+
+    fn property(&mut self, node: &Node<'_>, depth: u64) -> Result<Property> {
+        if depth > Limit::GroupDepth.max() {
+            return Err(node.location().too_large(Limit::GroupDepth));
+        }
+        let text = || value_of(node).into_owned();
+        let is_unset = node.string("value").is_none();
+        Ok(match node.keyword("type").as_deref().unwrap_or_else(|| implied_type(node)) {
+            "bool" => Property::Bool(!is_unset && node.flag("value")? == Some(true)),
+            "int" if is_unset => Property::Int(0),
+            "int" => Property::Int(node.integer("value", i64::MIN..=i64::MAX)?.unwrap_or(0)),
+            "float" if is_unset => Property::Float(0.0),
+            "float" => {
+                // Unlike a coordinate, a property may be infinite.
+                let parse = |text: &str| parse_number(text).or_else(|| text.parse().ok());
+                Property::Float(node.parsed("value", "a number", parse)?.unwrap_or(0.0))
+            }
+            "object" if is_unset => Property::Object(0),
+            "object" => Property::Object(node.count("value")?.unwrap_or(0)),
+            "color" => Property::Color(text()),
+            "file" => Property::File(text()),
+            "class" => Property::Class(self.properties(node, "value", depth + 1)?),
+            "list" => {
+                let items = node.list("item", "value").map(|item| self.property(&item, depth + 1));
+                Property::List(items.collect::<Result<_>>()?)
+            }
+            _ => Property::String(text()),
         })
     }
 
     /// A game may have its own use for these names, so a strange value is only a warning.
-    fn behavior(&mut self, element: &Element<'_>) -> Behavior {
+    fn behavior(&mut self, owner: &Node<'_>, key: &str) -> Behavior {
         let mut behavior = Behavior::default();
-        for property in property_elements(element) {
+        for property in property_nodes(owner, key) {
             let name = property.keyword("name").unwrap_or_default();
-            let value = || value_of(property);
+            let value = || value_of(&property);
             let (is_understood, expected) = match name.as_str() {
                 "solid_sides" => {
-                    let sides = parse_sides(&value().text());
+                    let sides = parse_sides(&value());
                     behavior.solid_sides = sides.or(behavior.solid_sides);
                     (sides.is_some(), "a list of top, bottom, left and right, or all or none")
                 }
                 "one_way" => {
-                    let sides =
-                        value().flag().map(|on| if on { Side::MinY.into() } else { Sides::ALL });
+                    let sides = parse_flag(&value())
+                        .map(|on| if on { Side::MinY.into() } else { Sides::ALL });
                     behavior.solid_sides = behavior.solid_sides.or(sides);
                     (sides.is_some(), "true or false")
                 }
                 "passable" => {
-                    behavior.passable = value().flag();
+                    behavior.passable = parse_flag(&value());
                     (behavior.passable.is_some(), "true or false")
                 }
                 _ => continue,
             };
             if !is_understood {
-                let found = quoted(&value().text());
+                let found = quoted(&value());
                 let cause =
                     format!("property {name} is {found} and has no effect; expected {expected}");
-                self.load.warn(&property.location, cause);
+                self.load.warn(&property.location(), cause);
             }
         }
         behavior
@@ -71,54 +121,28 @@ fn parse_sides(list: &str) -> Option<Sides> {
     sides.reduce(|a, b| Some(a? | b?))?
 }
 
-fn property_elements<'e, 'a>(owner: &'e Element<'a>) -> impl Iterator<Item = &'e Element<'a>> {
-    owner.children_named("properties").flat_map(|all| all.children_named("property"))
-}
-
-fn properties_of(owner: &Element<'_>) -> Result<Properties> {
-    let named = property_elements(owner).map(|element| {
-        let name = element.string("name").unwrap_or_default();
-        let value = property(element).map_err(|error| error.within(quoted(&name)))?;
-        Ok((name.into_owned(), value))
-    });
-    named.collect::<Result<BTreeMap<_, _>>>().map(Properties::new)
+/// JSON has an array of typed properties, or an object of untyped ones: a class's members, or any
+/// properties from before Tiled 1.2.
+fn property_nodes<'a>(owner: &Node<'a>, key: &str) -> impl Iterator<Item = Node<'a>> {
+    let in_xml = (!owner.is_json()).then(|| owner.list("properties", key)).into_iter().flatten();
+    let in_json = owner.is_json().then(|| owner.list("property", key)).into_iter().flatten();
+    let typed = in_xml.flat_map(|all| all.list("property", "")).chain(in_json);
+    typed.chain(owner.entries("property", key))
 }
 
 /// Text of several lines is the element's content.
-fn value_of<'e>(property: &'e Element<'_>) -> Scalar<'e> {
-    match property.scalar("value") {
-        Some(Scalar::Text(text)) => Scalar::Text((&**text).into()),
-        Some(other) => other.clone(),
-        None => Scalar::Text((&*property.text).into()),
-    }
+fn value_of<'a>(property: &Node<'a>) -> Cow<'a, str> {
+    property.attribute("value").unwrap_or_else(|| property.text("value"))
 }
 
-fn property(element: &Element<'_>) -> Result<Property> {
-    let value = value_of(element);
-    let text = || value.text().into_owned();
-    let is_unset = element.string("value").is_none();
-    Ok(match (element.keyword("type").as_deref(), &value) {
-        (Some("bool"), _) | (None, Scalar::Bool(_)) => {
-            Property::Bool(!is_unset && element.flag("value")? == Some(true))
-        }
-        (Some("int"), _) if is_unset => Property::Int(0),
-        (Some("int"), _) | (None, Scalar::Integer(_)) => {
-            Property::Int(element.integer("value", i64::MIN..=i64::MAX)?.unwrap_or(0))
-        }
-        (Some("float"), _) if is_unset => Property::Float(0.0),
-        (Some("float"), _) | (None, Scalar::Float(_)) => {
-            // Unlike a coordinate, a property may be infinite.
-            let parse = |value: &Scalar<'_>| value.number().or_else(|| value.text().parse().ok());
-            Property::Float(element.parsed("value", "a number", parse)?.unwrap_or(0.0))
-        }
-        (Some("object"), _) if is_unset => Property::Object(0),
-        (Some("object"), _) => Property::Object(element.count("value")?.unwrap_or(0)),
-        (Some("color"), _) => Property::Color(text()),
-        (Some("file"), _) => Property::File(text()),
-        (Some("class"), _) => Property::Class(properties_of(element)?),
-        (Some("list"), _) => {
-            Property::List(element.children_named("item").map(property).collect::<Result<_>>()?)
-        }
-        _ => Property::String(text()),
-    })
+/// The type of a property that states none.
+fn implied_type(property: &Node<'_>) -> &'static str {
+    match property.raw_json("value") {
+        Some("true" | "false") => "bool",
+        Some(text) if text.starts_with('{') => "class",
+        Some(text) if text.starts_with('[') => "list",
+        Some(text) if text.parse::<i64>().is_ok() => "int",
+        Some(text) if !text.starts_with('"') => "float",
+        _ => "string",
+    }
 }

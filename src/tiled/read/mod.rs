@@ -1,4 +1,4 @@
-//! From elements to the model, following references to tilesets and templates.
+//! From nodes to the model, following references to tilesets and templates.
 
 mod cells;
 mod label;
@@ -14,7 +14,7 @@ pub(super) use cells::decode_base64;
 use super::error::{Location, Result, quoted};
 use super::files::{Load, resolve};
 use super::model::{Document, Heading, Object, Tileset};
-use super::syntax::{self, Element};
+use super::syntax::{self, Node, Parsed};
 use crate::hash::HashMap;
 
 struct Reader<'a, 'b> {
@@ -31,14 +31,13 @@ struct Reader<'a, 'b> {
 const MAX_OPEN_FILES: usize = 8;
 
 pub(super) fn read_map(bytes: &[u8], file: &Location, load: &mut Load<'_>) -> Result<Document> {
-    let text = syntax::decode(bytes, file, &mut load.budget)?;
-    let mut root = syntax::parse(&text, "map", file, &mut load.budget)?;
     let (tilesets, templates, open) = Default::default();
-    Reader { load, tilesets, tileset_count: 0, templates, open }.map(&mut root)
+    let mut reader = Reader { load, tilesets, tileset_count: 0, templates, open };
+    reader.parse(bytes, "map", file, Reader::map)
 }
 
 impl Reader<'_, '_> {
-    fn map(&mut self, map: &mut Element<'_>) -> Result<Document> {
+    fn map(&mut self, map: &Node<'_>) -> Result<Document> {
         if let Some(other) = map.keyword("orientation").filter(|name| name != "orthogonal") {
             let cause = format!(
                 "the orientation is {}; only orthogonal maps are supported",
@@ -46,20 +45,21 @@ impl Reader<'_, '_> {
             );
             return Err(map.location_of("orientation").unsupported(cause));
         }
+        let label = self.label(map)?;
         let tile_size = [map.required_size("tilewidth")?, map.required_size("tileheight")?];
         let is_infinite = map.flag("infinite")? == Some(true);
         let size = map.count("width")?.zip(map.count("height")?).filter(|_| !is_infinite);
         let mut document = Document {
-            location: Location::whole(&map.location.file),
+            location: Location::whole(&map.location().file),
             tile_size,
             size: size.map(Into::into),
-            label: self.label(map)?,
+            label,
             tilesets: self.tilesets_of(map)?,
             tile_layers: Vec::new(),
             object_layers: Vec::new(),
         };
         let top = Heading {
-            location: map.location.clone(),
+            location: map.location(),
             label: Default::default(),
             groups: Arc::new([]),
             offset: [0.0; 2],
@@ -70,8 +70,8 @@ impl Reader<'_, '_> {
     }
 
     /// The path in an attribute, if there is one.
-    fn path_in(element: &Element<'_>, name: &str) -> Result<Option<PathBuf>> {
-        element.string(name).map(|path| resolve(&path, &element.location_of(name))).transpose()
+    fn path_in(node: &Node<'_>, name: &str) -> Result<Option<PathBuf>> {
+        node.string(name).map(|path| resolve(&path, &node.location_of(name))).transpose()
     }
 
     /// Parses another file, and hands its root to `read`.
@@ -80,19 +80,28 @@ impl Reader<'_, '_> {
         what: &'static str,
         path: &PathBuf,
         from: &Location,
-        read: impl FnOnce(&mut Self, &Element<'_>) -> Result<T>,
+        read: impl FnOnce(&mut Self, &Node<'_>) -> Result<T>,
     ) -> Result<T> {
         if self.open.contains(path) || self.open.len() == MAX_OPEN_FILES {
             let cause = "files refer to each other in a circle or too long a chain";
             return Err(from.invalid(format_args!("{what} {path:?}: {cause}")));
         }
         let bytes = self.load.fetch(what, path, from)?;
-        let file = Location::whole(path);
-        let text = syntax::decode(&bytes, &file, &mut self.load.budget)?;
-        let root = syntax::parse(&text, what, &file, &mut self.load.budget)?;
         self.open.push(path.clone());
-        let outcome = read(self, &root);
+        let outcome = self.parse(&bytes, what, &Location::whole(path), read);
         self.open.pop();
         outcome
+    }
+
+    fn parse<T>(
+        &mut self,
+        bytes: &[u8],
+        what: &'static str,
+        file: &Location,
+        read: impl FnOnce(&mut Self, &Node<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let text = syntax::decode(bytes, file, &mut self.load.budget)?;
+        let parsed = Parsed::new(&text, what, file, &mut self.load.budget)?;
+        read(self, &parsed.root()?)
     }
 }

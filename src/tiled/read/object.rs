@@ -6,47 +6,37 @@ use super::Reader;
 use crate::tiled::error::{Result, quoted};
 use crate::tiled::limits::Limit;
 use crate::tiled::model::{Figure, Object, Point, Tilesets, clean_gid};
-use crate::tiled::syntax::{Element, parse_number};
+use crate::tiled::syntax::{Node, parse_flag, parse_number};
 
 impl Reader<'_, '_> {
-    pub(super) fn objects(
-        &mut self,
-        group: &Element<'_>,
-        tilesets: &Tilesets,
-    ) -> Result<Vec<Object>> {
-        group.children_named("object").map(|element| self.object(element, tilesets)).collect()
+    pub(super) fn objects(&mut self, group: &Node<'_>, tilesets: &Tilesets) -> Result<Vec<Object>> {
+        group.list("object", "objects").map(|node| self.object(&node, tilesets)).collect()
     }
 
-    fn object(&mut self, element: &Element<'_>, tilesets: &Tilesets) -> Result<Object> {
-        let template = self.template_of(element)?;
+    fn object(&mut self, node: &Node<'_>, tilesets: &Tilesets) -> Result<Object> {
+        let template = self.template_of(node)?;
         let base = template.as_ref();
-        let label = self.label(element)?;
-        let side = |name, axis: usize| {
-            let own = element.parsed(name, "a number that is not negative", |value| {
-                value.number().filter(|&length| length >= 0.0)
-            });
-            Ok(own?
-                .filter(|&length| length > 0.0)
-                .or(base.map(|base| base.size[axis]))
-                .unwrap_or(0.0))
-        };
-        let figure = self.figure(element, tilesets)?.or_else(|| Some(base?.figure.clone()));
+        let label = self.label(node)?;
+        // As in Tiled, only a size with both sides above zero overrides the template's.
+        let size = node.pair("width", "height")?;
+        let size = base.filter(|_| size[0] <= 0.0 || size[1] <= 0.0).map_or(size, |base| base.size);
+        let figure = self.figure(node, tilesets)?.or_else(|| Some(base?.figure.clone()));
         Ok(Object {
-            location: element.location.clone(),
-            id: element.count("id")?.unwrap_or(0),
+            location: node.location(),
+            id: node.count("id")?.unwrap_or(0),
             label: match base {
                 Some(base) => label.over(&base.label),
                 None => label,
             },
-            position: element.pair("x", "y")?,
-            size: [side("width", 0)?, side("height", 1)?],
-            degrees: element.number("rotation")?.or(base.map(|base| base.degrees)).unwrap_or(0.0),
-            is_visible: element.flag("visible")?.unwrap_or(base.is_none_or(|base| base.is_visible)),
+            position: node.pair("x", "y")?,
+            size,
+            degrees: node.number("rotation")?.or(base.map(|base| base.degrees)).unwrap_or(0.0),
+            is_visible: node.flag("visible")?.unwrap_or(base.is_none_or(|base| base.is_visible)),
             figure: figure.unwrap_or(Figure::Rectangle),
         })
     }
 
-    fn template_of(&mut self, instance: &Element<'_>) -> Result<Option<Object>> {
+    fn template_of(&mut self, instance: &Node<'_>) -> Result<Option<Object>> {
         let Some(path) = Self::path_in(instance, "template")? else { return Ok(None) };
         if let Some(known) = self.templates.get(&path) {
             return Ok(Some(known.clone()));
@@ -55,34 +45,47 @@ impl Reader<'_, '_> {
             self.follow("template", &path, &instance.location_of("template"), |reader, root| {
                 let tilesets = reader.tilesets_of(root)?;
                 reader
-                    .object(root.child("object").ok_or_else(|| root.missing("object"))?, &tilesets)
+                    .object(&root.child("object").ok_or_else(|| root.missing("object"))?, &tilesets)
             })?;
         self.templates.insert(path, template.clone());
         Ok(Some(template))
     }
 
-    fn figure(&mut self, element: &Element<'_>, tilesets: &Tilesets) -> Result<Option<Figure>> {
-        if let Some(gid @ 1..) = element.tile_id("gid")?.map(clean_gid) {
-            return Ok(Some(Figure::Tile(tilesets.tile(gid, &element.location_of("gid"))?)));
+    fn figure(&mut self, node: &Node<'_>, tilesets: &Tilesets) -> Result<Option<Figure>> {
+        if let gid @ 1.. = clean_gid(node.gid()?) {
+            return Ok(Some(Figure::Tile(tilesets.tile(gid, &node.location_of("gid"))?)));
         }
-        for child in &element.children {
-            return Ok(Some(match &*child.name {
-                "ellipse" => Figure::Ellipse,
-                "capsule" => Figure::Capsule,
-                "point" => Figure::Point,
-                "polygon" => Figure::Polygon(points_of(child)?),
-                "polyline" => Figure::Polyline(points_of(child)?),
-                "text" => Figure::Text((*child.text).into()),
-                _ => continue,
-            }));
+        if let Some(points) = points_of(node, "polygon")? {
+            return Ok(Some(Figure::Polygon(points)));
         }
-        Ok(None)
+        if let Some(points) = points_of(node, "polyline")? {
+            return Ok(Some(Figure::Polyline(points)));
+        }
+        if let Some(text) = node.child("text") {
+            return Ok(Some(Figure::Text(text.text("text").into())));
+        }
+        let plain =
+            [("ellipse", Figure::Ellipse), ("capsule", Figure::Capsule), ("point", Figure::Point)];
+        // XML has an empty element where JSON has a flag.
+        let is_set = |name| node.attribute(name).and_then(|text| parse_flag(&text)) == Some(true);
+        let found = plain.into_iter().find(|(name, _)| node.child(name).is_some() || is_set(name));
+        Ok(found.map(|(_, figure)| figure))
     }
 }
 
-/// XML lists the points in an attribute, and JSON as children.
-fn points_of(element: &Element<'_>) -> Result<Arc<[Point]>> {
-    let list = element.string("points").unwrap_or_default();
+/// XML lists the points in an attribute, and JSON in an array.
+fn points_of(object: &Node<'_>, figure: &'static str) -> Result<Option<Arc<[Point]>>> {
+    if object.raw_json(figure).is_none_or(|text| !text.starts_with('[')) {
+        return object.child(figure).map(|node| parse_points(&node)).transpose();
+    }
+    let points = object.list("point", figure).map(|point| point.pair("x", "y"));
+    let points: Arc<[Point]> = points.collect::<Result<_>>()?;
+    Limit::PolygonPoints.check(points.len() as u64, &object.location_of(figure))?;
+    Ok(Some(points))
+}
+
+fn parse_points(node: &Node<'_>) -> Result<Arc<[Point]>> {
+    let (list, at) = (node.string("points").unwrap_or_default(), node.location_of("points"));
     // Hand-edited lists have spaces beside their commas.
     let mut numbers = list.split_whitespace().flat_map(|word| word.split_inclusive(','));
     let mut points = Vec::new();
@@ -91,16 +94,12 @@ fn points_of(element: &Element<'_>) -> Result<Arc<[Point]>> {
         let y = numbers.next().filter(|_| has_comma).and_then(|y| y.parse().ok());
         let point = parse_number(x.trim_end_matches(',')).zip(y.filter(|y: &f64| y.is_finite()));
         points.push(point.map(Point::from).ok_or_else(|| {
-            let (name, number) = (&element.name, points.len() + 1);
+            let (name, number) = (&node.name, points.len() + 1);
             let cause =
                 format!("{name} point {number}, at {}, is not of the form 1.5,2.5", quoted(x));
-            element.location_of("points").invalid(cause)
+            at.invalid(cause)
         })?);
-        Limit::PolygonPoints.check(points.len() as u64, &element.location)?;
-    }
-    Limit::PolygonPoints.check(element.children.len() as u64, &element.location)?;
-    for point in &element.children {
-        points.push(point.pair("x", "y")?);
+        Limit::PolygonPoints.check(points.len() as u64, &at)?;
     }
     Ok(points.into())
 }

@@ -5,45 +5,36 @@ use std::sync::Arc;
 
 use super::Reader;
 use crate::tiled::error::Result;
-use crate::tiled::model::{Image, ImageSource, Label, Point, Sheet, Tile, Tileset, Tilesets};
-use crate::tiled::syntax::{Element, Scalar};
+use crate::tiled::model::{Image, ImageSource, Point, Sheet, Tile, Tileset, Tilesets};
+use crate::tiled::syntax::Node;
 
 impl Reader<'_, '_> {
-    pub(super) fn tilesets_of(&mut self, owner: &Element<'_>) -> Result<Tilesets> {
+    pub(super) fn tilesets_of(&mut self, owner: &Node<'_>) -> Result<Tilesets> {
         let mut tilesets = Vec::new();
-        for element in owner.children_named("tileset") {
-            tilesets
-                .push((element.required_size("firstgid")?, self.embedded_or_external(element)?));
+        // A JSON template has one tileset, and no array.
+        let single = owner.child("tileset").filter(|_| owner.is_json());
+        for node in owner.list("tileset", "tilesets").chain(single) {
+            tilesets.push((node.required_size("firstgid")?, self.embedded_or_external(&node)?));
         }
         tilesets.sort_by_key(|(first_gid, _)| *first_gid);
         Ok(Tilesets(tilesets))
     }
 
-    fn embedded_or_external(&mut self, element: &Element<'_>) -> Result<Arc<Tileset>> {
-        let Some(path) = Self::path_in(element, "source")? else { return self.tileset(element) };
+    fn embedded_or_external(&mut self, node: &Node<'_>) -> Result<Arc<Tileset>> {
+        let Some(path) = Self::path_in(node, "source")? else { return self.tileset(node) };
         if let Some(known) = self.tilesets.get(&path) {
             return Ok(known.clone());
         }
-        let tileset =
-            self.follow("tileset", &path, &element.location_of("source"), Self::tileset)?;
+        let tileset = self.follow("tileset", &path, &node.location_of("source"), Self::tileset)?;
         self.tilesets.insert(path, tileset.clone());
         Ok(tileset)
     }
 
-    fn tileset(&mut self, element: &Element<'_>) -> Result<Arc<Tileset>> {
-        let tile_size = counts(element, ["tilewidth", "tileheight"])?;
-        let sheet = sheet_of(element)?;
-        let mut tiles = BTreeMap::new();
-        for listed in element.children_named("tile") {
-            let index = listed.count("id")?.ok_or_else(|| listed.missing("id"))?;
-            let mut tile = self.tile(listed)?;
-            // Old JSON files list a tile's properties apart from the rest of it.
-            if let Some(earlier) = tiles.remove(&index) {
-                tile = merged(earlier, tile);
-            }
-            tiles.insert(index, tile);
-        }
-        let stated_count = element.count("tilecount")?;
+    fn tileset(&mut self, node: &Node<'_>) -> Result<Arc<Tileset>> {
+        let tile_size = counts(node, ["tilewidth", "tileheight"])?;
+        let sheet = sheet_of(node)?;
+        let tiles = self.tiles_of(node)?;
+        let stated_count = node.count("tilecount")?;
         let count = match &sheet {
             Some(sheet) => stated_count.max(sheet.image.size.map(|size| {
                 let [columns, rows] = [0, 1].map(|axis| sheet.fitting(size[axis], tile_size[axis]));
@@ -56,55 +47,66 @@ impl Reader<'_, '_> {
         self.tileset_count += 1;
         Ok(Arc::new(Tileset {
             serial: self.tileset_count,
-            location: element.location.clone(),
-            label: self.label(element)?,
+            location: node.location(),
+            label: self.label(node)?,
             tile_size,
             sheet,
             count,
             tiles,
-            drawing_offset: element
+            drawing_offset: node
                 .child("tileoffset")
                 .map_or(Ok([0.0; 2]), |by| by.pair("x", "y"))?,
-            anchor: element
+            anchor: node
                 .parsed("objectalignment", "a side, a corner or center", anchor)?
                 .unwrap_or(BOTTOM_LEFT),
-            fits_grid: element.keyword("tilerendersize").as_deref() == Some("grid"),
-            keeps_aspect: element.keyword("fillmode").as_deref() == Some("preserve-aspect-fit"),
+            fits_grid: node.keyword("tilerendersize").as_deref() == Some("grid"),
+            keeps_aspect: node.keyword("fillmode").as_deref() == Some("preserve-aspect-fit"),
         }))
     }
 
-    fn tile(&mut self, element: &Element<'_>) -> Result<Tile> {
+    fn tiles_of(&mut self, tileset: &Node<'_>) -> Result<BTreeMap<u32, Tile>> {
+        let index = |node: &Node<'_>, key| node.count(key)?.ok_or_else(|| node.missing(key));
+        let mut tiles = BTreeMap::new();
+        for node in tileset.list("tile", "tiles") {
+            tiles.insert(index(&node, "id")?, self.tile(&node)?);
+        }
+        // JSON from before Tiled 1.2 has an object of tiles and one of their properties, by id.
+        for entry in tileset.entries("tile", "tiles") {
+            let Some(mut node) = entry.child("value") else { continue };
+            node.name = entry.name;
+            tiles.insert(index(&entry, "name")?, self.tile(&node)?);
+        }
+        for entry in tileset.entries("tile", "tileproperties") {
+            let tile: &mut Tile = tiles.entry(index(&entry, "name")?).or_default();
+            tile.label = self.unnamed_label(&entry, "value")?.over(&tile.label);
+        }
+        Ok(tiles)
+    }
+
+    fn tile(&mut self, node: &Node<'_>) -> Result<Tile> {
         let mut collision = Vec::new();
-        if let Some(group) = element.child("objectgroup") {
-            collision = self.objects(group, &Tilesets::default())?;
+        if let Some(group) = node.child("objectgroup") {
+            collision = self.objects(&group, &Tilesets::default())?;
         }
         Ok(Tile {
-            label: self.label(element)?,
-            image: image_of(element)?,
-            corner: counts(element, ["x", "y"])?,
-            size: size_of(element)?,
+            label: self.label(node)?,
+            image: image_of(node)?,
+            corner: counts(node, ["x", "y"])?,
+            size: size_of(node, ["width", "height"])?,
             collision,
         })
     }
 }
 
-/// The entry with a picture or shapes, and the label of the one with properties.
-fn merged(first: Tile, second: Tile) -> Tile {
-    let label = if second.label.properties.is_empty() { &first } else { &second }.label.clone();
-    let class = second.label.class.clone().or(first.label.class.clone());
-    let has_only_a_label = second.image.is_none() && second.collision.is_empty();
-    Tile { label: Label { class, ..label }, ..if has_only_a_label { first } else { second } }
+fn counts(node: &Node<'_>, [first, second]: [&str; 2]) -> Result<[u32; 2]> {
+    Ok([node.count(first)?, node.count(second)?].map(Option::unwrap_or_default))
 }
 
-fn counts(element: &Element<'_>, [first, second]: [&str; 2]) -> Result<[u32; 2]> {
-    Ok([element.count(first)?, element.count(second)?].map(Option::unwrap_or_default))
+fn size_of(node: &Node<'_>, keys: [&str; 2]) -> Result<Option<[u32; 2]>> {
+    Ok(Some(counts(node, keys)?).filter(|size| !size.contains(&0)))
 }
 
-fn size_of(element: &Element<'_>) -> Result<Option<[u32; 2]>> {
-    Ok(Some(counts(element, ["width", "height"])?).filter(|size| !size.contains(&0)))
-}
-
-fn sheet_of(tileset: &Element<'_>) -> Result<Option<Sheet>> {
+fn sheet_of(tileset: &Node<'_>) -> Result<Option<Sheet>> {
     let Some(image) = image_of(tileset)? else { return Ok(None) };
     tileset.required_size("tilewidth").and(tileset.required_size("tileheight"))?;
     let [margin, spacing] = counts(tileset, ["margin", "spacing"])?;
@@ -112,35 +114,44 @@ fn sheet_of(tileset: &Element<'_>) -> Result<Option<Sheet>> {
     Ok(Some(Sheet { image, margin, spacing, columns }))
 }
 
-fn image_of(owner: &Element<'_>) -> Result<Option<Image>> {
-    let Some(image) = owner.child("image") else { return Ok(None) };
+fn image_of(owner: &Node<'_>) -> Result<Option<Image>> {
+    let child = owner.child("image");
+    let (image, [source, width, height, trans]) = match &child {
+        Some(image) => (image, ["source", "width", "height", "trans"]),
+        // JSON keeps these on the tileset or tile.
+        None => (owner, ["image", "imagewidth", "imageheight", "transparentcolor"]),
+    };
+    let location = image.location_of(source);
     let inline = image
-        .string("source")
+        .string(source)
         .and_then(|source| Some(source.strip_prefix("data:")?.split_once(";base64,")?.1.into()));
-    let source = match inline.or_else(|| Some((*image.child("data")?.text).into())) {
+    let source = match inline.or_else(|| Some(image.child("data")?.text("data").into())) {
         Some(text) => ImageSource::Base64(text),
-        None => match Reader::path_in(image, "source")? {
+        None => match Reader::path_in(image, source)? {
             Some(path) => ImageSource::File(path),
             None => return Ok(None),
         },
     };
-    let color_key = match image.string("trans") {
-        Some(_) => image.parsed("trans", "a color such as ff00ff", color)?,
-        None => None,
-    };
-    Ok(Some(Image { location: image.location.clone(), source, size: size_of(image)?, color_key }))
+    let color_key = image.parsed(trans, "a color such as ff00ff", color)?.flatten();
+    Ok(Some(Image { location, source, size: size_of(image, [width, height])?, color_key }))
 }
 
-fn color(value: &Scalar<'_>) -> Option<[u8; 3]> {
-    let [_alpha, rgb @ ..] =
-        u32::from_str_radix(value.text().trim().trim_start_matches('#'), 16).ok()?.to_be_bytes();
-    Some(rgb)
+/// Hexadecimal digits, as Qt reads them: one to four for each channel, or eight with alpha
+/// first. Any other number of digits is no color.
+fn color(text: &str) -> Option<Option<[u8; 3]>> {
+    let digits = text.trim().trim_start_matches('#').chars().map(|c| Some(c.to_digit(16)? as u8));
+    let digits: Vec<u8> = digits.collect::<Option<_>>()?;
+    let channels = if digits.len() == 8 { &digits[2..] } else { &digits };
+    Some(matches!(channels.len(), 3 | 6 | 9 | 12).then(|| {
+        let width = channels.len() / 3;
+        [0, width, 2 * width].map(|at| 16 * channels[at] + channels[at + usize::from(width > 1)])
+    }))
 }
 
 const BOTTOM_LEFT: Point = [0.0, 1.0];
 
-fn anchor(alignment: &Scalar<'_>) -> Option<Point> {
-    Some(match alignment.text().trim().to_ascii_lowercase().as_str() {
+fn anchor(alignment: &str) -> Option<Point> {
+    Some(match alignment.trim().to_ascii_lowercase().as_str() {
         "topleft" => [0.0, 0.0],
         "top" => [0.5, 0.0],
         "topright" => [1.0, 0.0],

@@ -1,26 +1,24 @@
-//! From bytes to a tree of elements. JSON is rearranged into the tree that the same map would
-//! have as XML, so that one reader serves both formats.
+//! From bytes to [`Node`]s, through which one reader sees both XML and JSON.
 
-mod element;
 mod json;
-mod json_layout;
+mod node;
+mod values;
 mod xml;
 
-pub(super) use element::{Element, Scalar, parse_number, tile_id};
+use std::borrow::Cow;
+
+pub(super) use node::Node;
+pub(super) use values::{parse_flag, parse_gid, parse_number};
 
 use super::error::{Location, Result, quoted};
 use super::limits::{Budget, Limit};
 use super::text::{self, NotText};
 
-/// Two levels for each group, as JSON needs, and room for what the innermost one holds.
-/// It is below serde_json's own limit, and it bounds every recursion over the tree.
-const MAX_DEPTH: usize = 2 * Limit::GroupDepth.max() as usize + 20;
-
 pub(super) fn decode<'a>(
     bytes: &'a [u8],
     file: &Location,
     budget: &mut Budget,
-) -> Result<std::borrow::Cow<'a, str>> {
+) -> Result<Cow<'a, str>> {
     budget.spend(Limit::FileBytes, bytes.len() as u64, file)?;
     let text = text::decode(bytes).map_err(|error| match error {
         NotText::Utf32 => file.unsupported("the file is UTF-32; save it as UTF-8"),
@@ -32,52 +30,87 @@ pub(super) fn decode<'a>(
     Ok(text)
 }
 
-/// Parses a file whose root should be `expected`. The content decides the format, not the name.
-pub(super) fn parse<'a>(
-    text: &'a str,
+/// A file whose syntax is sound. Its content decides the format, not its name.
+pub(super) struct Parsed<'a> {
+    source: Source<'a>,
+    /// JSON needs no tree: it is read from the source on demand.
+    xml: Option<roxmltree::Document<'a>>,
     expected: &'static str,
-    file: &Location,
-    budget: &mut Budget,
-) -> Result<Element<'a>> {
-    // Some tools pad a file with NUL, or end it with DOS's end-of-file mark.
-    let text = text.trim_end_matches(['\0', '\x1a']);
-    let root = match text.trim_start().chars().next() {
-        Some('<') => xml::parse(text, file, budget)?,
-        Some('{') => json_layout::as_xml(json::parse(text, file, budget)?, expected, budget)?,
-        Some(_) => {
-            let start = text.trim_start().lines().next().unwrap_or_default();
-            let cause =
-                format!("not a Tiled {expected}: expected XML or JSON, found {}", quoted(start));
-            return Err(file
-                .at_line(Lines::new(text).at(text.len() - text.trim_start().len()))
-                .invalid(cause));
-        }
-        None => return Err(file.invalid("the file is empty")),
-    };
-    if root.name != expected {
-        let cause = format!("expected a Tiled {expected}, found {}", quoted(&root.name));
-        return Err(root.location.invalid(cause));
-    }
-    Ok(root)
 }
 
-/// Turns rising offsets into line numbers, in one pass over the text.
-struct Lines<'a> {
-    text: &'a [u8],
-    offset: usize,
-    line: u32,
-}
-
-impl<'a> Lines<'a> {
-    fn new(text: &'a str) -> Self {
-        Self { text: text.as_bytes(), offset: 0, line: 1 }
+impl<'a> Parsed<'a> {
+    /// `expected` is what the file should hold: a map, a tileset or a template.
+    pub fn new(
+        text: &'a str,
+        expected: &'static str,
+        file: &Location,
+        budget: &mut Budget,
+    ) -> Result<Self> {
+        let source = Source::new(text, file);
+        let xml = match source.text.lines().next() {
+            Some(line) if line.starts_with('<') => Some(xml::parse(&source, budget)?),
+            Some(line) if line.starts_with('{') => json::check(&source, budget).map(|()| None)?,
+            Some(line) => {
+                let found = quoted(line);
+                let cause = format!("not a Tiled {expected}: expected XML or JSON, found {found}");
+                return Err(source.at_offset(0).invalid(cause));
+            }
+            None => return Err(file.invalid("the file is empty")),
+        };
+        Ok(Self { source, xml, expected })
     }
 
-    fn at(&mut self, offset: usize) -> u32 {
-        if let Some(passed) = self.text.get(self.offset..offset) {
-            self.line += passed.iter().filter(|&&byte| byte == b'\n').count() as u32;
-            self.offset = offset;
+    pub fn root(&self) -> Result<Node<'_>> {
+        let Self { source, expected, .. } = self;
+        let root = match &self.xml {
+            Some(document) => Node::of_xml(source, document.root_element()),
+            None => Node::of_json(source, expected, json::Value { text: source.text, offset: 0 }),
+        };
+        // JSON from before Tiled 1.0 does not say what it holds.
+        let found = root.kind().unwrap_or((*expected).into());
+        if found != *expected {
+            let cause = format!("expected a Tiled {expected}, found {}", quoted(&found));
+            return Err(root.location().invalid(cause));
         }
-        self.line
+        Ok(root)
+    }
+}
+
+/// A file's text, and the lines of its offsets.
+struct Source<'a> {
+    text: &'a str,
+    file: Location,
+    /// The line on which each block of the text starts. Every object asks for its line, and
+    /// counting from the top each time would take quadratic time.
+    block_lines: Vec<u32>,
+}
+
+const BLOCK_BYTES: usize = 256;
+
+fn line_ends(bytes: &[u8]) -> u32 {
+    bytes.iter().filter(|&&byte| byte == b'\n').count() as u32
+}
+
+impl<'a> Source<'a> {
+    fn new(whole: &'a str, file: &Location) -> Self {
+        let (blank, text) = whole.split_at(whole.len() - whole.trim_start().len());
+        // Some tools pad a file with NUL, or end it with DOS's end-of-file mark.
+        let text = text.trim_end_matches(['\0', '\x1a']);
+        let mut block_lines = vec![1 + line_ends(blank.as_bytes())];
+        for (index, block) in text.as_bytes().chunks(BLOCK_BYTES).enumerate() {
+            block_lines.push(block_lines[index] + line_ends(block));
+        }
+        Self { text, file: file.clone(), block_lines }
+    }
+
+    fn at_offset(&self, offset: usize) -> Location {
+        let block = offset / BLOCK_BYTES;
+        let within = line_ends(&self.text.as_bytes()[block * BLOCK_BYTES..offset]);
+        self.file.at_line(self.block_lines[block] + within)
+    }
+
+    /// A line as a parser counts it, without the blank lines above the text.
+    fn at_line(&self, line: u32) -> Location {
+        self.file.at_line(self.block_lines[0] + line.saturating_sub(1))
     }
 }

@@ -76,7 +76,7 @@ fn bad_values_are_named() {
         (tmx(&format!("{SHEET}{}", csv_layer("10,0,0,0,0,0"))), &["tile 9 of tileset \"sheet\""]),
         (object("x=\"NaN\"/>"), &["line 3", "object x", "finite"]),
         (object("x=\"1\" x=\"2\"/>"), &["duplicate"]),
-        (object("width=\"-4\"/>"), &["line 3", "not negative"]),
+        (object("width=\"wide\"/>"), &["line 3", "object width"]),
         (object("id=\"8\" x=\"2e9\"/>"), &["object 8", "coordinate limit"]),
         (object("><polygon points=\"0,0 1,1 2\"/></object>"), &["line 3", "point 3"]),
         (object("><polygon points=\"0,5,1,5 2,5,3,5\"/></object>"), &["point 1"]),
