@@ -22,7 +22,7 @@ pub enum LoadErrorKind {
     Unreadable,
     /// A file is broken, or holds a value that makes no sense.
     Invalid,
-    /// A file uses something that is not supported, such as an isometric grid.
+    /// A file uses something that is not supported, such as an oblique grid.
     Unsupported,
     /// The map is past a limit.
     TooLarge(Limit),
@@ -57,6 +57,10 @@ impl LoadError {
     /// The line at fault, counting from 1, if there is one.
     pub fn line(&self) -> Option<u32> {
         self.location.line
+    }
+
+    pub(super) fn cause(&self) -> &str {
+        &self.cause
     }
 
     /// Says what was being read, such as a layer's name.

@@ -1,8 +1,10 @@
 //! A layer of a loaded map.
 
+use super::grid::{Grid, Place, nearest_cell};
 use super::model::Heading;
 use super::object::Object;
 use super::properties::Properties;
+use crate::ids::Cell;
 use crate::tiles::TileLayer;
 
 /// A layer of tiles or of objects. Its offset and those of its groups are already applied.
@@ -10,6 +12,9 @@ use crate::tiles::TileLayer;
 pub struct Layer<Content> {
     pub(super) heading: Heading,
     pub(super) content: Content,
+    pub(super) grid: Grid,
+    /// What recentering added to each lattice cell.
+    pub(super) cell_shift: Place,
 }
 
 impl<Content> Layer<Content> {
@@ -42,8 +47,44 @@ impl<Content> Layer<Content> {
 impl Layer<TileLayer> {
     /// The tiles, to ask on their own or to clone into a world. Each tile's id is its gid with
     /// the flip bits, and its user data is the gid without them.
+    ///
+    /// Unless the map is orthogonal, the layer's cells are not Tiled's. They are about half as
+    /// wide and high, and each tile is kept in the one at the top left of the box around its
+    /// diamond or hexagon. [`Self::tiled_cell`] and [`Self::layer_cell`] convert.
     pub fn tiles(&self) -> &TileLayer {
         &self.content
+    }
+
+    /// The column and row that Tiled shows for a cell of [`Self::tiles`], such as the one in a
+    /// hit. It also undoes [`Loader::recenter`](super::Loader::recenter).
+    ///
+    /// ```
+    /// use hitgrid::tiled::Loader;
+    /// use hitgrid::{Cell, Ray, TileFilter};
+    ///
+    /// let level = r#"<map orientation="isometric" width="2" height="2" tilewidth="64" tileheight="32">
+    ///   <tileset firstgid="1"/>
+    ///   <layer name="Walls"><data encoding="csv">0,1,0,0</data></layer>
+    /// </map>"#;
+    /// let map = Loader::new().load_bytes(level.as_bytes(), "level.tmx", |_| unreachable!())?;
+    /// let walls = &map.tile_layers()[0];
+    ///
+    /// let hit = walls.tiles().cast_ray(Ray::new([0.0, 24.0], [1.0, 0.0]), TileFilter::SOLID)?.unwrap();
+    /// assert_eq!((hit.t, walls.tiled_cell(hit.tile.cell)), (80.0, Cell::new(1, 0)));
+    /// assert_eq!(walls.layer_cell([1, 0]), hit.tile.cell);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn tiled_cell(&self, cell: impl Into<Cell>) -> Cell {
+        let (Cell { column, row }, [x, y]) = (cell.into(), self.cell_shift);
+        nearest_cell(self.grid.tiled_cell([i64::from(column) - x, i64::from(row) - y]))
+    }
+
+    /// The cell of [`Self::tiles`] that keeps the tile of a column and row in Tiled. Use it to
+    /// get, set or remove that tile.
+    pub fn layer_cell(&self, tiled_cell: impl Into<Cell>) -> Cell {
+        let (Cell { column, row }, [x, y]) = (tiled_cell.into(), self.cell_shift);
+        let [column, row] = self.grid.lattice_cell([column.into(), row.into()]);
+        nearest_cell([column + x, row + y])
     }
 }
 

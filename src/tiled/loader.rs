@@ -14,14 +14,15 @@ use super::read::read_map;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum TileSolid {
-    /// The whole cell, whatever the size of the picture. For a tile object, the object's box.
+    /// The whole cell, whatever the size of the picture: a rectangle, a diamond or a hexagon. For
+    /// a tile object, the object's box.
     #[default]
     Cell,
     /// The shapes from Tiled's collision editor. A tile that has none is not solid.
     Shapes,
     /// The shapes from Tiled's collision editor, or the whole cell for a tile that has none.
     ShapesOrCell,
-    /// The opaque pixels of the picture. This is the only choice that reads images.
+    /// The opaque pixels of the picture. This is the only choice that reads an image's pixels.
     Alpha,
 }
 
@@ -105,7 +106,7 @@ impl Loader {
     /// Loads a map, and the files that it refers to, from disk.
     ///
     /// # Errors
-    /// If a file that is needed is missing or broken, the map is not orthogonal, or it is past a
+    /// If a file that is needed is missing or broken, the map is oblique, or it is past a
     /// [`Limit`](super::Limit).
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Map, LoadError> {
         let path = path.as_ref();
@@ -134,6 +135,10 @@ impl Loader {
         let mut load = Load::new(&mut resolver);
         let document = read_map(bytes, &file, &mut load)?;
         build(document, self, load)
+    }
+
+    pub(super) fn uses_alpha(&self) -> bool {
+        self.solid_by_layer.values().chain([&self.solid]).any(|&solid| solid == TileSolid::Alpha)
     }
 
     pub(super) fn solid_in(&self, layer: &str) -> TileSolid {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::error::Warning;
+use super::grid::{Grid, Orientation};
 use super::layer::Layer;
 use super::model::Label;
 use super::object::Object;
@@ -17,7 +18,7 @@ use crate::world::{Layers, World};
 /// image layers left out.
 #[derive(Clone, Debug)]
 pub struct Map {
-    pub(super) tile_size: [u32; 2],
+    pub(super) grid: Grid,
     pub(super) size: Option<[u32; 2]>,
     pub(super) origin: [f64; 2],
     pub(super) label: Label,
@@ -46,9 +47,14 @@ pub struct Inserted<'map> {
 }
 
 impl Map {
-    /// The width and height of a cell, in pixels.
+    /// The shape of its cells, and how they are laid out.
+    pub fn orientation(&self) -> Orientation {
+        self.grid.orientation
+    }
+
+    /// The width and height of one of Tiled's cells, in pixels.
     pub fn tile_size(&self) -> [u32; 2] {
-        self.tile_size
+        self.grid.tile_size
     }
 
     /// The number of columns and rows, unless the map is infinite.
@@ -56,8 +62,8 @@ impl Map {
         self.size
     }
 
-    /// The map pixel that became (0, 0), always a corner of a cell. It is `[0.0, 0.0]` unless
-    /// [`Loader::recenter`](super::Loader::recenter) moved the map.
+    /// The map pixel that became (0, 0), a whole number of layer cells from the map's own. It is
+    /// `[0.0, 0.0]` unless [`Loader::recenter`](super::Loader::recenter) moved the map.
     pub fn origin(&self) -> [f64; 2] {
         self.origin
     }

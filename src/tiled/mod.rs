@@ -1,6 +1,6 @@
-//! Loads orthogonal maps from the [Tiled](https://www.mapeditor.org) editor, as `.tmx` or `.tmj`.
+//! Loads maps from the [Tiled](https://www.mapeditor.org) editor, as `.tmx` or `.tmj`.
 //!
-//! Coordinates are the map's pixels, with y down.
+//! Coordinates are the pixels of the map as Tiled draws it, with y down, in any [`Orientation`].
 //!
 //! ```no_run
 //! use hitgrid::World;
@@ -14,9 +14,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod affine;
 mod build;
 mod error;
 mod files;
+mod grid;
 mod layer;
 mod limits;
 mod loader;
@@ -30,6 +32,7 @@ mod text;
 
 pub use error::{LoadError, LoadErrorKind, Warning};
 pub use files::read_from_disk;
+pub use grid::Orientation;
 pub use layer::Layer;
 pub use limits::Limit;
 pub use loader::{Loader, TileSolid};

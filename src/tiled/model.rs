@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::error::{Location, Result, quoted};
+use super::affine::Affine;
+use super::error::{Location, Result};
+use super::grid::{Grid, Orientation};
 use super::properties::Properties;
 use crate::geometry::Sides;
 
@@ -12,7 +14,7 @@ pub(super) type Point = [f64; 2];
 
 pub(super) struct Document {
     pub location: Location,
-    pub tile_size: [u32; 2],
+    pub grid: Grid,
     /// In cells. An infinite map has none.
     pub size: Option<[u32; 2]>,
     pub label: Label,
@@ -91,10 +93,19 @@ pub(super) struct Object {
     pub id: u32,
     pub label: Label,
     pub position: Point,
+    /// A negative side runs left or up from the position.
     pub size: Point,
     pub degrees: f64,
     pub is_visible: bool,
     pub figure: Figure,
+}
+
+impl Object {
+    /// From the figure's own coordinates to pixels. Tiled turns it after projecting it.
+    pub fn placement(&self, projection: Affine) -> Affine {
+        let position = Affine::shift(projection.point(self.position));
+        projection.without_shift().then(Affine::turn(self.degrees)).then(position)
+    }
 }
 
 #[derive(Clone)]
@@ -112,6 +123,10 @@ pub(super) enum Figure {
 /// A tile of a tileset, flipped.
 #[derive(Clone)]
 pub(super) struct PlacedTile {
+    /// Where the gid stands.
+    pub location: Location,
+    /// The gid without its flips.
+    pub number: u32,
     pub tileset: Arc<Tileset>,
     pub index: u32,
     pub flips: Flips,
@@ -135,45 +150,52 @@ pub(super) struct Flips {
     pub diagonal: bool,
     pub horizontal: bool,
     pub vertical: bool,
+    /// Clockwise turns of 60 degrees, which only a hexagonal map has.
+    pub sixth_turns: u8,
 }
 
 const HORIZONTAL_BIT: u32 = 1 << 31;
 const VERTICAL_BIT: u32 = 1 << 30;
+/// In a hexagonal map, a turn by 60 degrees instead.
 const DIAGONAL_BIT: u32 = 1 << 29;
-/// Turns a hexagonal tile. It can be left behind when a map's orientation is changed.
+/// Turns a hexagonal tile by 120 degrees. It can be left behind when a map's orientation is changed.
 const HEXAGONAL_BIT: u32 = 1 << 28;
 pub(super) const NUMBER_BITS: u32 = HEXAGONAL_BIT - 1;
 
 /// A stored gid with only the bits that mean something here, or 0 for no tile.
-pub(super) fn clean_gid(stored: u32) -> u32 {
-    if stored & NUMBER_BITS == 0 { 0 } else { stored & !HEXAGONAL_BIT }
+pub(super) fn clean_gid(stored: u32, orientation: Orientation) -> u32 {
+    match orientation {
+        _ if stored & NUMBER_BITS == 0 => 0,
+        Orientation::Hexagonal => stored,
+        _ => stored & !HEXAGONAL_BIT,
+    }
 }
 
-/// The tilesets of a map or template, each with its first gid, in rising order.
+/// The tilesets of a map or template, each with its first gid, in rising order. One that could
+/// not be read holds its error, for the first gid that needs it.
 #[derive(Default)]
-pub(super) struct Tilesets(pub Vec<(u32, Arc<Tileset>)>);
+pub(super) struct Tilesets(pub Vec<(u32, Result<Arc<Tileset>>)>);
 
 impl Tilesets {
-    pub fn tile(&self, gid: u32, at: &Location) -> Result<PlacedTile> {
+    /// Whether the tileset has such a tile may depend on its image, and is checked later.
+    pub fn tile(&self, gid: u32, orientation: Orientation, at: &Location) -> Result<PlacedTile> {
         let number = gid & NUMBER_BITS;
         let before = &self.0[..self.0.partition_point(|(first, _)| *first <= number)];
         let Some((first, tileset)) = before.last() else {
             return Err(at.invalid(format_args!("gid {number} is in no tileset")));
         };
-        let index = number - first;
-        if !(tileset.count.is_none_or(|count| index < count) || tileset.tiles.contains_key(&index))
-        {
-            let name = quoted(tileset.label.name());
-            return Err(at.invalid(format!(
-                "gid {number} is tile {index} of tileset {name}, which has no such tile"
-            )));
-        }
-        let [diagonal, horizontal, vertical] =
-            [DIAGONAL_BIT, HORIZONTAL_BIT, VERTICAL_BIT].map(|bit| gid & bit != 0);
+        let [horizontal, vertical, diagonal, third_turn] =
+            [HORIZONTAL_BIT, VERTICAL_BIT, DIAGONAL_BIT, HEXAGONAL_BIT].map(|bit| gid & bit != 0);
+        let (diagonal, sixth_turns) = match orientation {
+            Orientation::Hexagonal => (false, u8::from(diagonal) + 2 * u8::from(third_turn)),
+            _ => (diagonal, 0),
+        };
         Ok(PlacedTile {
-            tileset: tileset.clone(),
-            index,
-            flips: Flips { diagonal, horizontal, vertical },
+            location: at.clone(),
+            number,
+            tileset: tileset.clone()?,
+            index: number - first,
+            flips: Flips { diagonal, horizontal, vertical, sixth_turns },
         })
     }
 }
@@ -194,13 +216,14 @@ pub(super) struct Tileset {
     pub anchor: Point,
     pub fits_grid: bool,
     pub keeps_aspect: bool,
+    /// The size of the isometric cell on which collision shapes are drawn, if they are.
+    pub isometric_cell: Option<[u32; 2]>,
 }
 
 pub(super) struct Sheet {
     pub image: Image,
     pub margin: u32,
     pub spacing: u32,
-    pub columns: Option<u32>,
 }
 
 impl Sheet {
@@ -208,6 +231,11 @@ impl Sheet {
     pub fn fitting(&self, image_side: u32, tile_side: u32) -> u32 {
         let room = u64::from(image_side.saturating_sub(self.margin)) + u64::from(self.spacing);
         (room / (u64::from(tile_side) + u64::from(self.spacing)).max(1)) as u32
+    }
+
+    pub fn tile_count(&self, image_size: [u32; 2], tile_size: [u32; 2]) -> u32 {
+        let [columns, rows] = [0, 1].map(|axis| self.fitting(image_size[axis], tile_size[axis]));
+        columns.saturating_mul(rows)
     }
 }
 

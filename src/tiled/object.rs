@@ -73,8 +73,9 @@ impl Object {
         self.text.as_deref()
     }
 
-    /// The point that Tiled shows as its position, plus its layer's offset. That is the top left
-    /// of a rectangle, and by default the bottom left of a tile.
+    /// The pixel at which Tiled draws its position, plus its layer's offset. That is the top left
+    /// of a rectangle, and by default the bottom left of a tile. In an isometric map, it is the
+    /// top corner of a rectangle, and by default the bottom middle of a tile.
     pub fn position(&self) -> Vec2 {
         self.anchor.position
     }
@@ -84,7 +85,8 @@ impl Object {
         self.anchor.rotation
     }
 
-    /// The width and height before turning. Points, polygons and polylines have none.
+    /// The width and height as saved, before turning and any isometric projection. A negative side
+    /// runs left or up. Points, polygons and polylines have none.
     pub fn size(&self) -> Vec2 {
         self.size
     }

@@ -14,7 +14,7 @@ use crate::output::{OutputFile, print};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// An orthogonal map from Tiled (.tmx or .tmj), or - for standard input
+    /// A map from Tiled (.tmx or .tmj), or - for standard input
     file: PathBuf,
     /// Print the description as JSON
     #[arg(long, conflicts_with = "probe")]

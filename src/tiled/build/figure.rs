@@ -3,9 +3,9 @@
 use std::f64::consts::FRAC_PI_2;
 
 use super::Builder;
-use super::affine::{Affine, add, narrow, subtract};
 use super::origin::FAR;
 use crate::geometry::{Shape, Vec2};
+use crate::tiled::affine::{Affine, add, narrow, subtract};
 use crate::tiled::error::{Location, Result};
 use crate::tiled::limits::Limit;
 use crate::tiled::model::{Figure, Object, Point};
@@ -33,6 +33,7 @@ impl Builder<'_> {
     /// An object's figure under `place`, without the object's own position and rotation.
     pub(super) fn figure(&mut self, object: &Object, place: Affine) -> Result<Option<Part>> {
         let (at, [width, height]) = (&object.location, object.size);
+        let radii = object.size.map(|side| side.abs() / 2.0);
         self.load.budget.spend(Limit::TotalPoints, 4, at)?;
         Ok(Some(match &object.figure {
             Figure::Point | Figure::Text(_) | Figure::Tile(_) => return Ok(None),
@@ -51,15 +52,15 @@ impl Builder<'_> {
                     at,
                 );
             }
-            Figure::Ellipse => return self.rounded(object, [width / 2.0, height / 2.0], place),
-            Figure::Capsule => return self.rounded(object, [width.min(height) / 2.0; 2], place),
+            Figure::Ellipse => return self.rounded(object, radii, place),
+            Figure::Capsule => return self.rounded(object, [radii[0].min(radii[1]); 2], place),
         }))
     }
 
     /// A box whose corners are quarters of an ellipse with these radii.
     fn rounded(&mut self, object: &Object, radii: Point, place: Affine) -> Result<Option<Part>> {
         let half = object.size.map(|side| side / 2.0);
-        let straight = subtract(half, radii);
+        let straight = subtract(half.map(f64::abs), radii);
         let [least, most] = Affine::stretch(radii).then(place).stretch_range();
         if most - least <= most * ROUND {
             let (end, radius) = (narrow(place.direction(straight)), most as f32);

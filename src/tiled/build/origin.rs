@@ -1,7 +1,8 @@
 //! Keeping the detail of a map that lies far from (0, 0).
 
-use super::affine::{Affine, add};
 use crate::geometry::MAX_COORDINATE;
+use crate::tiled::affine::{Affine, add};
+use crate::tiled::grid::Place;
 use crate::tiled::model::{Document, Figure, Point};
 
 /// From here on, neighboring `f32` values are 1/16 of a pixel or more apart.
@@ -16,12 +17,14 @@ pub struct Extent {
 impl Extent {
     pub fn of(document: &Document) -> Self {
         let mut extent = Self { min: [f64::INFINITY; 2], max: [f64::NEG_INFINITY; 2] };
-        let cell_to_pixels = Affine::stretch(document.tile_size.map(f64::from));
+        let (grid, projection) = (document.grid, document.grid.projection());
+        let cell_to_pixels = Affine::stretch(grid.step());
         for (heading, blocks) in &document.tile_layers {
             for block in blocks.iter().filter(|block| block.gids.iter().any(|&gid| gid != 0)) {
-                let first = block.corner.map(f64::from);
-                let size = [block.width.into(), (block.gids.len() / block.width as usize) as f64];
-                for corner in [first, add(first, size)] {
+                let size = [block.width.into(), (block.gids.len() / block.width as usize) as i64];
+                let [first, last] = grid.lattice_range(block.corner.map(i64::from), size);
+                for corner in [first, last.map(|index| index + 1)] {
+                    let corner = corner.map(|index| index as f64);
                     extent.include(add(heading.offset, cell_to_pixels.point(corner)));
                 }
             }
@@ -35,8 +38,7 @@ impl Extent {
                     }
                     _ => [[0.0; 2], object.size],
                 };
-                let place = Affine::turn(object.degrees)
-                    .then(Affine::shift(add(heading.offset, object.position)));
+                let place = object.placement(projection).then(Affine::shift(heading.offset));
                 corners.into_iter().for_each(|corner| extent.include(place.point(corner)));
             }
         }
@@ -52,11 +54,11 @@ impl Extent {
         (self.max[axis] - from).max(from - self.min[axis])
     }
 
-    /// The cell to count from. An axis moves only if that brings every coordinate nearer to
+    /// The lattice cell to count from. An axis moves only if that brings every coordinate nearer to
     /// zero, so nothing loses detail by it.
-    pub fn best_origin(&self, tile_size: [u32; 2]) -> [i64; 2] {
+    pub fn best_origin(&self, step: Point) -> Place {
         [0, 1].map(|axis| {
-            let tile = f64::from(tile_size[axis]);
+            let tile = step[axis];
             let middle = ((self.min[axis] + self.max[axis]) / 2.0 / tile).round();
             let nearest = self.min[axis].max(-self.max[axis]);
             let helps = self.reach(axis, 0.0) >= FAR && self.reach(axis, middle * tile) <= nearest;

@@ -1,13 +1,14 @@
 //! Tile layers, with a kind for each gid in use.
 
 use super::Builder;
-use super::affine::{Affine, add, narrow};
 use super::figure::Part;
 use super::tile::{Frame, Solid};
 use crate::geometry::{Aabb, Shape, ShapeView, Sides, Vec2};
 use crate::hash::HashMap;
-use crate::ids::{Cell, CellRange, TileId};
+use crate::ids::{CellRange, TileId};
+use crate::tiled::affine::{Affine, add, narrow};
 use crate::tiled::error::{Location, Result};
+use crate::tiled::grid::{Place, nearest_cell};
 use crate::tiled::limits::Limit;
 use crate::tiled::map::Tile;
 use crate::tiled::model::{Block, Heading, NUMBER_BITS, clean_gid};
@@ -23,25 +24,18 @@ impl Builder<'_> {
         blocks: Vec<Block>,
     ) -> Result<TileLayer> {
         let blame = |error| heading.location.invalid(error);
-        let mut layer = TileLayer::new(narrow(self.tile_size.map(f64::from))).map_err(blame)?;
+        let (grid, step) = (self.grid, self.grid.step());
+        let mut layer = TileLayer::new(narrow(step)).map_err(blame)?;
         layer.set_name(heading.label.name());
         let shift = self.cell_shift(heading);
-        let moved = [0, 1].map(|axis| {
-            -((shift[axis] + self.origin_cell[axis]) as f64) * f64::from(self.tile_size[axis])
-        });
+        let moved =
+            [0, 1].map(|axis| -((shift[axis] + self.origin_cell[axis]) as f64) * step[axis]);
         layer.set_origin(narrow(add(heading.offset, moved))).map_err(blame)?;
-        let cell_at = |place: [i64; 2]| {
-            // Cells that do not fit are beyond the coordinate limit, which the layer refuses.
-            let fit = |axis: usize| {
-                (place[axis] + shift[axis]).clamp(i32::MIN.into(), i32::MAX.into()) as i32
-            };
-            Cell::new(fit(0), fit(1))
-        };
-        if let Some([columns, rows]) = self.size.filter(|size| !size.contains(&0)) {
-            let extent = CellRange::new(
-                cell_at([0, 0]),
-                cell_at([columns, rows].map(|count| i64::from(count) - 1)),
-            );
+        // Cells that do not fit are beyond the coordinate limit, which the layer refuses.
+        let cell_at = |place: Place| nearest_cell([place[0] + shift[0], place[1] + shift[1]]);
+        if let Some(size) = self.size.filter(|size| !size.contains(&0)) {
+            let [first, last] = grid.lattice_range([0, 0], size.map(i64::from)).map(cell_at);
+            let extent = CellRange::new(first, last);
             layer.set_extent(extent).map_err(blame)?;
         }
 
@@ -49,9 +43,8 @@ impl Builder<'_> {
         let (mut last_gid, mut last_block) = (0, None);
         for Block { location, corner, width, gids } in blocks {
             for (row, gids) in (i64::from(corner[1])..).zip(gids.chunks(width.max(1) as usize)) {
-                for (column, gid) in
-                    (i64::from(corner[0])..).zip(gids.iter().copied().map(clean_gid))
-                {
+                for (column, gid) in (i64::from(corner[0])..).zip(gids) {
+                    let gid = clean_gid(*gid, grid.orientation);
                     if gid == 0 {
                         continue;
                     }
@@ -64,7 +57,7 @@ impl Builder<'_> {
                             .define(gid, kind)
                             .map_err(|error| in_cell(location.invalid(error)))?;
                     }
-                    let cell = cell_at([column, row]);
+                    let cell = cell_at(grid.lattice_cell([column, row]));
                     let block = (cell.column >> BLOCK_SHIFT, cell.row >> BLOCK_SHIFT);
                     if last_block.replace(block) != Some(block)
                         && filled_blocks.insert(block, ()).is_none()
@@ -80,19 +73,18 @@ impl Builder<'_> {
 
     /// What to add to a layer's cells. Where the map is moved, the whole cells of the layer's
     /// offset go here too, so that the layer's origin stays small.
-    fn cell_shift(&self, heading: &Heading) -> [i64; 2] {
+    pub(super) fn cell_shift(&self, heading: &Heading) -> Place {
         [0, 1].map(|axis| match self.origin_cell[axis] {
             0 => 0,
-            origin => {
-                i64::from((heading.offset[axis] / f64::from(self.tile_size[axis])) as i32) - origin
-            }
+            origin => i64::from((heading.offset[axis] / self.grid.step()[axis]) as i32) - origin,
         })
     }
 
     fn kind(&mut self, gid: u32, heading: &Heading, at: &Location) -> Result<TileKind> {
         self.load.budget.spend(Limit::Kinds, 1, at)?;
-        let tile = self.tilesets.tile(gid, at)?;
-        let cell = Aabb::new(Vec2::ZERO, narrow(self.tile_size.map(f64::from)));
+        let tile = self.tilesets.tile(gid, self.grid.orientation, at)?;
+        self.check_exists(&tile)?;
+        let cell = Aabb::new(Vec2::ZERO, narrow(self.grid.step()));
         let kind = match self.tile_solid(
             &tile,
             self.loader.solid_in(heading.label.name()),
@@ -100,7 +92,12 @@ impl Builder<'_> {
             at,
         )? {
             Solid::Nothing => TileKind::empty(),
-            Solid::WholeCell => TileKind::full(),
+            Solid::WholeCell => match self.grid.outline() {
+                Some(corners) => TileKind::shape(
+                    Shape::polygon(corners.map(narrow)).map_err(|error| at.invalid(error))?,
+                ),
+                None => TileKind::full(),
+            },
             Solid::Part(Part { shape, offset: [0.0, 0.0] }) if shape == Shape::aabb(cell) => {
                 TileKind::full()
             }

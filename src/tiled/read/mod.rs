@@ -1,6 +1,7 @@
 //! From nodes to the model, following references to tilesets and templates.
 
 mod cells;
+mod collision;
 mod label;
 mod layers;
 mod object;
@@ -13,13 +14,16 @@ pub(super) use cells::decode_base64;
 
 use super::error::{Location, Result, quoted};
 use super::files::{Load, resolve};
+use super::grid::{Grid, Orientation};
 use super::model::{Document, Heading, Object, Tileset};
 use super::syntax::{self, Node, Parsed};
 use crate::hash::HashMap;
 
 struct Reader<'a, 'b> {
     load: &'a mut Load<'b>,
-    tilesets: HashMap<PathBuf, Arc<Tileset>>,
+    /// The map's. It decides what the bits of a gid mean, in templates too.
+    orientation: Orientation,
+    tilesets: HashMap<PathBuf, Result<Arc<Tileset>>>,
     tileset_count: usize,
     templates: HashMap<PathBuf, Object>,
     /// The files being read, outermost first.
@@ -32,26 +36,21 @@ const MAX_OPEN_FILES: usize = 8;
 
 pub(super) fn read_map(bytes: &[u8], file: &Location, load: &mut Load<'_>) -> Result<Document> {
     let (tilesets, templates, open) = Default::default();
-    let mut reader = Reader { load, tilesets, tileset_count: 0, templates, open };
+    let orientation = Orientation::Orthogonal;
+    let mut reader = Reader { load, orientation, tilesets, tileset_count: 0, templates, open };
     reader.parse(bytes, "map", file, Reader::map)
 }
 
 impl Reader<'_, '_> {
     fn map(&mut self, map: &Node<'_>) -> Result<Document> {
-        if let Some(other) = map.keyword("orientation").filter(|name| name != "orthogonal") {
-            let cause = format!(
-                "the orientation is {}; only orthogonal maps are supported",
-                quoted(&other)
-            );
-            return Err(map.location_of("orientation").unsupported(cause));
-        }
         let label = self.label(map)?;
-        let tile_size = [map.required_size("tilewidth")?, map.required_size("tileheight")?];
+        let grid = grid_of(map)?;
+        self.orientation = grid.orientation;
         let is_infinite = map.flag("infinite")? == Some(true);
         let size = map.count("width")?.zip(map.count("height")?).filter(|_| !is_infinite);
         let mut document = Document {
             location: Location::whole(&map.location().file),
-            tile_size,
+            grid,
             size: size.map(Into::into),
             label,
             tilesets: self.tilesets_of(map)?,
@@ -104,4 +103,44 @@ impl Reader<'_, '_> {
         let parsed = Parsed::new(&text, what, file, &mut self.load.budget)?;
         read(self, &parsed.root()?)
     }
+}
+
+fn grid_of(map: &Node<'_>) -> Result<Grid> {
+    let orientation = match map.keyword("orientation").as_deref() {
+        None | Some("orthogonal") => Orientation::Orthogonal,
+        Some("isometric") => Orientation::Isometric,
+        Some("staggered") => Orientation::Staggered,
+        Some("hexagonal") => Orientation::Hexagonal,
+        Some(other) => {
+            let (found, known) = (quoted(other), "orthogonal, isometric, staggered or hexagonal");
+            let cause = format!("the orientation is {found}; expected {known}");
+            return Err(map.location_of("orientation").unsupported(cause));
+        }
+    };
+    let mut grid = Grid {
+        orientation,
+        tile_size: [map.required_size("tilewidth")?, map.required_size("tileheight")?],
+        rows: map.count("height")?.unwrap_or(0),
+        stagger_axis: 1,
+        shifts_even: false,
+        side_length: 0,
+    };
+    if matches!(orientation, Orientation::Staggered | Orientation::Hexagonal) {
+        let is_second = |key, [default, second]: [&str; 2]| match map.keyword(key) {
+            Some(word) if word != default && word != second => {
+                let cause = format!("{key} is {}; expected {default} or {second}", quoted(&word));
+                Err(map.location_of(key).invalid(cause))
+            }
+            word => Ok(word.as_deref() == Some(second)),
+        };
+        grid.stagger_axis = if is_second("staggeraxis", ["y", "x"])? { 0 } else { 1 };
+        grid.shifts_even = is_second("staggerindex", ["odd", "even"])?;
+    }
+    if orientation == Orientation::Hexagonal {
+        grid.side_length = map.count("hexsidelength")?.unwrap_or(0);
+    }
+    if grid.step().contains(&0.0) {
+        return Err(map.location().invalid("staggered cells must be at least 2 pixels across"));
+    }
+    Ok(grid)
 }

@@ -52,8 +52,12 @@ impl Reader<'_, '_> {
     }
 
     fn figure(&mut self, node: &Node<'_>, tilesets: &Tilesets) -> Result<Option<Figure>> {
-        if let gid @ 1.. = clean_gid(node.gid()?) {
-            return Ok(Some(Figure::Tile(tilesets.tile(gid, &node.location_of("gid"))?)));
+        if let gid @ 1.. = clean_gid(node.gid()?, self.orientation) {
+            return Ok(Some(Figure::Tile(tilesets.tile(
+                gid,
+                self.orientation,
+                &node.location_of("gid"),
+            )?)));
         }
         if let Some(points) = points_of(node, "polygon")? {
             return Ok(Some(Figure::Polygon(points)));

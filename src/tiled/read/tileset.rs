@@ -4,9 +4,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Reader;
-use crate::tiled::error::Result;
+use crate::tiled::error::{LoadErrorKind, Location, Result};
+use crate::tiled::grid::Orientation;
 use crate::tiled::model::{Image, ImageSource, Point, Sheet, Tile, Tileset, Tilesets};
 use crate::tiled::syntax::Node;
+
+/// Tiled has this tileset built in, for the maps that hold its automapping rules.
+const AUTOMAP_PATH: &str = ":/automap-tiles.tsx";
+const AUTOMAP_TILESET: &str = r#"{"name": "AutoMap Rules", "tilewidth": 32, "tileheight": 32,
+    "tilecount": 5, "tileproperties": {
+        "0": {"MatchType": "Negate"}, "1": {"MatchType": "Ignore"}, "2": {"MatchType": "NonEmpty"},
+        "3": {"MatchType": "Empty"}, "4": {"MatchType": "Other"}}}"#;
 
 impl Reader<'_, '_> {
     pub(super) fn tilesets_of(&mut self, owner: &Node<'_>) -> Result<Tilesets> {
@@ -14,7 +22,18 @@ impl Reader<'_, '_> {
         // A JSON template has one tileset, and no array.
         let single = owner.child("tileset").filter(|_| owner.is_json());
         for node in owner.list("tileset", "tilesets").chain(single) {
-            tilesets.push((node.required_size("firstgid")?, self.embedded_or_external(&node)?));
+            let first_gid = node.required_size("firstgid")?;
+            let tileset = self.embedded_or_external(&node);
+            match &tileset {
+                // Tiled opens such a map, and none of its tiles may need the tileset.
+                Err(error) if error.kind() == LoadErrorKind::Unreadable => {
+                    let cause = format!("an unused tileset is left out: {}", error.cause());
+                    self.load.warn(&node.location(), cause);
+                }
+                Err(error) => return Err(error.clone()),
+                Ok(_) => {}
+            }
+            tilesets.push((first_gid, tileset));
         }
         tilesets.sort_by_key(|(first_gid, _)| *first_gid);
         Ok(Tilesets(tilesets))
@@ -23,11 +42,17 @@ impl Reader<'_, '_> {
     fn embedded_or_external(&mut self, node: &Node<'_>) -> Result<Arc<Tileset>> {
         let Some(path) = Self::path_in(node, "source")? else { return self.tileset(node) };
         if let Some(known) = self.tilesets.get(&path) {
-            return Ok(known.clone());
+            return known.clone();
         }
-        let tileset = self.follow("tileset", &path, &node.location_of("source"), Self::tileset)?;
+        let source = node.string("source").unwrap_or_default();
+        let tileset = if source.trim_start_matches("qrc") == AUTOMAP_PATH {
+            let file = Location::whole(AUTOMAP_PATH.as_ref());
+            self.parse(AUTOMAP_TILESET.as_bytes(), "tileset", &file, Self::tileset)
+        } else {
+            self.follow("tileset", &path, &node.location_of("source"), Self::tileset)
+        };
         self.tilesets.insert(path, tileset.clone());
-        Ok(tileset)
+        tileset
     }
 
     fn tileset(&mut self, node: &Node<'_>) -> Result<Arc<Tileset>> {
@@ -36,14 +61,16 @@ impl Reader<'_, '_> {
         let tiles = self.tiles_of(node)?;
         let stated_count = node.count("tilecount")?;
         let count = match &sheet {
-            Some(sheet) => stated_count.max(sheet.image.size.map(|size| {
-                let [columns, rows] = [0, 1].map(|axis| sheet.fitting(size[axis], tile_size[axis]));
-                columns.saturating_mul(rows)
-            })),
+            Some(sheet) => {
+                stated_count.max(sheet.image.size.map(|size| sheet.tile_count(size, tile_size)))
+            }
             // A collection has only the tiles that it lists, and their ids may have gaps.
             None if tiles.values().any(|tile| tile.image.is_some()) => Some(0),
             None => stated_count,
         };
+        let anchor = node.parsed("objectalignment", "a side, a corner or center", anchor)?;
+        let usual_anchor =
+            [if self.orientation == Orientation::Isometric { 0.5 } else { 0.0 }, 1.0];
         self.tileset_count += 1;
         Ok(Arc::new(Tileset {
             serial: self.tileset_count,
@@ -56,11 +83,10 @@ impl Reader<'_, '_> {
             drawing_offset: node
                 .child("tileoffset")
                 .map_or(Ok([0.0; 2]), |by| by.pair("x", "y"))?,
-            anchor: node
-                .parsed("objectalignment", "a side, a corner or center", anchor)?
-                .unwrap_or(BOTTOM_LEFT),
+            anchor: anchor.flatten().unwrap_or(usual_anchor),
             fits_grid: node.keyword("tilerendersize").as_deref() == Some("grid"),
             keeps_aspect: node.keyword("fillmode").as_deref() == Some("preserve-aspect-fit"),
+            isometric_cell: isometric_cell(node, tile_size)?,
         }))
     }
 
@@ -80,16 +106,19 @@ impl Reader<'_, '_> {
             let tile: &mut Tile = tiles.entry(index(&entry, "name")?).or_default();
             tile.label = self.unnamed_label(&entry, "value")?.over(&tile.label);
         }
+        tiles.values_mut().for_each(|tile| self.adopt_behavior_of_shapes(tile));
         Ok(tiles)
     }
 
     fn tile(&mut self, node: &Node<'_>) -> Result<Tile> {
-        let mut collision = Vec::new();
+        let (mut label, mut collision) = (self.label(node)?, Vec::new());
         if let Some(group) = node.child("objectgroup") {
             collision = self.objects(&group, &Tilesets::default())?;
+            // Tiled moves the properties of the shapes' group to the tile.
+            label = label.over(&self.unnamed_label(&group, "properties")?);
         }
         Ok(Tile {
-            label: self.label(node)?,
+            label,
             image: image_of(node)?,
             corner: counts(node, ["x", "y"])?,
             size: size_of(node, ["width", "height"])?,
@@ -110,8 +139,15 @@ fn sheet_of(tileset: &Node<'_>) -> Result<Option<Sheet>> {
     let Some(image) = image_of(tileset)? else { return Ok(None) };
     tileset.required_size("tilewidth").and(tileset.required_size("tileheight"))?;
     let [margin, spacing] = counts(tileset, ["margin", "spacing"])?;
-    let columns = tileset.count("columns")?.filter(|&columns| columns > 0);
-    Ok(Some(Sheet { image, margin, spacing, columns }))
+    Ok(Some(Sheet { image, margin, spacing }))
+}
+
+fn isometric_cell(tileset: &Node<'_>, tile_size: [u32; 2]) -> Result<Option<[u32; 2]>> {
+    let is_isometric =
+        |grid: &Node<'_>| grid.keyword("orientation").as_deref() == Some("isometric");
+    let Some(grid) = tileset.child("grid").filter(is_isometric) else { return Ok(None) };
+    let size = size_of(&grid, ["width", "height"])?.unwrap_or(tile_size);
+    if size.contains(&0) { Err(grid.missing("size")) } else { Ok(Some(size)) }
 }
 
 fn image_of(owner: &Node<'_>) -> Result<Option<Image>> {
@@ -148,19 +184,19 @@ fn color(text: &str) -> Option<Option<[u8; 3]>> {
     }))
 }
 
-const BOTTOM_LEFT: Point = [0.0, 1.0];
-
-fn anchor(alignment: &str) -> Option<Point> {
-    Some(match alignment.trim().to_ascii_lowercase().as_str() {
+/// No point if the tileset leaves it to the map's orientation.
+fn anchor(alignment: &str) -> Option<Option<Point>> {
+    Some(Some(match alignment.trim().to_ascii_lowercase().as_str() {
         "topleft" => [0.0, 0.0],
         "top" => [0.5, 0.0],
         "topright" => [1.0, 0.0],
         "left" => [0.0, 0.5],
         "center" => [0.5, 0.5],
         "right" => [1.0, 0.5],
-        "bottomleft" | "unspecified" | "" => BOTTOM_LEFT,
+        "bottomleft" => [0.0, 1.0],
         "bottom" => [0.5, 1.0],
         "bottomright" => [1.0, 1.0],
+        "unspecified" | "" => return Some(None),
         _ => return None,
-    })
+    }))
 }

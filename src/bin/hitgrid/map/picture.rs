@@ -45,8 +45,11 @@ fn bounds_of(map: &Map, world: &World) -> Aabb {
     for layer in map.tile_layers() {
         let tiles = layer.tiles();
         match (tiles.len() > MOST_MEASURED_TILES).then(|| tiles.filled_range()).flatten() {
-            Some(filled) => reach
-                .include(&[tiles.cell_bounds(filled.min).min, tiles.cell_bounds(filled.max).max]),
+            Some(filled) => {
+                let [first, last] =
+                    [filled.min, filled.max].map(|cell| tiles.cell_bounds(cell).min);
+                reach.include(&[first, last + Vec2::from(map.tile_size().map(|side| side as f32))]);
+            }
             None => _ = Painter::new(&mut reach, everything).tile_layer(tiles),
         }
     }

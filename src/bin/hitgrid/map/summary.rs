@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use hitgrid::tiled::{Layer, Map, Object};
+use hitgrid::tiled::{Layer, Map, Object, Orientation};
 use serde_json::{Value, json};
 
 pub fn json(map: &Map) -> String {
@@ -29,9 +29,15 @@ pub fn json(map: &Map) -> String {
 
 pub fn table(map: &Map) -> String {
     let [width, height] = map.tile_size();
+    let cells = match map.orientation() {
+        Orientation::Orthogonal => "cells".into(),
+        other => format!("{other:?} cells").to_lowercase(),
+    };
     let mut text = match map.size() {
-        Some([columns, rows]) => format!("{columns} x {rows} cells of {width} x {height} pixels\n"),
-        None => format!("an infinite map with cells of {width} x {height} pixels\n"),
+        Some([columns, rows]) => {
+            format!("{columns} x {rows} {cells} of {width} x {height} pixels\n")
+        }
+        None => format!("an infinite map with {cells} of {width} x {height} pixels\n"),
     };
     if !map.tile_layers().is_empty() {
         _ = writeln!(text, "\n{:>9}  tile layer", "tiles");

@@ -29,6 +29,10 @@ impl Affine {
         Self { x_axis: [x, 0.0], y_axis: [0.0, y], origin: [0.0; 2] }
     }
 
+    pub fn with_axes(x_axis: Point, y_axis: Point) -> Self {
+        Self { x_axis, y_axis, origin: [0.0; 2] }
+    }
+
     pub fn shift(origin: Point) -> Self {
         Self { origin, ..Self::IDENTITY }
     }
@@ -44,7 +48,25 @@ impl Affine {
     pub fn flip(flips: Flips) -> Self {
         let swap = Self { x_axis: [0.0, 1.0], y_axis: [1.0, 0.0], origin: [0.0; 2] };
         let signs = [flips.horizontal, flips.vertical].map(|flip| if flip { -1.0 } else { 1.0 });
-        if flips.diagonal { swap } else { Self::IDENTITY }.then(Self::stretch(signs))
+        let flip = if flips.diagonal { swap } else { Self::IDENTITY }.then(Self::stretch(signs));
+        flip.then(Self::turn(60.0 * f64::from(flips.sixth_turns)))
+    }
+
+    /// How it mirrors a picture, given that the axes are kept.
+    pub fn flips(self) -> Flips {
+        let [horizontal, vertical] = self.direction([1.0, 1.0]).map(|length| length < 0.0);
+        Flips { diagonal: self.x_axis[1] != 0.0, horizontal, vertical, sixth_turns: 0 }
+    }
+
+    pub fn without_shift(self) -> Self {
+        Self::with_axes(self.x_axis, self.y_axis)
+    }
+
+    pub fn inverse(self) -> Self {
+        let [[a, b], [c, d]] = [self.x_axis, self.y_axis];
+        let undo =
+            Self::with_axes([d, -b], [-c, a]).then(Self::stretch([1.0 / (a * d - b * c); 2]));
+        Self::shift(self.origin.map(|value| -value)).then(undo)
     }
 
     pub fn then(self, next: Self) -> Self {
