@@ -13,13 +13,13 @@ pub enum Limit {
     /// Bytes of maps, tilesets and templates; and bytes in any one image file. A group's name
     /// counts again for each layer in it.
     FileBytes,
-    /// XML elements, or what stands for them in JSON, apart from a layer's tiles.
+    /// XML elements, apart from a layer's tiles. In JSON, opening brackets and untyped properties.
     Elements,
-    /// XML attributes or JSON values, apart from a layer's tiles.
+    /// XML attributes, apart from those of a layer's tiles. In JSON, colons.
     Attributes,
     /// Layers and groups.
     Layers,
-    /// Groups within groups.
+    /// Groups within groups, or properties within properties.
     GroupDepth,
     /// Cells in all tile layers, filled or not. Data is never decompressed past four bytes for
     /// each cell, so this limits decompressed size too.

@@ -93,6 +93,15 @@ fn probes_tell_cells_from_pixels_wherever_the_map_lies() {
 }
 
 #[test]
+fn an_isometric_map_is_described_and_probed_by_its_diamonds() {
+    let folder = Folder::with_map(&TMX.replace("orthogonal", "isometric"));
+    assert!(printed(folder.run(&["level.tmx"])).starts_with("3 x 2 isometric cells of 16 x 16"));
+    // The box around cell (0, 0) starts at x = 10.5, and its diamond at x = 18.5 along the top.
+    let answers = printed(folder.probe("Forêt,11,0,12,1\nForêt,18,0,19,1\nForêt,18,4,19,5"));
+    assert_eq!(answers, "coarse,precise\n0,0\n1,0\n1,1\n");
+}
+
+#[test]
 fn a_bad_probe_is_named_by_its_line() {
     let folder = Folder::with_map(TMX);
     assert_fails(

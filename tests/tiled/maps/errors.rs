@@ -7,7 +7,7 @@ use super::*;
 
 #[test]
 fn other_orientations_are_refused_by_name() {
-    for orientation in ["isometric", "staggered", "hexagonal", "oblique"] {
+    for orientation in ["oblique", "spherical"] {
         for text in [TMX, TMJ] {
             let error =
                 assert_refused(load(text.replace("orthogonal", orientation)), &[orientation]);
@@ -74,6 +74,9 @@ fn bad_values_are_named() {
         (tmx("").replace("tileheight=\"16\"", ""), &["no tileheight"]),
         (tmx(&csv_layer("0,0,0,0,7,0")), &["line 2", "cell (1, 1)", "gid 7 is in no tileset"]),
         (tmx(&format!("{SHEET}{}", csv_layer("10,0,0,0,0,0"))), &["tile 9 of tileset \"sheet\""]),
+        (format!("\n\n{}", tmx("<layer></group>")), &["line 4", "broken XML"]),
+        (tmx("").replace("</map>", ""), &["line 3", "broken XML"]),
+        (object(&(0..257).map(|n| format!("a{n}='>' ")).collect::<String>()), &["256 attributes"]),
         (object("x=\"NaN\"/>"), &["line 3", "object x", "finite"]),
         (object("x=\"1\" x=\"2\"/>"), &["duplicate"]),
         (object("width=\"wide\"/>"), &["line 3", "object width"]),
@@ -100,4 +103,16 @@ fn files_that_refer_to_themselves_are_refused() {
 fn entities_are_never_expanded() {
     let text = format!("<!DOCTYPE map [<!ENTITY a \"aaaa\">]>{}", tmx("<layer name=\"&a;\"/>"));
     assert_refused(load(text), &["broken XML"]);
+}
+
+#[test]
+fn an_error_far_down_a_file_has_its_line() {
+    let xml = format!("<objectgroup>{}<object x='?'/></objectgroup>", "<object/>\n".repeat(999));
+    let objects = format!("{}{{\"x\": \"?\"}}", "{\"name\": \"]}\\\"\"},\n".repeat(1000));
+    let json = format!(
+        r#"{{"tilewidth": 1, "tileheight": 1, "layers": [{{"type": "objectgroup", "objects": [{objects}]}}]}}"#
+    );
+    for text in [tmx(&xml), json] {
+        assert_refused(load(text), &["line 1001", "object x"]);
+    }
 }

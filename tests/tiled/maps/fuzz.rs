@@ -28,7 +28,7 @@ const NUMBERS: [&str; 18] = [
     "99999999999999999999",
     "",
 ];
-const WORDS: [&str; 16] = [
+const WORDS: [&str; 18] = [
     "<",
     "/>",
     "\"",
@@ -42,15 +42,17 @@ const WORDS: [&str; 16] = [
     "\n",
     "<ellipse/>",
     "<capsule/>",
+    "<grid orientation=\"isometric\"/>",
+    " hexsidelength=\"21\" staggeraxis=\"x\" ",
     " rotation=\"45\" ",
     " spacing=\"7\" margin=\"9\" ",
     " tilerendersize=\"grid\" ",
 ];
 
-struct Random(u64);
+pub struct Random(pub u64);
 
 impl Random {
-    fn below(&mut self, bound: usize) -> usize {
+    pub fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (self.0 >> 33) as usize % bound.max(1)
     }
@@ -93,7 +95,9 @@ fn mutated_files_never_panic() {
     for seed in 0..rounds {
         let mut random = Random(seed);
         let (mut files, encoding) = (originals.clone(), &encodings[random.below(encodings.len())]);
-        let mut map = [TMX, TMJ, encoding][random.below(3)].as_bytes().to_vec();
+        let orientation = ["orthogonal", "isometric", "staggered", "hexagonal"][random.below(4)];
+        let map = [TMX, TMJ, encoding][random.below(3)].replace("orthogonal", orientation);
+        let mut map = map.into_bytes();
         for _ in 0..=random.below(4) {
             let target = random.below(2 * files.len());
             random.mutate(files.get_mut(target).map_or(&mut map, |(_, bytes)| bytes));

@@ -188,3 +188,25 @@ fn chunks_beyond_the_coordinate_limit_are_refused() {
         }
     }
 }
+
+#[test]
+fn a_layer_without_data_is_empty() {
+    for text in [tmx("<layer/>"), tmx_with("", ""), tmj_with(r#""encoding": "base64""#)] {
+        assert!(first_layer(&load(text).unwrap()).is_empty());
+    }
+}
+
+#[test]
+fn a_missing_tileset_matters_only_if_it_is_used() {
+    let with = |source: &str, gid: u32| {
+        let layer = csv_layer(&format!("{gid},0,0,0,0,0"));
+        load(tmx(&format!(r#"{SHEET}<tileset firstgid="10" source="{source}"/>{layer}"#)))
+    };
+    let warning = with("gone.tsx", 9).unwrap().warnings()[0].to_string();
+    assert!(warning.starts_with("map.tmx, line 2") && warning.contains("gone.tsx"), "{warning}");
+    assert_refused(with("gone.tsx", 10), &["line 2", "cannot read tileset \"gone.tsx\""]);
+
+    let rules = with(":/automap-tiles.tsx", 13).unwrap();
+    let match_type = rules.tile(13_u32.into()).unwrap().properties().get("MatchType").unwrap();
+    assert_eq!((match_type.as_str(), rules.warnings()), (Some("Empty"), &[][..]));
+}

@@ -136,3 +136,24 @@ fn json_values_that_stand_for_elements_count_as_elements() {
     let members = r#""a":1,"#.repeat(Limit::Elements.max() as usize);
     assert_past(Limit::Elements, load(format!(r#"{{"properties": {{{members}"b":1}}}}"#)));
 }
+
+#[test]
+fn xml_elements_are_limited_but_not_a_layers_tiles() {
+    let count = Limit::Elements.max() as usize;
+    assert_past(Limit::Elements, load(tmx(&"<a/>".repeat(count))));
+    let layer = format!(
+        r#"<layer width="1" height="{count}"><data>{}</data></layer>"#,
+        "<tile/>".repeat(count)
+    );
+    assert!(first_layer(&load(tmx(&layer)).unwrap()).is_empty());
+}
+
+#[test]
+fn properties_cannot_nest_without_end() {
+    let [open, close] = [r#"<properties><property type="class">"#, "</property></properties>"];
+    let xml = tmx(&format!("{}{}", open.repeat(10_000), close.repeat(10_000)));
+    let json = format!(r#"{{"properties": {}1{}}}"#, r#"{"a":"#.repeat(10_000), "}".repeat(10_000));
+    for text in [xml, json] {
+        assert_past(Limit::GroupDepth, load(text));
+    }
+}

@@ -5,6 +5,7 @@ mod fuzz;
 mod layers;
 mod limits;
 mod objects;
+mod orientations;
 pub mod real;
 pub mod sample;
 mod saved;

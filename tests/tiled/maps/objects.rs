@@ -149,3 +149,40 @@ fn markers_are_counted_but_only_solids_enter_a_world() {
     assert_eq!(bodies.collect::<Vec<_>>(), expected);
     assert_eq!(world.len(), 2);
 }
+
+#[test]
+fn a_negative_side_runs_the_other_way() {
+    for figure in ["", "<ellipse/>", "<capsule/>"] {
+        let text = format!(r#"<object x="30" y="14" width="-20" height="10">{figure}</object>"#);
+        assert_eq!(bounds_of(&object(&text)), aabb([10, 30], [14, 24]), "{figure}");
+    }
+    let text = objects(r#"<object gid="1" x="40" y="16" width="-32" height="16"/>"#);
+    let image = png_with([48, 48], &[aabb([0, 4], [0, 16])]);
+    let map = load_with(&solid(TileSolid::Alpha), text, &[("sheet.png", &image)]).unwrap();
+    assert_eq!(bounds_of(map.objects().next().unwrap()), aabb([32, 40], [0, 16]));
+}
+
+#[test]
+fn only_a_whole_size_overrides_that_of_a_template() {
+    let template = br#"<template><object width="40" height="20"/></template>"#;
+    for (size, expected) in [
+        (r#"width="10""#, [40.0, 20.0]),
+        (r#"width="10" height="-5""#, [40.0, 20.0]),
+        (r#"width="10" height="5""#, [10.0, 5.0]),
+    ] {
+        let text = objects(&format!(r#"<object template="box.tx" {size}/>"#));
+        let map = load_with(&Loader::new(), text, &[("box.tx", template)]).unwrap();
+        assert_eq!(map.objects().next().unwrap().size(), expected.into());
+    }
+}
+
+#[test]
+fn a_picture_keeps_its_aspect_within_the_objects_whole_box() {
+    let text = objects(r#"<object gid="1" y="16" width="64" height="16"/>"#)
+        .replace("columns", r#"fillmode="preserve-aspect-fit" columns"#);
+    let image = png_with([48, 48], &[aabb([0, 48], [0, 48])]);
+    for (choice, xs) in [(TileSolid::Cell, [0, 64]), (TileSolid::Alpha, [24, 40])] {
+        let map = load_with(&solid(choice), &text, &[("sheet.png", &image)]).unwrap();
+        assert_eq!(bounds_of(map.objects().next().unwrap()), aabb(xs, [0, 16]));
+    }
+}

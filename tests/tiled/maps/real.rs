@@ -36,8 +36,10 @@ fn assert_has(found: &[Value], expected: &Value, path: &std::path::Path) {
 fn facts_of_tiles(layer: &hitgrid::tiled::Layer<TileLayer>) -> Value {
     let tiles = layer.tiles();
     let with_bits = |bits: u32| tiles.tiles().filter(|tile| tile.kind.get() & bits != 0).count();
-    let bounds = tiles.filled_range().map(|hitgrid::CellRange { min, max }| {
-        json!({"min_x": min.column, "min_y": min.row, "max_x": max.column, "max_y": max.row})
+    let cells: Vec<_> = tiles.tiles().map(|tile| layer.tiled_cell(tile.cell)).collect();
+    let (xs, ys) = (cells.iter().map(|cell| cell.column), cells.iter().map(|cell| cell.row));
+    let bounds = (!cells.is_empty()).then(|| {
+        json!({"min_x": xs.clone().min(), "min_y": ys.clone().min(), "max_x": xs.max(), "max_y": ys.max()})
     });
     json!({
         "name": layer.name(), "groups": layer.groups().collect::<Vec<_>>(), "non_empty": tiles.len(),
@@ -68,12 +70,8 @@ fn real_maps_hold_what_is_expected_whatever_is_solid() {
         for choice in
             [TileSolid::Cell, TileSolid::Shapes, TileSolid::ShapesOrCell, TileSolid::Alpha]
         {
-            let outcome = solid(choice).load(&path);
-            if expected["must_be_refused"] == true {
-                assert_refused(outcome, &[expected["orientation"].as_str().unwrap()]);
-                continue;
-            }
-            let map = outcome.unwrap();
+            let map = solid(choice).load(&path).unwrap();
+            assert_eq!(format!("{:?}", map.orientation()).to_lowercase(), expected["orientation"]);
             assert_eq!(json!(map.tile_size()), expected["tile_size"]);
             assert_eq!(map.size().is_none(), expected["infinite"]);
             let layers: Vec<_> = map.tile_layers().iter().map(facts_of_tiles).collect();
@@ -101,8 +99,8 @@ fn flattened<'map>(
 #[ignore = "needs HITGRID_TEST_DATA"]
 fn every_cell_and_object_agrees_with_the_tiled_crate() {
     let mut compared = 0;
-    for (path, expected) in real_maps() {
-        if path.extension().unwrap() != "tmx" || expected["must_be_refused"] == true {
+    for (path, _) in real_maps() {
+        if path.extension().unwrap() != "tmx" {
             continue;
         }
         let (ours, theirs) =
@@ -115,7 +113,7 @@ fn every_cell_and_object_agrees_with_the_tiled_crate() {
             for (column, row) in
                 (-64..128).flat_map(|row| (-64..128).map(move |column| (column, row)))
             {
-                let id = layer.tiles().get([column, row]);
+                let id = layer.tiles().get(layer.layer_cell([column, row]));
                 let flips = [31, 30, 29].map(|bit| id.get() >> bit & 1 == 1);
                 let found =
                     ours.tile(id).map(|tile| (tile.tileset().to_owned(), tile.index(), flips));

@@ -92,3 +92,18 @@ fn a_comma_that_could_separate_thousands_is_not_guessed_at() {
         &["line 2", "\"1,250\"", "1234.5"],
     );
 }
+
+#[test]
+fn windows_1252_symbols_are_not_taken_for_another_script() {
+    for name in ["x (µm), y (µm), r (µm)", "±5°", "£5", "Größe", "niño", "Ærø"] {
+        let text = tmx(&format!(r#"<objectgroup name="{name}"/>"#).repeat(50));
+        let bytes: Vec<_> = text.chars().map(|c| u8::try_from(c).unwrap()).collect();
+        assert_eq!(load(bytes).unwrap().object_layers()[0].name(), name);
+    }
+}
+
+#[test]
+fn text_that_cannot_be_decoded_is_refused_with_its_cause() {
+    assert_refused(load(b"\xef\xbb\xbf<map\r\n\rclass='\xe9'/>"), &["line 3", "not valid UTF-8"]);
+    assert_refused(load(b"\xff\xfe\0\0<\0\0\0"), &["UTF-32"]);
+}

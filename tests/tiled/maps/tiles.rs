@@ -115,8 +115,10 @@ fn a_color_key_is_clear_and_an_image_without_alpha_is_otherwise_solid() {
     let samples: Vec<_> =
         (0..256).flat_map(|index| if index < 64 { [255, 0, 255] } else { [255; 3] }).collect();
     let image = png_of([16, 16], png::ColorType::Rgb, &samples);
-    let keyed = SHEET.replace("<image", r#"<image trans="ff00ff""#);
-    assert_eq!(solid_of(TileSolid::Alpha, &keyed, 1, &image), Some(aabb([0, 16], [4, 16])));
+    for key in ["ff00ff", "f0f", "#F0F", "#80ff00ff", "ffff0000ffff"] {
+        let keyed = SHEET.replace("<image", &format!(r#"<image trans="{key}""#));
+        assert_eq!(solid_of(TileSolid::Alpha, &keyed, 1, &image), Some(aabb([0, 16], [4, 16])));
+    }
     assert_eq!(solid_of(TileSolid::Alpha, SHEET, 1, &image), Some(aabb([0, 16], [0, 16])));
 }
 
@@ -189,4 +191,80 @@ fn a_group_makes_its_tiles_passable_unless_a_tile_says_otherwise() {
         first_layer(&map).tiles().map(|tile| tile.passable).collect::<Vec<_>>(),
         [true, false]
     );
+}
+
+fn with_shapes(shapes: &str) -> String {
+    sheet_with(&format!(r#"<tile id="0"><objectgroup>{shapes}</objectgroup></tile>"#))
+}
+
+fn square(content: &str) -> String {
+    format!(r#"<object width="16" height="16">{content}</object>"#)
+}
+
+#[test]
+fn properties_work_on_collision_shapes_and_their_group() {
+    for (name, value, expected) in [
+        ("one_way", "true", [true, false, false, false]),
+        ("solid_sides", "left", [false, false, true, false]),
+        ("passable", "true", [false; 4]),
+    ] {
+        let property = property(name, value);
+        for shapes in [square(&property).repeat(2), format!("{property}{}", square(""))] {
+            for choice in [TileSolid::Cell, TileSolid::Shapes] {
+                let map =
+                    load_with(&solid(choice), one_tile(&with_shapes(&shapes), 1), &[]).unwrap();
+                assert_eq!((blocks(&map), map.warnings()), (expected, &[][..]), "{shapes}");
+            }
+        }
+    }
+}
+
+#[test]
+fn shapes_that_disagree_block_wherever_one_does_with_a_warning() {
+    let one_way = square(&property("one_way", "true"));
+    for (other, expected, warning) in [
+        (square(&property("solid_sides", "left")), [true, false, true, false], "solid sides"),
+        (square(""), [true; 4], "solid sides"),
+        (square(&property("passable", "true")), [true, false, false, false], "passable shape"),
+    ] {
+        let text = one_tile(&with_shapes(&format!("{one_way}{other}")), 1);
+        let map = load_with(&solid(TileSolid::Shapes), text, &[]).unwrap();
+        assert_eq!(blocks(&map), expected);
+        assert!(map.warnings()[0].to_string().contains(warning));
+    }
+}
+
+#[test]
+fn markers_are_no_collision_shapes() {
+    for marker in ["<point/>", "<text>a</text>", "", r#"<polygon points="1,1"/>"#] {
+        let tileset = with_shapes(&format!(r#"<object x="4" y="4">{marker}</object>"#));
+        assert_eq!(solid_of(TileSolid::Shapes, &tileset, 1, &[]), None);
+        assert_eq!(
+            solid_of(TileSolid::ShapesOrCell, &tileset, 1, &[]),
+            Some(aabb([0, 16], [0, 16]))
+        );
+    }
+}
+
+#[test]
+fn tiles_are_counted_and_numbered_in_the_image_as_it_is_now() {
+    let image = png_with([64, 48], &[aabb([50, 54], [33, 40])]);
+    assert_eq!(solid_of(TileSolid::Alpha, SHEET, 12, &image), Some(aabb([2, 6], [1, 8])));
+    let layers = [csv_layer("10,11,0,0,0,0"), csv_layer("12,0,0,0,0,0").replace("\"L", "\"M")];
+    for loader in [Loader::new(), Loader::new().layer_solid("M", TileSolid::Alpha)] {
+        let mut reads = 0;
+        let text = tmx(&format!("{SHEET}{}", layers.concat()));
+        let map = loader.load_bytes(text.as_bytes(), "map.tmx", |_| {
+            reads += 1;
+            Ok(image.clone())
+        });
+        assert_eq!((first_layer(&map.unwrap()).len(), reads), (2, 1));
+    }
+    let object = tmx(&format!(r#"{SHEET}<objectgroup><object gid="13"/></objectgroup>"#));
+    for text in [one_tile(SHEET, 13), object] {
+        assert_refused(
+            load_with(&Loader::new(), text, &[("sheet.png", &image)]),
+            &["line 2", "tile 12"],
+        );
+    }
 }
