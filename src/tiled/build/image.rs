@@ -15,6 +15,8 @@ use crate::tiled::read::decode_base64;
 
 const PNG_SIGNATURE: &[u8] = b"\x89PNG";
 
+type PngDecoder<'b> = Decoder<Cursor<&'b [u8]>>;
+
 /// Equal for images that give the same mask.
 #[derive(PartialEq, Eq, Hash)]
 pub enum ImageKey {
@@ -73,7 +75,7 @@ fn fetch(image: &Image, load: &mut Load<'_>) -> Result<(Vec<u8>, String)> {
 }
 
 /// A decoder that has read the header, and the size that it found there.
-fn open<'b>(bytes: &'b [u8], at: &Location) -> Result<(Decoder<Cursor<&'b [u8]>>, [u32; 2])> {
+fn open<'b>(bytes: &'b [u8], at: &Location) -> Result<(PngDecoder<'b>, [u32; 2])> {
     if !bytes.starts_with(PNG_SIGNATURE) {
         return Err(at.unsupported("not a PNG file; only PNG images can be read"));
     }

@@ -1,5 +1,7 @@
 //! XML, parsed by roxmltree.
 
+use std::collections::BTreeSet;
+
 use roxmltree::{Document, Error, ParsingOptions};
 
 use super::Source;
@@ -8,6 +10,8 @@ use crate::tiled::limits::{Budget, Limit};
 
 /// Tiled writes fewer than twenty. The parser's search for a repeated one takes quadratic time.
 const MAX_ATTRIBUTES_OF_ELEMENT: u64 = 256;
+/// Tiled writes none. The parser copies all that are in scope to each element that adds one.
+const MAX_NAMESPACE_PREFIXES: usize = 32;
 
 pub fn parse<'a>(source: &Source<'a>, budget: &mut Budget) -> Result<Document<'a>> {
     check_limits(source, budget)?;
@@ -32,6 +36,14 @@ pub fn parse<'a>(source: &Source<'a>, budget: &mut Budget) -> Result<Document<'a
 
 /// Counts elements and attributes before the parser spends memory on them.
 fn check_limits(source: &Source<'_>, budget: &mut Budget) -> Result<()> {
+    let mut prefixes = BTreeSet::new();
+    for declaration in source.text.split("xmlns:").skip(1) {
+        prefixes.insert(declaration.split('=').next());
+        if prefixes.len() > MAX_NAMESPACE_PREFIXES {
+            let cause = format!("broken XML: over {MAX_NAMESPACE_PREFIXES} namespace prefixes");
+            return Err(source.file.invalid(cause));
+        }
+    }
     for (offset, _) in source.text.match_indices('<') {
         let tag = &source.text[offset + 1..];
         let attributes = if tag.starts_with(['/', '!', '?']) { 0 } else { attribute_count(tag) };

@@ -77,6 +77,10 @@ fn bad_values_are_named() {
         (format!("\n\n{}", tmx("<layer></group>")), &["line 4", "broken XML"]),
         (tmx("").replace("</map>", ""), &["line 3", "broken XML"]),
         (object(&(0..257).map(|n| format!("a{n}='>' ")).collect::<String>()), &["256 attributes"]),
+        (
+            tmx(&(0..33).map(|n| format!("<a xmlns:p{n}='u'/>")).collect::<String>()),
+            &["32 namespace"],
+        ),
         (object("x=\"NaN\"/>"), &["line 3", "object x", "finite"]),
         (object("x=\"1\" x=\"2\"/>"), &["duplicate"]),
         (object("width=\"wide\"/>"), &["line 3", "object width"]),
