@@ -22,7 +22,7 @@ pub enum LoadErrorKind {
     Unreadable,
     /// A file is broken, or holds a value that makes no sense.
     Invalid,
-    /// A file uses something that is not supported, such as an isometric grid.
+    /// A file uses something that is not supported, such as an oblique grid.
     Unsupported,
     /// The map is past a limit.
     TooLarge(Limit),
@@ -59,8 +59,8 @@ impl LoadError {
         self.location.line
     }
 
-    pub(super) fn at_line(self, line: u32) -> Self {
-        Self { location: self.location.at_line(line), ..self }
+    pub(super) fn cause(&self) -> &str {
+        &self.cause
     }
 
     /// Says what was being read, such as a layer's name.
