@@ -3,8 +3,8 @@
 use hitgrid::draw::Svg;
 use hitgrid::scenes::Scene;
 use hitgrid::{
-    Body, Character, Detector, Error, Hit, Matches, Moved, PairList, ContactHistory, ContactTracker, Walls, PixelMask, PointSearch, Shape,
-    TileKind, TileLayer, World,
+    Body, Character, ContactHistory, ContactTracker, Detector, Error, Hit, Matches, Moved,
+    PairList, PixelMask, PointSearch, Shape, TileKind, TileLayer, Walls, World,
 };
 
 const fn crosses_threads<T: Send + Sync + 'static>() {}
