@@ -57,8 +57,13 @@ pub(crate) fn room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mu
 
 /// As [`room`], with less to spare, for a large buffer whose length hardly changes.
 pub(crate) fn snug_room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
+    snug_room_of(buffer, len, T::default())
+}
+
+/// As [`snug_room`], for items that have no default.
+pub(crate) fn snug_room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mut [T] {
     if buffer.len() < len {
-        grow(buffer, len + len / 16 + 64, T::default());
+        grow(buffer, len + len / 16 + 64, blank);
     }
     &mut buffer[..len]
 }

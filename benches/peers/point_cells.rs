@@ -32,7 +32,12 @@ impl<const D: usize> PointCells<D> {
     }
 
     /// Sums `offset * strength(squared distance)` for each point, once for each pair.
-    pub fn forces(&mut self, points: [&[f32]; D], forces: &mut [[f32; D]], strength: impl Fn(f32) -> f32) {
+    pub fn forces(
+        &mut self,
+        points: [&[f32]; D],
+        forces: &mut [[f32; D]],
+        strength: impl Fn(f32) -> f32,
+    ) {
         self.sort(points);
         let mut totals = std::mem::take(&mut self.totals);
         totals.clear();
@@ -65,7 +70,11 @@ impl<const D: usize> PointCells<D> {
     }
 
     /// The `K` nearest within the cutoff, nearest first, and how many of them there are.
-    pub fn nearest<const K: usize>(&mut self, points: [&[f32]; D], lists: &mut [(u32, [Neighbor<D>; K])]) {
+    pub fn nearest<const K: usize>(
+        &mut self,
+        points: [&[f32]; D],
+        lists: &mut [(u32, [Neighbor<D>; K])],
+    ) {
         self.sort(points);
         self.each_point::<false>(|point, near| {
             // Insertion by minimum and maximum has no branch, and beats sorting or selecting.
@@ -121,7 +130,10 @@ impl<const D: usize> PointCells<D> {
             for x in 0..across {
                 runs.clear();
                 for (at, &(first, mut shift)) in rows[..row_count].iter().enumerate() {
-                    runs.push((start(first + x.saturating_sub(1))..start(first + (x + 2).min(across)), shift));
+                    runs.push((
+                        start(first + x.saturating_sub(1))..start(first + (x + 2).min(across)),
+                        shift,
+                    ));
                     if x + 1 == across || (x == 0 && !(HALF && at == 0)) {
                         let cell = first + if x == 0 { across - 1 } else { 0 };
                         shift[0] = if x == 0 { -self.side } else { self.side };
@@ -136,9 +148,11 @@ impl<const D: usize> PointCells<D> {
                     }
                     let mut found = 0;
                     for (run, shift) in &runs {
-                        let from: [f32; D] = std::array::from_fn(|axis| self.sorted[point].0[axis] - shift[axis]);
+                        let from: [f32; D] =
+                            std::array::from_fn(|axis| self.sorted[point].0[axis] - shift[axis]);
                         for (other, (to, _)) in run.clone().zip(&self.sorted[run.clone()]) {
-                            let offset: [f32; D] = std::array::from_fn(|axis| to[axis] - from[axis]);
+                            let offset: [f32; D] =
+                                std::array::from_fn(|axis| to[axis] - from[axis]);
                             let square = offset.iter().map(|along| along * along).sum();
                             near[found] = (other as u32, offset, square);
                             found += usize::from((square < limit) & (HALF || other != point));

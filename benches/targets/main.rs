@@ -11,6 +11,9 @@ mod machine;
 mod mover;
 #[path = "../peers/mod.rs"]
 mod peers;
+#[path = "../peers/point_cells.rs"]
+mod point_cells;
+mod points;
 mod queries;
 mod race;
 mod rapier;
@@ -64,6 +67,8 @@ enum Section {
     World,
     /// A world with events, teams, fast bodies, fixed bodies or rays
     Workloads,
+    /// The point search's whole steps against a hand-written cell list
+    Points,
     /// Contact history, walls and a silo's whole step
     Grains,
     /// Rays, boxes and nearest bodies against parry and rstar
@@ -103,6 +108,7 @@ fn main() -> std::io::Result<()> {
             Section::Narrow => &[detector::narrow, world::narrow_polygons],
             Section::World => &[world::against_detector, world::shapes, world::among_fixed],
             Section::Workloads => &[workloads::workloads],
+            Section::Points => &[points::points],
             Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],
             Section::Mover => &[mover::mover],

@@ -4,12 +4,13 @@ use super::{Buffers, Detector, FrameStats, NearPair, find};
 use crate::broad::{Bodies, Output, Sets, Strategy};
 use crate::error::Error;
 use crate::geometry::{Aabb, check_length};
-use crate::points::{Neighbors, Searcher, Settings, SpatialLists};
+use crate::points::{Neighbors, PairBuffers, Searcher, Settings, SpatialLists};
 use crate::profile::{plot, zone};
 
 #[derive(Default)]
 pub(super) struct NearBuffers {
     searcher: Searcher<f32, 2>,
+    point_pairs: PairBuffers<NearPair>,
     pairs: Vec<NearPair>,
     pair_parts: Output<NearPair>,
     radii: Vec<f32>,
@@ -38,8 +39,8 @@ impl Detector {
         }
         zone!("frame");
         self.sort_points(xs, ys, distance)?;
-        let NearBuffers { searcher, pairs, .. } = &mut self.buffers.near;
-        let pairs = searcher.pairs(pairs)?;
+        let NearBuffers { searcher, point_pairs, .. } = &mut self.buffers.near;
+        let pairs = searcher.pairs(point_pairs)?;
         self.stats = frame_stats(searcher);
         Ok(pairs)
     }

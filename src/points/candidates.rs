@@ -56,8 +56,9 @@ pub fn pick_near<'a, T: Real, S: Simd, const D: usize>(
     let (picks, mut len) = (room(picks, numbers.len().max(256)), 0);
     let left_out = left_out.map_or(u32::MAX, |number| number as u32);
     let mut pick = |block: u32, lanes: u8| {
+        let lanes = std::hint::select_unpredictable(block == left_out, 0, lanes);
         picks[len] = Pick { block, lanes };
-        len += usize::from((lanes != 0) & (block != left_out));
+        len += usize::from(lanes != 0);
     };
     if local.is_open() {
         for &number in numbers {
@@ -155,15 +156,25 @@ impl<T: Real, const D: usize> Candidates<T, D> {
         }
     }
 
-    /// The candidates as slices of one length, which spares a loop over them most bounds checks.
+    /// The candidates as slices of one length, which spares a loop over them its bounds checks.
     #[inline(always)]
     pub fn view(&self) -> View<'_, T, D> {
-        let padded = self.len + WIDTH;
+        self.view_of(self.len)
+    }
+
+    /// The same, with the points at infinity that fill the last vector.
+    #[inline(always)]
+    pub fn padded_view(&self) -> View<'_, T, D> {
+        self.view_of(self.len.next_multiple_of(WIDTH))
+    }
+
+    #[inline(always)]
+    fn view_of(&self, len: usize) -> View<'_, T, D> {
         View {
             own: self.own,
             is_half: self.stencil == Stencil::Half,
-            at: std::array::from_fn(|axis| &self.at[axis][..padded]),
-            ids: &self.ids[..padded],
+            at: std::array::from_fn(|axis| &self.at[axis][..len]),
+            ids: &self.ids[..len],
         }
     }
 }
@@ -179,7 +190,7 @@ pub struct View<'a, T, const D: usize> {
 impl<T: Real, const D: usize> View<'_, T, D> {
     #[inline(always)]
     pub fn len(&self) -> usize {
-        self.ids.len() - WIDTH
+        self.ids.len()
     }
 
     #[inline(always)]
@@ -211,11 +222,11 @@ impl<T: Real, const D: usize> View<'_, T, D> {
         simd: S,
         gauge: &mut Gauge<'_, T, S, D, CAREFUL>,
         point: &[Vector<T, S>; D],
-        first: usize,
+        vector: usize,
     ) -> Reading<T, S, D> {
         let mut to = [splat(simd, T::ZERO); D];
-        for (vector, column) in to.iter_mut().zip(self.at) {
-            *vector = load(simd, &column[first..]);
+        for (along, column) in to.iter_mut().zip(self.at) {
+            *along = load(simd, &column.as_chunks::<WIDTH>().0[vector]);
         }
         gauge.read(point, &to)
     }

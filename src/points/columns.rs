@@ -36,6 +36,11 @@ pub trait Item<T, const D: usize>: Copy + Send + Sync {
     fn new(a: BodyIndex, b: BodyIndex, vector: [T; D], length: T) -> Self;
 }
 
+/// What a list's spare room holds.
+pub fn blank<T: Real, const D: usize, I: Item<T, D>>() -> I {
+    I::new(BodyIndex(0), BodyIndex(0), [T::ZERO; D], T::ZERO)
+}
+
 /// Where the pairs in some columns will be written. A long list is far from the cache, and asking
 /// for its lines while the pairs are being found hides the wait for them.
 #[derive(Clone, Copy, Debug)]
@@ -128,14 +133,15 @@ impl<T: Real, const D: usize> Columns<T, D> {
             let (a, b) = (&mut self.a[..ROOM], &mut self.b[..ROOM]);
             let mut vectors = self.vectors.each_mut().map(|column| &mut column[..ROOM]);
             let (len, next) = with_gauge!(simd, cutoff, candidates.local, gauge => {
-                let (mut len, mut candidate) = (self.len, first);
+                let (mut len, mut candidate, destination) = (self.len, first, destination);
+                let has_offsets = detail != Detail::None;
                 while candidate < view.len() && len < BATCH {
                     let Reading { offsets, is_pair, .. } = view.block_to_one(simd, gauge, &points, candidate);
                     let lanes = lane_bits(is_pair);
                     destination.prefetch(len);
                     u32x8::splat(simd, view.ids[candidate]).store_array(window(b, len));
                     compress::narrow(ids, lanes).store_array(window(a, len));
-                    if detail != Detail::None {
+                    if has_offsets {
                         for (column, along) in vectors.iter_mut().zip(offsets) {
                             T::compress_to(along, lanes, window(column, len));
                         }
@@ -162,25 +168,24 @@ impl<T: Real, const D: usize> Columns<T, D> {
         self.reserve(WIDTH * candidates.len);
         let mut starts = [0; WIDTH + 1];
         dispatch!(isa, simd => {
-            let (view, b) = (candidates.view(), &mut self.b[..]);
+            let (view, b, destination) = (candidates.padded_view(), &mut self.b[..], destination);
             let mut vectors = self.vectors.each_mut().map(|column| &mut column[..b.len()]);
             self.len = with_gauge!(simd, cutoff, candidates.local, gauge => {
-                let mut len = 0;
+                let (mut len, has_offsets) = (0, detail != Detail::None);
                 for lane in 0..candidates.block.points().len() {
-                    let (point, mut first) = (broadcast(simd, candidates.block.point(lane)), 0);
+                    let point = broadcast(simd, candidates.block.point(lane));
                     let mut wanted = if lane < candidates.own { !(1 << lane) } else { u8::MAX };
-                    while first < view.len() {
-                        let Reading { offsets, is_pair, .. } = view.one_to_vector(simd, gauge, &point, first);
+                    for (vector, ids) in view.ids.as_chunks().0.iter().enumerate() {
+                        let Reading { offsets, is_pair, .. } = view.one_to_vector(simd, gauge, &point, vector);
                         let lanes = lane_bits(is_pair) & std::mem::replace(&mut wanted, u8::MAX);
                         destination.prefetch(len);
-                        let ids = u32x8::from_slice(simd, &view.ids[first..][..WIDTH]);
-                        compress::narrow(ids, lanes).store_array(window(b, len));
-                        if detail != Detail::None {
+                        compress::narrow(u32x8::load_array_ref(simd, ids), lanes).store_array(window(b, len));
+                        if has_offsets {
                             for (column, along) in vectors.iter_mut().zip(offsets) {
                                 T::compress_to(along, lanes, window(column, len));
                             }
                         }
-                        (len, first) = (len + lanes.count_ones() as usize, first + WIDTH);
+                        len += lanes.count_ones() as usize;
                     }
                     starts[lane + 1] = len;
                 }
@@ -286,13 +291,18 @@ impl<T: Real, const D: usize> Columns<T, D> {
     /// Fills `items` with the pairs from `first` on.
     #[inline(always)]
     pub fn write<I: Item<T, D>>(&self, first: usize, items: &mut [I]) {
-        let pairs = first..first + items.len();
+        let len = items.len();
         let (a, b, lengths) =
-            (&self.a[pairs.clone()], &self.b[pairs.clone()], &self.lengths[pairs.clone()]);
-        let vectors: [_; D] = std::array::from_fn(|axis| &self.vectors[axis][pairs.clone()]);
-        for (at, item) in items.iter_mut().enumerate() {
+            (&self.a[first..][..len], &self.b[first..][..len], &self.lengths[first..][..len]);
+        let vectors: [_; D] = std::array::from_fn(|axis| &self.vectors[axis][first..][..len]);
+        for at in 0..len {
             let vector = std::array::from_fn(|axis| vectors[axis][at]);
-            *item = I::new(BodyIndex(a[at]), BodyIndex(b[at]), vector, lengths[at]);
+            items[at] = I::new(BodyIndex(a[at]), BodyIndex(b[at]), vector, lengths[at]);
         }
+    }
+
+    /// Like [`write`](Self::write) for all the pairs, compiled for the SIMD level.
+    pub fn write_all<I: Item<T, D>>(&self, isa: Isa, items: &mut [I]) {
+        dispatch!(isa, _simd => self.write(0, items));
     }
 }

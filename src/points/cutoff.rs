@@ -4,9 +4,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::real::{Mask, Real, Vector, WIDTH, greater, lesser, splat};
+use super::real::{Mask, Real, Vector, WIDTH, greater, lane_bits, lesser, splat};
 use super::space::{Space, length_squared};
 use crate::geometry::basic_overlap::NEAR_TANGENT;
+use crate::simd::set_lanes;
 
 /// A distance, with what the kernels compare against.
 #[derive(Clone, Copy, Debug)]
@@ -43,25 +44,26 @@ impl<T: Real, const D: usize> Cutoff<T, D> {
         self.distance.into() * self.distance.into() == 0.0
     }
 
-    /// Moves the square of each near-tie to the side of the limit where `f64` arithmetic puts it.
+    /// Moves the square in each of these lanes to the side of the limit where `f64` arithmetic puts it.
     #[cold]
     #[inline(never)]
     fn settle(
         &self,
-        from: &[[T; WIDTH]; D],
-        to: &[[T; WIDTH]; D],
+        local: &Space<T, D>,
+        [from, to]: [&[[T; WIDTH]; D]; 2],
+        lanes: u8,
         mut squares: [T; WIDTH],
     ) -> [T; WIDTH] {
-        let (space, distance) = (self.space.widened(), self.distance.into());
-        for (lane, square) in squares.iter_mut().enumerate() {
-            if greater(*square - self.limit, self.limit - *square) <= self.margin {
-                let [from, to] = [from, to].map(|at| at.map(|along| along[lane].into()));
-                *square = if length_squared(space.offset(from, to)) < distance * distance {
-                    lesser(*square, self.limit.step_down())
-                } else {
-                    greater(*square, self.limit)
-                };
-            }
+        let (space, distance, below) =
+            (local.widened(), self.distance.into(), self.limit.step_down());
+        for lane in set_lanes(lanes.into()) {
+            let [from, to] = [from, to].map(|at| std::array::from_fn(|axis| at[axis][lane].into()));
+            let is_pair = length_squared(space.offset(from, to)) < distance * distance;
+            squares[lane] = if is_pair {
+                lesser(squares[lane], below)
+            } else {
+                greater(squares[lane], self.limit)
+            };
         }
         squares
     }
@@ -98,15 +100,18 @@ impl<'a, T: Real, S: Simd, const D: usize, const CAREFUL: bool> Gauge<'a, T, S, 
     pub fn read(&mut self, from: &[Vector<T, S>; D], to: &[Vector<T, S>; D]) -> Reading<T, S, D> {
         let offsets = self.local.offsets(self.simd, from, to);
         let mut squares = length_squared(offsets);
-        if CAREFUL
-            && T::IS_ROUGH
-            && (squares - self.limit).abs().simd_le(self.cutoff.margin).any_true()
-        {
+        let near_ties = (squares - self.limit).abs().simd_le(self.cutoff.margin);
+        if CAREFUL && T::IS_ROUGH && near_ties.any_true() {
             let (mut from_lanes, mut to_lanes) = ([[T::ZERO; WIDTH]; D], [[T::ZERO; WIDTH]; D]);
             for axis in 0..D {
                 (from_lanes[axis], to_lanes[axis]) = (from[axis].to_array(), to[axis].to_array());
             }
-            let settled = self.cutoff.settle(&from_lanes, &to_lanes, squares.to_array());
+            let settled = self.cutoff.settle(
+                &{ self.local },
+                [&from_lanes, &to_lanes],
+                lane_bits(near_ties),
+                squares.to_array(),
+            );
             squares = SimdBase::load_array(self.simd, settled);
         }
         let is_pair = squares.simd_lt(self.limit);

@@ -12,14 +12,15 @@ use super::columns::{Destination, Detail, Item};
 use super::cutoff::Cutoff;
 use super::index::{Index, Settings};
 use super::input::{Points, Wrapped};
-use super::lists::{self, Lists};
+use super::lists::Lists;
 use super::nearest::{NearestLists, Selection};
 use super::neighbors::{Neighbor, Neighbors, SpatialLists};
+use super::pairs::{self, PairBuffers};
 use super::real::Real;
 use super::results::{Nearest, NeighborLists, PairBatch, PointNeighbor, PointPair, PointStats};
 use super::sweep::Sweep;
 use super::tree::{Tree, TreeBuilder};
-use super::worker::{Blocks, Task, Worker, share_among, total_found, workers_for};
+use super::worker::{BLOCKS_PER_TASK, Blocks, Task, Worker, share_among, total_found, workers_for};
 use crate::broad::Pair;
 use crate::error::{Culprit, Error};
 use crate::ids::BodyIndex;
@@ -128,12 +129,16 @@ impl<T: Real, const D: usize> Searcher<T, D> {
         self.index.sweep(self.settings.isa, Stencil::Full)
     }
 
-    pub fn pairs<'a, I: Item<T, D>>(&mut self, list: &'a mut Vec<I>) -> Result<&'a [I], Error> {
+    pub fn pairs<'a, I: Item<T, D>>(
+        &mut self,
+        buffers: &'a mut PairBuffers<I>,
+    ) -> Result<&'a [I], Error> {
         let limit = self.settings.pair_limit;
-        let len = self.search(Stencil::Half, None, |sweep, workers| {
-            lists::pairs(sweep, workers, limit, list)
-        })?;
-        Ok(&list[..len])
+        // These tasks share out the work as they go, so one for each thread is enough.
+        let tasks = parallel::task_count(self.sweep().queries.blocks().len(), BLOCKS_PER_TASK);
+        self.search(Stencil::Half, Some(tasks), move |sweep, workers| {
+            buffers.fill(sweep, workers, limit)
+        })
     }
 
     /// The lists of a detector.
@@ -213,8 +218,8 @@ fn add_result(stats: &mut PointStats, pairs: usize, stopwatch: Stopwatch) {
 #[derive(Default)]
 struct Engine<T: Real, const D: usize> {
     searcher: Searcher<T, D>,
-    pairs: Vec<Pair>,
-    pairs_with_offsets: Vec<PointPair<D, T>>,
+    pairs: PairBuffers<Pair>,
+    pairs_with_offsets: PairBuffers<PointPair<D, T>>,
     neighbors: Lists<BodyIndex>,
     neighbors_with_offsets: Lists<PointNeighbor<D, T>>,
     order: Vec<BodyIndex>,
@@ -228,7 +233,7 @@ fn visit_batches<T: Real, const D: usize>(
     worker: &mut Worker<T, D>,
     visit: &mut dyn FnMut(PairBatch<'_, D, T>),
 ) {
-    let _ = lists::for_each_batch(sweep, worker, Detail::Square, &mut |columns| {
+    let _ = pairs::for_each_batch(sweep, worker, Detail::Square, &mut |columns| {
         let len = columns.len;
         let offsets = columns.vectors.each_ref().map(|column| &column[..len]);
         let distances_squared = &columns.lengths[..len];

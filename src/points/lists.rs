@@ -1,95 +1,19 @@
-//! Pairs in batches, in one list, and in a list for each point.
+//! A list of neighbors for each point, in compressed sparse row (CSR) form.
 //!
-//! Where tasks share a list, a first pass counts the pairs, so that the second writes each one
-//! straight to its final place. That is faster than joining the tasks' lists afterwards.
+//! A first pass counts the neighbors, so that the second writes each list straight to its place.
 
-use std::ops::ControlFlow;
-
-use super::columns::{self, BATCH, Columns, Destination, Detail, Item};
+use super::columns::{self, Destination, Item, blank};
 use super::real::{Real, WIDTH};
 use super::results::NeighborLists;
 use super::sweep::Sweep;
-use super::worker::{Tally, Worker, total_found};
+use super::worker::{Tally, Worker};
 use crate::error::Error;
-use crate::ids::BodyIndex;
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
 use crate::scratch::{room_of, snug_room};
 use crate::simd::prefetch;
 
-/// Visits a task's pairs a batch at a time, until `visit` breaks. It tells where the next batch goes.
-pub fn for_each_batch<T: Real, const D: usize>(
-    sweep: &Sweep<'_, T, D>,
-    worker: &mut Worker<T, D>,
-    detail: Detail,
-    visit: &mut dyn FnMut(&Columns<T, D>) -> ControlFlow<(), Destination>,
-) -> ControlFlow<(), Destination> {
-    let Sweep { isa, cutoff, stencil, .. } = sweep;
-    let mut hand_over = |worker: &mut Worker<T, D>| {
-        worker.columns.put_lower_first(*isa, *stencil, detail);
-        worker.columns.add_detail(*isa, cutoff, detail);
-        worker.found += worker.columns.len;
-        let next = visit(&worker.columns);
-        worker.columns.len = 0;
-        next
-    };
-    (worker.found, worker.columns.len) = (0, 0);
-    worker.cursors.rewind();
-    let mut destination = Destination::NONE;
-    for number in worker.share.clone() {
-        worker.gather(sweep, number);
-        let mut next = 0;
-        while next < worker.candidates.len {
-            next = worker.columns.add_pairs(
-                *isa,
-                cutoff,
-                &worker.candidates,
-                next,
-                detail,
-                destination,
-            );
-            if worker.columns.len >= BATCH {
-                destination = hand_over(worker)?;
-            }
-        }
-    }
-    if worker.columns.len > 0 { hand_over(worker) } else { ControlFlow::Continue(destination) }
-}
-
-/// Fills the front of `list` with the pairs, and returns how many there are.
-pub fn pairs<T: Real, const D: usize, I: Item<T, D>>(
-    sweep: &Sweep<'_, T, D>,
-    workers: &mut [Worker<T, D>],
-    limit: usize,
-    list: &mut Vec<I>,
-) -> Result<usize, Error> {
-    zone!("point pairs");
-    if let [worker] = workers {
-        let mut len = 0;
-        let flow = for_each_batch(sweep, worker, I::DETAIL, &mut |batch| {
-            if len + batch.len > limit {
-                return ControlFlow::Break(());
-            }
-            batch.write(0, &mut room_of(list, len + batch.len, blank())[len..]);
-            len += batch.len;
-            ControlFlow::Continue(Destination::of(list, len))
-        });
-        return if flow.is_break() { Err(Error::TooManyPairs { limit }) } else { Ok(len) };
-    }
-    count(sweep, workers, limit, |_, _| ())?;
-    let total = total_found(workers);
-    let mut rest = room_of(list, total, blank());
-    let jobs = workers.iter_mut().map(|worker| (parallel::take(&mut rest, worker.found), worker));
-    parallel::for_each_job(jobs, |(mut part, worker)| {
-        let _ = for_each_batch(sweep, worker, I::DETAIL, &mut |batch| {
-            batch.write(0, parallel::take(&mut part, batch.len));
-            ControlFlow::Continue(Destination::of(part, 0))
-        });
-    });
-    Ok(total)
-}
-
-/// A list for each point, in compressed sparse row (CSR) form.
+/// The memory behind [`NeighborLists`].
 #[derive(Debug)]
 pub struct Lists<I> {
     starts: Vec<usize>,
@@ -182,9 +106,4 @@ fn count<T: Real, const D: usize>(
         }
     });
     if budget.is_exceeded() { Err(Error::TooManyPairs { limit }) } else { Ok(()) }
-}
-
-/// What a list's spare room holds.
-pub fn blank<T: Real, const D: usize, I: Item<T, D>>() -> I {
-    I::new(BodyIndex(0), BodyIndex(0), [T::ZERO; D], T::ZERO)
 }

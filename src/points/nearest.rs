@@ -9,10 +9,9 @@ use std::collections::BinaryHeap;
 
 use super::block::Block;
 use super::candidates::{Candidates, Stencil, pick_near};
-use super::columns::{Columns, Detail};
+use super::columns::{Columns, Detail, blank};
 use super::cutoff::Cutoff;
 use super::input::Points;
-use super::lists::blank;
 use super::ranking::Ranking;
 use super::real::{Real, WIDTH, greater, lesser};
 use super::results::{Nearest, PointNeighbor};
@@ -22,7 +21,7 @@ use super::worker::Worker;
 use crate::ids::BodyIndex;
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
-use crate::scratch::{room_of, snug_room};
+use crate::scratch::{snug_room, snug_room_of};
 use crate::simd::{Isa, dispatch};
 
 /// A guess leaves room for this many standard deviations of a Poisson count. More makes every list
@@ -78,7 +77,7 @@ impl<T: Real, const D: usize> NearestLists<T, D> {
     ) -> Nearest<'_, D, T> {
         zone!("nearest");
         let counts = snug_room(&mut self.counts, queries);
-        let items = room_of(&mut self.items, queries * selection.k, blank());
+        let items = snug_room_of(&mut self.items, queries * selection.k, blank());
         if selection.k == 0 || selection.bound.is_zero() {
             counts.fill(0);
         } else {
@@ -111,7 +110,6 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
             for (list, &id) in lists.iter_mut().zip(ids) {
                 let places = id as usize * self.k..(id as usize + 1) * self.k;
                 output.counts.prefetch(id as usize);
-                output.items.prefetch_all(places.clone());
                 // SAFETY: each query is in one block, and each block falls to one task.
                 *list = unsafe { output.items.part(places) };
             }
@@ -119,8 +117,13 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
             for _ in 0..TRIES {
                 // The bound settles every query at once, so it is worth a slightly longer list.
                 let tried = T::nearest_to(if 1.1 * radius < bound { radius } else { bound });
-                let is_tried =
-                    self.try_radius(number, tried, (worker, selector), &mut lists, &mut counts);
+                let is_tried = self.try_radius(
+                    number,
+                    tried,
+                    (worker, selector),
+                    (&mut lists, &mut counts),
+                    output,
+                );
                 if !is_tried || counts[..ids.len()].iter().all(Option::is_some) {
                     break;
                 }
@@ -146,8 +149,8 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
         number: usize,
         radius: T,
         (worker, selector): (&mut Worker<T, D>, &mut Selector<T, D>),
-        lists: &mut [&mut [PointNeighbor<D, T>]; WIDTH],
-        counts: &mut [Option<usize>; WIDTH],
+        (lists, counts): (&mut [&mut [PointNeighbor<D, T>]; WIDTH], &mut [Option<usize>; WIDTH]),
+        output: &Output<'_, T, D>,
     ) -> bool {
         let cutoff = Cutoff::new(self.bound.space, radius);
         if cutoff.is_zero() || !self.gather(number, &cutoff, worker) {
@@ -156,6 +159,11 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
         let (candidates, is_final) = (&worker.candidates, radius >= self.bound.distance);
         let verdicts = selector.ranking.rank(self.isa, &cutoff, candidates, self.k);
         for lane in 0..candidates.block.points().len() {
+            // The next block's lists lie anywhere in memory. Asking for all at once would stall.
+            if let Some(next) = self.queries.get(number + 1) {
+                let first = (next.ids[lane] as usize).wrapping_mul(self.k);
+                output.items.prefetch_all(first..first.wrapping_add(self.k));
+            }
             let count = verdicts.counts[lane] as usize;
             if counts[lane].is_some() || (count < self.k && !is_final) {
                 continue;

@@ -125,7 +125,7 @@ impl SpatialLists {
                     if !tally.add(columns.len) {
                         return;
                     }
-                    columns.write(0, &mut room(list, *found + columns.len)[*found..]);
+                    columns.write_all(sweep.isa, &mut room(list, *found + columns.len)[*found..]);
                     for (&id, ends) in candidates.block.points().iter().zip(ends.windows(2)) {
                         let span = Span {
                             start: *found + ends[0],

@@ -52,12 +52,12 @@ impl Ranking {
         dispatch!(isa, simd => {
             let (view, points) = (candidates.view(), candidates.block.vectors(simd));
             with_gauge!(simd, cutoff, candidates.local, gauge => {
-                let mut number = u32x8::splat(simd, 0);
+                let (mut number, one) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
                 for (candidate, key) in keys[..view.len()].iter_mut().enumerate() {
                     let reading = view.block_to_one(simd, gauge, &points, candidate);
                     let no_pair = !T::narrow_mask(reading.is_pair).to_vector().cast_unsigned();
                     *key = (T::narrow(reading.squares).to_bits() & square_mask | number | no_pair).to_array();
-                    number += 1;
+                    number += one;
                 }
             });
         });

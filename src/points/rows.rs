@@ -11,9 +11,10 @@ use super::input::Points;
 use super::real::{Real, WIDTH, greater, lesser};
 use super::sort::{Bins, Resolution, Sorter, extent_of};
 use super::space::{Bounds, Interval};
+use super::spacing::{Cell, row_thickness};
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
-use crate::scratch::{room, snug_room};
+use crate::scratch::{room, snug_room, snug_room_of};
 use crate::simd::{Isa, dispatch};
 
 /// With fewer points than this for each task, waking a thread costs more than it saves.
@@ -58,6 +59,8 @@ pub struct Rows<T, const D: usize> {
     pub rows: Vec<Row<T, D>>,
     block_count: usize,
     blocks: Vec<Block<T, D>>,
+    /// Of each block, when it was sorted.
+    pub bounds: Vec<Bounds<T, D>>,
     /// For each block, the least x in it and in the rest of its row. A vector of junk follows.
     pub lows: Vec<T>,
     /// For each block, the greatest x in it and earlier in its row. A vector of junk follows.
@@ -71,6 +74,7 @@ pub struct RowBuilder<T, const D: usize> {
     /// Where each band starts in `records`, and where the last one ends.
     band_starts: Vec<usize>,
     tasks: Vec<SortTask<T, D>>,
+    sample_cells: Vec<Cell>,
 }
 
 #[derive(Debug, Default)]
@@ -99,6 +103,7 @@ impl<T: Real, const D: usize> Rows<T, D> {
     fn pack(&mut self, isa: Isa, records: &[Record<T, D>], tasks: usize) {
         let count = self.block_count;
         let mut blocks = snug_room(&mut self.blocks, count);
+        let mut bounds = snug_room_of(&mut self.bounds, count, [Interval::empty(); D]);
         let mut lows = snug_room(&mut self.lows, count + WIDTH);
         let mut highs = snug_room(&mut self.highs, count + WIDTH);
         let mut rows = &mut self.rows[..];
@@ -108,15 +113,16 @@ impl<T: Real, const D: usize> Rows<T, D> {
             let rows = parallel::take(&mut rows, row_count);
             let count = rows.iter().map(|row| row.blocks().len()).sum();
             let ends = [parallel::take(&mut lows, count), parallel::take(&mut highs, count)];
-            (rows, parallel::take(&mut blocks, count), ends)
+            (rows, parallel::take(&mut blocks, count), parallel::take(&mut bounds, count), ends)
         });
-        parallel::for_each_job(jobs, |(rows, mut blocks, mut ends)| {
+        parallel::for_each_job(jobs, |(rows, mut blocks, mut bounds, mut ends)| {
             for row in rows {
                 let records = &records[row.first_point as usize..][..row.len as usize];
                 let count = row.blocks().len();
-                let [lows, highs] = ends.each_mut().map(|ends| parallel::take(ends, count));
-                row.bounds =
-                    pack_row(isa, records, parallel::take(&mut blocks, count), lows, highs);
+                let (blocks, bounds) =
+                    (parallel::take(&mut blocks, count), parallel::take(&mut bounds, count));
+                let ends = ends.each_mut().map(|ends| parallel::take(ends, count));
+                row.bounds = pack_row(isa, records, blocks, bounds, ends);
             }
         });
         for layer in &mut self.layers {
@@ -130,35 +136,31 @@ fn pack_row<T: Real, const D: usize>(
     isa: Isa,
     records: &[Record<T, D>],
     blocks: &mut [Block<T, D>],
-    lows: &mut [T],
-    highs: &mut [T],
+    bounds: &mut [Bounds<T, D>],
+    [lows, highs]: [&mut [T]; 2],
 ) -> Bounds<T, D> {
     for (block, records) in blocks.iter_mut().zip(records.chunks(WIDTH)) {
         block.fill(records);
     }
-    let mut row = [Interval::empty(); D];
-    dispatch!(isa, simd => for ((block, low), high) in blocks.iter().zip(&mut *lows).zip(highs) {
-        let bounds = block.bounds(simd);
+    dispatch!(isa, simd => for (bounds, block) in bounds.iter_mut().zip(&*blocks) {
+        *bounds = block.bounds(simd);
+    });
+    let (mut row, mut least) = ([Interval::empty(); D], T::INFINITY);
+    for (high, &bounds) in highs.iter_mut().zip(&*bounds) {
         row = union(row, bounds);
-        (*low, *high) = (bounds[0].low, row[0].high);
-    });
-    lows.iter_mut().rev().fold(T::INFINITY, |least, low| {
-        *low = lesser(*low, least);
-        *low
-    });
+        *high = row[0].high;
+    }
+    for (low, bounds) in lows.iter_mut().zip(&*bounds).rev() {
+        least = lesser(bounds[0].low, least);
+        *low = least;
+    }
     row
 }
 
 impl<T: Real, const D: usize> RowBuilder<T, D> {
-    /// Sorts points into rows and layers that are `thickness` thick. The result does not depend on
+    /// Sorts points into rows and layers for a search this far. The result does not depend on
     /// the number of tasks, since every pass is stable.
-    pub fn build(
-        &mut self,
-        isa: Isa,
-        points: Points<'_, T, D>,
-        thickness: f64,
-        into: &mut Rows<T, D>,
-    ) {
+    pub fn build(&mut self, isa: Isa, points: Points<'_, T, D>, reach: f64, into: &mut Rows<T, D>) {
         zone!("sort");
         (into.len, into.block_count) = (points.len(), 0);
         into.layers.clear();
@@ -166,6 +168,7 @@ impl<T: Real, const D: usize> RowBuilder<T, D> {
         if points.len() == 0 {
             return;
         }
+        let thickness = row_thickness(points, reach, &mut self.sample_cells);
         let tasks = parallel::task_count(points.len(), POINTS_PER_TASK);
         self.deal_to_bands(isa, points, thickness, tasks);
         self.sort_bands(points.len(), thickness, tasks);

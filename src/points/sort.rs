@@ -153,6 +153,7 @@ impl<T: Real, const D: usize> Sorter<T, D> {
         let next = &mut room(&mut self.ends, base + bins.count)[base..];
         next.fill(0);
         spare.copy_from_slice(records);
+        let bins = *bins;
         for (key, record) in keys.iter_mut().zip(&*spare) {
             *key = bins.of(record.at[axis]);
             next[usize::from(*key)] += 1;

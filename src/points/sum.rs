@@ -43,16 +43,15 @@ where
         let (view, ids, points) = (candidates.view(), block.points(), block.vectors(simd));
         block.ids.iter().for_each(|&id| self.totals.prefetch(id as usize));
         if size_of::<B>() > 0 {
-            view.ids[..view.len()].iter().for_each(|&id| prefetch(self.other_values, id as usize));
+            view.ids.iter().for_each(|&id| prefetch(self.other_values, id as usize));
         }
         // Spare lanes repeat the last point's value.
         let own =
-            std::array::from_fn(|lane| self.own_values[ids[lane.min(ids.len() - 1)] as usize]);
+            std::array::from_fn(|lane| value_of(self.own_values, ids[lane.min(ids.len() - 1)]));
         let (totals, terms) = with_gauge!(simd, &self.cutoff, candidates.local, gauge => {
             self.add_up(simd, gauge, (&points, &own), view)
         });
-        for lane in 0..WIDTH {
-            let Some(&id) = ids.get(lane) else { break };
+        for (lane, &id) in ids.iter().enumerate().take(WIDTH) {
             let total = std::array::from_fn(|part| totals[part][lane]);
             // SAFETY: each point is in one block, and each block falls to one task.
             unsafe { self.totals.write(id as usize, total) };
@@ -69,17 +68,15 @@ where
         view: View<'_, T, D>,
     ) -> ([Vector<T, S>; N], usize) {
         let (mut totals, mut counts) = ([splat(simd, T::ZERO); N], i32x8::splat(simd, 0));
-        let mut next = view.block_to_one(simd, gauge, points, 0);
-        for candidate in 0..view.len() {
-            // Reading one ahead shortens the chain of operations that wait for each other.
-            let following = view.block_to_one(simd, gauge, points, candidate + 1);
-            let Reading { offsets, squares, is_pair } = std::mem::replace(&mut next, following);
+        let other_values = self.other_values;
+        for (candidate, &id) in view.ids.iter().enumerate() {
+            let Reading { offsets, squares, is_pair } =
+                view.block_to_one(simd, gauge, points, candidate);
             let (mut along, squares) = ([[T::ZERO; WIDTH]; D], squares.to_array());
             for axis in 0..D {
                 along[axis] = offsets[axis].to_array();
             }
-            let (other, mut terms) =
-                (self.other_values[view.ids[candidate] as usize], [[T::ZERO; WIDTH]; N]);
+            let (other, mut terms) = (value_of(other_values, id), [[T::ZERO; WIDTH]; N]);
             for lane in 0..WIDTH {
                 let offset = std::array::from_fn(|axis| along[axis][lane]);
                 let term = (self.term)(offset, squares[lane], own[lane], other);
@@ -94,4 +91,10 @@ where
         }
         (totals, counts.reduce_sum() as usize)
     }
+}
+
+/// With no values, this leaves the loop no bounds check.
+#[inline(always)]
+fn value_of<V: Copy>(values: &[V], id: u32) -> V {
+    values[if size_of::<V>() == 0 { 0 } else { id as usize }]
 }

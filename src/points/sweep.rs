@@ -78,14 +78,14 @@ impl<T: Real, const D: usize> Sweep<'_, T, D> {
     pub fn gather(&self, number: usize, cursors: &mut Cursors, candidates: &mut Candidates<T, D>) {
         candidates.stencil = self.stencil;
         dispatch!(self.isa, simd => {
-            let block = &self.queries.blocks()[number];
-            let bounds = block.bounds(simd);
+            let (block, targets) = (&self.queries.blocks()[number], self.targets.blocks());
+            let bounds = if self.known.is_some() { block.bounds(simd) } else { self.queries.bounds[number] };
             let local = self.cutoff.space.around(&bounds, self.cutoff.reach);
             let picks = match self.known {
                 Some(known) => known.of(number, self.stencil),
                 None => self.pick(simd, number, (local, bounds), cursors),
             };
-            candidates.fill(simd, &self.cutoff, (block, local), (self.targets.blocks(), picks));
+            candidates.fill(simd, &self.cutoff, (block, local), (targets, picks));
         });
     }
 

@@ -32,7 +32,6 @@ impl PickLists {
         limit: usize,
     ) -> Result<(), Error> {
         zone!("verlet lists");
-        // Each pick stands for at least one end of a pair.
         let budget = sweep.stencil.budget(limit);
         parallel::for_each(workers, |_, worker| {
             let Worker { share, found, cursors, picks, numbers: [counts, _], .. } = worker;
@@ -41,7 +40,8 @@ impl PickLists {
                 let kept = pick_exactly(sweep, number, cursors);
                 room(picks, *found + kept.len())[*found..].copy_from_slice(kept);
                 (*count, *found) = (kept.len() as u32, *found + kept.len());
-                if !tally.add(kept.len()) {
+                // Each picked point is near at least one point of the block.
+                if !tally.add(kept.iter().map(|pick| pick.lanes.count_ones() as usize).sum()) {
                     return;
                 }
             }
@@ -73,7 +73,7 @@ fn pick_exactly<'a, T: Real, const D: usize>(
 ) -> &'a [Pick] {
     let (block, targets) = (&sweep.queries.blocks()[number], sweep.targets.blocks());
     dispatch!(sweep.isa, simd => {
-        let bounds = block.bounds(simd);
+        let bounds = sweep.queries.bounds[number];
         let local = sweep.cutoff.space.around(&bounds, sweep.cutoff.reach);
         let (picks, mut kept) = (sweep.pick(simd, number, (local, bounds), cursors), 0);
         for at in 0..picks.len() {

@@ -10,7 +10,7 @@ use crate::broad::Budget;
 use crate::parallel;
 
 /// With fewer blocks than this for each task, waking a thread costs more than it saves.
-const BLOCKS_PER_TASK: usize = 150;
+pub const BLOCKS_PER_TASK: usize = 150;
 
 /// It is aligned so that no two tasks write to one cache line.
 #[derive(Debug, Default)]
@@ -72,6 +72,10 @@ pub struct Tally<'a> {
 impl<'a> Tally<'a> {
     pub fn new(budget: &'a Budget) -> Self {
         Self { budget, unreported: 0 }
+    }
+
+    pub fn is_exceeded(&self) -> bool {
+        self.budget.is_exceeded()
     }
 
     /// Returns false once the count is known to be past its limit.
