@@ -6,6 +6,7 @@ use crate::error::Error;
 use crate::geometry::{Aabb, check_length};
 use crate::points::{Neighbors, PairBuffers, Searcher, Settings, SpatialLists};
 use crate::profile::{plot, zone};
+use crate::simd::SimdLevel;
 
 #[derive(Default)]
 pub(super) struct NearBuffers {
@@ -41,7 +42,7 @@ impl Detector {
         self.sort_points(xs, ys, distance)?;
         let NearBuffers { searcher, point_pairs, .. } = &mut self.buffers.near;
         let pairs = searcher.pairs(point_pairs)?;
-        self.stats = frame_stats(searcher);
+        self.stats = frame_stats(searcher, self.engine.isa().name);
         Ok(pairs)
     }
 
@@ -66,12 +67,13 @@ impl Detector {
         self.sort_points(xs, ys, distance)?;
         let NearBuffers { searcher, lists, .. } = &mut self.buffers.near;
         let neighbors = searcher.neighbors_into(lists)?;
-        self.stats = frame_stats(searcher);
+        self.stats = frame_stats(searcher, self.engine.isa().name);
         Ok(neighbors)
     }
 
     fn sort_points(&mut self, xs: &[f32], ys: &[f32], distance: f32) -> Result<(), Error> {
-        let (isa, space, pair_limit) = (self.isa(), self.wrap.space(), self.pair_limit());
+        let (isa, space, pair_limit) =
+            (self.isa().or_baseline(), self.wrap.space(), self.pair_limit());
         let near = &mut self.buffers.near;
         near.searcher.index(
             &Settings { isa, space, skin: 0.0, pair_limit },
@@ -105,7 +107,7 @@ impl NearBuffers {
 }
 
 /// The point search is a grid with no separate narrow phase, so its candidates are its pairs.
-fn frame_stats(searcher: &Searcher<f32, 2>) -> FrameStats {
+fn frame_stats(searcher: &Searcher<f32, 2>, simd: SimdLevel) -> FrameStats {
     let stats = searcher.stats;
     plot!("bodies", stats.points);
     plot!("candidates", stats.pairs);
@@ -116,6 +118,6 @@ fn frame_stats(searcher: &Searcher<f32, 2>) -> FrameStats {
         contacts: stats.pairs,
         broad_time: stats.index_time,
         narrow_time: stats.search_time,
-        ..FrameStats::new(Strategy::Grid.name(), stats.simd)
+        ..FrameStats::new(Strategy::Grid.name(), simd)
     }
 }

@@ -87,7 +87,7 @@ pub fn count<T: Real, const D: usize>(
     cutoff: &Cutoff<T, D>,
     candidates: &Candidates<T, D>,
 ) -> [u32; WIDTH] {
-    dispatch!(isa, simd => {
+    dispatch!(baseline isa, simd => {
         let (view, points) = (candidates.view(), candidates.block.vectors(simd));
         with_gauge!(simd, cutoff, candidates.local, gauge => {
             let mut counts = fearless_simd::i32x8::splat(simd, 0);
@@ -127,7 +127,7 @@ impl<T: Real, const D: usize> Columns<T, D> {
     ) -> usize {
         const ROOM: usize = BATCH + WIDTH;
         self.reserve(BATCH);
-        dispatch!(isa, simd => {
+        dispatch!(baseline isa, simd => {
             let (view, points) = (candidates.view(), candidates.block.vectors(simd));
             let ids = u32x8::load_array_ref(simd, &candidates.block.ids);
             let (a, b) = (&mut self.a[..ROOM], &mut self.b[..ROOM]);
@@ -167,7 +167,7 @@ impl<T: Real, const D: usize> Columns<T, D> {
     ) -> [usize; WIDTH + 1] {
         self.reserve(WIDTH * candidates.len);
         let mut starts = [0; WIDTH + 1];
-        dispatch!(isa, simd => {
+        dispatch!(baseline isa, simd => {
             let (view, b, destination) = (candidates.padded_view(), &mut self.b[..], destination);
             let mut vectors = self.vectors.each_mut().map(|column| &mut column[..b.len()]);
             self.len = with_gauge!(simd, cutoff, candidates.local, gauge => {
@@ -201,7 +201,7 @@ impl<T: Real, const D: usize> Columns<T, D> {
             return;
         }
         let vectors = self.len.div_ceil(WIDTH);
-        dispatch!(isa, simd => {
+        dispatch!(baseline isa, simd => {
             let (a, b) = (&mut self.a.as_chunks_mut().0[..vectors], &mut self.b.as_chunks_mut().0[..vectors]);
             let mut columns = self.vectors.each_mut().map(|column| &mut column.as_chunks_mut().0[..vectors]);
             for at in 0..vectors {
@@ -235,7 +235,7 @@ impl<T: Real, const D: usize> Columns<T, D> {
             column[self.len..self.len + WIDTH].fill(T::nearest_to(1.0));
         }
         while done < vectors {
-            let has_tiny = dispatch!(isa, simd => {
+            let has_tiny = dispatch!(baseline isa, simd => {
                 let lengths = &mut self.lengths.as_chunks_mut().0[..vectors];
                 let mut columns = self.vectors.each_mut().map(|column| &mut column.as_chunks_mut().0[..vectors]);
                 for at in done..vectors {
@@ -303,6 +303,6 @@ impl<T: Real, const D: usize> Columns<T, D> {
 
     /// Like [`write`](Self::write) for all the pairs, compiled for the SIMD level.
     pub fn write_all<I: Item<T, D>>(&self, isa: Isa, items: &mut [I]) {
-        dispatch!(isa, _simd => self.write(0, items));
+        dispatch!(baseline isa, _simd => self.write(0, items));
     }
 }

@@ -59,7 +59,7 @@ impl<'a, T: Real, const D: usize> Points<'a, T, D> {
             let (column, per_task) = (columns[axis], points.len().div_ceil(tasks));
             let copy = snug_room(copy, column.len());
             parallel::for_each_job(copy.chunks_mut(per_task).zip(column.chunks(per_task)), |job| {
-                dispatch!(isa, _simd => for (wrapped, &value) in job.0.iter_mut().zip(job.1) {
+                dispatch!(baseline isa, _simd => for (wrapped, &value) in job.0.iter_mut().zip(job.1) {
                     *wrapped = period.wrap(value);
                 });
             });
@@ -120,7 +120,7 @@ fn extent<T: Real>(isa: Isa, values: &[T]) -> Interval<T> {
     let mut last = [first; WIDTH];
     last[..rest.len()].copy_from_slice(rest);
     let limit = T::nearest_to(MAX_COORDINATE.into());
-    dispatch!(isa, simd => {
+    dispatch!(baseline isa, simd => {
         let last = load(simd, &last);
         let (mut low, mut high, mut valid) = (last, last, last.abs().simd_le(limit));
         for chunk in whole {

@@ -192,7 +192,7 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
         let (block, targets) = (&self.queries[number], self.targets.blocks());
         let most_blocks = (1 << D) * (16 + self.k / 2);
         candidates.stencil = self.stencil;
-        dispatch!(self.isa, simd => {
+        dispatch!(baseline self.isa, simd => {
             let bounds = block.bounds(simd);
             let (local, reach) = (cutoff.space.around(&bounds, cutoff.reach), (&bounds, cutoff.reach_squared));
             let Some(chosen) = self.targets.blocks_near(simd, &local, reach, most_blocks, numbers) else { return false };

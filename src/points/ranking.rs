@@ -49,7 +49,7 @@ impl Ranking {
         self.number_mask = (1 << number_bits) - 1;
         let keys = &mut room(&mut self.keys, candidates.len.max(256))[..candidates.len];
         let square_mask = !self.number_mask;
-        dispatch!(isa, simd => {
+        dispatch!(baseline isa, simd => {
             let (view, points) = (candidates.view(), candidates.block.vectors(simd));
             with_gauge!(simd, cutoff, candidates.local, gauge => {
                 let (mut number, one) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
@@ -79,7 +79,7 @@ impl Ranking {
 
 /// Fills `least` with the least keys of each lane. Each pass leaves the other keys for the next.
 fn select(isa: Isa, keys: &mut [[u32; WIDTH]], least: &mut [[u32; WIDTH]]) {
-    dispatch!(isa, simd => for found in least.as_chunks_mut::<KEYS_PER_PASS>().0 {
+    dispatch!(baseline isa, simd => for found in least.as_chunks_mut::<KEYS_PER_PASS>().0 {
         let mut kept = [u32x8::splat(simd, NO_PAIR); KEYS_PER_PASS];
         for key in &mut *keys {
             let mut passing = u32x8::load_array_ref(simd, key);
@@ -95,7 +95,7 @@ fn select(isa: Isa, keys: &mut [[u32; WIDTH]], least: &mut [[u32; WIDTH]]) {
 }
 
 fn judge(isa: Isa, least: &[[u32; WIDTH]], number_bits: u32) -> Verdicts {
-    dispatch!(isa, simd => {
+    dispatch!(baseline isa, simd => {
         // A square that may have underflowed is a near-tie with this.
         let mut before = i32x8::splat(simd, (f32::TINY_SQUARE.to_bits() >> number_bits) as i32);
         let (mut counts, mut doubtful) = (i32x8::splat(simd, 0), 0);

@@ -142,7 +142,7 @@ fn pack_row<T: Real, const D: usize>(
     for (block, records) in blocks.iter_mut().zip(records.chunks(WIDTH)) {
         block.fill(records);
     }
-    dispatch!(isa, simd => for (bounds, block) in bounds.iter_mut().zip(&*blocks) {
+    dispatch!(baseline isa, simd => for (bounds, block) in bounds.iter_mut().zip(&*blocks) {
         *bounds = block.bounds(simd);
     });
     let (mut row, mut least) = ([Interval::empty(); D], T::INFINITY);

@@ -157,7 +157,7 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
     /// # Errors
     /// If this processor cannot run it.
     pub fn set_simd(&mut self, level: SimdLevel) -> Result<(), Error> {
-        self.settings.isa = Isa::new(level)?;
+        self.settings.isa = Isa::new(level)?.or_baseline();
         Ok(())
     }
 

@@ -77,7 +77,7 @@ impl<T: Real, const D: usize> Sweep<'_, T, D> {
     /// Fills `candidates` for the block of queries with this number. Numbers must rise.
     pub fn gather(&self, number: usize, cursors: &mut Cursors, candidates: &mut Candidates<T, D>) {
         candidates.stencil = self.stencil;
-        dispatch!(self.isa, simd => {
+        dispatch!(baseline self.isa, simd => {
             let (block, targets) = (&self.queries.blocks()[number], self.targets.blocks());
             let bounds = if self.known.is_some() { block.bounds(simd) } else { self.queries.bounds[number] };
             let local = self.cutoff.space.around(&bounds, self.cutoff.reach);

@@ -72,7 +72,7 @@ fn pick_exactly<'a, T: Real, const D: usize>(
     cursors: &'a mut Cursors,
 ) -> &'a [Pick] {
     let (block, targets) = (&sweep.queries.blocks()[number], sweep.targets.blocks());
-    dispatch!(sweep.isa, simd => {
+    dispatch!(baseline sweep.isa, simd => {
         let bounds = sweep.queries.bounds[number];
         let local = sweep.cutoff.space.around(&bounds, sweep.cutoff.reach);
         let (picks, mut kept) = (sweep.pick(simd, number, (local, bounds), cursors), 0);
@@ -104,7 +104,7 @@ pub fn renew<T: Real, const D: usize>(
     parallel::for_each_job(
         blocks.chunks_mut(per_task).zip(originals.chunks(per_task)),
         |(blocks, originals)| {
-            dispatch!(isa, simd => for (number, (block, original)) in blocks.iter_mut().zip(originals).enumerate() {
+            dispatch!(baseline isa, simd => for (number, (block, original)) in blocks.iter_mut().zip(originals).enumerate() {
                 let (ids, coming) = (original.points(), originals.get(number + FETCH_AHEAD).unwrap_or(original));
                 for (along, column) in block.at.iter_mut().zip(points.columns) {
                     for (lane, &id) in ids.iter().enumerate().take(WIDTH) {

@@ -11,7 +11,8 @@ use crate::error::{Error, choice_named};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SimdLevel {
-    /// No vector code: the reference that the other levels are held to.
+    /// No vector code: the reference that the other levels are held to. The point search has no
+    /// such path on x86-64 and 64-bit Arm, and runs SSE2 or Neon there instead.
     Scalar,
     /// Baseline x86-64.
     Sse2,
@@ -91,9 +92,24 @@ pub(crate) struct Isa {
 }
 
 impl Isa {
+    /// The vector level that every processor of this target runs.
+    pub const BASELINE: Option<SimdLevel> = if cfg!(target_arch = "x86_64") {
+        Some(SimdLevel::Sse2)
+    } else if cfg!(all(target_arch = "aarch64", target_feature = "neon")) {
+        Some(SimdLevel::Neon)
+    } else {
+        None
+    };
+
     pub fn new(name: SimdLevel) -> Result<Self, Error> {
         let proof = name.detect().ok_or(Error::UnsupportedSimd(name.name()))?;
         Ok(Self { name, proof })
+    }
+
+    /// The target's baseline in place of the scalar level, if it has one.
+    pub fn or_baseline(self) -> Self {
+        let baseline = Self::BASELINE.filter(|_| self.is_scalar());
+        baseline.and_then(|level| Self::new(level).ok()).unwrap_or(self)
     }
 
     pub fn is_scalar(self) -> bool {
@@ -115,14 +131,18 @@ impl Default for Isa {
 /// Unlike fearless_simd's own macro, this builds no copy for levels that we do not offer.
 /// The scalar copy takes longer to compile than all the others together, so a caller that has
 /// already sent that level down a plain path writes `dispatch!(vector isa, ...)` to omit it.
+/// One that has no plain path writes `dispatch!(baseline isa, ...)`, and passes [`Isa::or_baseline`].
 macro_rules! dispatch {
+    (baseline $isa:expr, $simd:ident => $body:expr) => {
+        $crate::simd::dispatch!(@levels $crate::simd::Isa::BASELINE.is_none(), $isa, $simd => $body)
+    };
     (vector $isa:expr, $simd:ident => $body:expr) => {
         $crate::simd::dispatch!(@levels false, $isa, $simd => $body)
     };
     ($isa:expr, $simd:ident => $body:expr) => {
         $crate::simd::dispatch!(@levels true, $isa, $simd => $body)
     };
-    (@levels $scalar:literal, $isa:expr, $simd:ident => $body:expr) => {
+    (@levels $scalar:expr, $isa:expr, $simd:ident => $body:expr) => {
         match $isa.proof {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             fearless_simd::Level::Avx512(token) => $crate::simd::dispatch!(@run token, $simd => $body),
