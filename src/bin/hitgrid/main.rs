@@ -11,6 +11,8 @@ mod picture;
 mod progress;
 mod scene;
 mod table;
+#[path = "../../tiled/text.rs"]
+mod text;
 mod tracy;
 
 use std::process::ExitCode;

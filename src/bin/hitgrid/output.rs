@@ -1,9 +1,10 @@
 //! Output that an error does not leave half written.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
 
@@ -31,26 +32,20 @@ impl OutputFile {
             return Err(file.failure(io::ErrorKind::IsADirectory.into()));
         }
         if !file.is_device() {
-            let draft = file.draft();
-            let tried = File::create_new(&draft).and_then(|_| fs::remove_file(&draft));
-            tried.map_err(|error| file.failure(error))?;
+            file.draft().map_err(|error| file.failure(error))?;
         }
         Ok(file)
     }
 
     /// Writes a draft beside the file, then renames it.
     pub fn write(self, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
-        if self.is_device() {
-            return fs::write(&self.0, contents).map_err(|error| self.failure(error));
-        }
-        let draft = self.draft();
-        let mut file = File::create_new(&draft).map_err(|error| self.failure(error))?;
-        let written = file.write_all(contents.as_ref());
-        drop(file);
-        written.and_then(|()| fs::rename(&draft, &self.0)).map_err(|error| {
-            let _ = fs::remove_file(&draft);
-            self.failure(error)
-        })
+        let replace = || {
+            let mut draft = self.draft()?;
+            draft.write_all(contents.as_ref())?;
+            Ok(draft.persist(&self.0).map(drop)?)
+        };
+        let written = if self.is_device() { fs::write(&self.0, &contents) } else { replace() };
+        written.map_err(|error| self.failure(error))
     }
 
     /// A device or a pipe must be written to, not replaced.
@@ -58,10 +53,10 @@ impl OutputFile {
         fs::metadata(&self.0).is_ok_and(|metadata| !metadata.is_file())
     }
 
-    fn draft(&self) -> PathBuf {
-        let mut name = OsString::from(&self.0);
-        name.push(format!(".{}.part", std::process::id()));
-        name.into()
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        // `File` gives the usual permissions, where `tempfile` would let only the owner read.
+        let folder = self.0.parent().unwrap_or(&self.0);
+        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
     }
 
     fn failure(&self, error: io::Error) -> Failure {

@@ -3,7 +3,10 @@
 use std::cmp::Ordering;
 use std::io::{self, Write};
 
+use csv::{QuoteStyle, WriterBuilder};
 use rayon::slice::ParallelSliceMut;
+
+use crate::table::Numbers;
 
 /// The most text in a column of labels that are not plain integers.
 const MAX_TEXT_BYTES: usize = 256 << 20;
@@ -117,10 +120,11 @@ fn plain_integer(text: &str) -> Option<Key> {
 /// An integer, also as a column of floats holds it: `12.0`, `12,0` or `1.2e+01`.
 fn whole_number(text: &str) -> Option<Key> {
     plain_integer(text).or_else(|| {
-        // `1e5` could be hexadecimal, and `1,000` a thousand.
-        let is_float = text.contains(['.', ',']) || text.contains("e+") || text.contains("E+");
-        let value =
-            number(&text.replace(',', ".")).filter(|_| is_float && !text.ends_with(",000"))?;
+        // `1e5` could be hexadecimal, `1,000` a thousand and `1.100.200` a version.
+        let marks = text.matches(['.', ',']).count();
+        let is_float = marks == 1 || text.contains("e+") || text.contains("E+");
+        let is_plain = !text.ends_with(",000") && !text.contains([' ', '\'']) && text.is_ascii();
+        let value = Numbers::default().parse(text, 0).filter(|_| is_float && is_plain)?;
         (value.fract() == 0.0 && value.abs() < EXACT_BELOW).then_some(Key(value as i64))
     })
 }
@@ -143,10 +147,13 @@ impl Labels {
         let text = texts.get(key as usize);
         let is_formula = text.starts_with(['=', '+', '-', '@']) && number(text).is_none();
         let guard = if is_formula { "'" } else { "" };
-        if text.contains([',', ';', '\t', '"', '\n']) {
-            write!(out, "\"{guard}{}\"", text.replace('"', "\"\""))
-        } else {
-            write!(out, "{guard}{text}")
+        // Semicolons and tabs are quoted too, since a spreadsheet may split at them.
+        if !text.contains([',', ';', '\t', '"', '\n']) {
+            return write!(out, "{guard}{text}");
         }
+        let mut row = WriterBuilder::new().quote_style(QuoteStyle::Always).from_writer(Vec::new());
+        row.write_record([format!("{guard}{text}")])?;
+        row.flush()?;
+        out.write_all(row.get_ref().trim_ascii_end())
     }
 }

@@ -55,11 +55,11 @@ impl Rows {
             if let Some((field, ids)) = &mut ids {
                 ids.push(table.text(*field)?).map_err(|cause| table.error(cause))?;
             }
-            lines.push(table.line() as u32);
+            lines.push(table.record.line() as u32);
         }
         columns.iter_mut().for_each(Vec::shrink_to_fit);
         let (frames, ids) = (frames.map(|(_, column)| column), ids.map(|(_, column)| column));
-        let rows = Self { file: table.name().to_owned(), frames, ids, columns, lines };
+        let rows = Self { file: table.record.file().to_owned(), frames, ids, columns, lines };
         rows.refuse_totals()?;
         Ok(rows)
     }

@@ -1,12 +1,15 @@
 //! Finding the header row, and with it the separator.
 
-use super::record::{Record, check_length};
-use crate::failure::quoted;
+use std::iter::repeat;
+
+use super::lines::Lines;
+use super::record::Records;
+use crate::failure::{Failure, quoted};
 
 /// How far down a header may be.
 const MAX_HEADER_LINE: usize = 1000;
 /// Spaces come last, for all lines, because a title could pass for a header split at spaces.
-const SEPARATORS: [&[u8]; 2] = [b",;\t|", b" "];
+const SEPARATORS: [&str; 2] = [",;\t|", " "];
 
 /// A column that a command reads.
 #[derive(Clone, Copy, Debug)]
@@ -26,39 +29,29 @@ impl Column {
 
 pub struct Header {
     pub line: u64,
-    /// Where the text after the header starts.
-    pub end: usize,
-    pub separator: u8,
+    pub separator: char,
     /// As `simplified` gives them.
     pub names: Vec<String>,
 }
 
 impl Header {
-    /// The first line of `text` with every column of one of the layouts. An error has its line.
-    pub fn find(text: &[u8], layouts: &[&[Column]]) -> Result<Self, (u64, String)> {
+    /// The first line with every column of one of the layouts.
+    pub fn find(file: &Lines, layouts: &[&[Column]]) -> Result<Self, Failure> {
         let mut nearest: Option<(usize, Self, &[Column])> = None;
-        let lines = || (1..).zip(text.split_inclusive(|&byte| byte == b'\n').take(MAX_HEADER_LINE));
-        for separators in SEPARATORS {
-            let mut records: Vec<_> = separators.iter().map(|&byte| Record::new(byte)).collect();
-            let mut end = 0;
-            for (line, bytes) in lines() {
-                check_length(bytes.trim_ascii_end()).map_err(|cause| (line, cause))?;
-                end += bytes.len();
-                for record in &mut records {
-                    record.reset();
-                    if !record.feed(bytes).is_ok_and(|(_, complete)| complete) {
-                        continue;
+        let lines = || (1..).zip(file.ahead().take(MAX_HEADER_LINE));
+        for (separators, (line, text)) in SEPARATORS.iter().flat_map(|s| repeat(s).zip(lines())) {
+            file.check_length(line, text.len())?;
+            for separator in separators.chars() {
+                let names: Vec<_> =
+                    Records::split(text, separator).iter().map(|name| simplified(name)).collect();
+                for &layout in layouts {
+                    let header = Self { line, separator, names: names.clone() };
+                    let found = layout.len() - header.missing(layout).count();
+                    if found == layout.len() {
+                        return Ok(header);
                     }
-                    for &layout in layouts {
-                        let names = record.fields().map(simplified).collect();
-                        let header = Self { line, end, separator: record.separator(), names };
-                        let found = layout.len() - header.missing(layout).count();
-                        if found == layout.len() {
-                            return Ok(header);
-                        }
-                        if found > nearest.as_ref().map_or(0, |(most, ..)| *most) {
-                            nearest = Some((found, header, layout));
-                        }
+                    if found > nearest.as_ref().map_or(0, |(most, ..)| *most) {
+                        nearest = Some((found, header, layout));
                     }
                 }
             }
@@ -67,17 +60,19 @@ impl Header {
         let expected = format!("expected the columns {}", expected.join(" or "));
         if let Some((_, header, layout)) = nearest {
             let missing = listed(header.missing(layout), " or ");
-            return Err((header.line, format!("the header has no {missing} column; {expected}")));
+            return Err(
+                file.error(header.line, format!("the header has no {missing} column; {expected}"))
+            );
         }
-        Err(match lines().find(|(_, bytes)| !bytes.trim_ascii().is_empty()) {
-            None => (1, format!("the file is empty; {expected}")),
-            Some((line, bytes)) => {
-                let found = quoted(super::text::decode(bytes).trim());
+        Err(match lines().find(|(_, text)| !text.trim().is_empty()) {
+            None => file.error(1, format!("the file is empty; {expected}")),
+            Some((line, text)) => {
+                let found = quoted(text.trim());
                 let within = match lines().count() {
                     MAX_HEADER_LINE => format!(" within the limit of {MAX_HEADER_LINE} lines"),
                     _ => String::new(),
                 };
-                (line, format!("no header row{within}: {expected}, but found {found}"))
+                file.error(line, format!("no header row{within}: {expected}, but found {found}"))
             }
         })
     }

@@ -1,25 +1,23 @@
 //! Reading CSV as people save it: any common separator, encoding, line end and decimal mark.
 
 mod header;
+mod lines;
 mod number;
 mod record;
-mod text;
 
 use std::fmt::Display;
 use std::path::Path;
 
 pub use header::Column;
 use header::{Header, listed};
-use number::Numbers;
-use record::Record;
-use text::Text;
+use lines::Lines;
+pub use number::Numbers;
+use record::Records;
 
 use crate::failure::{Failure, quoted};
 
 /// The most rows of data in a file.
 const MAX_ROWS: usize = 10_000_000;
-/// The most lines, so that an endless stream of empty ones is refused too.
-const MAX_LINES: u64 = 4 * MAX_ROWS as u64;
 
 /// Where a [`Column`] is in one table.
 #[derive(Clone, Copy, Debug)]
@@ -30,39 +28,21 @@ pub struct Field {
 
 /// A file being read row by row.
 pub struct Table {
-    name: String,
-    text: Text,
     header: Header,
     layout: Vec<Field>,
-    record: Record,
+    pub record: Records,
     numbers: Numbers,
-    /// The line on which the current row starts.
-    line: u64,
-    /// The lines that `record` has not seen: the header, those above it and empty ones.
-    lines_skipped: u64,
     rows: usize,
 }
 
 impl Table {
     /// Opens a file, or standard input for `-`, whose header has every column of one layout.
     pub fn open(path: &Path, layouts: &[&[Column]]) -> Result<Self, Failure> {
-        let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
-        let mut text = Text::open(path).map_err(|error| Failure::in_file(&name, error))?;
-        let start = text.peek().map_err(|error| Failure::in_file(&name, error))?;
-        let header = Header::find(start, layouts)
-            .map_err(|(line, cause)| Failure::at_line(&name, line, cause))?;
-        text.consume(header.end);
-        let mut table = Self {
-            name,
-            text,
-            layout: Vec::new(),
-            record: Record::new(header.separator),
-            numbers: Numbers::default(),
-            line: header.line,
-            lines_skipped: header.line,
-            rows: 0,
-            header,
-        };
+        let mut lines = Lines::open(path)?;
+        let header = Header::find(&lines, layouts)?;
+        while lines.number < header.line && lines.next()?.is_some() {}
+        let (record, numbers) = (Records::new(lines, header.separator), Numbers::default());
+        let mut table = Self { header, layout: Vec::new(), record, numbers, rows: 0 };
         table.layout = table.choose_layout(layouts)?;
         Ok(table)
     }
@@ -78,11 +58,6 @@ impl Table {
                 Err(self.error(format_args!("the header has both {both}; rename one set")))
             }
         }
-    }
-
-    /// The file's name, for messages.
-    pub fn name(&self) -> &str {
-        &self.name
     }
 
     /// The fields of the layout that the header has, in that layout's order.
@@ -105,7 +80,7 @@ impl Table {
     /// Moves to the next row of data, if there is one. Read to the end before trusting the
     /// numbers: only then is it known whether one was ambiguous.
     pub fn next_row(&mut self) -> Result<bool, Failure> {
-        while self.next_record()? {
+        while self.record.advance()? {
             if self.is_filler() {
                 continue;
             }
@@ -125,37 +100,8 @@ impl Table {
     /// Refuses a number that is ambiguous, going by the rows so far.
     pub fn check_numbers(&self) -> Result<(), Failure> {
         match self.numbers.doubt(self.header.separator) {
-            Some((line, cause)) => Err(Failure::at_line(&self.name, line, cause)),
+            Some((line, cause)) => Err(Failure::at_line(self.record.file(), line, cause)),
             None => Ok(()),
-        }
-    }
-
-    fn next_record(&mut self) -> Result<bool, Failure> {
-        let mut begun = false;
-        loop {
-            if !begun {
-                self.line = self.lines_skipped + self.record.lines_fed() + 1;
-            }
-            if self.line > MAX_LINES {
-                return Err(self.error(format_args!("more lines than the limit of {MAX_LINES}")));
-            }
-            let input = self.text.peek().map_err(|error| Failure::in_file(&self.name, error))?;
-            match input {
-                [] if begun => return Err(self.error("a quote is never closed")),
-                [] => return Ok(false),
-                [b'\n', ..] if !begun => {
-                    self.text.consume(1);
-                    self.lines_skipped += 1;
-                }
-                _ => {
-                    let (used, complete) = self.record.feed(input).map_err(|e| self.error(e))?;
-                    self.text.consume(used);
-                    if complete {
-                        return Ok(true);
-                    }
-                    begun = true;
-                }
-            }
         }
     }
 
@@ -164,11 +110,6 @@ impl Table {
         let first = self.record.field(0);
         (first.is_empty() || first.starts_with('#') || first == "```")
             && self.record.fields().skip(1).all(str::is_empty)
-    }
-
-    /// The line on which this row starts.
-    pub fn line(&self) -> u64 {
-        self.line
     }
 
     /// A field of this row, which must not be empty.
@@ -185,7 +126,7 @@ impl Table {
     /// A field of this row as a finite number.
     #[inline]
     pub fn number(&mut self, field: Field) -> Result<f64, Failure> {
-        match self.numbers.parse(self.record.field(field.position), self.line) {
+        match self.numbers.parse(self.record.field(field.position), self.record.line()) {
             Some(value) if value.is_finite() => Ok(value),
             parsed => {
                 let (name, text) = (field.name, quoted(self.text(field)?));
@@ -209,7 +150,7 @@ impl Table {
 
     /// Blames this row.
     pub fn error(&self, cause: impl Display) -> Failure {
-        Failure::at_line(&self.name, self.line, cause)
+        self.record.error(cause)
     }
 
     fn wrong_width(&self, more: impl Display) -> Failure {

@@ -29,10 +29,8 @@ impl Numbers {
     }
 
     fn parse_local(&mut self, text: &str, line: u64) -> Option<f64> {
-        let (sign, unsigned) = match text.strip_prefix(['-', '−']) {
-            Some(rest) => ("-", rest),
-            None => ("", text.strip_prefix('+').unwrap_or(text)),
-        };
+        let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
+        let sign = if text.starts_with(['-', '−']) { "-" } else { "" };
         let (digits, exponent) =
             unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
         let last_mark = digits.chars().rfind(|c| matches!(c, '.' | ','));
@@ -56,10 +54,10 @@ impl Numbers {
     }
 
     /// Once all numbers are read: the line of one that could mean two things, and what to say.
-    pub fn doubt(&self, separator: u8) -> Option<(u64, String)> {
+    pub fn doubt(&self, separator: char) -> Option<(u64, String)> {
         let Self { point, comma } = self;
         // Spreadsheets separate with semicolons where the comma is decimal.
-        let comma_is_usual = separator == b';' && !point.is_decimal && point.doubt.is_none();
+        let comma_is_usual = separator == ';' && !point.is_decimal && point.doubt.is_none();
         let (line, text) = match (&point.doubt, &comma.doubt) {
             (Some(doubt), _) if comma.is_decimal && !point.is_decimal => doubt,
             (_, Some(doubt)) if !comma.is_decimal && !comma_is_usual => doubt,
@@ -75,12 +73,8 @@ impl Numbers {
     }
 }
 
-fn is_digits(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
 fn is_leading_group(text: &str) -> bool {
-    (1..=3).contains(&text.len()) && is_digits(text) && !text.starts_with('0')
+    (1..=3).contains(&text.len()) && !text.starts_with('0')
 }
 
 /// The digits of a whole number, which may be in groups of three.
@@ -91,6 +85,6 @@ fn without_grouping(whole: &str) -> Option<String> {
     let mut groups = whole.split(mark);
     let is_grouped = ".,'’ \u{A0}\u{2009}\u{202F}".contains(mark)
         && groups.next().is_some_and(is_leading_group)
-        && groups.all(|group| group.len() == 3 && is_digits(group));
+        && groups.all(|group| group.len() == 3);
     is_grouped.then(|| whole.replace(mark, ""))
 }

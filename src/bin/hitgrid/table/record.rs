@@ -1,135 +1,131 @@
-//! Splitting text into the fields of one row.
+//! Splitting lines into the fields of rows.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use std::fmt::Display;
+use std::io::{self, Cursor, Read};
 
-use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+use csv::{Reader, ReaderBuilder, StringRecord, Terminator};
 
-use super::text::decode;
+use super::lines::{Lines, MAX_LINE_BYTES};
+use crate::failure::Failure;
 
-/// The most text in one row.
-const MAX_LINE_BYTES: usize = 1 << 20;
 /// The most fields in one row.
 const MAX_COLUMNS: usize = 1 << 16;
 
-/// One row, filled a piece at a time.
-pub struct Record {
-    reader: Reader,
-    separator: u8,
-    bytes: Vec<u8>,
-    ends: Vec<usize>,
-    byte_count: usize,
-    field_count: usize,
-    /// The fields end to end as UTF-8, and where each lies once trimmed.
-    text: String,
-    fields: Vec<(usize, usize)>,
+/// A cursor over the rows of a file.
+pub struct Records {
+    reader: Reader<Feed>,
+    record: StringRecord,
 }
 
-impl Record {
-    pub fn new(separator: u8) -> Self {
-        Self {
-            reader: ReaderBuilder::new().delimiter(separator).build(),
-            separator,
-            // The reader reports a full buffer before it looks for the line end.
-            bytes: vec![0; MAX_LINE_BYTES + 1],
-            ends: vec![0; MAX_COLUMNS],
-            byte_count: 0,
-            field_count: 0,
-            text: String::new(),
-            fields: Vec::new(),
+impl Records {
+    /// A space as the separator stands for any run of spaces and tabs.
+    pub fn new(lines: Lines, separator: char) -> Self {
+        let feed = Feed { row_line: lines.number, lines, separator, ..Feed::default() };
+        let mut builder = ReaderBuilder::new();
+        builder.has_headers(false).flexible(true).terminator(Terminator::Any(b'\n'));
+        let reader = builder.delimiter(separator as u8).from_reader(feed);
+        Self { reader, record: StringRecord::new() }
+    }
+
+    /// The fields of one line, or none if it is not a whole row.
+    pub fn split(line: &str, separator: char) -> Vec<String> {
+        let mut records = Self::new(Lines::of(line), separator);
+        let is_row = records.advance().unwrap_or(false);
+        records.fields().filter(|_| is_row).map(String::from).collect()
+    }
+
+    /// Moves to the next row, if there is one.
+    pub fn advance(&mut self) -> Result<bool, Failure> {
+        self.reader.get_mut().row_bytes = 0;
+        let found = self.reader.read_record(&mut self.record);
+        if let Some(failure) = self.reader.get_mut().failure.take() {
+            return Err(failure);
         }
-    }
-
-    pub fn separator(&self) -> u8 {
-        self.separator
-    }
-
-    /// Forgets a row that was begun.
-    pub fn reset(&mut self) {
-        self.reader.reset();
-        (self.byte_count, self.field_count) = (0, 0);
-    }
-
-    /// How many line ends have been fed so far.
-    pub fn lines_fed(&self) -> u64 {
-        self.reader.line() - 1
-    }
-
-    /// Takes more text, which must not be empty. Returns how much of it was used, and whether
-    /// the row is complete.
-    pub fn feed(&mut self, input: &[u8]) -> Result<(usize, bool), String> {
-        let (bytes, ends) =
-            (&mut self.bytes[self.byte_count..], &mut self.ends[self.field_count..]);
-        let (result, used, new_bytes, new_fields) = self.reader.read_record(input, bytes, ends);
-        self.byte_count += new_bytes;
-        self.field_count += new_fields;
-        match result {
-            ReadRecordResult::InputEmpty | ReadRecordResult::End => Ok((used, false)),
-            ReadRecordResult::OutputFull if self.bytes.contains(&b'\n') => Err(format!(
-                "a quote is not closed within the line length limit of {MAX_LINE_BYTES} bytes"
-            )),
-            ReadRecordResult::OutputFull => Err(too_long()),
-            ReadRecordResult::OutputEndsFull => {
-                Err(format!("more columns than the limit of {MAX_COLUMNS}"))
-            }
-            ReadRecordResult::Record => {
-                self.collect_fields();
-                Ok((used, true))
-            }
+        if self.len() > MAX_COLUMNS {
+            return Err(self.error(format_args!("more columns than the limit of {MAX_COLUMNS}")));
         }
-    }
-
-    fn collect_fields(&mut self) {
-        self.text.clear();
-        self.fields.clear();
-        let bytes = &self.bytes[..self.byte_count];
-        let is_plain = bytes.is_ascii() && !bytes.contains(&b'"');
-        if is_plain {
-            self.text.push_str(str::from_utf8(bytes).unwrap_or_default());
-        }
-        let ends = &self.ends[..self.field_count];
-        let range = |index: usize| index.checked_sub(1).map_or(0, |last| ends[last])..ends[index];
-        let mut next = 0;
-        while next < ends.len() {
-            let span = if is_plain {
-                next += 1;
-                trimmed(&self.text, range(next - 1))
-            } else {
-                let pieces = (next..ends.len()).map(|index| &bytes[range(index)]);
-                let (field, used) = whole_field(pieces, self.separator);
-                let start = self.text.len();
-                self.text.push_str(&field);
-                next += used;
-                trimmed(&self.text, start..self.text.len())
-            };
-            // A run of spaces is one separator.
-            if self.separator != b' ' || span.0 < span.1 {
-                self.fields.push(span);
-            }
-        }
-        (self.byte_count, self.field_count) = (0, 0);
+        found.map_err(|error| self.error(error))
     }
 
     pub fn len(&self) -> usize {
-        self.fields.len()
+        self.record.len()
     }
 
     /// A field without its padding; empty if the row is too short.
+    #[inline]
     pub fn field(&self, index: usize) -> &str {
-        self.fields.get(index).map_or("", |&(start, end)| &self.text[start..end])
+        self.record.get(index).unwrap_or_default().trim_matches(is_padding)
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &str> {
         (0..self.len()).map(|index| self.field(index))
     }
+
+    pub fn file(&self) -> &str {
+        &self.reader.get_ref().lines.name
+    }
+
+    /// The line on which this row starts.
+    pub fn line(&self) -> u64 {
+        self.reader.get_ref().row_line
+    }
+
+    /// Blames this row.
+    pub fn error(&self, cause: impl Display) -> Failure {
+        Failure::at_line(self.file(), self.line(), cause)
+    }
 }
 
-fn too_long() -> String {
-    format!("the line is longer than the limit of {MAX_LINE_BYTES} bytes")
+/// Gives `csv` one line at a time, so that a row's line is known and its length has a limit.
+#[derive(Default)]
+struct Feed {
+    lines: Lines,
+    separator: char,
+    unread: Cursor<Vec<u8>>,
+    row_line: u64,
+    row_bytes: usize,
+    /// Why the input ended early.
+    failure: Option<Failure>,
 }
 
-pub fn check_length(line: &[u8]) -> Result<(), String> {
-    if line.len() > MAX_LINE_BYTES { Err(too_long()) } else { Ok(()) }
+impl Feed {
+    fn refill(&mut self) -> Result<(), Failure> {
+        self.unread.set_position(0);
+        let out = self.unread.get_mut();
+        out.clear();
+        // `csv` asks for a second line of a row only while a quote is open.
+        let in_quotes = self.row_bytes > 0;
+        while let Some(line) = self.lines.next()? {
+            if in_quotes || !line.chars().all(is_padding) {
+                unpad(line, self.separator, in_quotes, out);
+                break;
+            }
+        }
+        self.row_bytes += out.len();
+        if !in_quotes {
+            self.row_line = self.lines.number;
+        } else if out.is_empty() {
+            return Err(self.lines.error(self.row_line, "a quote is never closed"));
+        } else if self.row_bytes > MAX_LINE_BYTES {
+            let limit = format_args!("the line length limit of {MAX_LINE_BYTES} bytes");
+            return Err(self
+                .lines
+                .error(self.row_line, format!("a quote is not closed within {limit}")));
+        }
+        Ok(())
+    }
+}
+
+impl Read for Feed {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.unread.position() == self.unread.get_ref().len() as u64 {
+            self.refill().map_err(|failure| {
+                self.failure = Some(failure);
+                io::ErrorKind::Other
+            })?;
+        }
+        self.unread.read(buffer)
+    }
 }
 
 /// Besides spaces: a stray byte-order mark, a zero-width space and the DOS end-of-file mark.
@@ -137,35 +133,24 @@ fn is_padding(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\x1A')
 }
 
-/// The next field, and how many of the reader's pieces it takes. Padding hides an opening quote
-/// from the reader, which then keeps the quotes and splits at the separators between them.
-fn whole_field<'a>(
-    mut pieces: impl Iterator<Item = &'a [u8]>,
-    separator: u8,
-) -> (Cow<'a, str>, usize) {
-    let first = decode(pieces.next().unwrap_or_default());
-    let unpadded = first.trim_start_matches(is_padding);
-    let Some(opened) = unpadded.strip_prefix('"').filter(|_| unpadded.len() < first.len()) else {
-        return (first, 1);
-    };
-    let (mut field, mut used) = (opened.to_owned(), 1);
-    let has_odd_quotes = |text: &str| text.matches('"').count() % 2 == 1;
-    let mut is_closed = has_odd_quotes(opened);
-    while !is_closed && let Some(piece) = pieces.next().map(decode) {
-        is_closed = has_odd_quotes(&piece);
-        field.push(separator.into());
-        field.push_str(&piece);
-        used += 1;
+/// Copies a line without the two kinds of padding that `csv` has no option for: that before an
+/// opening quote, which hides the quote, and a run of spaces that is one separator.
+fn unpad(line: &str, separator: char, mut in_quotes: bool, out: &mut Vec<u8>) {
+    let line = if separator == ' ' { line.trim_end() } else { line };
+    for (index, piece) in line.split('"').enumerate() {
+        out.extend((index > 0).then_some(b'"'));
+        let bare = piece.trim_end_matches(|c| c != separator && is_padding(c));
+        let opens_quote = !in_quotes && (bare.is_empty() || bare.ends_with(separator));
+        if in_quotes || separator != ' ' {
+            out.extend(if opens_quote { bare } else { piece }.as_bytes());
+        } else {
+            for byte in piece.bytes().map(|byte| if byte == b'\t' { b' ' } else { byte }) {
+                if byte != b' ' || out.last().is_some_and(|&last| last != b' ') {
+                    out.push(byte);
+                }
+            }
+        }
+        in_quotes = opens_quote;
     }
-    match field.trim_end_matches(is_padding).strip_suffix('"').filter(|_| is_closed) {
-        Some(inside) => (inside.replace("\"\"", "\"").into(), used),
-        None => (first, 1),
-    }
-}
-
-/// Narrows a span of `text` to leave out padding.
-fn trimmed(text: &str, span: Range<usize>) -> (usize, usize) {
-    let rest = text[span.clone()].trim_start_matches(is_padding);
-    let first = span.end - rest.len();
-    (first, first + rest.trim_end_matches(is_padding).len())
+    out.push(b'\n');
 }
