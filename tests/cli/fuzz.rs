@@ -45,6 +45,9 @@ fn samples() -> Vec<Vec<u8>> {
         "Title\r\nframe;id;xmin;ymin;xmax;ymax\r\n2;1;0,5;0;1.000,5;2\r\n2;\"a\";0;0;1;1\r\n"
             .into(),
         "x y r\n5400000.25 1 2\n5400001 1 2e0\n0 0 0\n".into(),
+        "# t id x/m y/m diameter/m\n0 1 0 0 2\n0 2 1 0 2\n0.5 1 0 0 2\n".into(),
+        "\"x\" \"y\" \"r\" \"n\"\n\"1\" 0 0 1 \"\"\n\"2\" 1 0 1 \"a b\"\n".into(),
+        "ITEM: TIMESTEP\n0\nITEM: BOX BOUNDS xy xz yz pp pp pp\n0 9 1\n0 9 0\n0 1 0\nITEM: ATOMS xs ys r\n0 0 1\n0.1 0 1\n".into(),
     ]
 }
 
@@ -74,7 +77,7 @@ proptest! {
         let run = hitgrid(&["pairs", "-", "--contacts", "--threads", "1"], &file);
         match run.code {
             Some(0) => prop_assert!(run.stdout.contains("a,b,normal_x") && !run.stdout.contains(",NaN")),
-            Some(1) => prop_assert!(run.stdout.is_empty() && run.stderr.starts_with("error: standard input")),
+            Some(1) => prop_assert!(run.stdout.is_empty() && run.stderr.lines().last().unwrap().starts_with("error: standard input")),
             _ => prop_assert!(false, "{run:?}"),
         }
     }

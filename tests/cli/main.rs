@@ -2,12 +2,15 @@
 #![cfg(feature = "cli")]
 
 mod bench;
+mod dumps;
 mod fuzz;
 mod limits;
+mod output_files;
 mod pairs;
 mod precision;
 mod profiling;
 mod real_data;
 mod saved_files;
 mod scenes;
+mod simulation_files;
 mod support;

@@ -59,12 +59,15 @@ fn ids_keep_their_spelling_unless_all_are_whole_floats() {
     assert_eq!(all_touching(&["007", "7"]), "a,b\n007,7\n");
     assert_eq!(all_touching(&["1e5", "12"]), "a,b\n12,1e5\n");
     assert_eq!(all_touching(&["1.10", "1.1"]), "a,b\n1.1,1.10\n");
+    assert_eq!(all_touching(&["1.100.200", "2.0"]), "a,b\n2.0,1.100.200\n");
+    assert_eq!(all_touching(&["\"2,0\"", "3"]), "a,b\n2,3\n");
     assert_eq!(all_touching(&["2.0", "1.000000e+01"]), "a,b\n2,10\n");
 }
 
 #[test]
 fn text_ids_are_quoted_and_never_run_as_formulas() {
     assert_eq!(all_touching(&["=1+1", "@SUM(A1)"]), "a,b\n'=1+1,'@SUM(A1)\n");
+    assert_eq!(all_touching(&["a;=1", "b\tc"]), "a,b\n\"a;=1\",\"b\tc\"\n");
     assert_eq!(all_touching(&["-x", "-2.5"]), "a,b\n-2.5,'-x\n");
     assert_eq!(all_touching(&[r#""+a,""b""""#, "c"]), "a,b\n\"'+a,\"\"b\"\"\",c\n");
 }
@@ -95,7 +98,7 @@ fn a_header_alone_has_no_pairs() {
 
 #[test]
 fn bad_usage_exits_with_two() {
-    let usages: [&[&str]; 11] = [
+    let usages: [&[&str]; 12] = [
         &[],
         &["pairs", "-", "--svg", "-"],
         &["map", "-", "--svg", "-"],
@@ -106,6 +109,7 @@ fn bad_usage_exits_with_two() {
         &["pairs", "-", "--simd", "mmx"],
         &["scene", "nowhere"],
         &["bench", "--frames", "0"],
+        &["bench", "--within", "1"],
         &["bench", "--scene", "dense", "--input", "-"],
     ];
     for args in usages {

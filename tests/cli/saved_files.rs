@@ -43,6 +43,22 @@ fn any_encoding() {
 }
 
 #[test]
+fn windows_1252_keeps_its_letters_and_marks() {
+    for id in ["Müller", "Åsa", "Zoë", "São", "Øre", "niño", "Þór", "µ1", "5°", "n½", "£2", "Ítalo"]
+    {
+        let file = format!("id;x (µm);y;r\n{id};1\u{A0}200,5;0;1\n0;1200;0;1\n");
+        let bytes: Vec<u8> = file.chars().map(|c| c as u8).collect();
+        assert_eq!(pairs(bytes).success(), format!("a,b\n0,{id}\n"));
+    }
+}
+
+#[test]
+fn bytes_that_are_not_text_are_refused() {
+    pairs(b"\xFF\xFE\0\0x\0\0\0").refusal(&["UTF-32"]);
+    pairs(b"\xEF\xBB\xBFx,y,r\n0,0,1\n0,0,\xFF\n").refusal(&["line 3", "not valid UTF-8"]);
+}
+
+#[test]
 fn quotes_around_every_field() {
     for separator in ["\",\"", "\", \"", "\";\""] {
         let quoted = |line: &str| format!("\"{}\"\n", line.replace(',', separator));
@@ -147,6 +163,9 @@ fn lines_are_counted_across_the_chunks_of_a_long_file() {
         let file = format!("{}x,y,r,n\r\n{rows}0,0,-1\r\n", " ".repeat(padding));
         pairs(file).refusal(&["line 470002: radius is negative"]);
     }
-    let file = utf16(&format!("x,y,r,n\r\n{rows}0,0,-1\r\n"), u16::to_le_bytes);
-    pairs(file).refusal(&["line 470002: radius is negative"]);
+    // In UTF-16, one byte of this letter is that of a line end.
+    let file = format!("x,y,r,n\r\n{}0,0,-1\r\n", rows.replace('a', "上"));
+    for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+        pairs(utf16(&file, bytes_of)).refusal(&["line 470002: radius is negative"]);
+    }
 }

@@ -34,7 +34,28 @@ pub fn pairs(input: impl AsRef<[u8]>) -> Run {
     hitgrid(&["pairs", "-"], input)
 }
 
+/// `options` are separated by spaces.
+pub fn pairs_with(options: &str, input: impl AsRef<[u8]>) -> Run {
+    hitgrid(&["pairs", "-"].into_iter().chain(options.split(' ')).collect::<Vec<_>>(), input)
+}
+
 impl Run {
+    /// The output of a run that gave no warning.
+    #[track_caller]
+    pub fn quiet_success(self) -> String {
+        assert!(!self.stderr.contains("warning"), "{}", self.stderr);
+        self.success()
+    }
+
+    /// The output of a run that gave a warning with each of these parts.
+    #[track_caller]
+    pub fn warning(self, parts: &[&str]) -> String {
+        for part in ["warning: "].iter().chain(parts) {
+            assert!(self.stderr.contains(part), "no {part:?} in {:?}", self.stderr);
+        }
+        self.success()
+    }
+
     #[track_caller]
     pub fn success(self) -> String {
         assert_eq!(self.code, Some(0), "{}", self.stderr);

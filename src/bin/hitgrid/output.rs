@@ -25,7 +25,7 @@ impl OutputFile {
         }
         // Following links writes to the file that they name, and leaves them in place.
         let file = Self(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
-        if input.and_then(|input| fs::canonicalize(input).ok()).as_ref() == Some(&file.0) {
+        if input.is_some_and(|input| file.is(input)) {
             return Err(Failure::Usage(format!("{} is also the input file", path.display())));
         }
         if file.0.is_dir() {
@@ -37,15 +37,26 @@ impl OutputFile {
         Ok(file)
     }
 
-    /// Writes a draft beside the file, then renames it.
+    /// Writes a draft beside the file, with the file's permissions, then renames it.
     pub fn write(self, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
         let replace = || {
             let mut draft = self.draft()?;
+            if let Ok(old) = fs::metadata(&self.0) {
+                draft.as_file().set_permissions(old.permissions())?;
+            }
             draft.write_all(contents.as_ref())?;
             Ok(draft.persist(&self.0).map(drop)?)
         };
         let written = if self.is_device() { fs::write(&self.0, &contents) } else { replace() };
         written.map_err(|error| self.failure(error))
+    }
+
+    fn is(&self, input: &Path) -> bool {
+        if input == "-" {
+            is_standard_input(&self.0).unwrap_or(false)
+        } else {
+            fs::canonicalize(input).is_ok_and(|input| input == self.0)
+        }
     }
 
     /// A device or a pipe must be written to, not replaced.
@@ -62,6 +73,21 @@ impl OutputFile {
     fn failure(&self, error: io::Error) -> Failure {
         Failure::in_file(self.0.display(), format_args!("cannot write: {error}"))
     }
+}
+
+/// Whether the shell has redirected this file to standard input.
+#[cfg(unix)]
+fn is_standard_input(path: &Path) -> io::Result<bool> {
+    use std::os::{fd::AsFd, unix::fs::MetadataExt};
+    let input = File::from(io::stdin().as_fd().try_clone_to_owned()?).metadata()?;
+    let file = fs::metadata(path)?;
+    Ok(file.is_file() && (file.dev(), file.ino()) == (input.dev(), input.ino()))
+}
+
+/// Elsewhere, the standard library cannot tell which file a handle is.
+#[cfg(not(unix))]
+fn is_standard_input(_: &Path) -> io::Result<bool> {
+    Ok(false)
 }
 
 /// Buffered standard output. What it still holds when dropped is discarded.

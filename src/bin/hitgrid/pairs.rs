@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use hitgrid::draw::{Painter, Role, Svg};
 use hitgrid::{Contact, Detector, Strategy};
 
-use crate::bodies::{Frame, Recording};
+use crate::bodies::{self, Frame, Recording};
 use crate::engine::{self, Engine};
 use crate::failure::{Failure, note};
 use crate::output::{OutputFile, Stdout};
@@ -31,13 +31,16 @@ pub struct Args {
     /// Draw the bodies, their contacts and the strategy's cells; of a recording, the last frame
     #[arg(long, value_name = "OUT")]
     svg: Option<PathBuf>,
+    #[command(flatten)]
+    reading: bodies::Options,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
     args.engine.start_threads()?;
     let mut detector = args.engine.detector(args.strategy)?;
     let svg = args.svg.map(|path| OutputFile::new(&path, Some(&args.file))).transpose()?;
-    let recording = Recording::read(&args.file)?;
+    let recording = Recording::read(&args.file, &args.reading)?;
+    recording.warn_of_rounding();
     let mut printer =
         Printer { recording: &recording, with_contacts: args.contacts, out: Stdout::default() };
     printer.header().map_err(Failure::stdout)?;

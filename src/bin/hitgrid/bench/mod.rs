@@ -16,7 +16,7 @@ use hitgrid::scenes::{Scene, SceneKind};
 use measure::measure;
 use subject::{Extent, SceneName, Subject};
 
-use crate::bodies::Recording;
+use crate::bodies::{self, Recording};
 use crate::engine::{self, Engine, count, named};
 use crate::failure::{Failure, note, warn};
 use crate::output::OutputFile;
@@ -60,13 +60,20 @@ pub struct Args {
     /// How long to wait for the viewer
     #[arg(long, value_name = "SECONDS", default_value_t = 30, requires = "tracy")]
     tracy_wait: u64,
+    #[command(flatten)]
+    reading: bodies::Options,
 }
 
 pub fn run(args: Args) -> Result<(), Failure> {
+    if args.input.is_none() && args.reading != bodies::Options::default() {
+        let cause = "--radius, --within, --3d, --wrap and --columns need --input";
+        return Err(Failure::Usage(cause.into()));
+    }
     args.engine.start_threads()?;
     let report =
         args.report.map(|path| OutputFile::new(&path, args.input.as_deref())).transpose()?;
-    let recording = args.input.as_deref().map(Recording::read).transpose()?;
+    let recording = args.input.map(|path| Recording::read(&path, &args.reading)).transpose()?;
+    recording.iter().for_each(Recording::warn_of_rounding);
     let extent = Extent { bodies: args.bodies, frames: args.frames, seed: args.seed };
     let scene = args.scene.unwrap_or(SceneName::Plain(SceneKind::Uniform));
     let subject = match &recording {

@@ -1,20 +1,24 @@
 //! A file of bodies, sorted by frame and id and ready for the detector.
 
+mod frames;
 mod labels;
+mod options;
 mod origin;
 mod rows;
+mod schema;
+mod warnings;
 
 use std::ops::Range;
 use std::path::Path;
 
 use hitgrid::scenes::Columns;
-use hitgrid::{Contact, Detector};
-use labels::LabelColumn;
+use hitgrid::{Contact, Detector, Wrap};
 pub use labels::{Key, Labels};
+pub use options::{Options, Periods};
 use rayon::slice::ParallelSliceMut;
 use rows::Rows;
 
-use crate::failure::{Failure, quoted};
+use crate::failure::{Failure, quoted, warn};
 
 /// The bodies of one frame.
 #[derive(Clone, Debug)]
@@ -38,14 +42,19 @@ pub struct Recording {
     pub frame_labels: Option<Labels>,
     pub id_labels: Labels,
     ids: Vec<Key>,
+    /// For the detector: in `f32`, and perhaps from another origin.
     columns: Vec<Vec<f32>>,
+    wrap: Wrap,
+    rounding_warning: Option<String>,
+    /// For the point search, with `--within`: the coordinates on each axis, as the file has them.
+    points: Vec<Vec<f64>>,
 }
 
 impl Recording {
-    pub fn read(path: &Path) -> Result<Self, Failure> {
-        let mut rows = Rows::read(path)?;
-        let (frame_keys, frame_labels) = rows.frames.take().map(LabelColumn::finish).unzip();
-        let (id_keys, id_labels) = rows.ids.take().map(LabelColumn::finish).unzip();
+    pub fn read(path: &Path, options: &Options) -> Result<Self, Failure> {
+        let mut rows = Rows::read(path, options)?;
+        let (frame_keys, frame_labels) = rows.frames.take().unzip();
+        let (id_keys, id_labels) = rows.ids.take().unzip();
         let frame_of = |row: u32| frame_keys.as_ref().map_or(Key(0), |keys| keys[row as usize]);
         let id_of = |row: u32| id_keys.as_ref().map_or(Key(row.into()), |keys| keys[row as usize]);
         let id_labels = id_labels.unwrap_or_default();
@@ -69,12 +78,31 @@ impl Recording {
             frames.push(Frame { number, rows: start..ids.len() });
         }
 
-        let origins = rows.origins();
+        let (origins, rounding_warning) = rows.origins();
+        let wrap = wrap_from(&origins, options.periods())?;
+        let axes = rows.columns[..2].iter().chain(&rows.zs).filter(|_| options.within.is_some());
+        let points =
+            axes.map(|axis| order.iter().map(|&row| axis[row as usize]).collect()).collect();
         let narrowed = |(column, origin): (Vec<f64>, f64)| {
             order.iter().map(|&row| (column[row as usize] - origin) as f32).collect()
         };
         let columns = rows.columns.into_iter().zip(origins).map(narrowed).collect();
-        Ok(Self { file: rows.file, frames, frame_labels, id_labels, ids, columns })
+        Ok(Self {
+            file: rows.file,
+            frames,
+            frame_labels,
+            id_labels,
+            ids,
+            columns,
+            wrap,
+            rounding_warning,
+            points,
+        })
+    }
+
+    /// Warns if the detector's `f32` cannot hold the coordinates.
+    pub fn warn_of_rounding(&self) {
+        self.rounding_warning.iter().for_each(warn);
     }
 
     /// A frame's ids, ascending, in the order of its columns.
@@ -99,6 +127,7 @@ impl Recording {
         frame: &Frame,
         detector: &'d mut Detector,
     ) -> Result<&'d [Contact], Failure> {
+        detector.set_wrap(self.wrap);
         detector.contacts(self.columns(frame).into()).map_err(|error| self.refusal(frame, &error))
     }
 
@@ -116,14 +145,16 @@ impl Recording {
             Frame { number: frame.number, rows: start..rows.len() }
         };
         let frames = frames.iter().map(kept).collect();
-        let copied = |column: &Vec<f32>| rows.iter().map(|&row| column[row]).collect();
         Self {
             file: self.file.clone(),
             frames,
             frame_labels: None,
             id_labels: Labels::default(),
-            ids: rows.iter().map(|&row| self.ids[row]).collect(),
-            columns: self.columns.iter().map(copied).collect(),
+            ids: picked(&self.ids, &rows),
+            columns: self.columns.iter().map(|column| picked(column, &rows)).collect(),
+            wrap: self.wrap,
+            rounding_warning: None,
+            points: self.points.iter().map(|axis| picked(axis, &rows)).collect(),
         }
     }
 
@@ -137,6 +168,23 @@ impl Recording {
         };
         Failure::in_file(&self.file, format_args!("{error}{place}{advice}"))
     }
+}
+
+fn picked<T: Copy>(column: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| column[row]).collect()
+}
+
+/// The detector's wrap, for coordinates that are measured from these origins.
+fn wrap_from(origins: &[f64], [x, y, _]: Periods) -> Result<Wrap, Failure> {
+    // Only a range's length affects the pairs, and `f32` keeps that best near zero.
+    let near_zero = |range: Range<f64>, origin: f64| {
+        let length = range.end - range.start;
+        let start = (range.start - origin) % length;
+        start as f32..(start + length) as f32
+    };
+    let wrap = x.map_or(Ok(Wrap::NONE), |x| Wrap::NONE.with_x(near_zero(x, origins[0])));
+    let wrap = wrap.and_then(|wrap| y.map_or(Ok(wrap), |y| wrap.with_y(near_zero(y, origins[1]))));
+    wrap.map_err(|error| Failure::Usage(format!("--wrap: {error}")))
 }
 
 fn in_frame(labels: Option<&Labels>, number: Key) -> String {

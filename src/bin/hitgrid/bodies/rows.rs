@@ -2,41 +2,34 @@
 
 use std::path::Path;
 
-use super::labels::LabelColumn;
+use super::frames::Frames;
+use super::labels::{Key, LabelColumn, Labels};
+use super::options::Options;
 use super::origin::{Axis, Loss};
-use crate::failure::{Failure, quoted, warn};
-use crate::table::{Column, Field, Table};
+use super::schema::{BOX, CIRCLE, CIRCLE_BY_DIAMETER, DIAMETER, ID, POINT, POINT_3D};
+use super::warnings;
+use crate::failure::{Failure, quoted};
+use crate::table::{Field, Name, Request, Table};
 
-const FRAME: Column = Column {
-    name: "frame",
-    aliases: &["frameid", "frameno", "framenumber", "frameindex", "frameidx"],
-};
-const ID: Column = Column {
-    name: "id",
-    aliases: &["bodyid", "objectid", "particleid", "agentid", "entityid", "trackid"],
-};
-const CIRCLE: &[Column] = &[
-    Column { name: "x", aliases: &["cx", "centerx", "centrex", "posx", "xpos", "positionx"] },
-    Column { name: "y", aliases: &["cy", "centery", "centrey", "posy", "ypos", "positiony"] },
-    Column { name: "radius", aliases: &["r", "rad", "radii"] },
-];
-const BOX: &[Column] = &[Column::MIN_X, Column::MIN_Y, Column::MAX_X, Column::MAX_Y];
 const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
 
 pub struct Rows {
     pub file: String,
-    pub frames: Option<LabelColumn>,
-    pub ids: Option<LabelColumn>,
-    /// The three columns of a circle or the four of a box.
+    pub frames: Option<(Vec<Key>, Labels)>,
+    pub ids: Option<(Vec<Key>, Labels)>,
+    /// The three columns of a circle or the four of a box. A point is a circle that overlaps those
+    /// of the points that it pairs with.
     pub columns: Vec<Vec<f64>>,
+    /// With `--3d`.
+    pub zs: Option<Vec<f64>>,
     pub lines: Vec<u32>,
 }
 
 impl Rows {
-    pub fn read(path: &Path) -> Result<Self, Failure> {
-        let mut table = Table::open(path, &[CIRCLE, BOX])?;
+    pub fn read(path: &Path, options: &Options) -> Result<Self, Failure> {
+        let mut table = open(path, options)?;
         let fields = table.layout();
-        let mut frames = table.find(&FRAME)?.map(|field| (field, LabelColumn::default()));
+        let mut frames = Frames::of(&table)?;
         let mut ids = table.find(&ID)?.map(|field| (field, LabelColumn::default()));
         let mut columns = vec![Vec::new(); fields.len()];
         let mut lines = Vec::new();
@@ -44,29 +37,42 @@ impl Rows {
             for (column, &field) in columns.iter_mut().zip(&fields) {
                 column.push(table.coordinate(field)?);
             }
-            if let Err(cause) = check_row(&columns, lines.len()) {
+            if !options.is_3d
+                && let Err(cause) = check_row(&columns, &fields, lines.len())
+            {
                 // A misread thousands separator would be the true cause.
                 table.check_numbers()?;
                 return Err(table.error(cause));
             }
-            if let Some((field, frames)) = &mut frames {
-                push_frame(&mut table, *field, frames)?;
-            }
+            frames.push(&mut table)?;
             if let Some((field, ids)) = &mut ids {
                 ids.push(table.text(*field)?).map_err(|cause| table.error(cause))?;
             }
             lines.push(table.record.line() as u32);
         }
         columns.iter_mut().for_each(Vec::shrink_to_fit);
-        let (frames, ids) = (frames.map(|(_, column)| column), ids.map(|(_, column)| column));
-        let rows = Self { file: table.record.file().to_owned(), frames, ids, columns, lines };
-        rows.refuse_totals()?;
+        let zs = columns.pop_if(|_| options.is_3d);
+        if let Some(radius) = options.radius.or(options.within.map(|distance| distance / 2.0)) {
+            columns.push(vec![radius; lines.len()]);
+        } else if fields[2].name == DIAMETER.name {
+            columns[2].iter_mut().for_each(|diameter| *diameter /= 2.0);
+        }
+
+        let file = table.record.file().to_owned();
+        let mut rows = Self { file, frames: None, ids: None, columns, zs, lines };
+        if let Some((_, ids)) = ids {
+            rows.refuse_totals(&ids)?;
+            rows.ids = Some(ids.finish());
+        }
+        let id_keys = rows.ids.as_ref().map(|(keys, _)| keys.as_slice());
+        rows.frames = frames.finish(&rows.file, id_keys)?.map(LabelColumn::finish);
+        warnings::unused_facts(&table, options);
         Ok(rows)
     }
 
     /// A spreadsheet's totals would pass for one more body.
-    fn refuse_totals(&self) -> Result<(), Failure> {
-        let label = self.ids.as_ref().and_then(LabelColumn::lone_text_at_end);
+    fn refuse_totals(&self, ids: &LabelColumn) -> Result<(), Failure> {
+        let label = ids.lone_text_at_end();
         match label.filter(|label| TOTALS.contains(&label.to_lowercase().trim_end_matches(':'))) {
             Some(label) => {
                 let cause = format!("{} looks like a row of totals; remove it", quoted(label));
@@ -76,8 +82,9 @@ impl Rows {
         }
     }
 
-    /// What to take from each column before it is rounded to `f32`. Warns if detail is still lost.
-    pub fn origins(&self) -> Vec<f64> {
+    /// What to take from each column before it is rounded to `f32`, and a warning if detail is
+    /// still lost.
+    pub fn origins(&self) -> (Vec<f64>, Option<String>) {
         let fit = |columns: &[&[f64]], size: &dyn Fn(usize) -> f64| {
             let axis = Axis::new(columns, size);
             let origin = axis.best_origin();
@@ -93,14 +100,14 @@ impl Rows {
                 fit(&[min, max], &|row| max[row] - min[row])
             }
         });
-        if let Some(Loss { row, value, error }) = x_loss.or(y_loss) {
-            warn(format_args!(
+        let warning = x_loss.or(y_loss).map(|Loss { row, value, error }| {
+            format!(
                 "{}, line {}: precision is lost: the coordinates span more than 32-bit floats \
                  resolve, and {value} is rounded by {error:.1e}; pairs that nearly touch may be wrong",
                 self.file, self.lines[row]
-            ));
-        }
-        if is_circles { vec![x, y, 0.0] } else { vec![x, y, x, y] }
+            )
+        });
+        (if is_circles { vec![x, y, 0.0] } else { vec![x, y, x, y] }, warning)
     }
 
     pub fn error(&self, row: usize, cause: String) -> Failure {
@@ -108,8 +115,28 @@ impl Rows {
     }
 }
 
+fn open(path: &Path, options: &Options) -> Result<Table, Failure> {
+    options.check()?;
+    let given: Vec<_> = options.columns.iter().map(|name| Name::new(name.trim())).collect();
+    warnings::unknown_names(&given);
+    let names = (!given.is_empty()).then_some(given.as_slice());
+    let points = Request {
+        layouts: if options.is_3d { &[POINT_3D] } else { &[POINT] },
+        fallbacks: &[],
+        names,
+        advice: if names.is_some() { "" } else { "; for other names or no header, give --columns" },
+    };
+    let bodies = Request {
+        layouts: &[CIRCLE, BOX],
+        fallbacks: &[CIRCLE_BY_DIAMETER],
+        names,
+        advice: &format!("; without radii, give --radius or --within{}", points.advice),
+    };
+    Table::open_for(path, if options.radius.or(options.within).is_some() { points } else { bodies })
+}
+
 /// The engine checks these too, but only after rounding, and without the line.
-fn check_row(columns: &[Vec<f64>], row: usize) -> Result<(), String> {
+fn check_row(columns: &[Vec<f64>], fields: &[Field], row: usize) -> Result<(), String> {
     let in_order = |axis: &str, min: f64, max: f64| {
         if min <= max {
             Ok(())
@@ -118,21 +145,13 @@ fn check_row(columns: &[Vec<f64>], row: usize) -> Result<(), String> {
         }
     };
     match columns {
-        [_, _, radii] if radii[row] < 0.0 => Err(format!("radius is negative ({})", radii[row])),
+        [_, _, sizes] if sizes[row] < 0.0 => {
+            Err(format!("{} is negative ({})", fields[2].name, sizes[row]))
+        }
         [min_x, min_y, max_x, max_y] => {
             in_order("x", min_x[row], max_x[row])?;
             in_order("y", min_y[row], max_y[row])
         }
         _ => Ok(()),
     }
-}
-
-/// Frames are numbers, so each gets one spelling. Integers skip `f64`, which would merge
-/// timestamps in nanoseconds.
-fn push_frame(table: &mut Table, field: Field, frames: &mut LabelColumn) -> Result<(), Failure> {
-    let pushed = match table.text(field)?.parse::<i64>() {
-        Ok(whole) => frames.push(itoa::Buffer::new().format(whole)),
-        Err(_) => frames.push(&(table.number(field)? + 0.0).to_string()),
-    };
-    pushed.map_err(|cause| table.error(cause))
 }

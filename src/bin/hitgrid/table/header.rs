@@ -1,102 +1,227 @@
-//! Finding the header row, and with it the separator.
+//! Finding the header, and with it the separator and the line on which the rows start.
 
 use std::iter::repeat;
 
 use super::lines::Lines;
+use super::names::{Column, Layout, Name, Request, listed};
+use super::number::looks_numeric;
 use super::record::Records;
+use super::width::Fit;
 use crate::failure::{Failure, quoted};
 
 /// How far down a header may be.
 const MAX_HEADER_LINE: usize = 1000;
 /// Spaces come last, for all lines, because a title could pass for a header split at spaces.
 const SEPARATORS: [&str; 2] = [",;\t|", " "];
+/// What programs put before a header to make it a comment.
+const COMMENT_MARKS: [char; 3] = ['#', '%', '/'];
 
-/// A column that a command reads.
-#[derive(Clone, Copy, Debug)]
-pub struct Column {
-    /// Its documented name.
-    pub name: &'static str,
-    /// Its other names, best first, in lower case and without punctuation.
-    pub aliases: &'static [&'static str],
-}
-
-impl Column {
-    pub const MIN_X: Self = Self { name: "min_x", aliases: &["xmin"] };
-    pub const MIN_Y: Self = Self { name: "min_y", aliases: &["ymin"] };
-    pub const MAX_X: Self = Self { name: "max_x", aliases: &["xmax"] };
-    pub const MAX_Y: Self = Self { name: "max_y", aliases: &["ymax"] };
-}
+/// A line's number and its text.
+pub type Line<'a> = (u64, &'a str);
 
 pub struct Header {
+    /// The line to blame for the names.
     pub line: u64,
+    /// How many lines come before the rows.
+    pub lines_above: u64,
     pub separator: char,
-    /// As `simplified` gives them.
-    pub names: Vec<String>,
+    pub names: Vec<Name>,
+    pub fit: Fit,
+    /// What starts a comment among the rows, even one that holds the separator.
+    pub comment: Option<String>,
+}
+
+/// The lines that may hold the header, but for empty ones.
+pub fn top_lines(file: &Lines) -> Result<Vec<Line<'_>>, Failure> {
+    let lines = (1..).zip(file.ahead().take(MAX_HEADER_LINE));
+    let checked =
+        lines.map(|(line, text)| file.check_length(line, text.len()).map(|()| (line, text)));
+    checked.filter(|line| !line.as_ref().is_ok_and(|(_, text)| text.trim().is_empty())).collect()
 }
 
 impl Header {
+    pub fn new(line: u64, separator: char, names: Vec<Name>, fit: Fit) -> Self {
+        Self { line, lines_above: line, separator, names, fit, comment: None }
+    }
+
     /// The first line with every column of one of the layouts.
-    pub fn find(file: &Lines, layouts: &[&[Column]]) -> Result<Self, Failure> {
-        let mut nearest: Option<(usize, Self, &[Column])> = None;
-        let lines = || (1..).zip(file.ahead().take(MAX_HEADER_LINE));
-        for (separators, (line, text)) in SEPARATORS.iter().flat_map(|s| repeat(s).zip(lines())) {
-            file.check_length(line, text.len())?;
-            for separator in separators.chars() {
-                let names: Vec<_> =
-                    Records::split(text, separator).iter().map(|name| simplified(name)).collect();
-                for &layout in layouts {
-                    let header = Self { line, separator, names: names.clone() };
-                    let found = layout.len() - header.missing(layout).count();
-                    if found == layout.len() {
-                        return Ok(header);
-                    }
-                    if found > nearest.as_ref().map_or(0, |(most, ..)| *most) {
-                        nearest = Some((found, header, layout));
-                    }
-                }
+    pub fn find(file: &Lines, lines: &[Line], request: Request) -> Result<Self, Failure> {
+        let readings = || {
+            let tries =
+                SEPARATORS.into_iter().flat_map(|set| repeat(set).zip(lines.iter().enumerate()));
+            tries.flat_map(|(set, (at, &line))| repeat(at).zip(Self::readings(line, set.chars())))
+        };
+        let Some((at, header)) = readings().find(|(_, header)| header.serves(request)) else {
+            return Err(refusal(file, lines, readings().map(|(_, header)| header), request));
+        };
+        let first_row = (at + 1..lines.len()).find(|&row| comment_mark(lines[row].1).is_none());
+        Ok(match first_row {
+            None => header,
+            Some(row) if comment_mark(lines[at].1).is_some() => {
+                Self::among_comments(&lines[..row], lines[row], request).unwrap_or(header)
             }
-        }
-        let expected: Vec<_> = layouts.iter().map(|layout| listed(layout.iter(), ",")).collect();
-        let expected = format!("expected the columns {}", expected.join(" or "));
-        if let Some((_, header, layout)) = nearest {
-            let missing = listed(header.missing(layout), " or ");
-            return Err(
-                file.error(header.line, format!("the header has no {missing} column; {expected}"))
-            );
-        }
-        Err(match lines().find(|(_, text)| !text.trim().is_empty()) {
-            None => file.error(1, format!("the file is empty; {expected}")),
-            Some((line, text)) => {
-                let found = quoted(text.trim());
-                let within = match lines().count() {
-                    MAX_HEADER_LINE => format!(" within the limit of {MAX_HEADER_LINE} lines"),
-                    _ => String::new(),
-                };
-                file.error(line, format!("no header row{within}: {expected}, but found {found}"))
-            }
+            Some(row) => header.with_row_names(lines[at].1, lines[row].1),
         })
     }
 
-    pub fn missing<'a>(&self, layout: &'a [Column]) -> impl Iterator<Item = &'a Column> {
-        layout.iter().filter(|column| self.positions(column).is_empty())
+    /// The ways to read a line as a header.
+    fn readings(
+        (line, text): Line,
+        separators: impl Iterator<Item = char>,
+    ) -> impl Iterator<Item = Self> {
+        let mark = comment_mark(text);
+        let unmarked = text.trim_start().trim_start_matches(COMMENT_MARKS).trim_start();
+        separators.filter(|&separator| text.contains(separator)).flat_map(move |separator| {
+            // Before a tab, `#` may also be the name of a column of row numbers.
+            let as_it_is = (mark.is_none() || separator == '\t').then_some(text);
+            as_it_is.into_iter().chain(mark.map(|_| unmarked)).map(move |names| {
+                let (fit, comment) = match (mark, separator) {
+                    (Some(mark), ' ') => (Fit::Exact, Some(mark.into())),
+                    (Some(mark), _) if text.starts_with(&format!("{mark} ")) => {
+                        (Fit::Loose, Some(format!("{mark} ")))
+                    }
+                    _ => (Fit::Loose, (separator == ' ').then(|| "# ".into())),
+                };
+                Self { comment, ..Self::new(line, separator, names_in(names, separator), fit) }
+            })
+        })
     }
 
-    /// Every position of the column's best name that is present.
-    pub fn positions(&self, column: &Column) -> Vec<usize> {
-        let own = simplified(column.name);
-        let named =
-            |name: &str| (0..self.names.len()).filter(|&at| self.names[at] == name).collect();
-        let names = std::iter::once(own.as_str()).chain(column.aliases.iter().copied());
-        names.map(named).find(|found: &Vec<usize>| !found.is_empty()).unwrap_or_default()
+    pub fn serves(&self, request: Request) -> bool {
+        !request.layouts_in(&self.names).is_empty()
+    }
+
+    /// A comment such as `#X,Y: the position` passes for a header. The true one is the line below
+    /// the comments, or else the last comment that lines up with that line.
+    fn among_comments(above: &[Line], below: Line, request: Request) -> Option<Self> {
+        let serving = |line| Self::readings(line, separators()).filter(|it| it.serves(request));
+        let comments = above.iter().filter(|(_, text)| comment_mark(text).is_some());
+        let lined_up = comments.flat_map(|&line| serving(line)).filter_map(|header| {
+            // NumPy writes the header as it was typed, whatever separates the numbers.
+            let mut all = std::iter::once(header.separator).chain(separators());
+            let separator = all.find(|&it| header.lines_up(&Records::split(below.1, it)))?;
+            let rank = (header.separator != ' ', header.line);
+            Some((std::cmp::Reverse(rank), Self { separator, ..header }))
+        });
+        serving(below).next().or_else(|| Some(lined_up.min_by_key(|(rank, _)| *rank)?.1))
+    }
+
+    fn lines_up(&self, row: &[String]) -> bool {
+        row.len() >= self.named_width() && row.iter().skip(self.names.len()).all(String::is_empty)
+    }
+
+    /// The number of columns, without those that a separator at the header's end adds.
+    pub fn named_width(&self) -> usize {
+        self.names.iter().rposition(|name| !name.text.is_empty()).map_or(0, |last| last + 1)
+    }
+
+    /// R's `write.table` starts each row with its name in quotes, and the header with nothing.
+    fn with_row_names(mut self, header: &str, row: &str) -> Self {
+        let fields = Records::split(row, self.separator);
+        let has_them = if row.ends_with(self.separator) {
+            // Either R left out a missing value, or the separator just closes the row.
+            let width = fields.len() + usize::from(self.separator == ' ');
+            let has_bare_field = row.matches('"').count() < 2 * self.names.len();
+            let is_like_r = header.starts_with('"') && has_bare_field;
+            width == self.names.len() + 1 && is_like_r && fields[0].parse::<u64>().is_ok()
+        } else {
+            fields.len() == self.names.len() + 1
+        };
+        if has_them && row.starts_with('"') {
+            self.names.insert(0, Name::default());
+            self.fit = Fit::RowNames;
+        }
+        self
+    }
+
+    /// Takes the user's names. The rows start at the first line that has a number, and anything
+    /// above it is a title or the file's own header.
+    pub fn given(
+        file: &Lines,
+        lines: &[Line],
+        names: &[Name],
+        layout: Layout,
+    ) -> Result<Self, Failure> {
+        let mut header = Self::new(1, ' ', names.to_vec(), Fit::Exact);
+        let places: Vec<_> = layout.iter().flat_map(|column| column.positions(names)).collect();
+        let numbers = |row: &[String]| {
+            places.iter().filter(|&&at| row.get(at).is_some_and(|it| looks_numeric(it))).count()
+        };
+        let rows = || lines.iter().filter(|(_, text)| !text.trim_start().starts_with('#'));
+        let splits = rows().flat_map(|(_, text)| {
+            separators().filter(|&it| text.contains(it)).map(|it| (it, Records::split(text, it)))
+        });
+        let rank = |row: &[String]| std::cmp::Reverse((numbers(row), header.lines_up(row)));
+        let separator = splits.min_by_key(|(_, row)| rank(row)).map_or(' ', |(it, _)| it);
+        let first = rows().find(|(_, text)| {
+            let row = Records::split(text, separator);
+            numbers(&row) > 0 || header.lines_up(&row) && row.iter().any(|it| looks_numeric(it))
+        });
+        let Some(&(line, _)) = first else {
+            let cause = format!("no row has numbers where --columns puts {}", listed(layout, ","));
+            return Err(file.error(1, cause + &within_limit(file)));
+        };
+        (header.line, header.lines_above) = (line, line - 1);
+        Ok(Self { separator, comment: Some("#".into()), ..header })
     }
 }
 
-pub fn listed<'a>(columns: impl Iterator<Item = &'a Column>, between: &str) -> String {
-    columns.map(|column| column.name).collect::<Vec<_>>().join(between)
+fn separators() -> impl Iterator<Item = char> {
+    SEPARATORS.into_iter().flat_map(str::chars)
 }
 
-/// A name without case, punctuation or a unit in brackets: `Min X (m)` gives `minx`.
-fn simplified(name: &str) -> String {
-    let before_unit = name.split(['(', '[']).find(|part| !part.is_empty()).unwrap_or_default();
-    before_unit.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+fn comment_mark(line: &str) -> Option<char> {
+    line.trim_start().chars().next().filter(|first| COMMENT_MARKS.contains(first))
+}
+
+fn names_in(line: &str, separator: char) -> Vec<Name> {
+    let mut names: Vec<String> = Vec::new();
+    for field in Records::split(line, separator) {
+        let is_unit = separator == ' ' && field.starts_with(['(', '[']);
+        match names.last_mut() {
+            // Spaces split `x [m]` in two.
+            Some(name) if is_unit && !name.contains(['(', '[']) => *name += &field,
+            _ => names.push(field),
+        }
+    }
+    names.iter().map(|name| Name::new(name)).collect()
+}
+
+/// Says what the line nearest to a header lacks.
+pub fn refusal(
+    file: &Lines,
+    lines: &[Line],
+    readings: impl Iterator<Item = Header>,
+    request: Request,
+) -> Failure {
+    let (expected, advice) = (request.expectation(), request.advice);
+    let mut nearest: (usize, u64, Vec<&Column>) = (0, 0, Vec::new());
+    for header in readings {
+        for layout in request.layouts {
+            let missing: Vec<_> =
+                layout.iter().filter(|it| it.positions(&header.names).is_empty()).collect();
+            if layout.len() - missing.len() > nearest.0 {
+                nearest = (layout.len() - missing.len(), header.line, missing);
+            }
+        }
+    }
+    match (nearest, lines.first()) {
+        ((1.., line, missing), _) => {
+            let missing = listed(missing, " or ");
+            file.error(line, format!("the header has no {missing} column; {expected}{advice}"))
+        }
+        (_, Some(&(line, text))) => {
+            let (within, found) = (within_limit(file), quoted(text.trim()));
+            file.error(
+                line,
+                format!("no header row{within}: {expected}, but found {found}{advice}"),
+            )
+        }
+        (_, None) => file.error(1, format!("the file is empty; {expected}")),
+    }
+}
+
+fn within_limit(file: &Lines) -> String {
+    let last = file.ahead().nth(MAX_HEADER_LINE - 1);
+    last.map(|_| format!(" within the limit of {MAX_HEADER_LINE} lines")).unwrap_or_default()
 }

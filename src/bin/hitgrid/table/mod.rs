@@ -1,18 +1,26 @@
-//! Reading CSV as people save it: any common separator, encoding, line end and decimal mark.
+//! Reading tables as people and programs save them: any common separator, encoding, line end and
+//! decimal mark.
 
+mod dump;
 mod header;
 mod lines;
+mod names;
 mod number;
 mod record;
+mod width;
 
 use std::fmt::Display;
 use std::path::Path;
 
-pub use header::Column;
-use header::{Header, listed};
+pub use dump::Dump;
+use header::Header;
 use lines::Lines;
+pub use names::{Column, Layout, Name, Request};
+use names::{is_length_unit, listed, without_brackets};
 pub use number::Numbers;
+use number::looks_numeric;
 use record::Records;
+use width::Widths;
 
 use crate::failure::{Failure, quoted};
 
@@ -22,40 +30,72 @@ const MAX_ROWS: usize = 10_000_000;
 /// Where a [`Column`] is in one table.
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
-    name: &'static str,
+    pub name: &'static str,
     position: usize,
 }
 
 /// A file being read row by row.
 pub struct Table {
+    pub record: Records,
+    /// Present if the file is a LAMMPS dump.
+    pub dump: Option<Dump>,
     header: Header,
     layout: Vec<Field>,
-    pub record: Records,
+    widths: Widths,
     numbers: Numbers,
     rows: usize,
 }
 
 impl Table {
     /// Opens a file, or standard input for `-`, whose header has every column of one layout.
-    pub fn open(path: &Path, layouts: &[&[Column]]) -> Result<Self, Failure> {
-        let mut lines = Lines::open(path)?;
-        let header = Header::find(&lines, layouts)?;
-        while lines.number < header.line && lines.next()?.is_some() {}
-        let (record, numbers) = (Records::new(lines, header.separator), Numbers::default());
-        let mut table = Self { header, layout: Vec::new(), record, numbers, rows: 0 };
-        table.layout = table.choose_layout(layouts)?;
+    pub fn open(path: &Path, layouts: &[Layout]) -> Result<Self, Failure> {
+        Self::open_for(path, Request { layouts, ..Request::default() })
+    }
+
+    pub fn open_for(path: &Path, request: Request) -> Result<Self, Failure> {
+        let given_layout = request.names.map(|names| {
+            let usage = || {
+                Failure::Usage(format!("--columns: {}{}", request.expectation(), request.advice))
+            };
+            request.layouts_in(names).first().copied().ok_or_else(usage)
+        });
+        let given = request.names.zip(given_layout.transpose()?);
+        let mut file = Lines::open(path)?;
+        let top = header::top_lines(&file)?;
+        let (dump, header) = match (Dump::open(&file, &top, request.names)?, given) {
+            (Some((dump, header)), _) if header.serves(request) => (Some(dump), header),
+            (Some((_, header)), _) => {
+                return Err(header::refusal(&file, &top, std::iter::once(header), request));
+            }
+            (None, Some((names, layout))) => (None, Header::given(&file, &top, names, layout)?),
+            (None, None) => (None, Header::find(&file, &top, request)?),
+        };
+        while file.number < header.lines_above && file.next()?.is_some() {}
+        let mut table = Self {
+            record: Records::new(file, header.separator, header.comment.clone()),
+            dump,
+            layout: Vec::new(),
+            widths: Widths::new(
+                header.fit,
+                header.named_width(),
+                header.names.len(),
+                given.is_some(),
+            ),
+            numbers: Numbers::default(),
+            rows: 0,
+            header,
+        };
+        table.layout = table.choose_layout(request)?;
         Ok(table)
     }
 
-    fn choose_layout(&self, layouts: &[&[Column]]) -> Result<Vec<Field>, Failure> {
-        let is_present = |layout: &&&[Column]| self.header.missing(layout).next().is_none();
-        match layouts.iter().filter(is_present).collect::<Vec<_>>()[..] {
+    fn choose_layout(&self, request: Request) -> Result<Vec<Field>, Failure> {
+        match request.layouts_in(&self.header.names)[..] {
             [layout] => layout.iter().filter_map(|column| self.find(column).transpose()).collect(),
             ref several => {
-                let both: Vec<_> =
-                    several.iter().map(|layout| listed(layout.iter(), ",")).collect();
+                let both: Vec<_> = several.iter().map(|layout| listed(*layout, ",")).collect();
                 let both = both.join(" and ");
-                Err(self.error(format_args!("the header has both {both}; rename one set")))
+                Err(self.header_error(format_args!("the header has both {both}; rename one set")))
             }
         }
     }
@@ -67,34 +107,52 @@ impl Table {
 
     /// Finds a column that may be absent.
     pub fn find(&self, column: &Column) -> Result<Option<Field>, Failure> {
-        match self.header.positions(column)[..] {
+        match column.positions(&self.header.names)[..] {
             [] => Ok(None),
             [position] => Ok(Some(Field { name: column.name, position })),
             [first, second, ..] => {
                 let (name, first, second) = (column.name, first + 1, second + 1);
-                Err(self.error(format_args!("columns {first} and {second} are both {name}")))
+                Err(self.header_error(format_args!("columns {first} and {second} are both {name}")))
             }
         }
     }
 
+    /// What the file calls a field, and its unit. A row of units counts once it has been passed.
+    pub fn name(&self, field: Field) -> &Name {
+        &self.header.names[field.position]
+    }
+
     /// Moves to the next row of data, if there is one. Read to the end before trusting the
-    /// numbers: only then is it known whether one was ambiguous.
+    /// numbers: only then is it known whether one was ambiguous or out of place.
     pub fn next_row(&mut self) -> Result<bool, Failure> {
         while self.record.advance()? {
-            if self.is_filler() {
+            let is_row = self.dump.as_mut().map_or(Ok(true), |dump| dump.take(&mut self.record))?;
+            if !is_row || self.is_filler() || self.rows == 0 && self.take_units() {
                 continue;
             }
             self.rows += 1;
             if self.rows > MAX_ROWS {
                 return Err(self.error(format_args!("more rows than the limit of {MAX_ROWS}")));
             }
-            let (found, expected) = (self.record.len(), self.header.names.len());
-            if (expected..found).any(|extra| !self.record.field(extra).is_empty()) {
-                return Err(self.wrong_width("; a value that holds the separator needs quotes"));
-            }
-            return Ok(true);
+            return self.widths.check(&self.record).map(|()| true);
         }
+        self.dump.as_mut().map_or(Ok(()), |dump| dump.finish(&self.record))?;
+        self.widths.finish(self.record.file())?;
         self.check_numbers().map(|()| false)
+    }
+
+    /// Notes this row's units, if it is a row of units.
+    fn take_units(&mut self) -> bool {
+        let cells = || self.layout.iter().map(|field| self.record.field(field.position));
+        let is_units = cells().any(is_length_unit)
+            && cells().all(|cell| cell.is_empty() || is_length_unit(cell))
+            && !self.record.fields().any(looks_numeric);
+        for (name, unit) in self.header.names.iter_mut().zip(self.record.fields()) {
+            if is_units && !unit.is_empty() {
+                name.unit = without_brackets(unit).to_owned();
+            }
+        }
+        is_units
     }
 
     /// Refuses a number that is ambiguous, going by the rows so far.
@@ -116,7 +174,8 @@ impl Table {
     pub fn text(&self, field: Field) -> Result<&str, Failure> {
         match self.record.field(field.position) {
             "" if field.position >= self.record.len() => {
-                Err(self.wrong_width(format_args!(", so {} is missing", field.name)))
+                let mismatch = self.widths.mismatch(self.record.len());
+                Err(self.error(format_args!("{mismatch}, so {} is missing", field.name)))
             }
             "" => Err(self.error(format_args!("{} is empty", field.name))),
             text => Ok(text),
@@ -126,9 +185,16 @@ impl Table {
     /// A field of this row as a finite number.
     #[inline]
     pub fn number(&mut self, field: Field) -> Result<f64, Failure> {
-        match self.numbers.parse(self.record.field(field.position), self.record.line()) {
+        let parsed = self.numbers.parse(self.record.field(field.position), self.record.line());
+        self.finite(field, parsed)
+    }
+
+    /// The value that was parsed from a field of this row, if it is a finite number.
+    #[inline]
+    pub fn finite(&self, field: Field, parsed: Option<f64>) -> Result<f64, Failure> {
+        match parsed {
             Some(value) if value.is_finite() => Ok(value),
-            parsed => {
+            _ => {
                 let (name, text) = (field.name, quoted(self.text(field)?));
                 let number = if parsed.is_some() { "finite number" } else { "number" };
                 Err(self.error(format_args!("{name} is {text}, which is not a {number}")))
@@ -139,8 +205,13 @@ impl Table {
     /// A field of this row as a number within the engine's coordinate limit.
     #[inline]
     pub fn coordinate(&mut self, field: Field) -> Result<f64, Failure> {
-        let (value, limit) = (self.number(field)?, hitgrid::MAX_COORDINATE);
-        if value.abs() > f64::from(limit) {
+        let (mut value, limit) = (self.number(field)?, hitgrid::MAX_COORDINATE);
+        if let Some(dump) = &self.dump
+            && let Some(axis) = dump.scaled_axis(field.position)
+        {
+            value = dump.unscaled(axis, &self.record)?;
+        }
+        if value.is_nan() || value.abs() > f64::from(limit) {
             let name = field.name;
             let cause = format!("{name} is {value:e}, beyond the coordinate limit of ±{limit:e}");
             return Err(self.error(cause));
@@ -153,8 +224,7 @@ impl Table {
         self.record.error(cause)
     }
 
-    fn wrong_width(&self, more: impl Display) -> Failure {
-        let (found, expected) = (self.record.len(), self.header.names.len());
-        self.error(format_args!("the header has {expected} fields and this row has {found}{more}"))
+    fn header_error(&self, cause: impl Display) -> Failure {
+        Failure::at_line(self.record.file(), self.header.line, cause)
     }
 }

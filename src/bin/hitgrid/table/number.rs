@@ -73,6 +73,12 @@ impl Numbers {
     }
 }
 
+/// A quick test for telling values from words.
+pub fn looks_numeric(text: &str) -> bool {
+    text.chars().all(|c| matches!(c, '0'..='9' | '.' | ',' | '+' | '-' | '−' | 'e' | 'E'))
+        && text.contains(|c: char| c.is_ascii_digit())
+}
+
 fn is_leading_group(text: &str) -> bool {
     (1..=3).contains(&text.len()) && !text.starts_with('0')
 }

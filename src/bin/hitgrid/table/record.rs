@@ -18,9 +18,10 @@ pub struct Records {
 }
 
 impl Records {
-    /// A space as the separator stands for any run of spaces and tabs.
-    pub fn new(lines: Lines, separator: char) -> Self {
-        let feed = Feed { row_line: lines.number, lines, separator, ..Feed::default() };
+    /// A space as the separator stands for any run of spaces and tabs. Lines that start with
+    /// `comment` are skipped.
+    pub fn new(lines: Lines, separator: char, comment: Option<String>) -> Self {
+        let feed = Feed { row_line: lines.number, lines, separator, comment, ..Feed::default() };
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).terminator(Terminator::Any(b'\n'));
         let reader = builder.delimiter(separator as u8).from_reader(feed);
@@ -29,7 +30,7 @@ impl Records {
 
     /// The fields of one line, or none if it is not a whole row.
     pub fn split(line: &str, separator: char) -> Vec<String> {
-        let mut records = Self::new(Lines::of(line), separator);
+        let mut records = Self::new(Lines::of(line), separator, None);
         let is_row = records.advance().unwrap_or(false);
         records.fields().filter(|_| is_row).map(String::from).collect()
     }
@@ -61,6 +62,10 @@ impl Records {
         (0..self.len()).map(|index| self.field(index))
     }
 
+    pub fn starts_with_quote(&self) -> bool {
+        self.reader.get_ref().starts_with_quote
+    }
+
     pub fn file(&self) -> &str {
         &self.reader.get_ref().lines.name
     }
@@ -81,9 +86,11 @@ impl Records {
 struct Feed {
     lines: Lines,
     separator: char,
+    comment: Option<String>,
     unread: Cursor<Vec<u8>>,
     row_line: u64,
     row_bytes: usize,
+    starts_with_quote: bool,
     /// Why the input ended early.
     failure: Option<Failure>,
 }
@@ -96,14 +103,19 @@ impl Feed {
         // `csv` asks for a second line of a row only while a quote is open.
         let in_quotes = self.row_bytes > 0;
         while let Some(line) = self.lines.next()? {
-            if in_quotes || !line.chars().all(is_padding) {
-                unpad(line, self.separator, in_quotes, out);
+            let start = line.trim_start_matches(is_padding);
+            let is_comment = self.comment.as_ref().is_some_and(|mark| start.starts_with(mark));
+            if in_quotes || !(start.is_empty() || is_comment) {
+                // R's `write.table` escapes a quote with a backslash.
+                let escapes = self.separator == ' ' && line.contains('\\');
+                let doubled = escapes.then(|| line.replace("\\\"", "\"\""));
+                unpad(doubled.as_deref().unwrap_or(line), self.separator, in_quotes, out);
                 break;
             }
         }
         self.row_bytes += out.len();
         if !in_quotes {
-            self.row_line = self.lines.number;
+            (self.row_line, self.starts_with_quote) = (self.lines.number, out.starts_with(b"\""));
         } else if out.is_empty() {
             return Err(self.lines.error(self.row_line, "a quote is never closed"));
         } else if self.row_bytes > MAX_LINE_BYTES {
