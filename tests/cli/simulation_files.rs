@@ -52,6 +52,8 @@ fn row_names_from_r_are_skipped() {
             }
         }
     }
+    let padded = "\"x\" \"y\" \"r\" \n\"a\" 0 0 1  \n\"b\" 1.5 0 1  \n";
+    assert_eq!(pairs(padded).quiet_success(), FIRST_TWO);
     let with_ids = "\"id\"\t\"x\"\t\"y\"\t\"r\"\t\"note\"\n\"1\"\t1e+05\t0\t0\t1\t\"\"\n\"2\"\t2e+05\t1.5\t0\t1\t\"\"\n";
     assert_eq!(pairs(with_ids).success(), "a,b\n100000,200000\n");
 }
@@ -65,6 +67,8 @@ fn a_separator_that_closes_a_row_is_no_sign_of_row_names() {
     for file in files {
         assert_eq!(pairs(file).quiet_success(), "a,b\n1,2\n");
     }
+    let unquoted = pairs("id,x,y,r\n1,0,0,1,\n2,1.5,0,1,\n");
+    assert_eq!(unquoted.warning(&["line 2", "row name"]), "a,b\n1,2\n");
 }
 
 #[test]
@@ -102,12 +106,13 @@ fn a_row_may_leave_out_a_note() {
 
 #[test]
 fn a_row_of_units_is_skipped_but_a_row_of_bad_values_is_not() {
-    for units in ["m,m,m,kg", "\"µm\",\"µm\",\"µm\",\"\"", "[ly],[ly],[ly],[-]", "pixels,pixels,,"]
+    for units in
+        ["m,m,m,kg", "\"µm\",\"µm\",\"µm\",\"\"", "[ly],[ly],[ly],[-]", "pixels,pixels,,", "-,-,-,"]
     {
         let file = format!("x,y,r,mass\n{units}\n{}", ROWS.replace(' ', ","));
         assert_eq!(pairs(file).quiet_success(), FIRST_TWO);
     }
-    for rows in ["a,NA,NA,NA", "1,m,m,m", "a,0,0,1\nb,m,m,m"] {
+    for rows in ["a,NA,NA,NA", "1,m,m,m", "a,-,-,-", "a,0,0,1\nb,m,m,m"] {
         pairs(format!("id,x,y,r\n{rows}\n")).refusal(&["not a number"]);
     }
 }
@@ -178,6 +183,7 @@ fn one_radius_for_all() {
     assert_eq!(pairs_with("--radius 0.2", file).success(), "a,b\n7,9\n");
     assert_eq!(pairs_with("--radius 0.1", file).success(), "a,b\n");
     pairs(file).refusal(&["no radius column", "--radius"]);
+    pairs_with("--radius 1", "speed x\tspeed y\ta\tb\n1\t2\t3\t4\n").refusal(&["no header row"]);
     assert_eq!(pairs_with("--radius 1", "x,y,r\n0,0,0\n1,0,0\n").warning(&["replaces"]), FIRST_TWO);
 }
 

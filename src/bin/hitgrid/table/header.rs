@@ -71,7 +71,11 @@ impl Header {
     ) -> impl Iterator<Item = Self> {
         let mark = comment_mark(text);
         let unmarked = text.trim_start().trim_start_matches(COMMENT_MARKS).trim_start();
-        separators.filter(|&separator| text.contains(separator)).flat_map(move |separator| {
+        // In a header with tabs, spaces belong to the names, as in `speed x`.
+        let splits = move |&it: &char| {
+            text.contains(it) && (it != ' ' || !unmarked.trim_end().contains('\t'))
+        };
+        separators.filter(splits).flat_map(move |separator| {
             // Before a tab, `#` may also be the name of a column of row numbers.
             let as_it_is = (mark.is_none() || separator == '\t').then_some(text);
             as_it_is.into_iter().chain(mark.map(|_| unmarked)).map(move |names| {
@@ -118,15 +122,14 @@ impl Header {
     /// R's `write.table` starts each row with its name in quotes, and the header with nothing.
     fn with_row_names(mut self, header: &str, row: &str) -> Self {
         let fields = Records::split(row, self.separator);
-        let has_them = if row.ends_with(self.separator) {
-            // Either R left out a missing value, or the separator just closes the row.
-            let width = fields.len() + usize::from(self.separator == ' ');
-            let has_bare_field = row.matches('"').count() < 2 * self.names.len();
-            let is_like_r = header.starts_with('"') && has_bare_field;
-            width == self.names.len() + 1 && is_like_r && fields[0].parse::<u64>().is_ok()
-        } else {
-            fields.len() == self.names.len() + 1
-        };
+        let (width, is_spaced) = (self.names.len() + 1, self.separator == ' ');
+        let is_like_r = header.starts_with('"')
+            && fields.first().is_some_and(|name| name.parse::<u64>().is_ok())
+            && row.matches('"').count() < 2 * self.names.len();
+        // After a last separator, either R left out a missing value or the row just ends.
+        let ends_open = row.trim_end_matches(' ').ends_with(self.separator);
+        let has_them = fields.len() == width && (!ends_open || is_like_r)
+            || is_spaced && row.ends_with(' ') && fields.len() + 1 == width && is_like_r;
         if has_them && row.starts_with('"') {
             self.names.insert(0, Name::default());
             self.fit = Fit::RowNames;

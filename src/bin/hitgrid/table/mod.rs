@@ -143,12 +143,13 @@ impl Table {
 
     /// Notes this row's units, if it is a row of units.
     fn take_units(&mut self) -> bool {
+        let is_none = |cell: &str| matches!(cell, "" | "-");
         let cells = || self.layout.iter().map(|field| self.record.field(field.position));
-        let is_units = cells().any(is_length_unit)
-            && cells().all(|cell| cell.is_empty() || is_length_unit(cell))
+        let is_units = (cells().any(is_length_unit) || self.record.fields().all(is_none))
+            && cells().all(|cell| is_none(cell) || is_length_unit(cell))
             && !self.record.fields().any(looks_numeric);
         for (name, unit) in self.header.names.iter_mut().zip(self.record.fields()) {
-            if is_units && !unit.is_empty() {
+            if is_units && !is_none(unit) {
                 name.unit = without_brackets(unit).to_owned();
             }
         }

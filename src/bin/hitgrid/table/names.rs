@@ -118,8 +118,9 @@ pub fn is_length_unit(field: &str) -> bool {
                          ft feet mi deg degree ° au a.u. pc kpc mpc sigma σ";
     let lower = field.to_lowercase();
     let singular = lower.strip_suffix('s').unwrap_or(&lower);
-    let in_brackets =
-        field.starts_with(['(', '[']) && !field.contains(|c: char| c.is_ascii_digit());
+    let in_brackets = field.starts_with(['(', '['])
+        && field.ends_with([')', ']'])
+        && !field.contains(char::is_numeric);
     in_brackets
         || UNITS.split(' ').any(|unit| unit == singular || lower.strip_suffix("es") == Some(unit))
         || singular.ends_with("meter")

@@ -55,6 +55,19 @@ impl Widths {
         if self.fit != Fit::Loose && width < self.named {
             return Err(row.error(self.mismatch(width)));
         }
+        if self.longest == 0
+            && width == self.columns + 1
+            && row.field(0) == "1"
+            && !row.starts_with_quote()
+        {
+            warn(format_args!(
+                "{}, line {}: {}; its empty last field is dropped, but if its first is a row \
+                 name from R, give --columns",
+                row.file(),
+                row.line(),
+                self.mismatch(width)
+            ));
+        }
         self.shortest = self.shortest.min((width, row.line()));
         self.longest = self.longest.max(width);
         let last_number = (self.numeric..width).rfind(|&at| looks_numeric(row.field(at)));
