@@ -17,7 +17,6 @@ pub enum Frames {
     /// and its numbers say nothing about the file's decimal mark.
     Time {
         name: String,
-        numbers: Numbers,
         read: Result<(Field, LabelColumn), Failure>,
     },
 }
@@ -32,7 +31,6 @@ impl Frames {
         }
         Ok(table.find(&TIME).transpose().map_or(Self::Absent, |field| Self::Time {
             name: field.as_ref().map_or(TIME.name, |&field| &table.name(field).text).to_owned(),
-            numbers: Numbers::default(),
             read: field.map(|field| (field, LabelColumn::default())),
         }))
     }
@@ -46,9 +44,9 @@ impl Frames {
                 labels.push(itoa::Buffer::new().format(step)).map_err(|cause| table.error(cause))
             }
             Self::Column(field, labels) => push_number(table, *field, labels, Table::number),
-            Self::Time { numbers, read, .. } => {
+            Self::Time { read, .. } => {
                 let parse = |table: &mut Table, field| {
-                    table.finite(field, numbers.parse(table.text(field)?, 0))
+                    table.finite(field, Numbers::parse_alone(table.text(field)?))
                 };
                 if let Ok((field, labels)) = read
                     && let Err(failure) = push_number(table, *field, labels, parse)

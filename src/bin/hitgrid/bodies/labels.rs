@@ -124,7 +124,7 @@ fn whole_number(text: &str) -> Option<Key> {
         let marks = text.matches(['.', ',']).count();
         let is_float = marks == 1 || text.contains("e+") || text.contains("E+");
         let is_plain = !text.ends_with(",000") && !text.contains([' ', '\'']) && text.is_ascii();
-        let value = Numbers::default().parse(text, 0).filter(|_| is_float && is_plain)?;
+        let value = Some(text).filter(|_| is_float && is_plain).and_then(Numbers::parse_alone)?;
         (value.fract() == 0.0 && value.abs() < EXACT_BELOW).then_some(Key(value as i64))
     })
 }

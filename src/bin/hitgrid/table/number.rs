@@ -28,6 +28,11 @@ impl Numbers {
         }
     }
 
+    /// Reads a number that says nothing about the others in its file.
+    pub fn parse_alone(text: &str) -> Option<f64> {
+        text.parse().ok().or_else(|| Self::default().parse_local(text, 0))
+    }
+
     fn parse_local(&mut self, text: &str, line: u64) -> Option<f64> {
         let unsigned = text.strip_prefix(['-', '−', '+']).unwrap_or(text);
         let sign = if text.starts_with(['-', '−']) { "-" } else { "" };

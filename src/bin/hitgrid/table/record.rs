@@ -55,7 +55,12 @@ impl Records {
     /// A field without its padding; empty if the row is too short.
     #[inline]
     pub fn field(&self, index: usize) -> &str {
-        self.record.get(index).unwrap_or_default().trim_matches(is_padding)
+        let field = self.record.get(index).unwrap_or_default();
+        match field.as_bytes() {
+            // Most fields have none, and bytes are much quicker to test than characters.
+            [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => field,
+            _ => field.trim_matches(is_padding),
+        }
     }
 
     pub fn fields(&self) -> impl Iterator<Item = &str> {
@@ -106,10 +111,12 @@ impl Feed {
             let start = line.trim_start_matches(is_padding);
             let is_comment = self.comment.as_ref().is_some_and(|mark| start.starts_with(mark));
             if in_quotes || !(start.is_empty() || is_comment) {
-                // R's `write.table` escapes a quote with a backslash.
-                let escapes = self.separator == ' ' && line.contains('\\');
-                let doubled = escapes.then(|| line.replace("\\\"", "\"\""));
-                unpad(doubled.as_deref().unwrap_or(line), self.separator, in_quotes, out);
+                if may_need_repair(line, self.separator) {
+                    repair(line, self.separator, in_quotes, out);
+                } else {
+                    out.extend(line.as_bytes());
+                }
+                out.push(b'\n');
                 break;
             }
         }
@@ -145,10 +152,26 @@ fn is_padding(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\x1A')
 }
 
-/// Copies a line without the two kinds of padding that `csv` has no option for: that before an
-/// opening quote, which hides the quote, and a run of spaces that is one separator.
-fn unpad(line: &str, separator: char, mut in_quotes: bool, out: &mut Vec<u8>) {
+/// A test with no branches, which spares most lines the slower `repair`.
+fn may_need_repair(line: &str, separator: char) -> bool {
+    let (bytes, is_spaced) = (line.as_bytes(), separator == ' ');
+    let is_suspect = |(&byte, &next): (&u8, &u8)| {
+        let before_quote = (next == b'"') & (!byte.is_ascii_graphic() | (byte == b'\\'));
+        before_quote | is_spaced & ((byte == b'\t') | (byte == b' ') & (next == b' '))
+    };
+    is_spaced && line.trim().len() < line.len()
+        || bytes
+            .iter()
+            .zip(bytes.get(1..).unwrap_or_default())
+            .fold(false, |any, pair| any | is_suspect(pair))
+}
+
+/// Copies a line without what `csv` has no option for: padding before an opening quote, which hides
+/// the quote; a run of spaces as one separator; and among spaces, R's `\"` beside the usual `""`.
+fn repair(line: &str, separator: char, mut in_quotes: bool, out: &mut Vec<u8>) {
     let line = if separator == ' ' { line.trim_end() } else { line };
+    let unescaped = (separator == ' ' && line.contains('\\')).then(|| line.replace("\\\"", "\"\""));
+    let line = unescaped.as_deref().unwrap_or(line);
     for (index, piece) in line.split('"').enumerate() {
         out.extend((index > 0).then_some(b'"'));
         let bare = piece.trim_end_matches(|c| c != separator && is_padding(c));
@@ -164,5 +187,4 @@ fn unpad(line: &str, separator: char, mut in_quotes: bool, out: &mut Vec<u8>) {
         }
         in_quotes = opens_quote;
     }
-    out.push(b'\n');
 }
