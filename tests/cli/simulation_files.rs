@@ -84,6 +84,7 @@ fn a_row_that_does_not_line_up_is_refused_with_its_line() {
         ("# x y r mass\n0 0 1\n", "line 2", "the header has 4 fields and this row has 3"),
         ("x y r mass\n0 0 1 5\n0 1 5\n", "line 3", "a value is missing"),
         ("x,y,r,mass\n0,1,5\n0,0,1,5\n", "line 2", "a value is missing"),
+        ("Body ID x y r mass\n7 0 0 1 5\n", "line 2", "if a name has a space"),
         ("x y r\n1 0 0 1\n", "line 2", "the header has 3 fields and this row has 4"),
         ("x y r\n\"1\" 0 0 1\n2 0 0 1\n", "line 3", "this one does not"),
         ("x y r m\n\"1\" 0 0 1 5\n\"2\" 0 0 1\n", "line 3", "rows have 5 fields"),

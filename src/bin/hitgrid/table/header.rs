@@ -3,8 +3,7 @@
 use std::iter::repeat;
 
 use super::lines::Lines;
-use super::names::{Column, Layout, Name, Request, listed};
-use super::number::looks_numeric;
+use super::names::{Column, Name, Request, listed};
 use super::record::Records;
 use super::width::Fit;
 use crate::failure::{Failure, quoted};
@@ -110,7 +109,7 @@ impl Header {
         serving(below).next().or_else(|| Some(lined_up.min_by_key(|(rank, _)| *rank)?.1))
     }
 
-    fn lines_up(&self, row: &[String]) -> bool {
+    pub fn lines_up(&self, row: &[String]) -> bool {
         row.len() >= self.named_width() && row.iter().skip(self.names.len()).all(String::is_empty)
     }
 
@@ -136,40 +135,9 @@ impl Header {
         }
         self
     }
-
-    /// Takes the user's names. The rows start at the first line that has a number, and anything
-    /// above it is a title or the file's own header.
-    pub fn given(
-        file: &Lines,
-        lines: &[Line],
-        names: &[Name],
-        layout: Layout,
-    ) -> Result<Self, Failure> {
-        let mut header = Self::new(1, ' ', names.to_vec(), Fit::Exact);
-        let places: Vec<_> = layout.iter().flat_map(|column| column.positions(names)).collect();
-        let numbers = |row: &[String]| {
-            places.iter().filter(|&&at| row.get(at).is_some_and(|it| looks_numeric(it))).count()
-        };
-        let rows = || lines.iter().filter(|(_, text)| !text.trim_start().starts_with('#'));
-        let splits = rows().flat_map(|(_, text)| {
-            separators().filter(|&it| text.contains(it)).map(|it| (it, Records::split(text, it)))
-        });
-        let rank = |row: &[String]| std::cmp::Reverse((numbers(row), header.lines_up(row)));
-        let separator = splits.min_by_key(|(_, row)| rank(row)).map_or(' ', |(it, _)| it);
-        let first = rows().find(|(_, text)| {
-            let row = Records::split(text, separator);
-            numbers(&row) > 0 || header.lines_up(&row) && row.iter().any(|it| looks_numeric(it))
-        });
-        let Some(&(line, _)) = first else {
-            let cause = format!("no row has numbers where --columns puts {}", listed(layout, ","));
-            return Err(file.error(1, cause + &within_limit(file)));
-        };
-        (header.line, header.lines_above) = (line, line - 1);
-        Ok(Self { separator, comment: Some("#".into()), ..header })
-    }
 }
 
-fn separators() -> impl Iterator<Item = char> {
+pub fn separators() -> impl Iterator<Item = char> {
     SEPARATORS.into_iter().flat_map(str::chars)
 }
 
@@ -224,7 +192,7 @@ pub fn refusal(
     }
 }
 
-fn within_limit(file: &Lines) -> String {
+pub fn within_limit(file: &Lines) -> String {
     let last = file.ahead().nth(MAX_HEADER_LINE - 1);
     last.map(|_| format!(" within the limit of {MAX_HEADER_LINE} lines")).unwrap_or_default()
 }

@@ -2,6 +2,7 @@
 //! decimal mark.
 
 mod dump;
+mod given;
 mod header;
 mod lines;
 mod names;
@@ -67,7 +68,7 @@ impl Table {
             (Some((_, header)), _) => {
                 return Err(header::refusal(&file, &top, std::iter::once(header), request));
             }
-            (None, Some((names, layout))) => (None, Header::given(&file, &top, names, layout)?),
+            (None, Some((names, layout))) => (None, given::header(&file, &top, names, layout)?),
             (None, None) => (None, Header::find(&file, &top, request)?),
         };
         while file.number < header.lines_above && file.next()?.is_some() {}
@@ -75,12 +76,7 @@ impl Table {
             record: Records::new(file, header.separator, header.comment.clone()),
             dump,
             layout: Vec::new(),
-            widths: Widths::new(
-                header.fit,
-                header.named_width(),
-                header.names.len(),
-                given.is_some(),
-            ),
+            widths: Widths::new(&header, given.is_some()),
             numbers: Numbers::default(),
             rows: 0,
             header,

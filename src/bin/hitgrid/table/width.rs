@@ -1,6 +1,7 @@
 //! Checking that each row lines up with the header. One that does not has its values in the wrong
 //! columns.
 
+use super::header::Header;
 use super::number::looks_numeric;
 use super::record::Records;
 use crate::failure::{Failure, warn};
@@ -19,6 +20,7 @@ pub enum Fit {
 /// The widths of a file's rows so far.
 pub struct Widths {
     fit: Fit,
+    is_spaced: bool,
     /// The start of a message, which says how many fields are expected and why.
     expectation: String,
     /// The columns up to the last that has a name, and all of them.
@@ -32,13 +34,23 @@ pub struct Widths {
 }
 
 impl Widths {
-    pub fn new(fit: Fit, named: usize, columns: usize, names_are_given: bool) -> Self {
+    pub fn new(header: &Header, names_are_given: bool) -> Self {
+        let (fit, named, columns) = (header.fit, header.named_width(), header.names.len());
         let expectation = match fit {
             _ if names_are_given => format!("--columns names {columns} fields"),
             Fit::RowNames => format!("with their names in quotes, rows have {columns} fields"),
             _ => format!("the header has {columns} fields"),
         };
-        Self { fit, expectation, named, columns, shortest: (named, 0), longest: 0, numeric: 0 }
+        Self {
+            fit,
+            is_spaced: header.separator == ' ',
+            expectation,
+            named,
+            columns,
+            shortest: (named, 0),
+            longest: 0,
+            numeric: 0,
+        }
     }
 
     pub fn check(&mut self, row: &Records) -> Result<(), Failure> {
@@ -86,6 +98,10 @@ impl Widths {
             ));
         }
         if (1..self.named).contains(&self.longest) {
+            if self.is_spaced {
+                let advice = "; if a name has a space in it, put it in quotes or give --columns";
+                return Err(Failure::at_line(file, line, self.mismatch(width) + advice));
+            }
             let (expectation, longest) = (&self.expectation, self.longest);
             warn(format_args!(
                 "{file}: {expectation} and no row has more than {longest}; they are read as the \

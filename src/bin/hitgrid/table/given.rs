@@ -1,0 +1,40 @@
+//! A header from `--columns`, for a file with other names or none.
+
+use super::header::{Header, Line, separators, within_limit};
+use super::lines::Lines;
+use super::names::{Layout, Name, listed};
+use super::number::looks_numeric;
+use super::record::Records;
+use super::width::Fit;
+use crate::failure::Failure;
+
+/// The separator is the one that best puts numbers where the layout needs them. The rows start at
+/// the first line that has a number; what is above it is a title or the file's own header.
+pub fn header(
+    file: &Lines,
+    lines: &[Line],
+    names: &[Name],
+    layout: Layout,
+) -> Result<Header, Failure> {
+    let mut header = Header::new(1, ' ', names.to_vec(), Fit::Exact);
+    let places: Vec<_> = layout.iter().flat_map(|column| column.positions(names)).collect();
+    let numbers = |row: &[String]| {
+        places.iter().filter(|&&at| row.get(at).is_some_and(|it| looks_numeric(it))).count()
+    };
+    let rows = || lines.iter().filter(|(_, text)| !text.trim_start().starts_with('#'));
+    let splits = rows().flat_map(|(_, text)| {
+        separators().filter(|&it| text.contains(it)).map(|it| (it, Records::split(text, it)))
+    });
+    let rank = |row: &[String]| std::cmp::Reverse((numbers(row), header.lines_up(row)));
+    let separator = splits.min_by_key(|(_, row)| rank(row)).map_or(' ', |(it, _)| it);
+    let first = rows().find(|(_, text)| {
+        let row = Records::split(text, separator);
+        numbers(&row) > 0 || header.lines_up(&row) && row.iter().any(|it| looks_numeric(it))
+    });
+    let Some(&(line, _)) = first else {
+        let cause = format!("no row has numbers where --columns puts {}", listed(layout, ","));
+        return Err(file.error(1, cause + &within_limit(file)));
+    };
+    (header.line, header.lines_above) = (line, line - 1);
+    Ok(Header { separator, comment: Some("#".into()), ..header })
+}
