@@ -79,12 +79,14 @@ mod error;
 mod fault;
 mod geometry;
 mod hash;
+mod history;
 mod ids;
 #[cfg(doctest)]
 mod manual;
 mod mover;
 mod narrow;
 mod parallel;
+mod points;
 mod profile;
 #[cfg(feature = "serde")]
 mod saved;
@@ -94,23 +96,30 @@ mod simd;
 #[cfg(feature = "tiled")]
 pub mod tiled;
 mod tiles;
+mod walls;
 mod world;
 
 pub use broad::{
     Bodies, Bounds, BroadPhase, BruteForce, DEFAULT_PAIR_LIMIT, Grid, Pair, PairList, Quadtree,
     RTree, Strategy,
 };
-pub use detector::{Contact, Detector, FrameStats, NearPair, Neighbor, Neighbors, Wrap};
+pub use detector::{Contact, Detector, FrameStats, NearPair, Wrap};
 pub use error::{Culprit, Error};
 pub use fault::{Fault, MAX_COORDINATE};
 pub use geometry::{
     Aabb, Manifold, PixelMask, PlacedShape, Pose, Proximity, Ray, Rotation, Shape, ShapeHit,
     ShapeView, Side, Sides, Vec2,
 };
+pub use history::*;
 pub use ids::{BodyHandle, BodyIndex, Cell, CellRange, TileId, TileLayerId, TileRef};
 pub use mover::{Character, MoveHit, Moved, Mover, Obstacle, Pushed, Response};
+pub use points::{
+    Coordinate, NearPoints, Nearest, Neighbor, NeighborLists, Neighbors, PairBatch, PointNeighbor,
+    PointPair, PointSearch, PointStats,
+};
 pub use simd::SimdLevel;
 pub use tiles::{TileFilter, TileHit, TileKind, TileLayer};
+pub use walls::*;
 pub use world::{
     Body, BodyContact, BodyImpact, BodyMut, BodyRef, Event, EventKind, Hit, Layers, Matches,
     NearBodies, NearBody, QueryFilter, Separation, Target, World,

@@ -3,6 +3,9 @@
 #[doc = include_str!("../README.md")]
 mod readme {}
 
+#[doc = include_str!("../docs/detector.md")]
+mod detector {}
+
 #[doc = include_str!("../docs/drawing.md")]
 mod drawing {}
 
@@ -28,3 +31,6 @@ mod tiles {}
 
 #[doc = include_str!("../docs/world.md")]
 mod world {}
+
+#[doc = include_str!("../docs/grains.md")]
+mod grains {}

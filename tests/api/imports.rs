@@ -12,10 +12,10 @@ const ROWS: &[&[&str]] = &[
     &["geometry", "simd"],
     &["broad"],
     &["narrow"],
-    &["tiles"],
+    &["points", "tiles"],
     &["detector"],
     &["world"],
-    &["draw", "mover", "scenes", "tiled"],
+    &["draw", "history", "mover", "scenes", "tiled", "walls"],
 ];
 const OUTSIDE_THE_ROWS: &[&str] = &["bin", "lib", "manual"];
 
