@@ -7,6 +7,7 @@ mod fuzz;
 mod limits;
 mod output_files;
 mod pairs;
+mod points;
 mod precision;
 mod profiling;
 mod real_data;

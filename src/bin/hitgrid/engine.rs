@@ -1,11 +1,12 @@
-//! The options that `pairs` and `bench` share, and the detector that they describe.
+//! The options that `pairs` and `bench` share, and the searches that they describe.
 
 use std::fmt::Debug;
 use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
-use hitgrid::{Detector, SimdLevel, Strategy};
+use hitgrid::{Detector, PointSearch, SimdLevel, Strategy};
 
+use crate::bodies::Periods;
 use crate::failure::Failure;
 use crate::tracy;
 
@@ -44,6 +45,22 @@ impl Engine {
             detector.set_pair_limit(limit);
         }
         Ok(detector)
+    }
+
+    /// It works in `f64`, so that coordinates far from the origin keep their detail.
+    pub fn point_search<const D: usize>(
+        self,
+        periods: Periods,
+    ) -> Result<PointSearch<D, f64>, Failure> {
+        let mut search = PointSearch::new();
+        search.set_periods(std::array::from_fn(|axis| periods[axis].clone()))?;
+        if let Some(level) = self.simd {
+            search.set_simd(level)?;
+        }
+        if let Some(limit) = self.pair_limit {
+            search.set_pair_limit(limit);
+        }
+        Ok(search)
     }
 }
 

@@ -23,7 +23,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "hitgrid", version)]
 enum Command {
-    /// Print the overlapping pairs in a CSV file of circles or boxes
+    /// Print the overlapping pairs in a file of circles, boxes or points
     Pairs(pairs::Args),
     /// Time the strategies on a scene or on your own recording
     Bench(bench::Args),

@@ -1,22 +1,23 @@
-//! Timing the strategies against each other, frame by frame.
+//! Timing the methods against each other, frame by frame.
 
 use std::time::{Duration, Instant};
 
-use hitgrid::{FrameStats, SimdLevel, Strategy};
+use hitgrid::SimdLevel;
 
+use super::method::{Method, Work};
 use super::subject::Subject;
 use crate::engine::Engine;
 use crate::failure::Failure;
 use crate::{progress, tracy};
 
-/// Past either of these in a frame, the buffers of all strategies together would near a gigabyte.
+/// Past either of these in a frame, the buffers of all methods together would near a gigabyte.
 const MOST_BODIES_FOR_TURNS: usize = 2_000_000;
 const MOST_PAIRS_FOR_TURNS: usize = 4_000_000;
 
-/// How one strategy did. Times are in milliseconds, over the frames after the first.
+/// How one method did. Times are in milliseconds, over the frames after the first.
 #[derive(Clone, Copy, Debug)]
 pub struct Timing {
-    pub strategy: Strategy,
+    pub method: Method,
     pub simd: SimdLevel,
     pub frames: usize,
     /// The most in any frame.
@@ -28,50 +29,52 @@ pub struct Timing {
     /// In the last frame.
     pub candidates: usize,
     pub contacts: usize,
+    /// In all frames.
+    pub total_contacts: usize,
 }
 
 struct Sample {
     elapsed: Duration,
-    stats: FrameStats,
+    stats: Work,
 }
 
-/// Runs at least one frame. The strategies take turns within each frame, so that a busy machine
-/// slows them all alike, and must agree on its number of contacts. A large job runs them one after
-/// another, since each holds its own buffers.
+/// Runs at least one frame. The methods take turns within each frame, so that a busy machine slows
+/// them all alike, and the strategies must agree on its number of contacts. A large job runs them
+/// one after another, since each holds its own buffers.
 pub fn measure(
     subject: Subject,
-    strategies: &[Strategy],
+    methods: &[Method],
     engine: Engine,
 ) -> Result<Vec<Timing>, Failure> {
     let mut samples = Vec::new();
     if subject.bodies() <= MOST_BODIES_FOR_TURNS {
-        samples = take_turns(subject, strategies, engine)?;
+        samples = take_turns(subject, methods, engine)?;
     }
-    for &strategy in &strategies[samples.len()..] {
-        samples.extend(take_turns(subject, &[strategy], engine)?);
+    for &method in &methods[samples.len()..] {
+        samples.extend(take_turns(subject, &[method], engine)?);
     }
-    check_agreement(strategies, &samples)?;
-    Ok(strategies.iter().zip(&samples).map(|(&strategy, run)| summarize(strategy, run)).collect())
+    check_agreement(methods, &samples)?;
+    Ok(methods.iter().zip(&samples).map(|(&method, run)| summarize(method, run)).collect())
 }
 
-/// The samples of each strategy, or of none if a frame has too many pairs for several at once.
+/// The samples of each method, or of none if a frame has too many pairs for several at once.
 fn take_turns(
     subject: Subject,
-    strategies: &[Strategy],
+    methods: &[Method],
     engine: Engine,
 ) -> Result<Vec<Vec<Sample>>, Failure> {
-    let (mut workload, frames) = subject.start(strategies, engine)?;
-    let mut samples: Vec<Vec<Sample>> = strategies.iter().map(|_| Vec::new()).collect();
+    let (mut workload, frames) = subject.start(methods, engine)?;
+    let mut samples: Vec<Vec<Sample>> = methods.iter().map(|_| Vec::new()).collect();
     for frame in progress::bar(subject.name(), Some(frames as u64)).wrap_iter(0..frames) {
         if frame > 0 {
             workload.advance();
         }
-        for engine in super::turns::shuffled(strategies.len(), frame) {
+        for engine in super::turns::shuffled(methods.len(), frame) {
             let started = Instant::now();
             let stats = workload.detect(engine)?;
             samples[engine].push(Sample { elapsed: started.elapsed(), stats });
             tracy::mark_frame();
-            if strategies.len() > 1 && stats.candidates > MOST_PAIRS_FOR_TURNS {
+            if methods.len() > 1 && stats.candidates > MOST_PAIRS_FOR_TURNS {
                 return Ok(Vec::new());
             }
         }
@@ -79,15 +82,17 @@ fn take_turns(
     Ok(samples)
 }
 
-fn check_agreement(strategies: &[Strategy], samples: &[Vec<Sample>]) -> Result<(), Failure> {
-    for (strategy, run) in strategies.iter().zip(samples).skip(1) {
-        for (frame, (first, other)) in samples[0].iter().zip(run).enumerate() {
+/// The point search is left out: it works in `f64`, and may rightly differ on a near tie.
+fn check_agreement(methods: &[Method], samples: &[Vec<Sample>]) -> Result<(), Failure> {
+    let mut runs = methods.iter().zip(samples).filter(|(method, _)| **method != Method::Points);
+    let Some((first_method, first_run)) = runs.next() else { return Ok(()) };
+    for (method, run) in runs {
+        for (frame, (first, other)) in first_run.iter().zip(run).enumerate() {
             let (expected, found) = (first.stats.contacts, other.stats.contacts);
             if found != expected {
                 return Err(Failure::Data(format!(
-                    "a bug in hitgrid: in frame {frame}, {} found {expected} contacts and \
-                     {strategy} found {found}",
-                    strategies[0]
+                    "a bug in hitgrid: in frame {frame}, {first_method} found {expected} contacts \
+                     and {method} found {found}"
                 )));
             }
         }
@@ -95,7 +100,7 @@ fn check_agreement(strategies: &[Strategy], samples: &[Vec<Sample>]) -> Result<(
     Ok(())
 }
 
-fn summarize(strategy: Strategy, samples: &[Sample]) -> Timing {
+fn summarize(method: Method, samples: &[Sample]) -> Timing {
     let warm = if samples.len() > 1 { &samples[1..] } else { samples };
     let percentile = |percent: usize, time: fn(&Sample) -> Duration| {
         let mut times: Vec<Duration> = warm.iter().map(time).collect();
@@ -104,7 +109,7 @@ fn summarize(strategy: Strategy, samples: &[Sample]) -> Timing {
     };
     let last = &samples[samples.len() - 1].stats;
     Timing {
-        strategy,
+        method,
         simd: last.simd,
         frames: samples.len(),
         bodies: samples.iter().map(|sample| sample.stats.bodies).max().unwrap_or(0),
@@ -114,5 +119,6 @@ fn summarize(strategy: Strategy, samples: &[Sample]) -> Timing {
         narrow_ms: percentile(50, |sample| sample.stats.narrow_time),
         candidates: last.candidates,
         contacts: last.contacts,
+        total_contacts: samples.iter().map(|sample| sample.stats.contacts).sum(),
     }
 }

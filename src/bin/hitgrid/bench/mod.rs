@@ -3,6 +3,7 @@
 mod figures;
 mod machine;
 mod measure;
+mod method;
 mod report;
 mod subject;
 mod summary;
@@ -13,7 +14,8 @@ use std::time::Duration;
 
 use hitgrid::Strategy;
 use hitgrid::scenes::{Scene, SceneKind};
-use measure::measure;
+use measure::{Timing, measure};
+use method::Method;
 use subject::{Extent, SceneName, Subject};
 
 use crate::bodies::{self, Recording};
@@ -69,11 +71,13 @@ pub fn run(args: Args) -> Result<(), Failure> {
         let cause = "--radius, --within, --3d, --wrap and --columns need --input";
         return Err(Failure::Usage(cause.into()));
     }
+    if args.reading.is_3d && !args.strategy.is_empty() {
+        return Err(Failure::Usage("--3d takes no --strategy: the strategies work in 2D".into()));
+    }
     args.engine.start_threads()?;
     let report =
         args.report.map(|path| OutputFile::new(&path, args.input.as_deref())).transpose()?;
     let recording = args.input.map(|path| Recording::read(&path, &args.reading)).transpose()?;
-    recording.iter().for_each(Recording::warn_of_rounding);
     let extent = Extent { bodies: args.bodies, frames: args.frames, seed: args.seed };
     let scene = args.scene.unwrap_or(SceneName::Plain(SceneKind::Uniform));
     let subject = match &recording {
@@ -84,11 +88,15 @@ pub fn run(args: Args) -> Result<(), Failure> {
         None => Subject::Scene(scene, extent),
     };
     let mut strategies = args.strategy;
-    if strategies.is_empty() {
+    if strategies.is_empty() && !args.reading.is_3d {
         let brute_force_is_quick = subject.bodies() <= MOST_FOR_BRUTE_FORCE;
         strategies.extend(Strategy::ALL);
         strategies.retain(|&strategy| strategy != Strategy::BruteForce || brute_force_is_quick);
     }
+    recording.iter().filter(|_| !strategies.is_empty()).for_each(Recording::warn_of_rounding);
+    let points = args.reading.within.map(|_| Method::Points);
+    let methods: Vec<_> =
+        points.into_iter().chain(strategies.into_iter().map(Method::Detector)).collect();
     if cfg!(debug_assertions) {
         warn("this is a debug build, many times slower than one made with --release");
     }
@@ -96,11 +104,12 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let timings = if args.tracy {
         tracy::wait_for_viewer(Duration::from_secs(args.tracy_wait))?;
         // A timeline is easier to read with one strategy after another than with turns.
-        let runs = strategies.iter().map(|&strategy| measure(subject, &[strategy], args.engine));
+        let runs = methods.iter().map(|&method| measure(subject, &[method], args.engine));
         runs.collect::<Result<Vec<_>, _>>()?.concat()
     } else {
-        measure(subject, &strategies, args.engine)?
+        measure(subject, &methods, args.engine)?
     };
+    warn_of_near_ties(&timings);
     if let Some(file) = report {
         let wants_all = args.scene.is_none() && recording.is_none();
         let others = SceneName::all().filter(|&other| wants_all && other != scene);
@@ -113,4 +122,16 @@ pub fn run(args: Args) -> Result<(), Failure> {
     }
     note(format_args!("{}; {}", subject.name(), summary::conditions(&timings[0])));
     output::print(&if args.json { summary::json(&timings) } else { summary::table(&timings) })
+}
+
+fn warn_of_near_ties(timings: &[Timing]) {
+    if let [points @ Timing { method: Method::Points, .. }, circles, ..] = timings
+        && points.total_contacts != circles.total_contacts
+    {
+        let [exact, rounded] = [points, circles].map(|it| figures::grouped(it.total_contacts));
+        warn(format_args!(
+            "in all frames, the point search finds {exact} pairs and the strategies {rounded}; they \
+             round to 32-bit floats, which can move a pair that is almost exactly at the distance"
+        ));
+    }
 }

@@ -3,19 +3,20 @@
 use std::str::FromStr;
 
 use hitgrid::scenes::{Scene, SceneKind, ShapesScene};
-use hitgrid::{Detector, FrameStats, Strategy, World};
+use hitgrid::{Detector, World};
 
-use crate::bodies::Recording;
+use super::method::{Method, Work};
+use crate::bodies::{Frame, Recording};
 use crate::engine::Engine;
 use crate::failure::Failure;
 
-/// A run of frames, with an engine for each strategy being timed.
+/// A run of frames, with an engine for each method being timed.
 pub trait Workload {
     /// Moves on to the next frame. This is not timed.
     fn advance(&mut self);
 
     /// Hands the current frame to one engine and finds its contacts.
-    fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure>;
+    fn detect(&mut self, engine: usize) -> Result<Work, Failure>;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -81,25 +82,30 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// A run with an engine for each strategy, and its number of frames.
+    /// A run with an engine for each method, and its number of frames.
     pub fn start(
         self,
-        strategies: &[Strategy],
+        methods: &[Method],
         engine: Engine,
     ) -> Result<(Box<dyn Workload + 'a>, usize), Failure> {
-        let detectors = strategies
-            .iter()
-            .map(|&strategy| engine.detector(strategy))
-            .collect::<Result<_, _>>()?;
+        let strategies = methods.iter().filter_map(|method| method.strategy());
+        let detectors =
+            || strategies.map(|strategy| engine.detector(strategy)).collect::<Result<_, _>>();
         Ok(match self {
             Self::Scene(SceneName::Shapes, Extent { bodies, frames, seed }) => {
-                (Box::new(ShapesRun::new(ShapesScene::new(bodies, seed)?, detectors)?), frames)
+                (Box::new(ShapesRun::new(ShapesScene::new(bodies, seed)?, detectors()?)?), frames)
             }
-            Self::Scene(SceneName::Plain(kind), Extent { bodies, frames, seed }) => {
-                (Box::new(SceneRun { scene: Scene::new(kind, bodies, seed)?, detectors }), frames)
-            }
+            Self::Scene(SceneName::Plain(kind), Extent { bodies, frames, seed }) => (
+                Box::new(SceneRun {
+                    scene: Scene::new(kind, bodies, seed)?,
+                    detectors: detectors()?,
+                }),
+                frames,
+            ),
             Self::Recording(recording) => {
-                (Box::new(Replay { recording, frame: 0, detectors }), recording.frames.len())
+                let engines = methods.iter().map(|&method| replayer(recording, method, engine));
+                let engines = engines.collect::<Result<_, _>>()?;
+                (Box::new(Replay { frames: &recording.frames, engines }), recording.frames.len())
             }
         })
     }
@@ -115,9 +121,9 @@ impl Workload for SceneRun {
         self.scene.step();
     }
 
-    fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure> {
+    fn detect(&mut self, engine: usize) -> Result<Work, Failure> {
         self.scene.contacts(&mut self.detectors[engine])?;
-        Ok(self.detectors[engine].stats())
+        Ok(self.detectors[engine].stats().into())
     }
 }
 
@@ -144,28 +150,62 @@ impl Workload for ShapesRun {
         self.scene.step();
     }
 
-    fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure> {
+    fn detect(&mut self, engine: usize) -> Result<Work, Failure> {
         let world = &mut self.worlds[engine];
         self.scene.move_bodies(world)?;
         world.update()?;
-        Ok(world.stats())
+        Ok(world.stats().into())
     }
 }
 
+/// Finds the pairs in a frame of one recording.
+type Replayer<'a> = Box<dyn FnMut(&Frame) -> Result<Work, Failure> + 'a>;
+
+fn replayer(
+    recording: &Recording,
+    method: Method,
+    engine: Engine,
+) -> Result<Replayer<'_>, Failure> {
+    match method {
+        Method::Points if recording.options.is_3d => point_replayer::<3>(recording, engine),
+        Method::Points => point_replayer::<2>(recording, engine),
+        Method::Detector(strategy) => {
+            let mut detector = engine.detector(strategy)?;
+            Ok(Box::new(move |frame| {
+                recording.contacts(frame, &mut detector)?;
+                Ok(detector.stats().into())
+            }))
+        }
+    }
+}
+
+fn point_replayer<const D: usize>(
+    recording: &Recording,
+    engine: Engine,
+) -> Result<Replayer<'_>, Failure> {
+    let mut search = engine.point_search::<D>(recording.options.periods())?;
+    let cutoff = recording.options.within.expect("the point search runs only with --within");
+    Ok(Box::new(move |frame| {
+        // The strategies give normals and depths, so this must give as much.
+        let near = search.within(recording.points(frame), cutoff);
+        let found = near.and_then(|mut near| near.pairs_with_offsets().map(|_| ()));
+        found.map_err(|error| recording.refusal(frame, &error))?;
+        Ok(search.stats().into())
+    }))
+}
+
 struct Replay<'a> {
-    recording: &'a Recording,
-    frame: usize,
-    detectors: Vec<Detector>,
+    /// From the current one on.
+    frames: &'a [Frame],
+    engines: Vec<Replayer<'a>>,
 }
 
 impl Workload for Replay<'_> {
     fn advance(&mut self) {
-        self.frame += 1;
+        self.frames = &self.frames[1..];
     }
 
-    fn detect(&mut self, engine: usize) -> Result<FrameStats, Failure> {
-        let detector = &mut self.detectors[engine];
-        self.recording.contacts(&self.recording.frames[self.frame], detector)?;
-        Ok(detector.stats())
+    fn detect(&mut self, engine: usize) -> Result<Work, Failure> {
+        self.engines[engine](&self.frames[0])
     }
 }

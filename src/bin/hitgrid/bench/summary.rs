@@ -8,7 +8,7 @@ use super::measure::Timing;
 pub fn json(timings: &[Timing]) -> String {
     let object = |timing: &Timing| {
         json!({
-            "strategy": timing.strategy.name(),
+            "strategy": timing.method.name(),
             "simd": timing.simd.name(),
             "threads": rayon::current_num_threads(),
             "bodies": timing.bodies,
@@ -36,7 +36,7 @@ pub fn table(timings: &[Timing]) -> String {
         let [frame, p99, broad, narrow] =
             [frame_ms, frame_p99_ms, broad_ms, narrow_ms].map(milliseconds);
         let cells = [frame, p99, broad, narrow, grouped(candidates), grouped(contacts)];
-        text += &line(timing.strategy.name(), cells);
+        text += &line(timing.method.name(), cells);
     }
     text
 }

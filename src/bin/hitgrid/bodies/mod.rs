@@ -1,4 +1,4 @@
-//! A file of bodies, sorted by frame and id and ready for the detector.
+//! A file of bodies, sorted by frame and id and ready for a search.
 
 mod frames;
 mod labels;
@@ -37,6 +37,7 @@ impl Frame {
 #[derive(Debug)]
 pub struct Recording {
     pub file: String,
+    pub options: Options,
     pub frames: Vec<Frame>,
     /// Absent if the file has no `frame` column.
     pub frame_labels: Option<Labels>,
@@ -89,6 +90,7 @@ impl Recording {
         let columns = rows.columns.into_iter().zip(origins).map(narrowed).collect();
         Ok(Self {
             file: rows.file,
+            options: options.clone(),
             frames,
             frame_labels,
             id_labels,
@@ -116,6 +118,11 @@ impl Recording {
             3 => Columns::Circles(std::array::from_fn(column)),
             _ => Columns::Boxes(std::array::from_fn(column)),
         }
+    }
+
+    /// A frame's coordinates on each axis. Only a file that was read for `--within` has them.
+    pub fn points<const D: usize>(&self, frame: &Frame) -> [&[f64]; D] {
+        std::array::from_fn(|axis| &self.points[axis][frame.rows.clone()])
     }
 
     pub fn busiest_frame(&self) -> Option<&Frame> {
@@ -147,6 +154,7 @@ impl Recording {
         let frames = frames.iter().map(kept).collect();
         Self {
             file: self.file.clone(),
+            options: self.options.clone(),
             frames,
             frame_labels: None,
             id_labels: Labels::default(),
@@ -158,7 +166,7 @@ impl Recording {
         }
     }
 
-    fn refusal(&self, frame: &Frame, error: &hitgrid::Error) -> Failure {
+    pub fn refusal(&self, frame: &Frame, error: &hitgrid::Error) -> Failure {
         let place = self.place(frame);
         let advice = match error {
             hitgrid::Error::TooManyPairs { .. } => {

@@ -40,9 +40,13 @@ impl Options {
 
     /// Refuses options that do not go together.
     pub fn check(&self) -> Result<(), Failure> {
+        let is_short = |range: &Range<f64>| self.within > Some((range.end - range.start) / 2.0);
         let cause = match (self.is_3d, self.wrap.len()) {
             (true, _) if self.within.is_none() => {
                 "--3d needs --within: only points have three dimensions"
+            }
+            _ if self.periods().iter().flatten().any(is_short) => {
+                "--within can be at most half of each range of --wrap"
             }
             (_, 0) | (false, 2) | (true, 3) => return Ok(()),
             (false, _) => "--wrap takes two ranges, or three with --3d; - leaves an axis open",

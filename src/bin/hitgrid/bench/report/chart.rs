@@ -2,21 +2,21 @@
 
 use std::error::Error;
 
-use hitgrid::Strategy;
 use plotters::prelude::*;
 
 use crate::bench::figures::grouped;
 use crate::bench::measure::Timing;
+use crate::bench::method::Method;
 use crate::failure::Failure;
 
 const SIZE: (u32, u32) = (900, 420);
 /// A logarithmic axis has no place for a time of zero.
 const LEAST_MS: f64 = 1e-6;
 
-/// An SVG element with a line for each strategy, on logarithmic axes.
-pub fn time_against_bodies(strategies: &[Strategy], timings: &[Timing]) -> Result<String, Failure> {
+/// An SVG element with a line for each method, on logarithmic axes.
+pub fn time_against_bodies(methods: &[Method], timings: &[Timing]) -> Result<String, Failure> {
     let mut svg = String::new();
-    draw(&mut svg, strategies, timings)
+    draw(&mut svg, methods, timings)
         .map_err(|error| Failure::Data(format!("cannot draw the report's chart: {error}")))?;
     Ok(svg)
 }
@@ -31,11 +31,7 @@ fn axis(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
     10f64.powf(least.log10().floor())..most * 2.0
 }
 
-fn draw(
-    svg: &mut String,
-    strategies: &[Strategy],
-    timings: &[Timing],
-) -> Result<(), Box<dyn Error>> {
+fn draw(svg: &mut String, methods: &[Method], timings: &[Timing]) -> Result<(), Box<dyn Error>> {
     let area = SVGBackend::with_string(svg, SIZE).into_drawing_area();
     let points = || timings.iter().map(point);
     let (bodies, times) = (axis(points().map(|p| p.0)), axis(points().map(|p| p.1)));
@@ -53,13 +49,13 @@ fn draw(
         .x_label_formatter(&|bodies| grouped(bodies.round() as usize))
         .y_label_formatter(&|&ms| (ms as f32).to_string())
         .draw()?;
-    for &strategy in strategies {
-        let [red, green, blue] = super::color(strategy);
+    for &method in methods {
+        let [red, green, blue] = super::color(method);
         let style = RGBColor(red, green, blue).filled().stroke_width(2);
-        let own = timings.iter().filter(|timing| timing.strategy == strategy).map(point);
+        let own = timings.iter().filter(|timing| timing.method == method).map(point);
         chart
             .draw_series(LineSeries::new(own, style).point_size(3))?
-            .label(strategy.name())
+            .label(method.name())
             .legend(move |(x, y)| PathElement::new([(x, y), (x + 20, y)], style));
     }
     chart

@@ -8,6 +8,7 @@ mod thumbnail;
 use hitgrid::Strategy;
 
 use super::measure::{Timing, measure};
+use super::method::Method;
 use super::subject::{Extent, Subject};
 use crate::bodies::Recording;
 use crate::engine::Engine;
@@ -18,7 +19,7 @@ const SIZES: u32 = 5;
 /// The most frames that the report runs for a size or a scene that was not asked for by name.
 const EXTRA_FRAMES: usize = 30;
 
-/// A scene or recording, and how each strategy did on it.
+/// A scene or recording, and how each method did on it.
 pub struct Trial<'a> {
     pub subject: Subject<'a>,
     pub timings: Vec<Timing>,
@@ -26,15 +27,15 @@ pub struct Trial<'a> {
 
 /// Times the main subject at smaller sizes and the other subjects as they are, and lays out all.
 pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, Failure> {
-    let strategies: Vec<Strategy> = main.timings.iter().map(|timing| timing.strategy).collect();
+    let methods: Vec<Method> = main.timings.iter().map(|timing| timing.method).collect();
     let mut by_size = Vec::new();
     for bodies in (1..SIZES).rev().map(|step| main.subject.bodies() >> (2 * step)) {
         by_size.extend(match main.subject {
             _ if bodies == 0 => continue,
             Subject::Recording(recording) => {
-                measure(Subject::Recording(&slice(recording, bodies)), &strategies, engine)?
+                measure(Subject::Recording(&slice(recording, bodies)), &methods, engine)?
             }
-            scene => measure(shortened(scene, bodies), &strategies, engine)?,
+            scene => measure(shortened(scene, bodies), &methods, engine)?,
         });
     }
     by_size.extend(&main.timings);
@@ -42,9 +43,9 @@ pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, 
     let mut trials = vec![main];
     for &subject in others {
         let subject = shortened(subject, subject.bodies());
-        trials.push(Trial { subject, timings: measure(subject, &strategies, engine)? });
+        trials.push(Trial { subject, timings: measure(subject, &methods, engine)? });
     }
-    page::render(&trials, &chart::time_against_bodies(&strategies, &by_size)?)
+    page::render(&trials, &chart::time_against_bodies(&methods, &by_size)?)
 }
 
 fn shortened(subject: Subject, bodies: usize) -> Subject {
@@ -64,13 +65,14 @@ fn slice(recording: &Recording, bodies: usize) -> Recording {
         .subset(&around.collect::<Vec<_>>(), |columns, body| columns.as_slice()[0][body] <= cut)
 }
 
-/// Each strategy keeps its color throughout the page.
-fn color(strategy: Strategy) -> [u8; 3] {
-    match strategy {
-        Strategy::Auto => [0xD5, 0x5E, 0x00],
-        Strategy::Grid => [0x00, 0x72, 0xB2],
-        Strategy::Quadtree => [0x00, 0x9E, 0x73],
-        Strategy::RTree => [0xCC, 0x79, 0xA7],
+/// Each method keeps its color throughout the page.
+fn color(method: Method) -> [u8; 3] {
+    match method.strategy() {
+        None => [0x5F, 0x3D, 0xC4],
+        Some(Strategy::Auto) => [0xD5, 0x5E, 0x00],
+        Some(Strategy::Grid) => [0x00, 0x72, 0xB2],
+        Some(Strategy::Quadtree) => [0x00, 0x9E, 0x73],
+        Some(Strategy::RTree) => [0xCC, 0x79, 0xA7],
         _ => [0x66, 0x66, 0x66],
     }
 }

@@ -5,6 +5,7 @@ use super::{Trial, advice};
 use crate::bench::figures::{grouped, milliseconds};
 use crate::bench::machine;
 use crate::bench::measure::Timing;
+use crate::bench::method::Method;
 use crate::bench::subject::Subject;
 use crate::bench::summary::conditions;
 use crate::failure::Failure;
@@ -15,7 +16,9 @@ const STYLE: &str = include_str!("style.css");
 pub fn render(trials: &[Trial], chart: &str) -> Result<String, Failure> {
     let main = &trials[0];
     let name = escaped(main.subject.name());
-    let (strategy, reason) = advice::pick(&main.timings);
+    let (pick, reason) = advice::pick(&main.timings);
+    let pick = if pick == Method::Points { "the point search" } else { pick.name() };
+    let about_points = about_points(main.subject);
     let (machine, conditions) = (escaped(&machine::describe()), conditions(&main.timings[0]));
     let version = env!("CARGO_PKG_VERSION");
     let build = if cfg!(debug_assertions) { "a <b>debug build</b>, far slower than" } else { "" };
@@ -37,10 +40,10 @@ pub fn render(trials: &[Trial], chart: &str) -> Result<String, Failure> {
 </head>
 <body>
 <h1>hitgrid benchmark</h1>
-<p class="advice">For {name}, pick <b>{strategy}</b>. {reason}</p>
+<p class="advice">For {name}, pick <b>{pick}</b>. {reason}</p>
 <p>Machine: {machine}.<br>hitgrid {version}, {build} a release build; {conditions}.</p>
 <p class="quiet">A frame runs from handing over the positions to having every contact. Times are in
-milliseconds, and are medians over the frames after the first.</p>
+milliseconds, and are medians over the frames after the first.{about_points}</p>
 <h2>Frame time against body count</h2>
 <p class="quiet">On {name}. {smaller} Both axes are logarithmic.</p>
 {chart}
@@ -59,6 +62,21 @@ milliseconds, and are medians over the frames after the first.</p>
     ))
 }
 
+fn about_points(subject: Subject) -> String {
+    let Subject::Recording(recording) = subject else { return String::new() };
+    let Some(cutoff) = recording.options.within else { return String::new() };
+    let strategies = if recording.options.is_3d {
+        "The strategies work only in 2D.".into()
+    } else {
+        format!("The strategies run on circles of radius {}, in 32-bit floats.", cutoff / 2.0)
+    };
+    format!(
+        "\n<b>points</b> is the point search, which lists the pairs less than {cutoff} apart with \
+         their offsets, in 64-bit floats. Its broad phase is its sort, and its narrow phase is its \
+         search. {strategies}"
+    )
+}
+
 fn swatch(class: &str) -> String {
     format!(r#"<span class="bar {class}" style="width:10px"></span>"#)
 }
@@ -73,15 +91,14 @@ fn slowest(timings: &[Timing]) -> f64 {
 
 fn by_scene(trials: &[Trial]) -> String {
     let mut html = String::from(r#"<table class="by-scene"><tr><th>scene</th>"#);
-    html.extend(trials[0].timings.iter().map(|timing| format!("<th>{}</th>", timing.strategy)));
+    html.extend(trials[0].timings.iter().map(|timing| format!("<th>{}</th>", timing.method)));
     html += "<th>pick</th></tr>\n";
     for Trial { subject, timings } in trials {
         html += &format!("<tr><td>{}</td>", escaped(subject.name()));
         for timing in timings {
-            let [red, green, blue] = super::color(timing.strategy);
+            let [red, green, blue] = super::color(timing.method);
             let width = percent(0.4 * timing.frame_ms, slowest(timings));
-            let tag =
-                if timing.strategy == advice::fastest(timings).strategy { "b" } else { "span" };
+            let tag = if timing.method == advice::fastest(timings).method { "b" } else { "span" };
             html += &format!(
                 r#"<td><span class="bar" style="width:{width};background:rgb({red},{green},{blue})"></span> <{tag}>{}</{tag}></td>"#,
                 milliseconds(timing.frame_ms)
@@ -105,8 +122,8 @@ fn details(Trial { subject, timings }: &Trial) -> Result<String, Failure> {
     let headings = ["median", "99th percentile", "broad", "narrow"];
     html.extend(headings.map(|heading| format!(r#"<th class="number">{heading}</th>"#)));
     html += "<th>phases</th></tr>\n";
-    for &Timing { strategy, frame_ms, frame_p99_ms, broad_ms, narrow_ms, .. } in timings {
-        html += &format!("<tr><td>{strategy}</td>");
+    for &Timing { method, frame_ms, frame_p99_ms, broad_ms, narrow_ms, .. } in timings {
+        html += &format!("<tr><td>{method}</td>");
         let times = [frame_ms, frame_p99_ms, broad_ms, narrow_ms].map(milliseconds);
         html.extend(times.map(|time| format!(r#"<td class="number">{time}</td>"#)));
         html += r#"<td class="phases">"#;

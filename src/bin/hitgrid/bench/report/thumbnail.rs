@@ -50,11 +50,19 @@ pub fn thumbnail(subject: Subject) -> Result<(String, String), Failure> {
             let sample = recording.subset(&[frame], |_, body| body % step == 0);
             let columns = sample.columns(&sample.frames[0]);
             let mut detector = Detector::default();
-            let contacts = sample.contacts(&sample.frames[0], &mut detector)?;
+            let (contacts, side) = if recording.options.is_3d {
+                (&[][..], ", seen along z")
+            } else {
+                (sample.contacts(&sample.frames[0], &mut detector)?, "")
+            };
             let (drawn, all) = (grouped(columns.len()), grouped(frame.len()));
-            Ok(paint(columns, format!("{drawn} of the busiest frame's {all} bodies"), |painter| {
-                painter.bodies(columns.into(), contacts);
-            }))
+            Ok(paint(
+                columns,
+                format!("{drawn} of the busiest frame's {all} bodies{side}"),
+                |painter| {
+                    painter.bodies(columns.into(), contacts);
+                },
+            ))
         }
     }
 }
