@@ -28,7 +28,7 @@ pub struct Trial<'a> {
 /// Times the main subject at smaller sizes and the other subjects as they are, and lays out all.
 pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, Failure> {
     let methods: Vec<Method> = main.timings.iter().map(|timing| timing.method).collect();
-    let mut by_size = Vec::new();
+    let mut by_size: Vec<Timing> = Vec::new();
     for bodies in (1..SIZES).rev().map(|step| main.subject.bodies() >> (2 * step)) {
         by_size.extend(match main.subject {
             _ if bodies == 0 => continue,
@@ -39,6 +39,10 @@ pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, 
         });
     }
     by_size.extend(&main.timings);
+    // Cuts through one plane of a lattice keep the same number of bodies. The last stands for all.
+    let sizes = by_size.chunk_by(|a, b| a.bodies == b.bodies);
+    let by_size: Vec<_> =
+        sizes.flat_map(|same| same[same.len() - methods.len()..].to_vec()).collect();
 
     let mut trials = vec![main];
     for &subject in others {
