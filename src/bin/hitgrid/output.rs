@@ -1,9 +1,10 @@
 //! Output that an error does not leave half written.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
 
 use crate::failure::Failure;
 
@@ -24,33 +25,38 @@ impl OutputFile {
         }
         // Following links writes to the file that they name, and leaves them in place.
         let file = Self(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
-        if input.and_then(|input| fs::canonicalize(input).ok()).as_ref() == Some(&file.0) {
+        if input.is_some_and(|input| file.is(input)) {
             return Err(Failure::Usage(format!("{} is also the input file", path.display())));
         }
         if file.0.is_dir() {
             return Err(file.failure(io::ErrorKind::IsADirectory.into()));
         }
         if !file.is_device() {
-            let draft = file.draft();
-            let tried = File::create_new(&draft).and_then(|_| fs::remove_file(&draft));
-            tried.map_err(|error| file.failure(error))?;
+            file.draft().map_err(|error| file.failure(error))?;
         }
         Ok(file)
     }
 
-    /// Writes a draft beside the file, then renames it.
+    /// Writes a draft beside the file, with the file's permissions, then renames it.
     pub fn write(self, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
-        if self.is_device() {
-            return fs::write(&self.0, contents).map_err(|error| self.failure(error));
+        let replace = || {
+            let mut draft = self.draft()?;
+            if let Ok(old) = fs::metadata(&self.0) {
+                draft.as_file().set_permissions(old.permissions())?;
+            }
+            draft.write_all(contents.as_ref())?;
+            Ok(draft.persist(&self.0).map(drop)?)
+        };
+        let written = if self.is_device() { fs::write(&self.0, &contents) } else { replace() };
+        written.map_err(|error| self.failure(error))
+    }
+
+    fn is(&self, input: &Path) -> bool {
+        if input == "-" {
+            is_standard_input(&self.0).unwrap_or(false)
+        } else {
+            fs::canonicalize(input).is_ok_and(|input| input == self.0)
         }
-        let draft = self.draft();
-        let mut file = File::create_new(&draft).map_err(|error| self.failure(error))?;
-        let written = file.write_all(contents.as_ref());
-        drop(file);
-        written.and_then(|()| fs::rename(&draft, &self.0)).map_err(|error| {
-            let _ = fs::remove_file(&draft);
-            self.failure(error)
-        })
     }
 
     /// A device or a pipe must be written to, not replaced.
@@ -58,15 +64,30 @@ impl OutputFile {
         fs::metadata(&self.0).is_ok_and(|metadata| !metadata.is_file())
     }
 
-    fn draft(&self) -> PathBuf {
-        let mut name = OsString::from(&self.0);
-        name.push(format!(".{}.part", std::process::id()));
-        name.into()
+    fn draft(&self) -> io::Result<NamedTempFile> {
+        // `File` gives the usual permissions, where `tempfile` would let only the owner read.
+        let folder = self.0.parent().unwrap_or(&self.0);
+        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
     }
 
     fn failure(&self, error: io::Error) -> Failure {
         Failure::in_file(self.0.display(), format_args!("cannot write: {error}"))
     }
+}
+
+/// Whether the shell has redirected this file to standard input.
+#[cfg(unix)]
+fn is_standard_input(path: &Path) -> io::Result<bool> {
+    use std::os::{fd::AsFd, unix::fs::MetadataExt};
+    let input = File::from(io::stdin().as_fd().try_clone_to_owned()?).metadata()?;
+    let file = fs::metadata(path)?;
+    Ok(file.is_file() && (file.dev(), file.ino()) == (input.dev(), input.ino()))
+}
+
+/// Elsewhere, the standard library cannot tell which file a handle is.
+#[cfg(not(unix))]
+fn is_standard_input(_: &Path) -> io::Result<bool> {
+    Ok(false)
 }
 
 /// Buffered standard output. What it still holds when dropped is discarded.
