@@ -1,4 +1,4 @@
-//! Fast 2D collision detection, for thousands to millions of moving bodies.
+//! Fast 2D collision detection, and neighbor search in 2D and 3D, for thousands to millions of moving bodies.
 //!
 //! The engine detects and moves. It has no masses, joints or solver: the caller owns the dynamics.
 //!
@@ -52,7 +52,7 @@
 //!
 //! # The rules of geometry
 //!
-//! - Coordinates are `f32`, and nothing assumes which way is up. A point goes in as a [`Vec2`], an
+//! - Shapes and worlds are 2D and `f32`, and nothing assumes which way is up. A point goes in as a [`Vec2`], an
 //!   array or a tuple.
 //! - Touching is not overlapping, and there is no skin: a body 16 wide passes a gap 16 wide.
 //! - A contact's normal points from `a` to `b`, and moving `b` by `normal * depth` is its shortest

@@ -8,6 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x8, u32x8};
 
 use super::candidates::Candidates;
+use super::columns;
 use super::cutoff::{Cutoff, with_gauge};
 use super::real::{Real, WIDTH, lane_bits};
 use crate::scratch::room;
@@ -15,6 +16,8 @@ use crate::simd::{Isa, dispatch};
 
 /// One pass over the keys finds this many more of the least, in registers.
 const KEYS_PER_PASS: usize = 6;
+/// The network takes time for each place, and among more places than this most lanes have a near-tie.
+const MOST_RANKED: usize = 96;
 /// The key of a candidate that is no pair.
 const NO_PAIR: u32 = u32::MAX;
 /// Fewer bits for the number would leave bits of the square that rounding has made meaningless.
@@ -45,6 +48,10 @@ impl Ranking {
         candidates: &Candidates<T, D>,
         k: usize,
     ) -> Verdicts {
+        if k > MOST_RANKED {
+            let counts = columns::count(isa, cutoff, candidates).map(|count| count.min(k as u32));
+            return Verdicts { counts, doubtful: u8::MAX };
+        }
         let number_bits = candidates.len.next_power_of_two().ilog2().max(LEAST_NUMBER_BITS);
         self.number_mask = (1 << number_bits) - 1;
         let keys = &mut room(&mut self.keys, candidates.len.max(256))[..candidates.len];
