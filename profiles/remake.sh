@@ -29,7 +29,7 @@ check_tracy_program() {
 }
 
 build() {
-    cargo build --manifest-path "$here/../Cargo.toml" --locked --bin hitgrid --features tracy \
+    cargo build --manifest-path "$here/../Cargo.toml" --locked "$@" --features tracy \
         --profile "${PROFILE:-release}" --message-format json-render-diagnostics |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
@@ -38,28 +38,33 @@ frame_ms() {
     awk 'END { print $2 }'
 }
 
-capture() {
-    local scene=$1 strategy=$2 file=$draft/$1-$2
-    local run=(timeout $MOST_SECONDS "$hitgrid" bench --scene "$scene" --strategy "$strategy"
-        --bodies $BODIES --frames $FRAMES --threads 1)
-    "${run[@]}" --tracy > "$draft/bench.log" 2>&1 &
+# Runs a command with --tracy, and writes NAME.tracy and its CSVs. ZONE must occur in every frame.
+record() {
+    local name=$1 zone=$2 file=$draft/$1
+    shift 2
+    timeout $MOST_SECONDS "$@" --tracy > "$draft/bench.log" 2>&1 &
     bench=$!
     timeout $MOST_SECONDS tracy-capture -a 127.0.0.1 -p "$TRACY_PORT" -o "$file.tracy" \
         > "$draft/capture.log" 2>&1 ||
         fail "tracy-capture failed or timed out: $(tail -n 3 "$draft/capture.log" "$draft/bench.log")"
-    wait "$bench" || fail "hitgrid failed or timed out: $(cat "$draft/bench.log")"
+    wait "$bench" || fail "$name failed or timed out: $(cat "$draft/bench.log")"
     bench=
-    echo "  median frame: $(frame_ms < "$draft/bench.log") ms while recording," \
-        "$("${run[@]}" 2> /dev/null | frame_ms) ms with no viewer" >&2
 
     timeout $MOST_SECONDS tracy-csvexport "$file.tracy" > "$file.csv" &&
         timeout $MOST_SECONDS tracy-csvexport -e "$file.tracy" > "$file.self.csv" ||
-        fail "tracy-csvexport cannot read $scene-$strategy.tracy"
+        fail "tracy-csvexport cannot read $name.tracy"
     local frames
-    frames=$(awk -F, '$1 == "frame" { count += $6 } END { print count + 0 }' "$file.csv")
-    ((frames == FRAMES)) || fail "$scene-$strategy.tracy has $frames frames of $FRAMES"
-    (($(wc -c < "$file.tracy") < MOST_BYTES)) || fail "$scene-$strategy.tracy is over 1 MB"
-    charted+=("$file.self.csv")
+    frames=$(awk -F, -v zone="$zone" '$1 == zone { count += $6 } END { print count + 0 }' "$file.csv")
+    ((frames >= FRAMES)) || fail "$name.tracy has $frames frames of $FRAMES"
+    (($(wc -c < "$file.tracy") < MOST_BYTES)) || fail "$name.tracy is over 1 MB"
+}
+
+capture() {
+    local run=("$hitgrid" bench --scene "$1" --strategy "$2" --bodies $BODIES --frames $FRAMES --threads 1)
+    record "$1-$2" frame "${run[@]}"
+    echo "  median frame: $(frame_ms < "$draft/bench.log") ms while recording," \
+        "$(timeout $MOST_SECONDS "${run[@]}" 2> /dev/null | frame_ms) ms with no viewer" >&2
+    charted+=("$draft/$1-$2.self.csv")
 }
 
 for program in cargo timeout awk; do
@@ -70,7 +75,8 @@ check_tracy_program tracy-csvexport
 grep -A1 '^name = "tracy-client-sys"' "$here/../Cargo.lock" | grep -qF "\"$CLIENT_SYS_VERSION\"" ||
     fail "Tracy $TRACY_VERSION needs: cargo update tracy-client-sys --precise $CLIENT_SYS_VERSION"
 
-hitgrid=$(build)
+hitgrid=$(build --bin hitgrid)
+fluid=$(build --example fluid)
 draft=$(mktemp -d)
 bench=
 charted=()
@@ -82,6 +88,8 @@ for scene in "${SCENES[@]}"; do
         capture "$scene" "$strategy"
     done
 done
+echo "capturing the fluid" >&2
+record fluid "point index" env RAYON_NUM_THREADS=1 "$fluid" $BODIES $FRAMES "$draft/fluid.picture"
 LC_ALL=C awk -v bodies=$BODIES -f "$here/chart.awk" "${charted[@]}" > "$draft/phases.svg"
 mkdir -p "$out"
 mv "$draft"/*.{tracy,csv,svg} "$out"
