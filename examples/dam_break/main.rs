@@ -137,5 +137,5 @@ fn each_check_can_fail() {
     };
     assert!(failure(|water| water.ys[0] = -1.0).contains("left the tank"));
     assert!(failure(|water| water.xs.iter_mut().for_each(|x| *x *= 0.8)).contains("density"));
-    assert!(failure(|water| water.xs.iter_mut().for_each(|x| *x += 1.0)).contains("front"));
+    assert!(failure(|water| water.xs[0] = 3.0).contains("front"));
 }

@@ -13,8 +13,8 @@ const ROUNDS: usize = 7;
 /// A turn is timed as a whole, since a median of single steps would hide a skin's rebuilds.
 const STEPS_PER_TURN: usize = 30;
 const SKIN: f32 = 0.1 * CUTOFF;
-/// The most that two methods' forces may differ by, relative to their root mean square.
-const FORCE_TOLERANCE: f64 = 2e-4;
+/// The most that two methods' forces may differ by, as a root mean square. A usual force is about 10.
+const FORCE_TOLERANCE: f64 = 2e-3;
 
 enum Method {
     CellList(PointCells<2>),
@@ -52,16 +52,15 @@ impl Contender {
     pub fn check_forces(&mut self, fluid: &Fluid) -> Outcome<()> {
         let mut forces = vec![[0.0; 2]; fluid.xs.len()];
         self.pool.install(|| self.method.find_forces([&fluid.xs, &fluid.ys], &mut forces))?;
-        let (mut error, mut size) = (0.0, 0.0);
+        let mut error = 0.0;
         for (&found, &held) in forces.as_flattened().iter().zip(fluid.forces.as_flattened()) {
             error += f64::from(found - held).powi(2);
-            size += f64::from(held).powi(2);
         }
-        let difference = (error / size).sqrt();
+        let difference = (error / forces.len() as f64).sqrt();
         if difference < FORCE_TOLERANCE {
             return Ok(());
         }
-        Err(format!("{}: the forces differ by {difference:.1e} of their size", self.name).into())
+        Err(format!("{}: the forces differ by {difference:.1e}", self.name).into())
     }
 
     fn take_turn(&mut self, mut fluid: Fluid) -> Result<(), Error> {

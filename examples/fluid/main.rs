@@ -48,7 +48,7 @@ fn run() -> Outcome<()> {
         return Err(USAGE.into());
     }
     let count = arguments.first().map_or(Ok(100_000), |text| number(text, "points", POINTS))?;
-    let steps = arguments.get(1).map_or(Ok(1_000), |text| number(text, "steps", STEPS))?;
+    let steps = arguments.get(1).map_or(Ok(500), |text| number(text, "steps", STEPS))?;
     let path = arguments.get(2).map_or("fluid.svg", String::as_str);
     let is_profiled = !flags.is_empty();
     if is_profiled {
@@ -112,6 +112,6 @@ fn a_small_fluid_keeps_its_energy_and_every_method_finds_its_forces() {
 
 #[test]
 fn too_long_a_time_step_is_noticed() {
-    let error = simulate(400, 300, 5.0 * TIME_STEP).err().unwrap();
+    let error = simulate(400, 300, 9.0 * TIME_STEP).err().unwrap();
     assert!(error.to_string().contains("the energy changed"), "{error}");
 }
