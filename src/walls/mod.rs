@@ -147,7 +147,8 @@ impl Walls {
         self.pose
     }
 
-    /// Moves and turns all the walls together. Nothing is rebuilt.
+    /// Turns all the walls about the origin of their coordinates, and then moves them. Nothing is
+    /// rebuilt.
     ///
     /// # Errors
     /// If the pose breaks the rules of geometry.
