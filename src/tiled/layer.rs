@@ -56,7 +56,8 @@ impl Layer<TileLayer> {
     }
 
     /// The column and row that Tiled shows for a cell of [`Self::tiles`], such as the one in a
-    /// hit. It also undoes [`Loader::recenter`](super::Loader::recenter).
+    /// hit. It also undoes [`Loader::recenter`](super::Loader::recenter). In a map that is not
+    /// orthogonal, the cell at a point may keep a neighbor of the tile that covers the point.
     ///
     /// ```
     /// use hitgrid::tiled::Loader;
