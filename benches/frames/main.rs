@@ -2,6 +2,7 @@
 //!
 //!     cargo bench --bench frames -- uniform/.*/100000$
 
+#[allow(dead_code, reason = "the silo of the other benchmark uses more of the cell list")]
 #[path = "../peers/mod.rs"]
 mod peers;
 

@@ -2,6 +2,7 @@
 //! candidates. Both benchmarks include this module.
 
 mod broccoli;
+pub mod cell_list;
 mod hash_grid;
 pub mod parry;
 pub mod rstar;
@@ -17,6 +18,7 @@ pub type Engine = Box<dyn FnMut(&Scene) -> usize>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Peer {
+    CellList,
     HashGrid,
     Parry,
     Broccoli,
@@ -24,10 +26,11 @@ pub enum Peer {
 }
 
 impl Peer {
-    pub const ALL: [Self; 4] = [Self::HashGrid, Self::Parry, Self::Broccoli, Self::Rstar];
+    pub const ALL: [Self; 5] = [Self::CellList, Self::HashGrid, Self::Parry, Self::Broccoli, Self::Rstar];
 
     pub fn name(self) -> &'static str {
         match self {
+            Self::CellList => "cell list",
             Self::HashGrid => "hash grid",
             Self::Parry => "parry",
             Self::Broccoli => "broccoli",
@@ -35,13 +38,27 @@ impl Peer {
         }
     }
 
-    /// broccoli takes quadratic time on bodies in a line, which is too long to wait for.
+    /// Why this peer is left out of a scene, if it is.
+    pub fn reason_not_to_run(self, scene: SceneKind) -> Option<&'static str> {
+        use SceneKind::{Bullets, Far, Giants, Islands, Line, Mixed, Shaft, Thin};
+        match (self, scene) {
+            // Its cells are as wide as the largest body, and no more than a few for each body. Here
+            // that puts thousands of bodies into one cell.
+            (Self::CellList, Islands | Mixed | Far | Giants) => Some("quadratic"),
+            (Self::CellList, Thin) => Some("circles only"),
+            (Self::CellList, Bullets) => Some("one set only"),
+            (Self::Broccoli, Line | Shaft) => Some("quadratic"),
+            _ => None,
+        }
+    }
+
     pub fn can_run(self, scene: SceneKind) -> bool {
-        !matches!((self, scene), (Self::Broccoli, SceneKind::Line | SceneKind::Shaft))
+        self.reason_not_to_run(scene).is_none()
     }
 
     pub fn engine(self, scene: SceneKind) -> Engine {
         match self {
+            Self::CellList => cell_list(),
             Self::HashGrid => engine(hash_grid::HashGrid::for_scene(scene)),
             Self::Parry => engine(parry::Parry::for_scene(scene)),
             Self::Broccoli => engine(broccoli::Broccoli::default()),
@@ -58,6 +75,17 @@ pub fn hitgrid(strategy: Strategy) -> Engine {
 
 pub fn count_contacts(scene: &Scene, detector: &mut Detector) -> usize {
     std::hint::black_box(scene.contacts(detector).expect("scenes are valid")).len()
+}
+
+/// The cell list has no separate broad phase: it tests the circles in its inner loop.
+fn cell_list() -> Engine {
+    let mut list = cell_list::CellList::default();
+    Box::new(move |scene| {
+        let Columns::Circles([xs, ys, radii]) = scene.columns() else {
+            unreachable!("it is not run on boxes")
+        };
+        std::hint::black_box(list.contacts(xs, ys, radii)).len()
+    })
 }
 
 /// A peer's broad phase. It reports each pair with overlapping bounds once.

@@ -3,15 +3,30 @@
 use hitgrid::scenes::SceneKind;
 use parry2d::bounding_volume::Aabb;
 use parry2d::math::Vector;
-use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhWorkspace};
+use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhWorkspace};
 
 use super::{Bounds, Index, Set};
+
+/// Change detection needs a margin above zero. A wider one only adds candidates.
+const CHANGE_MARGIN: f32 = 0.01;
 
 pub struct Parry {
     tree: Bvh,
     workspace: BvhWorkspace,
-    /// Updating in place is faster, unless the bodies keep no relation to last frame's tree.
-    always_rebuild: bool,
+    upkeep: Upkeep,
+    /// With change detection: which leaves changed in this frame, and all the overlapping leaves.
+    has_changed: Vec<bool>,
+    pairs: Vec<[u32; 2]>,
+}
+
+/// How the tree follows the bodies. Each scene gets the way that is fastest on it.
+#[derive(Clone, Copy, PartialEq)]
+enum Upkeep {
+    Refit,
+    /// For bodies that keep no relation to last frame's tree.
+    Rebuild,
+    /// For bodies that mostly rest: only the changed parts of the tree are walked.
+    DetectChanges,
 }
 
 pub fn aabb([min_x, min_y, max_x, max_y]: Bounds) -> Aabb {
@@ -25,12 +40,17 @@ pub fn build(set: impl Set) -> Bvh {
 
 impl Parry {
     pub fn for_scene(scene: SceneKind) -> Self {
-        let always_rebuild = scene == SceneKind::Teleport;
-        Self { tree: Bvh::new(), workspace: BvhWorkspace::default(), always_rebuild }
+        let upkeep = match scene {
+            SceneKind::Teleport => Upkeep::Rebuild,
+            SceneKind::Resting => Upkeep::DetectChanges,
+            _ => Upkeep::Refit,
+        };
+        let (workspace, has_changed, pairs) = Default::default();
+        Self { tree: Bvh::new(), workspace, upkeep, has_changed, pairs }
     }
 
     fn update(&mut self, set: impl Set) {
-        if self.always_rebuild || self.tree.is_empty() {
+        if self.upkeep == Upkeep::Rebuild || self.tree.is_empty() {
             self.tree = build(set);
             return;
         }
@@ -40,10 +60,33 @@ impl Parry {
         self.tree.optimize_incremental(&mut self.workspace);
         self.tree.refit(&mut self.workspace);
     }
+
+    /// The walk reports only pairs with a changed leaf, so the others are kept from the last frame.
+    fn update_pairs(&mut self, set: impl Set) {
+        let Self { tree, workspace, has_changed, pairs, .. } = self;
+        if tree.is_empty() {
+            *tree = build(set);
+            tree.refit(workspace);
+            return tree.traverse_bvtt_single_tree::<false>(workspace, &mut |a, b| pairs.push([a, b]));
+        }
+        has_changed.clear();
+        has_changed.extend(set.all_bounds().map(|(body, bounds)| {
+            tree.insert_or_update_partially(aabb(bounds), body, CHANGE_MARGIN)
+                != BvhLeafUpdateStatus::Unchanged
+        }));
+        tree.optimize_incremental(workspace);
+        tree.refit(workspace);
+        pairs.retain(|&[a, b]| !(has_changed[a as usize] | has_changed[b as usize]));
+        tree.traverse_bvtt_single_tree::<true>(workspace, &mut |a, b| pairs.push([a, b]));
+    }
 }
 
 impl Index for Parry {
     fn pairs(&mut self, set: impl Set, mut found: impl FnMut(u32, u32)) {
+        if self.upkeep == Upkeep::DetectChanges {
+            self.update_pairs(set);
+            return self.pairs.iter().for_each(|&[a, b]| found(a, b));
+        }
         self.update(set);
         self.tree.traverse_bvtt_single_tree::<false>(&mut self.workspace, &mut found);
     }

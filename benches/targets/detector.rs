@@ -1,7 +1,7 @@
 //! The targets for `Detector`.
 
 use hitgrid::scenes::{Scene, SceneKind};
-use hitgrid::{Detector, SimdLevel, Strategy};
+use hitgrid::{Detector, SimdLevel, Strategy, Wrap};
 
 use crate::figures::{grouped, milliseconds};
 use crate::peers::{self, Peer};
@@ -15,7 +15,7 @@ pub const SEED: u64 = 1;
 const BULLETS: usize = 50_000;
 const STRATEGIES: [Strategy; 4] =
     [Strategy::Auto, Strategy::Grid, Strategy::Quadtree, Strategy::RTree];
-const RIVALS: &[&str] = &["hash grid", "parry", "broccoli"];
+const RIVALS: &[&str] = &["cell list", "hash grid", "parry", "broccoli"];
 const FIXED_CHOICES: &[&str] = &["grid", "quadtree", "rtree"];
 
 pub fn scene(kind: SceneKind, bodies: usize) -> Scene {
@@ -47,6 +47,15 @@ fn compare(results: &mut Results, heat: &Heat, matches: &[Match]) {
     }
 }
 
+/// The cell list is at its best on equal circles that are spread evenly, so less is asked there.
+fn lead_on(kind: SceneKind) -> Target {
+    match kind {
+        SceneKind::Uniform | SceneKind::Resting => Faster(3.0, 5.0),
+        SceneKind::Dense => Faster(2.5, 4.0),
+        _ => Faster(5.0, 10.0),
+    }
+}
+
 pub fn scenes(options: &Options, results: &mut Results) {
     for &kind in options.scenes() {
         let bodies = options.size(if kind == SceneKind::Bullets { BULLETS } else { BODIES });
@@ -55,7 +64,7 @@ pub fn scenes(options: &Options, results: &mut Results) {
         let every_peer = Peer::ALL.map(Peer::name);
         let matches: &[Match] = if SceneKind::STANDARD.contains(&kind) {
             &[
-                ("`auto` against the fastest peer", "auto", RIVALS, Faster(5.0, 10.0)),
+                ("`auto` against the fastest peer", "auto", RIVALS, lead_on(kind)),
                 (
                     "`quadtree` against the faster tree",
                     "quadtree",
@@ -75,34 +84,64 @@ pub fn scenes(options: &Options, results: &mut Results) {
 
 pub fn sizes(options: &Options, results: &mut Results) {
     for bodies in [1_000, 10_000, 1_000_000].map(|full| options.size(full)) {
-        let rivals = [Peer::HashGrid, Peer::Parry, Peer::Broccoli];
+        let rivals = [Peer::CellList, Peer::HashGrid, Peer::Parry, Peer::Broccoli];
         let heat = Heat {
             label: grouped(bodies),
             times: race_all(options, SceneKind::Uniform, bodies, &rivals),
         };
         let by_size =
-            ("`auto` against the fastest peer, by size", "auto", RIVALS, Faster(4.0, 10.0));
+            ("`auto` against the fastest peer, by size", "auto", RIVALS, lead_on(SceneKind::Uniform));
         compare(results, &heat, &[by_size, AUTO_CHOOSES_WELL]);
         results.sizes.push(heat);
     }
+    wrap(options, results);
 }
 
 pub fn threads(options: &Options, results: &mut Results) {
-    let on_threads = |threads: usize| {
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads start");
-        let mut detector = Detector::new(Strategy::Auto);
-        move |scene: &Scene| pool.install(|| timed(|| peers::count_contacts(scene, &mut detector)))
-    };
-    for full in [1_000, 10_000, 30_000, 100_000, 1_000_000] {
+    // Where both run the same serial code, only noise tells them apart.
+    const NO_SLOWER: Target = Faster(0.97, 0.97);
+    let cases = [
+        (Strategy::Auto, 1_000, NO_SLOWER),
+        (Strategy::Auto, 10_000, NO_SLOWER),
+        (Strategy::Auto, 30_000, Faster(1.2, 1.6)),
+        (Strategy::Auto, 100_000, Faster(1.2, 1.6)),
+        (Strategy::Auto, 1_000_000, Faster(1.5, 1.9)),
+        (Strategy::Quadtree, 1_000_000, Faster(1.4, 1.8)),
+        (Strategy::RTree, 1_000_000, Faster(1.4, 1.8)),
+    ];
+    for (strategy, full, target) in cases {
+        let on_threads = |threads: usize| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            let (pool, mut detector) = (pool.expect("threads start"), Detector::new(strategy));
+            move |scene: &Scene| {
+                pool.install(|| timed(|| peers::count_contacts(scene, &mut detector)))
+            }
+        };
         let bodies = options.size(full);
         let times = Race::new(scene(SceneKind::Uniform, bodies), Scene::step)
             .with_own_clock("two", on_threads(2))
             .with_own_clock("one", on_threads(1))
             .run();
-        // Where both run the same serial code, only noise tells them apart.
-        let target = if full == 1_000_000 { Faster(1.5, 1.9) } else { Faster(0.97, 0.97) };
-        results.compare("Two threads against one", &grouped(bodies), times[0], times[1], target);
+        let case = format!("`{strategy}`, {}", grouped(bodies));
+        results.compare("Two threads against one", &case, times[0], times[1], target);
+    }
+}
+
+/// The period is the square that the centers fill, so circles meet across every seam.
+fn wrap(options: &Options, results: &mut Results) {
+    for bodies in [BODIES, 10 * BODIES].map(|full| options.size(full)) {
+        let half_side = (bodies as f32).sqrt();
+        let along_x = Wrap::NONE.with_x(-half_side..half_side);
+        let wrap = along_x.and_then(|wrap| wrap.with_y(-half_side..half_side));
+        let mut wrapped = Detector::new(Strategy::Auto);
+        wrapped.set_wrap(wrap.expect("the range is valid"));
+        let times = Race::new(scene(SceneKind::Uniform, bodies), Scene::step)
+            .unlike()
+            .with("wrapped", |scene| peers::count_contacts(scene, &mut wrapped))
+            .with("open", peers::hitgrid(Strategy::Auto))
+            .run();
+        let (case, target) = (grouped(bodies), Within(1.15, 1.15));
+        results.compare("Circles in space that wraps", &case, times[0], times[1], target);
     }
 }
 

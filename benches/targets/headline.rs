@@ -6,8 +6,9 @@ use crate::figures::{grouped, milliseconds};
 use crate::race::fastest;
 use crate::results::Heat;
 
-const BARS: [(&str, &str, &str); 4] = [
+const BARS: [(&str, &str, &str); 5] = [
     ("auto", "hitgrid", "#d9480f"),
+    ("cell list", "cell list", "#1864ab"),
     ("hash grid", "hash grid", "#495057"),
     ("parry", "parry", "#868e96"),
     ("broccoli", "broccoli", "#ced4da"),
@@ -22,11 +23,10 @@ const GROUP_PITCH: f64 = BAR_PITCH * (BARS.len() + 1) as f64;
 pub fn chart(scenes: &[Heat], bodies: usize) -> String {
     let is_standard =
         |heat: &&Heat| SceneKind::STANDARD.iter().any(|kind| kind.name() == heat.label);
-    let times =
-        |heat: &Heat| BARS.map(|(name, ..)| fastest(&heat.times, &[name]).expect("it ran").ms);
+    let times = |heat: &Heat| BARS.map(|(name, ..)| Some(fastest(&heat.times, &[name])?.ms));
     let groups: Vec<_> =
-        scenes.iter().filter(is_standard).map(|heat| (&heat.label, times(heat))).collect();
-    let slowest = groups.iter().flat_map(|(_, times)| *times).fold(0.0, f64::max);
+        scenes.iter().filter(is_standard).map(|heat| (heat, times(heat))).collect();
+    let slowest = groups.iter().flat_map(|(_, times)| *times).flatten().fold(0.0, f64::max);
     let height = TOP + GROUP_PITCH * groups.len() as f64;
 
     let mut svg = format!(
@@ -42,16 +42,16 @@ pub fn chart(scenes: &[Heat], bodies: usize) -> String {
         svg += &format!("<rect x='{x}' y='42' width='12' height='12' fill='{color}'/>");
         svg += &format!("<text x='{}' y='52'>{name}</text>\n", x + 18.0);
     }
-    for (group, (scene, times)) in groups.iter().enumerate() {
+    for (group, (heat, times)) in groups.iter().enumerate() {
         let top = TOP + GROUP_PITCH * group as f64;
-        let (x, y) = (LEFT - 10.0, top + 2.2 * BAR_PITCH);
+        let (scene, x, y) = (&heat.label, LEFT - 10.0, top + 2.7 * BAR_PITCH);
         svg +=
             &format!("<text x='{x}' y='{y:.0}' text-anchor='end' font-size='14'>{scene}</text>\n");
-        for (at, (ms, (.., color))) in times.iter().zip(BARS).enumerate() {
-            let (y, length) = (top + BAR_PITCH * at as f64, LONGEST_BAR * ms / slowest);
-            let mut label = milliseconds(*ms);
-            if at == 0 {
-                let lead = times[1..].iter().copied().fold(f64::MAX, f64::min) / ms;
+        for (at, (ms, (name, _, color))) in times.iter().zip(BARS).enumerate() {
+            let (y, length) = (top + BAR_PITCH * at as f64, LONGEST_BAR * ms.unwrap_or(0.0) / slowest);
+            let mut label = ms.map_or_else(|| format!("{name}: {}", heat.absence_of(name)), milliseconds);
+            if let (0, Some(ms)) = (at, ms) {
+                let lead = times[1..].iter().flatten().copied().fold(f64::MAX, f64::min) / ms;
                 label += &format!(" — {lead:.1}× the speed of the fastest peer");
             }
             svg += &format!(

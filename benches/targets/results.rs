@@ -6,6 +6,7 @@ use std::{fs, io};
 use hitgrid::SimdLevel;
 
 use crate::figures::milliseconds;
+use crate::peers::Peer;
 use crate::race::{Time, fastest};
 use crate::{Options, machine};
 
@@ -25,6 +26,15 @@ pub enum Target {
 pub struct Heat {
     pub label: String,
     pub times: Vec<Time>,
+}
+
+impl Heat {
+    /// What stands in place of the time of a contender that did not run.
+    pub fn absence_of(&self, name: &str) -> String {
+        let peer = Peer::ALL.into_iter().find(|peer| peer.name() == name);
+        let reason = peer.and_then(|peer| peer.reason_not_to_run(self.label.parse().ok()?));
+        reason.map_or("not run".into(), |reason| format!("{reason}, not run"))
+    }
 }
 
 #[derive(Default)]
@@ -111,7 +121,7 @@ fn heats(title: &str, first_column: &str, heats: &[Heat]) -> String {
     for heat in heats {
         let cell = |name| {
             fastest(&heat.times, &[name])
-                .map_or("quadratic, not run".into(), |time| milliseconds(time.ms))
+                .map_or_else(|| heat.absence_of(name), |time| milliseconds(time.ms))
         };
         let cells: Vec<String> = names.iter().copied().map(cell).collect();
         text += &format!("| {} | {} |\n", heat.label, cells.join(" | "));

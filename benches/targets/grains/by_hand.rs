@@ -3,10 +3,10 @@
 
 use hitgrid::Vec2;
 
-use super::cell_list::CellList;
 use super::grains::{Grains, RADII};
 use super::hopper::Hopper;
 use super::silo::SKIN;
+use crate::peers::cell_list::CellList;
 
 /// When the cell list runs.
 #[derive(Clone, Copy)]

@@ -1,7 +1,6 @@
 //! The targets for granular simulations.
 
 mod by_hand;
-mod cell_list;
 mod floor_plans;
 #[expect(clippy::module_inception, reason = "the example's files find it by this name")]
 #[path = "../../../examples/silo/grains.rs"]
