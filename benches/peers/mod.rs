@@ -26,7 +26,8 @@ pub enum Peer {
 }
 
 impl Peer {
-    pub const ALL: [Self; 5] = [Self::CellList, Self::HashGrid, Self::Parry, Self::Broccoli, Self::Rstar];
+    pub const ALL: [Self; 5] =
+        [Self::CellList, Self::HashGrid, Self::Parry, Self::Broccoli, Self::Rstar];
 
     pub fn name(self) -> &'static str {
         match self {

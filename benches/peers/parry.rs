@@ -9,6 +9,8 @@ use super::{Bounds, Index, Set};
 
 /// Change detection needs a margin above zero. A wider one only adds candidates.
 const CHANGE_MARGIN: f32 = 0.01;
+/// Where few bodies move, the tree decays slowly, and optimizing it in every frame does not pay.
+const FRAMES_PER_OPTIMIZATION: usize = 16;
 
 pub struct Parry {
     tree: Bvh,
@@ -17,6 +19,7 @@ pub struct Parry {
     /// With change detection: which leaves changed in this frame, and all the overlapping leaves.
     has_changed: Vec<bool>,
     pairs: Vec<[u32; 2]>,
+    frames: usize,
 }
 
 /// How the tree follows the bodies. Each scene gets the way that is fastest on it.
@@ -45,8 +48,8 @@ impl Parry {
             SceneKind::Resting => Upkeep::DetectChanges,
             _ => Upkeep::Refit,
         };
-        let (workspace, has_changed, pairs) = Default::default();
-        Self { tree: Bvh::new(), workspace, upkeep, has_changed, pairs }
+        let (workspace, has_changed, pairs, frames) = Default::default();
+        Self { tree: Bvh::new(), workspace, upkeep, has_changed, pairs, frames }
     }
 
     fn update(&mut self, set: impl Set) {
@@ -63,18 +66,22 @@ impl Parry {
 
     /// The walk reports only pairs with a changed leaf, so the others are kept from the last frame.
     fn update_pairs(&mut self, set: impl Set) {
-        let Self { tree, workspace, has_changed, pairs, .. } = self;
+        let Self { tree, workspace, has_changed, pairs, frames, .. } = self;
         if tree.is_empty() {
             *tree = build(set);
             tree.refit(workspace);
-            return tree.traverse_bvtt_single_tree::<false>(workspace, &mut |a, b| pairs.push([a, b]));
+            return tree
+                .traverse_bvtt_single_tree::<false>(workspace, &mut |a, b| pairs.push([a, b]));
         }
         has_changed.clear();
         has_changed.extend(set.all_bounds().map(|(body, bounds)| {
             tree.insert_or_update_partially(aabb(bounds), body, CHANGE_MARGIN)
                 != BvhLeafUpdateStatus::Unchanged
         }));
-        tree.optimize_incremental(workspace);
+        *frames += 1;
+        if frames.is_multiple_of(FRAMES_PER_OPTIMIZATION) {
+            tree.optimize_incremental(workspace);
+        }
         tree.refit(workspace);
         pairs.retain(|&[a, b]| !(has_changed[a as usize] | has_changed[b as usize]));
         tree.traverse_bvtt_single_tree::<true>(workspace, &mut |a, b| pairs.push([a, b]));

@@ -89,8 +89,12 @@ pub fn sizes(options: &Options, results: &mut Results) {
             label: grouped(bodies),
             times: race_all(options, SceneKind::Uniform, bodies, &rivals),
         };
-        let by_size =
-            ("`auto` against the fastest peer, by size", "auto", RIVALS, lead_on(SceneKind::Uniform));
+        let by_size = (
+            "`auto` against the fastest peer, by size",
+            "auto",
+            RIVALS,
+            lead_on(SceneKind::Uniform),
+        );
         compare(results, &heat, &[by_size, AUTO_CHOOSES_WELL]);
         results.sizes.push(heat);
     }

@@ -48,8 +48,10 @@ pub fn chart(scenes: &[Heat], bodies: usize) -> String {
         svg +=
             &format!("<text x='{x}' y='{y:.0}' text-anchor='end' font-size='14'>{scene}</text>\n");
         for (at, (ms, (name, _, color))) in times.iter().zip(BARS).enumerate() {
-            let (y, length) = (top + BAR_PITCH * at as f64, LONGEST_BAR * ms.unwrap_or(0.0) / slowest);
-            let mut label = ms.map_or_else(|| format!("{name}: {}", heat.absence_of(name)), milliseconds);
+            let (y, length) =
+                (top + BAR_PITCH * at as f64, LONGEST_BAR * ms.unwrap_or(0.0) / slowest);
+            let mut label =
+                ms.map_or_else(|| format!("{name}: {}", heat.absence_of(name)), milliseconds);
             if let (0, Some(ms)) = (at, ms) {
                 let lead = times[1..].iter().flatten().copied().fold(f64::MAX, f64::min) / ms;
                 label += &format!(" — {lead:.1}× the speed of the fastest peer");

@@ -1,23 +1,15 @@
 //! The caller's columns of bodies.
 
-use std::ops::Range;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::ops::{Add, Sub};
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use crate::error::{Culprit, Error};
-use crate::geometry::{Aabb, Fault, MAX_COORDINATE, Vec2, check_length};
-use crate::ids::BodyIndex;
-use crate::parallel;
-use crate::profile::zone;
-use crate::simd::{Isa, LANES, dispatch, lane_numbers, load_padded};
+use crate::geometry::Aabb;
+use crate::simd::{lane_numbers, load_padded};
 
 /// The most bodies in one set.
 pub const MAX_BODIES: usize = 1 << 28;
-
-/// Checking is quick, so a task needs this many bodies to repay its start.
-const CHECKS_PER_TASK: usize = 100_000;
 
 /// A set of circles or of axis-aligned boxes, as slices that the caller owns.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +17,9 @@ pub struct Bodies<'a> {
     pub(crate) kind: Kind,
     /// x, y, radius and the radius again; or min x, min y, max x and max y.
     pub(crate) columns: [&'a [f32]; 4],
+    /// The same for a set in `f64`, whose `columns` are empty. No broad phase gets such a set: the
+    /// detector gives it boxes in `f32` that stand in for the bodies.
+    pub(crate) precise: Option<[&'a [f64]; 4]>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,17 +39,49 @@ pub(crate) struct Sets<'a> {
 impl<'a> Bodies<'a> {
     /// Circles, by center and radius.
     pub fn circles(xs: &'a [f32], ys: &'a [f32], radii: &'a [f32]) -> Self {
-        Self { kind: Kind::Circles, columns: [xs, ys, radii, radii] }
+        Self { kind: Kind::Circles, columns: [xs, ys, radii, radii], precise: None }
     }
 
     /// Axis-aligned boxes, by their edges.
     pub fn boxes(min_x: &'a [f32], min_y: &'a [f32], max_x: &'a [f32], max_y: &'a [f32]) -> Self {
-        Self { kind: Kind::Boxes, columns: [min_x, min_y, max_x, max_y] }
+        Self { kind: Kind::Boxes, columns: [min_x, min_y, max_x, max_y], precise: None }
+    }
+
+    /// Circles in `f64`. Their pairs are decided in `f64`, however far they are from the origin and
+    /// from each other. Only a contact's normal and depth are rounded to `f32`.
+    ///
+    /// ```
+    /// use hitgrid::{Bodies, Detector};
+    ///
+    /// let (xs, ys) = ([500_000.0; 2], [5_400_000.0, 5_400_000.375]);
+    /// let mut detector = Detector::default();
+    /// let contacts = detector.contacts(Bodies::circles_f64(&xs, &ys, &[0.25; 2]))?;
+    /// assert_eq!(contacts[0].depth, 0.125);
+    /// # Ok::<(), hitgrid::Error>(())
+    /// ```
+    pub fn circles_f64(xs: &'a [f64], ys: &'a [f64], radii: &'a [f64]) -> Self {
+        Self::precise(Kind::Circles, [xs, ys, radii, radii])
+    }
+
+    /// Axis-aligned boxes in `f64`, whose pairs are decided as for
+    /// [`circles_f64`](Self::circles_f64).
+    pub fn boxes_f64(
+        min_x: &'a [f64],
+        min_y: &'a [f64],
+        max_x: &'a [f64],
+        max_y: &'a [f64],
+    ) -> Self {
+        Self::precise(Kind::Boxes, [min_x, min_y, max_x, max_y])
+    }
+
+    pub(crate) fn precise(kind: Kind, columns: [&'a [f64]; 4]) -> Self {
+        Self { kind, columns: [&[]; 4], precise: Some(columns) }
     }
 
     /// The number of bodies.
+    #[inline]
     pub fn len(&self) -> usize {
-        self.columns[0].len()
+        self.precise.map_or(self.columns[0].len(), |columns| columns[0].len())
     }
 
     /// Whether there are no bodies.
@@ -62,11 +89,29 @@ impl<'a> Bodies<'a> {
         self.len() == 0
     }
 
-    /// One body's value in each column.
+    /// One body's value in each column, rounded to `f32`.
     #[inline]
     pub(crate) fn row(&self, index: usize) -> [f32; 4] {
-        let [a, b, c, d] = self.columns;
-        [a[index], b[index], c[index], d[index]]
+        match self.precise {
+            Some(columns) => row_of(columns, index).map(|value| value as f32),
+            None => row_of(self.columns, index),
+        }
+    }
+
+    /// One body's value in each column.
+    #[inline(always)]
+    pub(crate) fn precise_row(&self, index: usize) -> [f64; 4] {
+        match self.precise {
+            Some(columns) => row_of(columns, index),
+            None => row_of(self.columns, index).map(f64::from),
+        }
+    }
+
+    /// The lower and upper edges of a block of bodies along an axis, to within rounding.
+    #[inline(always)]
+    pub(crate) fn span_block<S: Simd>(&self, simd: S, start: usize, axis: usize) -> [f32x16<S>; 2] {
+        let first = load_padded(simd, self.columns[axis], start);
+        self.kind.span(first, load_padded(simd, self.columns[axis + 2], start))
     }
 
     /// A block of bodies, a vector for each field. A circle's spare field holds its index.
@@ -84,59 +129,34 @@ impl<'a> Bodies<'a> {
             last,
         ]
     }
+}
 
-    /// Accepts a set that keeps the rules of geometry, or blames the first body that does not.
-    pub(crate) fn check(&self, isa: Isa, culprit: fn(BodyIndex) -> Culprit) -> Result<(), Error> {
-        self.check_lengths()?;
-        let first_bad = AtomicUsize::new(self.len());
-        let tasks = parallel::task_count(self.len(), CHECKS_PER_TASK);
-        parallel::for_each(&mut vec![(); tasks], |task, ()| {
-            let range = parallel::share(self.len(), task, tasks);
-            if !dispatch!(isa, simd => self.all_valid(simd, range.clone())) {
-                first_bad.fetch_min(range.start, Ordering::Relaxed);
-            }
-        });
-        (first_bad.into_inner()..self.len()).try_for_each(|index| {
-            let culprit = culprit(BodyIndex(index as u32));
-            self.kind.check(self.row(index)).map_err(Error::body(culprit))
-        })
-    }
-
-    pub(crate) fn check_lengths(&self) -> Result<(), Error> {
-        let names = match self.kind {
-            Kind::Circles => ["xs", "ys", "radii", "radii"],
-            Kind::Boxes => ["min_x", "min_y", "max_x", "max_y"],
-        };
-        let expected = self.len();
-        for (column, values) in names.into_iter().zip(self.columns) {
-            if values.len() != expected {
-                return Err(Error::LengthMismatch { column, found: values.len(), expected });
-            }
-        }
-        if expected > MAX_BODIES { Err(Error::TooManyBodies { limit: MAX_BODIES }) } else { Ok(()) }
-    }
-
-    #[inline(always)]
-    fn all_valid<S: Simd>(&self, simd: S, range: Range<usize>) -> bool {
-        const LIMIT: f32 = MAX_COORDINATE;
-        let mut valid = fearless_simd::mask32x16::splat(simd, true);
-        for start in range.step_by(LANES) {
-            let [a, b, c, d] = self.block(simd, start);
-            let rest = match self.kind {
-                Kind::Circles => c.simd_ge(0.0),
-                Kind::Boxes => a.simd_le(c) & b.simd_le(d) & d.simd_le(LIMIT),
-            };
-            valid &= a.abs().simd_le(LIMIT) & b.abs().simd_le(LIMIT) & c.simd_le(LIMIT) & rest;
-        }
-        valid.all_true()
-    }
+#[inline(always)]
+fn row_of<T: Copy>([a, b, c, d]: [&[T]; 4], index: usize) -> [T; 4] {
+    [a[index], b[index], c[index], d[index]]
 }
 
 impl Kind {
-    fn check(self, [a, b, c, d]: [f32; 4]) -> Result<(), Fault> {
+    /// The lower and upper edge along an axis, to within rounding, from the values in the axis's
+    /// own column and in the one two further on.
+    #[inline(always)]
+    pub(crate) fn span<T: Copy + Add<Output = T> + Sub<Output = T>>(
+        self,
+        first: T,
+        second: T,
+    ) -> [T; 2] {
         match self {
-            Self::Circles => Vec2::new(a, b).check().and(check_length("radius", c)),
-            Self::Boxes => Aabb::new([a, b], [c, d]).check(),
+            Self::Circles => [first - second, first + second],
+            Self::Boxes => [first, second],
+        }
+    }
+
+    /// The center along an axis, from the same two values.
+    #[inline(always)]
+    pub(crate) fn center(self, first: f64, second: f64) -> f64 {
+        match self {
+            Self::Circles => first,
+            Self::Boxes => (first + second) / 2.0,
         }
     }
 
@@ -195,9 +215,13 @@ impl<'a> Sets<'a> {
         self.iter().map(|set| set.len()).sum()
     }
 
-    pub fn check(self, isa: Isa) -> Result<(), Error> {
-        zone!("check");
-        self.first.check(isa, Culprit::Index)?;
-        self.second.map_or(Ok(()), |second| second.check(isa, Culprit::SecondSetIndex))
+    /// The set that a pair's `b` is in.
+    pub fn last(self) -> Bodies<'a> {
+        self.second.unwrap_or(self.first)
+    }
+
+    /// Whether any set is in `f64`.
+    pub fn is_precise(self) -> bool {
+        self.iter().any(|set| set.precise.is_some())
     }
 }

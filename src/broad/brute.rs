@@ -2,10 +2,10 @@
 
 use fearless_simd::prelude::*;
 
-use super::Sets;
 use super::hits::{HitBuffer, Hits, Outlet, Which};
 use super::search::{Search, Stop};
 use super::table::{EdgeBlock, Table};
+use super::{Bodies, Sets};
 use crate::parallel;
 use crate::profile::zone;
 use crate::simd::{LANES, bits, dispatch, lanes_below};
@@ -18,6 +18,8 @@ const TESTS_PER_TASK: usize = 1 << 20;
 #[derive(Debug, Default)]
 pub(super) struct BruteSpace {
     whole: Table,
+    /// Whether `whole` is the second set.
+    holds_second: bool,
     tasks: Vec<Task>,
 }
 
@@ -35,6 +37,7 @@ impl BruteSpace {
             Some(second) if second.len() < first.len() => (Which::Second, second, first),
             _ => (Which::First, first, second.unwrap_or(first)),
         };
+        self.holds_second = which == Which::Second;
         self.whole.copy(search.isa, smaller, 0..smaller.len());
         let pieces = if smaller.is_empty() { 0 } else { larger.len().div_ceil(PIECE) };
         let tests = larger.len().saturating_mul(smaller.len() + LANES);
@@ -47,6 +50,11 @@ impl BruteSpace {
                 dispatch!(outlet.isa, simd => task.test(simd, &outlet, which, whole, range.start))
             })
         });
+    }
+
+    /// The bounds of the last search's first set, or none if that was read in pieces.
+    pub fn first_set(&self) -> Bodies<'_> {
+        if self.holds_second { Bodies::boxes(&[], &[], &[], &[]) } else { self.whole.bounds() }
     }
 }
 

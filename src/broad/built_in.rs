@@ -7,7 +7,7 @@ use crate::error::Error;
 use crate::geometry::{Fault, check_positive};
 
 /// Two blocks of the kernel.
-const DEFAULT_LEAF_SIZE: usize = 32;
+pub(super) const DEFAULT_LEAF_SIZE: usize = 32;
 
 /// A uniform grid that stores no empty cells. It is the fastest on nearly all scenes.
 ///

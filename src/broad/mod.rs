@@ -3,6 +3,7 @@
 mod bodies;
 mod brute;
 mod built_in;
+mod check;
 mod grid;
 mod hits;
 mod output;

@@ -160,8 +160,13 @@ impl BoundsColumns {
                 store(edge, column, start);
             }
         });
-        let [min_x, min_y, max_x, max_y] = columns.map(|column| &column[..len]);
-        Bounds(Bodies::boxes(min_x, min_y, max_x, max_y))
+        Bounds(self.last(len))
+    }
+
+    /// The bounds of the last set, which had this many bodies.
+    pub fn last(&self, len: usize) -> Bodies<'_> {
+        let [min_x, min_y, max_x, max_y] = self.0.each_ref().map(|column| &column[..len]);
+        Bodies::boxes(min_x, min_y, max_x, max_y)
     }
 }
 

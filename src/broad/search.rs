@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::grid::GridSpace;
 use super::hits::Outlet;
 use super::tree::TreeSpace;
-use super::{Batch, Method, Quadtree, Sets, Strategy, brute};
+use super::{Batch, Bodies, Method, Quadtree, Sets, Strategy, brute};
 use crate::error::Error;
 use crate::geometry::Aabb;
+use crate::ids::BodyIndex;
 use crate::parallel;
 use crate::simd::Isa;
 
@@ -111,6 +112,8 @@ pub(crate) struct Workspace {
     grid: GridSpace,
     trees: TreeSpace,
     brute: brute::BruteSpace,
+    /// Gives a spatial order to the bodies of a search that did not sort them.
+    spare: TreeSpace,
     last: Option<Strategy>,
 }
 
@@ -154,6 +157,20 @@ impl Workspace {
             return self.run_method(Method::Quadtree(Quadtree::new()), search);
         }
         Strategy::Grid
+    }
+
+    /// Appends the last search's first set in spatial order, if the search kept a copy of it.
+    pub fn spatial_order(&mut self, isa: Isa, order: &mut Vec<BodyIndex>) {
+        match self.last {
+            Some(Strategy::Grid) => self.grid.spatial_order(isa, order),
+            Some(Strategy::Quadtree | Strategy::RTree) => self.trees.spatial_order(order),
+            _ => self.spare.sort(isa, self.brute.first_set(), order),
+        }
+    }
+
+    /// Appends any bodies in spatial order.
+    pub fn sort_along_curve(&mut self, isa: Isa, bodies: Bodies<'_>, order: &mut Vec<BodyIndex>) {
+        self.spare.sort(isa, bodies, order);
     }
 
     pub fn forget_regions(&mut self) {

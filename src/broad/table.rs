@@ -9,6 +9,7 @@ use super::sort::Keyed;
 use super::{Bodies, Kind};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
+use crate::parallel::{share, take};
 use crate::scratch::{Aligned, room};
 use crate::simd::{
     Isa, LANES, dispatch, gather_rows, lane_numbers, load, store, to_columns, to_rows,
@@ -81,6 +82,11 @@ impl Table {
         Edges([&a[..len], &b[..len], &c[..len], &d[..len]])
     }
 
+    pub fn bounds(&self) -> Bodies<'_> {
+        let [min_x, min_y, max_x, max_y] = self.edges.each_ref().map(|edge| &edge[..self.len()]);
+        Bodies::boxes(min_x, min_y, max_x, max_y)
+    }
+
     pub fn reset(&mut self, kind: Kind, len: usize) {
         self.records.reset(kind, len);
         for column in &mut self.edges {
@@ -109,6 +115,31 @@ impl Table {
             edges: [&mut a[..len], &mut b[..len], &mut c[..len], &mut d[..len]],
         }
     }
+
+    /// Cuts the table into runs of whole blocks, each with a writer that counts from its start.
+    pub fn writers(
+        &mut self,
+        tasks: usize,
+    ) -> impl ExactSizeIterator<Item = (Range<usize>, Writer<'_>)> {
+        let (len, mut rest) = (self.len(), self.writer());
+        (0..tasks).map(move |task| {
+            let run = block_share(len, task, tasks);
+            let room = run.len().next_multiple_of(LANES);
+            let writer = Writer {
+                kind: rest.kind,
+                rows: take(&mut rest.rows, room),
+                indices: take(&mut rest.indices, if rest.kind == Kind::Boxes { room } else { 0 }),
+                edges: rest.edges.each_mut().map(|edge| take(edge, room)),
+            };
+            (run, writer)
+        })
+    }
+}
+
+/// The part of `0..len` that falls to a task, cut where blocks end.
+pub(super) fn block_share(len: usize, task: usize, tasks: usize) -> Range<usize> {
+    let blocks = share(len.div_ceil(LANES), task, tasks);
+    len.min(blocks.start * LANES)..len.min(blocks.end * LANES)
 }
 
 /// A table's columns, borrowed apart so that they stay in registers.

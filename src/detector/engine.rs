@@ -5,13 +5,15 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::FrameStats;
+use super::proxies::{self, Proxies};
 use crate::broad::{
     BATCH, Batch, BoundsColumns, BroadPhase, Method, Output, Pair, PairList, Records, Search, Sets,
     Sink, push_pairs,
 };
 use crate::error::Error;
-use crate::geometry::Aabb;
-use crate::narrow::{Finding, basic};
+use crate::geometry::{Aabb, Vec2};
+use crate::ids::BodyIndex;
+use crate::narrow::{Finding, basic, precise};
 use crate::parallel;
 use crate::profile::{Stopwatch, zone};
 use crate::simd::{Isa, LANES};
@@ -33,6 +35,22 @@ pub(super) struct Engine {
     pub is_current: bool,
     bounds: [BoundsColumns; 2],
     records: [Records; 2],
+    proxies: Proxies,
+    last: LastSearch,
+}
+
+#[derive(Clone, Copy, Default)]
+struct LastSearch {
+    /// The number of bodies in the first set.
+    bodies: usize,
+    was_custom: bool,
+    was_precise: bool,
+}
+
+impl Default for Engine {
+    fn default() -> Self {
+        Self::new(Phase::BuiltIn(Method::Auto))
+    }
 }
 
 impl Engine {
@@ -43,6 +61,8 @@ impl Engine {
             is_current: true,
             bounds: Default::default(),
             records: Default::default(),
+            proxies: Proxies::default(),
+            last: LastSearch::default(),
         }
     }
 
@@ -58,14 +78,20 @@ impl Engine {
         found: &mut Vec<T>,
     ) -> Result<FrameStats, Error> {
         let narrow_nanos = AtomicU64::new(0);
+        let is_precise = sets.is_precise();
         let narrow = |batch: &Batch<'_>, found: &mut Vec<T>| {
             let stopwatch = Stopwatch::start();
-            basic::test_batch(batch, found);
+            match is_precise {
+                true => precise::test_batch(sets, batch, found),
+                false => basic::test_batch(batch, found),
+            }
             narrow_nanos.fetch_add(stopwatch.elapsed().as_nanos() as u64, Ordering::Relaxed);
         };
-        let (stats, tasks) = parts.collect(found, narrow, |sink| match self.phase {
-            Phase::BuiltIn(method) => self.run_built_in(method, sets, sink),
-            Phase::Custom(_) => Ok((self.candidates(sets)?, self.feed(sets, sink))),
+        let (stats, tasks) = parts.collect(found, narrow, |sink| {
+            self.in_f32(sets, |engine, sets| match engine.phase {
+                Phase::BuiltIn(method) => engine.run_built_in(method, sets, sink),
+                Phase::Custom(_) => Ok((engine.fill_list(sets)?, engine.feed(sets, sink))),
+            })
         })?;
         let narrow_time = Duration::from_nanos(narrow_nanos.into_inner() / tasks as u64);
         Ok(FrameStats { narrow_time, ..stats })
@@ -73,6 +99,29 @@ impl Engine {
 
     /// Fills the list of candidates.
     pub fn candidates(&mut self, sets: Sets<'_>) -> Result<FrameStats, Error> {
+        let stats = self.in_f32(sets, Self::fill_list)?;
+        if sets.is_precise() {
+            self.list.pairs.retain(|&pair| proxies::bounds_overlap(sets, pair));
+        }
+        Ok(stats)
+    }
+
+    /// Runs a search on the bodies, or on their proxies if they are in `f64`.
+    fn in_f32<R>(&mut self, sets: Sets<'_>, search: impl FnOnce(&mut Self, Sets<'_>) -> R) -> R {
+        let was_custom = matches!(self.phase, Phase::Custom(_));
+        self.last =
+            LastSearch { bodies: sets.first.len(), was_custom, was_precise: sets.is_precise() };
+        if !sets.is_precise() {
+            return search(self, sets);
+        }
+        let mut proxies = std::mem::take(&mut self.proxies);
+        let boxes = proxies.of(self.isa(), sets);
+        let outcome = search(self, boxes);
+        self.proxies = proxies;
+        outcome
+    }
+
+    fn fill_list(&mut self, sets: Sets<'_>) -> Result<FrameStats, Error> {
         self.list.clear();
         let isa = self.isa();
         let phase = match &mut self.phase {
@@ -137,7 +186,29 @@ impl Engine {
         tasks
     }
 
+    /// Fills an empty list with the bodies of the last search's first set.
+    pub fn spatial_order(&mut self, order: &mut Vec<BodyIndex>) {
+        let (isa, workspace) = (self.isa(), &mut self.list.workspace);
+        match self.last.was_custom {
+            true => workspace.sort_along_curve(isa, self.bounds[0].last(self.last.bodies), order),
+            false => workspace.spatial_order(isa, order),
+        }
+        if order.is_empty() {
+            // The search had no need to sort them, and kept no copy.
+            order.extend((0..self.last.bodies as u32).map(BodyIndex));
+        }
+    }
+
     pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
+        if !self.last.was_precise {
+            return self.regions_as_searched(view, visit);
+        }
+        let Some(origin) = self.proxies.origin() else { return };
+        let moved = |aabb: Aabb, by: Vec2| Aabb::new(aabb.min + by, aabb.max + by);
+        self.regions_as_searched(moved(view, -origin), &mut |region| visit(moved(region, origin)));
+    }
+
+    fn regions_as_searched(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
         self.list.workspace.regions(view, visit);
         if let Phase::Custom(phase) = &self.phase {
             phase.regions(view, visit);
@@ -148,7 +219,7 @@ impl Engine {
 /// Accepts a pair from a custom broad phase, and puts the lower index of one set first.
 fn check_pair(sets: Sets<'_>, pair: &mut Pair) -> Result<(), Error> {
     let (a, b) = (pair.a.get(), pair.b.get());
-    let exists = a < sets.first.len() && b < sets.second.unwrap_or(sets.first).len();
+    let exists = a < sets.first.len() && b < sets.last().len();
     if !exists || (sets.second.is_none() && a == b) {
         return Err(Error::InvalidPair { a, b });
     }

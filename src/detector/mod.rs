@@ -2,6 +2,7 @@
 
 mod engine;
 mod neighbors;
+mod proxies;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
 mod settings;
@@ -16,6 +17,7 @@ pub use self::wrap::Wrap;
 use crate::broad::{Bodies, BroadPhase, Output, Pair, Sets, Strategy};
 use crate::error::Error;
 use crate::geometry::Aabb;
+use crate::ids::BodyIndex;
 use crate::narrow::Finding;
 pub use crate::narrow::{Contact, NearPair};
 use crate::profile::{Stopwatch, plot, zone};
@@ -55,6 +57,7 @@ struct Buffers {
     contacts: Vec<Contact>,
     contact_parts: Output<Contact>,
     near: NearBuffers,
+    order: Vec<BodyIndex>,
 }
 
 impl Detector {
@@ -145,6 +148,32 @@ impl Detector {
         self.stats
     }
 
+    /// The index of each body of the last search, once, in an order that keeps near bodies together.
+    /// Arrays that are put into this order now and then make every later frame faster, and above
+    /// all the caller's own loop over the contacts.
+    ///
+    /// After a search between two sets it is the order of the first. Brute force reads the larger
+    /// of two sets straight through, and so leaves that in the order that it has.
+    ///
+    /// ```
+    /// let (xs, ys, radii) = ([0.0, 90.0, 1.0, 91.0], [0.0; 4], [1.0; 4]);
+    /// let mut detector = hitgrid::Detector::default();
+    /// detector.circles(&xs, &ys, &radii)?;
+    /// let xs: Vec<f32> = detector.spatial_order().iter().map(|&body| xs[body]).collect();
+    /// assert_eq!(xs, [0.0, 1.0, 90.0, 91.0]);
+    /// # Ok::<(), hitgrid::Error>(())
+    /// ```
+    pub fn spatial_order(&mut self) -> &[BodyIndex] {
+        zone!("spatial order");
+        let order = &mut self.buffers.order;
+        order.clear();
+        match self.engine.is_current {
+            true => self.engine.spatial_order(order),
+            false => order.extend((0..self.stats.bodies as u32).map(BodyIndex)),
+        }
+        order
+    }
+
     /// Visits the last search's cells or nodes that overlap `view`, for debug drawing.
     pub fn regions(&self, view: Aabb, mut visit: impl FnMut(Aabb)) {
         match self.engine.is_current {
@@ -184,8 +213,7 @@ impl Detector {
     fn candidates_of(&mut self, sets: Sets<'_>) -> Result<&[Pair], Error> {
         let images = &mut self.buffers.images;
         self.stats = frame(&mut self.engine, sets, |engine| {
-            let stats = engine.candidates(images.add(engine.isa(), self.wrap, sets))?;
-            images.resolve_pairs(&mut engine.list.pairs);
+            let stats = images.candidates((engine, self.wrap), sets)?;
             Ok(FrameStats { candidates: engine.list.pairs.len(), ..stats })
         })?;
         Ok(&self.engine.list.pairs)
@@ -201,8 +229,9 @@ fn find<T: Finding>(
     found: &mut Vec<T>,
 ) -> Result<FrameStats, Error> {
     frame(engine, sets, |engine| {
-        let stats = engine.find(images.add(engine.isa(), wrap, sets), parts, found)?;
-        images.resolve(found);
+        let stats = images.find((engine, wrap), sets, found, |engine, sets, found| {
+            engine.find(sets, parts, found)
+        })?;
         Ok(FrameStats { contacts: found.len(), ..stats })
     })
 }

@@ -1,5 +1,6 @@
 //! What the narrow phase finds for a pair of circles or boxes.
 
+use crate::broad::Pair;
 use crate::geometry::Vec2;
 use crate::ids::BodyIndex;
 
@@ -39,7 +40,7 @@ pub(crate) trait Finding: Copy + Send + Sync {
     const IS_DISTANCE: bool;
 
     fn new(a: BodyIndex, b: BodyIndex, direction: Vec2, measure: f32) -> Self;
-    fn parts(self) -> (BodyIndex, BodyIndex, Vec2, f32);
+    fn bodies(&self) -> Pair;
 }
 
 macro_rules! finding {
@@ -53,8 +54,8 @@ macro_rules! finding {
             }
 
             #[inline(always)]
-            fn parts(self) -> (BodyIndex, BodyIndex, Vec2, f32) {
-                (self.a, self.b, self.$direction, self.$measure)
+            fn bodies(&self) -> Pair {
+                Pair { a: self.a, b: self.b }
             }
         }
     };

@@ -2,6 +2,7 @@
 
 pub(crate) mod basic;
 mod contact;
+pub(crate) mod precise;
 pub(crate) mod shapes;
 
 pub(crate) use contact::Finding;

@@ -8,6 +8,8 @@ mod custom;
 mod memory;
 mod near;
 mod oracle;
+mod order;
+mod precise;
 mod properties;
 #[path = "../support/random.rs"]
 mod random;

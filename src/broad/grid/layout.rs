@@ -32,6 +32,9 @@ pub(super) struct Layout {
     pub transposed: bool,
     area: Aabb,
     pub cell: Vec2,
+    /// Where row 0 starts: a whole number of rounds of the rows from zero, so that a body keeps its
+    /// row when the area shifts.
+    row_origin: f32,
     cells_per_unit: Vec2,
     columns: i32,
     /// The number of rows, a power of two, less one.
@@ -47,19 +50,25 @@ impl Layout {
         let size = area.size();
         let at_least = |cell: f32, size: f32| cell.max(size / MAX_CELLS_ON_AXIS).max(SMALLEST_CELL);
         let cell = Vec2::new(at_least(cell.x, size.x), cell.y.max(SMALLEST_CELL));
-        let columns = (size.x / cell.x) as u32 + 1;
+        let columns = (size.x / cell.x) as u32 + 2;
         let rows_needed = (size.y / cell.y).min(MAX_CELLS_ON_AXIS) as usize + 1;
         let bands = (bodies / BODIES_PER_BAND).clamp(1, MAX_BANDS).next_power_of_two();
         let most_rows = bands as u64 * (1 << (MAX_CELLS_IN_BAND / columns).ilog2());
         // A giant gets an entry in every row, so rows must be far fewer than bodies.
         let rows = rows_needed.min(bodies / 4 + 1).next_power_of_two().max(bands);
+        let rows = most_rows.min(rows as u64);
+        let round_down = |value: f32, unit: f32| {
+            (libm::floor(f64::from(value) / f64::from(unit)) * f64::from(unit)) as f32
+        };
+        let min = Vec2::new(round_down(area.min.x, cell.x), round_down(area.min.y, cell.y));
         Self {
             transposed,
-            area,
+            area: Aabb { min, ..area },
+            row_origin: round_down(area.min.y, cell.y * rows as f32),
             cell,
             cells_per_unit: Vec2::new(1.0 / cell.x, 1.0 / cell.y),
             columns: columns as i32,
-            row_mask: most_rows.min(rows as u64) as i32 - 1,
+            row_mask: rows as i32 - 1,
             band_bits: bands.ilog2(),
             bodies,
         }
@@ -99,7 +108,7 @@ impl Layout {
     /// The row before wrapping.
     #[inline(always)]
     pub fn row<S: Simd>(&self, y: f32x16<S>) -> i32x16<S> {
-        let row = (y - self.area.min.y) * self.cells_per_unit.y;
+        let row = (y - self.row_origin) * self.cells_per_unit.y;
         row.max(-FARTHEST_ROW).min(FARTHEST_ROW).to_int()
     }
 

@@ -14,19 +14,20 @@ mod sweep;
 use std::ops::Range;
 
 use self::band::Band;
-use self::layout::Layout;
+use self::layout::{BEGINS_HERE, Layout};
 use self::sample::Sample;
 use self::scatter::Pool;
 use super::Sets;
 use super::hits::HitBuffer;
 use super::search::{Budget, Search};
 use crate::geometry::Aabb;
+use crate::ids::BodyIndex;
 use crate::parallel;
 use crate::profile::zone;
 use crate::simd::Isa;
 
 /// With fewer bodies than this for each task, waking a thread costs more than it saves.
-const BODIES_PER_TASK: usize = 16_000;
+const BODIES_PER_TASK: usize = 6_000;
 /// Rows grow until the bodies have at most this many entries each, on average, beyond their first.
 const EXTRA_ENTRIES_PER_BODY: u64 = 3;
 /// A step makes 16 tests. Waste that is foreseen counts fourfold, as giving up then loses nothing.
@@ -38,6 +39,8 @@ pub(super) struct GridSpace {
     layout: Option<Layout>,
     /// For each task, the entries that it made for each set.
     pools: Vec<[Pool; 2]>,
+    /// How many of those the last search used.
+    pools_in_use: usize,
     /// The number of entries before each band.
     band_starts: Vec<usize>,
     tasks: Vec<Task>,
@@ -69,7 +72,7 @@ impl GridSpace {
         while !self.scatter(isa, sets, &layout, tasks) {
             layout = layout.with_taller_rows();
         }
-        self.layout = Some(layout);
+        (self.layout, self.pools_in_use) = (Some(layout), tasks);
         self.count_entries(layout.bands(), tasks);
         let (pools, band_starts) = (&self.pools[..tasks], &self.band_starts);
         let room = layout.usual_band_room(sets.body_count());
@@ -109,6 +112,20 @@ impl GridSpace {
             *total += pools.iter().map(|pool| pool.len(band)).sum::<usize>();
             Some(*total)
         }));
+    }
+
+    /// Appends the first set's bodies in the order in which the sweep met them. The bands are
+    /// sorted again, so that a search pays nothing for an order that nobody asks for.
+    pub fn spatial_order(&mut self, isa: Isa, order: &mut Vec<BodyIndex>) {
+        let Some(layout) = &self.layout else { return };
+        let pools = self.pools[..self.pools_in_use].iter().map(|pools| &pools[0]);
+        let sorted = &mut self.tasks[0].bands[0];
+        for band in 0..layout.bands() {
+            sorted.fill(isa, layout, pools.clone(), band, 0);
+            let entries = sorted.keys[..sorted.table.len()].iter().zip(0..);
+            let firsts = entries.filter(|&(key, _)| key & BEGINS_HERE != 0);
+            order.extend(firsts.map(|(_, position)| sorted.table.records.index(position)));
+        }
     }
 
     pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {

@@ -55,7 +55,7 @@ impl Sample {
         let turn = |v: Vec2| if transposed { Vec2::new(v.y, v.x) } else { v };
         let rows = (ENTRY_COST / per_body_area).sqrt().max(0.5);
         let columns = ENTRIES_PER_CELL / (per_body_area * (rows + 1.0));
-        let cell = Vec2::new(turn(size).x * steady(columns), turn(size).y * steady(rows));
+        let cell = Vec2::new(steady(turn(size).x * columns), steady(turn(size).y * rows));
         Layout::new(transposed, Aabb::new(turn(area.min), turn(area.max)), cell, bodies)
     }
 
@@ -167,7 +167,9 @@ fn usual(sizes: &[f32], largest: f32) -> f32 {
     sizes.iter().map(|&size| if size < cap { size } else { cap }).sum::<f32>() / sizes.len() as f32
 }
 
-/// Rounds to 1 or 1.5 times a power of two, so that the sample's noise seldom moves the cells.
+/// Rounds to the nearest power of two by ratio. The sample's noise then seldom moves the cells, and
+/// contacts keep their order from frame to frame, which a `ContactHistory` finds fastest.
 fn steady(value: f32) -> f32 {
-    f32::from_bits((value.to_bits() + (1 << 21)) & !((1 << 22) - 1))
+    const MANTISSA: u32 = (1 << 23) - 1;
+    f32::from_bits((value * std::f32::consts::SQRT_2).to_bits() & !MANTISSA)
 }

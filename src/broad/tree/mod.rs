@@ -4,8 +4,10 @@
 //! and keep the true bounds of each node. They differ in how they group those runs.
 
 pub(crate) mod curve;
+mod keys;
 mod node;
 mod order;
+mod partition;
 mod quadtree;
 mod rtree;
 mod walk;
@@ -14,10 +16,14 @@ use self::curve::Curve;
 use self::node::{Child, Tree};
 use self::order::Order;
 use self::walk::Walker;
+use super::Bodies;
+use super::built_in::DEFAULT_LEAF_SIZE;
 use super::search::Search;
 use crate::geometry::Aabb;
+use crate::ids::BodyIndex;
 use crate::parallel;
 use crate::profile::zone;
+use crate::simd::Isa;
 
 /// With fewer bodies than this for each task, waking a thread costs more than it saves.
 const BODIES_PER_TASK: usize = 8_000;
@@ -67,6 +73,24 @@ impl TreeSpace {
                 &frontier[parallel::share(frontier.len(), outlet.task, tasks)],
             )
         });
+    }
+
+    /// Appends the bodies of the first tree, in the order of its leaves.
+    pub fn spatial_order(&self, order: &mut Vec<BodyIndex>) {
+        let tree = &self.trees[0];
+        if !tree.all_children().is_empty() {
+            order.extend((0..tree.table.len() as u32).map(|at| tree.table.records.index(at)));
+        }
+    }
+
+    /// Appends bodies in the order of a quadtree's leaves.
+    pub fn sort(&mut self, isa: Isa, bodies: Bodies<'_>, order: &mut Vec<BodyIndex>) {
+        self.trees[0].clear();
+        if !bodies.is_empty() {
+            self.order.start(isa, Curve::Morton, bodies);
+            quadtree::build(&mut self.order, &mut self.trees[0], DEFAULT_LEAF_SIZE);
+        }
+        self.spatial_order(order);
     }
 
     pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {

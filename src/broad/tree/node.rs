@@ -7,7 +7,8 @@ use fearless_simd::{f32x16, mask32x16};
 
 use crate::broad::table::{Edges, Table};
 use crate::geometry::Aabb;
-use crate::simd::{LANES, lanes_below};
+use crate::parallel;
+use crate::simd::{Isa, LANES, dispatch, lanes_below};
 
 /// A leaf or an inner node, as its parent holds it.
 #[derive(Clone, Copy, Debug, Default)]
@@ -77,23 +78,32 @@ impl Tree {
     }
 
     /// Works out every node's bounds from the table.
-    #[inline(always)]
-    pub fn fit<S: Simd>(&mut self, simd: S) {
-        let edges = self.table.edges();
+    pub fn fit(&mut self, isa: Isa, tasks: usize) {
+        fit_leaves(isa, self.table.edges(), &mut self.children, tasks);
         for index in 0..self.children.len() {
             let child = self.children[index];
-            self.children[index].bounds = if child.is_leaf {
-                bounds_of_run(simd, edges, child.range())
-            } else {
+            if !child.is_leaf {
                 let bounds = self.children(&child).iter().map(|child| child.bounds);
-                bounds.reduce(Aabb::union).unwrap_or_default()
-            };
+                self.children[index].bounds = bounds.reduce(Aabb::union).unwrap_or_default();
+            }
         }
     }
 }
 
+/// Works out the bounds of those children that are leaves.
+pub(super) fn fit_leaves(isa: Isa, edges: Edges<'_>, children: &mut [Child], tasks: usize) {
+    let per_task = children.len().div_ceil(tasks).max(1);
+    parallel::for_each_job(children.chunks_mut(per_task), |children| {
+        dispatch!(isa, simd => for child in children.iter_mut() {
+            if child.is_leaf {
+                child.bounds = bounds_of_run(simd, edges, child.range());
+            }
+        });
+    });
+}
+
 #[inline(always)]
-pub(super) fn bounds_of_run<S: Simd>(simd: S, edges: Edges<'_>, run: Range<usize>) -> Aabb {
+fn bounds_of_run<S: Simd>(simd: S, edges: Edges<'_>, run: Range<usize>) -> Aabb {
     let (high, low) = (f32x16::splat(simd, f32::MAX), f32x16::splat(simd, f32::MIN));
     let [mut min_x, mut min_y, mut max_x, mut max_y] = [high, high, low, low];
     for start in run.clone().step_by(LANES) {

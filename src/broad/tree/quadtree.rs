@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use super::node::{Child, Tree};
 use super::order::Order;
-use crate::simd::dispatch;
 
 pub(super) fn build(order: &mut Order, tree: &mut Tree, leaf_size: usize) {
     // More than any usual scene needs, so that warm frames allocate nothing.
@@ -13,7 +12,7 @@ pub(super) fn build(order: &mut Order, tree: &mut Tree, leaf_size: usize) {
     let root = Builder { order, tree, leaf_size }.node(all);
     tree.join(&[root]);
     order.fill(&mut tree.table);
-    dispatch!(order.isa, simd => tree.fit(simd));
+    tree.fit(order.isa, order.tasks);
 }
 
 struct Builder<'a> {

@@ -4,12 +4,15 @@ use std::ops::Range;
 
 use rstar::{AABB, ParentNode, RStarInsertionStrategy, RTreeNode, RTreeObject, RTreeParams};
 
-use super::node::{Child, Tree, bounds_of_run};
+use super::node::{Child, Tree, fit_leaves};
 use super::order::Order;
 use crate::geometry::Aabb;
-use crate::simd::dispatch;
+use crate::parallel;
 
 const MAX_CHILDREN: usize = 4;
+/// Runs of this many leaves are loaded apart, so that threads can share the work. A power of the
+/// number of children fills every node.
+const LEAVES_PER_SUBTREE: usize = MAX_CHILDREN.pow(5);
 
 struct Params;
 
@@ -20,9 +23,10 @@ impl RTreeParams for Params {
     type DefaultInsertionStrategy = RStarInsertionStrategy;
 }
 
-struct Leaf(Child);
+/// What rstar groups: a batch of bodies, or a subtree that is already built.
+struct Item(Child);
 
-impl RTreeObject for Leaf {
+impl RTreeObject for Item {
     type Envelope = AABB<[f32; 2]>;
 
     fn envelope(&self) -> Self::Envelope {
@@ -34,17 +38,25 @@ pub(super) fn build(order: &mut Order, tree: &mut Tree, leaf_size: usize) {
     let mut leaves = Vec::with_capacity(2 * order.len().div_ceil(leaf_size));
     cut(order, 0..order.len(), leaf_size, &mut leaves);
     order.fill(&mut tree.table);
-    let edges = tree.table.edges();
-    dispatch!(order.isa, simd => for Leaf(leaf) in &mut leaves {
-        leaf.bounds = bounds_of_run(simd, edges, leaf.range());
+    fit_leaves(order.isa, tree.table.edges(), &mut leaves, order.tasks);
+    let mut subtrees: Vec<_> = leaves.chunks(LEAVES_PER_SUBTREE).map(|run| (run, None)).collect();
+    let per_task = subtrees.len().div_ceil(order.tasks);
+    parallel::for_each_job(subtrees.chunks_mut(per_task), |subtrees| {
+        subtrees.iter_mut().for_each(|(leaves, loaded)| *loaded = Some(load(leaves)));
     });
-    let loaded = rstar::RTree::<Leaf, Params>::bulk_load_with_params(leaves);
-    let root = flatten(loaded.root(), tree, &mut Vec::new());
+    let mut pending = Vec::new();
+    let loaded = subtrees.into_iter().filter_map(|(_, loaded)| loaded);
+    let roots: Vec<_> = loaded.map(|loaded| flatten(loaded.root(), tree, &mut pending)).collect();
+    let root = flatten(load(&roots).root(), tree, &mut pending);
     tree.join(&[root]);
 }
 
+fn load(children: &[Child]) -> rstar::RTree<Item, Params> {
+    rstar::RTree::bulk_load_with_params(children.iter().copied().map(Item).collect())
+}
+
 /// Cuts a sorted run into batches.
-fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<Leaf>) {
+fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<Child>) {
     let mut start = run.start;
     while start < run.end {
         let rest = order.items(start..run.end);
@@ -56,7 +68,7 @@ fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<
                 cut(order, crowd, leaf_size, leaves);
             } else {
                 let batch = |from: usize| Child::leaf(from..crowd.end.min(from + leaf_size));
-                leaves.extend(crowd.clone().step_by(leaf_size).map(batch).map(Leaf));
+                leaves.extend(crowd.clone().step_by(leaf_size).map(batch));
             }
             continue;
         }
@@ -64,16 +76,16 @@ fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<
         let span = rest[len - 1][0] - rest[0][0];
         let is_gap = |pair: &[[u32; 2]]| pair[1][0] - pair[0][0] > span / 2;
         len = rest[..len].windows(2).position(is_gap).map_or(len, |before| before + 1);
-        leaves.push(Leaf(Child::leaf(start..start + len)));
+        leaves.push(Child::leaf(start..start + len));
         start += len;
     }
 }
 
-fn flatten(node: &ParentNode<Leaf>, tree: &mut Tree, pending: &mut Vec<Child>) -> Child {
+fn flatten(node: &ParentNode<Item>, tree: &mut Tree, pending: &mut Vec<Child>) -> Child {
     let first = pending.len();
     for child in node.children() {
         let child = match child {
-            RTreeNode::Leaf(Leaf(leaf)) => *leaf,
+            RTreeNode::Leaf(Item(child)) => *child,
             RTreeNode::Parent(parent) => flatten(parent, tree, pending),
         };
         pending.push(child);

@@ -1,13 +1,19 @@
 //! Searching space that wraps around.
 //!
-//! Bodies are moved into one period, and those near an edge get copies, or images, beyond the
-//! far edge. After an ordinary search, each pair is kept only where it is nearest.
+//! An ordinary search of the bodies finds the pairs that do not cross a seam. A second, small one
+//! finds the rest: it tests the bodies near a seam against copies of them, or images, beyond the
+//! opposite seam. Each pair is kept only where it is nearest.
 
-use super::{Wrap, survey};
+use super::Wrap;
+use super::fold::Folded;
+use super::survey::{self, Extent};
 use crate::broad::{Bodies, Kind, Pair, Sets};
-use crate::geometry::{Aabb, Vec2};
+use crate::detector::FrameStats;
+use crate::detector::engine::Engine;
+use crate::error::Error;
 use crate::ids::BodyIndex;
 use crate::narrow::Finding;
+use crate::narrow::precise::{RoundedBox, test_pair};
 use crate::profile::zone;
 use crate::simd::Isa;
 
@@ -17,171 +23,203 @@ type Turns = [i8; 2];
 /// Within one set, a pair needs an image of only one of its bodies, so half the turns serve.
 const TURNS: [Turns; 8] = [[1, 0], [0, 1], [1, 1], [1, -1], [-1, 0], [0, -1], [-1, -1], [-1, 1]];
 
-/// The wrapped bodies of the last search, and their images.
+/// The memory for searching space that wraps.
 #[derive(Default)]
 pub(in crate::detector) struct Images {
-    wrap: Wrap,
-    same_set: bool,
-    /// Whether no body spans half a period, so that two that overlap are each other's nearest.
-    all_small: bool,
-    /// The bodies that may need moving, and then those that may need an image.
-    near_seam: Vec<usize>,
-    sets: [Copied; 2],
-    /// For each image, which follow the bodies of the last set, its body and how it was moved.
+    folded: [Folded; 2],
+    seams: Seams,
+}
+
+/// The search across the seams. It works in `f64`, where moving an image loses nothing.
+#[derive(Default)]
+struct Seams {
+    engine: Engine,
+    near: Vec<BodyIndex>,
+    /// The first set's bodies near a seam, and the images of the last set's.
+    sides: [Copies; 2],
+}
+
+#[derive(Default)]
+struct Copies {
+    kind: Kind,
+    columns: [Vec<f64>; 4],
+    /// For each copy, its body and how it was moved.
     origins: Vec<(BodyIndex, Turns)>,
 }
 
-#[derive(Default)]
-struct Copied {
-    kind: Kind,
-    /// The number of bodies, without images.
-    len: usize,
-    columns: [Vec<f32>; 4],
+/// Bodies that lie within about one period, and the space that they wrap in.
+#[derive(Clone, Copy)]
+struct Tile<'a> {
+    wrap: Wrap,
+    sets: Sets<'a>,
+    extent: Extent,
 }
 
 impl Images {
-    /// The sets to search in place of `sets`.
-    pub fn add<'a>(&'a mut self, isa: Isa, wrap: Wrap, sets: Sets<'a>) -> Sets<'a> {
-        self.wrap = wrap;
+    /// Fills `found` through `search`, which knows nothing of wrapping.
+    pub fn find<T: Finding>(
+        &mut self,
+        (engine, wrap): (&mut Engine, Wrap),
+        sets: Sets<'_>,
+        found: &mut Vec<T>,
+        search: impl FnOnce(&mut Engine, Sets<'_>, &mut Vec<T>) -> Result<FrameStats, Error>,
+    ) -> Result<FrameStats, Error> {
         if wrap == Wrap::NONE {
-            return sets;
+            return search(engine, sets, found);
         }
+        let tile = Tile::new(engine.isa(), wrap, sets, &mut self.folded);
+        let mut stats = search(engine, tile.sets, found)?;
         zone!("wrap");
-        self.same_set = sets.second.is_none();
-        let period = wrap.span(|period, _| [period.start, period.start + period.length]);
-        for (copy, set) in self.sets.iter_mut().zip(sets.iter()) {
-            survey::not_inside(isa, set, period, &mut self.near_seam);
-            copy.fill(wrap, set, &self.near_seam);
+        if !tile.has_only_small_bodies() {
+            found.retain(|item| tile.is_nearest(item.bodies(), [0, 0]));
         }
-        let (reach, size) = survey::measure(isa, self.sets[0].bodies());
-        let other_size =
-            sets.second.map_or(size, |_| survey::measure(isa, self.sets[1].bodies()).1);
-        let halves = wrap.span(|period, _| [0.0, period.length / 2.0]).max;
-        self.all_small =
-            [size, other_size].iter().all(|size| size.x < halves.x && size.y < halves.y);
+        let crossing = self.seams.search(engine, tile, stats.candidates, |a, b| {
+            found.extend(test_pair::<T>(a, b));
+        });
+        stats.candidates += crossing.inspect_err(|_| found.clear())?;
+        Ok(stats)
+    }
 
-        let last = &mut self.sets[usize::from(!self.same_set)];
-        let [lows, highs] = [reach.min, reach.max].map(<[f32; 2]>::from);
-        let inner = wrap.span(|period, axis| period.beyond_images(lows[axis], highs[axis]));
-        survey::not_inside(isa, last.bodies(), inner, &mut self.near_seam);
-        self.origins.clear();
-        for &turns in &TURNS[..if self.same_set { 4 } else { 8 }] {
+    /// Fills the engine's list of candidates.
+    pub fn candidates(
+        &mut self,
+        (engine, wrap): (&mut Engine, Wrap),
+        sets: Sets<'_>,
+    ) -> Result<FrameStats, Error> {
+        if wrap == Wrap::NONE {
+            return engine.candidates(sets);
+        }
+        let tile = Tile::new(engine.isa(), wrap, sets, &mut self.folded);
+        let stats = engine.candidates(tile.sets)?;
+        zone!("wrap");
+        // Even among small bodies, a custom broad phase may list pairs that are far apart.
+        let mut pairs = std::mem::take(&mut engine.list.pairs);
+        pairs.retain(|&pair| tile.is_nearest(pair, [0, 0]));
+        let crossing = self.seams.search(engine, tile, stats.candidates, |(a, _), (b, _)| {
+            pairs.push(Pair { a, b });
+        });
+        engine.list.pairs = pairs;
+        crossing.map(|_| stats)
+    }
+}
+
+impl<'a> Tile<'a> {
+    fn new(isa: Isa, wrap: Wrap, sets: Sets<'a>, [first, second]: &'a mut [Folded; 2]) -> Self {
+        zone!("wrap");
+        let extent = survey::measure(isa, sets);
+        let folds = [0, 1]
+            .map(|axis| wrap.axes[axis].filter(|period| !period.nearly_holds(extent.axes[axis])));
+        if folds == [None; 2] {
+            return Self { wrap, sets, extent };
+        }
+        let second = sets.second.map(|set| second.of(isa, set, folds));
+        let sets = Sets { first: first.of(isa, sets.first, folds), second };
+        Self { wrap, sets, extent: survey::measure(isa, sets) }
+    }
+
+    /// Whether no body spans half a period, so that two that overlap are each other's nearest.
+    fn has_only_small_bodies(&self) -> bool {
+        self.wrap.axes.iter().zip(self.extent.axes).all(|(period, span)| {
+            period.is_none_or(|period| span.widest_body < period.length / 2.0)
+        })
+    }
+
+    /// Whether moving `b` by these turns brings it nearest to `a`.
+    fn is_nearest(&self, Pair { a, b }: Pair, turns: Turns) -> bool {
+        let (first, last) = (self.sets.first, self.sets.last());
+        let (a, b) = (first.precise_row(a.get()), last.precise_row(b.get()));
+        (0..2).all(|axis| {
+            self.wrap.axes[axis].is_none_or(|period| {
+                let from = first.kind.center(a[axis], a[axis + 2]);
+                period.turns_toward(from, last.kind.center(b[axis], b[axis + 2])) == turns[axis]
+            })
+        })
+    }
+
+    /// For each axis, the range within which a body has no image that reaches any body.
+    fn interior(&self) -> [[f64; 2]; 2] {
+        [0, 1].map(|axis| {
+            let span = self.extent.axes[axis];
+            self.wrap.axes[axis].map_or([f64::NEG_INFINITY, f64::INFINITY], |period| {
+                [span.max - period.length, span.min + period.length]
+            })
+        })
+    }
+}
+
+impl Seams {
+    /// Visits each pair whose nearest images overlap in their bounds across a seam. Returns the
+    /// number of candidates, which count toward the limit of `main` with the `spent` that it had.
+    fn search(
+        &mut self,
+        main: &Engine,
+        tile: Tile<'_>,
+        spent: usize,
+        mut visit: impl FnMut((BodyIndex, RoundedBox), (BodyIndex, RoundedBox)),
+    ) -> Result<usize, Error> {
+        let limit = main.list.limit;
+        (self.engine.list.isa, self.engine.list.limit) = (main.isa(), limit.saturating_sub(spent));
+        self.copy(main.isa(), tile);
+        let [bodies, images] = &self.sides;
+        let sets = Sets::between(bodies.bodies(), images.bodies());
+        let stats = self.engine.candidates(sets).map_err(|_| Error::TooManyPairs { limit })?;
+        for pair in &self.engine.list.pairs {
+            let ((a, _), (b, turns)) = (bodies.origins[pair.a], images.origins[pair.b]);
+            if tile.is_nearest(Pair { a, b }, turns) {
+                let (a, b) = ((a, bodies.shape(pair.a)), (b, images.shape(pair.b)));
+                if tile.sets.second.is_none() && b.0 < a.0 { visit(b, a) } else { visit(a, b) }
+            }
+        }
+        Ok(stats.candidates)
+    }
+
+    fn copy(&mut self, isa: Isa, tile: Tile<'_>) {
+        let (Tile { wrap, sets, extent }, [bodies, images]) = (tile, &mut self.sides);
+        let (first, last) = (sets.first, sets.last());
+        survey::not_inside(isa, first, tile.interior(), &mut self.near);
+        bodies.clear(first.kind);
+        self.near.iter().for_each(|&body| bodies.push(first.precise_row(body.get()), body, [0, 0]));
+        if let Some(second) = sets.second {
+            survey::not_inside(isa, second, tile.interior(), &mut self.near);
+        }
+        images.clear(last.kind);
+        for &turns in &TURNS[..if sets.second.is_none() { 4 } else { 8 }] {
             let shift = [0, 1].map(|axis| match wrap.axes[axis] {
                 Some(period) => Some(period.length * f64::from(turns[axis])),
                 None => (turns[axis] == 0).then_some(0.0),
             });
             let [Some(x), Some(y)] = shift else { continue };
-            for &index in &self.near_seam {
-                let image = last.shifted(last.row(index), [x, y]);
-                if last.outer_bounds(image).overlaps(reach) {
-                    last.push(image);
-                    self.origins.push((BodyIndex(index as u32), turns));
+            for &body in &self.near {
+                let [a, b, c, d] = last.precise_row(body.get());
+                let image = match last.kind {
+                    Kind::Circles => [a + x, b + y, c, d],
+                    Kind::Boxes => [a + x, b + y, c + x, d + y],
+                };
+                if extent.meets(last.kind, image) {
+                    images.push(image, body, turns);
                 }
             }
         }
-        Sets { first: self.sets[0].bodies(), second: sets.second.map(|_| self.sets[1].bodies()) }
-    }
-
-    /// Names images by their bodies, and drops what is not a pair of nearest images.
-    pub fn resolve<T: Finding>(&self, found: &mut Vec<T>) {
-        self.retain(
-            found,
-            self.all_small,
-            |item| (item.parts().0, item.parts().1),
-            |item, a, b| {
-                let (first, _, direction, measure) = item.parts();
-                T::new(a, b, if a == first { direction } else { Vec2::ZERO - direction }, measure)
-            },
-        );
-    }
-
-    pub fn resolve_pairs(&self, pairs: &mut Vec<Pair>) {
-        // A custom broad phase may list pairs that are far apart.
-        self.retain(pairs, false, |pair| (pair.a, pair.b), |_, a, b| Pair { a, b });
-    }
-
-    fn retain<T: Copy>(
-        &self,
-        items: &mut Vec<T>,
-        only_images_in_doubt: bool,
-        bodies: impl Fn(T) -> (BodyIndex, BodyIndex),
-        renamed: impl Fn(T, BodyIndex, BodyIndex) -> T,
-    ) {
-        if self.wrap == Wrap::NONE {
-            return;
-        }
-        zone!("wrap");
-        let (first, last) = (&self.sets[0], &self.sets[usize::from(!self.same_set)]);
-        items.retain_mut(|item| {
-            let (a, b) = bodies(*item);
-            if only_images_in_doubt && a.get() < first.len && b.get() < last.len {
-                return true;
-            }
-            let (b, turns) =
-                b.get().checked_sub(last.len).map_or((b, [0, 0]), |image| self.origins[image]);
-            let is_nearest = |axis: usize| {
-                self.wrap.axes[axis].is_none_or(|period| {
-                    let (from, to) = (first.center(a.get(), axis), last.center(b.get(), axis));
-                    period.turns_toward(from, to) == turns[axis]
-                })
-            };
-            let keep = a.get() < first.len && is_nearest(0) && is_nearest(1);
-            *item =
-                if self.same_set && b < a { renamed(*item, b, a) } else { renamed(*item, a, b) };
-            keep
-        });
     }
 }
 
-impl Copied {
-    /// Those in `outside` are moved into the period, if they are not in it.
-    fn fill(&mut self, wrap: Wrap, bodies: Bodies<'_>, outside: &[usize]) {
-        (self.kind, self.len) = (bodies.kind, bodies.len());
-        for (column, values) in self.columns.iter_mut().zip(bodies.columns) {
-            column.clear();
-            column.extend_from_slice(values);
-        }
-        for &index in outside {
-            let shift = [0, 1].map(|axis| {
-                wrap.axes[axis].map_or(0.0, |period| period.shift_into(self.center(index, axis)))
-            });
-            if shift != [0.0; 2] {
-                let row = self.shifted(self.row(index), shift);
-                self.columns.iter_mut().zip(row).for_each(|(column, value)| column[index] = value);
-            }
-        }
+impl Copies {
+    fn clear(&mut self, kind: Kind) {
+        self.kind = kind;
+        self.columns.iter_mut().for_each(Vec::clear);
+        self.origins.clear();
+    }
+
+    fn push(&mut self, row: [f64; 4], body: BodyIndex, turns: Turns) {
+        self.columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
+        self.origins.push((body, turns));
     }
 
     fn bodies(&self) -> Bodies<'_> {
-        Bodies { kind: self.kind, columns: self.columns.each_ref().map(Vec::as_slice) }
+        Bodies::precise(self.kind, self.columns.each_ref().map(Vec::as_slice))
     }
 
-    fn row(&self, index: usize) -> [f32; 4] {
-        self.bodies().row(index)
-    }
-
-    fn push(&mut self, row: [f32; 4]) {
-        self.columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
-    }
-
-    fn center(&self, index: usize, axis: usize) -> f64 {
-        let value = |column: usize| f64::from(self.columns[column][index]);
-        match self.kind {
-            Kind::Circles => value(axis),
-            Kind::Boxes => (value(axis) + value(axis + 2)) / 2.0,
-        }
-    }
-
-    fn shifted(&self, [a, b, c, d]: [f32; 4], [x, y]: [f64; 2]) -> [f32; 4] {
-        let add = |value: f32, shift: f64| (f64::from(value) + shift) as f32;
-        match self.kind {
-            Kind::Circles => [add(a, x), add(b, y), c, d],
-            Kind::Boxes => [add(a, x), add(b, y), add(c, x), add(d, y)],
-        }
-    }
-
-    fn outer_bounds(&self, row: [f32; 4]) -> Aabb {
-        let Aabb { min, max } = self.kind.rough_bounds(row);
-        Aabb::new([min.x.next_down(), min.y.next_down()], [max.x.next_up(), max.y.next_up()])
+    fn shape(&self, copy: BodyIndex) -> RoundedBox {
+        RoundedBox::new(self.kind, self.columns.each_ref().map(|column| column[copy]))
     }
 }

@@ -1,5 +1,6 @@
 //! Space that wraps around.
 
+mod fold;
 mod images;
 mod survey;
 
@@ -7,8 +8,9 @@ pub(super) use images::Images;
 
 use std::ops::Range;
 
+use self::survey::Span;
 use crate::error::Error;
-use crate::geometry::{Aabb, Fault, Vec2, check_coordinate};
+use crate::geometry::{Fault, check_coordinate};
 use crate::points::{self, Space};
 
 /// The axes on which space wraps around. Bodies may lie outside the range; they are wrapped.
@@ -60,15 +62,6 @@ impl Wrap {
         Space { periods: self.ranges().map(|range| range.map(convert)) }
     }
 
-    /// A box with the given range on each axis that wraps, and no end on the others.
-    fn span(self, range: impl Fn(Period, usize) -> [f64; 2]) -> Aabb {
-        let endless = [f64::NEG_INFINITY, f64::INFINITY];
-        let [x, y] = [0, 1].map(|axis| {
-            self.axes[axis].map_or(endless, |period| range(period, axis)).map(|end| end as f32)
-        });
-        Aabb { min: Vec2::new(x[0], y[0]), max: Vec2::new(x[1], y[1]) }
-    }
-
     /// For x and y, a start and an end that give this same wrap.
     pub(super) fn ranges(self) -> [Option<[f32; 2]>; 2] {
         let ends = |Period { start, length }| [start as f32, (start + length) as f32];
@@ -90,21 +83,16 @@ impl Period {
     }
 
     /// What to add to a coordinate to bring it into the period.
+    #[inline(always)]
     fn shift_into(self, value: f64) -> f64 {
-        let offset = value - self.start;
-        if (0.0..self.length).contains(&offset) {
-            0.0
-        } else {
-            -libm::floor(offset / self.length) * self.length
-        }
+        -((value - self.start) / self.length).floor() * self.length
     }
 
-    /// What lies strictly within this range has no image that reaches from `low` to `high`.
-    fn beyond_images(self, low: f32, high: f32) -> [f64; 2] {
-        let (low, high) = (f64::from(low), f64::from(high));
-        let scale = low.abs() + high.abs() + self.start.abs() + self.length;
-        let rounding = scale * f64::from(8.0 * f32::EPSILON) + f64::from(f32::MIN_POSITIVE);
-        [high - self.length + rounding, low + self.length - rounding]
+    /// Whether bodies with this span can be searched where they are, wherever that is. Few of them
+    /// then need an image, and none is more than one period from its nearest image.
+    fn nearly_holds(self, span: Span) -> bool {
+        let overhang = (span.widest_body + self.length / 64.0).min(self.length / 4.0);
+        span.max - span.min <= self.length + overhang
     }
 
     /// How many periods to add to `to` to bring it nearest to `from`.
