@@ -16,8 +16,10 @@ pub struct Parry {
     tree: Bvh,
     workspace: BvhWorkspace,
     upkeep: Upkeep,
-    /// With change detection: which leaves changed in this frame, and all the overlapping leaves.
+    /// The rest serves change detection.
+    last_bounds: Vec<Bounds>,
     has_changed: Vec<bool>,
+    /// All the leaves that overlap.
     pairs: Vec<[u32; 2]>,
     frames: usize,
 }
@@ -48,8 +50,8 @@ impl Parry {
             SceneKind::Resting => Upkeep::DetectChanges,
             _ => Upkeep::Refit,
         };
-        let (workspace, has_changed, pairs, frames) = Default::default();
-        Self { tree: Bvh::new(), workspace, upkeep, has_changed, pairs, frames }
+        let (workspace, last_bounds, has_changed, pairs, frames) = Default::default();
+        Self { tree: Bvh::new(), workspace, upkeep, last_bounds, has_changed, pairs, frames }
     }
 
     fn update(&mut self, set: impl Set) {
@@ -66,17 +68,20 @@ impl Parry {
 
     /// The walk reports only pairs with a changed leaf, so the others are kept from the last frame.
     fn update_pairs(&mut self, set: impl Set) {
-        let Self { tree, workspace, has_changed, pairs, frames, .. } = self;
+        let Self { tree, workspace, last_bounds, has_changed, pairs, frames, .. } = self;
         if tree.is_empty() {
             *tree = build(set);
             tree.refit(workspace);
+            last_bounds.extend(set.all_bounds().map(|(_, bounds)| bounds));
             return tree
                 .traverse_bvtt_single_tree::<false>(workspace, &mut |a, b| pairs.push([a, b]));
         }
         has_changed.clear();
-        has_changed.extend(set.all_bounds().map(|(body, bounds)| {
-            tree.insert_or_update_partially(aabb(bounds), body, CHANGE_MARGIN)
-                != BvhLeafUpdateStatus::Unchanged
+        // Comparing with the last bounds spares a resting body the cache miss of finding its leaf.
+        has_changed.extend(set.all_bounds().zip(last_bounds).map(|((body, bounds), last)| {
+            std::mem::replace(last, bounds) != bounds
+                && tree.insert_or_update_partially(aabb(bounds), body, CHANGE_MARGIN)
+                    != BvhLeafUpdateStatus::Unchanged
         }));
         *frames += 1;
         if frames.is_multiple_of(FRAMES_PER_OPTIMIZATION) {

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use hitgrid::Vec2;
+use hitgrid::{Detector, Error, Vec2};
 
 pub const GRAVITY: f32 = 1.0;
 /// About a tenth of the time that a collision lasts.
@@ -87,12 +87,11 @@ impl Grains {
         }
     }
 
-    /// The grains' positions in the arrays, sorted by cell.
-    pub fn spatial_order(&self) -> Vec<usize> {
-        const CELL: f32 = 4.0;
-        let mut order: Vec<usize> = (0..self.len()).collect();
-        order.sort_by_cached_key(|&at| ((self.ys[at] / CELL) as i32, (self.xs[at] / CELL) as i32));
-        order
+    /// The grains' positions in the arrays, in an order that keeps near ones together.
+    pub fn spatial_order(&self) -> Result<Vec<usize>, Error> {
+        let mut detector = Detector::default();
+        detector.circles(&self.xs, &self.ys, &self.radii)?;
+        Ok(detector.spatial_order().iter().map(|grain| grain.get()).collect())
     }
 
     /// Keeps the grains at these positions, in this order.

@@ -118,7 +118,7 @@ fn run_round(silo: &mut Silo, hopper: Hopper, is_open: bool) -> Outcome<()> {
     }
     // Neighbors that are close in memory make the force loop faster. The springs are kept by id,
     // so they survive both the sort and the removal of the grains that have fallen out of view.
-    let mut order = silo.grains.spatial_order();
+    let mut order = silo.grains.spatial_order()?;
     order.retain(|&at| silo.grains.ys[at] < hopper.half_width);
     silo.grains.keep(&order);
     Ok(())

@@ -171,13 +171,14 @@ impl Kind {
             Self::Circles => {
                 let (left, top, right, bottom) = (x - radius, y - radius, x + radius, y + radius);
                 let (has_size, zero) = (radius.simd_gt(0.0), f32x16::splat(x.simd, 0.0));
-                let [left_step, top_step, right_step, bottom_step] = [
-                    has_size.select(step(left), zero),
-                    has_size.select(step(top), zero),
-                    has_size.select(step(right), zero),
-                    has_size.select(step(bottom), zero),
-                ];
-                [left - left_step, top - top_step, right + right_step, bottom + bottom_step]
+                let share = has_size.select(f32x16::splat(x.simd, f32::EPSILON), zero);
+                let least = has_size.select(f32x16::splat(x.simd, f32::MIN_POSITIVE), zero);
+                [
+                    left - (left.abs() * share + least),
+                    top - (top.abs() * share + least),
+                    right + (right.abs() * share + least),
+                    bottom + (bottom.abs() * share + least),
+                ]
             }
             Self::Boxes => block,
         }
@@ -191,11 +192,6 @@ impl Kind {
             Self::Boxes => Aabb::new([a, b], [c, d]),
         }
     }
-}
-
-#[inline(always)]
-fn step<S: Simd>(edge: f32x16<S>) -> f32x16<S> {
-    edge.abs() * f32::EPSILON + f32::MIN_POSITIVE
 }
 
 impl<'a> Sets<'a> {

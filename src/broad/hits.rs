@@ -3,19 +3,21 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
+use fearless_simd::{u32x8, u32x16};
 
 use super::search::{Budget, Stop};
 use super::table::{EdgeBlock, Edges};
 use super::{Records, Sink};
-use crate::simd::{Isa, LANES, bits, compress_into, lanes_below, store};
+use crate::simd::{Isa, LANES, SET_BITS, bits, compress_into, lanes_below, store};
 
 /// Candidates are passed on in batches of about this many: enough to hide the cost of the
 /// call and its clock readings, and few enough to stay in the first-level cache.
 pub(crate) const BATCH: usize = 2048;
 /// A batch may grow by this many blocks past its size before it is passed on.
-pub(super) const BURST: usize = 8;
-const ROOM: usize = BATCH + (BURST + 2) * LANES;
+pub(super) const MOST_STEPS: usize = 64;
+/// No batch is this long. Taking a length modulo it spares the kernels their bounds checks.
+const LONGEST: usize = (BATCH + MOST_STEPS * LANES).next_power_of_two();
+const ROOM: usize = LONGEST + LANES;
 
 /// Candidate pairs, as positions in two tables of records.
 #[derive(Clone, Copy)]
@@ -60,6 +62,24 @@ pub(super) struct Hits<'a> {
     tables: [&'a Records; 2],
 }
 
+/// The pairs `(a + lane, b + lane)` that one test of two blocks found. The lanes are kept in halves,
+/// as AVX2 gives them: joining them costs a chain of shuffles.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub(super) struct Step {
+    low_lanes: u32,
+    a: u32,
+    high_lanes: u32,
+    b: u32,
+}
+
+impl Step {
+    #[inline(always)]
+    pub fn new(lanes: u32, a: usize, b: usize) -> Self {
+        Self { low_lanes: lanes & 0xff, a: a as u32, high_lanes: lanes >> 8, b: b as u32 }
+    }
+}
+
 /// Which of the two tables a body is in.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Which {
@@ -84,14 +104,23 @@ impl<'a> Hits<'a> {
         Self { len: 0, positions: &mut buffer.0, outlet, tables }
     }
 
-    /// Adds `(a + lane, b + lane)` for each chosen lane.
-    /// [`flush_if_full`](Self::flush_if_full) must follow within [`BURST`] calls.
+    /// Adds the pairs of up to [`MOST_STEPS`] steps.
     #[inline(always)]
-    pub fn push_lanes<S: Simd>(&mut self, simd: S, lanes: u32, a: usize, b: usize) {
+    pub fn push_steps<S: Simd>(&mut self, simd: S, steps: &[Step]) -> Result<(), Stop> {
         let [firsts, seconds] = &mut *self.positions;
-        compress_into(simd, lanes, a, &mut firsts[self.len..]);
-        compress_into(simd, lanes, b, &mut seconds[self.len..]);
-        self.len += lanes.count_ones() as usize;
+        for &Step { low_lanes, a, high_lanes, b } in steps {
+            let (a, b) = (u32x8::splat(simd, a), u32x8::splat(simd, b));
+            let mut at = self.len % LONGEST;
+            for (lanes, first_lane) in [(low_lanes as u8, 0), (high_lanes as u8, 8)] {
+                let chosen =
+                    u32x8::load_array_ref(simd, &SET_BITS[usize::from(lanes)]) + first_lane;
+                (chosen + a).store_slice(&mut firsts[at..at + 8]);
+                (chosen + b).store_slice(&mut seconds[at..at + 8]);
+                at += lanes.count_ones() as usize;
+            }
+            self.len = at;
+        }
+        self.flush_if_full()
     }
 
     /// Pairs one body with `start + lane` in the other table, for each chosen lane.
@@ -130,7 +159,7 @@ impl<'a> Hits<'a> {
     }
 
     #[inline(always)]
-    pub fn flush_if_full(&mut self) -> Result<(), Stop> {
+    fn flush_if_full(&mut self) -> Result<(), Stop> {
         if self.len >= BATCH { self.flush() } else { Ok(()) }
     }
 

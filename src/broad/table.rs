@@ -6,14 +6,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
 use super::sort::Keyed;
-use super::{Bodies, Kind};
+use super::{Bodies, Gather, Kind};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
 use crate::parallel::{share, take};
 use crate::scratch::{Aligned, room};
-use crate::simd::{
-    Isa, LANES, dispatch, gather_rows, lane_numbers, load, store, to_columns, to_rows,
-};
+use crate::simd::{Isa, LANES, dispatch, lane_numbers, load, store, to_rows};
 
 /// Bodies as rows, so that fetching one costs a single load.
 #[derive(Debug, Default)]
@@ -161,18 +159,18 @@ impl Writer<'_> {
         order: &[Keyed],
     ) -> EdgeBlock<S> {
         let order = &order[at..][..LANES];
-        let rows = gather_rows(simd, &source.rows, |lane| order[lane][1]);
-        let values = self.rows[at..at + LANES].as_flattened_mut();
-        for (quarter, four_rows) in rows.into_iter().enumerate() {
-            store(four_rows, values, quarter * LANES);
-        }
+        let rows = &mut self.rows[at..][..LANES];
+        let fields = Gather::keyed(simd, &source.rows, order).columns(
+            #[inline(always)]
+            |lane, row| rows[lane] = row.to_array(),
+        );
         if self.kind == Kind::Boxes {
             let indices = &source.indices[..];
             for (index, &[_, position]) in self.indices[at..at + LANES].iter_mut().zip(order) {
                 *index = indices[position as usize];
             }
         }
-        self.put_edges(at, to_columns(rows))
+        self.put_edges(at, fields)
     }
 
     #[inline(always)]

@@ -6,17 +6,15 @@
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
 use super::Finding;
-use crate::broad::{Batch, Kind, Records};
+use crate::broad::{Batch, Gather, Kind, Records};
 use crate::geometry::Vec2;
 use crate::geometry::basic_overlap::{self, Disc, NEAR_TANGENT, TINY_SQUARE};
 use crate::ids::BodyIndex;
 use crate::profile::zone;
-use crate::simd::{
-    LANES, bits, dispatch, gather_rows, lanes_below, prefetch, store, to_columns, to_rows,
-};
+use crate::simd::{LANES, bits, dispatch, lanes_below, prefetch, store, to_rows};
 
 /// Appends what is found for each overlapping pair of the batch, in order.
 pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
@@ -89,10 +87,10 @@ impl Group {
         &mut self,
         at: usize,
         lanes: u32,
-        (a, b): (Side<S>, Side<S>),
+        [a, b]: [u32x16<S>; 2],
         [x, y, measure]: [f32x16<S>; 3],
     ) {
-        to_rows([a.indices.bitcast(), b.indices.bitcast(), x, y], &mut self.rows[at..]);
+        to_rows([a.bitcast(), b.bitcast(), x, y], &mut self.rows[at..]);
         store(measure, &mut self.measures, at);
         self.overlapping |= u64::from(lanes) << at;
     }
@@ -151,7 +149,7 @@ impl<S: Simd> Side<S> {
     #[inline(always)]
     fn gather(simd: S, kind: Kind, records: &Records, positions: &[u32], start: usize) -> Self {
         let positions = &positions[start..][..LANES];
-        let fields = to_columns(gather_rows(simd, &records.rows, |lane| positions[lane]));
+        let fields = Gather::new(simd, &records.rows, positions).columns(|_, _| {});
         if kind == Kind::Circles {
             return Self { fields, indices: fields[3].bitcast() };
         }
@@ -167,8 +165,15 @@ impl<S: Simd> Side<S> {
     fn both(simd: S, kind: Kind, batch: &Batch<'_>, start: usize) -> (Self, Self) {
         let a = Self::gather(simd, kind, batch.first, batch.a, start);
         let b = Self::gather(simd, kind, batch.second, batch.b, start);
-        let swap = b.indices.simd_lt(a.indices) & mask32x16::splat(simd, batch.same_set);
+        let swap = Self::is_reversed(batch, a, b);
         (b.or(swap, a), a.or(swap, b))
+    }
+
+    /// The lanes where `b` must come first. Indices are below 2³¹, and a signed test is cheaper.
+    #[inline(always)]
+    fn is_reversed(batch: &Batch<'_>, a: Self, b: Self) -> mask32x16<S> {
+        let (a, b): (i32x16<S>, i32x16<S>) = (a.indices.bitcast(), b.indices.bitcast());
+        b.simd_lt(a) & mask32x16::splat(a.simd, batch.same_set)
     }
 
     /// This side in the chosen lanes, and the other in the rest.
@@ -191,9 +196,14 @@ fn circles<S: Simd>(
 ) {
     for start in pairs.clone().step_by(LANES) {
         let live = lanes_below(batch.len - start);
-        let (a, b) = Side::both(simd, Kind::Circles, batch, start);
-        let (dx, dy) = (b.fields[0] - a.fields[0], b.fields[1] - a.fields[1]);
-        let reach = a.fields[2] + b.fields[2];
+        let a = Side::gather(simd, Kind::Circles, batch.first, batch.a, start);
+        let b = Side::gather(simd, Kind::Circles, batch.second, batch.b, start);
+        let ([a_x, a_y, a_radius, _], [b_x, b_y, b_radius, _]) = (a.fields, b.fields);
+        // Turning the offset around is cheaper than swapping the circles. Negating it would give -0.
+        let swap = Side::is_reversed(batch, a, b);
+        let (dx, dy) = (swap.select(a_x - b_x, b_x - a_x), swap.select(a_y - b_y, b_y - a_y));
+        let indices = [swap.select(b.indices, a.indices), swap.select(a.indices, b.indices)];
+        let reach = a_radius + b_radius;
         let (distance_squared, reach_squared) = (dx * dx + dy * dy, reach * reach);
         let near_tangent =
             (distance_squared - reach_squared).abs().simd_le(reach_squared * NEAR_TANGENT);
@@ -202,7 +212,7 @@ fn circles<S: Simd>(
         let distance = distance_squared.sqrt();
         let measure = if wants_distance { distance } else { reach - distance };
         let lanes = bits(distance_squared.simd_lt(reach_squared)) & live & !doubtful;
-        group.put(start - pairs.start, lanes, (a, b), [dx / distance, dy / distance, measure]);
+        group.put(start - pairs.start, lanes, indices, [dx / distance, dy / distance, measure]);
     }
 }
 
@@ -229,6 +239,6 @@ fn boxes<S: Simd>(simd: S, batch: &Batch<'_>, pairs: Range<usize>, group: &mut G
             (x, y) = (shorter.select(exit_x, x), shorter.select(exit_y, y));
         }
         let lanes = bits(overlap) & lanes_below(batch.len - start);
-        group.put(start - pairs.start, lanes, (a, b), [x, y, depth]);
+        group.put(start - pairs.start, lanes, [a.indices, b.indices], [x, y, depth]);
     }
 }

@@ -45,7 +45,7 @@ fn packed_silo(count: usize) -> (Silo, Hopper) {
     let hopper = Hopper::holding(count);
     let walls = silo::walls(hopper, true).expect(VALID);
     let mut silo = Silo::new(hopper.fill(count, PACKED_SPACING), walls).expect(VALID);
-    silo.grains.keep(&silo.grains.spatial_order());
+    silo.grains.keep(&silo.grains.spatial_order().expect(VALID));
     for _ in 0..RELAXING_STEPS {
         silo.step().expect(VALID);
     }
@@ -72,9 +72,10 @@ impl Frames {
 pub fn history(options: &Options, results: &mut Results) {
     let count = options.size(1_000_000);
     let (packed, _) = packed_silo(count);
-    for (case, order) in
-        [("spatial", packed.grains.spatial_order()), ("random", turns::shuffled(count, 0))]
-    {
+    for (case, order) in [
+        ("spatial", packed.grains.spatial_order().expect(VALID)),
+        ("random", turns::shuffled(count, 0)),
+    ] {
         let mut grains = packed.grains.clone();
         grains.keep(&order);
         let silo = Silo::new(grains.clone(), packed.walls.clone()).expect(VALID);

@@ -75,7 +75,10 @@ impl Chunk {
             store(second_key, &mut self.second_keys, at);
             let live = lanes_below(len - at);
             self.tall.push(simd, bits(extra_rows.simd_gt(0)) & live, at);
-            self.taller.push(simd, bits(extra_rows.simd_gt(1)) & live, at);
+            let is_taller = extra_rows.simd_gt(1);
+            if is_taller.any_true() {
+                self.taller.push(simd, bits(is_taller) & live, at);
+            }
         }
     }
 }

@@ -5,12 +5,14 @@ use fearless_simd::{i32x16, mask32x16};
 
 use super::band::Band;
 use super::layout::{BEGINS_HERE, Layout};
-use crate::broad::hits::{BURST, HitBuffer, Hits, Outlet, Which};
+use crate::broad::hits::{HitBuffer, Hits, MOST_STEPS, Outlet, Step, Which};
 use crate::broad::search::{Budget, Stop};
 use crate::broad::table::{EdgeBlock, Edges, PADDING};
 use crate::profile::zone;
 use crate::simd::{LANES, bits, dispatch, load, set_lanes};
 
+/// Most blocks reach no further than this many shifts, which therefore get a loop with no checks.
+const BURST: usize = 12;
 /// A block with no more entries than this still reaching finishes them one by one.
 const FEW_STRAGGLERS: u32 = 3;
 /// Waste is added to the shared count in lots of this many steps.
@@ -77,8 +79,9 @@ impl<S: Simd> Sweep<'_, S> {
     #[inline(always)]
     fn within(mut self, [band, _]: [&Band; 2]) -> Result<(), Stop> {
         let (simd, entries) = (self.simd, Entries::of(band, self.transposed));
+        // Steps are noted and turned into pairs later, so that the loop of tests stays short.
+        let (mut steps, mut noted) = ([Step::default(); MOST_STEPS], 0);
         for start in (0..entries.len).step_by(LANES) {
-            // Most blocks end within the first few shifts, which need no checks.
             let near = entries.window(start, LANES + BURST);
             let (block, last_keys): (_, i32x16<S>) =
                 (near.block(simd, 0), load(simd, near.last_keys, 0));
@@ -89,19 +92,19 @@ impl<S: Simd> Sweep<'_, S> {
                 if in_reach.all_false() {
                     break;
                 }
-                self.hits.push_lanes(
-                    simd,
-                    bits(in_reach & Self::pairs(block, others)),
-                    start,
-                    start + shift,
-                );
+                let lanes = bits(in_reach & Self::pairs(block, others));
+                steps[noted % MOST_STEPS] = Step::new(lanes, start, start + shift);
+                noted += 1;
                 shift += 1;
             }
-            self.hits.flush_if_full()?;
+            if shift > BURST || noted > MOST_STEPS - BURST {
+                self.hits.push_steps(simd, &steps[..std::mem::take(&mut noted)])?;
+            }
             if shift > BURST {
                 self.finish_block(entries, start)?;
             }
         }
+        self.hits.push_steps(simd, &steps[..noted])?;
         self.finish()
     }
 
@@ -122,8 +125,7 @@ impl<S: Simd> Sweep<'_, S> {
                 return self.report_waste(WASTE_LOT);
             }
             let lanes = self.count(in_reach & Self::pairs(block, others));
-            self.hits.push_lanes(simd, lanes, start, next);
-            self.hits.flush_if_full()?;
+            self.hits.push_steps(simd, &[Step::new(lanes, start, next)])?;
             next += 1;
         }
     }
