@@ -15,7 +15,8 @@ use crate::simd::{Isa, dispatch};
 const SAMPLES: usize = 31;
 /// A body is swollen if it is narrower than this many steps between `f32` values.
 const LEAST_STEPS: f32 = 8.0;
-/// Swollen bodies may all overlap. Ranking costs about as much as this many pairs for each body.
+/// Swollen bodies may overlap each other and every flat one. Ranking costs about as much as this
+/// many pairs for each body.
 const SPARE_PAIRS_PER_BODY: u64 = 8;
 /// With fewer bodies than this for each axis's task, waking a thread costs more than it saves.
 const BODIES_PER_TASK: usize = 16_000;
@@ -70,16 +71,17 @@ impl Axis {
         let len = sets.body_count();
         self.origin = origin_amid(sets, axis);
         let (mut mins, mut maxes) = (room(&mut self.mins, len), room(&mut self.maxes, len));
-        let mut swollen = 0;
+        let (mut swollen, mut flat) = (0, 0);
         for set in sets.iter() {
             let edges = [&mut mins, &mut maxes].map(|rest| parallel::take(rest, set.len()));
             let (kind, origin) = (set.kind, self.origin);
-            swollen += match set.precise {
+            let counts = match set.precise {
                 Some(columns) => round(isa, kind, along(columns, axis), origin, edges),
                 None => round(isa, kind, along(set.columns, axis), origin, edges),
             };
+            (swollen, flat) = (swollen + counts.swollen, flat + counts.flat);
         }
-        self.is_ranked = swollen * swollen / 2 > SPARE_PAIRS_PER_BODY * len as u64;
+        self.is_ranked = swollen * (swollen / 2 + flat) > SPARE_PAIRS_PER_BODY * len as u64;
         if self.is_ranked {
             self.rank(sets, axis);
         }
@@ -120,26 +122,36 @@ fn along<T>(columns: [&[T]; 4], axis: usize) -> [&[T]; 2] {
     [columns[axis], columns[axis + 2]]
 }
 
-/// Fills the columns of edges, and returns the number of swollen bodies.
+/// How many bodies rounding may make overlap in vain.
+struct Counts {
+    swollen: u64,
+    /// Those of no width, which keep that, and so never overlap each other.
+    flat: u64,
+}
+
+/// Fills the columns of edges.
 fn round<T: Copy + Into<f64>>(
     isa: Isa,
     kind: Kind,
     [firsts, seconds]: [&[T]; 2],
     origin: f64,
     [mins, maxes]: [&mut [f32]; 2],
-) -> u64 {
+) -> Counts {
     dispatch!(isa, _simd => {
-        let mut swollen = 0u32;
+        let (mut swollen, mut flat) = (0u32, 0u32);
         let edges = mins.iter_mut().zip(maxes.iter_mut());
         for ((min, max), (&first, &second)) in edges.zip(firsts.iter().zip(seconds)) {
-            let [low, high] = kind.span(first.into(), second.into());
+            let (first, second) = (first.into(), second.into());
+            let is_flat = second == if kind == Kind::Circles { 0.0 } else { first };
+            let [low, high] = kind.span(first, second);
             let (low, high) = ((low - origin) as f32, (high - origin) as f32);
             // Rounding may make two edges equal but never swaps them, so one step restores overlap.
-            let step = high.abs() * f32::EPSILON + f32::MIN_POSITIVE;
-            (*min, *max) = (low, high + step);
-            swollen += u32::from(high - low < LEAST_STEPS * step);
+            let step = |edge: f32| if is_flat { 0.0 } else { edge.abs() * f32::EPSILON + f32::MIN_POSITIVE };
+            (*min, *max) = (low - step(low), high + step(high));
+            swollen += u32::from(high - low < LEAST_STEPS * step(high));
+            flat += u32::from(is_flat);
         }
-        swollen.into()
+        Counts { swollen: swollen.into(), flat: flat.into() }
     })
 }
 

@@ -54,6 +54,12 @@ impl Band {
         self.last_keys[len..len + PADDING].fill(-1);
     }
 
+    /// Whether any body begins in this band. A pair counts only where one of its bodies does, so the
+    /// lower rows of a pile need no sweep, which would test every pair and find none.
+    pub fn has_beginnings(&self) -> bool {
+        self.keys[..self.table.len()].iter().any(|key| key & BEGINS_HERE != 0)
+    }
+
     fn reset(&mut self, kind: Kind, len: usize) {
         self.table.reset(kind, len);
         self.unsorted.reset(kind, len);

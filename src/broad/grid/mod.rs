@@ -81,10 +81,14 @@ impl GridSpace {
             for band in bands_of_task(band_starts, outlet.task, tasks) {
                 first.fill(isa, &layout, pools.iter().map(|pools| &pools[0]), band, room);
                 if outlet.same_set {
-                    sweep::within(&outlet, &mut task.buffer, &layout, first, waste)?;
+                    if first.has_beginnings() {
+                        sweep::within(&outlet, &mut task.buffer, &layout, first, waste)?;
+                    }
                 } else {
                     second.fill(isa, &layout, pools.iter().map(|pools| &pools[1]), band, room);
-                    sweep::between(&outlet, &mut task.buffer, &layout, [first, second], waste)?;
+                    if first.has_beginnings() || second.has_beginnings() {
+                        sweep::between(&outlet, &mut task.buffer, &layout, [first, second], waste)?;
+                    }
                 }
             }
             Ok(())
