@@ -45,7 +45,7 @@ impl Peer {
         match (self, scene) {
             // Its cells are as wide as the largest body, and no more than a few for each body. Here
             // that puts thousands of bodies into one cell.
-            (Self::CellList, Islands | Mixed | Far | Giants) => Some("quadratic"),
+            (Self::CellList, Islands | Mixed | Far | Giants) => Some("overfull cells"),
             (Self::CellList, Thin) => Some("circles only"),
             (Self::CellList, Bullets) => Some("one set only"),
             (Self::Broccoli, Line | Shaft) => Some("quadratic"),
