@@ -3,6 +3,8 @@
 mod bodies;
 mod brute;
 mod built_in;
+mod check;
+mod gather;
 mod grid;
 mod hits;
 mod output;
@@ -19,6 +21,7 @@ pub use bodies::{Bodies, MAX_BODIES};
 pub(crate) use bodies::{Kind, Sets};
 pub(crate) use built_in::Method;
 pub use built_in::{BruteForce, Grid, Quadtree, RTree};
+pub(crate) use gather::Gather;
 pub(crate) use hits::{BATCH, Batch};
 pub(crate) use output::Output;
 pub use plug_in::{Bounds, BroadPhase, DEFAULT_PAIR_LIMIT, Pair, PairList};
