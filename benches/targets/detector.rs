@@ -50,7 +50,7 @@ fn compare(results: &mut Results, heat: &Heat, matches: &[Match]) {
 /// The cell list is at its best on equal circles that are spread evenly, so less is asked there.
 fn lead_on(kind: SceneKind) -> Target {
     match kind {
-        SceneKind::Uniform | SceneKind::Resting => Faster(3.0, 5.0),
+        SceneKind::Uniform => Faster(3.0, 5.0),
         SceneKind::Dense => Faster(2.5, 4.0),
         _ => Faster(5.0, 10.0),
     }
@@ -89,12 +89,8 @@ pub fn sizes(options: &Options, results: &mut Results) {
             label: grouped(bodies),
             times: race_all(options, SceneKind::Uniform, bodies, &rivals),
         };
-        let by_size = (
-            "`auto` against the fastest peer, by size",
-            "auto",
-            RIVALS,
-            lead_on(SceneKind::Uniform),
-        );
+        let by_size =
+            ("`auto` against the fastest peer, by size", "auto", RIVALS, Faster(4.0, 10.0));
         compare(results, &heat, &[by_size, AUTO_CHOOSES_WELL]);
         results.sizes.push(heat);
     }

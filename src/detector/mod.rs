@@ -165,11 +165,11 @@ impl Detector {
     /// ```
     pub fn spatial_order(&mut self) -> &[BodyIndex] {
         zone!("spatial order");
-        let order = &mut self.buffers.order;
+        let Buffers { order, near, .. } = &mut *self.buffers;
         order.clear();
         match self.engine.is_current {
             true => self.engine.spatial_order(order),
-            false => order.extend((0..self.stats.bodies as u32).map(BodyIndex)),
+            false => near.spatial_order(order),
         }
         order
     }

@@ -4,6 +4,7 @@ use super::{Buffers, Detector, FrameStats, NearPair, find};
 use crate::broad::{Bodies, Output, Sets, Strategy};
 use crate::error::Error;
 use crate::geometry::{Aabb, check_length};
+use crate::ids::BodyIndex;
 use crate::points::{Neighbors, PairBuffers, Searcher, Settings, SpatialLists};
 use crate::profile::{plot, zone};
 use crate::simd::SimdLevel;
@@ -96,6 +97,12 @@ impl Detector {
 }
 
 impl NearBuffers {
+    /// Appends the points in the order of the searcher's blocks.
+    pub fn spatial_order(&self, order: &mut Vec<BodyIndex>) {
+        let blocks = self.searcher.sweep().queries.blocks();
+        order.extend(blocks.iter().flat_map(|block| block.points()).map(|&id| BodyIndex(id)));
+    }
+
     /// Visits the boxes of the searcher's blocks that overlap `view`.
     pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
         for block in self.searcher.sweep().queries.blocks() {
