@@ -29,8 +29,8 @@ check_tracy_program() {
 }
 
 build() {
-    cargo build --manifest-path "$here/../Cargo.toml" --locked "$@" --features tracy \
-        --profile "${PROFILE:-release}" --message-format json-render-diagnostics |
+    cargo build --manifest-path "$here/../Cargo.toml" --locked --bin hitgrid --example fluid \
+        --features tracy --profile "${PROFILE:-release}" --message-format json-render-diagnostics |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 
@@ -75,8 +75,9 @@ check_tracy_program tracy-csvexport
 grep -A1 '^name = "tracy-client-sys"' "$here/../Cargo.lock" | grep -qF "\"$CLIENT_SYS_VERSION\"" ||
     fail "Tracy $TRACY_VERSION needs: cargo update tracy-client-sys --precise $CLIENT_SYS_VERSION"
 
-hitgrid=$(build --bin hitgrid)
-fluid=$(build --example fluid)
+built=$(build)
+hitgrid=$(grep '/hitgrid$' <<< "$built")
+fluid=$(grep '/fluid$' <<< "$built")
 draft=$(mktemp -d)
 bench=
 charted=()
