@@ -1,5 +1,7 @@
 //! Contact history and walls, each against a plain oracle.
 
+#[path = "../support/counting.rs"]
+mod counting;
 mod history;
 mod joints;
 mod memory;
