@@ -55,6 +55,11 @@ pub(crate) fn room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mu
     &mut buffer[..len]
 }
 
+/// For a buffer that has just grown in steps, and so may have nothing to spare after `len` items.
+pub(crate) fn leave_room<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) {
+    room_of(buffer, len + len / 8, blank);
+}
+
 /// As [`room`], with less to spare, for a large buffer whose length hardly changes.
 pub(crate) fn snug_room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
     snug_room_of(buffer, len, T::default())
@@ -63,7 +68,7 @@ pub(crate) fn snug_room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &
 /// As [`snug_room`], for items that have no default.
 pub(crate) fn snug_room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mut [T] {
     if buffer.len() < len {
-        grow(buffer, len + len / 16 + 64, blank);
+        grow(buffer, len + len / 32 + 64, blank);
     }
     &mut buffer[..len]
 }

@@ -4,7 +4,7 @@
 //! the junk, which triples its cost, and below that it is slower than copying lane by lane.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, f64x8, mask32x8, mask64x8, u32x8};
+use fearless_simd::{f64x8, mask32x8, mask64x8, u32x8};
 
 use crate::simd::SET_BITS;
 
@@ -49,7 +49,7 @@ pub fn wide<S: Simd>(values: f64x8<S>, lanes: u8, output: &mut [f64; 8]) {
 fn is_one_instruction<S: Simd>(simd: S) -> bool {
     match simd.level() {
         #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-        Level::Avx512(_) => true,
+        fearless_simd::Level::Avx512(_) => true,
         _ => false,
     }
 }
@@ -59,7 +59,7 @@ fn is_one_instruction<S: Simd>(simd: S) -> bool {
 fn permute<S: Simd>(values: u32x8<S>, positions: &[u32; 8]) -> u32x8<S> {
     let (simd, values) = (values.simd, values.to_array());
     #[cfg(target_arch = "x86_64")]
-    if let Level::Avx2(avx2) = simd.level() {
+    if let fearless_simd::Level::Avx2(avx2) = simd.level() {
         fearless_simd::kernel!(
             #[inline(always)]
             fn permute(avx2: Avx2, values: [u32; 8], positions: [u32; 8]) -> [u32; 8] {

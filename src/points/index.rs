@@ -12,6 +12,7 @@ use super::verlet;
 use super::worker::{Worker, workers_for};
 use crate::broad::DEFAULT_PAIR_LIMIT;
 use crate::error::Error;
+use crate::scratch::snug_room;
 use crate::simd::Isa;
 
 /// Verlet lists reach farther by this share, which covers the rounding of distances and moves.
@@ -107,8 +108,7 @@ impl<T: Real, const D: usize> Index<T, D> {
             self.lists = lists;
             filled?;
             for (originals, rows) in self.originals.iter_mut().zip(&self.sets) {
-                originals.clear();
-                originals.extend_from_slice(rows.blocks());
+                snug_room(originals, rows.blocks().len()).copy_from_slice(rows.blocks());
             }
             self.has_lists = true;
         }

@@ -51,13 +51,13 @@ impl<'a, T: Real, const D: usize> Points<'a, T, D> {
         let tasks = parallel::task_count(points.len(), POINTS_PER_TASK);
         for (axis, copy) in wrapped.0.iter_mut().enumerate() {
             let Interval { low, high } = points.bounds[axis];
-            let period = space.periods[axis];
-            let Some(period) = period.filter(|period| low < period.start || high > period.end)
-            else {
-                continue;
-            };
+            let Some(period) = space.periods[axis] else { continue };
+            // The copy gets its room at once, so that the first point to leave allocates nothing.
             let (column, per_task) = (columns[axis], points.len().div_ceil(tasks));
             let copy = snug_room(copy, column.len());
+            if period.start <= low && high <= period.end {
+                continue;
+            }
             parallel::for_each_job(copy.chunks_mut(per_task).zip(column.chunks(per_task)), |job| {
                 dispatch!(baseline isa, _simd => for (wrapped, &value) in job.0.iter_mut().zip(job.1) {
                     *wrapped = period.wrap(value);

@@ -100,6 +100,7 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
     ) {
         let bound: f64 = self.bound.distance.into();
         let allowance = libm::pow(1.0 + DEVIATIONS / (self.k as f64).sqrt(), 1.0 / D as f64);
+        selector.keys.clear();
         selector.keys.reserve(1024);
         selector.chosen.reserve(self.k);
         let mut radius = 0.0;

@@ -15,7 +15,7 @@ use crate::ids::BodyIndex;
 use crate::narrow::NearPair;
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
-use crate::scratch::{room, snug_room};
+use crate::scratch::{leave_room, room, snug_room};
 use crate::simd::prefetch;
 
 /// A point near another.
@@ -107,7 +107,7 @@ impl SpatialLists {
         parallel::for_each_job(
             workers.iter_mut().zip(&mut *parts).enumerate(),
             |(part, (worker, list))| {
-                let mut tally = Tally::new(&budget);
+                let (mut tally, had_room) = (Tally::new(&budget), list.len());
                 for number in worker.share.clone() {
                     worker.gather(sweep, number);
                     let Worker { candidates, columns, found, .. } = worker;
@@ -144,6 +144,9 @@ impl SpatialLists {
                         }
                     }
                     *found += columns.len;
+                }
+                if worker.found > had_room {
+                    leave_room(list, worker.found, Neighbor::default());
                 }
             },
         );

@@ -11,7 +11,7 @@ use super::worker::{Tally, Worker};
 use crate::error::Error;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::room_of;
+use crate::scratch::{leave_room, room_of};
 
 /// Tasks that share a list take this many blocks at a time, so that their pairs fit the cache.
 const BLOCKS_PER_CHUNK: usize = 96;
@@ -89,10 +89,13 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
             };
             if budget.is_exceeded() {
                 return Err(Error::TooManyPairs { limit });
-            } else if is_whole {
+            }
+            if len > room {
+                leave_room(&mut self.list, len, blank());
+            }
+            if is_whole {
                 return Ok(&self.list[..len]);
             }
-            room_of(&mut self.list, len, blank());
         }
     }
 

@@ -14,7 +14,7 @@ use super::space::{Bounds, Interval};
 use super::spacing::{Cell, row_thickness};
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
-use crate::scratch::{room, snug_room, snug_room_of};
+use crate::scratch::{room, snug_room};
 use crate::simd::{Isa, dispatch};
 
 /// With fewer points than this for each task, waking a thread costs more than it saves.
@@ -24,6 +24,8 @@ const MOST_BANDS: usize = 2048;
 /// Thin rows, or layers, are joined until they hold this many points, so that blocks are full.
 const FEW_IN_A_ROW: usize = 16;
 const FEW_IN_A_LAYER: usize = 64;
+/// Lists of rows and layers start with this room, so that one more of either allocates nothing.
+const USUAL_SLABS: usize = 256;
 /// Bins along x for each thickness of a row. Finer ones hardly make the blocks smaller.
 const BINS_PER_THICKNESS: f64 = 8.0;
 
@@ -59,8 +61,6 @@ pub struct Rows<T, const D: usize> {
     pub rows: Vec<Row<T, D>>,
     block_count: usize,
     blocks: Vec<Block<T, D>>,
-    /// Of each block, when it was sorted.
-    pub bounds: Vec<Bounds<T, D>>,
     /// For each block, the least x in it and in the rest of its row. A vector of junk follows.
     pub lows: Vec<T>,
     /// For each block, the greatest x in it and earlier in its row. A vector of junk follows.
@@ -103,7 +103,6 @@ impl<T: Real, const D: usize> Rows<T, D> {
     fn pack(&mut self, isa: Isa, records: &[Record<T, D>], tasks: usize) {
         let count = self.block_count;
         let mut blocks = snug_room(&mut self.blocks, count);
-        let mut bounds = snug_room_of(&mut self.bounds, count, [Interval::empty(); D]);
         let mut lows = snug_room(&mut self.lows, count + WIDTH);
         let mut highs = snug_room(&mut self.highs, count + WIDTH);
         let mut rows = &mut self.rows[..];
@@ -113,16 +112,15 @@ impl<T: Real, const D: usize> Rows<T, D> {
             let rows = parallel::take(&mut rows, row_count);
             let count = rows.iter().map(|row| row.blocks().len()).sum();
             let ends = [parallel::take(&mut lows, count), parallel::take(&mut highs, count)];
-            (rows, parallel::take(&mut blocks, count), parallel::take(&mut bounds, count), ends)
+            (rows, parallel::take(&mut blocks, count), ends)
         });
-        parallel::for_each_job(jobs, |(rows, mut blocks, mut bounds, mut ends)| {
+        parallel::for_each_job(jobs, |(rows, mut blocks, mut ends)| {
             for row in rows {
                 let records = &records[row.first_point as usize..][..row.len as usize];
                 let count = row.blocks().len();
-                let (blocks, bounds) =
-                    (parallel::take(&mut blocks, count), parallel::take(&mut bounds, count));
+                let blocks = parallel::take(&mut blocks, count);
                 let ends = ends.each_mut().map(|ends| parallel::take(ends, count));
-                row.bounds = pack_row(isa, records, blocks, bounds, ends);
+                row.bounds = pack_row(isa, records, blocks, ends);
             }
         });
         for layer in &mut self.layers {
@@ -136,22 +134,19 @@ fn pack_row<T: Real, const D: usize>(
     isa: Isa,
     records: &[Record<T, D>],
     blocks: &mut [Block<T, D>],
-    bounds: &mut [Bounds<T, D>],
     [lows, highs]: [&mut [T]; 2],
 ) -> Bounds<T, D> {
     for (block, records) in blocks.iter_mut().zip(records.chunks(WIDTH)) {
         block.fill(records);
     }
-    dispatch!(baseline isa, simd => for (bounds, block) in bounds.iter_mut().zip(&*blocks) {
-        *bounds = block.bounds(simd);
-    });
     let (mut row, mut least) = ([Interval::empty(); D], T::INFINITY);
-    for (high, &bounds) in highs.iter_mut().zip(&*bounds) {
+    dispatch!(baseline isa, simd => for ((block, low), high) in blocks.iter().zip(&mut *lows).zip(highs) {
+        let bounds = block.bounds(simd);
         row = union(row, bounds);
-        *high = row[0].high;
-    }
-    for (low, bounds) in lows.iter_mut().zip(&*bounds).rev() {
-        least = lesser(bounds[0].low, least);
+        (*low, *high) = (bounds[0].low, row[0].high);
+    });
+    for low in lows.iter_mut().rev() {
+        least = lesser(*low, least);
         *low = least;
     }
     row
@@ -165,6 +160,8 @@ impl<T: Real, const D: usize> RowBuilder<T, D> {
         (into.len, into.block_count) = (points.len(), 0);
         into.layers.clear();
         into.rows.clear();
+        into.layers.reserve(USUAL_SLABS);
+        into.rows.reserve(USUAL_SLABS);
         if points.len() == 0 {
             return;
         }
@@ -230,6 +227,8 @@ impl<T: Real, const D: usize> RowBuilder<T, D> {
         parallel::for_each_job(jobs, |(state, bands, mut records)| {
             state.layers.clear();
             state.rows.clear();
+            state.layers.reserve(USUAL_SLABS);
+            state.rows.reserve(USUAL_SLABS);
             state.sorter.reserve(len.min(4096));
             for ends in bands.windows(2).filter(|ends| ends[0] < ends[1]) {
                 state.sort_band(parallel::take(&mut records, ends[1] - ends[0]), thickness);

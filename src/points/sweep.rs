@@ -69,6 +69,7 @@ impl Cursors {
     /// Gets ready for a new sweep.
     pub fn rewind(&mut self) {
         self.row = 0..0;
+        self.near_rows.clear();
         self.near_rows.reserve(64);
     }
 }
@@ -79,7 +80,7 @@ impl<T: Real, const D: usize> Sweep<'_, T, D> {
         candidates.stencil = self.stencil;
         dispatch!(baseline self.isa, simd => {
             let (block, targets) = (&self.queries.blocks()[number], self.targets.blocks());
-            let bounds = if self.known.is_some() { block.bounds(simd) } else { self.queries.bounds[number] };
+            let bounds = block.bounds(simd);
             let local = self.cutoff.space.around(&bounds, self.cutoff.reach);
             let picks = match self.known {
                 Some(known) => known.of(number, self.stencil),

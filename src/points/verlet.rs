@@ -15,7 +15,7 @@ use super::worker::{Tally, Worker};
 use crate::error::Error;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::room;
+use crate::scratch::{leave_room, room};
 use crate::simd::{Isa, dispatch, prefetch};
 
 /// With fewer blocks than this for each task, waking a thread costs more than it saves.
@@ -35,7 +35,7 @@ impl PickLists {
         let budget = sweep.stencil.budget(limit);
         parallel::for_each(workers, |_, worker| {
             let Worker { share, found, cursors, picks, numbers: [counts, _], .. } = worker;
-            let mut tally = Tally::new(&budget);
+            let (mut tally, had_room) = (Tally::new(&budget), picks.len());
             for (count, number) in room(counts, share.len()).iter_mut().zip(share.clone()) {
                 let kept = pick_exactly(sweep, number, cursors);
                 room(picks, *found + kept.len())[*found..].copy_from_slice(kept);
@@ -44,6 +44,9 @@ impl PickLists {
                 if !tally.add(kept.iter().map(|pick| pick.lanes.count_ones() as usize).sum()) {
                     return;
                 }
+            }
+            if *found > had_room {
+                leave_room(picks, *found, Pick::default());
             }
         });
         if budget.is_exceeded() {
@@ -73,7 +76,7 @@ fn pick_exactly<'a, T: Real, const D: usize>(
 ) -> &'a [Pick] {
     let (block, targets) = (&sweep.queries.blocks()[number], sweep.targets.blocks());
     dispatch!(baseline sweep.isa, simd => {
-        let bounds = sweep.queries.bounds[number];
+        let bounds = block.bounds(simd);
         let local = sweep.cutoff.space.around(&bounds, sweep.cutoff.reach);
         let (picks, mut kept) = (sweep.pick(simd, number, (local, bounds), cursors), 0);
         for at in 0..picks.len() {
