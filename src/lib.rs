@@ -114,7 +114,7 @@ pub use geometry::{
 };
 pub use history::{ContactHistory, ContactTracker};
 pub use ids::{BodyHandle, BodyIndex, Cell, CellRange, TileId, TileLayerId, TileRef};
-pub use mover::{Character, MoveHit, Moved, Mover, Obstacle, Pushed, Response};
+pub use mover::*;
 pub use points::{
     Coordinate, NearPoints, Nearest, Neighbor, NeighborLists, Neighbors, PairBatch, PointNeighbor,
     PointPair, PointSearch, PointStats,
@@ -122,7 +122,4 @@ pub use points::{
 pub use simd::SimdLevel;
 pub use tiles::{TileFilter, TileHit, TileKind, TileLayer};
 pub use walls::{NearWall, SegmentId, Wall, WallContact, Walls};
-pub use world::{
-    Body, BodyContact, BodyImpact, BodyMut, BodyRef, Event, EventKind, Hit, Layers, Matches,
-    NearBodies, NearBody, QueryFilter, Separation, Target, World,
-};
+pub use world::*;

@@ -34,3 +34,12 @@ mod world {}
 
 #[doc = include_str!("../docs/grains.md")]
 mod grains {}
+
+#[doc = include_str!("../docs/queries.md")]
+mod queries {}
+
+#[doc = include_str!("../docs/crowds.md")]
+mod crowds {}
+
+#[doc = include_str!("../docs/moving.md")]
+mod moving {}
