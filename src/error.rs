@@ -47,6 +47,14 @@ pub enum Error {
         /// What is wrong with it.
         fault: Fault,
     },
+    /// Any other query in a batch has such a value.
+    #[non_exhaustive]
+    InvalidQuery {
+        /// The query's position in the batch.
+        index: usize,
+        /// What is wrong with it.
+        fault: Fault,
+    },
     /// There are more candidate pairs than the limit allows.
     #[non_exhaustive]
     TooManyPairs {
@@ -161,6 +169,7 @@ impl fmt::Display for Error {
             Self::NoSuchBody(handle) => write!(f, "no such body: {handle}"),
             Self::NoSuchTileLayer(id) => write!(f, "no such tile layer: {id}"),
             Self::InvalidRay { index, fault } => write!(f, "ray {index}: {fault}"),
+            Self::InvalidQuery { index, fault } => write!(f, "query {index}: {fault}"),
             Self::TooManyPairs { limit } => {
                 write!(f, "more candidate pairs than the limit of {limit}")
             }

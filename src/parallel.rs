@@ -153,6 +153,25 @@ pub(crate) fn append<T: Copy + Send + Sync>(list: &mut Vec<T>, part: &mut Vec<T>
     list.append(part);
 }
 
+/// Replaces the contents of `list` with `item(0)` to `item(len - 1)`, on all threads if they are many.
+pub(crate) fn collect_into<T: Send>(
+    list: &mut Vec<T>,
+    len: usize,
+    item: impl Fn(usize) -> T + Send + Sync,
+) {
+    list.clear();
+    #[cfg(feature = "parallel")]
+    {
+        use rayon::prelude::*;
+        const LEAST_PER_TASK: usize = 4096;
+        if task_count(len, LEAST_PER_TASK) > 1 {
+            return list
+                .par_extend((0..len).into_par_iter().with_min_len(LEAST_PER_TASK).map(item));
+        }
+    }
+    list.extend((0..len).map(item));
+}
+
 /// The first `count` states of a reused list, which grows as needed.
 pub(crate) fn states<T: Default>(list: &mut Vec<T>, count: usize) -> &mut [T] {
     if list.len() < count {

@@ -2,7 +2,8 @@
 //!
 //! No public type derives its encoding. Each is copied to and from a saved form, in the `saved`
 //! module beside it. Binary formats know a field or a variant only by its position, so **a
-//! released form never changes**: a new field needs a new [`FORMAT_VERSION`] and forms of its own.
+//! released form never changes**: a new field goes into a document's extras, under a new
+//! [`FORMAT_VERSION`].
 
 use std::fmt;
 
@@ -13,21 +14,30 @@ use crate::fault::Fault;
 use crate::ids::{BodyHandle, BodyIndex};
 
 /// The version that is written, and the newest that is read.
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 
 /// Comes first, so that a newer format is refused before any of it is misread.
-pub(crate) struct Version;
+#[derive(Clone, Copy)]
+pub(crate) struct Version(u32);
+
+impl Version {
+    pub const CURRENT: Self = Self(FORMAT_VERSION);
+
+    pub fn has_extras(self) -> bool {
+        self.0 >= 2
+    }
+}
 
 impl Serialize for Version {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u32(FORMAT_VERSION)
+        serializer.serialize_u32(self.0)
     }
 }
 
 impl<'de> Deserialize<'de> for Version {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match u32::deserialize(deserializer)? {
-            FORMAT_VERSION => Ok(Self),
+            known @ 1..=FORMAT_VERSION => Ok(Self(known)),
             0 => Err(de::Error::custom("there is no format version 0")),
             newer => Err(de::Error::custom(format_args!(
                 "format version {newer} is newer than this release of hitgrid, \

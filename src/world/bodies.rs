@@ -3,7 +3,6 @@
 use super::World;
 use super::body::Body;
 use super::set::BodySet;
-use super::slots::MAX_WORLD_BODIES;
 use super::view::{BodyMut, BodyRef};
 use crate::error::{Culprit, Error};
 use crate::geometry::{Rotation, Shape, Vec2};
@@ -57,8 +56,8 @@ impl World {
     /// If the body breaks the rules of geometry, or the world is [full](Self::MAX_BODIES).
     pub fn insert(&mut self, body: Body) -> Result<BodyHandle, Error> {
         body.check().map_err(Error::body(Culprit::New))?;
-        self.check_room(body.fixed, 1)?;
-        Ok(self.store.set_mut(body.fixed).push(body))
+        self.store.check_room(body.fixed, 1, 1)?;
+        Ok(self.store.insert(body))
     }
 
     /// Adds all the bodies and returns their handles, or adds none and names the first bad one
@@ -68,12 +67,13 @@ impl World {
     /// If a body breaks the rules of geometry, or they do not all [fit](Self::MAX_BODIES).
     pub fn insert_many(&mut self, bodies: &[Body]) -> Result<Vec<BodyHandle>, Error> {
         let fixed = bodies.iter().filter(|body| body.fixed).count();
-        self.check_room(true, fixed)?;
-        self.check_room(false, bodies.len() - fixed)?;
+        for (fixed, count) in [(true, fixed), (false, bodies.len() - fixed)] {
+            self.store.check_room(fixed, count, count)?;
+        }
         for (index, body) in (0..).zip(bodies) {
             body.check().map_err(Error::body(Culprit::Index(BodyIndex(index))))?;
         }
-        Ok(bodies.iter().map(|body| self.store.set_mut(body.fixed).push(body.clone())).collect())
+        Ok(bodies.iter().map(|body| self.store.insert(body.clone())).collect())
     }
 
     /// Takes a body out and returns it. Its running contacts end at the next update.
@@ -81,8 +81,9 @@ impl World {
     /// # Errors
     /// If the handle is stale.
     pub fn remove(&mut self, handle: BodyHandle) -> Result<Body, Error> {
-        let (set, row) = self.row_to_edit(handle)?;
-        Ok(set.swap_remove(row))
+        let id = self.store.id_of(handle)?;
+        self.contacts.settle(&self.store);
+        Ok(self.store.remove(id))
     }
 
     /// Removes all the bodies, or none if a handle is stale. A handle may be listed twice.
@@ -103,12 +104,38 @@ impl World {
         for fixed in [false, true] {
             // Going backward, the row that fills a gap has been seen already.
             for row in (0..self.store.set(fixed).len()).rev() {
-                if !keep(BodyRef { set: self.store.set(fixed), row }) {
+                let body = BodyRef { set: self.store.set(fixed), row };
+                if !keep(body) {
                     self.contacts.settle(&self.store);
-                    self.store.set_mut(fixed).swap_remove(row);
+                    self.store.remove(body.id());
                 }
             }
         }
+    }
+
+    /// Fixes a body or sets it free. It keeps its handle, and so its place in the order of handles.
+    /// It leaves the [columns](Self::handles) as a removed body does, or joins them as a new one
+    /// does, and its way since the last update is not swept.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the world is [full](Self::MAX_BODIES) of bodies of that sort.
+    pub fn set_fixed(&mut self, handle: BodyHandle, fixed: bool) -> Result<(), Error> {
+        let body = self.store.find(handle)?;
+        if body.is_fixed() != fixed {
+            self.store.check_room(fixed, 1, 0)?;
+            self.contacts.settle(&self.store);
+            self.store.switch(body.id());
+        }
+        Ok(())
+    }
+
+    /// Gives back the memory that the present bodies do not need, such as after most were removed.
+    /// The last update's results are kept, so update first. Twelve bytes stay for each of the most
+    /// bodies that the world has held at once, so that old handles stay stale.
+    pub fn shrink_to_fit(&mut self) {
+        // A clone has no working memory, and no room to spare in its lists.
+        *self = self.clone();
+        self.store.shrink_fixed();
     }
 
     /// Moves a body, whatever is in the way. The next update sweeps fast bodies over such moves.
@@ -121,9 +148,10 @@ impl World {
         handle: BodyHandle,
         position: impl Into<Vec2>,
     ) -> Result<(), Error> {
-        let (row, position) = (self.store.find(handle)?.row, position.into());
+        let (id, position) = (self.store.id_of(handle)?, position.into());
         position.check().map_err(Error::body(Culprit::Handle(handle)))?;
-        self.store.set_mut(handle.is_fixed()).set_position(row, position);
+        let (set, row) = self.store.get_mut(id);
+        set.set_position(row, position);
         Ok(())
     }
 
@@ -143,9 +171,10 @@ impl World {
     /// # Errors
     /// If the handle is stale, or the new value breaks the rules of geometry.
     pub fn set_rotation(&mut self, handle: BodyHandle, rotation: Rotation) -> Result<(), Error> {
-        let row = self.store.find(handle)?.row;
+        let id = self.store.id_of(handle)?;
         rotation.check().map_err(Error::body(Culprit::Handle(handle)))?;
-        self.store.set_mut(handle.is_fixed()).set_rotation(row, rotation);
+        let (set, row) = self.store.get_mut(id);
+        set.set_rotation(row, rotation);
         Ok(())
     }
 
@@ -163,15 +192,8 @@ impl World {
 
     /// For a change to something that contacts read until they are settled.
     fn row_to_edit(&mut self, handle: BodyHandle) -> Result<(&mut BodySet, usize), Error> {
-        let row = self.store.find(handle)?.row;
+        let id = self.store.id_of(handle)?;
         self.contacts.settle(&self.store);
-        Ok((self.store.set_mut(handle.is_fixed()), row))
-    }
-
-    fn check_room(&self, fixed: bool, count: usize) -> Result<(), Error> {
-        if count > self.store.set(fixed).slots.room() {
-            return Err(Error::TooManyBodies { limit: MAX_WORLD_BODIES });
-        }
-        Ok(())
+        Ok(self.store.get_mut(id))
     }
 }

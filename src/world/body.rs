@@ -37,9 +37,9 @@ impl Body {
         self
     }
 
-    /// Makes it scenery for as long as it is in the world: it costs nothing while it stays as it
-    /// is, never pairs with another fixed body and is never pushed. It can still be changed, but
-    /// that ends the sharing of fixed bodies with the world's clones.
+    /// Makes it scenery: it costs nothing while it stays as it is, never pairs with another fixed
+    /// body and is never pushed. It can still be changed, and
+    /// [`World::set_fixed`](crate::World::set_fixed) sets it free.
     #[must_use]
     pub fn fixed(mut self) -> Self {
         self.fixed = true;
@@ -62,6 +62,13 @@ impl Body {
     #[must_use]
     pub fn fast(self) -> Self {
         self.with(Flags::FAST)
+    }
+
+    /// Asks for a contact for each face that touches, in place of the deepest alone, wherever it
+    /// or the other body is a compound.
+    #[must_use]
+    pub fn face_contacts(self) -> Self {
+        self.with(Flags::FACE_CONTACTS)
     }
 
     /// Lets a mover push it.
@@ -157,7 +164,7 @@ impl Properties {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Flags(u8);
+pub(super) struct Flags(u16);
 
 impl Flags {
     pub const SENSOR: Self = Self(1);
@@ -165,6 +172,7 @@ impl Flags {
     pub const FAST: Self = Self(1 << 2);
     pub const PUSHABLE: Self = Self(1 << 3);
     pub const DISABLED: Self = Self(1 << 4);
+    pub const FACE_CONTACTS: Self = Self(1 << 5);
     /// Either of these gives a body's contacts events.
     pub const LISTENING: Self = Self(Self::SENSOR.0 | Self::EVENTS.0);
 

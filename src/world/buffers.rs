@@ -26,8 +26,11 @@ pub(super) fn publish<T>(current: &mut Vec<T>, next: &mut Vec<T>) {
 /// Implements `Clone` with a `clone_from` that reuses each field's buffers, which a derived one
 /// does not.
 macro_rules! clone_by_field {
-    ($type:ty { $($field:ident),+ $(,)? }) => {
-        impl Clone for $type {
+    (<$item:ident> $($rest:tt)+) => {
+        clone_by_field!(@impl [$item: Clone] $($rest)+);
+    };
+    (@impl [$($generics:tt)*] $type:ty { $($field:ident),+ $(,)? }) => {
+        impl<$($generics)*> Clone for $type {
             fn clone(&self) -> Self {
                 Self { $($field: self.$field.clone()),+ }
             }
@@ -36,6 +39,9 @@ macro_rules! clone_by_field {
                 $(self.$field.clone_from(&source.$field);)+
             }
         }
+    };
+    ($($rest:tt)+) => {
+        clone_by_field!(@impl [] $($rest)+);
     };
 }
 pub(super) use clone_by_field;

@@ -1,28 +1,33 @@
-//! Reading and setting the poses of all moving bodies at once.
+//! Reading and setting the poses of many bodies at once.
 
 use super::World;
+use super::set::BodySet;
+use super::slots::FIXED;
 use crate::error::{Culprit, Error};
 use crate::geometry::{MAX_COORDINATE, Rotation, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
 use crate::simd::dispatch;
 
+/// Building the query index anew costs about as much for this many bodies as moving one in it.
+const REBUILT_PER_EDIT: usize = 4;
+
 /// The columns hold every body that is not fixed, disabled ones included. A new body goes at the
 /// end, and a removal moves the last body into the gap, as `Vec::swap_remove` does.
 impl World {
     /// The bodies in the columns, in order.
     pub fn handles(&self) -> &[BodyHandle] {
-        &self.store.moving.handles
+        self.store.moving.handles.flat()
     }
 
     /// A body's place in the columns. Fixed and removed bodies have none.
     pub fn index_of(&self, handle: BodyHandle) -> Option<usize> {
-        self.store.find(handle).ok().filter(|_| !handle.is_fixed()).map(|body| body.row)
+        self.store.find(handle).ok().filter(|body| !body.is_fixed()).map(|body| body.row)
     }
 
     /// The columns of x and of y.
     pub fn positions(&self) -> (&[f32], &[f32]) {
-        (&self.store.moving.xs, &self.store.moving.ys)
+        (self.store.moving.xs.flat(), self.store.moving.ys.flat())
     }
 
     /// Moves every body in the columns.
@@ -31,18 +36,42 @@ impl World {
     /// A slice of the wrong length, or a bad coordinate. No body then moves.
     pub fn set_positions(&mut self, xs: &[f32], ys: &[f32]) -> Result<(), Error> {
         zone!("set positions");
-        self.check_length("xs", xs.len())?;
-        self.check_length("ys", ys.len())?;
-        if !dispatch!(self.detector.isa(), _simd => within_limit(xs) & within_limit(ys)) {
-            for ((&x, &y), &handle) in xs.iter().zip(ys).zip(self.handles()) {
-                Vec2::new(x, y).check().map_err(Error::body(Culprit::Handle(handle)))?;
-            }
-        }
+        self.check_positions(self.handles(), xs, ys)?;
         let set = &mut self.store.moving;
-        set.xs.copy_from_slice(xs);
-        set.ys.copy_from_slice(ys);
+        set.xs.flat_mut().copy_from_slice(xs);
+        set.ys.flat_mut().copy_from_slice(ys);
         set.discard_index();
         Ok(())
+    }
+
+    /// Moves some bodies, fixed or not, as [`set_position`](Self::set_position) would one by one.
+    ///
+    /// # Errors
+    /// A stale handle, a slice of the wrong length, or a bad coordinate. No body then moves.
+    pub fn set_positions_of(
+        &mut self,
+        bodies: &[BodyHandle],
+        xs: &[f32],
+        ys: &[f32],
+    ) -> Result<(), Error> {
+        self.place_each(bodies, xs, ys, BodySet::set_position)
+    }
+
+    /// Moves some bodies, fixed or not, as [`teleport`](Self::teleport) would one by one.
+    ///
+    /// # Errors
+    /// A stale handle, a slice of the wrong length, or a bad coordinate. No body then moves.
+    pub fn teleport_many(
+        &mut self,
+        bodies: &[BodyHandle],
+        xs: &[f32],
+        ys: &[f32],
+    ) -> Result<(), Error> {
+        self.contacts.settle(&self.store);
+        self.place_each(bodies, xs, ys, |set, row, position| {
+            set.set_position(row, position);
+            set.restart(row);
+        })
     }
 
     /// Turns every body in the columns.
@@ -51,7 +80,7 @@ impl World {
     /// A slice of the wrong length, or a bad rotation. No body then turns.
     pub fn set_rotations(&mut self, rotations: &[Rotation]) -> Result<(), Error> {
         zone!("set rotations");
-        self.check_length("rotations", rotations.len())?;
+        check_length("rotations", rotations.len(), self.handles().len())?;
         for (rotation, &handle) in rotations.iter().zip(self.handles()) {
             rotation.check().map_err(Error::body(Culprit::Handle(handle)))?;
         }
@@ -63,14 +92,45 @@ impl World {
         Ok(())
     }
 
-    fn check_length(&self, column: &'static str, found: usize) -> Result<(), Error> {
-        let expected = self.store.moving.len();
-        if found == expected {
-            Ok(())
-        } else {
-            Err(Error::LengthMismatch { column, found, expected })
+    fn place_each(
+        &mut self,
+        bodies: &[BodyHandle],
+        xs: &[f32],
+        ys: &[f32],
+        place: impl Fn(&mut BodySet, usize, Vec2),
+    ) -> Result<(), Error> {
+        zone!("set positions");
+        self.check_positions(bodies, xs, ys)?;
+        let mut fixed = 0;
+        for &handle in bodies {
+            fixed += usize::from(self.store.id_of(handle)? & FIXED != 0);
         }
+        for (is_fixed, count) in [(false, bodies.len() - fixed), (true, fixed)] {
+            if count * REBUILT_PER_EDIT > self.store.set(is_fixed).len() {
+                self.store.set_mut(is_fixed).discard_index();
+            }
+        }
+        for ((&handle, &x), &y) in bodies.iter().zip(xs).zip(ys) {
+            let (set, row) = self.store.get_mut(self.store.id_of(handle)?);
+            place(set, row, Vec2::new(x, y));
+        }
+        Ok(())
     }
+
+    fn check_positions(&self, bodies: &[BodyHandle], xs: &[f32], ys: &[f32]) -> Result<(), Error> {
+        check_length("xs", xs.len(), bodies.len())?;
+        check_length("ys", ys.len(), bodies.len())?;
+        if !dispatch!(self.detector.isa(), _simd => within_limit(xs) & within_limit(ys)) {
+            for ((&x, &y), &handle) in xs.iter().zip(ys).zip(bodies) {
+                Vec2::new(x, y).check().map_err(Error::body(Culprit::Handle(handle)))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_length(column: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { column, found, expected }) }
 }
 
 /// Magnitudes order as their bits do, with NaN on top, and a maximum of integers vectorizes.

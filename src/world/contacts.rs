@@ -12,6 +12,7 @@ use crate::error::Error;
 use crate::geometry::basic_overlap::{Disc, WayOut};
 use crate::geometry::{Manifold, Vec2, leaving_disc};
 use crate::ids::BodyHandle;
+use crate::parallel;
 use crate::profile::zone;
 use crate::simd::Isa;
 
@@ -23,6 +24,10 @@ pub struct BodyContact {
     pub a: BodyHandle,
     /// The second body.
     pub b: BodyHandle,
+    /// The user data of `a`.
+    pub user_data_a: u64,
+    /// The user data of `b`.
+    pub user_data_b: u64,
     /// A unit vector from `a` to `b`.
     pub normal: Vec2,
     /// Moving `b` by `normal * depth` is its shortest way out of `a`. For compounds, that holds
@@ -35,8 +40,20 @@ pub struct BodyContact {
 
 impl BodyContact {
     #[inline]
-    pub(super) fn new([a, b]: [BodyHandle; 2], sensor: bool, manifold: Manifold) -> Self {
-        Self { a, b, normal: manifold.normal, depth: manifold.depth, sensor, manifold }
+    pub(super) fn new(
+        [a, b]: [BodyHandle; 2],
+        [user_data_a, user_data_b]: [u64; 2],
+        sensor: bool,
+        manifold: Manifold,
+    ) -> Self {
+        let Manifold { normal, depth, .. } = manifold;
+        Self { a, b, user_data_a, user_data_b, normal, depth, sensor, manifold }
+    }
+
+    /// The same contact, seen from `b`.
+    fn swapped(self) -> Self {
+        let user_data = [self.user_data_b, self.user_data_a];
+        Self::new([self.b, self.a], user_data, self.sensor, self.manifold.swapped())
     }
 
     /// One or two points, midway between the two surfaces, deepest first.
@@ -125,7 +142,8 @@ impl Found {
         }
         let ([a, b], manifold) = self.shapes[at - self.circles.len()];
         let sensor = store.has_flag(a, Flags::SENSOR) || store.has_flag(b, Flags::SENSOR);
-        BodyContact::new([store.handle(a), store.handle(b)], sensor, manifold)
+        let user_data = [store.get(a).user_data(), store.get(b).user_data()];
+        BodyContact::new([store.handle(a), store.handle(b)], user_data, sensor, manifold)
     }
 }
 
@@ -143,17 +161,30 @@ fn circle_contact(store: &Store, Contact { a, b, normal, depth, .. }: Contact) -
         && (set.flags[a].any(Flags::SENSOR) || set.flags[b].any(Flags::SENSOR));
     let disc = Disc { center: set.start(a), radius: set.radii[a] };
     let manifold = leaving_disc(disc, WayOut { normal, depth });
-    BodyContact::new([set.handles[a], set.handles[b]], sensor, manifold)
+    BodyContact::new(
+        [set.handles[a], set.handles[b]],
+        [set.user_data[a], set.user_data[b]],
+        sensor,
+        manifold,
+    )
 }
 
 impl World {
-    /// Every overlap at the last update, once each, with the lesser handle as `a`. A fixed body is
-    /// always `b`. Later changes to the bodies do not show here.
+    /// Every overlap at the last update, once each, with the lesser handle as `a`. Bodies that were
+    /// inserted as fixed have the greater handles. Later changes to the bodies do not show here.
     ///
     /// Their order may differ between strategies and releases.
     #[inline]
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = BodyContact> + Clone {
         (0..self.contacts.len()).map(|at| self.contacts.get(&self.store, at))
+    }
+
+    /// The same contacts, in place of what `contacts` held, so that the world can be changed while
+    /// they are read. A long list is written by all threads.
+    pub fn contacts_into(&self, contacts: &mut Vec<BodyContact>) {
+        parallel::collect_into(contacts, self.contacts.len(), |at| {
+            self.contacts.get(&self.store, at)
+        });
     }
 
     /// One body's contacts at the last update, with that body as `a`, in order of `b`.
@@ -170,10 +201,10 @@ impl World {
         let ends = ends[ends.partition_point(|&[slot, _]| slot < body.slot)..].iter();
         Ok(ends.take_while(move |end| end[0] == body.slot).filter_map(move |&[_, at]| {
             let contact = self.contacts.get(&self.store, at as usize);
-            let swapped =
-                || BodyContact::new([body, contact.a], contact.sensor, contact.manifold.swapped());
             // Neither end is this body if it took over the slot since the update.
-            (contact.a == body).then_some(contact).or_else(|| (contact.b == body).then(swapped))
+            (contact.a == body)
+                .then_some(contact)
+                .or_else(|| (contact.b == body).then(|| contact.swapped()))
         }))
     }
 }

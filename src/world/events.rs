@@ -36,9 +36,18 @@ pub struct Event {
     pub a: BodyHandle,
     /// The greater handle.
     pub b: BodyHandle,
+    /// The user data of `a` at the update, or at its removal.
+    pub user_data_a: u64,
+    /// The same for `b`.
+    pub user_data_b: u64,
 }
 
 impl Event {
+    #[inline]
+    fn new(store: &Store, kind: EventKind, (a, b): HandlePair) -> Self {
+        Self { kind, a, b, user_data_a: store.user_data(a), user_data_b: store.user_data(b) }
+    }
+
     /// The body that `body` met or left, if the event is about `body`.
     pub fn other(self, body: BodyHandle) -> Option<BodyHandle> {
         (body == self.a).then_some(self.b).or((body == self.b).then_some(self.a))
@@ -71,7 +80,7 @@ impl Events {
         if anyone_listens {
             self.scratch.list_overlapping(isa, store, found);
         }
-        self.compare();
+        self.compare(store);
         if anyone_listens {
             self.add_fleeting(store, impacts);
         }
@@ -79,7 +88,7 @@ impl Events {
         publish(&mut self.running, &mut self.scratch.overlapping);
     }
 
-    fn compare(&mut self) {
+    fn compare(&mut self, store: &Store) {
         let (mut before, mut now) = (&self.running[..], &self.scratch.overlapping[..]);
         loop {
             let order = match (before.first(), now.first()) {
@@ -88,7 +97,7 @@ impl Events {
                 (None, Some(_)) => Ordering::Greater,
                 (None, None) => return,
             };
-            let mut report = |kind, (a, b): HandlePair| self.latest.push(Event { kind, a, b });
+            let mut report = |kind, pair| self.latest.push(Event::new(store, kind, pair));
             match order {
                 Ordering::Less => report(EventKind::Ended, before[0]),
                 Ordering::Greater => report(EventKind::Began, now[0]),
@@ -113,7 +122,7 @@ impl Events {
                 && !known(&self.scratch.overlapping)
             {
                 let kinds = [EventKind::Began, EventKind::Ended];
-                self.latest.extend(kinds.map(|kind| Event { kind, a, b }));
+                self.latest.extend(kinds.map(|kind| Event::new(store, kind, (a, b))));
             }
         }
         if self.latest.len() > lasting {

@@ -12,6 +12,7 @@ mod hash;
 mod layers;
 mod lazy;
 mod lookup;
+mod paged;
 mod query;
 #[cfg(feature = "serde")]
 mod saved;
@@ -140,6 +141,7 @@ impl World {
         sweeper.sweep(&self.store, &self.tiles, &self.detector, impacts)?;
 
         self.events.advance(self.detector.isa(), &self.store, found, impacts);
+        self.store.removed.clear();
         self.contacts.replace(found);
         publish(&mut self.impacts, impacts);
         self.stats = stats;

@@ -8,12 +8,12 @@ use super::buffers::clone_by_field;
 use super::layers::Class;
 use super::lazy::Lazy;
 use super::lookup::{Demand, Lookup};
-use super::slots::Slots;
+use super::paged::PagedVec;
 use super::tree::{Builder, Entry, Tree};
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
-use crate::simd::{Isa, prefetch};
+use crate::simd::Isa;
 
 /// What an exact test reads, besides the position, in one cache line.
 #[derive(Clone, Debug)]
@@ -33,6 +33,7 @@ pub(super) struct Census {
     pub listening: usize,
     pub fast: usize,
     pub partly_solid: usize,
+    pub face_contacts: usize,
 }
 
 impl Census {
@@ -46,26 +47,30 @@ impl Census {
         add(&mut self.listening, flags.any(Flags::LISTENING));
         add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
         add(&mut self.fast, flags.any(Flags::FAST));
+        add(&mut self.face_contacts, flags.any(Flags::FACE_CONTACTS));
     }
 }
 
-#[derive(Debug, Default)]
+/// The columns of unfixed bodies are [flat](PagedVec::flat). Those of fixed bodies are paged, so
+/// that changing one after a snapshot copies little.
+#[derive(Debug)]
 pub(super) struct BodySet {
-    pub slots: Slots,
-    pub records: Vec<Record>,
-    pub handles: Vec<BodyHandle>,
-    pub xs: Vec<f32>,
-    pub ys: Vec<f32>,
+    pub is_fixed: bool,
+    pub records: PagedVec<Record>,
+    pub handles: PagedVec<BodyHandle>,
+    pub xs: PagedVec<f32>,
+    pub ys: PagedVec<f32>,
     /// Positions at the last update, insertion or teleport: where sweeps start.
-    pub start_xs: Vec<f32>,
-    pub start_ys: Vec<f32>,
+    pub start_xs: PagedVec<f32>,
+    pub start_ys: PagedVec<f32>,
 
     // The rest follows from the records, in the form that a frame streams through.
     /// Zero for a shape that is not a circle.
-    pub radii: Vec<f32>,
-    pub reaches: Vec<Reach>,
-    pub classes: Vec<Class>,
-    pub flags: Vec<Flags>,
+    pub radii: PagedVec<f32>,
+    pub reaches: PagedVec<Reach>,
+    pub classes: PagedVec<Class>,
+    pub flags: PagedVec<Flags>,
+    pub user_data: PagedVec<u64>,
     pub census: Census,
     /// Whether `classes`, or which bodies are circles, changed since a frame last looked.
     pub plan_is_stale: bool,
@@ -73,7 +78,7 @@ pub(super) struct BodySet {
     pub demand: Demand,
 }
 clone_by_field!(BodySet {
-    slots,
+    is_fixed,
     records,
     xs,
     ys,
@@ -84,6 +89,7 @@ clone_by_field!(BodySet {
     reaches,
     classes,
     flags,
+    user_data,
     census,
     plan_is_stale,
     index,
@@ -91,6 +97,27 @@ clone_by_field!(BodySet {
 });
 
 impl BodySet {
+    pub fn new(is_fixed: bool) -> Self {
+        Self {
+            is_fixed,
+            records: PagedVec::shared(is_fixed),
+            handles: PagedVec::shared(is_fixed),
+            xs: PagedVec::shared(is_fixed),
+            ys: PagedVec::shared(is_fixed),
+            start_xs: PagedVec::shared(is_fixed),
+            start_ys: PagedVec::shared(is_fixed),
+            radii: PagedVec::shared(is_fixed),
+            reaches: PagedVec::shared(is_fixed),
+            classes: PagedVec::shared(is_fixed),
+            flags: PagedVec::shared(is_fixed),
+            user_data: PagedVec::shared(is_fixed),
+            census: Census::default(),
+            plan_is_stale: false,
+            index: Lazy::default(),
+            demand: Demand::default(),
+        }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.records.len()
@@ -129,16 +156,10 @@ impl BodySet {
 
     #[inline]
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
-        let positions = self.xs.iter().zip(&self.ys).map(|(&x, &y)| Vec2::new(x, y));
-        let rows = positions.zip(&self.reaches).zip(&self.classes).enumerate();
-        rows.map(|(row, ((position, reach), &class))| Entry {
-            bounds: reach.bounds_at(position),
-            class,
-            id: row as u32,
-        })
+        (0..self.len()).map(|row| self.entry(row))
     }
 
-    /// Writes a box for each row from `first` on, as many as the first column holds. It is made
+    /// Writes a box for each row of unfixed bodies from `first` on, as many as the first column holds. It is made
     /// from the row's reach, position and start. Slices of one known length let the compiler
     /// vectorize this.
     #[inline(always)]
@@ -150,9 +171,10 @@ impl BodySet {
     ) {
         let len = min_x.len();
         let (min_y, max_x, max_y) = (&mut min_y[..len], &mut max_x[..len], &mut max_y[..len]);
-        let (xs, ys) = (&self.xs[first..][..len], &self.ys[first..][..len]);
-        let (start_xs, start_ys) = (&self.start_xs[first..][..len], &self.start_ys[first..][..len]);
-        let reaches = &self.reaches[first..][..len];
+        let (xs, ys) = (&self.xs.flat()[first..][..len], &self.ys.flat()[first..][..len]);
+        let (start_xs, start_ys) =
+            (&self.start_xs.flat()[first..][..len], &self.start_ys.flat()[first..][..len]);
+        let reaches = &self.reaches.flat()[first..][..len];
         for at in 0..len {
             let (position, start) =
                 (Vec2::new(xs[at], ys[at]), Vec2::new(start_xs[at], start_ys[at]));
@@ -165,12 +187,12 @@ impl BodySet {
     #[inline]
     pub fn prefetch(&self, rows: &[u32]) {
         for row in rows.iter().map(|&row| row as usize) {
-            prefetch(&self.xs, row);
-            prefetch(&self.ys, row);
-            prefetch(&self.handles, row);
+            self.xs.prefetch(row);
+            self.ys.prefetch(row);
+            self.handles.prefetch(row);
             match self.census.not_circles {
-                0 => prefetch(&self.radii, row),
-                _ => prefetch(&self.records, row),
+                0 => self.radii.prefetch(row),
+                _ => self.records.prefetch(row),
             }
         }
     }
@@ -180,8 +202,11 @@ impl BodySet {
     pub fn tree(&self, isa: Isa) -> Option<&Tree> {
         let build = |tree: &mut Tree, builder: &mut Builder| {
             zone!("query index");
+            if self.is_fixed {
+                *tree = Tree::shared();
+            }
             builder.build(isa, tree, self.len(), self.entries());
-            if self.handles[0].is_fixed() {
+            if self.is_fixed {
                 // Fixed bodies are many and their builds are rare.
                 *builder = Builder::default();
             }
@@ -192,7 +217,11 @@ impl BodySet {
     /// What one query should search, unless the set is empty.
     #[inline]
     pub fn lookup(&self, isa: Isa) -> Option<Lookup<'_>> {
-        if self.len() > 0 && self.demand.allows_scan() && self.index.get().is_none() {
+        if !self.is_fixed
+            && self.len() > 0
+            && self.demand.allows_scan()
+            && self.index.get().is_none()
+        {
             return Some(Lookup::Scan(self));
         }
         self.tree(isa).map(Lookup::Tree)
@@ -203,10 +232,9 @@ impl BodySet {
         self.demand.restart();
     }
 
-    pub fn push(&mut self, body: Body) -> BodyHandle {
-        let Body { shape, pose: Pose { position, rotation }, fixed, properties } = body;
+    pub fn push(&mut self, handle: BodyHandle, body: Body) {
+        let Body { shape, pose: Pose { position, rotation }, properties, .. } = body;
         let row = self.len();
-        let handle = self.slots.open(row, fixed);
         self.xs.push(position.x);
         self.ys.push(position.y);
         self.start_xs.push(position.x);
@@ -216,12 +244,12 @@ impl BodySet {
         self.reaches.push(reach_of(&shape, rotation));
         self.classes.push(properties.active_class());
         self.flags.push(properties.flags);
+        self.user_data.push(properties.user_data);
         let record = Record { shape, rotation, properties };
         self.census.count(&record, 1);
         self.records.push(record);
         self.plan_is_stale = true;
         self.reindex(row, Tree::insert);
-        handle
     }
 
     /// The last row takes the place of the removed one.
@@ -233,21 +261,20 @@ impl BodySet {
                 tree.renumber(last as u32, removed.id);
             }
         });
-        self.slots.relocate(self.handles[last], row);
         let position = Vec2::new(self.xs.swap_remove(row), self.ys.swap_remove(row));
         self.start_xs.swap_remove(row);
         self.start_ys.swap_remove(row);
-        let handle = self.handles.swap_remove(row);
+        self.handles.swap_remove(row);
         self.radii.swap_remove(row);
         self.reaches.swap_remove(row);
         self.classes.swap_remove(row);
         self.flags.swap_remove(row);
+        self.user_data.swap_remove(row);
         let record = self.records.swap_remove(row);
         self.census.count(&record, -1);
         self.plan_is_stale = true;
         let Record { shape, rotation, properties } = record;
-        self.slots.close(handle);
-        Body { shape, pose: Pose { position, rotation }, fixed: handle.is_fixed(), properties }
+        Body { shape, pose: Pose { position, rotation }, fixed: self.is_fixed, properties }
     }
 
     #[inline]
@@ -263,8 +290,8 @@ impl BodySet {
 
     pub fn restart_all(&mut self) {
         zone!("remember positions");
-        self.start_xs.copy_from_slice(&self.xs);
-        self.start_ys.copy_from_slice(&self.ys);
+        self.start_xs.flat_mut().copy_from_slice(self.xs.flat());
+        self.start_ys.flat_mut().copy_from_slice(self.ys.flat());
     }
 
     pub fn set_rotation(&mut self, row: usize, rotation: Rotation) {
@@ -286,6 +313,7 @@ impl BodySet {
         self.edit_record(row, |record| change(&mut record.properties));
         let properties = self.records[row].properties;
         self.flags[row] = properties.flags;
+        self.user_data[row] = properties.user_data;
         if self.classes[row] != properties.active_class() {
             self.classes[row] = properties.active_class();
             self.plan_is_stale = true;
@@ -315,7 +343,6 @@ impl BodySet {
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
-        self.slots.hash_into(hasher);
         for (row, record) in self.records.iter().enumerate() {
             let facing = Vec2::new(record.rotation.cos(), record.rotation.sin());
             for point in [self.position(row), self.start(row), facing] {
@@ -335,8 +362,10 @@ mod tests {
     fn a_loop_that_moves_one_body_and_queries_seldom_rebuilds_the_index() {
         const BODIES: usize = 2000;
         let place = |i: usize| Vec2::new((i * 37 % 211) as f32, (i * 101 % 199) as f32);
-        let mut set = BodySet::default();
-        (0..BODIES).for_each(|i| _ = set.push(Body::new(Shape::circle(1.0)).at(place(i))));
+        let mut set = BodySet::new(false);
+        (0..BODIES).for_each(|i| {
+            set.push(BodyHandle::from_bits(0), Body::new(Shape::circle(1.0)).at(place(i)))
+        });
         let mut builds = 0;
         for row in 0..BODIES {
             set.set_position(row, place(row + BODIES));
@@ -348,8 +377,8 @@ mod tests {
 
     #[test]
     fn few_queries_a_frame_scan_and_many_build_the_index() {
-        let mut set = BodySet::default();
-        set.push(Body::new(Shape::circle(1.0)));
+        let mut set = BodySet::new(false);
+        set.push(BodyHandle::from_bits(0), Body::new(Shape::circle(1.0)));
         let scans_in_frame = |queries: usize| {
             set.discard_index();
             let scans = |_: &usize| matches!(set.lookup(Isa::default()), Some(Lookup::Scan(_)));

@@ -1,38 +1,33 @@
-//! Generational handles, and the row that each one names.
+//! Generational handles, and the body that each one names.
 
 use std::hash::Hasher;
 
 use super::buffers::clone_by_field;
+use super::paged::PagedVec;
+use super::store::BodyId;
 use crate::ids::BodyHandle;
 
-/// Set in the slot of a fixed body's handle. Fixed bodies have a table of their own, so that
-/// clones can share it.
+/// Set in the id of a fixed body, and in the slot of one that was inserted as fixed. Those slots
+/// have a table of their own, so that clones can share it.
 pub(super) const FIXED: u32 = 1 << 31;
 
 /// The most bodies that a world holds of each sort, fixed and not.
 pub(crate) const MAX_WORLD_BODIES: usize = 1 << 26;
 
-pub(super) const NO_ROW: u32 = u32::MAX;
+pub(super) const NO_BODY: BodyId = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Slot {
     pub generation: u32,
-    pub row: u32,
+    pub body: BodyId,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Slots {
-    pub slots: Vec<Slot>,
-    pub free: Vec<u32>,
+    pub slots: PagedVec<Slot>,
+    pub free: PagedVec<u32>,
 }
 clone_by_field!(Slots { slots, free });
-
-impl BodyHandle {
-    #[inline]
-    pub(super) fn is_fixed(self) -> bool {
-        self.slot & FIXED != 0
-    }
-}
 
 #[inline]
 fn index_of(slot: u32) -> usize {
@@ -40,26 +35,30 @@ fn index_of(slot: u32) -> usize {
 }
 
 impl Slots {
+    pub fn new(shared: bool) -> Self {
+        Self { slots: PagedVec::shared(shared), free: PagedVec::shared(shared) }
+    }
+
     /// How many more handles there is room for.
     pub fn room(&self) -> usize {
         MAX_WORLD_BODIES - self.slots.len() + self.free.len()
     }
 
+    /// A new handle, which names no body yet. `table` is [`FIXED`] or zero.
     #[inline]
-    pub fn open(&mut self, row: usize, fixed: bool) -> BodyHandle {
+    pub fn open(&mut self, table: u32) -> BodyHandle {
         let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { generation: 0, row: NO_ROW });
+            self.slots.push(Slot { generation: 0, body: NO_BODY });
             self.slots.len() as u32 - 1
         });
-        self.slots[index as usize].row = row as u32;
-        self.current(if fixed { index | FIXED } else { index })
+        self.current(index | table)
     }
 
     /// A slot that has run out of generations is never used again.
     #[inline]
     pub fn close(&mut self, handle: BodyHandle) {
         let slot = &mut self.slots[index_of(handle.slot)];
-        slot.row = NO_ROW;
+        slot.body = NO_BODY;
         if let Some(next) = slot.generation.checked_add(1) {
             slot.generation = next;
             self.free.push(handle.slot & !FIXED);
@@ -67,14 +66,14 @@ impl Slots {
     }
 
     #[inline]
-    pub fn row(&self, handle: BodyHandle) -> Option<usize> {
+    pub fn body(&self, handle: BodyHandle) -> Option<BodyId> {
         let slot = self.slots.get(index_of(handle.slot))?;
-        (slot.generation == handle.generation && slot.row != NO_ROW).then_some(slot.row as usize)
+        (slot.generation == handle.generation && slot.body != NO_BODY).then_some(slot.body)
     }
 
     #[inline]
-    pub fn relocate(&mut self, handle: BodyHandle, row: usize) {
-        self.slots[index_of(handle.slot)].row = row as u32;
+    pub fn relocate(&mut self, handle: BodyHandle, body: BodyId) {
+        self.slots[index_of(handle.slot)].body = body;
     }
 
     /// The handle of the body in an open slot.
@@ -85,8 +84,8 @@ impl Slots {
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
         hasher.write_u64(self.slots.len() as u64);
-        for slot in &self.slots {
-            hasher.write_u64(u64::from(slot.generation) << 32 | u64::from(slot.row));
+        for slot in self.slots.iter() {
+            hasher.write_u64(u64::from(slot.generation) << 32 | u64::from(slot.body));
         }
         hasher.write_u64(self.free.len() as u64);
         self.free.iter().for_each(|&index| hasher.write_u32(index));
@@ -99,12 +98,13 @@ mod tests {
 
     #[test]
     fn a_slot_retires_rather_than_repeat_a_generation() {
-        let mut slots = Slots::default();
-        let first = slots.open(0, false);
+        let mut slots = Slots::new(false);
+        let first = slots.open(0);
         slots.slots[0].generation = u32::MAX;
         let last = slots.current(first.slot);
+        slots.relocate(last, 0);
         slots.close(last);
-        assert_eq!(slots.row(last), None);
-        assert_ne!(slots.open(0, false).slot, first.slot);
+        assert_eq!(slots.body(last), None);
+        assert_ne!(slots.open(0).slot, first.slot);
     }
 }

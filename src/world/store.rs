@@ -1,45 +1,127 @@
 //! The two sets of bodies, and finding a body in them.
 
 use std::hash::Hasher;
+use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
-use super::body::Flags;
+use super::body::{Body, Flags};
 use super::buffers::clone_by_field;
 use super::set::BodySet;
-use super::slots::FIXED;
+use super::slots::{FIXED, MAX_WORLD_BODIES, Slots};
 use super::view::BodyRef;
 use crate::error::Error;
-use crate::hash::Digest;
+use crate::hash::{Digest, HashMap};
 use crate::ids::BodyHandle;
 
 /// Names a body until the next removal: its row, with [`FIXED`] set if it is fixed.
 pub(super) type BodyId = u32;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Store {
     pub moving: BodySet,
-    fixed: Arc<FixedBodies>,
+    fixed: Shared<FixedSet>,
+    /// The slots of the bodies that were inserted unfixed, whatever they are now.
+    moving_slots: Slots,
+    fixed_slots: Shared<Slots>,
+    pub removed: Removed,
 }
-clone_by_field!(Store { moving, fixed });
+clone_by_field!(Store { moving, fixed, moving_slots, fixed_slots, removed });
 
-/// Shared between clones, index and all, until one of them changes it.
-#[derive(Debug, Default)]
-struct FixedBodies {
-    set: BodySet,
-    hash: OnceLock<u64>,
+/// A value that clones share until one of them changes it, with its checksum.
+#[derive(Clone, Debug)]
+struct Shared<T>(Arc<(T, OnceLock<u64>)>);
+
+impl<T: Clone> Shared<T> {
+    fn new(value: T) -> Self {
+        Self(Arc::new((value, OnceLock::new())))
+    }
+
+    #[inline]
+    fn to_mut(&mut self) -> &mut T {
+        let (value, checksum) = Arc::make_mut(&mut self.0);
+        checksum.take();
+        value
+    }
+
+    fn checksum(&self, hash: impl FnOnce(&T, &mut Digest)) -> u64 {
+        *self.0.1.get_or_init(|| {
+            let mut hasher = Digest::default();
+            hash(self, &mut hasher);
+            hasher.finish()
+        })
+    }
 }
 
-impl Clone for FixedBodies {
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0.0
+    }
+}
+
+/// Its clone keeps the index, whose pages are shared like those of the columns.
+#[derive(Debug)]
+struct FixedSet(BodySet);
+
+impl Clone for FixedSet {
     fn clone(&self) -> Self {
-        let set = BodySet { index: self.set.index.duplicate(), ..self.set.clone() };
-        Self { set, hash: self.hash.clone() }
+        Self(BodySet { index: self.0.index.duplicate(), ..self.0.clone() })
+    }
+}
+
+/// The user data of the bodies that were removed since the last update, for their last events.
+/// Only the first body to leave a slot can have been there at that update.
+#[derive(Debug, Default)]
+pub(super) struct Removed(HashMap<u32, (BodyHandle, u64)>);
+
+impl Removed {
+    #[inline]
+    pub fn note(&mut self, handle: BodyHandle, user_data: u64) {
+        if user_data != 0 {
+            self.0.entry(handle.slot).or_insert((handle, user_data));
+        }
+    }
+
+    #[inline]
+    pub fn user_data(&self, handle: BodyHandle) -> u64 {
+        self.0.get(&handle.slot).filter(|noted| noted.0 == handle).map_or(0, |noted| noted.1)
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl Clone for Removed {
+    fn clone(&self) -> Self {
+        Self(self.0.iter().map(|(&slot, &noted)| (slot, noted)).collect())
+    }
+
+    /// A map's own `clone_from` allocates whenever the capacities differ.
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clear();
+        self.0.extend(&source.0);
+    }
+}
+
+impl Default for Store {
+    fn default() -> Self {
+        Self {
+            moving: BodySet::new(false),
+            fixed: Shared::new(FixedSet(BodySet::new(true))),
+            moving_slots: Slots::new(false),
+            fixed_slots: Shared::new(Slots::new(true)),
+            removed: Removed::default(),
+        }
     }
 }
 
 impl Store {
     #[inline]
     pub fn fixed(&self) -> &BodySet {
-        &self.fixed.set
+        &self.fixed.deref().0
     }
 
     #[inline]
@@ -54,26 +136,39 @@ impl Store {
 
     #[inline]
     pub fn set_mut(&mut self, fixed: bool) -> &mut BodySet {
-        if !fixed {
-            return &mut self.moving;
-        }
-        let own = Arc::make_mut(&mut self.fixed);
-        own.hash.take();
-        &mut own.set
+        if fixed { &mut self.fixed.to_mut().0 } else { &mut self.moving }
+    }
+
+    /// The table that holds a slot.
+    #[inline]
+    pub fn slots(&self, slot: u32) -> &Slots {
+        if slot & FIXED != 0 { &self.fixed_slots } else { &self.moving_slots }
+    }
+
+    #[inline]
+    pub fn slots_mut(&mut self, slot: u32) -> &mut Slots {
+        if slot & FIXED != 0 { self.fixed_slots.to_mut() } else { &mut self.moving_slots }
+    }
+
+    #[inline]
+    pub fn id_of(&self, handle: BodyHandle) -> Result<BodyId, Error> {
+        self.slots(handle.slot).body(handle).ok_or(Error::NoSuchBody(handle))
     }
 
     #[inline]
     pub fn find(&self, handle: BodyHandle) -> Result<BodyRef<'_>, Error> {
-        let set = self.set(handle.is_fixed());
-        match set.slots.row(handle) {
-            Some(row) => Ok(BodyRef { set, row }),
-            None => Err(Error::NoSuchBody(handle)),
-        }
+        Ok(self.get(self.id_of(handle)?))
     }
 
     #[inline]
     pub fn get(&self, id: BodyId) -> BodyRef<'_> {
         BodyRef { set: self.set(id & FIXED != 0), row: (id & !FIXED) as usize }
+    }
+
+    /// A body's set and its row there.
+    #[inline]
+    pub fn get_mut(&mut self, id: BodyId) -> (&mut BodySet, usize) {
+        (self.set_mut(id & FIXED != 0), (id & !FIXED) as usize)
     }
 
     #[inline]
@@ -90,16 +185,77 @@ impl Store {
     /// The handle of the body in an open slot.
     #[inline]
     pub fn handle_in(&self, slot: u32) -> BodyHandle {
-        self.set(slot & FIXED != 0).slots.current(slot)
+        self.slots(slot).current(slot)
+    }
+
+    /// Of a body that is in the world, or was at the last update.
+    #[inline]
+    pub fn user_data(&self, handle: BodyHandle) -> u64 {
+        self.find(handle).map_or_else(|_| self.removed.user_data(handle), BodyRef::user_data)
+    }
+
+    /// Whether this many more bodies of a sort fit, and if they are new, their handles.
+    pub fn check_room(&self, fixed: bool, bodies: usize, handles: usize) -> Result<(), Error> {
+        let slots = self.slots(if fixed { FIXED } else { 0 });
+        if bodies > MAX_WORLD_BODIES - self.set(fixed).len() || handles > slots.room() {
+            return Err(Error::TooManyBodies { limit: MAX_WORLD_BODIES });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn insert(&mut self, body: Body) -> BodyHandle {
+        let table = if body.fixed { FIXED } else { 0 };
+        let handle = self.slots_mut(table).open(table);
+        self.attach(handle, body);
+        handle
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: BodyId) -> Body {
+        let (handle, body) = self.detach(id);
+        self.slots_mut(handle.slot).close(handle);
+        self.removed.note(handle, body.properties.user_data);
+        body
+    }
+
+    /// Moves a body to the other set.
+    pub fn switch(&mut self, id: BodyId) {
+        let (handle, body) = self.detach(id);
+        self.attach(handle, Body { fixed: !body.fixed, ..body });
+    }
+
+    /// Puts a body at the end of its set, under a handle whose slot is open.
+    #[inline]
+    pub fn attach(&mut self, handle: BodyHandle, body: Body) -> BodyId {
+        let set = self.set_mut(body.fixed);
+        let id = BodyRef { set, row: set.len() }.id();
+        set.push(handle, body);
+        self.slots_mut(handle.slot).relocate(handle, id);
+        id
+    }
+
+    #[inline]
+    fn detach(&mut self, id: BodyId) -> (BodyHandle, Body) {
+        let (set, row) = self.get_mut(id);
+        let (handle, last) = (set.handles[row], set.handles[set.len() - 1]);
+        let body = set.swap_remove(row);
+        self.slots_mut(last.slot).relocate(last, id);
+        (handle, body)
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
+        self.moving_slots.hash_into(hasher);
         self.moving.hash_into(hasher);
-        hasher.write_u64(*self.fixed.hash.get_or_init(|| {
-            let mut hasher = Digest::default();
-            self.fixed().hash_into(&mut hasher);
-            hasher.finish()
-        }));
+        hasher.write_u64(self.fixed_slots.checksum(Slots::hash_into));
+        hasher.write_u64(self.fixed.checksum(|fixed, hasher| fixed.0.hash_into(hasher)));
+    }
+
+    /// Gives back what the fixed bodies' buffers hold to spare, unless a clone shares them.
+    pub fn shrink_fixed(&mut self) {
+        if let Some((FixedSet(set), _)) = Arc::get_mut(&mut self.fixed.0) {
+            *set = set.clone();
+        }
     }
 }
 

@@ -30,6 +30,8 @@ const FEW_FAST_BODIES: usize = 16;
 pub struct BodyImpact {
     /// The fast body.
     pub body: BodyHandle,
+    /// The fast body's user data.
+    pub user_data: u64,
     /// Where the fast body was at that moment.
     pub position: Vec2,
     /// What it met. `t` is the fraction of the time from one update to the next.
@@ -168,7 +170,7 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
     }
     let impact =
         at_start(fast).cast_both_unchecked(motion(fast), at_start(other), motion(other))?;
-    stops_cast(other, &impact).then(|| BodyImpact::new(fast, Hit::on_body(other.handle(), impact)))
+    stops_cast(other, &impact).then(|| BodyImpact::new(fast, Hit::on_body(other, impact)))
 }
 
 /// In each layer, the first solid tile and the first passable one.
@@ -184,7 +186,12 @@ fn add_tile_impacts(fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImp
 
 impl BodyImpact {
     fn new(fast: BodyRef, hit: Hit) -> Self {
-        Self { body: fast.handle(), position: start(fast) + motion(fast) * hit.t, hit }
+        Self {
+            body: fast.handle(),
+            user_data: fast.user_data(),
+            position: start(fast) + motion(fast) * hit.t,
+            hit,
+        }
     }
 }
 

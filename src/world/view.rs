@@ -5,9 +5,10 @@ use std::fmt;
 use super::body::{Flags, Properties};
 use super::layers::Layers;
 use super::set::{BodySet, Record};
+use super::slots::FIXED;
+use super::store::BodyId;
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
 use crate::ids::BodyHandle;
-use crate::simd::prefetch;
 
 /// The bodies of this many pairs are asked for at once, so that their cache misses overlap.
 pub(super) const FETCHED_TOGETHER: usize = 32;
@@ -35,6 +36,11 @@ impl<'a> BodyRef<'a> {
         &self.set.records[self.row]
     }
 
+    #[inline]
+    pub(super) fn id(self) -> BodyId {
+        self.row as BodyId | if self.set.is_fixed { FIXED } else { 0 }
+    }
+
     /// Lends its placed shape. Among circles alone, this spares a cache miss on the record.
     #[inline]
     pub(super) fn with_placed<T>(self, test: impl FnOnce(PlacedShape) -> T) -> T {
@@ -49,7 +55,7 @@ impl<'a> BodyRef<'a> {
     #[inline]
     pub(super) fn prefetch(self) {
         self.set.prefetch(&[self.row as u32]);
-        prefetch(&self.set.records, self.row);
+        self.set.records.prefetch(self.row);
     }
 
     /// Its handle.
@@ -126,13 +132,13 @@ impl<'a> BodyRef<'a> {
     /// The caller's own number.
     #[inline]
     pub fn user_data(self) -> u64 {
-        self.record().properties.user_data
+        self.set.user_data[self.row]
     }
 
     /// Whether it is fixed.
     #[inline]
     pub fn is_fixed(self) -> bool {
-        self.handle().is_fixed()
+        self.set.is_fixed
     }
 
     /// Whether it takes part in contacts and queries.
@@ -150,6 +156,8 @@ impl<'a> BodyRef<'a> {
         is_fast: FAST,
         /// Whether a mover can push it.
         is_pushable: PUSHABLE,
+        /// Whether it asks for a contact for each touching face.
+        has_face_contacts: FACE_CONTACTS,
     }
 }
 
@@ -229,6 +237,8 @@ impl BodyMut<'_> {
         set_fast: FAST,
         /// Sets whether a mover can push it.
         set_pushable: PUSHABLE,
+        /// Sets whether it asks for a contact for each touching face.
+        set_face_contacts: FACE_CONTACTS,
     }
 }
 

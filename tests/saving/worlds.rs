@@ -125,3 +125,24 @@ fn a_slot_that_used_up_its_generations_stays_retired() {
     let mut world: World = serde_json::from_value(saved).unwrap();
     assert_eq!(world.insert(Body::new(Shape::point())).unwrap().to_bits(), 1 << 32);
 }
+
+#[test]
+fn switched_bodies_and_the_user_data_of_changed_and_removed_ones_are_kept() {
+    let mut world = World::new();
+    let ball = |user_data| Body::new(Shape::circle(1.0)).events().fast().user_data(user_data);
+    let handles = world.insert_many(&[ball(1), ball(2), ball(3).fixed(), ball(4)]).unwrap();
+    world.set_fixed(handles[0], true).unwrap();
+    world.set_fixed(handles[2], false).unwrap();
+    world.set_position(handles[1], [0.5, 0.0]).unwrap();
+    world.update().unwrap();
+    world.body_mut(handles[1]).unwrap().set_user_data(20);
+    world.body_mut(handles[3]).unwrap().set_user_data(40);
+    world.remove(handles[1]).unwrap();
+    for mut copy in reloaded(&world) {
+        assert_same(&copy, &world);
+        assert_eq!(copy.handles(), [handles[3], handles[2]]);
+        copy.update().unwrap();
+        let ended = copy.events().iter().map(|event| [event.user_data_a, event.user_data_b]);
+        assert!(ended.eq([[1, 20], [20, 40], [20, 3]]));
+    }
+}

@@ -6,6 +6,7 @@ mod contacts;
 #[path = "../support/counting.rs"]
 mod counting;
 mod crowds;
+mod entities;
 mod events;
 mod fast;
 mod filters;

@@ -1,9 +1,13 @@
 //! The frame around every larger value: a version, and each distinct shape and mask once.
 
+use std::fmt;
 use std::hash::Hasher;
+use std::marker::PhantomData;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::shapes::SavedShape;
 use crate::geometry::{Kind, PixelMask, Shape};
@@ -12,12 +16,63 @@ use crate::saved::{Checked, Refusal, Version, load_each};
 
 /// The names are in alphabetical order, so the version stays first where keys get sorted.
 #[derive(Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct Document<T> {
+#[serde(rename = "Document", deny_unknown_fields)]
+struct Fields<T, X> {
     format_version: Version,
     masks: Vec<PixelMask>,
     shapes: Vec<SavedShape>,
     value: T,
+    /// What format 1 has no place for. The field came with format 2.
+    value_extras: Option<X>,
+}
+
+const FIELD_NAMES: &[&str] = &["format_version", "masks", "shapes", "value", "value_extras"];
+
+/// A value `T` in its form of format 1, and its extras `X`.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub(crate) struct Document<T, X>(Fields<T, X>);
+
+/// For a value that format 1 holds whole.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum NoExtras {}
+
+impl<'de, T: Deserialize<'de>, X: Deserialize<'de>> Deserialize<'de> for Document<T, X> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer
+            .deserialize_struct("Document", FIELD_NAMES, FieldVisitor(PhantomData))
+            .map(Self)
+    }
+}
+
+struct FieldVisitor<T, X>(PhantomData<(T, X)>);
+
+impl<'de, T: Deserialize<'de>, X: Deserialize<'de>> Visitor<'de> for FieldVisitor<T, X> {
+    type Value = Fields<T, X>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a hitgrid document")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+        Fields::deserialize(MapAccessDeserializer::new(map))
+    }
+
+    /// A binary format does not say where a document ends, so the version must.
+    fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
+        let missing = |at: usize| de::Error::missing_field(FIELD_NAMES[at]);
+        let format_version: Version = fields.next_element()?.ok_or_else(|| missing(0))?;
+        Ok(Fields {
+            format_version,
+            masks: fields.next_element()?.ok_or_else(|| missing(1))?,
+            shapes: fields.next_element()?.ok_or_else(|| missing(2))?,
+            value: fields.next_element()?.ok_or_else(|| missing(3))?,
+            value_extras: match format_version.has_extras() {
+                true => fields.next_element()?.ok_or_else(|| missing(4))?,
+                false => None,
+            },
+        })
+    }
 }
 
 /// A position in a document's list of shapes.
@@ -30,30 +85,50 @@ pub(crate) struct ShapeNumber(u32);
 #[serde(transparent)]
 pub(crate) struct MaskNumber(u32);
 
-impl<T> Document<T> {
-    pub fn save(save: impl FnOnce(&mut Tables) -> Checked<T>) -> Checked<Self> {
+impl<T, X> Document<T, X> {
+    pub fn save(save: impl FnOnce(&mut Tables) -> Checked<(T, Option<X>)>) -> Checked<Self> {
         let mut tables = Tables::default();
-        let value = save(&mut tables)?;
-        Ok(Self { format_version: Version, masks: tables.masks, shapes: tables.shapes, value })
+        let (value, value_extras) = save(&mut tables)?;
+        let Tables { masks, shapes, .. } = tables;
+        Ok(Self(Fields { format_version: Version::CURRENT, masks, shapes, value, value_extras }))
     }
 
-    pub fn load<U>(self, load: impl FnOnce(T, &Loaded) -> Checked<U>) -> Checked<U> {
-        let mut loaded = Loaded { masks: self.masks, shapes: Vec::new() };
-        loaded.shapes = load_each("shape", self.shapes, |shape| shape.load(&loaded))?;
-        load(self.value, &loaded)
+    pub fn load<U>(self, load: impl FnOnce(T, Option<X>, &Loaded) -> Checked<U>) -> Checked<U> {
+        let Fields { masks, shapes, value, value_extras, .. } = self.0;
+        let mut loaded = Loaded { masks, shapes: Vec::new() };
+        loaded.shapes = load_each("shape", shapes, |shape| shape.load(&loaded))?;
+        load(value, value_extras, &loaded)
     }
 }
 
 /// Like `saved_as`, for a form inside a [`Document`]. Both ways give a `Checked`.
+///
+/// With `extras`, saving gives the form and the extras, and loading takes the extras if the
+/// document has any.
 macro_rules! saved_as_document {
+    (
+        $type:ty => $form:ty, extras: $extras:ty,
+        save: |$value:pat_param, $tables:pat_param| $save:expr,
+        load: |$saved:pat_param, $saved_extras:pat_param, $loaded:pat_param| $load:expr $(,)?
+    ) => {
+        $crate::saved::saved_as!($type => $crate::geometry::saved::Document<$form, $extras>,
+            save: |$value| $crate::geometry::saved::Document::save(|$tables| {
+                $save.map(|(form, extras)| (form, Some(extras)))
+            })?,
+            load: |document| document.load(|$saved, $saved_extras, $loaded| $load)?,
+        );
+    };
     (
         $type:ty => $form:ty,
         save: |$value:pat_param, $tables:pat_param| $save:expr,
         load: |$saved:pat_param, $loaded:pat_param| $load:expr $(,)?
     ) => {
-        $crate::saved::saved_as!($type => $crate::geometry::saved::Document<$form>,
-            save: |$value| $crate::geometry::saved::Document::save(|$tables| $save)?,
-            load: |document| document.load(|$saved, $loaded| $load)?,
+        $crate::saved::saved_as!(
+            $type => $crate::geometry::saved::Document<$form, $crate::geometry::saved::NoExtras>,
+            save: |$value| $crate::geometry::saved::Document::save(|$tables| {
+                $save.map(|form| (form, None))
+            })?,
+            load: |document| document.load(|$saved, _, $loaded| $load)?,
         );
     };
 }

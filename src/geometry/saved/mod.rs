@@ -4,4 +4,6 @@ mod document;
 mod shapes;
 mod values;
 
-pub(crate) use document::{Document, Loaded, MaskNumber, ShapeNumber, Tables, saved_as_document};
+pub(crate) use document::{
+    Document, Loaded, MaskNumber, NoExtras, ShapeNumber, Tables, saved_as_document,
+};

@@ -106,7 +106,10 @@ impl Pipeline {
         let pairs = self.join.run(passes.isa(), tree, probes, &|_, _| true, passes.pairs_left());
         let pairs = pairs.ok_or_else(|| passes.too_many())?;
         passes.count(pairs.len());
-        self.candidates.extend(pairs.iter().map(|&[moving, fixed]| [moving, fixed | FIXED]));
+        self.candidates.extend(pairs.iter().map(|&[moving, fixed]| {
+            let [a, b] = [moving, fixed | FIXED];
+            if store.handle(a) < store.handle(b) { [a, b] } else { [b, a] }
+        }));
         Ok(())
     }
 }

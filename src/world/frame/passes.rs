@@ -85,7 +85,7 @@ impl Pipeline {
         let all_circles = set.census.not_circles == 0;
         match self.plan.method(set) {
             Method::Everyone if all_circles => {
-                let bodies = Bodies::circles(&set.xs, &set.ys, &set.radii);
+                let bodies = Bodies::circles(set.xs.flat(), set.ys.flat(), set.radii.flat());
                 passes.run(|detector| detector.contacts_into(bodies, circles))
             }
             Method::Everyone => {

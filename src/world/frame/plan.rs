@@ -111,7 +111,7 @@ impl Plan {
 
     fn choose(&mut self, set: &BodySet) -> Method {
         zone!("plan");
-        let (classes, others) = (&set.classes, set.census.not_circles);
+        let (classes, others) = (set.classes.flat(), set.census.not_circles);
         let few_others = (1..=set.len() / CIRCLES_PER_OTHER).contains(&others);
         if few_others
             && set.len() >= LEAST_BODIES_TO_PART

@@ -52,7 +52,7 @@ impl Caster<'_> {
             Self::Ray(ray) => body.with_placed(|placed| placed.cast_ray_unchecked(ray)),
             Self::Shape(shape, motion) => shape.cast_unchecked(motion, body.placed()),
         }?;
-        (stops_cast(body, &hit) || !self.moves()).then(|| Hit::on_body(body.handle(), hit))
+        (stops_cast(body, &hit) || !self.moves()).then(|| Hit::on_body(body, hit))
     }
 }
 

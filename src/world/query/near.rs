@@ -8,7 +8,6 @@ use super::results::INLINE_MATCHES;
 use super::{Matches, NearBodies, NearBody, QueryFilter};
 use crate::error::Error;
 use crate::geometry::{Vec2, check_length};
-use crate::ids::BodyHandle;
 use crate::profile::zone;
 use crate::simd::Isa;
 use crate::world::World;
@@ -52,10 +51,7 @@ impl World {
             lookup.visit_ranked(isa, Around(point), filter.layers(), limit, &mut |row| {
                 let body = BodyRef { set, row: row as usize };
                 if filter.accepts_body(body) {
-                    best.offer(
-                        body.handle(),
-                        body.with_placed(|placed| placed.distance_to_point(point)),
-                    );
+                    best.offer(body, body.with_placed(|placed| placed.distance_to_point(point)));
                 }
                 best.limit()
             });
@@ -116,7 +112,13 @@ impl World {
 
 fn gap_between((a, b): (BodyRef, BodyRef)) -> NearBodies {
     let (a, b) = if a.handle() < b.handle() { (a, b) } else { (b, a) };
-    NearBodies { a: a.handle(), b: b.handle(), distance: a.placed().distance(b.placed()).distance }
+    NearBodies {
+        a: a.handle(),
+        b: b.handle(),
+        user_data_a: a.user_data(),
+        user_data_b: b.user_data(),
+        distance: a.placed().distance(b.placed()).distance,
+    }
 }
 
 /// The nearest bodies so far.
@@ -141,11 +143,11 @@ impl Best {
     }
 
     #[inline]
-    fn offer(&mut self, body: BodyHandle, distance: f32) {
+    fn offer(&mut self, body: BodyRef, distance: f32) {
         if distance > self.farthest || distance.is_infinite() {
             return;
         }
-        let near = NearBody { body, distance };
+        let near = NearBody { body: body.handle(), user_data: body.user_data(), distance };
         if self.count > MOST_KEPT_IN_ORDER {
             self.kept.push(near);
             if self.kept.len() / 2 >= self.count {
@@ -206,7 +208,10 @@ impl Best {
         // Those that tie with the last are offered too, since handles settle ties.
         let farthest = ranks[self.count - 1] >> 32;
         for &rank in ranks[..count].iter().take_while(|&&rank| rank >> 32 <= farthest) {
-            self.offer(set.handles[rank as u32 as usize], f32::from_bits((rank >> 32) as u32));
+            self.offer(
+                BodyRef { set, row: rank as u32 as usize },
+                f32::from_bits((rank >> 32) as u32),
+            );
         }
         Some(())
     }

@@ -9,7 +9,6 @@ use crate::error::Error;
 use crate::geometry::basic_overlap::{self, Disc};
 use crate::geometry::{Aabb, Kind, PlacedShape, Pose, Shape, Vec2};
 use crate::ids::BodyHandle;
-use crate::simd::prefetch;
 use crate::world::World;
 use crate::world::set::BodySet;
 use crate::world::sort::sort_by_upper_half;
@@ -163,7 +162,7 @@ impl World {
             let (mut doubtful, mut doubts) = ([0; ROW_BATCH], 0);
             let (mut settled, mut count) = ([0; ROW_BATCH], 0);
             for &row in rows {
-                prefetch(&set.handles, body(row).row);
+                set.handles.prefetch(body(row).row);
                 (doubtful[doubts], settled[count]) = (row, row);
                 let accepted = filter.accepts_body(body(row));
                 doubts += usize::from(accepted & (row & SETTLED == 0));

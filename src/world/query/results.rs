@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use crate::geometry::{ShapeHit, Side, Vec2};
 use crate::ids::{BodyHandle, TileRef};
+use crate::world::view::BodyRef;
 
 /// Answers up to this long need no allocation.
 pub(super) const INLINE_MATCHES: usize = 16;
@@ -43,6 +44,8 @@ impl Target {
 pub struct Hit {
     /// What was hit.
     pub target: Target,
+    /// The user data of the body, or of the tile's kind.
+    pub user_data: u64,
     /// The ray's `t`, or the fraction of the move.
     pub t: f32,
     /// Where they meet.
@@ -59,10 +62,10 @@ pub struct Hit {
 
 impl Hit {
     #[inline]
-    pub(in crate::world) fn on_body(body: BodyHandle, hit: ShapeHit) -> Self {
+    pub(in crate::world) fn on_body(body: BodyRef, hit: ShapeHit) -> Self {
         let ShapeHit { t, point, normal, started_inside, part } = hit;
-        let (target, side) = (Target::Body(body), Side::facing(normal));
-        Self { target, t, point, normal, side, started_inside, part }
+        let (target, side) = (Target::Body(body.handle()), Side::facing(normal));
+        Self { target, user_data: body.user_data(), t, point, normal, side, started_inside, part }
     }
 
     /// Earliest first, and then by target.
@@ -79,6 +82,8 @@ impl Hit {
 pub struct NearBody {
     /// The body.
     pub body: BodyHandle,
+    /// Its user data.
+    pub user_data: u64,
     /// From the point to its surface: zero on or inside it.
     pub distance: f32,
 }
@@ -91,6 +96,10 @@ pub struct NearBodies {
     pub a: BodyHandle,
     /// The greater handle.
     pub b: BodyHandle,
+    /// The user data of `a`.
+    pub user_data_a: u64,
+    /// The user data of `b`.
+    pub user_data_b: u64,
     /// The gap between their surfaces: zero if they touch or overlap.
     pub distance: f32,
 }

@@ -16,7 +16,16 @@ impl HeldLayer {
     }
 
     fn hit(&self, TileHit { tile, t, point, normal, side, started_inside }: TileHit) -> Hit {
-        Hit { target: self.target(tile), t, point, normal, side, started_inside, part: 0 }
+        Hit {
+            target: self.target(tile),
+            user_data: tile.user_data,
+            t,
+            point,
+            normal,
+            side,
+            started_inside,
+            part: 0,
+        }
     }
 
     pub(in crate::world) fn overlaps(&self, shape: PlacedShape, filter: &QueryFilter<'_>) -> bool {

@@ -8,8 +8,8 @@ use crate::geometry::saved::{Loaded, ShapeNumber, Tables, saved_as_document};
 use crate::geometry::{Pose, Shape, Sides, Vec2};
 use crate::saved::{Checked, Refusal, load_each, require};
 use crate::world::body::{Flags, Properties};
-use crate::world::set::BodySet;
-use crate::world::slots::{FIXED, NO_ROW, Slot, Slots};
+use crate::world::slots::{FIXED, NO_BODY, Slot, Slots};
+use crate::world::store::Store;
 use crate::world::{Body, Layers, MAX_WORLD_BODIES};
 
 #[derive(Serialize, Deserialize)]
@@ -34,14 +34,17 @@ enum SavedFlag {
     Fast,
     Pushable,
     Disabled,
+    // The rest came with format 2.
+    FaceContacts,
 }
 
-const FLAGS: [(SavedFlag, Flags); 5] = [
+const FLAGS: [(SavedFlag, Flags); 6] = [
     (SavedFlag::Sensor, Flags::SENSOR),
     (SavedFlag::Events, Flags::EVENTS),
     (SavedFlag::Fast, Flags::FAST),
     (SavedFlag::Pushable, Flags::PUSHABLE),
     (SavedFlag::Disabled, Flags::DISABLED),
+    (SavedFlag::FaceContacts, Flags::FACE_CONTACTS),
 ];
 
 saved_as_document!(Body => SavedBody,
@@ -104,6 +107,8 @@ pub(super) struct SavedSet {
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Member", deny_unknown_fields)]
 struct SavedMember {
+    /// From format 2 on, the top bit is set if the slot is in the other set's table, which is
+    /// where the body was inserted.
     slot: u32,
     /// Where it was at the last update, if it has moved since.
     moved_from: Option<Vec2>,
@@ -111,62 +116,74 @@ struct SavedMember {
 }
 
 impl SavedSet {
-    pub fn of(set: &BodySet, tables: &mut Tables) -> Checked<Self> {
+    pub fn of(store: &Store, fixed: bool, tables: &mut Tables) -> Checked<Self> {
+        let (set, slots) = (store.set(fixed), store.slots(table_of(fixed)));
         let bits = |point: Vec2| [point.x.to_bits(), point.y.to_bits()];
-        let rows = set.records.iter().zip(&set.handles).enumerate();
+        let rows = set.records.iter().zip(set.handles.iter()).enumerate();
         let bodies = rows.map(|(row, (record, handle))| {
             let pose = set.pose(row);
             Ok(SavedMember {
-                slot: handle.slot & !FIXED,
+                slot: handle.slot ^ table_of(fixed),
                 moved_from: Some(set.start(row))
                     .filter(|&start| bits(start) != bits(pose.position)),
-                body: SavedBody::of(
-                    &record.shape,
-                    pose,
-                    handle.is_fixed(),
-                    record.properties,
-                    tables,
-                )?,
+                body: SavedBody::of(&record.shape, pose, fixed, record.properties, tables)?,
             })
         });
         Ok(Self {
-            generations: set.slots.slots.iter().map(|slot| slot.generation).collect(),
-            free_slots: set.slots.free.clone(),
+            generations: slots.slots.iter().map(|slot| slot.generation).collect(),
+            free_slots: slots.free.iter().copied().collect(),
             bodies: bodies.collect::<Checked<_>>()?,
         })
     }
 
-    pub fn load(self, fixed: bool, loaded: &Loaded) -> Checked<BodySet> {
-        // With the bodies' own slots on top of the free ones, inserting gives each its handle.
-        let mut free = self.free_slots;
-        free.extend(self.bodies.iter().rev().map(|member| member.slot));
-        check_slots(&self.generations, &free)?;
-        let slots = self.generations.into_iter().map(|generation| Slot { generation, row: NO_ROW });
-        let mut set =
-            BodySet { slots: Slots { slots: slots.collect(), free }, ..BodySet::default() };
-
-        load_each("body", self.bodies, |member| {
-            let body = member.body.load(loaded)?;
-            require(
-                body.fixed == fixed,
-                "the fixed bodies, and only those, have the flag \"fixed\"",
-            )?;
-            let start = member.moved_from.unwrap_or(body.pose.position);
-            start.check()?;
-            let row = set.len();
-            set.push(body);
-            (set.start_xs[row], set.start_ys[row]) = start.into();
-            Ok(())
-        })?;
-        Ok(set)
+    /// Loads the unfixed bodies and the fixed ones. Either may have slots in the other's table.
+    pub fn load_both(sets: [Self; 2], loaded: &Loaded) -> Checked<Store> {
+        let within = |fixed| Refusal::within(if fixed { "fixed" } else { "moving" }, "bodies");
+        let mut store = Store::default();
+        for (set, fixed) in sets.iter().zip([false, true]) {
+            let taken = sets.iter().zip([false, true]).flat_map(|(set, is_fixed)| {
+                let slots = set.bodies.iter().map(move |member| member.slot ^ table_of(is_fixed));
+                slots.filter(|slot| slot & FIXED == table_of(fixed)).map(|slot| slot & !FIXED)
+            });
+            let listed = set.free_slots.iter().copied().chain(taken);
+            check_slots(&set.generations, listed).map_err(within(fixed))?;
+            let Slots { slots, free } = store.slots_mut(table_of(fixed));
+            slots.extend(
+                set.generations.iter().map(|&generation| Slot { generation, body: NO_BODY }),
+            );
+            free.extend(set.free_slots.iter().copied());
+        }
+        for (set, fixed) in sets.into_iter().zip([false, true]) {
+            store.check_room(fixed, set.bodies.len(), 0)?;
+            load_each("body", set.bodies, |member| member.load_into(&mut store, fixed, loaded))
+                .map_err(within(fixed))?;
+        }
+        Ok(store)
     }
 }
 
-fn check_slots(generations: &[u32], listed: &[u32]) -> Checked<()> {
+impl SavedMember {
+    fn load_into(self, store: &mut Store, fixed: bool, loaded: &Loaded) -> Checked<()> {
+        let body = self.body.load(loaded)?;
+        require(body.fixed == fixed, "the fixed bodies, and only those, have the flag \"fixed\"")?;
+        let start = self.moved_from.unwrap_or(body.pose.position);
+        start.check()?;
+        let id = store.attach(store.handle_in(self.slot ^ table_of(fixed)), body);
+        let (set, row) = store.get_mut(id);
+        (set.start_xs[row], set.start_ys[row]) = start.into();
+        Ok(())
+    }
+}
+
+fn table_of(fixed: bool) -> u32 {
+    if fixed { FIXED } else { 0 }
+}
+
+fn check_slots(generations: &[u32], listed: impl Iterator<Item = u32>) -> Checked<()> {
     require(generations.len() <= MAX_WORLD_BODIES, "there are more slots than a world can hold")?;
     let refuse = |slot: usize, cause| Err(Refusal::new(format_args!("slot {slot} {cause}")));
     let mut is_listed = vec![false; generations.len()];
-    for slot in listed.iter().map(|&slot| slot as usize) {
+    for slot in listed.map(|slot| slot as usize) {
         match is_listed.get_mut(slot).map(|seen| mem::replace(seen, true)) {
             None => return refuse(slot, "has no generation"),
             Some(true) => return refuse(slot, "is used twice"),

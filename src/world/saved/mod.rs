@@ -2,11 +2,13 @@
 
 mod bodies;
 mod results;
+mod user_data;
 
 use serde::{Deserialize, Serialize};
 
 use self::bodies::SavedSet;
 use self::results::SavedResults;
+use self::user_data::SavedUserData;
 use super::tile_layers::HeldLayer;
 use super::{Layers, World};
 use crate::detector::saved::SavedSettings;
@@ -37,15 +39,27 @@ struct SavedHeldLayer {
     tiles: SavedLayer,
 }
 
-saved_as_document!(World => SavedWorld,
-    save: |world, tables| SavedWorld::of(world, tables),
-    load: |world, loaded| world.load(loaded),
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename = "WorldExtras", deny_unknown_fields)]
+struct SavedExtras {
+    user_data: SavedUserData,
+}
+
+saved_as_document!(World => SavedWorld, extras: SavedExtras,
+    save: |world, tables| SavedWorld::of(world, tables).map(|form| (form, SavedExtras::of(world))),
+    load: |world, extras, loaded| world.load(extras.unwrap_or_default(), loaded),
 );
+
+impl SavedExtras {
+    fn of(world: &World) -> Self {
+        Self { user_data: SavedUserData::of(world) }
+    }
+}
 
 impl SavedWorld {
     fn of(world: &World, tables: &mut Tables) -> Checked<Self> {
-        let moving = SavedSet::of(&world.store.moving, tables)?;
-        let fixed = SavedSet::of(world.store.fixed(), tables)?;
+        let moving = SavedSet::of(&world.store, false, tables)?;
+        let fixed = SavedSet::of(&world.store, true, tables)?;
         let tile_layers = world.tile_layers().map(|(id, tiles, layers)| {
             Ok(SavedHeldLayer { id, layers, tiles: SavedLayer::of(tiles, tables)? })
         });
@@ -59,13 +73,10 @@ impl SavedWorld {
         })
     }
 
-    fn load(self, loaded: &Loaded) -> Checked<World> {
+    fn load(self, extras: SavedExtras, loaded: &Loaded) -> Checked<World> {
         let detector = self.settings.load();
-        let mut world = World { stats: detector.stats(), detector, ..World::new() };
-        for (set, fixed, name) in [(self.moving, false, "moving"), (self.fixed, true, "fixed")] {
-            let set = set.load(fixed, loaded).map_err(Refusal::within(name, "bodies"))?;
-            *world.store.set_mut(fixed) = set;
-        }
+        let store = SavedSet::load_both([self.moving, self.fixed], loaded)?;
+        let mut world = World { store, stats: detector.stats(), detector, ..World::new() };
 
         let in_order = self.tile_layers.is_sorted_by(|a, b| a.id < b.id);
         require(in_order, "tile layers must be in order of id, once each")?;
@@ -75,7 +86,8 @@ impl SavedWorld {
         }
         world.tiles.next_id = self.next_tile_layer;
 
-        self.last_update.load_into(&mut world)?;
+        self.last_update.load_into(&mut world, &extras.user_data)?;
+        extras.user_data.load_into(&mut world.store)?;
         Ok(world)
     }
 }

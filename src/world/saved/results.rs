@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::user_data::SavedUserData;
 use crate::geometry::basic_overlap::WayOut;
 use crate::geometry::{Manifold, Side, Vec2};
 use crate::ids::{BodyHandle, TileRef};
@@ -9,6 +10,9 @@ use crate::saved::{Checked, Refusal, load_each, require, saved_as};
 use crate::world::slots::FIXED;
 use crate::world::store::Store;
 use crate::world::{BodyContact, BodyImpact, Event, EventKind, Hit, Target, World};
+
+/// Gives the user data that a body had at the last update.
+type UserData<'a> = &'a dyn Fn(BodyHandle) -> u64;
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Target", rename_all = "snake_case")]
@@ -81,16 +85,18 @@ impl SavedResults {
         }
     }
 
-    pub fn load_into(self, world: &mut World) -> Checked<()> {
+    pub fn load_into(self, world: &mut World, user_data: &SavedUserData) -> Checked<()> {
         let store = &world.store;
+        let user_data = &|body| user_data.at_last_update(store, body);
         let in_order = self.running.is_sorted_by(|a, b| a < b);
         require(in_order, "running pairs must be in order, once each")?;
         world.events.running =
             load_each("running pair", self.running, |pair| load_pair(store, pair))?;
-        world.events.latest = load_each("event", self.events, |event| event.load(store))?;
+        world.events.latest =
+            load_each("event", self.events, |event| event.load(store, user_data))?;
         world.contacts.settled =
-            load_each("contact", self.contacts, |contact| contact.load(store))?;
-        world.impacts = load_each("impact", self.impacts, |impact| impact.load(store))?;
+            load_each("contact", self.contacts, |contact| contact.load(store, user_data))?;
+        world.impacts = load_each("impact", self.impacts, |impact| impact.load(store, user_data))?;
         Ok(())
     }
 }
@@ -103,46 +109,60 @@ impl SavedContact {
         Self { bodies: [a, b], normal, depth, sensor, points, parts }
     }
 
-    fn load(self, store: &Store) -> Checked<BodyContact> {
+    fn load(self, store: &Store, user_data: UserData) -> Checked<BodyContact> {
         let Self { bodies, normal, depth, sensor, points, parts } = self;
         load_pair(store, bodies)?;
         check_finite([normal, points[0], points[1]])?;
         require(depth.is_finite() && depth >= 0.0, "depth must be finite, and zero or more")?;
         let manifold = Manifold::new(WayOut { normal, depth }, points).with_parts(parts);
-        Ok(BodyContact::new(bodies, sensor, manifold))
+        Ok(BodyContact::new(bodies, bodies.map(user_data), sensor, manifold))
     }
 }
 
 impl SavedEvent {
-    fn of(Event { kind, a, b }: Event) -> Self {
+    fn of(Event { kind, a, b, .. }: Event) -> Self {
         match kind {
             EventKind::Began => Self::Began([a, b]),
             EventKind::Ended => Self::Ended([a, b]),
         }
     }
 
-    fn load(self, store: &Store) -> Checked<Event> {
+    fn load(self, store: &Store, user_data: UserData) -> Checked<Event> {
         let (kind, pair) = match self {
             Self::Began(pair) => (EventKind::Began, pair),
             Self::Ended(pair) => (EventKind::Ended, pair),
         };
-        load_pair(store, pair).map(|(a, b)| Event { kind, a, b })
+        let [user_data_a, user_data_b] = pair.map(user_data);
+        load_pair(store, pair).map(|(a, b)| Event { kind, a, b, user_data_a, user_data_b })
     }
 }
 
 impl SavedImpact {
-    fn of(BodyImpact { body, position, hit }: BodyImpact) -> Self {
-        let Hit { target, t, point, normal, side, started_inside, part } = hit;
+    fn of(BodyImpact { body, position, hit, .. }: BodyImpact) -> Self {
+        let Hit { target, t, point, normal, side, started_inside, part, .. } = hit;
         Self { body, position, target, t, point, normal, side, started_inside, part: part as u32 }
     }
 
-    fn load(self, store: &Store) -> Checked<BodyImpact> {
+    fn load(self, store: &Store, user_data: UserData) -> Checked<BodyImpact> {
         let Self { body, position, target, t, point, normal, side, started_inside, part } = self;
         target.body().into_iter().chain([body]).try_for_each(|body| check_issued(store, body))?;
         check_finite([position, point, normal])?;
         require((0.0..=1.0).contains(&t), "t must be from 0 to 1")?;
-        let hit = Hit { target, t, point, normal, side, started_inside, part: part as usize };
-        Ok(BodyImpact { body, position, hit })
+        let of_target = match target {
+            Target::Body(other) => user_data(other),
+            Target::Tile(tile) => tile.user_data,
+        };
+        let hit = Hit {
+            target,
+            user_data: of_target,
+            t,
+            point,
+            normal,
+            side,
+            started_inside,
+            part: part as usize,
+        };
+        Ok(BodyImpact { body, user_data: user_data(body), position, hit })
     }
 }
 
@@ -153,8 +173,8 @@ fn load_pair(store: &Store, [a, b]: [BodyHandle; 2]) -> Checked<(BodyHandle, Bod
 }
 
 /// Accepts the handle of a body that is in the world, or once was.
-fn check_issued(store: &Store, handle: BodyHandle) -> Checked<()> {
-    let slot = store.set(handle.is_fixed()).slots.slots.get((handle.slot & !FIXED) as usize);
+pub(super) fn check_issued(store: &Store, handle: BodyHandle) -> Checked<()> {
+    let slot = store.slots(handle.slot).slots.get((handle.slot & !FIXED) as usize);
     let is_past =
         slot.is_some_and(|s| handle.generation < s.generation || s.generation == u32::MAX);
     if is_past || store.find(handle).is_ok() {

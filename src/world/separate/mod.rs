@@ -11,7 +11,7 @@ use self::walls::{Walls, takes_part};
 use super::World;
 use super::buffers::keep_headroom;
 use super::frame::Found;
-use super::slots::FIXED;
+use super::paged::PagedVec;
 use super::sort::PairSorter;
 use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
@@ -39,6 +39,7 @@ pub struct Separation {
 struct Push {
     /// The other body's slot, which fixes the order of a sum whatever the strategy.
     from: u32,
+    by_wall: bool,
     direction: Vec2,
     distance: f32,
     /// Whether the two are equals on one spot, so that only a tie gave the direction.
@@ -51,7 +52,7 @@ pub(super) struct Separator {
     pushes: Vec<Push>,
     /// The row of the body that each push is for, and the push's position.
     order: PairSorter,
-    original: [Vec<f32>; 2],
+    original: [PagedVec<f32>; 2],
 }
 
 impl World {
@@ -114,7 +115,7 @@ impl Separator {
             }
             let (normal, depth) = impartial(a, b).unwrap_or((normal, depth));
             deepest = deepest.max(depth);
-            let share_of_b = match (b.is_fixed(), b.priority()).cmp(&(false, a.priority())) {
+            let share_of_b = match (b.is_fixed(), b.priority()).cmp(&(a.is_fixed(), a.priority())) {
                 Ordering::Less => 1.0,
                 Ordering::Equal => 0.5,
                 Ordering::Greater => 0.0,
@@ -126,7 +127,13 @@ impl Separator {
                 if share > 0.0 {
                     self.order.push([body.row as u32, self.pushes.len() as u32]);
                     let from = other.handle().slot;
-                    self.pushes.push(Push { from, direction, distance: depth * share, stacked });
+                    self.pushes.push(Push {
+                        from,
+                        by_wall: other.is_fixed(),
+                        direction,
+                        distance: depth * share,
+                        stacked,
+                    });
                 }
             }
         }
@@ -142,7 +149,7 @@ impl Separator {
         for of_one_body in order.chunk_by(|a, b| a[0] == b[0]) {
             let body = store.get(of_one_body[0][0]);
             let pushes = fanned_out(of_one_body.iter().map(push));
-            let by_walls_alone = of_one_body.iter().all(|at| push(at).from & FIXED != 0);
+            let by_walls_alone = of_one_body.iter().all(|at| push(at).by_wall);
             let walls = Walls { isa, fixed: store.fixed(), tiles };
             let (row, position) = (body.row, walls.end_of(body, combined(pushes), by_walls_alone));
             moved |= position != body.position();
@@ -156,7 +163,7 @@ impl Separator {
 /// traits put `b` first, this is the normal from `a` to `b` and the depth when asked that way.
 fn impartial(a: BodyRef, b: BodyRef) -> Option<(Vec2, f32)> {
     let are_circles = a.shape().as_circle().and(b.shape().as_circle()).is_some();
-    if b.is_fixed() || (are_circles && a.position() != b.position()) {
+    if a.is_fixed() || b.is_fixed() || (are_circles && a.position() != b.position()) {
         return None;
     }
     let traits = |body: BodyRef| {

@@ -40,13 +40,12 @@ impl Builder {
         self.curve.sort(isa, unsorted(&mut self.order, count), &self.entries);
 
         tree.nodes.clear();
-        tree.nodes.reserve(count / 4 + 1);
-        tree.seats.resize(rows, Seat::default());
+        tree.seats.fill_to(rows, Seat::default());
         tree.root = 0;
         tree.edits_left = count / 2 + LEAST_EDITS;
         self.add_node(isa, tree, 0..count);
-        keep_headroom(&mut tree.nodes);
-        keep_headroom(&mut tree.seats);
+        tree.nodes.keep_headroom();
+        tree.seats.keep_headroom();
         keep_headroom(&mut self.entries);
     }
 
@@ -64,7 +63,7 @@ impl Builder {
                 if let Some(&[_, coming]) = self.order.get(at + FETCH_AHEAD) {
                     // An entry's position is its row, unless some rows were left out.
                     prefetch(&self.entries, coming as usize);
-                    prefetch(&tree.seats, coming as usize);
+                    tree.seats.prefetch(coming as usize);
                 }
                 place(tree, lane, self.entries[self.order[at][1] as usize]);
             }

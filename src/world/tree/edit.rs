@@ -13,9 +13,7 @@ impl Tree {
     }
 
     pub fn insert(&mut self, entry: Entry) {
-        if self.seats.len() <= entry.id as usize {
-            self.seats.resize(entry.id as usize + 1, Seat::default());
-        }
+        self.seats.fill_to(entry.id as usize + 1, Seat::default());
         let mut node = self.root;
         while let Some(branch) = self.closest_lane(node, entry.bounds).and_then(Entry::branch) {
             node = branch;
@@ -121,10 +119,8 @@ impl Tree {
 
     /// Overwrites or appends a node, and returns the entry that stands for it.
     fn fill(&mut self, node: u32, entries: &[Entry]) -> Entry {
-        match self.nodes.get_mut(node as usize) {
-            Some(old) => *old = Node::EMPTY,
-            None => self.nodes.push(Node::EMPTY),
-        }
+        self.nodes.fill_to(node as usize + 1, Node::EMPTY);
+        self.nodes[node as usize] = Node::EMPTY;
         let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
         for (lane, &entry) in (0..).zip(entries) {
             self.seat(Seat { node, lane }, entry);

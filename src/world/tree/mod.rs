@@ -20,15 +20,24 @@ pub(super) use spatial_order::{SpatialOrder, unsorted};
 
 use node::Node;
 
+use super::paged::PagedVec;
+
 /// Bodies are named by their row in the set that the tree indexes.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Tree {
-    nodes: Vec<Node>,
+    nodes: PagedVec<Node>,
     root: u32,
     /// For each row in the tree, the node and lane that hold it.
-    seats: Vec<Seat>,
+    seats: PagedVec<Seat>,
     /// How many more edits may loosen the tree before building afresh is the better deal.
     edits_left: usize,
+}
+
+impl Tree {
+    /// An empty tree whose clones share its nodes until they are edited.
+    pub fn shared() -> Self {
+        Self { nodes: PagedVec::shared(true), seats: PagedVec::shared(true), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default)]

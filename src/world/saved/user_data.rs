@@ -1,0 +1,68 @@
+//! The user data that results need and the bodies no longer give, because they were changed or
+//! removed. Format 1 has none, so there a removed body's is zero.
+
+use serde::{Deserialize, Serialize};
+
+use super::results::check_issued;
+use crate::ids::BodyHandle;
+use crate::saved::{Checked, require};
+use crate::world::store::Store;
+use crate::world::{BodyRef, World};
+
+/// Each list is in order of handle.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename = "UserData", deny_unknown_fields)]
+pub(super) struct SavedUserData {
+    /// For the results of the last update.
+    at_last_update: Vec<(BodyHandle, u64)>,
+    /// For the events that the next update owes to removed bodies.
+    at_removal: Vec<(BodyHandle, u64)>,
+}
+
+impl SavedUserData {
+    pub fn of(world: &World) -> Self {
+        let store = &world.store;
+        let contacts = world.contacts().flat_map(|c| [(c.a, c.user_data_a), (c.b, c.user_data_b)]);
+        let events =
+            world.events().iter().flat_map(|e| [(e.a, e.user_data_a), (e.b, e.user_data_b)]);
+        let impacts = world.impacts().iter().flat_map(|impact| {
+            let other = impact.hit.target.body().map(|body| (body, impact.hit.user_data));
+            other.into_iter().chain([(impact.body, impact.user_data)])
+        });
+        let reported = contacts.chain(events).chain(impacts);
+        let running = world.events.running.iter().flat_map(|&(a, b)| [a, b]);
+        let removed = running.map(|body| (body, store.removed.user_data(body)));
+        Self {
+            at_last_update: in_order(reported.filter(|&(body, data)| data != present(store, body))),
+            at_removal: in_order(removed.filter(|&(_, data)| data != 0)),
+        }
+    }
+
+    pub fn at_last_update(&self, store: &Store, body: BodyHandle) -> u64 {
+        let found = self.at_last_update.binary_search_by_key(&body, |&(body, _)| body);
+        found.map_or_else(|_| present(store, body), |at| self.at_last_update[at].1)
+    }
+
+    pub fn load_into(self, store: &mut Store) -> Checked<()> {
+        for list in [&self.at_last_update, &self.at_removal] {
+            require(list.is_sorted_by(|a, b| a.0 < b.0), "user data must be in order of handle")?;
+            list.iter().try_for_each(|&(body, _)| check_issued(store, body))?;
+        }
+        for (body, user_data) in self.at_removal {
+            require(store.find(body).is_err(), "a body that is listed as removed is still there")?;
+            store.removed.note(body, user_data);
+        }
+        Ok(())
+    }
+}
+
+fn present(store: &Store, body: BodyHandle) -> u64 {
+    store.find(body).map_or(0, BodyRef::user_data)
+}
+
+fn in_order(entries: impl Iterator<Item = (BodyHandle, u64)>) -> Vec<(BodyHandle, u64)> {
+    let mut entries: Vec<_> = entries.collect();
+    entries.sort_unstable();
+    entries.dedup();
+    entries
+}
