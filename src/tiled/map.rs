@@ -12,7 +12,7 @@ use super::properties::Properties;
 use crate::error::Error;
 use crate::ids::{BodyHandle, TileId, TileLayerId};
 use crate::tiles::TileLayer;
-use crate::world::{Layers, World};
+use crate::world::{Body, Layers, World};
 
 /// What a Tiled map gives the engine. Layers are in document order, with groups flattened and
 /// image layers left out.
@@ -42,7 +42,7 @@ pub struct Tile {
 pub struct Inserted<'map> {
     /// The id of each of [`Map::tile_layers`], in the same order.
     pub tile_layers: Vec<TileLayerId>,
-    /// The body of each object that is not a marker, in document order.
+    /// Each object that was given a body, in document order.
     pub bodies: Vec<(BodyHandle, &'map Object)>,
 }
 
@@ -113,13 +113,27 @@ impl Map {
         &self.warnings
     }
 
-    /// Adds every tile layer and every object's [`body`](Object::body) to a world. To leave some
-    /// out, or to set their layer bits, add them one by one.
+    /// Adds every tile layer and every object's [`body`](Object::body) to a world. To leave tile
+    /// layers out, or to set their layer bits, add them one by one.
     ///
     /// # Errors
     /// If the world is full. It then keeps none of the map's bodies or layers.
     pub fn insert_into(&self, world: &mut World) -> Result<Inserted<'_>, Error> {
-        let solid = self.objects().filter_map(|object| Some((object.body()?, object)));
+        self.insert_into_with(world, Object::body)
+    }
+
+    /// As [`insert_into`](Self::insert_into), with the body that `body_of` gives for each object,
+    /// or none. It sees every object in document order, markers too.
+    ///
+    /// # Errors
+    /// If a body breaks the rules of geometry, or the world is full. The world then keeps none of
+    /// the map's bodies or layers.
+    pub fn insert_into_with(
+        &self,
+        world: &mut World,
+        mut body_of: impl FnMut(&Object) -> Option<Body>,
+    ) -> Result<Inserted<'_>, Error> {
+        let solid = self.objects().filter_map(|object| Some((body_of(object)?, object)));
         let (bodies, objects): (Vec<_>, Vec<_>) = solid.unzip();
         let bodies = world.insert_many(&bodies)?.into_iter().zip(objects).collect();
         let insert = |layer: &Layer<TileLayer>| {

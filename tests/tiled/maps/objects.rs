@@ -1,7 +1,7 @@
 //! Objects as bodies and markers.
 
 use hitgrid::tiled::ObjectKind;
-use hitgrid::{ShapeView, Side, World};
+use hitgrid::{Body, ShapeView, Side, World};
 
 use super::*;
 
@@ -185,4 +185,31 @@ fn a_picture_keeps_its_aspect_within_the_objects_whole_box() {
         let map = load_with(&solid(choice), &text, &[("sheet.png", &image)]).unwrap();
         assert_eq!(bounds_of(map.objects().next().unwrap()), aabb(xs, [0, 16]));
     }
+}
+
+#[test]
+fn the_caller_chooses_each_body_as_a_map_is_inserted() {
+    let map = load(objects(
+        r#"<object id="1" type="spawn" width="8" height="8"/>
+           <object id="2" type="coin" width="8" height="8"/>
+           <object id="3" type="bat" x="5" y="6"><point/></object>
+           <object id="4" width="8" height="8"/>"#,
+    ))
+    .unwrap();
+    let with_bats_of = |radius: f32| {
+        move |object: &Object| match object.class() {
+            "spawn" => None,
+            "coin" => object.body().map(Body::sensor),
+            "bat" => Some(Body::new(Shape::circle(radius)).at(object.position())),
+            _ => object.body(),
+        }
+    };
+    let mut world = World::new();
+    assert!(map.insert_into_with(&mut world, with_bats_of(-1.0)).is_err() && world.is_empty());
+    let inserted = map.insert_into_with(&mut world, with_bats_of(1.0)).unwrap();
+    let found = inserted.bodies.iter().map(|&(handle, object)| {
+        let body = world.body(handle).unwrap();
+        (object.id(), body.is_sensor(), body.is_fixed())
+    });
+    assert!(found.eq([(2, true, true), (3, false, false), (4, false, true)]));
 }
