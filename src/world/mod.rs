@@ -4,6 +4,7 @@ mod bodies;
 mod body;
 mod bounds;
 mod buffers;
+mod carried;
 mod columns;
 mod contacts;
 mod events;
@@ -80,6 +81,7 @@ use tile_layers::TileLayers;
 pub struct World {
     store: Store,
     tiles: TileLayers,
+    carried: carried::CarriedTravel,
     detector: Detector,
     contacts: Contacts,
     events: Events,
@@ -91,6 +93,7 @@ pub struct World {
 clone_by_field!(World {
     store,
     tiles,
+    carried,
     detector,
     contacts,
     events,
@@ -119,6 +122,7 @@ impl World {
         Self {
             store: Store::default(),
             tiles: TileLayers::default(),
+            carried: carried::CarriedTravel::default(),
             stats: detector.stats(),
             detector,
             contacts: Contacts::default(),

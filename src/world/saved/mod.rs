@@ -12,8 +12,9 @@ use self::user_data::SavedUserData;
 use super::tile_layers::HeldLayer;
 use super::{Layers, World};
 use crate::detector::saved::SavedSettings;
+use crate::geometry::Precise;
 use crate::geometry::saved::{Loaded, Tables, saved_as_document};
-use crate::ids::TileLayerId;
+use crate::ids::{BodyHandle, TileLayerId};
 use crate::saved::{Checked, Refusal, require, saved_as};
 use crate::tiles::saved::SavedLayer;
 
@@ -43,6 +44,9 @@ struct SavedHeldLayer {
 #[serde(rename = "WorldExtras", deny_unknown_fields)]
 struct SavedExtras {
     user_data: SavedUserData,
+    /// For each body that has moved as a platform, the bits of the two `f64` sums of its moves.
+    /// A text format might round them as numbers.
+    carried_travel: Vec<(BodyHandle, [u64; 2])>,
 }
 
 saved_as_document!(World => SavedWorld, extras: SavedExtras,
@@ -52,7 +56,26 @@ saved_as_document!(World => SavedWorld, extras: SavedExtras,
 
 impl SavedExtras {
     fn of(world: &World) -> Self {
-        Self { user_data: SavedUserData::of(world) }
+        let carried = world.carried.of_living(&world.store);
+        Self {
+            user_data: SavedUserData::of(world),
+            carried_travel: carried
+                .map(|(body, sum)| (body, [sum.x, sum.y].map(f64::to_bits)))
+                .collect(),
+        }
+    }
+
+    fn load_into(self, world: &mut World) -> Checked<()> {
+        self.user_data.load_into(&mut world.store)?;
+        let in_order = self.carried_travel.is_sorted_by(|a, b| a.0 < b.0);
+        require(in_order, "platforms must be in order of handle, once each")?;
+        for (body, bits) in self.carried_travel {
+            world.store.find(body)?;
+            let [x, y] = bits.map(f64::from_bits);
+            require(x.is_finite() && y.is_finite(), "a platform's travel is not finite")?;
+            world.add_carried_travel(body, Precise::new(x, y));
+        }
+        Ok(())
     }
 }
 
@@ -87,7 +110,7 @@ impl SavedWorld {
         world.tiles.next_id = self.next_tile_layer;
 
         self.last_update.load_into(&mut world, &extras.user_data)?;
-        extras.user_data.load_into(&mut world.store)?;
+        extras.load_into(&mut world)?;
         Ok(world)
     }
 }
