@@ -2,6 +2,7 @@
 
 mod allocations;
 mod detector;
+mod features;
 #[path = "../../src/bin/hitgrid/bench/figures.rs"]
 mod figures;
 mod grains;
@@ -65,7 +66,7 @@ enum Section {
     Narrow,
     /// A world against the detector, against rapier, and among many fixed bodies
     World,
-    /// A world with events, teams, fast bodies, fixed bodies or rays
+    /// A world with events, teams, shapes, fast or fixed bodies, on one thread and on two
     Workloads,
     /// The point search's whole steps against a hand-written cell list
     Points,
@@ -107,7 +108,7 @@ fn main() -> std::io::Result<()> {
             Section::Scale => &[detector::scale],
             Section::Narrow => &[detector::narrow, world::narrow_polygons],
             Section::World => &[world::against_detector, world::shapes, world::among_fixed],
-            Section::Workloads => &[workloads::workloads],
+            Section::Workloads => &[workloads::workloads, workloads::awkward],
             Section::Points => &[points::points],
             Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],

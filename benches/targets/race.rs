@@ -37,17 +37,23 @@ pub struct Race<'a, State> {
     step: fn(&mut State),
     contenders: Vec<(&'static str, Run<'a, State>)>,
     must_agree: bool,
+    budget: Duration,
 }
 
 impl<'a, State> Race<'a, State> {
     /// `step` moves the state on between frames, and is not timed.
     pub fn new(state: State, step: fn(&mut State)) -> Self {
-        Self { state, step, contenders: Vec::new(), must_agree: true }
+        Self { state, step, contenders: Vec::new(), must_agree: true, budget: BUDGET }
     }
 
     /// For contenders that do different work, and so find different things.
     pub fn unlike(self) -> Self {
         Self { must_agree: false, ..self }
+    }
+
+    /// Stops sooner, or later, than a race usually does.
+    pub fn within(self, budget: Duration) -> Self {
+        Self { budget, ..self }
     }
 
     pub fn with(self, name: &'static str, mut work: impl FnMut(&State) -> usize + 'a) -> Self {
@@ -70,7 +76,7 @@ impl<'a, State> Race<'a, State> {
         let started = Instant::now();
         let mut frames = Vec::new();
         while frames.len() < LEAST_FRAMES
-            || frames.len() < MOST_FRAMES && started.elapsed() < BUDGET
+            || frames.len() < MOST_FRAMES && started.elapsed() < self.budget
         {
             (self.step)(&mut self.state);
             frames.push(self.frame(frames.len() + 1));

@@ -2,11 +2,11 @@
 
 use std::ops::{Add, Sub};
 
-use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, u32x16};
 
 use crate::geometry::Aabb;
-use crate::simd::{lane_numbers, load_padded};
+use crate::simd::{LANES, lane_numbers, load, load_padded};
 
 /// The most bodies in one set.
 pub const MAX_BODIES: usize = 1 << 28;
@@ -20,6 +20,8 @@ pub struct Bodies<'a> {
     /// The same for a set in `f64`, whose `columns` are empty. No broad phase gets such a set: the
     /// detector gives it boxes in `f32` that stand in for the bodies.
     pub(crate) precise: Option<[&'a [f64]; 4]>,
+    /// What names each body in the candidates. If it is empty, the body's position does.
+    pub(crate) labels: &'a [u32],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,6 +29,9 @@ pub(crate) enum Kind {
     #[default]
     Circles,
     Boxes,
+    /// Boxes by their centers and half sizes, which only a world makes. Such a row can hold a
+    /// circle or a box without rounding.
+    Centered,
 }
 
 /// What one search covers: the pairs within a set, or those between two.
@@ -39,12 +44,12 @@ pub(crate) struct Sets<'a> {
 impl<'a> Bodies<'a> {
     /// Circles, by center and radius.
     pub fn circles(xs: &'a [f32], ys: &'a [f32], radii: &'a [f32]) -> Self {
-        Self { kind: Kind::Circles, columns: [xs, ys, radii, radii], precise: None }
+        Self::new(Kind::Circles, [xs, ys, radii, radii])
     }
 
     /// Axis-aligned boxes, by their edges.
     pub fn boxes(min_x: &'a [f32], min_y: &'a [f32], max_x: &'a [f32], max_y: &'a [f32]) -> Self {
-        Self { kind: Kind::Boxes, columns: [min_x, min_y, max_x, max_y], precise: None }
+        Self::new(Kind::Boxes, [min_x, min_y, max_x, max_y])
     }
 
     /// Circles in `f64`. Their pairs are decided in `f64`, however far they are from the origin and
@@ -75,7 +80,28 @@ impl<'a> Bodies<'a> {
     }
 
     pub(crate) fn precise(kind: Kind, columns: [&'a [f64]; 4]) -> Self {
-        Self { kind, columns: [&[]; 4], precise: Some(columns) }
+        Self { precise: Some(columns), ..Self::new(kind, [&[]; 4]) }
+    }
+
+    pub(crate) fn new(kind: Kind, columns: [&'a [f32]; 4]) -> Self {
+        Self { kind, columns, precise: None, labels: &[] }
+    }
+
+    #[inline(always)]
+    pub(crate) fn label(&self, index: usize) -> u32 {
+        self.labels.get(index).copied().unwrap_or(index as u32)
+    }
+
+    /// The labels of a block. Lanes past the end hold junk.
+    #[inline(always)]
+    pub(crate) fn label_block<S: Simd>(&self, simd: S, start: usize) -> u32x16<S> {
+        if self.labels.is_empty() {
+            lane_numbers(simd, start)
+        } else if start + LANES <= self.labels.len() {
+            load(simd, self.labels, start)
+        } else {
+            u32x16::load_array(simd, std::array::from_fn(|lane| self.label(start + lane)))
+        }
     }
 
     /// The number of bodies.
@@ -114,13 +140,13 @@ impl<'a> Bodies<'a> {
         self.kind.span(first, load_padded(simd, self.columns[axis + 2], start))
     }
 
-    /// A block of bodies, a vector for each field. A circle's spare field holds its index.
+    /// A block of bodies, a vector for each field. A circle's spare field holds its label.
     #[inline(always)]
     pub(crate) fn block<S: Simd>(&self, simd: S, start: usize) -> [f32x16<S>; 4] {
         let [a, b, c, d] = self.columns;
         let last = match self.kind {
-            Kind::Circles => lane_numbers(simd, start).bitcast(),
-            Kind::Boxes => load_padded(simd, d, start),
+            Kind::Circles => self.label_block(simd, start).bitcast(),
+            Kind::Boxes | Kind::Centered => load_padded(simd, d, start),
         };
         [
             load_padded(simd, a, start),
@@ -146,7 +172,7 @@ impl Kind {
         second: T,
     ) -> [T; 2] {
         match self {
-            Self::Circles => [first - second, first + second],
+            Self::Circles | Self::Centered => [first - second, first + second],
             Self::Boxes => [first, second],
         }
     }
@@ -155,7 +181,7 @@ impl Kind {
     #[inline(always)]
     pub(crate) fn center(self, first: f64, second: f64) -> f64 {
         match self {
-            Self::Circles => first,
+            Self::Circles | Self::Centered => first,
             Self::Boxes => (first + second) / 2.0,
         }
     }
@@ -166,7 +192,7 @@ impl Kind {
     /// loses no pair. A point's do not, so that a pile of points has no candidates.
     #[inline(always)]
     pub(crate) fn edges<S: Simd>(self, block: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
-        let [x, y, radius, _] = block;
+        let [x, y, radius, half_height] = block;
         match self {
             Self::Circles => {
                 let (left, top, right, bottom) = (x - radius, y - radius, x + radius, y + radius);
@@ -181,6 +207,12 @@ impl Kind {
                 ]
             }
             Self::Boxes => block,
+            Self::Centered => [
+                -sum_up(-x, radius),
+                -sum_up(-y, half_height),
+                sum_up(x, radius),
+                sum_up(y, half_height),
+            ],
         }
     }
 
@@ -190,8 +222,23 @@ impl Kind {
         match self {
             Self::Circles => Aabb::new([a - c, b - c], [a + c, b + c]),
             Self::Boxes => Aabb::new([a, b], [c, d]),
+            Self::Centered => Aabb::new([a - c, b - d], [a + c, b + d]),
         }
     }
+
+    /// Whether a row has no room for its label.
+    #[inline(always)]
+    pub(crate) fn fills_row(self) -> bool {
+        self != Self::Circles
+    }
+}
+
+/// A sum that is raised only where rounding lowered it, so that boxes that touch stay apart.
+#[inline(always)]
+fn sum_up<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
+    let sum = a + b;
+    let rounded_down = (sum - a).simd_lt(b) | (sum - b).simd_lt(a);
+    rounded_down.select(sum + sum.abs() * f32::EPSILON, sum)
 }
 
 impl<'a> Sets<'a> {

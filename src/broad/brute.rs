@@ -26,6 +26,8 @@ pub(super) struct BruteSpace {
 #[derive(Debug, Default)]
 struct Task {
     piece: Table,
+    /// With a filter, the bodies of the whole set that may meet one of the piece.
+    partners: Vec<usize>,
     buffer: HitBuffer,
 }
 
@@ -39,6 +41,7 @@ impl BruteSpace {
         };
         self.holds_second = which == Which::Second;
         self.whole.copy(search.isa, smaller, 0..smaller.len());
+        self.whole.fill_filters(search.filter, 0);
         let pieces = if smaller.is_empty() { 0 } else { larger.len().div_ceil(PIECE) };
         let tests = larger.len().saturating_mul(smaller.len() + LANES);
         let tasks = parallel::task_count(tests, TESTS_PER_TASK);
@@ -47,6 +50,7 @@ impl BruteSpace {
             parallel::share(pieces, outlet.task, tasks).try_for_each(|piece| {
                 let range = piece * PIECE..larger.len().min((piece + 1) * PIECE);
                 task.piece.copy(outlet.isa, larger, range.clone());
+                task.piece.fill_filters(outlet.filter, 0);
                 dispatch!(outlet.isa, simd => task.test(simd, &outlet, which, whole, range.start))
             })
         });
@@ -73,14 +77,28 @@ impl Task {
         tables[which as usize] = &whole.records;
         let mut hits = Hits::new(&mut self.buffer, outlet, tables);
         let (ones, others, len) = (whole.edges(), self.piece.edges(), self.piece.len());
+        let filters = outlet.filter.map(|_| [whole.filters(), self.piece.filters()]);
+        if let Some([ones, others]) = filters {
+            let any = others.union(0..len);
+            self.partners.clear();
+            self.partners.reserve(whole.len());
+            self.partners.extend((0..whole.len()).filter(|&one| ones.one(one).meets(any)));
+        }
         for start in (0..len).step_by(LANES) {
             let (block, live) = (others.block(simd, start), lanes_below(len - start));
             // Within one set, a body meets only those after it.
             let first_index = offset + start;
             let end =
                 if outlet.same_set { whole.len().min(first_index + LANES) } else { whole.len() };
-            for one in 0..end {
-                let lanes = bits(EdgeBlock::splat(simd, ones.one(one)).overlaps(block));
+            let count = filters.map_or(end, |_| self.partners.partition_point(|&one| one < end));
+            for at in 0..count {
+                let one = if filters.is_some() { self.partners[at] } else { at };
+                let mut lanes = bits(EdgeBlock::splat(simd, ones.one(one)).overlaps(block));
+                if lanes != 0
+                    && let Some([ones, others]) = filters
+                {
+                    lanes &= bits(ones.splat(simd, one).meets(others.block(simd, start)));
+                }
                 if lanes != 0 {
                     let earlier =
                         if outlet.same_set { (one + 1).saturating_sub(first_index) } else { 0 };

@@ -44,7 +44,7 @@ impl Bodies<'_> {
 
     pub(crate) fn check_lengths(&self) -> Result<(), Error> {
         let names = match self.kind {
-            Kind::Circles => ["xs", "ys", "radii", "radii"],
+            Kind::Circles | Kind::Centered => ["xs", "ys", "radii", "radii"],
             Kind::Boxes => ["min_x", "min_y", "max_x", "max_y"],
         };
         let expected = self.len();
@@ -67,7 +67,7 @@ impl Bodies<'_> {
         for start in range.step_by(LANES) {
             let [a, b, c, d] = self.block(simd, start);
             let rest = match self.kind {
-                Kind::Circles => c.simd_ge(0.0),
+                Kind::Circles | Kind::Centered => c.simd_ge(0.0),
                 Kind::Boxes => a.simd_le(c) & b.simd_le(d) & d.simd_le(LIMIT),
             };
             valid &= a.abs().simd_le(LIMIT) & b.abs().simd_le(LIMIT) & c.simd_le(LIMIT) & rest;
@@ -83,7 +83,7 @@ fn all_valid_precise(kind: Kind, columns: [&[f64]; 4], range: Range<usize>) -> b
     let mut valid = true;
     for ((&a, &b), (&c, &d)) in a.iter().zip(b).zip(c.iter().zip(d)) {
         let rest = match kind {
-            Kind::Circles => c >= 0.0,
+            Kind::Circles | Kind::Centered => c >= 0.0,
             Kind::Boxes => (a <= c) & (b <= d) & (d <= LIMIT),
         };
         valid &= (a.abs() <= LIMIT) & (b.abs() <= LIMIT) & (c <= LIMIT) & rest;
@@ -94,7 +94,7 @@ fn all_valid_precise(kind: Kind, columns: [&[f64]; 4], range: Range<usize>) -> b
 fn check_row(kind: Kind, row: [f64; 4]) -> Result<(), Fault> {
     let [a, b, c, d] = row.map(away_from_zero);
     match kind {
-        Kind::Circles => Vec2::new(a, b).check().and(check_length("radius", c)),
+        Kind::Circles | Kind::Centered => Vec2::new(a, b).check().and(check_length("radius", c)),
         Kind::Boxes => {
             Aabb::new([a, b], [c, d]).check()?;
             // Rounding may have made two edges equal.

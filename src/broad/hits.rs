@@ -5,9 +5,10 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
+use super::filter::Filters;
 use super::search::{Budget, Stop};
 use super::table::{EdgeBlock, Edges};
-use super::{Records, Sink};
+use super::{Filter, Records, Sink};
 use crate::simd::{Isa, LANES, SET_BITS, bits, compress_into, lanes_below, store};
 
 /// Candidates are passed on in batches of about this many: enough to hide the cost of the
@@ -34,11 +35,17 @@ pub(crate) struct Batch<'a> {
     pub b: &'a [u32],
 }
 
+impl Batch<'_> {
+    /// Buffers with room for this many pairs never grow.
+    pub const USUAL_LEN: usize = BATCH + MOST_STEPS * LANES;
+}
+
 /// Where one task's candidates go.
 #[derive(Clone, Copy)]
 pub(super) struct Outlet<'a> {
     pub isa: Isa,
     pub same_set: bool,
+    pub filter: Option<Filter<'a>>,
     pub task: usize,
     pub sink: &'a dyn Sink,
     pub candidates: &'a Budget,
@@ -146,12 +153,15 @@ impl<'a> Hits<'a> {
         simd: S,
         one: (Which, usize),
         bounds: EdgeBlock<S>,
-        others: Edges<'_>,
+        (others, filters): (Edges<'_>, Option<[Filters<'_>; 2]>),
         run: Range<usize>,
     ) -> Result<(), Stop> {
         let mut start = run.start;
         while start < run.end {
-            let lanes = bits(bounds.overlaps(others.block(simd, start)));
+            let mut lanes = bits(bounds.overlaps(others.block(simd, start)));
+            if let Some([own, others]) = filters {
+                lanes &= bits(own.splat(simd, one.1).meets(others.block(simd, start)));
+            }
             self.push_partners(simd, one, lanes & lanes_below(run.end - start), start)?;
             start += LANES;
         }
@@ -184,7 +194,10 @@ impl Outlet<'_> {
             a[len..len + LANES].fill(0);
             b[len..len + LANES].fill(0);
             let Self { isa, same_set, .. } = *self;
-            self.sink.accept(self.task, &Batch { isa, same_set, first, second, len, a, b });
+            let batch = Batch { isa, same_set, first, second, len, a, b };
+            if self.sink.accept(self.task, &batch).is_break() {
+                return Err(Stop::TooManyPairs);
+            }
         }
         Ok(())
     }

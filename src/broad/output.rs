@@ -1,5 +1,6 @@
 //! Collecting what the tasks of a search produce, in the order of the tasks.
 
+use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Batch, Sink};
@@ -11,16 +12,19 @@ use crate::simd::LANES;
 #[derive(Debug)]
 pub(crate) struct Output<T> {
     parts: Vec<Mutex<Vec<T>>>,
+    /// A task stops once its list is longer than this, for a caller who then refuses the result.
+    pub limit: usize,
 }
 
 impl<T> Default for Output<T> {
     fn default() -> Self {
-        Self { parts: vec![Mutex::default()] }
+        Self { parts: vec![Mutex::default()], limit: usize::MAX }
     }
 }
 
 struct Collector<'a, T, F> {
     parts: &'a mut Vec<Mutex<Vec<T>>>,
+    limit: usize,
     convert: F,
 }
 
@@ -36,7 +40,7 @@ impl<T: Copy + Send + Sync> Output<T> {
         let capacity = list.capacity();
         // The first task writes straight into the caller's list.
         std::mem::swap(list, &mut lock(&self.parts[0]));
-        let mut collector = Collector { parts: &mut self.parts, convert };
+        let mut collector = Collector { parts: &mut self.parts, limit: self.limit, convert };
         collector.start(1);
         let outcome = search(&mut collector);
         std::mem::swap(list, &mut lock(&self.parts[0]));
@@ -68,7 +72,7 @@ impl<T: Send, F: Fn(&Batch<'_>, &mut Vec<T>) + Sync> Sink for Collector<'_, T, F
         self.parts.iter().for_each(|part| lock(part).clear());
     }
 
-    fn accept(&self, task: usize, batch: &Batch<'_>) {
+    fn accept(&self, task: usize, batch: &Batch<'_>) -> ControlFlow<()> {
         let mut part = lock(&self.parts[task]);
         let (len, needed) = (part.len(), batch.len + LANES);
         if part.capacity() - len < needed {
@@ -76,6 +80,7 @@ impl<T: Send, F: Fn(&Batch<'_>, &mut Vec<T>) + Sync> Sink for Collector<'_, T, F
             part.reserve_exact(len / 4 + needed);
         }
         (self.convert)(batch, &mut part);
+        if part.len() > self.limit { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 
+use super::layers::Class;
 use super::{Batch, Bodies, Method, Output, Search, Sets, Workspace};
 use crate::error::{Culprit, Error};
 use crate::geometry::Aabb;
@@ -189,6 +190,8 @@ pub struct PairList {
     pub(crate) overflowed: bool,
     pub(crate) workspace: Scratch<Workspace>,
     pub(crate) output: Scratch<Output<Pair>>,
+    /// Empty, or the class of each body, so that pairs that cannot meet are dropped.
+    pub(crate) classes: Vec<Class>,
     /// Set while two sets pass as one, so that the pairs within each are dropped.
     second_set_start: Option<usize>,
 }
@@ -209,6 +212,7 @@ impl PairList {
             overflowed: false,
             workspace: Scratch::default(),
             output: Scratch::default(),
+            classes: Vec::new(),
             second_set_start: None,
         }
     }
@@ -227,6 +231,11 @@ impl PairList {
         let (Ok(first), Ok(second)) = (u32::try_from(a), u32::try_from(b)) else {
             return Err(Error::InvalidPair { a, b });
         };
+        if let (Some(a), Some(&b)) = (self.classes.get(a), self.classes.get(b))
+            && !a.meets(b)
+        {
+            return Ok(());
+        }
         if self.pairs.len() >= self.limit {
             self.overflowed = true;
             return Err(Error::TooManyPairs { limit: self.limit });

@@ -1,11 +1,12 @@
 //! One search by a built-in method: choosing it, running its tasks and keeping its limits.
 
+use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::grid::GridSpace;
 use super::hits::Outlet;
 use super::tree::TreeSpace;
-use super::{Batch, Bodies, Method, Quadtree, Sets, Strategy, brute};
+use super::{Batch, Bodies, Filter, Method, Quadtree, Sets, Strategy, brute};
 use crate::error::Error;
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
@@ -20,12 +21,15 @@ const FEW_TARGETS: usize = 64;
 const AUTO_PATIENCE: u64 = 12;
 /// A grid that was asked for gives up only where it would seem to hang.
 const GRID_PATIENCE: u64 = 2048;
+/// With a filter it gives up sooner, as a tree skips a whole crowd whose bodies cannot meet.
+const FILTERED_GRID_PATIENCE: u64 = 64;
 
 /// Takes the candidates of a search, while their bodies are still in the cache.
 pub(crate) trait Sink: Sync {
     /// Drops all that was accepted, and gets ready for this many tasks.
     fn start(&mut self, tasks: usize);
-    fn accept(&self, task: usize, batch: &Batch<'_>);
+    /// A break ends the task, and leaves it to the sink to report that it is full.
+    fn accept(&self, task: usize, batch: &Batch<'_>) -> ControlFlow<()>;
 }
 
 /// Why a search ended early.
@@ -70,6 +74,7 @@ impl Budget {
 pub(crate) struct Search<'a> {
     pub(super) isa: Isa,
     pub(super) sets: Sets<'a>,
+    pub(super) filter: Option<Filter<'a>>,
     candidates: Budget,
     sink: &'a mut dyn Sink,
     tasks: usize,
@@ -86,7 +91,13 @@ pub(crate) struct Outcome {
 impl<'a> Search<'a> {
     /// The sets must be valid.
     pub fn new(isa: Isa, sets: Sets<'a>, pair_limit: usize, sink: &'a mut dyn Sink) -> Self {
-        Self { isa, sets, candidates: Budget::new(pair_limit as u64), sink, tasks: 1 }
+        Self { isa, sets, filter: None, candidates: Budget::new(pair_limit as u64), sink, tasks: 1 }
+    }
+
+    /// The search must be within one set.
+    pub fn filtered(self, filter: Option<Filter<'a>>) -> Self {
+        debug_assert!(filter.is_none() || self.sets.second.is_none());
+        Self { filter, ..self }
     }
 
     /// Runs a task for each state. A task's `Stop` only ends it early: the budgets tell why.
@@ -99,9 +110,9 @@ impl<'a> Search<'a> {
         self.candidates = Budget::new(self.candidates.limit);
         self.sink.start(states.len());
         let (isa, same_set) = (self.isa, self.sets.second.is_none());
-        let (sink, candidates) = (&*self.sink, &self.candidates);
+        let (sink, candidates, filter) = (&*self.sink, &self.candidates, self.filter);
         parallel::for_each(states, |task, state| {
-            let _ = run(state, Outlet { isa, same_set, task, sink, candidates });
+            let _ = run(state, Outlet { isa, same_set, filter, task, sink, candidates });
         });
     }
 }
@@ -137,6 +148,9 @@ impl Workspace {
         let few = if second.is_some() { FEW_TARGETS } else { FEW_BODIES };
         let (cell_size, patience) = match method {
             Method::Auto if fewest > few => (None, AUTO_PATIENCE),
+            Method::Grid(grid) if search.filter.is_some() => {
+                (grid.cell_size, FILTERED_GRID_PATIENCE)
+            }
             Method::Grid(grid) => (grid.cell_size, GRID_PATIENCE),
             Method::Quadtree(tree) => {
                 self.trees.search_quadtree(search, tree.leaf_size);

@@ -5,13 +5,14 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
+use super::filter::{FilterColumns, Filters};
 use super::sort::Keyed;
-use super::{Bodies, Gather, Kind};
+use super::{Bodies, Filter, Gather, Kind};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
 use crate::parallel::{share, take};
 use crate::scratch::{Aligned, room};
-use crate::simd::{Isa, LANES, dispatch, lane_numbers, load, store, to_rows};
+use crate::simd::{Isa, LANES, dispatch, load, store, to_rows};
 
 /// Bodies as rows, so that fetching one costs a single load.
 #[derive(Debug, Default)]
@@ -20,7 +21,7 @@ pub(crate) struct Records {
     pub len: usize,
     /// The fields of [`Bodies::block`].
     pub rows: Aligned<[f32; 4]>,
-    /// For boxes, whose rows have no room for their index.
+    /// For boxes, whose rows have no room for their label.
     pub indices: Vec<u32>,
 }
 
@@ -29,7 +30,7 @@ impl Records {
     pub fn reset(&mut self, kind: Kind, len: usize) {
         (self.kind, self.len) = (kind, len);
         self.rows.room(len + LANES);
-        if kind == Kind::Boxes {
+        if kind.fills_row() {
             room(&mut self.indices, len + LANES);
         }
     }
@@ -38,16 +39,16 @@ impl Records {
     pub fn copy(&mut self, isa: Isa, bodies: Bodies<'_>) {
         self.reset(bodies.kind, bodies.len());
         dispatch!(isa, simd => for start in (0..bodies.len()).step_by(LANES) {
-            put(simd, self.kind, (&mut self.rows, &mut self.indices), start, bodies.block(simd, start), start);
+            put(simd, (&mut self.rows, &mut self.indices), start, (&bodies, start));
         });
     }
 
-    /// Where the body at this position is in the caller's slices.
+    /// The label of the body at this position: by default, where it is in the caller's slices.
     #[inline(always)]
     pub fn index(&self, position: u32) -> BodyIndex {
         BodyIndex(match self.kind {
             Kind::Circles => self.rows[position as usize][3].to_bits(),
-            Kind::Boxes => self.indices[position as usize],
+            Kind::Boxes | Kind::Centered => self.indices[position as usize],
         })
     }
 }
@@ -57,6 +58,7 @@ impl Records {
 pub(super) struct Table {
     pub records: Records,
     edges: [Aligned<f32>; 4],
+    filters: FilterColumns,
 }
 
 /// A table's bounds. Two blocks of junk follow the last body, so that loads need no care.
@@ -80,6 +82,20 @@ impl Table {
         Edges([&a[..len], &b[..len], &c[..len], &d[..len]])
     }
 
+    /// Looks up what the search's filter, if it has one, says of each record.
+    pub fn fill_filters(&mut self, filter: Option<Filter<'_>>, usual_len: usize) {
+        if let Some(filter) = filter {
+            self.filters.reserve(usual_len);
+            self.filters.fill(filter, &self.records);
+        }
+    }
+
+    /// They must have been filled.
+    #[inline(always)]
+    pub fn filters(&self) -> Filters<'_> {
+        self.filters.view(self.len())
+    }
+
     pub fn bounds(&self) -> Bodies<'_> {
         let [min_x, min_y, max_x, max_y] = self.edges.each_ref().map(|edge| &edge[..self.len()]);
         Bodies::boxes(min_x, min_y, max_x, max_y)
@@ -97,8 +113,8 @@ impl Table {
         self.reset(bodies.kind, range.len());
         let mut writer = self.writer();
         dispatch!(isa, simd => for start in range.clone().step_by(LANES) {
-            let (at, block) = (start - range.start, bodies.block(simd, start));
-            put(simd, bodies.kind, (writer.rows, writer.indices), at, block, start);
+            let at = start - range.start;
+            let block = put(simd, (writer.rows, writer.indices), at, (&bodies, start));
             writer.put_edges(at, block);
         });
     }
@@ -126,7 +142,7 @@ impl Table {
             let writer = Writer {
                 kind: rest.kind,
                 rows: take(&mut rest.rows, room),
-                indices: take(&mut rest.indices, if rest.kind == Kind::Boxes { room } else { 0 }),
+                indices: take(&mut rest.indices, if rest.kind.fills_row() { room } else { 0 }),
                 edges: rest.edges.each_mut().map(|edge| take(edge, room)),
             };
             (run, writer)
@@ -164,7 +180,7 @@ impl Writer<'_> {
             #[inline(always)]
             |lane, row| rows[lane] = row.to_array(),
         );
-        if self.kind == Kind::Boxes {
+        if self.kind.fills_row() {
             let indices = &source.indices[..];
             for (index, &[_, position]) in self.indices[at..at + LANES].iter_mut().zip(order) {
                 *index = indices[position as usize];
@@ -183,20 +199,20 @@ impl Writer<'_> {
     }
 }
 
-/// Writes a block of bodies whose indices rise from `first_index`.
+/// Writes the block of bodies from `start` on to the place `at`, and returns it.
 #[inline(always)]
 fn put<S: Simd>(
     simd: S,
-    kind: Kind,
     (rows, indices): (&mut [[f32; 4]], &mut [u32]),
     at: usize,
-    block: [f32x16<S>; 4],
-    first_index: usize,
-) {
+    (bodies, start): (&Bodies<'_>, usize),
+) -> [f32x16<S>; 4] {
+    let block = bodies.block(simd, start);
     to_rows(block, &mut rows[at..]);
-    if kind == Kind::Boxes {
-        store(lane_numbers(simd, first_index), indices, at);
+    if bodies.kind.fills_row() {
+        store(bodies.label_block(simd, start), indices, at);
     }
+    block
 }
 
 impl Edges<'_> {

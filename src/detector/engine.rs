@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::FrameStats;
 use super::proxies::{self, Proxies};
 use crate::broad::{
-    BATCH, Batch, BoundsColumns, BroadPhase, Method, Output, Pair, PairList, Records, Search, Sets,
-    Sink, push_pairs,
+    BATCH, Batch, BoundsColumns, BroadPhase, Filter, Method, Output, Pair, PairList, Records,
+    Search, Sets, Sink, push_pairs,
 };
 use crate::error::Error;
 use crate::geometry::{Aabb, Vec2};
@@ -87,14 +87,31 @@ impl Engine {
             }
             narrow_nanos.fetch_add(stopwatch.elapsed().as_nanos() as u64, Ordering::Relaxed);
         };
-        let (stats, tasks) = parts.collect(found, narrow, |sink| {
-            self.in_f32(sets, |engine, sets| match engine.phase {
-                Phase::BuiltIn(method) => engine.run_built_in(method, sets, sink),
-                Phase::Custom(_) => Ok((engine.fill_list(sets)?, engine.feed(sets, sink))),
-            })
-        })?;
+        let (stats, tasks) = parts.collect(found, narrow, |sink| self.search(sets, None, sink))?;
         let narrow_time = Duration::from_nanos(narrow_nanos.into_inner() / tasks as u64);
         Ok(FrameStats { narrow_time, ..stats })
+    }
+
+    /// Hands the candidates to a sink, and returns the number of tasks too. With a custom broad
+    /// phase, no entry may be passive.
+    pub fn search(
+        &mut self,
+        sets: Sets<'_>,
+        filter: Option<Filter<'_>>,
+        sink: &mut dyn Sink,
+    ) -> Result<(FrameStats, usize), Error> {
+        self.in_f32(sets, |engine, sets| match engine.phase {
+            Phase::BuiltIn(method) => engine.run_built_in(method, sets, filter, sink),
+            Phase::Custom(_) => {
+                if let Some(filter) = filter {
+                    let class = |index| filter.bits(sets.first.label(index)).class;
+                    engine.list.classes.extend((0..sets.first.len()).map(class));
+                }
+                let stats = engine.fill_list(sets);
+                engine.list.classes.clear();
+                Ok((stats?, engine.feed(sets, sink)))
+            }
+        })
     }
 
     /// Fills the list of candidates.
@@ -159,9 +176,10 @@ impl Engine {
         &mut self,
         method: Method,
         sets: Sets<'_>,
+        filter: Option<Filter<'_>>,
         sink: &mut dyn Sink,
     ) -> Result<(FrameStats, usize), Error> {
-        let mut search = Search::new(self.isa(), sets, self.list.limit, sink);
+        let mut search = Search::new(self.isa(), sets, self.list.limit, sink).filtered(filter);
         let outcome = self.list.workspace.run(method, &mut search)?;
         let stats = FrameStats::new(outcome.strategy.name(), self.isa().name);
         Ok((FrameStats { candidates: outcome.candidates, ..stats }, outcome.tasks))
@@ -180,7 +198,10 @@ impl Engine {
                 for ((a, b), pair) in a.iter_mut().zip(&mut *b).zip(pairs) {
                     (*a, *b) = (pair.a.0, pair.b.0);
                 }
-                sink.accept(task, &Batch { isa, same_set, first, second, len: pairs.len(), a, b });
+                let batch = Batch { isa, same_set, first, second, len: pairs.len(), a, b };
+                if sink.accept(task, &batch).is_break() {
+                    return;
+                }
             }
         });
         tasks

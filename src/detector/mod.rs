@@ -14,7 +14,7 @@ use self::neighbors::NearBuffers;
 pub use self::stats::FrameStats;
 use self::wrap::Images;
 pub use self::wrap::Wrap;
-use crate::broad::{Bodies, BroadPhase, Output, Pair, Sets, Strategy};
+use crate::broad::{Bodies, BroadPhase, Filter, Output, Pair, Sets, Sink, Strategy};
 use crate::error::Error;
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
@@ -186,22 +186,19 @@ impl Detector {
         self.engine.isa()
     }
 
-    /// Like [`contacts`](Self::contacts), into the caller's list, which an error empties.
-    pub(crate) fn contacts_into(
+    /// Runs the broad phase alone, on valid bodies and under a pair limit of the caller's own.
+    /// Returns the number of tasks too.
+    pub(crate) fn search(
         &mut self,
         bodies: Bodies<'_>,
-        contacts: &mut Vec<Contact>,
-    ) -> Result<(), Error> {
-        let Buffers { images, contact_parts, .. } = &mut *self.buffers;
-        self.stats = find(
-            &mut self.engine,
-            self.wrap,
-            images,
-            Sets::within(bodies),
-            contact_parts,
-            contacts,
-        )?;
-        Ok(())
+        filter: Option<Filter<'_>>,
+        pair_limit: usize,
+        sink: &mut dyn Sink,
+    ) -> Result<(FrameStats, usize), Error> {
+        let own_limit = std::mem::replace(&mut self.engine.list.limit, pair_limit);
+        let outcome = self.engine.search(Sets::within(bodies), filter, sink);
+        self.engine.list.limit = own_limit;
+        outcome
     }
 
     fn contacts_of(&mut self, sets: Sets<'_>) -> Result<&[Contact], Error> {

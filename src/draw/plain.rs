@@ -30,7 +30,7 @@ impl Painter<'_> {
         }
         for (index, role) in roles.into_iter().enumerate() {
             match (bodies.kind, bodies.row(index)) {
-                (Kind::Circles, [x, y, radius, _]) => {
+                (Kind::Circles | Kind::Centered, [x, y, radius, _]) => {
                     self.circle(Vec2::new(x, y), radius, role);
                     self.aabb(around(Vec2::new(x, y), radius), Role::Bounds);
                 }
@@ -50,7 +50,7 @@ impl Painter<'_> {
 fn start_of(bodies: Bodies<'_>, contact: &Contact) -> Vec2 {
     let (a, b) = (bodies.row(contact.a.get()), bodies.row(contact.b.get()));
     match bodies.kind {
-        Kind::Circles => Vec2::new(b[0], b[1]) - contact.normal * b[2],
+        Kind::Circles | Kind::Centered => Vec2::new(b[0], b[1]) - contact.normal * b[2],
         Kind::Boxes => {
             let shared =
                 Aabb::new([a[0].max(b[0]), a[1].max(b[1])], [a[2].min(b[2]), a[3].min(b[3])]);

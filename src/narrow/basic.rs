@@ -20,14 +20,7 @@ use crate::simd::{LANES, bits, dispatch, lanes_below, prefetch, store, to_rows};
 pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
     let vectorized = !batch.isa.is_scalar();
     match (batch.first.kind, batch.second.kind) {
-        (Kind::Circles, Kind::Circles) if vectorized => {
-            zone!("narrow circles");
-            in_groups(
-                batch,
-                found,
-                |pairs, group| dispatch!(vector batch.isa, simd => circles(simd, batch, pairs, T::IS_DISTANCE, group)),
-            );
-        }
+        (Kind::Circles, Kind::Circles) => test_circles(batch, found),
         (Kind::Boxes, Kind::Boxes) if vectorized => {
             zone!("narrow boxes");
             in_groups(
@@ -41,6 +34,20 @@ pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
             test_each(batch, 0..batch.len, found);
         }
     }
+}
+
+/// As [`test_batch`], where every row that the batch names holds a circle.
+pub(crate) fn test_circles<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
+    if batch.isa.is_scalar() {
+        zone!("narrow scalar");
+        return test_each(batch, 0..batch.len, found);
+    }
+    zone!("narrow circles");
+    in_groups(
+        batch,
+        found,
+        |pairs, group| dispatch!(vector batch.isa, simd => circles(simd, batch, pairs, T::IS_DISTANCE, group)),
+    );
 }
 
 /// Pairs whose results are worked out together, and then copied out together: a bit for each.
@@ -123,12 +130,17 @@ fn test_each<T: Finding>(batch: &Batch<'_>, pairs: Range<usize>, found: &mut Vec
     let aabb = |row: [f32; 4]| Kind::Boxes.rough_bounds(row);
     for (&a, &b) in batch.a[pairs.clone()].iter().zip(&batch.b[pairs]) {
         let (a, b) = (body(batch.first, a), body(batch.second, b));
-        let ((a, first), (b, second)) = if batch.same_set && b.0 < a.0 { (b, a) } else { (a, b) };
-        let way_out = match (batch.first.kind, batch.second.kind) {
-            (Kind::Circles, Kind::Circles) => basic_overlap::discs(disc(first), disc(second)),
-            (Kind::Circles, Kind::Boxes) => basic_overlap::disc_and_box(disc(first), aabb(second)),
-            (Kind::Boxes, Kind::Circles) => basic_overlap::box_and_disc(aabb(first), disc(second)),
-            (Kind::Boxes, Kind::Boxes) => basic_overlap::boxes(aabb(first), aabb(second)),
+        let ((a, first), (b, second)) =
+            if batch.same_set && b.0.0.cast_signed() < a.0.0.cast_signed() {
+                (b, a)
+            } else {
+                (a, b)
+            };
+        let way_out = match (batch.first.kind == Kind::Boxes, batch.second.kind == Kind::Boxes) {
+            (false, false) => basic_overlap::discs(disc(first), disc(second)),
+            (false, true) => basic_overlap::disc_and_box(disc(first), aabb(second)),
+            (true, false) => basic_overlap::box_and_disc(aabb(first), disc(second)),
+            (true, true) => basic_overlap::boxes(aabb(first), aabb(second)),
         };
         if let Some(way_out) = way_out {
             let offset = disc(second).center - disc(first).center;
@@ -169,7 +181,7 @@ impl<S: Simd> Side<S> {
         (b.or(swap, a), a.or(swap, b))
     }
 
-    /// The lanes where `b` must come first. Indices are below 2³¹, and a signed test is cheaper.
+    /// The lanes where `b` must come first. A signed test is cheaper, and puts passive labels first.
     #[inline(always)]
     fn is_reversed(batch: &Batch<'_>, a: Self, b: Self) -> mask32x16<S> {
         let (a, b): (i32x16<S>, i32x16<S>) = (a.indices.bitcast(), b.indices.bitcast());
@@ -196,8 +208,8 @@ fn circles<S: Simd>(
 ) {
     for start in pairs.clone().step_by(LANES) {
         let live = lanes_below(batch.len - start);
-        let a = Side::gather(simd, Kind::Circles, batch.first, batch.a, start);
-        let b = Side::gather(simd, Kind::Circles, batch.second, batch.b, start);
+        let a = Side::gather(simd, batch.first.kind, batch.first, batch.a, start);
+        let b = Side::gather(simd, batch.second.kind, batch.second, batch.b, start);
         let ([a_x, a_y, a_radius, _], [b_x, b_y, b_radius, _]) = (a.fields, b.fields);
         // Turning the offset around is cheaper than swapping the circles. Negating it would give -0.
         let swap = Side::is_reversed(batch, a, b);

@@ -2,6 +2,7 @@
 
 pub(crate) mod basic;
 mod contact;
+pub(crate) mod labeled;
 pub(crate) mod precise;
 pub(crate) mod shapes;
 

@@ -21,7 +21,7 @@ impl RoundedBox {
     #[inline(always)]
     pub fn new(kind: Kind, [a, b, c, d]: [f64; 4]) -> Self {
         match kind {
-            Kind::Circles => Self { min: [a, b], max: [a, b], radius: c },
+            Kind::Circles | Kind::Centered => Self { min: [a, b], max: [a, b], radius: c },
             Kind::Boxes => Self { min: [a, b], max: [c, d], radius: 0.0 },
         }
     }

@@ -3,6 +3,7 @@
 use super::World;
 use super::body::Body;
 use super::set::BodySet;
+use super::slots::FIXED;
 use super::view::{BodyMut, BodyRef};
 use crate::error::{Culprit, Error};
 use crate::geometry::{Rotation, Shape, Vec2};
@@ -82,7 +83,7 @@ impl World {
     /// If the handle is stale.
     pub fn remove(&mut self, handle: BodyHandle) -> Result<Body, Error> {
         let id = self.store.id_of(handle)?;
-        self.contacts.settle(&self.store);
+        self.contacts.preserve_for_removal(&self.store, id);
         Ok(self.store.remove(id))
     }
 
@@ -106,7 +107,7 @@ impl World {
             for row in (0..self.store.set(fixed).len()).rev() {
                 let body = BodyRef { set: self.store.set(fixed), row };
                 if !keep(body) {
-                    self.contacts.settle(&self.store);
+                    self.contacts.preserve_for_removal(&self.store, body.id());
                     self.store.remove(body.id());
                 }
             }
@@ -123,7 +124,7 @@ impl World {
         let body = self.store.find(handle)?;
         if body.is_fixed() != fixed {
             self.store.check_room(fixed, 1, 0)?;
-            self.contacts.settle(&self.store);
+            self.contacts.preserve_for_removal(&self.store, body.id());
             self.store.switch(body.id());
         }
         Ok(())
@@ -150,6 +151,9 @@ impl World {
     ) -> Result<(), Error> {
         let (id, position) = (self.store.id_of(handle)?, position.into());
         position.check().map_err(Error::body(Culprit::Handle(handle)))?;
+        if id & FIXED != 0 {
+            self.contacts.preserve(&self.store, id);
+        }
         let (set, row) = self.store.get_mut(id);
         set.set_position(row, position);
         Ok(())
@@ -190,10 +194,10 @@ impl World {
         Ok(())
     }
 
-    /// For a change to something that contacts read until they are settled.
+    /// For a change to something that the last contacts read.
     fn row_to_edit(&mut self, handle: BodyHandle) -> Result<(&mut BodySet, usize), Error> {
         let id = self.store.id_of(handle)?;
-        self.contacts.settle(&self.store);
+        self.contacts.preserve(&self.store, id);
         Ok(self.store.get_mut(id))
     }
 }

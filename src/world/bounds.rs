@@ -12,6 +12,11 @@ pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> Reach {
 }
 
 impl Reach {
+    #[inline(always)]
+    pub fn local(self) -> Aabb {
+        self.0
+    }
+
     /// Rounded outward, but only where the sum is inexact: boxes that touch stay apart.
     #[inline]
     pub fn bounds_at(self, position: Vec2) -> Aabb {

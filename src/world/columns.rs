@@ -1,7 +1,6 @@
 //! Reading and setting the poses of many bodies at once.
 
 use super::World;
-use super::set::BodySet;
 use super::slots::FIXED;
 use crate::error::{Culprit, Error};
 use crate::geometry::{MAX_COORDINATE, Rotation, Vec2};
@@ -11,6 +10,13 @@ use crate::simd::dispatch;
 
 /// Building the query index anew costs about as much for this many bodies as moving one in it.
 const REBUILT_PER_EDIT: usize = 4;
+
+/// How a body gets to a new position.
+#[derive(Clone, Copy, PartialEq)]
+enum Travel {
+    Swept,
+    Teleport,
+}
 
 /// The columns hold every body that is not fixed, disabled ones included. A new body goes at the
 /// end, and a removal moves the last body into the gap, as `Vec::swap_remove` does.
@@ -54,7 +60,7 @@ impl World {
         xs: &[f32],
         ys: &[f32],
     ) -> Result<(), Error> {
-        self.place_each(bodies, xs, ys, BodySet::set_position)
+        self.place_each(bodies, xs, ys, Travel::Swept)
     }
 
     /// Moves some bodies, fixed or not, as [`teleport`](Self::teleport) would one by one.
@@ -67,11 +73,7 @@ impl World {
         xs: &[f32],
         ys: &[f32],
     ) -> Result<(), Error> {
-        self.contacts.settle(&self.store);
-        self.place_each(bodies, xs, ys, |set, row, position| {
-            set.set_position(row, position);
-            set.restart(row);
-        })
+        self.place_each(bodies, xs, ys, Travel::Teleport)
     }
 
     /// Turns every body in the columns.
@@ -97,7 +99,7 @@ impl World {
         bodies: &[BodyHandle],
         xs: &[f32],
         ys: &[f32],
-        place: impl Fn(&mut BodySet, usize, Vec2),
+        travel: Travel,
     ) -> Result<(), Error> {
         zone!("set positions");
         self.check_positions(bodies, xs, ys)?;
@@ -111,8 +113,15 @@ impl World {
             }
         }
         for ((&handle, &x), &y) in bodies.iter().zip(xs).zip(ys) {
-            let (set, row) = self.store.get_mut(self.store.id_of(handle)?);
-            place(set, row, Vec2::new(x, y));
+            let id = self.store.id_of(handle)?;
+            if travel == Travel::Teleport || id & FIXED != 0 {
+                self.contacts.preserve(&self.store, id);
+            }
+            let (set, row) = self.store.get_mut(id);
+            set.set_position(row, Vec2::new(x, y));
+            if travel == Travel::Teleport {
+                set.restart(row);
+            }
         }
         Ok(())
     }

@@ -1,20 +1,27 @@
 //! The contacts of the last update.
 
+use std::hint::select_unpredictable;
+
 use super::World;
 use super::body::Flags;
 use super::buffers::{clone_by_field, keep_headroom, publish};
 use super::frame::Found;
 use super::lazy::Lazy;
 use super::sort::PairSorter;
-use super::store::Store;
+use super::store::{BodyId, Store};
+use super::view::BodyRef;
 use crate::detector::Contact;
 use crate::error::Error;
 use crate::geometry::basic_overlap::{Disc, WayOut};
 use crate::geometry::{Manifold, Vec2, leaving_disc};
+use crate::hash::HashMap;
 use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
 use crate::simd::Isa;
+
+/// This many rows may be preserved, however few the contacts are.
+const LEAST_PRESERVED: usize = 64;
 
 /// Two bodies in a world that overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -75,35 +82,106 @@ impl BodyContact {
     }
 }
 
-/// Contacts stay as the kernels left them, and are read together with the columns. Only a change
-/// that would spoil that reading, such as a removal, has them written out in full.
+/// What a contact reads of each of its bodies.
+#[derive(Clone, Copy)]
+struct End {
+    handle: BodyHandle,
+    user_data: u64,
+    /// Meaningful for a circle.
+    disc: Disc,
+    is_sensor: bool,
+}
+
+impl End {
+    /// The row always exists. Reads that cannot panic let the compiler drop the columns that the
+    /// caller does not look at.
+    #[inline(always)]
+    fn of(BodyRef { set, row }: BodyRef) -> Self {
+        // An unfixed body may have moved on since, but its next sweep starts where it was.
+        let (xs, ys) =
+            if set.is_fixed { (&set.xs, &set.ys) } else { (&set.start_xs, &set.start_ys) };
+        let [x, y, radius] = [xs.get(row), ys.get(row), set.radii.get(row)]
+            .map(|value| value.map_or(0.0, |&value| value));
+        Self {
+            handle: set.handles[row],
+            user_data: set.user_data.get(row).map_or(0, |&data| data),
+            disc: Disc { center: Vec2::new(x, y), radius },
+            is_sensor: set.census.listening > 0
+                && set.flags.get(row).is_some_and(|flags| flags.any(Flags::SENSOR)),
+        }
+    }
+}
+
+/// The rows that have changed since the update, as they were then.
+#[derive(Default)]
+struct Preserved(HashMap<BodyId, End>);
+
+impl Clone for Preserved {
+    fn clone(&self) -> Self {
+        Self(self.0.iter().map(|(&id, &end)| (id, end)).collect())
+    }
+
+    /// A map's own `clone_from` allocates whenever the capacities differ.
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clear();
+        self.0.extend(&source.0);
+    }
+}
+
+/// Contacts stay as the kernels left them, and are read together with the columns. A row is
+/// preserved before any change that would spoil that reading, such as a removal.
 #[derive(Default)]
 pub(super) struct Contacts {
     found: Found,
-    /// Empty, or all of the contacts while `found` is empty.
+    preserved: Preserved,
+    /// The contacts written out in full, as loading gives them. If there are any, `found` is empty.
     pub settled: Vec<BodyContact>,
     /// For each end of each contact, the body's slot and the contact's position. It is sorted by
     /// the slot and then by the other body.
     by_body: Lazy<Vec<[u32; 2]>, PairSorter>,
 }
-clone_by_field!(Contacts { found, settled, by_body });
+clone_by_field!(Contacts { found, preserved, settled, by_body });
 
 impl Contacts {
     /// Takes the new contacts, and gives back the old ones' buffers.
     pub fn replace(&mut self, found: &mut Found) {
         publish(&mut self.found.circles, &mut found.circles);
         publish(&mut self.found.shapes, &mut found.shapes);
+        self.preserved.0.clear();
         self.settled.clear();
         self.by_body.discard();
     }
 
+    /// To be called before a body's properties, shape or start change, or a fixed body moves.
     #[inline]
+    pub fn preserve(&mut self, store: &Store, id: BodyId) {
+        // Past this, writing the contacts out costs less than preserving ever more rows would.
+        if self.preserved.0.len() > self.found.len() / 2 + LEAST_PRESERVED {
+            self.settle(store);
+        }
+        if self.found.len() > 0 {
+            self.preserved.0.entry(id).or_insert_with(|| End::of(store.get(id)));
+        }
+    }
+
+    /// To be called before a body leaves its set, whose last body then takes its row.
+    #[inline]
+    pub fn preserve_for_removal(&mut self, store: &Store, id: BodyId) {
+        let set = store.get(id).set;
+        self.preserve(store, id);
+        self.preserve(store, BodyRef { set, row: set.len() - 1 }.id());
+    }
+
+    /// Writes the contacts out in full, after which any body may change.
     pub fn settle(&mut self, store: &Store) {
         if self.found.len() > 0 {
             zone!("settle contacts");
-            self.settled.extend((0..self.found.len()).map(|at| self.found.contact(store, at)));
+            let mut settled = std::mem::take(&mut self.settled);
+            parallel::collect_into(&mut settled, self.found.len(), |at| self.get(store, at));
+            self.settled = settled;
             keep_headroom(&mut self.settled);
             self.found.clear();
+            self.preserved.0.clear();
         }
     }
 
@@ -112,9 +190,23 @@ impl Contacts {
         self.found.len() + self.settled.len()
     }
 
-    #[inline]
+    #[inline(always)]
     fn get(&self, store: &Store, at: usize) -> BodyContact {
-        self.settled.get(at).copied().unwrap_or_else(|| self.found.contact(store, at))
+        if self.settled.is_empty() && self.preserved.0.is_empty() {
+            self.found.contact(
+                at,
+                #[inline(always)]
+                |id| End::of(store.get(id)),
+            )
+        } else {
+            self.get_after_changes(store, at)
+        }
+    }
+
+    #[inline(never)]
+    fn get_after_changes(&self, store: &Store, at: usize) -> BodyContact {
+        let end = |id| self.preserved.0.get(&id).copied().unwrap_or_else(|| End::of(store.get(id)));
+        self.settled.get(at).copied().unwrap_or_else(|| self.found.contact(at, end))
     }
 
     fn by_body(&self, isa: Isa, store: &Store) -> &[[u32; 2]] {
@@ -128,49 +220,43 @@ impl Contacts {
             for at in 0..self.len() {
                 slots(at).into_iter().for_each(|slot| sorter.push([slot, at as u32]));
             }
-            sorter.sorted_by(isa, |at| slots(at as usize)).clone_into(ends);
+            sorter.sorted_by(isa, |at| (slots(at as usize), at)).clone_into(ends);
             keep_headroom(ends);
         })
     }
 }
 
 impl Found {
-    #[inline]
-    fn contact(&self, store: &Store, at: usize) -> BodyContact {
-        if let Some(&contact) = self.circles.get(at) {
-            return circle_contact(store, contact);
-        }
-        let ([a, b], manifold) = self.shapes[at - self.circles.len()];
-        let sensor = store.has_flag(a, Flags::SENSOR) || store.has_flag(b, Flags::SENSOR);
-        let user_data = [store.get(a).user_data(), store.get(b).user_data()];
-        BodyContact::new([store.handle(a), store.handle(b)], user_data, sensor, manifold)
+    /// The contact with the lesser handle as `a`, and the bits that `geometry` gives that way round.
+    #[inline(always)]
+    fn contact(&self, at: usize, end: impl Fn(BodyId) -> End) -> BodyContact {
+        let [first, second] = self.pair(at);
+        let (first, second) = (end(first), end(second));
+        let is_reversed = first.handle.slot > second.handle.slot;
+        let [a, b] = [
+            select_unpredictable(is_reversed, second, first),
+            select_unpredictable(is_reversed, first, second),
+        ];
+        let manifold = match self.circles.get(at) {
+            Some(&Contact { normal, depth, .. }) => {
+                let is_tie = normal == Vec2::X && a.disc.center == b.disc.center;
+                let normal =
+                    select_unpredictable(is_reversed & !is_tie, Vec2::ZERO - normal, normal);
+                leaving_disc(a.disc, WayOut { normal, depth })
+            }
+            None => {
+                let manifold = self.shapes[at - self.circles.len()].1;
+                select_unpredictable(is_reversed, manifold.swapped(), manifold)
+            }
+        };
+        let sensor = a.is_sensor | b.is_sensor;
+        BodyContact::new([a.handle, b.handle], [a.user_data, b.user_data], sensor, manifold)
     }
-}
-
-/// The same bits as the narrow phase for shapes gives.
-#[inline]
-fn circle_contact(store: &Store, Contact { a, b, normal, depth, .. }: Contact) -> BodyContact {
-    let (set, mut a, mut b, mut normal) = (&store.moving, a.get(), b.get(), normal);
-    if set.handles[a].slot > set.handles[b].slot {
-        (a, b) = (b, a);
-        if set.start(a) != set.start(b) {
-            normal = Vec2::ZERO - normal;
-        }
-    }
-    let sensor = set.census.listening > 0
-        && (set.flags[a].any(Flags::SENSOR) || set.flags[b].any(Flags::SENSOR));
-    let disc = Disc { center: set.start(a), radius: set.radii[a] };
-    let manifold = leaving_disc(disc, WayOut { normal, depth });
-    BodyContact::new(
-        [set.handles[a], set.handles[b]],
-        [set.user_data[a], set.user_data[b]],
-        sensor,
-        manifold,
-    )
 }
 
 impl World {
-    /// Every overlap at the last update, once each, with the lesser handle as `a`. Bodies that were
+    /// Every overlap at the last update, once each unless a body asks for
+    /// [face contacts](crate::Body::face_contacts), with the lesser handle as `a`. Bodies that were
     /// inserted as fixed have the greater handles. Later changes to the bodies do not show here.
     ///
     /// Their order may differ between strategies and releases.

@@ -1,20 +1,23 @@
 //! Contacts that began and ended.
 
-use std::cmp::Ordering;
 use std::hash::Hasher;
+use std::hint::select_unpredictable;
 
 use super::World;
 use super::body::Flags;
 use super::buffers::{clone_by_field, keep_headroom, publish};
 use super::frame::Found;
+use super::pair_table::{PairTable, SlotPair};
 use super::query::Target;
-use super::sort::PairSorter;
 use super::store::{BodyId, Store};
 use super::sweep::BodyImpact;
 use crate::ids::BodyHandle;
+use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::Scratch;
-use crate::simd::Isa;
+use crate::scratch::{Scratch, room};
+
+/// With fewer pairs than this for each task, waking a thread costs more than it saves.
+const PAIRS_PER_TASK: usize = 4096;
 
 /// Whether a contact began or ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,71 +68,68 @@ pub(super) struct Events {
 }
 clone_by_field!(Events { latest, running, scratch });
 
+impl SlotPair for HandlePair {
+    #[inline(always)]
+    fn key(&self) -> u64 {
+        u64::from(self.0.slot) << 32 | u64::from(self.1.slot)
+    }
+}
+
 #[derive(Default)]
 struct Buffers {
-    /// Living bodies sort by slot alone.
-    slot_pairs: PairSorter,
+    table: PairTable<HandlePair>,
+    /// The pairs of the impacts that may give events, in order.
+    struck: Vec<HandlePair>,
+    struck_parts: Vec<Vec<HandlePair>>,
+    whole: Part,
+    parts: Vec<Part>,
+}
+
+/// What a task makes of its buckets.
+#[derive(Default)]
+struct Part {
     overlapping: Vec<HandlePair>,
+    events: Vec<Event>,
+    /// For one bucket: twice the position of each pair that ended, or that plus one if it began.
+    changes: Vec<u32>,
 }
 
 impl Events {
-    pub fn advance(&mut self, isa: Isa, store: &Store, found: &Found, impacts: &[BodyImpact]) {
+    pub fn advance(&mut self, store: &Store, found: &Found, impacts: &[BodyImpact]) {
         zone!("events");
         self.latest.clear();
-        let anyone_listens = store.sets().iter().any(|set| set.census.listening > 0);
-        if anyone_listens {
-            self.scratch.list_overlapping(isa, store, found);
+        let listeners: usize = store.sets().iter().map(|set| set.census.listening).sum();
+        if listeners == 0 && self.running.is_empty() {
+            return;
         }
-        self.compare(store);
-        if anyone_listens {
-            self.add_fleeting(store, impacts);
+        let all_listen = listeners == store.moving.len() + store.fixed().len();
+        let listens = |id: BodyId| all_listen || store.has_flag(id, Flags::LISTENING);
+        self.scratch.list_struck(store, impacts, listens);
+
+        let Buffers { table, struck, whole, parts, .. } = &mut *self.scratch;
+        let tasks = parallel::task_count(found.len(), PAIRS_PER_TASK);
+        let has_faces = store.sets().iter().any(|set| set.census.face_contacts > 0);
+        table.fill(store, tasks, |task, buckets| {
+            for at in parallel::share(found.len(), task, tasks) {
+                let [a, b] = found.pair(at);
+                let is_repeat = has_faces && at > 0 && found.pair(at - 1) == [a, b];
+                if (listens(a) || listens(b)) && !is_repeat {
+                    buckets.push(in_order(store.handle(a), store.handle(b)));
+                }
+            }
+        });
+        std::mem::swap(&mut self.latest, &mut whole.events);
+        let running = &self.running;
+        let later = table.visit(PAIRS_PER_TASK, (&mut *whole, parts), |part, bucket| {
+            part.compare(store, bucket.part_of(running), bucket.pairs, bucket.part_of(struck));
+        });
+        for part in later {
+            parallel::append(&mut whole.overlapping, &mut part.overlapping);
+            parallel::append(&mut whole.events, &mut part.events);
         }
+        std::mem::swap(&mut self.latest, &mut whole.events);
         keep_headroom(&mut self.latest);
-        publish(&mut self.running, &mut self.scratch.overlapping);
-    }
-
-    fn compare(&mut self, store: &Store) {
-        let (mut before, mut now) = (&self.running[..], &self.scratch.overlapping[..]);
-        loop {
-            let order = match (before.first(), now.first()) {
-                (Some(old), Some(new)) => old.cmp(new),
-                (Some(_), None) => Ordering::Less,
-                (None, Some(_)) => Ordering::Greater,
-                (None, None) => return,
-            };
-            let mut report = |kind, pair| self.latest.push(Event::new(store, kind, pair));
-            match order {
-                Ordering::Less => report(EventKind::Ended, before[0]),
-                Ordering::Greater => report(EventKind::Began, now[0]),
-                Ordering::Equal => {}
-            }
-            before = &before[usize::from(order.is_le())..];
-            now = &now[usize::from(order.is_ge())..];
-        }
-    }
-
-    /// A fast body that went right through something both began and ended its contact.
-    fn add_fleeting(&mut self, store: &Store, impacts: &[BodyImpact]) {
-        let listens = |handle| store.find(handle).is_ok_and(|b| b.is_sensor() || b.has_events());
-        let lasting = self.latest.len();
-        // One that got there at the very end only touches.
-        for impact in impacts.iter().filter(|impact| impact.hit.t < 1.0) {
-            let Target::Body(other) = impact.hit.target else { continue };
-            let (a, b) = (impact.body.min(other), impact.body.max(other));
-            let known = |pairs: &[HandlePair]| pairs.binary_search(&(a, b)).is_ok();
-            if (listens(a) || listens(b))
-                && !known(&self.running)
-                && !known(&self.scratch.overlapping)
-            {
-                let kinds = [EventKind::Began, EventKind::Ended];
-                self.latest.extend(kinds.map(|kind| Event::new(store, kind, (a, b))));
-            }
-        }
-        if self.latest.len() > lasting {
-            self.latest.sort_unstable_by_key(|event| (event.a, event.b, event.kind));
-            // Two fast bodies each have an impact with the other.
-            self.latest.dedup();
-        }
+        publish(&mut self.running, &mut whole.overlapping);
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
@@ -142,17 +142,95 @@ impl Events {
 }
 
 impl Buffers {
-    fn list_overlapping(&mut self, isa: Isa, store: &Store, found: &Found) {
-        let listens = |id: BodyId| store.has_flag(id, Flags::LISTENING);
-        self.slot_pairs.clear();
-        for pair in found.pairs().filter(|&[a, b]| listens(a) || listens(b)) {
-            let [a, b] = pair.map(|id| store.handle(id).slot);
-            self.slot_pairs.push([a.min(b), a.max(b)]);
+    fn list_struck(
+        &mut self,
+        store: &Store,
+        impacts: &[BodyImpact],
+        listens: impl Fn(BodyId) -> bool + Sync,
+    ) {
+        self.struck.clear();
+        if impacts.is_empty() {
+            return;
         }
-        let sorted = self.slot_pairs.sorted_by(isa, |slot| slot);
-        self.overlapping
-            .extend(sorted.iter().map(|&[a, b]| (store.handle_in(a), store.handle_in(b))));
+        let listens = |handle| store.id_of(handle).is_ok_and(&listens);
+        let tasks = parallel::task_count(impacts.len(), PAIRS_PER_TASK);
+        self.table.fill(store, tasks, |task, buckets| {
+            for impact in &impacts[parallel::share(impacts.len(), task, tasks)] {
+                // One that got there at the very end only touches.
+                if let Target::Body(other) = impact.hit.target
+                    && impact.hit.t < 1.0
+                    && (listens(impact.body) || listens(other))
+                {
+                    buckets.push(in_order(impact.body, other));
+                }
+            }
+        });
+        let lists = (&mut self.struck, &mut self.struck_parts);
+        let later = self.table.visit(PAIRS_PER_TASK, lists, |struck, bucket| {
+            // Two fast bodies each have an impact with the other.
+            struck.extend(bucket.pairs.chunk_by(|a, b| a == b).map(|same| same[0]));
+        });
+        later.iter_mut().for_each(|part| parallel::append(&mut self.struck, part));
+        keep_headroom(&mut self.struck);
     }
+}
+
+impl Part {
+    /// Merges the sorted pairs of one range of slots.
+    fn compare(
+        &mut self,
+        store: &Store,
+        before: &[HandlePair],
+        now: &[HandlePair],
+        struck: &[HandlePair],
+    ) {
+        self.overlapping.extend_from_slice(now);
+        let first = self.events.len();
+        let changes = room(&mut self.changes, before.len() + now.len());
+        let (mut old, mut new, mut count) = (0, 0, 0);
+        // Which list is behind cannot be predicted, so the loop has no branch on it.
+        while let (Some(was), Some(is)) = (before.get(old), now.get(new)) {
+            let (was, is) = (rank(was), rank(is));
+            changes[count] = select_unpredictable(was < is, 2 * old, 2 * new + 1) as u32;
+            count += usize::from(was != is);
+            old += usize::from(was <= is);
+            new += usize::from(was >= is);
+        }
+        let rest =
+            (old..before.len()).map(|at| 2 * at).chain((new..now.len()).map(|at| 2 * at + 1));
+        let changes = changes[..count].iter().map(|&change| change as usize).chain(rest);
+        self.events.extend(changes.map(|change| {
+            let sides = [(EventKind::Ended, before), (EventKind::Began, now)];
+            let (kind, pairs) = sides[change % 2];
+            Event::new(store, kind, pairs[change / 2])
+        }));
+
+        // A fast body that went right through something both began and ended its contact.
+        let (lasting, mut lists) = (self.events.len(), [before, now]);
+        for pair in struck {
+            for list in &mut lists {
+                *list = &list[list.iter().take_while(|&other| other < pair).count()..];
+            }
+            if lists.iter().all(|list| list.first() != Some(pair)) {
+                let kinds = [EventKind::Began, EventKind::Ended];
+                self.events.extend(kinds.map(|kind| Event::new(store, kind, *pair)));
+            }
+        }
+        if self.events.len() > lasting {
+            self.events[first..].sort_unstable_by_key(|event| (event.a, event.b, event.kind));
+        }
+    }
+}
+
+#[inline(always)]
+fn in_order(a: BodyHandle, b: BodyHandle) -> HandlePair {
+    select_unpredictable(a.slot < b.slot, (a, b), (b, a))
+}
+
+/// Orders as the pair does.
+#[inline(always)]
+fn rank((a, b): &HandlePair) -> u128 {
+    u128::from(a.to_bits()) << 64 | u128::from(b.to_bits())
 }
 
 impl World {

@@ -10,10 +10,10 @@ mod contacts;
 mod events;
 mod frame;
 mod hash;
-mod layers;
 mod lazy;
 mod lookup;
 mod paged;
+mod pair_table;
 mod query;
 #[cfg(feature = "serde")]
 mod saved;
@@ -40,6 +40,7 @@ pub use view::{BodyMut, BodyRef};
 
 use std::fmt;
 
+use crate::broad::layers;
 use crate::detector::{Detector, FrameStats};
 use crate::error::Error;
 use crate::profile::{plot, zone};
@@ -87,7 +88,7 @@ pub struct World {
     events: Events,
     impacts: Vec<BodyImpact>,
     stats: FrameStats,
-    pipeline: Pipeline,
+    pipeline: Scratch<Pipeline>,
     scratch: Scratch<Buffers>,
 }
 clone_by_field!(World {
@@ -128,7 +129,7 @@ impl World {
             contacts: Contacts::default(),
             events: Events::default(),
             impacts: Vec::new(),
-            pipeline: Pipeline::default(),
+            pipeline: Scratch::default(),
             scratch: Scratch::default(),
         }
     }
@@ -141,10 +142,10 @@ impl World {
     pub fn update(&mut self) -> Result<(), Error> {
         zone!("update");
         let Buffers { found, impacts, sweeper, .. } = &mut *self.scratch;
-        let stats = self.pipeline.detect(&mut self.store, &mut self.detector, found)?;
+        let stats = self.pipeline.detect(&self.store, &mut self.detector, found)?;
         sweeper.sweep(&self.store, &self.tiles, &self.detector, impacts)?;
 
-        self.events.advance(self.detector.isa(), &self.store, found, impacts);
+        self.events.advance(&self.store, found, impacts);
         self.store.removed.clear();
         self.contacts.replace(found);
         publish(&mut self.impacts, impacts);
@@ -156,7 +157,7 @@ impl World {
         Ok(())
     }
 
-    /// The counts and times of the last update, over all its passes.
+    /// The counts and times of the last update.
     pub fn stats(&self) -> FrameStats {
         self.stats
     }

@@ -5,13 +5,15 @@ use std::hash::Hasher;
 use super::body::{Body, Flags, Properties};
 use super::bounds::{Reach, reach_of};
 use super::buffers::clone_by_field;
-use super::layers::Class;
+use super::layers::{Class, Layers};
 use super::lazy::Lazy;
 use super::lookup::{Demand, Lookup};
 use super::paged::PagedVec;
 use super::tree::{Builder, Entry, Tree};
-use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
+use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, ShapeView, Sides, Vec2};
+use crate::hash::digest;
 use crate::ids::BodyHandle;
+use crate::narrow::labeled::RowShape;
 use crate::profile::zone;
 use crate::simd::Isa;
 
@@ -26,10 +28,30 @@ pub(super) struct Record {
 
 const _: () = assert!(size_of::<Record>() == 64);
 
+impl Record {
+    #[inline]
+    fn row_shape(&self) -> RowShape {
+        match self.shape.view() {
+            ShapeView::Circle { center: Vec2::ZERO, .. } => RowShape::Circle,
+            ShapeView::Box(Aabb { min, max }) if self.rotation.keeps_axes() && min == -max => {
+                RowShape::Box
+            }
+            _ => RowShape::Bounds,
+        }
+    }
+}
+
+/// A sample of this many bodies says what is typical.
+const SAMPLES: usize = 31;
+
 /// How many bodies need each optional step.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Census {
     pub not_circles: usize,
+    /// Those whose row is [`RowShape::Bounds`].
+    pub bounds_only: usize,
+    /// Those that are not on the default layer, or do not meet it. If there are none, all meet.
+    pub off_default_layer: usize,
     pub listening: usize,
     pub fast: usize,
     pub partly_solid: usize,
@@ -44,6 +66,9 @@ impl Census {
             *total = total.wrapping_add_signed(change * isize::from(counts));
         };
         add(&mut self.not_circles, record.shape.as_circle().is_none());
+        add(&mut self.bounds_only, record.row_shape() == RowShape::Bounds);
+        let Class { layers, mask } = record.properties.active_class();
+        add(&mut self.off_default_layer, !Layers::DEFAULT.intersects(layers & mask));
         add(&mut self.listening, flags.any(Flags::LISTENING));
         add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
         add(&mut self.fast, flags.any(Flags::FAST));
@@ -68,12 +93,11 @@ pub(super) struct BodySet {
     /// Zero for a shape that is not a circle.
     pub radii: PagedVec<f32>,
     pub reaches: PagedVec<Reach>,
+    pub row_shapes: PagedVec<RowShape>,
     pub classes: PagedVec<Class>,
     pub flags: PagedVec<Flags>,
     pub user_data: PagedVec<u64>,
     pub census: Census,
-    /// Whether `classes`, or which bodies are circles, changed since a frame last looked.
-    pub plan_is_stale: bool,
     pub index: Lazy<Tree, Builder>,
     pub demand: Demand,
 }
@@ -87,11 +111,11 @@ clone_by_field!(BodySet {
     handles,
     radii,
     reaches,
+    row_shapes,
     classes,
     flags,
     user_data,
     census,
-    plan_is_stale,
     index,
     demand,
 });
@@ -108,11 +132,11 @@ impl BodySet {
             start_ys: PagedVec::shared(is_fixed),
             radii: PagedVec::shared(is_fixed),
             reaches: PagedVec::shared(is_fixed),
+            row_shapes: PagedVec::shared(is_fixed),
             classes: PagedVec::shared(is_fixed),
             flags: PagedVec::shared(is_fixed),
             user_data: PagedVec::shared(is_fixed),
             census: Census::default(),
-            plan_is_stale: false,
             index: Lazy::default(),
             demand: Demand::default(),
         }
@@ -157,6 +181,20 @@ impl BodySet {
     #[inline]
     pub fn entries(&self) -> impl Iterator<Item = Entry> {
         (0..self.len()).map(|row| self.entry(row))
+    }
+
+    /// Some scattered rows, the same ones for any set of this length, unless it is empty.
+    pub fn sample(&self) -> impl ExactSizeIterator<Item = usize> {
+        let len = self.len() as u64;
+        (0..if len == 0 { 0 } else { SAMPLES as u32 })
+            .map(move |at| (digest([at, 0, 0]) % len) as usize)
+    }
+
+    /// The median of a measure over the sample, or zero.
+    pub fn median(&self, measure: impl Fn(usize) -> f32) -> f32 {
+        let mut values = [0.0; SAMPLES];
+        values.iter_mut().zip(self.sample()).for_each(|(value, row)| *value = measure(row));
+        *values.select_nth_unstable_by(SAMPLES / 2, f32::total_cmp).1
     }
 
     /// Writes a box for each row of unfixed bodies from `first` on, as many as the first column holds. It is made
@@ -246,9 +284,9 @@ impl BodySet {
         self.flags.push(properties.flags);
         self.user_data.push(properties.user_data);
         let record = Record { shape, rotation, properties };
+        self.row_shapes.push(record.row_shape());
         self.census.count(&record, 1);
         self.records.push(record);
-        self.plan_is_stale = true;
         self.reindex(row, Tree::insert);
     }
 
@@ -267,12 +305,12 @@ impl BodySet {
         self.handles.swap_remove(row);
         self.radii.swap_remove(row);
         self.reaches.swap_remove(row);
+        self.row_shapes.swap_remove(row);
         self.classes.swap_remove(row);
         self.flags.swap_remove(row);
         self.user_data.swap_remove(row);
         let record = self.records.swap_remove(row);
         self.census.count(&record, -1);
-        self.plan_is_stale = true;
         let Record { shape, rotation, properties } = record;
         Body { shape, pose: Pose { position, rotation }, fixed: self.is_fixed, properties }
     }
@@ -296,14 +334,15 @@ impl BodySet {
 
     pub fn set_rotation(&mut self, row: usize, rotation: Rotation) {
         let record = &mut self.records[row];
+        self.census.bounds_only -= usize::from(record.row_shape() == RowShape::Bounds);
         record.rotation = rotation;
+        self.census.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
+        self.row_shapes[row] = record.row_shape();
         self.reaches[row] = reach_of(&record.shape, rotation);
         self.reindex(row, Tree::replace);
     }
 
     pub fn set_shape(&mut self, row: usize, shape: Shape) {
-        let roundness = |shape: &Shape| shape.as_circle().map(|radius| radius > 0.0);
-        self.plan_is_stale |= roundness(&shape) != roundness(&self.records[row].shape);
         self.radii[row] = shape.as_circle().unwrap_or(0.0);
         self.edit_record(row, |record| record.shape = shape);
         self.set_rotation(row, self.records[row].rotation);
@@ -316,7 +355,6 @@ impl BodySet {
         self.user_data[row] = properties.user_data;
         if self.classes[row] != properties.active_class() {
             self.classes[row] = properties.active_class();
-            self.plan_is_stale = true;
             self.reindex(row, Tree::replace);
         }
     }

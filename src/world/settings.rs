@@ -25,9 +25,9 @@ impl World {
         self.detector.set_strategy(strategy);
     }
 
-    /// Switches to your own broad phase, or a built-in one with settings. It pairs the bodies that
-    /// are not fixed. With filters, or with a few other shapes among many circles, it is called
-    /// several times a frame, on different sets.
+    /// Switches to your own broad phase, or a built-in one with settings. Your own is called once
+    /// an update, with the bodies that are not fixed and can meet something. Of the pairs that it
+    /// pushes, those whose layers cannot meet are dropped.
     pub fn set_broad_phase(&mut self, broad_phase: impl BroadPhase) {
         self.detector.set_broad_phase(broad_phase);
     }
@@ -56,8 +56,7 @@ impl World {
         self.detector.set_pair_limit(limit);
     }
 
-    /// Visits the strategy's cells or nodes that overlap `view`, for debug drawing. With filters,
-    /// they are those of the last pass, which has the largest group of bodies.
+    /// Visits the strategy's cells or nodes that overlap `view`, for debug drawing.
     pub fn regions(&self, view: Aabb, visit: impl FnMut(Aabb)) {
         self.detector.regions(view, visit);
     }

@@ -2,6 +2,7 @@
 
 use std::hash::Hasher;
 use std::ops::Deref;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use super::body::{Body, Flags};
@@ -61,13 +62,14 @@ impl<T> Deref for Shared<T> {
     }
 }
 
-/// Its clone keeps the index, whose pages are shared like those of the columns.
+/// The fixed bodies, and their version once that is asked for. A clone keeps the index, whose pages
+/// are shared like those of the columns.
 #[derive(Debug)]
-struct FixedSet(BodySet);
+struct FixedSet(BodySet, OnceLock<u64>);
 
 impl Clone for FixedSet {
     fn clone(&self) -> Self {
-        Self(BodySet { index: self.0.index.duplicate(), ..self.0.clone() })
+        Self(BodySet { index: self.0.index.duplicate(), ..self.0.clone() }, self.1.clone())
     }
 }
 
@@ -110,7 +112,7 @@ impl Default for Store {
     fn default() -> Self {
         Self {
             moving: BodySet::new(false),
-            fixed: Shared::new(FixedSet(BodySet::new(true))),
+            fixed: Shared::new(FixedSet(BodySet::new(true), OnceLock::new())),
             moving_slots: Slots::new(false),
             fixed_slots: Shared::new(Slots::new(true)),
             removed: Removed::default(),
@@ -136,7 +138,19 @@ impl Store {
 
     #[inline]
     pub fn set_mut(&mut self, fixed: bool) -> &mut BodySet {
-        if fixed { &mut self.fixed.to_mut().0 } else { &mut self.moving }
+        if !fixed {
+            return &mut self.moving;
+        }
+        let FixedSet(set, version) = self.fixed.to_mut();
+        version.take();
+        set
+    }
+
+    /// A number that no other state of the fixed bodies has, in this world or in any that it may
+    /// be rolled back to. It only says whether a cache is current, so no result depends on it.
+    pub fn fixed_version(&self) -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        *self.fixed.deref().1.get_or_init(|| NEXT.fetch_add(1, Ordering::Relaxed))
     }
 
     /// The table that holds a slot.
@@ -253,7 +267,7 @@ impl Store {
 
     /// Gives back what the fixed bodies' buffers hold to spare, unless a clone shares them.
     pub fn shrink_fixed(&mut self) {
-        if let Some((FixedSet(set), _)) = Arc::get_mut(&mut self.fixed.0) {
+        if let Some((FixedSet(set, _), _)) = Arc::get_mut(&mut self.fixed.0) {
             *set = set.clone();
         }
     }

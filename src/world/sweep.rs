@@ -1,28 +1,37 @@
 //! Sweeping fast bodies over their way since the last update.
 
+mod occupancy;
+mod search;
+mod way;
+
+use self::search::WaySearch;
 use super::World;
 use super::body::Flags;
-use super::bounds::{Reach, grown};
 use super::buffers::keep_headroom;
 use super::layers::Class;
+use super::pair_table::{Buckets, PairTable, SlotPair};
 use super::query::{Caster, Hit, QueryFilter, Target, stops_cast};
-use super::set::BodySet;
-use super::slots::FIXED;
+use super::slots::{FIXED, NO_BODY};
 use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
-use super::tree::{Builder, Entry, Path, SpatialOrder, Tree, unsorted};
-use super::view::{BodyRef, FETCHED_TOGETHER};
+use super::tree::{Entry, Path, SpatialOrder, unsorted};
+use super::view::BodyRef;
+use crate::broad::Budget;
 use crate::broad::sort::Keyed;
 use crate::detector::Detector;
 use crate::error::Error;
-use crate::geometry::{Aabb, PlacedShape, Vec2};
+use crate::geometry::{PlacedShape, Vec2};
 use crate::ids::BodyHandle;
+use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::room;
-use crate::simd::{Isa, dispatch};
+use crate::simd::Isa;
 
-/// With no more fast bodies than this, it pays to index only the bodies near one of them.
-const FEW_FAST_BODIES: usize = 16;
+/// With fewer casts or walks than this for each task, waking a thread costs more than it saves.
+const CASTS_PER_TASK: usize = 512;
+/// The index of fewer fixed bodies stays in the cache, in whatever order it is walked.
+const LEAST_FIXED_TO_SORT_FOR: usize = 8192;
+/// Bodies are asked for this many casts ahead.
+const FETCH_AHEAD: usize = 8;
 
 /// Something that a fast body met on its way.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,20 +47,34 @@ pub struct BodyImpact {
     pub hit: Hit,
 }
 
+/// A fast body, and a body that it may meet.
+#[derive(Clone, Copy)]
+struct Candidate {
+    /// The fast body's.
+    slot: u32,
+    fast: BodyId,
+    /// [`NO_BODY`] stands for the tiles.
+    other: BodyId,
+}
+
+impl SlotPair for Candidate {
+    #[inline(always)]
+    fn key(&self) -> u64 {
+        u64::from(self.slot) << 32 | u64::from(self.other)
+    }
+}
+
 /// The buffers for sweeping.
 #[derive(Default)]
 pub(super) struct Sweeper {
-    /// A column for each edge of the boxes that hold the moving bodies' whole ways.
-    edges: [Vec<f32>; 4],
-    /// The fast bodies, with those boxes.
-    fast: Vec<Entry>,
-    /// Neighbors walk the same nodes, so fast bodies take turns along a curve.
-    order: Vec<Keyed>,
-    curve: SpatialOrder,
-    /// The moving bodies that the fast ones may meet, with their boxes.
-    ways: Tree,
-    builder: Builder,
-    candidates: Vec<[BodyId; 2]>,
+    /// The rows of the fast bodies.
+    fast: Vec<u32>,
+    search: WaySearch,
+    among_unfixed: Vec<Candidate>,
+    /// The buffers for putting `fast` in order along a curve.
+    curve: (Vec<Entry>, Vec<Keyed>, SpatialOrder),
+    table: PairTable<Candidate>,
+    parts: Vec<Vec<BodyImpact>>,
 }
 
 impl Sweeper {
@@ -63,107 +86,138 @@ impl Sweeper {
         impacts: &mut Vec<BodyImpact>,
     ) -> Result<(), Error> {
         impacts.clear();
-        if store.moving.census.fast == 0 {
+        let (isa, limit, set) = (detector.isa(), detector.pair_limit(), &store.moving);
+        self.fast.clear();
+        if set.census.fast > 0 {
+            let (flags, classes) = (set.flags.flat().iter(), set.classes.flat());
+            let fast = (0..).zip(flags).filter(|(_, flags)| flags.any(Flags::FAST));
+            self.fast.extend(
+                fast.map(|(row, _)| row).filter(|&row| classes[row as usize] != Class::NONE),
+            );
+            keep_headroom(&mut self.fast);
+        }
+        if self.fast.is_empty() {
             return Ok(());
         }
         zone!("fast bodies");
-        self.index_ways(detector.isa(), &store.moving);
-        self.find_candidates(store, detector)?;
-        keep_headroom(&mut self.fast);
-        keep_headroom(&mut self.candidates);
-        for pairs in self.candidates.chunks(FETCHED_TOGETHER) {
-            pairs.as_flattened().iter().for_each(|&id| store.get(id).prefetch());
-            let met = |&[fast, other]: &[BodyId; 2]| impact(store.get(fast), store.get(other));
-            impacts.extend(pairs.iter().filter_map(met));
-        }
-        for fast in &self.fast {
-            add_tile_impacts(store.get(fast.id), tiles, impacts);
-        }
-        impacts.sort_unstable_by(|a, b| a.body.cmp(&b.body).then_with(|| a.hit.order(&b.hit)));
+        self.search.run(isa, (set, &self.fast), limit, &mut self.among_unfixed)?;
+        self.list_candidates(isa, store, !tiles.held.is_empty(), limit)?;
+
+        zone!("casts");
+        let later = self.table.visit(
+            CASTS_PER_TASK,
+            (&mut *impacts, &mut self.parts),
+            |impacts, bucket| {
+                let mut coming = bucket.pairs.iter().skip(FETCH_AHEAD);
+                for of_one_body in bucket.pairs.chunk_by(|a, b| a.fast == b.fast) {
+                    let (fast, first) = (store.get(of_one_body[0].fast), impacts.len());
+                    for candidate in of_one_body {
+                        if let Some(coming) = coming.next().filter(|coming| coming.other != NO_BODY)
+                        {
+                            store.get(coming.other).prefetch_way();
+                        }
+                        match candidate.other {
+                            NO_BODY => add_tile_impacts(isa, fast, tiles, impacts),
+                            other => impacts.extend(impact(fast, store.get(other))),
+                        }
+                    }
+                    impacts[first..].sort_unstable_by(|a, b| a.hit.order(&b.hit));
+                }
+            },
+        );
+        later.iter_mut().for_each(|part| parallel::append(impacts, part));
         Ok(())
     }
 
-    fn index_ways(&mut self, isa: Isa, set: &BodySet) {
-        let [min_x, min_y, max_x, max_y] = self.edges.each_mut().map(|edge| room(edge, set.len()));
-        dispatch!(isa, _simd => set.fill_bounds(0, [min_x, min_y, max_x, max_y], whole_way));
-        let way = |row: usize| Entry {
-            bounds: Aabb::new([min_x[row], min_y[row]], [max_x[row], max_y[row]]),
-            class: set.classes[row],
-            id: row as u32,
-        };
-        let is_fast =
-            |&row: &usize| set.flags[row].any(Flags::FAST) && set.classes[row] != Class::NONE;
-        self.fast.clear();
-        self.fast.extend((0..set.len()).filter(is_fast).map(way));
-
-        let all = [self.fast.iter().copied().fold(Entry::VACANT, Entry::including)];
-        let seekers = if self.fast.len() <= FEW_FAST_BODIES { &self.fast[..] } else { &all };
-        let sought = |entry: &Entry| {
-            seekers
+    /// Fills the table with the candidates among unfixed bodies, fixed ones and tiles.
+    fn list_candidates(
+        &mut self,
+        isa: Isa,
+        store: &Store,
+        has_tiles: bool,
+        limit: usize,
+    ) -> Result<(), Error> {
+        let tree = store.fixed().tree(isa);
+        if store.fixed().len() >= LEAST_FIXED_TO_SORT_FOR {
+            // Neighbors walk the same nodes, so they take turns.
+            let (entries, order, curve) = &mut self.curve;
+            entries.clear();
+            entries.extend(self.fast.iter().map(|&row| store.moving.entry(row as usize)));
+            keep_headroom(entries);
+            let order = unsorted(order, entries.len());
+            curve.sort(isa, order, entries);
+            self.fast
+                .iter_mut()
+                .zip(order)
+                .for_each(|(row, [_, at])| *row = entries[*at as usize].id);
+        }
+        let (listed, walkers) =
+            (&self.among_unfixed, if tree.is_some() || has_tiles { &self.fast[..] } else { &[] });
+        let budget = Budget::new((limit - listed.len()) as u64);
+        let tasks = parallel::task_count(listed.len() / 16 + walkers.len(), CASTS_PER_TASK);
+        self.table.fill(store, tasks, |task, buckets: &mut Buckets<Candidate>| {
+            listed[parallel::share(listed.len(), task, tasks)]
                 .iter()
-                .any(|fast| fast.class.meets(entry.class) & touch(fast.bounds, entry.bounds))
-        };
-        self.builder.build(isa, &mut self.ways, set.len(), (0..set.len()).map(way).filter(sought));
-    }
-
-    fn find_candidates(&mut self, store: &Store, detector: &Detector) -> Result<(), Error> {
-        let limit = detector.pair_limit();
-        self.candidates.clear();
-        let order = unsorted(&mut self.order, self.fast.len());
-        self.curve.sort(detector.isa(), order, &self.fast);
-        for &[_, position] in &*order {
-            let fast = &self.fast[position as usize];
-            let body = store.get(fast.id);
-            let path = Path::new(start_bounds(body.set, body.row), motion(body));
-            for (tree, tag) in [(Some(&self.ways), 0), (store.fixed().tree(detector.isa()), FIXED)]
-            {
+                .for_each(|&pair| buckets.push(pair));
+            for &fast in &walkers[parallel::share(walkers.len(), task, tasks)] {
+                let body = store.get(fast);
+                if motion(body) == Vec2::ZERO {
+                    continue;
+                }
+                let (slot, class, mut found) = (body.handle().slot, body.set.classes[body.row], 0);
+                if has_tiles {
+                    buckets.push(Candidate { slot, fast, other: NO_BODY });
+                }
                 let Some(tree) = tree else { continue };
-                tree.visit_ranked(detector.isa(), path, fast.class.mask, 1.0, &mut |row| {
-                    let other = store.get(row | tag);
-                    if row | tag != fast.id && fast.class.meets(other.set.classes[other.row]) {
-                        self.candidates.push([fast.id, row | tag]);
+                let path =
+                    Path::new(body.set.reaches[body.row].bounds_at(start(body)), motion(body));
+                tree.visit_ranked(isa, path, class.mask, 1.0, &mut |row| {
+                    if class.meets(store.fixed().classes[row as usize]) {
+                        buckets.push(Candidate { slot, fast, other: row | FIXED });
+                        found += 1;
                     }
                     1.0
                 });
+                if found > 0 && !budget.spend(found) {
+                    return;
+                }
             }
-            if self.candidates.len() > limit {
-                return Err(Error::TooManyPairs { limit });
-            }
-        }
-        Ok(())
+        });
+        if budget.is_exceeded() { Err(Error::TooManyPairs { limit }) } else { Ok(()) }
     }
 }
 
-/// The box that holds a body all the way from `start` to `end`.
-#[inline(always)]
-fn whole_way(reach: Reach, end: Vec2, start: Vec2) -> Aabb {
-    let positions = Aabb::new(start, start).union(Aabb::new(end, end));
-    // A motion is rounded, so it may end a little off the body's position.
-    let slack = (positions.size().x + positions.size().y) * (4.0 * f32::EPSILON);
-    grown(reach.bounds_over(positions), slack)
-}
-
-fn touch(a: Aabb, b: Aabb) -> bool {
-    (a.min.x <= b.max.x) & (b.min.x <= a.max.x) & (a.min.y <= b.max.y) & (b.min.y <= a.max.y)
-}
-
-fn start_bounds(set: &BodySet, row: usize) -> Aabb {
-    set.reaches[row].bounds_at(set.start(row))
+impl BodyRef<'_> {
+    /// Asks for what a cast against it reads.
+    #[inline]
+    fn prefetch_way(self) {
+        let Self { set, row } = self;
+        [&set.xs, &set.ys, &set.start_xs, &set.start_ys]
+            .into_iter()
+            .for_each(|column| column.prefetch(row));
+        set.records.prefetch(row);
+        set.handles.prefetch(row);
+        set.user_data.prefetch(row);
+    }
 }
 
 /// A fixed body counts as having been where it is now all along.
+#[inline]
 fn start(body: BodyRef) -> Vec2 {
     if body.is_fixed() { body.position() } else { body.set.start(body.row) }
 }
 
+#[inline]
 fn motion(body: BodyRef) -> Vec2 {
     body.position() - start(body)
 }
 
+#[inline]
 fn at_start(body: BodyRef<'_>) -> PlacedShape<'_> {
     body.set.placed_at(body.row, start(body))
 }
 
+/// The one place where a candidate becomes an exact impact.
 fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
     if motion(fast) == motion(other) {
         return None;
@@ -174,7 +228,7 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
 }
 
 /// In each layer, the first solid tile and the first passable one.
-fn add_tile_impacts(fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
+fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
     for held in tiles.in_mask(fast.mask()).filter(|_| motion(fast) != Vec2::ZERO) {
         let caster = Caster::Shape(at_start(fast), motion(fast));
         let passable = |target: Target| target.tile().is_some_and(|tile| tile.passable);

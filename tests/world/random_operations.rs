@@ -85,7 +85,7 @@ impl Fuzz {
         let (shape, far) = (self.shape(), self.place());
         let Self { world, random, bodies, .. } = self;
         let body = bodies.get_mut(&handle).unwrap();
-        match random.below(10) {
+        match random.below(13) {
             0..=3 => {
                 let near = within_limit(body.pose.position + random.point(1.5));
                 body.pose.position = if random.one_in(3) { far } else { near };
@@ -115,12 +115,36 @@ impl Fuzz {
                     body.set_layers(random.below(1 << self.layer_bits) as u32);
                 }
             }
+            8 => {
+                let fixed = random.one_in(3);
+                if fixed != world.body(handle).unwrap().is_fixed() {
+                    body.start = body.pose.position;
+                }
+                world.set_fixed(handle, fixed).unwrap();
+            }
+            9 | 10 => self.move_some(),
             _ => {
                 world.remove(handle).unwrap();
                 bodies.remove(&handle);
                 self.stale.push(handle);
             }
         }
+    }
+
+    fn move_some(&mut self) {
+        let teleports = self.random.one_in(2);
+        let (mut handles, mut xs, mut ys) = (Vec::new(), Vec::new(), Vec::new());
+        for (&handle, body) in &mut self.bodies {
+            if self.random.one_in(5) {
+                body.pose.position = within_limit(body.pose.position + self.random.point(3.0));
+                body.start = if teleports { body.pose.position } else { body.start };
+                handles.push(handle);
+                xs.push(body.pose.position.x);
+                ys.push(body.pose.position.y);
+            }
+        }
+        let place = if teleports { World::teleport_many } else { World::set_positions_of };
+        place(&mut self.world, &handles, &xs, &ys).unwrap();
     }
 
     fn move_all(&mut self) {

@@ -79,7 +79,7 @@ impl Band {
                 done = place.end;
                 self.unsorted.rows[place.clone()].copy_from_slice(&pool.records.rows[page.clone()]);
                 self.unsorted_keys[place.clone()].copy_from_slice(&pool.keys[page.clone()]);
-                if self.unsorted.kind == Kind::Boxes {
+                if self.unsorted.kind.fills_row() {
                     self.unsorted.indices[place].copy_from_slice(&pool.records.indices[page]);
                 }
             }

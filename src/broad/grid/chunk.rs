@@ -14,6 +14,8 @@ pub(super) const CHUNK: usize = 256;
 #[repr(C, align(64))]
 pub(super) struct Chunk {
     pub rows: [[f32; 4]; CHUNK],
+    /// Filled only if the rows have no room for them.
+    pub labels: [u32; CHUNK],
     pub bands: [i32; CHUNK],
     pub keys: [i32; CHUNK],
     pub columns: [i32; CHUNK],
@@ -30,6 +32,7 @@ pub(super) struct Chunk {
 impl Chunk {
     pub const EMPTY: Self = Self {
         rows: [[0.0; 4]; CHUNK],
+        labels: [0; CHUNK],
         bands: [0; CHUNK],
         keys: [0; CHUNK],
         columns: [0; CHUNK],
@@ -65,6 +68,9 @@ impl Chunk {
             let extra_rows = (layout.row(max_y) - first_row).min(layout.most_extra_rows());
             let (band, key) = layout.place(first_row, column);
             to_rows(block, &mut self.rows[at..]);
+            if bodies.kind.fills_row() {
+                store(bodies.label_block(simd, start + at), &mut self.labels, at);
+            }
             store(band, &mut self.bands, at);
             store(key | BEGINS_HERE, &mut self.keys, at);
             store(column, &mut self.columns, at);

@@ -82,6 +82,7 @@ impl GridSpace {
                 first.fill(isa, &layout, pools.iter().map(|pools| &pools[0]), band, room);
                 if outlet.same_set {
                     if first.has_beginnings() {
+                        first.table.fill_filters(outlet.filter, room);
                         sweep::within(&outlet, &mut task.buffer, &layout, first, waste)?;
                     }
                 } else {

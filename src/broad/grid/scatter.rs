@@ -62,7 +62,7 @@ impl Pool {
     pub fn prefetch(&self, entry: usize) {
         (0..LANES).step_by(4).for_each(|row| prefetch(&self.records.rows, entry + row));
         prefetch(&self.keys, entry);
-        if self.records.kind == Kind::Boxes {
+        if self.records.kind.fills_row() {
             prefetch(&self.records.indices, entry);
         }
     }
@@ -89,9 +89,9 @@ impl Pool {
                 return;
             }
             self.make_room(len + extra as usize);
-            match bodies.kind {
-                Kind::Circles => self.deal::<false>(layout, &chunk, start, len),
-                Kind::Boxes => self.deal::<true>(layout, &chunk, start, len),
+            match bodies.kind.fills_row() {
+                false => self.deal::<false>(layout, &chunk, len),
+                true => self.deal::<true>(layout, &chunk, len),
             }
         }
     }
@@ -118,13 +118,7 @@ impl Pool {
     }
 
     #[inline(never)]
-    fn deal<const INDEXED: bool>(
-        &mut self,
-        layout: &Layout,
-        chunk: &Chunk,
-        start: usize,
-        len: usize,
-    ) {
+    fn deal<const INDEXED: bool>(&mut self, layout: &Layout, chunk: &Chunk, len: usize) {
         let room = self.records.len;
         let mut dealer = Dealer::<INDEXED> {
             bands: &mut self.bands,
@@ -134,10 +128,19 @@ impl Pool {
             indices: &mut self.records.indices,
         };
         if layout.bands() == 1 {
-            dealer.push_all_to_one_band(&chunk.keys[..len], &chunk.rows[..len], start);
+            dealer.push_all_to_one_band(
+                &chunk.keys[..len],
+                &chunk.rows[..len],
+                &chunk.labels[..len],
+            );
         } else {
             for body in 0..len.min(CHUNK) {
-                dealer.push(chunk.bands[body], chunk.keys[body], chunk.rows[body], start + body);
+                dealer.push(
+                    chunk.bands[body],
+                    chunk.keys[body],
+                    chunk.rows[body],
+                    chunk.labels[body],
+                );
             }
         }
         for body in chunk.tall.bodies() {
@@ -145,14 +148,14 @@ impl Pool {
                 chunk.second_bands[body],
                 chunk.second_keys[body],
                 chunk.rows[body],
-                start + body,
+                chunk.labels[body],
             );
         }
         for body in chunk.taller.bodies() {
             let first_row = chunk.first_rows[body];
             for row in first_row + 2..first_row + 1 + chunk.extra_rows[body] {
                 let (band, key) = layout.place(row, chunk.columns[body]);
-                dealer.push(band, key, chunk.rows[body], start + body);
+                dealer.push(band, key, chunk.rows[body], chunk.labels[body]);
             }
         }
     }
@@ -170,7 +173,7 @@ struct Dealer<'a, const INDEXED: bool> {
 impl<const INDEXED: bool> Dealer<'_, INDEXED> {
     /// A lone band's pages follow each other, so its entries can be copied as one run.
     #[inline(always)]
-    fn push_all_to_one_band(&mut self, keys: &[i32], rows: &[[f32; 4]], first_index: usize) {
+    fn push_all_to_one_band(&mut self, keys: &[i32], rows: &[[f32; 4]], labels: &[u32]) {
         let pages = &mut self.bands[0];
         let entries = pages.next_entry as usize..pages.next_entry as usize + keys.len();
         while (pages.page_end as usize) < entries.end {
@@ -180,17 +183,14 @@ impl<const INDEXED: bool> Dealer<'_, INDEXED> {
         self.rows[entries.clone()].copy_from_slice(rows);
         self.keys[entries.clone()].iter_mut().zip(keys).for_each(|(slot, &key)| *slot = key as u32);
         if INDEXED {
-            self.indices[entries]
-                .iter_mut()
-                .zip(first_index as u32..)
-                .for_each(|(slot, index)| *slot = index);
+            self.indices[entries].copy_from_slice(labels);
         }
     }
 
     /// The processor cannot fetch ahead for this many streams, and a write that misses the cache
     /// holds up those behind it.
     #[inline(always)]
-    fn push(&mut self, band: i32, key: i32, row: [f32; 4], index: usize) {
+    fn push(&mut self, band: i32, key: i32, row: [f32; 4], label: u32) {
         let pages = &mut self.bands[band as u32 as usize];
         if pages.next_entry == pages.page_end {
             pages.turn(self.next_page);
@@ -204,7 +204,7 @@ impl<const INDEXED: bool> Dealer<'_, INDEXED> {
         prefetch(self.rows, entry + ROWS_AHEAD);
         prefetch(self.keys, entry + WORDS_AHEAD);
         if INDEXED {
-            self.indices[entry] = index as u32;
+            self.indices[entry] = label;
             prefetch(self.indices, entry + WORDS_AHEAD);
         }
     }

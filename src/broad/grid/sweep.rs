@@ -5,6 +5,7 @@ use fearless_simd::{i32x16, mask32x16};
 
 use super::band::Band;
 use super::layout::{BEGINS_HERE, Layout};
+use crate::broad::filter::{FilterBlock, Filters};
 use crate::broad::hits::{HitBuffer, Hits, MOST_STEPS, Outlet, Step, Which};
 use crate::broad::search::{Budget, Stop};
 use crate::broad::table::{EdgeBlock, Edges, PADDING};
@@ -20,9 +21,11 @@ const WASTE_LOT: u64 = 4096;
 
 /// A band's columns, cut to one length so that one bounds check covers them all.
 #[derive(Clone, Copy)]
-struct Entries<'a> {
+struct Entries<'a, const FILTERED: bool> {
     len: usize,
     edges: Edges<'a>,
+    /// Empty unless `FILTERED`.
+    filters: Filters<'a>,
     keys: &'a [i32],
     last_keys: &'a [i32],
 }
@@ -31,9 +34,10 @@ struct Entries<'a> {
 struct EntryBlock<S: Simd> {
     bounds: EdgeBlock<S>,
     keys: i32x16<S>,
+    filters: Option<FilterBlock<S>>,
 }
 
-struct Sweep<'a, S: Simd> {
+struct Sweep<'a, S: Simd, const FILTERED: bool> {
     simd: S,
     transposed: bool,
     hits: Hits<'a>,
@@ -43,13 +47,13 @@ struct Sweep<'a, S: Simd> {
 }
 
 macro_rules! sweep {
-    ($outlet:ident, $buffer:ident, $layout:ident, $waste:ident, $bands:expr, $method:ident) => {{
+    ($outlet:ident, $buffer:ident, $layout:ident, $waste:ident, $bands:expr, $method:ident, $filtered:literal) => {{
         zone!("sweep");
         let bands: [&Band; 2] = $bands;
         let tables = bands.map(|band| &band.table.records);
         dispatch!($outlet.isa, simd => {
             let hits = Hits::new($buffer, $outlet, tables);
-            Sweep { simd, transposed: $layout.transposed, hits, fruitless: 0, waste: $waste }.$method(bands)
+            Sweep::<_, $filtered> { simd, transposed: $layout.transposed, hits, fruitless: 0, waste: $waste }.$method(bands)
         })
     }};
 }
@@ -61,7 +65,10 @@ pub(super) fn within(
     band: &Band,
     waste: &Budget,
 ) -> Result<(), Stop> {
-    sweep!(outlet, buffer, layout, waste, [band, band], within)
+    match outlet.filter {
+        None => sweep!(outlet, buffer, layout, waste, [band, band], within, false),
+        Some(_) => sweep!(outlet, buffer, layout, waste, [band, band], within, true),
+    }
 }
 
 pub(super) fn between(
@@ -71,14 +78,14 @@ pub(super) fn between(
     bands: [&Band; 2],
     waste: &Budget,
 ) -> Result<(), Stop> {
-    sweep!(outlet, buffer, layout, waste, bands, between)
+    sweep!(outlet, buffer, layout, waste, bands, between, false)
 }
 
-impl<S: Simd> Sweep<'_, S> {
+impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
     /// Tests each block against the same columns shifted by 1, 2, 3… until no lane reaches.
     #[inline(always)]
     fn within(mut self, [band, _]: [&Band; 2]) -> Result<(), Stop> {
-        let (simd, entries) = (self.simd, Entries::of(band, self.transposed));
+        let (simd, entries) = (self.simd, Entries::<FILTERED>::of(band, self.transposed));
         // Steps are noted and turned into pairs later, so that the loop of tests stays short.
         let (mut steps, mut noted) = ([Step::default(); MOST_STEPS], 0);
         for start in (0..entries.len).step_by(LANES) {
@@ -110,7 +117,7 @@ impl<S: Simd> Sweep<'_, S> {
 
     /// Goes on shifting until few lanes reach, and takes those one by one.
     #[inline(always)]
-    fn finish_block(&mut self, entries: Entries<'_>, start: usize) -> Result<(), Stop> {
+    fn finish_block(&mut self, entries: Entries<'_, FILTERED>, start: usize) -> Result<(), Stop> {
         let simd = self.simd;
         let (block, last_keys): (_, i32x16<S>) =
             (entries.block(simd, start), load(simd, entries.last_keys, start));
@@ -133,8 +140,10 @@ impl<S: Simd> Sweep<'_, S> {
     /// Each pair is found by the entry whose cell comes first, and a tie goes to the first set.
     #[inline(always)]
     fn between(mut self, [first, second]: [&Band; 2]) -> Result<(), Stop> {
-        let (first, second) =
-            (Entries::of(first, self.transposed), Entries::of(second, self.transposed));
+        let (first, second) = (
+            Entries::<FILTERED>::of(first, self.transposed),
+            Entries::<FILTERED>::of(second, self.transposed),
+        );
         for (own, others, which) in [(first, second, Which::First), (second, first, Which::Second)]
         {
             let mut next = 0;
@@ -150,9 +159,9 @@ impl<S: Simd> Sweep<'_, S> {
     #[inline(always)]
     fn block_against(
         &mut self,
-        own: Entries<'_>,
+        own: Entries<'_, FILTERED>,
         (which, start): (Which, usize),
-        others: Entries<'_>,
+        others: Entries<'_, FILTERED>,
         mut next: usize,
     ) -> Result<usize, Stop> {
         let simd = self.simd;
@@ -188,9 +197,9 @@ impl<S: Simd> Sweep<'_, S> {
     #[inline(always)]
     fn one_against(
         &mut self,
-        own: Entries<'_>,
+        own: Entries<'_, FILTERED>,
         one: (Which, usize),
-        others: Entries<'_>,
+        others: Entries<'_, FILTERED>,
         mut start: usize,
     ) -> Result<(), Stop> {
         let (simd, last_key) = (self.simd, own.last_keys[one.1]);
@@ -208,7 +217,11 @@ impl<S: Simd> Sweep<'_, S> {
     #[inline(always)]
     fn pairs(a: EntryBlock<S>, b: EntryBlock<S>) -> mask32x16<S> {
         let later = a.bounds.0[1].simd_lt(b.bounds.0[1]).select(b.keys, a.keys);
-        a.bounds.overlaps(b.bounds) & (later & BEGINS_HERE).simd_ne(0)
+        let found = a.bounds.overlaps(b.bounds) & (later & BEGINS_HERE).simd_ne(0);
+        match (a.filters, b.filters) {
+            (Some(a), Some(b)) if FILTERED => found & a.meets(b),
+            _ => found,
+        }
     }
 
     #[inline(always)]
@@ -233,31 +246,37 @@ impl<S: Simd> Sweep<'_, S> {
     }
 }
 
-impl<'a> Entries<'a> {
+impl<'a, const FILTERED: bool> Entries<'a, FILTERED> {
     #[inline(always)]
     fn of(band: &'a Band, transposed: bool) -> Self {
         let len = band.table.len();
         let (keys, last_keys) = (&band.keys[..len + PADDING], &band.last_keys[..len + PADDING]);
         let edges = band.table.edges();
-        Self { len, edges: if transposed { edges.transposed() } else { edges }, keys, last_keys }
+        let edges = if transposed { edges.transposed() } else { edges };
+        let filters = if FILTERED { band.table.filters() } else { Filters::default() };
+        Self { len, edges, filters, keys, last_keys }
     }
 
     #[inline(always)]
     fn window(self, start: usize, len: usize) -> Self {
         let (keys, last_keys) =
             (&self.keys[start..start + len], &self.last_keys[start..start + len]);
-        Self { len, edges: self.edges.window(start, len), keys, last_keys }
+        let filters = if FILTERED { self.filters.window(start, len) } else { self.filters };
+        Self { len, edges: self.edges.window(start, len), filters, keys, last_keys }
     }
 
     /// One entry in every lane.
     #[inline(always)]
     fn splat<S: Simd>(self, simd: S, at: usize) -> EntryBlock<S> {
         let bounds = EdgeBlock::splat(simd, self.edges.one(at));
-        EntryBlock { bounds, keys: i32x16::splat(simd, self.keys[at]) }
+        let filters = if FILTERED { Some(self.filters.splat(simd, at)) } else { None };
+        EntryBlock { bounds, keys: i32x16::splat(simd, self.keys[at]), filters }
     }
 
     #[inline(always)]
     fn block<S: Simd>(self, simd: S, start: usize) -> EntryBlock<S> {
-        EntryBlock { bounds: self.edges.block(simd, start), keys: load(simd, self.keys, start) }
+        let filters = if FILTERED { Some(self.filters.block(simd, start)) } else { None };
+        let keys = load(simd, self.keys, start);
+        EntryBlock { bounds: self.edges.block(simd, start), keys, filters }
     }
 }

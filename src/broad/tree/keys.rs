@@ -71,7 +71,7 @@ impl Keyer {
 fn doubled_centers<S: Simd>(simd: S, bodies: Bodies<'_>, start: usize) -> [f32x16<S>; 2] {
     let [a, b, c, d] = bodies.block(simd, start);
     match bodies.kind {
-        Kind::Circles => [a + a, b + b],
+        Kind::Circles | Kind::Centered => [a + a, b + b],
         Kind::Boxes => [a + c, b + d],
     }
 }

@@ -39,7 +39,10 @@ pub(super) struct TreeSpace {
 
 impl TreeSpace {
     pub fn search_quadtree(&mut self, search: &mut Search<'_>, leaf_size: usize) {
-        self.search(search, Curve::Morton, |order, tree| quadtree::build(order, tree, leaf_size));
+        let filter = search.filter;
+        self.search(search, Curve::Morton, |order, tree| {
+            quadtree::build(order, tree, leaf_size, filter)
+        });
     }
 
     pub fn search_rtree(&mut self, search: &mut Search<'_>, leaf_size: usize) {
@@ -60,6 +63,7 @@ impl TreeSpace {
             self.order.start(search.isa, curve, bodies);
             zone!("build");
             build(&mut self.order, tree);
+            search.filter.into_iter().for_each(|filter| tree.fit_filters(filter));
         }
         let same_set = search.sets.second.is_none();
         let trees = [&self.trees[0], &self.trees[usize::from(!same_set)]];
@@ -88,7 +92,7 @@ impl TreeSpace {
         self.trees[0].clear();
         if !bodies.is_empty() {
             self.order.start(isa, Curve::Morton, bodies);
-            quadtree::build(&mut self.order, &mut self.trees[0], DEFAULT_LEAF_SIZE);
+            quadtree::build(&mut self.order, &mut self.trees[0], DEFAULT_LEAF_SIZE, None);
         }
         self.spatial_order(order);
     }

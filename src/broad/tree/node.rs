@@ -5,6 +5,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
+use crate::broad::Filter;
+use crate::broad::filter::FilterBits;
 use crate::broad::table::{Edges, Table};
 use crate::geometry::Aabb;
 use crate::parallel;
@@ -14,6 +16,8 @@ use crate::simd::{Isa, LANES, dispatch, lanes_below};
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Child {
     pub bounds: Aabb,
+    /// Stands for all the bodies below. It meets everything unless the search has a filter.
+    filter: FilterBits,
     /// Where a leaf's bodies are in the table, or a node's children in the list.
     start: u32,
     len: u32,
@@ -24,6 +28,7 @@ impl Child {
     pub fn leaf(run: Range<usize>) -> Self {
         Self {
             bounds: Aabb::default(),
+            filter: FilterBits::default(),
             start: run.start as u32,
             len: run.len() as u32,
             is_leaf: true,
@@ -33,6 +38,12 @@ impl Child {
     #[inline(always)]
     pub fn range(&self) -> Range<usize> {
         self.start as usize..(self.start + self.len) as usize
+    }
+
+    /// Whether a body below this may pair with one below the other.
+    #[inline(always)]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.bounds.overlaps(other.bounds) && self.filter.meets(other.filter)
     }
 
     #[inline(always)]
@@ -61,7 +72,7 @@ impl Tree {
     pub fn join(&mut self, siblings: &[Child]) -> Child {
         let start = self.children.len() as u32;
         self.children.extend_from_slice(siblings);
-        Child { bounds: Aabb::default(), start, len: siblings.len() as u32, is_leaf: false }
+        Child { start, len: siblings.len() as u32, ..Child::default() }
     }
 
     pub fn root(&self) -> Child {
@@ -75,6 +86,20 @@ impl Tree {
 
     pub fn all_children(&self) -> &[Child] {
         &self.children
+    }
+
+    /// Works out what a filter says of every body and node.
+    pub fn fit_filters(&mut self, filter: Filter<'_>) {
+        self.table.fill_filters(Some(filter), 0);
+        for index in 0..self.children.len() {
+            let child = self.children[index];
+            self.children[index].filter = if child.is_leaf {
+                self.table.filters().union(child.range())
+            } else {
+                let filters = self.children(&child).iter().map(|child| child.filter);
+                filters.fold(FilterBits::NONE, FilterBits::union)
+            };
+        }
     }
 
     /// Works out every node's bounds from the table.

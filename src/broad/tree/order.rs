@@ -8,7 +8,7 @@ use super::keys::{Centers, Keyer};
 use super::partition::Partition;
 use crate::broad::sort::{Keyed, Sorter};
 use crate::broad::table::Table;
-use crate::broad::{Bodies, Records};
+use crate::broad::{Bodies, Filter, Records};
 use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::room;
@@ -86,9 +86,34 @@ impl Order {
             }
         });
         let columns = columns.map(|column| &column[..len]);
-        let bodies = Bodies { kind: self.records.kind, columns, precise: None };
+        let bodies = Bodies::new(self.records.kind, columns);
         let keyer = Keyer::new(self.curve, Centers::of(isa, bodies, 0..len), len);
         keyer.fill(isa, bodies, 0..len, &mut self.keys);
+        self.sort_run(run)
+    }
+
+    /// Whether a run's first, middle and last bodies overlap, so that probably most of them do.
+    pub fn is_crowd(&self, run: Range<usize>) -> bool {
+        let [first, middle, last] = [run.start, run.start + run.len() / 2, run.end - 1].map(|at| {
+            self.records.kind.rough_bounds(self.records.rows[self.items[at][1] as usize])
+        });
+        first.overlaps(middle) && middle.overlaps(last) && first.overlaps(last)
+    }
+
+    /// Sorts a run by what a filter says of its bodies, unless that is the same for all.
+    pub fn group(&mut self, run: Range<usize>, filter: Filter<'_>) {
+        let keys = &mut self.keys[..run.len()];
+        for (key, &[_, position]) in keys.iter_mut().zip(&self.items[run.clone()]) {
+            *key = filter.bits(self.records.index(position).0).sort_key();
+        }
+        if keys.iter().any(|&key| key != keys[0]) {
+            self.sort_run(run);
+        }
+    }
+
+    /// Sorts a run by the keys at the front of `keys`, and returns whether they differ.
+    fn sort_run(&mut self, run: Range<usize>) -> bool {
+        let (isa, len) = (self.isa, run.len());
         let (items, sorted) = (&mut self.items[run], room(&mut self.sorted, len));
         self.sorters[0].sort(isa, &self.keys[..len], 0, sorted);
         sorted.iter_mut().for_each(|[_, position]| *position = items[*position as usize][1]);

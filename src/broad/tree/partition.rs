@@ -87,17 +87,18 @@ impl Partition {
             let (rows, indices, keys) = (rows, indices, keys);
             let [a, b, c, d] = bodies.columns.map(|column| &column[share(task)]);
             let fields = a.iter().zip(b).zip(c.iter().zip(d));
-            let numbered = state.keys.iter().zip(share(task).start as u32..);
+            let numbered = state.keys.iter().zip(share(task));
             for (((&a, &b), (&c, &d)), (&key, index)) in fields.zip(numbered) {
                 let place = places[bucket(key)] as usize;
                 places[bucket(key)] += 1;
-                let last = if kind == Kind::Circles { f32::from_bits(index) } else { d };
+                let label = bodies.label(index);
+                let last = if kind == Kind::Circles { f32::from_bits(label) } else { d };
                 // SAFETY: the counts gave each task its own places in each bucket, one for each key.
                 unsafe {
                     rows.write(place, [a, b, c, last]);
                     keys.write(place, key);
-                    if kind == Kind::Boxes {
-                        indices.write(place, index);
+                    if kind.fills_row() {
+                        indices.write(place, label);
                     }
                 }
                 // The processor cannot fetch ahead for this many streams.

@@ -1,15 +1,24 @@
 //! Building the quadtree: each node splits its run where the Morton keys change quarter.
+//!
+//! Where bodies all overlap, splitting space parts nothing. With a filter, such a crowd is split by
+//! class first, so that the walk can skip the classes that cannot meet.
 
 use std::ops::Range;
 
 use super::node::{Child, Tree};
 use super::order::Order;
+use crate::broad::Filter;
 
-pub(super) fn build(order: &mut Order, tree: &mut Tree, leaf_size: usize) {
+pub(super) fn build(
+    order: &mut Order,
+    tree: &mut Tree,
+    leaf_size: usize,
+    filter: Option<Filter<'_>>,
+) {
     // More than any usual scene needs, so that warm frames allocate nothing.
     tree.reserve(4 * order.len().div_ceil(leaf_size) + 64);
     let all = 0..order.len();
-    let root = Builder { order, tree, leaf_size }.node(all);
+    let root = Builder { order, tree, leaf_size }.node(all, filter);
     tree.join(&[root]);
     order.fill(&mut tree.table);
     tree.fit(order.isa, order.tasks);
@@ -22,9 +31,13 @@ struct Builder<'a> {
 }
 
 impl Builder<'_> {
-    fn node(&mut self, run: Range<usize>) -> Child {
+    /// `filter` is None below a node that was split by class.
+    fn node(&mut self, run: Range<usize>, mut filter: Option<Filter<'_>>) -> Child {
         if run.len() <= self.leaf_size {
             return Child::leaf(run);
+        }
+        if let Some(filter) = filter.take_if(|_| self.order.is_crowd(run.clone())) {
+            self.order.group(run.clone(), filter);
         }
         let items = self.order.items(run.clone());
         let has_one_key = items[0][0] == items[items.len() - 1][0];
@@ -37,7 +50,7 @@ impl Builder<'_> {
             let quarters =
                 if half.len() > self.leaf_size { self.halves(half) } else { [half, 0..0] };
             for quarter in quarters.into_iter().filter(|quarter| !quarter.is_empty()) {
-                siblings[count] = self.node(quarter);
+                siblings[count] = self.node(quarter, filter);
                 count += 1;
             }
         }

@@ -3,6 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::node::{Child, Tree};
+use crate::broad::filter::Filters;
 use crate::broad::hits::{HitBuffer, Hits, Outlet, Which};
 use crate::broad::search::Stop;
 use crate::broad::table::{EdgeBlock, Edges};
@@ -54,15 +55,14 @@ fn open(trees: [&Tree; 2], same_set: bool, [a, b]: [Child; 2], pairs: &mut Vec<[
     if same_set && a.is(&b) {
         let children = trees[0].children(&a);
         for (index, child) in children.iter().enumerate() {
-            let meeting =
-                children[index..].iter().filter(|other| other.bounds.overlaps(child.bounds));
+            let meeting = children[index..].iter().filter(|other| other.meets(child));
             pairs.extend(meeting.map(|&other| [*child, other]));
         }
     } else if b.is_leaf || (!a.is_leaf && girth(a) > girth(b)) {
-        let meeting = trees[0].children(&a).iter().filter(|child| child.bounds.overlaps(b.bounds));
+        let meeting = trees[0].children(&a).iter().filter(|child| child.meets(&b));
         pairs.extend(meeting.map(|&child| [child, b]));
     } else {
-        let meeting = trees[1].children(&b).iter().filter(|child| child.bounds.overlaps(a.bounds));
+        let meeting = trees[1].children(&b).iter().filter(|child| child.meets(&a));
         pairs.extend(meeting.map(|&child| [a, child]));
     }
 }
@@ -82,14 +82,15 @@ impl Walker {
         dispatch!(outlet.isa, simd => {
             let tables = [&trees[0].table.records, &trees[1].table.records];
             let edges = [trees[0].table.edges(), trees[1].table.edges()];
+            let filters = outlet.filter.map(|_| [trees[0].table.filters(), trees[1].table.filters()]);
             let mut hits = Hits::new(&mut self.buffer, outlet, tables);
             while let Some([a, b]) = stack.pop() {
                 if !(a.is_leaf && b.is_leaf) {
                     open(trees, outlet.same_set, [a, b], stack);
                 } else if outlet.same_set && a.is(&b) {
-                    within_leaf(simd, &mut hits, edges[0], &a)?;
+                    within_leaf(simd, &mut hits, (edges[0], filters), &a)?;
                 } else {
-                    between_leaves(simd, &mut hits, edges, [&a, &b])?;
+                    between_leaves(simd, &mut hits, (edges, filters), [&a, &b])?;
                 }
             }
             hits.flush()
@@ -101,13 +102,13 @@ impl Walker {
 fn within_leaf<S: Simd>(
     simd: S,
     hits: &mut Hits<'_>,
-    edges: Edges<'_>,
+    (edges, filters): (Edges<'_>, Option<[Filters<'_>; 2]>),
     leaf: &Child,
 ) -> Result<(), Stop> {
     let run = leaf.range();
     for one in run.clone() {
         let bounds = EdgeBlock::splat(simd, edges.one(one));
-        hits.test_run(simd, (Which::First, one), bounds, edges, one + 1..run.end)?;
+        hits.test_run(simd, (Which::First, one), bounds, (edges, filters), one + 1..run.end)?;
     }
     Ok(())
 }
@@ -117,7 +118,7 @@ fn within_leaf<S: Simd>(
 fn between_leaves<S: Simd>(
     simd: S,
     hits: &mut Hits<'_>,
-    [first, second]: [Edges<'_>; 2],
+    ([first, second], filters): ([Edges<'_>; 2], Option<[Filters<'_>; 2]>),
     [a, b]: [&Child; 2],
 ) -> Result<(), Stop> {
     let (run, target) = (a.range(), EdgeBlock::splat(simd, b.bounds));
@@ -126,7 +127,13 @@ fn between_leaves<S: Simd>(
             bits(first.block(simd, start).overlaps(target)) & lanes_below(run.end - start);
         for lane in set_lanes(reaching) {
             let bounds = EdgeBlock::splat(simd, first.one(start + lane));
-            hits.test_run(simd, (Which::First, start + lane), bounds, second, b.range())?;
+            hits.test_run(
+                simd,
+                (Which::First, start + lane),
+                bounds,
+                (second, filters),
+                b.range(),
+            )?;
         }
     }
     Ok(())

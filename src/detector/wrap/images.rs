@@ -192,7 +192,7 @@ impl Seams {
             for &body in &self.near {
                 let [a, b, c, d] = last.precise_row(body.get());
                 let image = match last.kind {
-                    Kind::Circles => [a + x, b + y, c, d],
+                    Kind::Circles | Kind::Centered => [a + x, b + y, c, d],
                     Kind::Boxes => [a + x, b + y, c + x, d + y],
                 };
                 if extent.meets(last.kind, image) {

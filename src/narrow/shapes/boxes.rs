@@ -49,7 +49,7 @@ fn contacts<S: Simd>(simd: S, block: &Gathered) -> Block<S> {
 
 /// [`exits`] in `f64`, half a block at a time.
 #[inline(always)]
-fn precise_exits<S: Simd>(a: [f32x16<S>; 3], b: [f32x16<S>; 3]) -> [f32x16<S>; 2] {
+pub(crate) fn precise_exits<S: Simd>(a: [f32x16<S>; 3], b: [f32x16<S>; 3]) -> [f32x16<S>; 2] {
     let simd = a[0].simd;
     let a = [simd.widen_f32x16(a[0]), simd.widen_f32x16(a[1]), simd.widen_f32x16(a[2])];
     let b = [simd.widen_f32x16(b[0]), simd.widen_f32x16(b[1]), simd.widen_f32x16(b[2])];

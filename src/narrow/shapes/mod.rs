@@ -14,6 +14,7 @@ mod hulls;
 mod lanes;
 
 use self::batch::{Batch, CAPACITY, Outcomes};
+pub(crate) use self::boxes::precise_exits;
 use crate::geometry::{Manifold, PlacedShape, Pose, Shape};
 use crate::parallel;
 use crate::profile::zone;
@@ -66,7 +67,7 @@ impl<P: Copy + Send + Sync> ShapeNarrow<P> {
         });
         std::mem::swap(found, &mut tasks[0].found);
         zone!("join");
-        tasks[1..].iter_mut().for_each(|task| found.append(&mut task.found));
+        tasks[1..].iter_mut().for_each(|task| parallel::append(found, &mut task.found));
     }
 }
 

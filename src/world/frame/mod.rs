@@ -1,33 +1,41 @@
-//! From the columns to contacts: bounds, candidates and the narrow phase.
+//! From the columns to contacts: entries, one search, and the narrow phase.
 
-mod columns;
-mod passes;
-mod plan;
+mod candidates;
+mod entries;
+mod faces;
+mod pieces;
 
-use self::columns::Columns;
-use self::passes::Passes;
-use self::plan::Plan;
-use super::buffers::{clone_by_field, keep_headroom};
+use self::candidates::Candidates;
+use self::entries::Entries;
+use self::faces::Faces;
+use super::buffers::clone_by_field;
 use super::slots::FIXED;
 use super::store::{BodyId, Store};
-use super::tree::{Builder, Join, Tree};
+use super::tree::Join;
+use crate::broad::DEFAULT_PAIR_LIMIT;
 use crate::detector::{Contact, Detector, FrameStats};
 use crate::error::Error;
 use crate::geometry::Manifold;
 use crate::narrow::shapes::ShapeNarrow;
 use crate::profile::{Stopwatch, zone};
 
-/// A frame's contacts as the kernels leave them. Each index is a [`BodyId`].
+/// Fixed bodies join the search while there are at most this many for each unfixed one. A walk of
+/// their index costs an unfixed body about as much as five entries do.
+const FIXED_PER_UNFIXED: usize = 4;
+
+/// A frame's contacts as the kernels leave them. Each index is a [`BodyId`], and either body may
+/// have the lesser handle.
 #[derive(Default)]
 pub(super) struct Found {
-    /// Among moving circles that a pass took by themselves. `a` may have the greater handle.
+    /// Between circles. For two with one center, the normal is +x whichever is `a`.
     pub circles: Vec<Contact>,
-    /// All others. `a` has the lesser handle.
+    /// All others. The contacts of one pair's faces are next to each other.
     pub shapes: Vec<([BodyId; 2], Manifold)>,
 }
 clone_by_field!(Found { circles, shapes });
 
 impl Found {
+    #[inline]
     pub fn len(&self) -> usize {
         self.circles.len() + self.shapes.len()
     }
@@ -37,79 +45,71 @@ impl Found {
         self.shapes.clear();
     }
 
+    #[inline]
+    pub fn pair(&self, at: usize) -> [BodyId; 2] {
+        match self.circles.get(at) {
+            Some(contact) => [contact.a.0, contact.b.0],
+            None => self.shapes[at - self.circles.len()].0,
+        }
+    }
+
     pub fn pairs(&self) -> impl Iterator<Item = [BodyId; 2]> {
-        let circles = self.circles.iter().map(|contact| [contact.a.0, contact.b.0]);
-        circles.chain(self.shapes.iter().map(|&(pair, _)| pair))
+        (0..self.len()).map(|at| self.pair(at))
     }
 }
 
-/// The buffers of a frame, and its plan.
+/// The working memory of a frame.
 #[derive(Default)]
 pub(super) struct Pipeline {
-    plan: Plan,
-    columns: [Columns; 2],
-    candidates: Vec<[BodyId; 2]>,
+    entries: Entries,
+    candidates: Candidates,
     join: Join,
-    pool_tree: (Tree, Builder),
     narrow: ShapeNarrow<[BodyId; 2]>,
-}
-
-impl Clone for Pipeline {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-
-    fn clone_from(&mut self, _source: &Self) {
-        self.plan.forget();
-    }
+    faces: Faces,
 }
 
 impl Pipeline {
+    /// Fills `found` with the contacts of the bodies where they are now.
     pub fn detect(
         &mut self,
-        store: &mut Store,
+        store: &Store,
         detector: &mut Detector,
         found: &mut Found,
     ) -> Result<FrameStats, Error> {
         let stopwatch = Stopwatch::start();
-        if std::mem::take(&mut store.moving.plan_is_stale) {
-            self.plan.forget();
-        }
-        let store = &*store;
-        found.clear();
-        self.candidates.clear();
+        let (isa, limit) = (detector.isa(), detector.pair_limit());
+        // A custom broad phase is promised one box for each unfixed body.
+        let is_built_in = detector.strategy().is_some();
+        let with_fixed =
+            is_built_in && store.fixed().len() <= FIXED_PER_UNFIXED * store.moving.len();
+        let input = self.entries.prepare(isa, store, with_fixed, is_built_in);
 
-        let mut passes = Passes::new(detector, &store.moving);
-        self.pair_moving(&mut passes, &mut found.circles)?;
-        self.pair_with_fixed(&mut passes, store)?;
-        let mut stats = passes.finish();
-        keep_headroom(&mut self.candidates);
+        // Pieces find a pair many times over, and it counts toward the limit once.
+        let repeats = if input.has_pieces { limit.max(DEFAULT_PAIR_LIMIT) } else { 0 };
+        let mut stats = self.candidates.collect(isa, store, limit, found, |sink| {
+            detector.search(input.bodies, input.filter, limit.saturating_add(repeats), sink)
+        })?;
+        if !with_fixed && let Some(tree) = store.fixed().tree(isa) {
+            zone!("fixed bodies");
+            let room = limit - stats.candidates;
+            let pairs = self.join.run(isa, tree, store.moving.entries(), &|_, _| true, room);
+            let pairs = pairs.ok_or(Error::TooManyPairs { limit })?;
+            stats.candidates += pairs.len();
+            self.candidates.extend(store, pairs.iter().map(|&[body, fixed]| [body, fixed | FIXED]));
+        }
 
         let narrow_stopwatch = Stopwatch::start();
-        if !self.candidates.is_empty() {
-            let posed = |id| (store.get(id).shape(), store.get(id).pose());
-            let bodies = |[a, b]: [BodyId; 2]| [posed(a), posed(b)];
-            self.narrow.contacts(detector.isa(), &self.candidates, bodies, &mut found.shapes);
+        let posed = |id| (store.get(id).shape(), store.get(id).pose());
+        let bodies = |[a, b]: [BodyId; 2]| [posed(a), posed(b)];
+        let first_shape = found.shapes.len();
+        self.narrow.contacts(isa, self.candidates.undecided(), bodies, &mut found.shapes);
+        if store.sets().iter().any(|set| set.census.face_contacts > 0) {
+            self.faces.expand(store, &mut found.shapes, first_shape);
         }
         stats.narrow_time += narrow_stopwatch.elapsed();
         stats.broad_time = stopwatch.elapsed().saturating_sub(stats.narrow_time);
         stats.bodies = store.moving.len() + store.fixed().len();
         stats.contacts = found.len();
         Ok(stats)
-    }
-
-    /// Nothing here takes time for the fixed bodies that no moving body is near.
-    fn pair_with_fixed(&mut self, passes: &mut Passes, store: &Store) -> Result<(), Error> {
-        zone!("fixed bodies");
-        let Some(tree) = store.fixed().tree(passes.isa()) else { return Ok(()) };
-        let probes = store.moving.entries();
-        let pairs = self.join.run(passes.isa(), tree, probes, &|_, _| true, passes.pairs_left());
-        let pairs = pairs.ok_or_else(|| passes.too_many())?;
-        passes.count(pairs.len());
-        self.candidates.extend(pairs.iter().map(|&[moving, fixed]| {
-            let [a, b] = [moving, fixed | FIXED];
-            if store.handle(a) < store.handle(b) { [a, b] } else { [b, a] }
-        }));
-        Ok(())
     }
 }

@@ -86,7 +86,7 @@ impl World {
         let super::Buffers { found, separator, .. } = &mut *self.scratch;
         let mut rounds = 0;
         loop {
-            self.pipeline.detect(&mut self.store, &mut self.detector, found)?;
+            self.pipeline.detect(&self.store, &mut self.detector, found)?;
             let deepest = separator.list_pushes(&self.store, found);
             if rounds == max_rounds
                 || !separator.apply(self.detector.isa(), &mut self.store, &self.tiles)

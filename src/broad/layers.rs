@@ -79,13 +79,14 @@ impl Not for Layers {
 
 /// A body's layers with its mask, or the union of those of many bodies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Class {
+pub(crate) struct Class {
     pub layers: Layers,
     pub mask: Layers,
 }
 
 impl Class {
     pub const NONE: Self = Self { layers: Layers::NONE, mask: Layers::NONE };
+    pub const ALL: Self = Self { layers: Layers::ALL, mask: Layers::ALL };
 
     /// For unions, false means that no member of one meets any member of the other.
     #[inline]

@@ -1,0 +1,164 @@
+//! Which entries of a search may pair, tested in the same vector step as their bounds.
+
+use std::ops::Range;
+
+use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, mask32x16, u32x16};
+
+use super::layers::Class;
+use super::table::PADDING;
+use super::{Kind, Records};
+use crate::scratch::Aligned;
+use crate::simd::load;
+
+/// Set in the label of an entry that pairs only with entries that lack it, such as a fixed body.
+pub(crate) const PASSIVE: u32 = 1 << 31;
+/// The bits of a label that say where its class is. Those up to [`PASSIVE`] are the caller's own.
+pub(crate) const LABEL_INDEX: u32 = (1 << 28) - 1;
+
+/// Keeps a search within one set from pairing two [`PASSIVE`] entries, or two whose classes do
+/// not meet.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Filter<'a> {
+    /// By label, for the other entries and for the passive ones. None if all classes meet.
+    pub classes: Option<[&'a [Class]; 2]>,
+}
+
+impl Filter<'_> {
+    #[inline(always)]
+    pub fn bits(self, label: u32) -> FilterBits {
+        let passive = label & PASSIVE != 0;
+        let class = match self.classes {
+            Some(classes) => classes[usize::from(passive)][(label & LABEL_INDEX) as usize],
+            None => Class::ALL,
+        };
+        FilterBits { class, passive }
+    }
+}
+
+/// What a filter knows of one entry, or of all the entries below a node.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FilterBits {
+    pub class: Class,
+    pub passive: bool,
+}
+
+impl Default for FilterBits {
+    fn default() -> Self {
+        Self { class: Class::ALL, passive: false }
+    }
+}
+
+impl FilterBits {
+    /// Adds nothing to a union.
+    pub const NONE: Self = Self { class: Class::NONE, passive: true };
+
+    #[inline(always)]
+    pub fn meets(self, other: Self) -> bool {
+        self.class.meets(other.class) & !(self.passive & other.passive)
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self { class: self.class.union(other.class), passive: self.passive & other.passive }
+    }
+
+    /// Equal for equal bits, and seldom otherwise. Sorting by it groups entries by whether they
+    /// are passive, then by their layers and then by their masks.
+    pub fn sort_key(self) -> u32 {
+        let hash = |bits: u32| bits.wrapping_mul(0x9e37_79b1) >> 20;
+        let Class { layers, mask } = self.class;
+        u32::from(self.passive) << 24 | hash(layers.to_bits()) << 12 | hash(mask.to_bits())
+    }
+}
+
+/// The layers, masks and labels of a table's entries.
+#[derive(Debug, Default)]
+pub(super) struct FilterColumns([Aligned<u32>; 3]);
+
+impl FilterColumns {
+    pub fn reserve(&mut self, len: usize) {
+        self.0.iter_mut().for_each(|column| _ = column.room(len + PADDING));
+    }
+
+    /// With little else in the loops, the cache misses of many classes overlap.
+    pub fn fill(&mut self, filter: Filter<'_>, records: &Records) {
+        let len = records.len;
+        self.reserve(len);
+        let [layers, masks, labels] = self.0.each_mut().map(|column| &mut column[..len]);
+        if records.kind == Kind::Circles {
+            labels
+                .iter_mut()
+                .zip(&*records.rows)
+                .for_each(|(label, row)| *label = row[3].to_bits());
+        } else {
+            labels.copy_from_slice(&records.indices[..len]);
+        }
+        if filter.classes.is_none() {
+            layers.fill(u32::MAX);
+            return masks.fill(u32::MAX);
+        }
+        for ((layers, mask), &label) in layers.iter_mut().zip(masks).zip(&*labels) {
+            let class = filter.bits(label).class;
+            (*layers, *mask) = (class.layers.to_bits(), class.mask.to_bits());
+        }
+    }
+
+    #[inline(always)]
+    pub fn view(&self, len: usize) -> Filters<'_> {
+        let ([a, b, c], len) = (&self.0, len + PADDING);
+        Filters([&a[..len], &b[..len], &c[..len]])
+    }
+}
+
+/// A table's filter columns. Junk follows the last entry, as it does in the bounds.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Filters<'a>([&'a [u32]; 3]);
+
+impl Filters<'_> {
+    #[inline(always)]
+    pub fn window(self, start: usize, len: usize) -> Self {
+        let ([a, b, c], range) = (self.0, start..start + len);
+        Self([&a[range.clone()], &b[range.clone()], &c[range]])
+    }
+
+    #[inline(always)]
+    pub fn block<S: Simd>(self, simd: S, start: usize) -> FilterBlock<S> {
+        let [a, b, c] = self.0;
+        FilterBlock([load(simd, a, start), load(simd, b, start), load(simd, c, start)])
+    }
+
+    /// One entry in every lane.
+    #[inline(always)]
+    pub fn splat<S: Simd>(self, simd: S, at: usize) -> FilterBlock<S> {
+        let [a, b, c] = self.0;
+        let (layers, mask) = (u32x16::splat(simd, a[at]), u32x16::splat(simd, b[at]));
+        FilterBlock([layers, mask, u32x16::splat(simd, c[at])])
+    }
+
+    #[inline(always)]
+    pub fn one(self, at: usize) -> FilterBits {
+        let [layers, masks, labels] = self.0;
+        let class = Class { layers: layers[at].into(), mask: masks[at].into() };
+        FilterBits { class, passive: labels[at] & PASSIVE != 0 }
+    }
+
+    pub fn union(self, run: Range<usize>) -> FilterBits {
+        let [layers, masks, labels] = self.0.map(|column| &column[run.clone()]);
+        let any = |column: &[u32]| column.iter().fold(0, |all, bits| all | bits).into();
+        let passive = labels.iter().fold(PASSIVE, |all, label| all & label) != 0;
+        FilterBits { class: Class { layers: any(layers), mask: any(masks) }, passive }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct FilterBlock<S: Simd>([u32x16<S>; 3]);
+
+impl<S: Simd> FilterBlock<S> {
+    #[inline(always)]
+    pub fn meets(self, Self(other): Self) -> mask32x16<S> {
+        let [layers, mask, label] = self.0;
+        let shared_bits: i32x16<S> = (label & other[2]).bitcast();
+        !((layers & other[1]).min(mask & other[0]).simd_eq(0) | shared_bits.simd_lt(0))
+    }
+}

@@ -1,0 +1,156 @@
+//! Taking the search's candidates, batch by batch, and joining what its tasks made of them.
+
+use std::hint::select_unpredictable;
+use std::mem::swap;
+use std::ops::ControlFlow;
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use super::Found;
+use crate::broad::{Batch, Sink};
+use crate::detector::FrameStats;
+use crate::error::Error;
+use crate::narrow::labeled::Sorted;
+use crate::parallel;
+use crate::profile::{Stopwatch, zone};
+use crate::simd::Isa;
+use crate::world::buffers::keep_headroom;
+use crate::world::sort::PairSorter;
+use crate::world::store::{BodyId, Store};
+
+#[derive(Default)]
+pub(super) struct Candidates {
+    /// A task takes only its own lock, so none ever waits.
+    tasks: Vec<Mutex<Task>>,
+    /// The pairs that need their shapes, with the lesser handle first.
+    undecided: Vec<[BodyId; 2]>,
+    of_pieces: PairSorter,
+}
+
+#[derive(Default)]
+struct Task {
+    sorted: Sorted,
+    /// Those of pieces are counted later, without their repeats.
+    candidates: usize,
+    narrow_time: Duration,
+}
+
+struct TaskSink<'a> {
+    tasks: &'a mut Vec<Mutex<Task>>,
+    store: &'a Store,
+    limit: usize,
+}
+
+impl Candidates {
+    /// Runs `search`, and fills `found` with the contacts that the entries alone decide.
+    pub fn collect(
+        &mut self,
+        isa: Isa,
+        store: &Store,
+        limit: usize,
+        found: &mut Found,
+        search: impl FnOnce(&mut dyn Sink) -> Result<(FrameStats, usize), Error>,
+    ) -> Result<FrameStats, Error> {
+        self.swap_with_first_task(found);
+        let mut sink = TaskSink { tasks: &mut self.tasks, store, limit };
+        sink.start(1);
+        let outcome = search(&mut sink);
+        self.swap_with_first_task(found);
+        let (mut stats, tasks) = outcome.map_err(|error| match error {
+            Error::TooManyPairs { .. } => Error::TooManyPairs { limit },
+            other => other,
+        })?;
+
+        zone!("join");
+        let tasks = &mut self.tasks[..tasks];
+        stats.candidates = tasks.iter_mut().map(|task| own(task).candidates).sum();
+        stats.narrow_time = tasks.iter_mut().map(|task| own(task).narrow_time).sum();
+        stats.narrow_time /= tasks.len() as u32;
+        if stats.candidates > limit {
+            return Err(Error::TooManyPairs { limit });
+        }
+        self.of_pieces.clear();
+        for Task { sorted, .. } in tasks.iter_mut().map(own) {
+            sorted.keep_headroom();
+            parallel::append(&mut found.circles, &mut sorted.circles);
+            parallel::append(&mut found.shapes, &mut sorted.boxes);
+            parallel::append(&mut self.undecided, &mut sorted.shapes);
+            for &[a, b] in sorted.pieces.iter().filter(|[a, b]| a != b) {
+                self.of_pieces.push([a.min(b), a.max(b)]);
+            }
+        }
+        for Task { sorted, .. } in tasks.iter_mut().map(own) {
+            self.undecided.extend(sorted.ties.iter().map(|&pair| by_handle(store, pair)));
+        }
+        let before = self.undecided.len();
+        let repeats = self.of_pieces.sorted_by(isa, |second| second).chunk_by(|a, b| a == b);
+        self.undecided.extend(repeats.map(|same| by_handle(store, same[0])));
+        stats.candidates += self.undecided.len() - before;
+        if stats.candidates > limit { Err(Error::TooManyPairs { limit }) } else { Ok(stats) }
+    }
+
+    /// Adds pairs that were found in another way.
+    pub fn extend(&mut self, store: &Store, pairs: impl Iterator<Item = [BodyId; 2]>) {
+        self.undecided.extend(pairs.map(|pair| by_handle(store, pair)));
+    }
+
+    pub fn undecided(&mut self) -> &[[BodyId; 2]] {
+        keep_headroom(&mut self.undecided);
+        &self.undecided
+    }
+
+    /// The first task writes straight into the final lists, so a lone task copies nothing.
+    fn swap_with_first_task(&mut self, found: &mut Found) {
+        let sorted = &mut own(&mut parallel::states(&mut self.tasks, 1)[0]).sorted;
+        swap(&mut sorted.circles, &mut found.circles);
+        swap(&mut sorted.boxes, &mut found.shapes);
+        swap(&mut sorted.shapes, &mut self.undecided);
+    }
+}
+
+impl Sorted {
+    fn keep_headroom(&mut self) {
+        keep_headroom(&mut self.circles);
+        keep_headroom(&mut self.boxes);
+        for pairs in [&mut self.ties, &mut self.shapes, &mut self.pieces] {
+            keep_headroom(pairs);
+        }
+    }
+}
+
+impl Sink for TaskSink<'_> {
+    fn start(&mut self, tasks: usize) {
+        parallel::states(self.tasks, tasks);
+        for task in self.tasks.iter_mut().map(own) {
+            task.sorted.clear();
+            (task.candidates, task.narrow_time) = (0, Duration::ZERO);
+        }
+    }
+
+    fn accept(&self, task: usize, batch: &Batch<'_>) -> ControlFlow<()> {
+        let stopwatch = Stopwatch::start();
+        let task = &mut *self.tasks[task].lock().unwrap_or_else(PoisonError::into_inner);
+        let (shapes, pieces) = (task.sorted.shapes.len(), task.sorted.pieces.len());
+        task.sorted.add(batch);
+        for pair in &mut task.sorted.shapes[shapes..] {
+            *pair = by_handle(self.store, *pair);
+        }
+        task.candidates += batch.len - (task.sorted.pieces.len() - pieces);
+        task.narrow_time += stopwatch.elapsed();
+        if task.candidates > self.limit {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+}
+
+fn own(task: &mut Mutex<Task>) -> &mut Task {
+    task.get_mut().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Puts the lesser handle first, so that ties in the narrow phase follow the handles.
+#[inline]
+fn by_handle(store: &Store, [a, b]: [BodyId; 2]) -> [BodyId; 2] {
+    select_unpredictable(store.handle(a).slot < store.handle(b).slot, [a, b], [b, a])
+}

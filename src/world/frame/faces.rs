@@ -1,0 +1,189 @@
+//! A contact for each face of a compound that touches, for the bodies that ask.
+//!
+//! Each pair of parts that overlap offers its contact, deepest first. Contacts in one direction on
+//! parts that join are one face. Any other is dropped if a deeper part covers its point, as at the
+//! joint of a flat floor, or hides it. For a circle, this is the rule of [`Walls`](crate::Walls).
+
+use crate::geometry::{Manifold, PlacedShape, Shape, ShapeView, Vec2, box_corners};
+use crate::parallel;
+use crate::profile::zone;
+use crate::world::body::Flags;
+use crate::world::bounds::grown;
+use crate::world::buffers::keep_headroom;
+use crate::world::store::{BodyId, Store};
+use crate::world::view::BodyRef;
+
+/// Directions less than this many radians apart count as one. A straight wall whose points were
+/// rounded to `f32` bends slightly at each, and must not give two contacts there.
+const SAME_DIRECTION: f32 = 0.01;
+/// A point that was meant to lie on a part may miss it by this share of their coordinates.
+const JOINT_ROUNDING: f32 = 4.0 * f32::EPSILON;
+const CONTACTS_PER_TASK: usize = 1024;
+/// Few pairs of bodies touch in more places.
+const USUAL_OFFERS: usize = 64;
+
+type PairContact = ([BodyId; 2], Manifold);
+
+#[derive(Default)]
+pub(super) struct Faces {
+    tasks: Vec<Task>,
+}
+
+#[derive(Default)]
+struct Task {
+    found: Vec<PairContact>,
+    /// The contact of each pair of parts, and whether it is known to be on a face.
+    offers: Vec<(Manifold, bool)>,
+    /// The offers on the current face whose neighbors have yet to be sought.
+    pending: Vec<usize>,
+}
+
+impl Faces {
+    /// From `first` on, replaces the contact of each pair that asks with those of its faces.
+    pub fn expand(&mut self, store: &Store, contacts: &mut Vec<PairContact>, first: usize) {
+        zone!("faces");
+        let deepest = &contacts[first..];
+        let count = parallel::task_count(deepest.len(), CONTACTS_PER_TASK);
+        let tasks = parallel::states(&mut self.tasks, count);
+        parallel::for_each(tasks, |index, task| {
+            for &(ids, contact) in &deepest[parallel::share(deepest.len(), index, count)] {
+                task.found.push((ids, contact));
+                if ids.iter().any(|&id| store.has_flag(id, Flags::FACE_CONTACTS)) {
+                    task.add_other_faces(ids.map(|id| store.get(id)));
+                }
+            }
+            keep_headroom(&mut task.found);
+        });
+        contacts.truncate(first);
+        tasks.iter_mut().for_each(|task| contacts.append(&mut task.found));
+    }
+}
+
+impl Task {
+    /// Adds every face but that of the deepest contact.
+    fn add_other_faces(&mut self, bodies: [BodyRef; 2]) {
+        let views = bodies.map(|body| body.shape().view());
+        let has_compound = views.iter().any(|view| matches!(view, ShapeView::Compound(_)));
+        // A mask's way out is that of the whole mask, so its parts have no contacts of their own.
+        if !has_compound || views.iter().any(|view| matches!(view, ShapeView::Mask { .. })) {
+            return;
+        }
+        let pair = BodyPair(bodies);
+        self.list_offers(pair);
+        for at in 0..self.offers.len() {
+            let (contact, is_on_face) = self.offers[at];
+            if !is_on_face {
+                self.mark_face(pair, at);
+                let mut deeper = self.offers[..at].iter().rev();
+                if at > 0 && !deeper.any(|(deeper, _)| pair.covers(deeper, &contact)) {
+                    self.found.push((bodies.map(BodyRef::id), contact));
+                }
+            }
+        }
+    }
+
+    fn list_offers(&mut self, pair: BodyPair) {
+        let [a, b] = pair.0;
+        self.offers.clear();
+        self.offers.reserve(USUAL_OFFERS);
+        a.placed().for_each_part_near(b.bounds(), |ours, _| {
+            let part = part_of(a, ours as usize);
+            b.placed().for_each_part_near(part.bounds(), |theirs, _| {
+                let contact = part.contact(part_of(b, theirs as usize));
+                self.offers
+                    .extend(contact.map(|contact| (contact.with_parts([ours, theirs]), false)));
+            });
+        });
+        let rank = |(contact, _): &(Manifold, bool)| (!contact.depth.to_bits(), parts(contact));
+        self.offers.sort_unstable_by_key(rank);
+    }
+
+    /// Marks the offers that an unbroken run of joined parts links to this one, in its direction.
+    fn mark_face(&mut self, pair: BodyPair, first: usize) {
+        let direction = self.offers[first].0.normal;
+        self.offers[first].1 = true;
+        self.pending.reserve(USUAL_OFFERS);
+        self.pending.push(first);
+        while let Some(at) = self.pending.pop() {
+            let linked = self.offers[at].0;
+            for (at, (contact, is_on_face)) in self.offers.iter_mut().enumerate().skip(first) {
+                let is_parallel = direction.cross(contact.normal).abs()
+                    < direction.dot(contact.normal) * SAME_DIRECTION;
+                if !*is_on_face && is_parallel && pair.are_joined(&linked, contact) {
+                    *is_on_face = true;
+                    self.pending.push(at);
+                }
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct BodyPair<'a>([BodyRef<'a>; 2]);
+
+impl BodyPair<'_> {
+    /// Whether, in each body, the parts of two contacts are the same or touch.
+    fn are_joined(self, one: &Manifold, other: &Manifold) -> bool {
+        (0..2).all(|side| {
+            let [ours, theirs] = [one, other].map(|contact| parts(contact)[side]);
+            ours == theirs || touch(part_of(self.0[side], ours), part_of(self.0[side], theirs))
+        })
+    }
+
+    /// Whether, in each body, the deeper contact's part is the other's too, or lies on the line
+    /// from the other's surface to the middle of what it touches.
+    fn covers(self, deeper: &Manifold, contact: &Manifold) -> bool {
+        let points = contact.points();
+        let middle = (points[0] + points[points.len() - 1]) * 0.5;
+        (0..2).all(|side| {
+            let (own, deeper) = (parts(contact)[side], parts(deeper)[side]);
+            if own == deeper {
+                return true;
+            }
+            let touched = part_of(self.0[1 - side], parts(contact)[1 - side]);
+            let outward = if side == 0 { contact.normal } else { -contact.normal };
+            // A corner that is wedged between two faces reaches past both, and rests on both.
+            let is_round = matches!(touched.shape().view(), ShapeView::Circle { .. });
+            if !is_round && points.len() == 1 && has_face(part_of(self.0[side], own), outward) {
+                return false;
+            }
+            let line =
+                Shape::segment(middle + outward * (contact.depth * 0.5), touched.bounds().center());
+            touch(PlacedShape::new(&line, Vec2::ZERO.into()), part_of(self.0[side], deeper))
+        })
+    }
+}
+
+fn parts(contact: &Manifold) -> [usize; 2] {
+    [contact.part_a(), contact.part_b()]
+}
+
+fn part_of(body: BodyRef<'_>, part: usize) -> PlacedShape<'_> {
+    match body.shape().view() {
+        ShapeView::Compound(parts) => PlacedShape::new(&parts[part], body.pose()),
+        _ => body.placed(),
+    }
+}
+
+fn touch(a: PlacedShape, b: PlacedShape) -> bool {
+    let both = a.bounds().union(b.bounds());
+    let magnitude = [both.min.x, both.min.y, both.max.x, both.max.y].map(f32::abs);
+    let tolerance = magnitude.into_iter().fold(f32::MIN_POSITIVE, f32::max) * JOINT_ROUNDING;
+    grown(a.bounds(), tolerance).overlaps(b.bounds()) && a.distance(b).distance <= tolerance
+}
+
+/// Whether a convex part has an edge at right angles to a direction.
+fn has_face(part: PlacedShape, direction: Vec2) -> bool {
+    let direction = part.pose().rotation.inverse().apply(direction);
+    let any_edge = |corners: &[Vec2]| {
+        let mut edges =
+            corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&from, &to)| to - from);
+        edges.any(|edge| edge.dot(direction).abs() < edge.cross(direction).abs() * SAME_DIRECTION)
+    };
+    match part.shape().view() {
+        ShapeView::Segment(ends) | ShapeView::Capsule { ends, .. } => any_edge(&ends),
+        ShapeView::Box(edges) => any_edge(&box_corners(edges)),
+        ShapeView::Polygon(corners) => any_edge(corners),
+        _ => false,
+    }
+}

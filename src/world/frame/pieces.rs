@@ -1,0 +1,219 @@
+//! Covering a large body that fills little of its bounds with several small boxes.
+//!
+//! One box around a long slanted wall, or around a ring, would make a candidate of every body near
+//! it. A convex part is cut into strips, and a compound gives the nodes of its tree.
+
+use std::cell::RefCell;
+use std::ops::ControlFlow;
+
+use crate::geometry::{Aabb, Kind, PlacedShape, Pose, Shape, ShapeView, Vec2, box_corners};
+use crate::narrow::labeled::RowShape;
+use crate::world::bounds::grown;
+use crate::world::buffers::keep_headroom;
+use crate::world::layers::Class;
+use crate::world::set::BodySet;
+use crate::world::store::BodyId;
+use crate::world::view::BodyRef;
+
+/// A piece is up to this many typical bodies long. Shorter ones find fewer bodies in vain, but cost
+/// more entries.
+const BODIES_PER_PIECE: f32 = 4.0;
+/// The unfixed and the fixed bodies may each have a piece for every so many unfixed bodies,
+const BODIES_PER_ALLOWED_PIECE: usize = 2;
+/// and this many besides.
+const SPARE_PIECES: usize = 64;
+
+/// Both numbers are rounded, so that the pieces of fixed bodies last from frame to frame.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct PieceRule {
+    size: f32,
+    most_pieces: usize,
+}
+
+impl PieceRule {
+    /// The rule that suits a search among these unfixed bodies.
+    pub fn fitting(set: &BodySet) -> Self {
+        const MANTISSA: u32 = (1 << 23) - 1;
+        let size = set.median(|row| longer_side(set.reaches[row].local())) * BODIES_PER_PIECE;
+        let most_pieces = set.len().next_power_of_two() / BODIES_PER_ALLOWED_PIECE + SPARE_PIECES;
+        // The margin keeps a size that was rounded just below a power of two from being halved.
+        Self { size: f32::from_bits((size * 1.01).to_bits() & !MANTISSA), most_pieces }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Pieces {
+    rows: Vec<u32>,
+    boxes: Vec<(BodyId, Aabb)>,
+    large: Vec<u32>,
+}
+
+impl Pieces {
+    /// The rows of the bodies that were cut, in rising order.
+    pub fn rows(&self) -> &[u32] {
+        &self.rows
+    }
+
+    pub fn boxes(&self) -> &[(BodyId, Aabb)] {
+        &self.boxes
+    }
+
+    /// Cuts the bodies of a set that gain by it. With no rule, it cuts none.
+    pub fn cut(&mut self, set: &BodySet, rule: Option<PieceRule>) {
+        self.rows.clear();
+        self.boxes.clear();
+        let Some(rule) = rule.filter(|_| set.census.bounds_only > 0) else { return };
+        self.large.clear();
+        let (mut length, mut row) = (0.0, 0);
+        set.reaches.iter().for_each(|reach| {
+            if is_large(reach.local(), rule.size)
+                && set.row_shapes[row] == RowShape::Bounds
+                && set.classes[row].meets(Class::ALL)
+            {
+                self.large.push(row as u32);
+                length += longer_side(reach.local());
+            }
+            row += 1;
+        });
+        let mut size = rule.size.max(length / rule.most_pieces as f32).max(f32::MIN_POSITIVE);
+        while self.cut_large(set, PieceRule { size, ..rule }).is_break() {
+            size *= 2.0;
+        }
+        keep_headroom(&mut self.large);
+        keep_headroom(&mut self.rows);
+        keep_headroom(&mut self.boxes);
+    }
+
+    /// Breaks off if the pieces are too many.
+    fn cut_large(&mut self, set: &BodySet, rule: PieceRule) -> ControlFlow<()> {
+        self.rows.clear();
+        self.boxes.clear();
+        for &row in &self.large {
+            let (body, first) = (BodyRef { set, row: row as usize }, self.boxes.len());
+            if !is_large(body.bounds(), rule.size) {
+                continue;
+            }
+            cover(body.shape(), body.pose(), rule.size, &mut |bounds| {
+                self.boxes.push((body.id(), bounds));
+                self.boxes.len() <= rule.most_pieces
+            });
+            if self.boxes.len() > rule.most_pieces {
+                return ControlFlow::Break(());
+            }
+            // The area in which a typical body would become a candidate.
+            let area = |bounds: Aabb| {
+                let margin = rule.size / BODIES_PER_PIECE;
+                (bounds.size().x + margin) * (bounds.size().y + margin)
+            };
+            let covered: f32 = self.boxes[first..].iter().map(|&(_, bounds)| area(bounds)).sum();
+            if 2.0 * covered < area(body.bounds()) {
+                self.rows.push(row);
+            } else {
+                self.boxes.truncate(first);
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}
+
+#[inline]
+fn longer_side(bounds: Aabb) -> f32 {
+    bounds.size().x.max(bounds.size().y)
+}
+
+/// A box that is narrow along either axis holds little besides its body.
+#[inline]
+fn is_large(bounds: Aabb, piece_size: f32) -> bool {
+    (bounds.size().x > 2.0 * piece_size) & (bounds.size().y > 2.0 * piece_size)
+}
+
+/// Gives boxes that hold the shape strictly inside them, so that nothing hides in a seam between
+/// two. `add` says whether it wants more.
+fn cover(shape: &Shape, pose: Pose, size: f32, add: &mut dyn FnMut(Aabb) -> bool) {
+    let whole = |shape: &Shape| grown(PlacedShape::new(shape, pose).bounds(), f32::MIN_POSITIVE);
+    if let Kind::Compound(compound) = &shape.0 {
+        let state = RefCell::new((add, true));
+        let is_opened = |node: Aabb| {
+            let (add, wants_more) = &mut *state.borrow_mut();
+            let is_small = longer_side(node) <= size;
+            *wants_more = *wants_more && (!is_small || add(whole(&Shape::aabb(node))));
+            *wants_more && !is_small
+        };
+        let _ = compound.visit(is_opened, |_, part| {
+            cover(part, pose, size, state.borrow_mut().0);
+            ControlFlow::Continue(())
+        });
+        return;
+    }
+    let bounds = whole(shape);
+    let strips = (bounds.size().x.min(bounds.size().y) / size).ceil() as usize;
+    match shape.view() {
+        _ if strips < 2 => _ = add(bounds),
+        ShapeView::Segment(ends) => cover_convex(&ends, 0.0, pose, strips, add),
+        ShapeView::Capsule { ends, radius } => cover_convex(&ends, radius, pose, strips, add),
+        ShapeView::Box(edges) => cover_convex(&box_corners(edges), 0.0, pose, strips, add),
+        ShapeView::Polygon(corners) => cover_convex(corners, 0.0, pose, strips, add),
+        _ => _ = add(bounds),
+    }
+}
+
+/// Cuts a convex outline into strips across its longer side, and grows each by the radius.
+fn cover_convex(
+    corners: &[Vec2],
+    radius: f32,
+    Pose { position, rotation }: Pose,
+    strips: usize,
+    add: &mut dyn FnMut(Aabb) -> bool,
+) {
+    let (cos, sin) = (f64::from(rotation.cos()), f64::from(rotation.sin()));
+    let turned = |&Vec2 { x, y }: &Vec2| {
+        let (x, y) = (f64::from(x), f64::from(y));
+        [cos * x - sin * y, sin * x + cos * y]
+    };
+    let span = |axis: usize| range(corners.iter().map(|corner| turned(corner)[axis]));
+    let spans = [span(0), span(1)];
+    let along = usize::from(spans[0][1] - spans[0][0] < spans[1][1] - spans[1][0]);
+    let (across, [start, end]) = (1 - along, spans[along]);
+    // Far more than `f64` loses here or in an exact test.
+    let scale =
+        spans.as_flattened().iter().fold(f64::from(radius), |most, edge| most.max(edge.abs()));
+    let margin = f64::from(radius) + scale * 1e-9;
+    for strip in 0..strips {
+        let [low, high] = [strip, strip + 1].map(|at| match at == strips {
+            true => end,
+            false => start + (end - start) * (at as f64 / strips as f64),
+        });
+        let edges = corners.iter().zip(corners.iter().cycle().skip(1));
+        let clipped = edges.flat_map(|(from, to)| {
+            let (from, to) = (turned(from), turned(to));
+            let crossing = move |line: f64| {
+                let share = (line - from[along]) / (to[along] - from[along]);
+                (0.0..=1.0)
+                    .contains(&share)
+                    .then(|| from[across] + (to[across] - from[across]) * share)
+            };
+            [
+                (low..=high).contains(&from[along]).then_some(from[across]),
+                crossing(low),
+                crossing(high),
+            ]
+        });
+        let mut sides = [[low, high]; 2];
+        sides[across] = range(clipped.flatten());
+        let place = |[low, high]: [f64; 2], at: f32| {
+            let (low, high) = (low - margin + f64::from(at), high + margin + f64::from(at));
+            ((low as f32).next_down(), (high as f32).next_up())
+        };
+        let ((left, right), (top, bottom)) =
+            (place(sides[0], position.x), place(sides[1], position.y));
+        if !add(Aabb::new([left, top], [right, bottom])) {
+            return;
+        }
+    }
+}
+
+fn range(values: impl Iterator<Item = f64>) -> [f64; 2] {
+    values.fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], value| {
+        [low.min(value), high.max(value)]
+    })
+}

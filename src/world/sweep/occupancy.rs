@@ -1,0 +1,74 @@
+//! A bitmap of the cells near fast bodies, which keeps most slow bodies out of their search.
+//!
+//! Cells share bits, as in a spatial hash, so it needs no bounds. It errs only by letting too
+//! many bodies through.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x16, i32x16};
+
+use crate::geometry::Aabb;
+use crate::scratch::room;
+use crate::simd::{LANES, bits};
+
+/// With fewer, cells that share a bit let many bodies through.
+const BITS_PER_BODY: usize = 4;
+/// Keeps the number of a cell, and the difference of two, within `i32`.
+const FARTHEST_CELL: f32 = (1 << 29) as f32;
+
+#[derive(Default)]
+pub(super) struct Occupancy {
+    words: Vec<u32>,
+    cells_per_unit: f32,
+    /// From one row's bits to the next. It is odd, so that a column alone uses every bit.
+    stride: i32,
+    /// The number of bits, a power of two, less one.
+    bit_mask: i32,
+}
+
+impl Occupancy {
+    /// Marks the cells in which a box up to a cell in size must begin to overlap one of `boxes`.
+    /// Returns false if that would be too many to be of use.
+    pub fn mark(&mut self, bodies: usize, cell: f32, boxes: impl Iterator<Item = Aabb>) -> bool {
+        let len = (bodies * BITS_PER_BODY).next_power_of_two().max(32);
+        self.cells_per_unit = 1.0 / cell.max(1e-20);
+        (self.stride, self.bit_mask) = ((len.isqrt() * 13 / 8) as i32 | 1, len as i32 - 1);
+        room(&mut self.words, len / 32).fill(0);
+        let cell =
+            |value: f32| (value * self.cells_per_unit).clamp(-FARTHEST_CELL, FARTHEST_CELL) as i32;
+        let mut marked = 0;
+        for Aabb { min, max } in boxes {
+            let (columns, rows) =
+                (cell(min.x) - 1..cell(max.x) + 1, cell(min.y) - 1..cell(max.y) + 1);
+            marked += columns.len() as u64 * rows.len() as u64;
+            if marked > len as u64 / 2 {
+                return false;
+            }
+            for row in rows {
+                for column in columns.clone() {
+                    let bit = row.wrapping_mul(self.stride).wrapping_add(column) & self.bit_mask;
+                    self.words[bit as usize / 32] |= 1 << (bit % 32);
+                }
+            }
+        }
+        true
+    }
+
+    /// A bit for each box of a block that may overlap a marked one.
+    #[inline(always)]
+    pub fn admits<S: Simd>(&self, [min_x, min_y, max_x, max_y]: [f32x16<S>; 4]) -> u32 {
+        let (column, row) = (self.cells(min_x), self.cells(min_y));
+        let is_large =
+            (self.cells(max_x) - column).simd_gt(1) | (self.cells(max_y) - row).simd_gt(1);
+        let places: [i32; LANES] = ((row * self.stride + column) & self.bit_mask).to_array();
+        let mut lanes = bits(is_large);
+        for (lane, bit) in places.into_iter().enumerate() {
+            lanes |= (self.words[bit as u32 as usize / 32] >> (bit & 31) & 1) << lane;
+        }
+        lanes
+    }
+
+    #[inline(always)]
+    fn cells<S: Simd>(&self, values: f32x16<S>) -> i32x16<S> {
+        (values * self.cells_per_unit).max(-FARTHEST_CELL).min(FARTHEST_CELL).to_int()
+    }
+}

@@ -1,0 +1,254 @@
+//! Finding the unfixed bodies that each fast body may meet on its way.
+//!
+//! The pieces of the ways go through the same broad phase as contacts do. Slow bodies are passive
+//! there, so two of them never pair.
+
+use super::Candidate;
+use super::occupancy::Occupancy;
+use super::way::{Piece, Way};
+use crate::broad::{
+    Batch, Bodies, DEFAULT_PAIR_LIMIT, Filter, LABEL_INDEX, Method, Output, PASSIVE,
+};
+use crate::broad::{Search, Sets, Workspace};
+use crate::error::Error;
+use crate::geometry::{Aabb, Vec2};
+use crate::parallel;
+use crate::profile::zone;
+use crate::scratch::room_of;
+use crate::simd::{Isa, LANES, dispatch, lanes_below, load, prefetch, set_lanes};
+use crate::world::body::Flags;
+use crate::world::buffers::keep_headroom;
+use crate::world::layers::Class;
+use crate::world::set::BodySet;
+
+/// A piece is at least this many typical bodies long.
+const BODIES_PER_PIECE: f32 = 4.0;
+/// The most pieces for one way. The slow bodies' lengths are only sampled, so they get fewer.
+const MOST_PIECES: [usize; 2] = [32, 256];
+/// Pieces find a pair many times over, so the search may give this many times the pair limit.
+const MOST_REPEATS: usize = 16;
+/// The bitmap pays once there are this many bodies for each fast one.
+const BODIES_PER_FAST_TO_CULL: usize = 8;
+/// Its cells are this many typical ways wide. A body that is wider is always let through.
+const WAYS_PER_CELL: f32 = 1.5;
+const ROWS_PER_TASK: usize = 8192;
+/// The bounds of this many slow bodies are worked out at a time.
+const RUN: usize = 16 * LANES;
+/// Entries are asked for this many pairs ahead.
+const FETCH_AHEAD: usize = 8;
+
+/// A piece, and whose it is.
+#[derive(Clone, Copy)]
+struct Entry {
+    piece: Piece,
+    row: u32,
+    slot: u32,
+}
+
+/// How this frame's ways become boxes.
+#[derive(Clone, Copy)]
+struct Scales {
+    /// The motion of the crowd.
+    drift: Vec2,
+    piece_size: f32,
+    /// Of a typical way's box.
+    way_size: f32,
+}
+
+#[derive(Default)]
+pub(super) struct WaySearch {
+    /// Those of the fast bodies come first.
+    entries: Vec<Entry>,
+    /// The entries that each task has yet to add.
+    parts: Vec<Vec<Entry>>,
+    occupancy: Occupancy,
+    edges: [Vec<f32>; 4],
+    labels: Vec<u32>,
+    classes: Vec<Class>,
+    workspace: Workspace,
+    output: Output<Candidate>,
+}
+
+impl WaySearch {
+    /// Fills `candidates`, in no set order. `fast` has the rows of the fast bodies.
+    pub fn run(
+        &mut self,
+        isa: Isa,
+        (set, fast): (&BodySet, &[u32]),
+        limit: usize,
+        candidates: &mut Vec<Candidate>,
+    ) -> Result<(), Error> {
+        let scales = Scales::of(set, fast);
+        self.entries.clear();
+        add_entries(&mut self.entries, &mut self.parts, fast.len(), |share, entries| {
+            fast[share].iter().for_each(|&row| scales.enter(set, row as usize, true, entries));
+        });
+        let first_slow = self.entries.len();
+        if fast.len() < set.len() {
+            self.add_slow(isa, (set, fast), scales);
+        }
+        let has_layers = set.census.off_default_layer > 0;
+        self.fill_columns(set, scales.drift, first_slow, has_layers);
+
+        let (entries, len) = (&self.entries, self.entries.len());
+        let [min_x, min_y, max_x, max_y] = self.edges.each_ref().map(|edge| &edge[..len]);
+        let bodies =
+            Bodies { labels: &self.labels[..len], ..Bodies::boxes(min_x, min_y, max_x, max_y) };
+        let classes = has_layers.then_some([&self.classes[..]; 2]);
+        let filter = (has_layers || first_slow < len).then_some(Filter { classes });
+        let most_pairs = limit.max(DEFAULT_PAIR_LIMIT).saturating_mul(MOST_REPEATS);
+        self.output.limit = limit;
+        let outcome = self.output.collect(
+            candidates,
+            |batch, candidates| add_candidates(entries, batch, candidates),
+            |sink| {
+                let mut search =
+                    Search::new(isa, Sets::within(bodies), most_pairs, sink).filtered(filter);
+                self.workspace.run(Method::Auto, &mut search)
+            },
+        );
+        if outcome.is_err() || candidates.len() > limit {
+            Err(Error::TooManyPairs { limit })
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Adds the slow bodies, but for those that surely meet no fast one.
+    fn add_slow(&mut self, isa: Isa, (set, fast): (&BodySet, &[u32]), scales: Scales) {
+        zone!("slow bodies");
+        let (flags, classes) = (set.flags.flat(), set.classes.flat());
+        let seekers = fast.iter().fold(Class::NONE, |all, &row| all.union(classes[row as usize]));
+        let boxes = self.entries.iter().map(|entry| entry.piece.bounds(scales.drift));
+        let culls = fast.len() * BODIES_PER_FAST_TO_CULL <= set.len()
+            && self.occupancy.mark(set.len(), scales.way_size * WAYS_PER_CELL, boxes);
+        let occupancy = &self.occupancy;
+        add_entries(&mut self.entries, &mut self.parts, set.len(), |rows, entries| {
+            for first in rows.clone().step_by(RUN) {
+                let len = RUN.min(rows.end - first);
+                let mut admitted = [u32::MAX; RUN / LANES];
+                if culls {
+                    let mut edges = [[0.0; RUN]; 4];
+                    dispatch!(isa, simd => {
+                        let [min_x, min_y, max_x, max_y] = &mut edges;
+                        set.fill_bounds(first, [&mut min_x[..len], min_y, max_x, max_y], #[inline(always)] |reach, end, start| {
+                            Way::new(reach, [start, end], scales.drift).whole().bounds(scales.drift)
+                        });
+                        for (lanes, at) in admitted.iter_mut().zip((0..len).step_by(LANES)) {
+                            let (left, top) = (load(simd, &min_x[..], at), load(simd, &min_y[..], at));
+                            *lanes = occupancy.admits([left, top, load(simd, &max_x[..], at), load(simd, &max_y[..], at)]);
+                        }
+                    });
+                }
+                for (lanes, at) in admitted.into_iter().zip((0..len).step_by(LANES)) {
+                    for row in
+                        set_lanes(lanes & lanes_below(len - at)).map(|lane| first + at + lane)
+                    {
+                        if !flags[row].any(Flags::FAST) && classes[row].meets(seekers) {
+                            scales.enter(set, row, false, entries);
+                        }
+                    }
+                }
+            }
+        });
+    }
+
+    fn fill_columns(&mut self, set: &BodySet, drift: Vec2, first_slow: usize, has_layers: bool) {
+        zone!("bounds");
+        let (entries, len) = (&self.entries, self.entries.len());
+        let mut edges = self.edges.each_mut().map(|edge| room_of(edge, len, 0.0));
+        let mut labels = room_of(&mut self.labels, len, 0);
+        let mut classes = room_of(&mut self.classes, if has_layers { len } else { 0 }, Class::NONE);
+        let tasks = parallel::task_count(len, ROWS_PER_TASK);
+        let jobs = (0..tasks).map(|task| {
+            let share = parallel::share(len, task, tasks);
+            let edges = edges.each_mut().map(|edge| parallel::take(edge, share.len()));
+            let classes = parallel::take(&mut classes, if has_layers { share.len() } else { 0 });
+            (edges, parallel::take(&mut labels, share.len()), classes, share)
+        });
+        parallel::for_each_job(jobs, |([min_x, min_y, max_x, max_y], labels, classes, share)| {
+            for (at, position) in share.clone().enumerate() {
+                let Aabb { min, max } = entries[position].piece.bounds(drift);
+                (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
+                labels[at] = position as u32 | if position < first_slow { 0 } else { PASSIVE };
+            }
+            for (class, entry) in classes.iter_mut().zip(&entries[share]) {
+                *class = set.classes[entry.row as usize];
+            }
+        });
+    }
+}
+
+impl Scales {
+    fn of(set: &BodySet, fast: &[u32]) -> Self {
+        let motion = |row: usize| set.position(row) - set.start(row);
+        let drift = Vec2::new(set.median(|row| motion(row).x), set.median(|row| motion(row).y));
+        let longer = |size: Vec2| size.x.abs().max(size.y.abs());
+        let (size, travel) = (
+            |row: usize| longer(set.reaches[row].local().size()),
+            |row| longer(motion(row) - drift),
+        );
+        // With pieces twice the mean way, there are fewer pieces than bodies on top of the first.
+        // It also keeps fast bodies' pieces from being far shorter than those that they meet.
+        let of_all = set.sample().map(travel).sum::<f32>() / set.sample().len() as f32;
+        let of_fast =
+            fast.iter().map(|&row| f64::from(travel(row as usize))).sum::<f64>() / set.len() as f64;
+        let piece_size =
+            (set.median(size) * BODIES_PER_PIECE).max(2.0 * of_all.max(of_fast as f32));
+        // Points at rest have no size to go by, so the fast bodies' ways give one.
+        let least = (of_fast * set.len() as f64 / fast.len() as f64) as f32 / MOST_PIECES[0] as f32;
+        Self { drift, piece_size, way_size: set.median(|row| size(row) + travel(row)).max(least) }
+    }
+
+    /// The one place where a body becomes the boxes that enter the search.
+    #[inline]
+    fn enter(self, set: &BodySet, row: usize, is_fast: bool, entries: &mut Vec<Entry>) {
+        let way = Way::new(set.reaches[row], [set.start(row), set.position(row)], self.drift);
+        let (row, slot) = (row as u32, set.handles[row].slot);
+        for piece in way.pieces(self.drift, self.piece_size, MOST_PIECES[usize::from(is_fast)]) {
+            entries.push(Entry { piece, row, slot });
+        }
+    }
+}
+
+/// Shares `0..len` among tasks, and appends the entries that they make in order.
+fn add_entries(
+    entries: &mut Vec<Entry>,
+    parts: &mut Vec<Vec<Entry>>,
+    len: usize,
+    add: impl Fn(std::ops::Range<usize>, &mut Vec<Entry>) + Sync,
+) {
+    let tasks = parallel::task_count(len, ROWS_PER_TASK);
+    let parts = parallel::states(parts, tasks);
+    std::mem::swap(entries, &mut parts[0]);
+    parallel::for_each(parts, |task, part| add(parallel::share(len, task, tasks), part));
+    std::mem::swap(entries, &mut parts[0]);
+    parts[1..].iter_mut().for_each(|part| parallel::append(entries, part));
+    keep_headroom(entries);
+}
+
+/// Adds a candidate for each fast body of each pair whose pieces meet.
+fn add_candidates(entries: &[Entry], batch: &Batch<'_>, candidates: &mut Vec<Candidate>) {
+    zone!("ways");
+    let labels = |at: usize| {
+        [batch.first.indices[batch.a[at] as usize], batch.second.indices[batch.b[at] as usize]]
+    };
+    for at in 0..batch.len {
+        labels(at + FETCH_AHEAD)
+            .into_iter()
+            .for_each(|label| prefetch(entries, (label & LABEL_INDEX) as usize));
+        let labels = labels(at);
+        let [a, b] = labels.map(|label| &entries[(label & LABEL_INDEX) as usize]);
+        if a.piece.way.motion != b.piece.way.motion && a.piece.meets(b.piece) {
+            for (label, fast, other) in [(labels[0], a, b), (labels[1], b, a)] {
+                if label & PASSIVE == 0 {
+                    candidates.push(Candidate {
+                        slot: fast.slot,
+                        fast: fast.row,
+                        other: other.row,
+                    });
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! A body's way since the last update, and the boxes that stand for it in the search.
+//!
+//! Only relative motion makes unfixed bodies meet, so the boxes are placed in a frame that moves
+//! with the crowd. A long slanted way is cut into pieces, each for a stretch of time.
+
+use crate::geometry::{Aabb, Vec2};
+use crate::world::bounds::Reach;
+
+/// A box that moves in a line.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    /// A little larger than the body at the start, so that it meets whatever the exact cast does.
+    start: Aabb,
+    pub motion: Vec2,
+}
+
+/// A way between two times.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub way: Way,
+    times: [f32; 2],
+}
+
+impl Way {
+    /// `drift` is the motion of the frame.
+    #[inline(always)]
+    pub fn new(reach: Reach, [start, end]: [Vec2; 2], drift: Vec2) -> Self {
+        let (Aabb { min, max }, motion) = (reach.local(), end - start);
+        // The cast's tolerance grows with the shapes, as well as with their motion.
+        let margin = length(motion - drift) + length(min) + length(max);
+        Self { start: padded(Aabb { min: min + start, max: max + start }, margin), motion }
+    }
+
+    /// The pieces, each up to about `size` along the axis on which the way is shorter.
+    #[inline]
+    pub fn pieces(self, drift: Vec2, size: f32, most: usize) -> impl Iterator<Item = Piece> {
+        let (travel, own) = (self.motion - drift, self.start.size());
+        let slant = travel.x.abs().min(travel.y.abs());
+        let size = size.max(own.x).max(own.y);
+        let count = if slant > size { ((slant / size) as usize + 1).min(most) } else { 1 };
+        let time = move |at: usize| at as f32 / count as f32;
+        (0..count).map(move |at| Piece { way: self, times: [time(at), time(at + 1)] })
+    }
+
+    #[inline(always)]
+    pub fn whole(self) -> Piece {
+        Piece { way: self, times: [0.0, 1.0] }
+    }
+
+    /// When the two boxes first touch, if they do (the slab test).
+    #[inline]
+    fn meeting_time(self, other: Self) -> Option<f64> {
+        let (mut enter, mut leave) = (0.0, 1.0);
+        for axis in [|v: Vec2| f64::from(v.x), |v: Vec2| f64::from(v.y)] {
+            let closing = axis(self.motion) - axis(other.motion);
+            let near = (axis(other.start.min) - axis(self.start.max)) / closing;
+            let far = (axis(other.start.max) - axis(self.start.min)) / closing;
+            // With no closing speed these are infinite. They are NaN only for boxes that slide
+            // along each other's edge, which their margins make a miss either way.
+            let (first, last) = if near < far { (near, far) } else { (far, near) };
+            enter = if first > enter { first } else { enter };
+            leave = if last < leave { last } else { leave };
+        }
+        (enter <= leave).then_some(enter)
+    }
+}
+
+impl Piece {
+    /// What the box covers in its time, in the moving frame.
+    #[inline(always)]
+    pub fn bounds(self, drift: Vec2) -> Aabb {
+        let (Aabb { min, max }, travel) = (self.way.start, self.way.motion - drift);
+        let (from, to) = (travel * self.times[0], travel * self.times[1]);
+        let order = |a: f32, b: f32| if a < b { (a, b) } else { (b, a) };
+        let ((left, right), (top, bottom)) = (order(from.x, to.x), order(from.y, to.y));
+        let covered = Aabb { min: min + Vec2::new(left, top), max: max + Vec2::new(right, bottom) };
+        padded(covered, length(travel))
+    }
+
+    /// Whether the ways first meet during both pieces. So of all the pairs of pieces of two ways,
+    /// at most one says yes, and their bounds overlap.
+    #[inline]
+    pub fn meets(self, other: Self) -> bool {
+        let holds = |[from, to]: [f32; 2], time: f64| {
+            (f64::from(from) <= time) & ((time < f64::from(to)) | (to == 1.0))
+        };
+        let time = self.way.meeting_time(other.way);
+        time.is_some_and(|time| holds(self.times, time) & holds(other.times, time))
+    }
+}
+
+#[inline(always)]
+fn length(vector: Vec2) -> f32 {
+    vector.x.abs() + vector.y.abs()
+}
+
+/// Moves each edge out by more than its own rounding, and than that of lengths up to `scale`.
+#[inline(always)]
+fn padded(Aabb { min, max }: Aabb, scale: f32) -> Aabb {
+    let least = scale * (4.0 * f32::EPSILON) + f32::MIN_POSITIVE;
+    let pad = |edge: f32| edge.abs() * f32::EPSILON + least;
+    Aabb {
+        min: Vec2::new(min.x - pad(min.x), min.y - pad(min.y)),
+        max: Vec2::new(max.x + pad(max.x), max.y + pad(max.y)),
+    }
+}
