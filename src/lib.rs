@@ -75,6 +75,7 @@
 //! The manual is in the package's `docs` folder.
 
 mod broad;
+mod crowd;
 mod detector;
 pub mod draw;
 mod error;

@@ -16,6 +16,7 @@ const ROWS: &[&[&str]] = &[
     &["detector"],
     &["world"],
     &["draw", "history", "mover", "scenes", "tiled", "walls"],
+    &["crowd"],
 ];
 const OUTSIDE_THE_ROWS: &[&str] = &["bin", "lib", "manual"];
 

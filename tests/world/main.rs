@@ -5,6 +5,7 @@ mod casts;
 mod contacts;
 #[path = "../support/counting.rs"]
 mod counting;
+mod crowd_moves;
 mod crowds;
 mod entities;
 mod events;

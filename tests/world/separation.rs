@@ -1,7 +1,8 @@
 //! Pushing bodies apart.
 
-use hitgrid::{Body, Rotation, Shape, Side, TileLayer, Vec2, World};
+use hitgrid::{Body, MAX_COORDINATE, Rotation, Shape, Side, TileLayer, Vec2, World};
 
+use crate::crowd_moves::{is_in_a_wall, level, populate};
 use crate::long_run::Random;
 use crate::{ALL, add, assert_near, ball, block, pairs, position, worlds};
 
@@ -202,4 +203,103 @@ fn a_circle_deep_in_a_narrow_wedge_works_its_way_out() {
     assert!(world.separate(400).unwrap().deepest < 0.01);
     let end = position(&world, circle);
     assert!(end.x > 5.0 && end.y.abs() < end.x * 0.2, "{end:?}");
+}
+
+#[test]
+fn a_lopsided_shape_is_not_pushed_through_a_thin_wall() {
+    let ell = [[0.0, 0.0], [4.0, 0.0], [4.0, 0.4], [0.4, 0.4], [0.4, 4.0], [0.0, 4.0]];
+    let hammer = [(Shape::circle(1.0), [0.0, 0.0]), (Shape::rectangle([5.0, 0.2]), [2.5, 0.0])];
+    let shapes = [
+        Shape::convex_hull([[0.0, 0.0], [5.0, 0.0], [0.0, 1.0]]).unwrap(),
+        Shape::polygon(ell).unwrap(),
+        Shape::compound(hammer).unwrap(),
+    ];
+    for (shape, turn) in shapes.iter().flat_map(|shape| (0..24).map(move |turn| (shape, turn))) {
+        let mut world = World::new();
+        let body = Body::new(shape.clone()).rotated(Rotation::from_degrees(turn as f32 * 15.0));
+        let wall = Body::new(Shape::segment([6.0, -999.0], [6.0, 999.0])).fixed();
+        let bully = block([-90.0, -6.0], [-99.0, 99.0]).priority(1).layers(2).mask(4);
+        let [body, bully, _] = add(&mut world, [body.layers(5), bully, wall]);
+        for step in 1..9 {
+            world.set_position(bully, [step as f32 * 3.0, 0.0]).unwrap();
+            world.separate(3).unwrap();
+            let is_before = position(&world, body).x <= 6.0 && !is_in_a_wall(&world, body);
+            assert!(is_before, "{shape:?} at turn {turn}");
+        }
+        assert!(world.body(body).unwrap().bounds().max.x > 5.9);
+    }
+}
+
+#[test]
+fn no_push_takes_a_body_of_any_shape_into_a_wall() {
+    for seed in 0..24 {
+        let mut random = Random(seed);
+        let origin =
+            [Vec2::ZERO, Vec2::new(-20.3, 7.1), Vec2::new(30_000.0, -9000.0)][seed as usize % 3];
+        let mut world = level(World::new(), &mut random, origin);
+        populate(&mut world, &mut random, origin, 150);
+        for _ in 0..4 {
+            assert!(world.separate(3).unwrap().rounds > 0);
+            for &body in world.handles() {
+                assert!(!is_in_a_wall(&world, body), "seed {seed}: {:?}", world.body(body));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_round_moves_each_body_by_the_scaled_sum_of_its_contacts() {
+    let (mut world, mut random) = (World::new(), Random(8));
+    for id in 0..500 {
+        let at = random.point(20.0) + Vec2::X * (id as f32 * 1e-3);
+        let radius = 0.1 + random.within(1.0).abs();
+        world.insert(ball(at.x, at.y, radius).priority(id % 3 / 2)).unwrap();
+    }
+    world.update().unwrap();
+    let before = world.clone();
+    world.separate(1).unwrap();
+    for body in before.bodies() {
+        let (mut sum, mut squares) = (Vec2::ZERO, 0.0);
+        for contact in before.contacts_of(body.handle()).unwrap() {
+            let rank = before.body(contact.b).unwrap().priority() - body.priority();
+            let push = contact.normal * (-contact.depth * (0.5 + 0.5 * rank as f32));
+            (sum, squares) = (sum + push, squares + push.dot(push));
+        }
+        let share = if sum.dot(sum) > squares { squares / sum.dot(sum) } else { 1.0 };
+        assert_near(position(&world, body.handle()), body.position() + sum * share);
+    }
+}
+
+#[test]
+fn a_body_in_tiles_may_leave_them_but_goes_no_deeper() {
+    for shape in [Shape::circle(1.0), Shape::rectangle([2.0, 2.0])] {
+        for (bully, end) in [(-1.5, -0.5), (0.5, -1.5)] {
+            let mut world = World::new();
+            world.insert_tile_layer(TileLayer::from_rows([8.0, 8.0], &["#"], []).unwrap(), 1);
+            let at = |y: f32| Body::new(shape.clone()).at([4.0, y]);
+            let [body, _] = add(&mut world, [at(-0.5), at(bully).priority(1)]);
+            world.separate(4).unwrap();
+            assert_eq!(position(&world, body), Vec2::new(4.0, end));
+        }
+    }
+}
+
+#[test]
+fn bodies_stay_within_the_coordinate_limit() {
+    let mut random = Random(1);
+    for has_walls in [false, true] {
+        let mut world = World::new();
+        for id in 0..60 {
+            let shape = [Shape::circle(300.0), Shape::rectangle([500.0, 400.0])][id % 2].clone();
+            let inward = Vec2::new(random.within(900.0).abs(), -random.within(900.0).abs());
+            let body =
+                Body::new(shape).at(Vec2::new(1e9, -1e9) - inward).rotated(random.rotation());
+            world.insert(if has_walls && id % 7 == 0 { body.fixed() } else { body }).unwrap();
+        }
+        for _ in 0..20 {
+            world.separate(1).unwrap();
+            let (xs, ys) = world.positions();
+            assert!(xs.iter().chain(ys).all(|at| at.abs() <= MAX_COORDINATE));
+        }
+    }
 }

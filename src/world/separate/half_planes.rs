@@ -1,0 +1,191 @@
+//! A point's short slide among convex obstacles, by separating half-planes.
+//!
+//! If a half-plane that is clear of an obstacle holds both ends of a move, the move misses it. An
+//! obstacle with no such half-plane gives a constraint, and the goal is projected onto that. The
+//! deepest goes first, so the face of a wall hides the corners at its seams.
+
+use super::nearby::{Nearby, Obstacle, Outline};
+use crate::geometry::real::Real;
+use crate::geometry::{Extent, Precise, Side, Sides, Vec2};
+
+/// Two constraints fix a point. The further tries are for obstacles that the first two lead into.
+const MOST_CONSTRAINTS: usize = 4;
+/// A slanted half-plane keeps this share of the coordinates as a margin for rounding in `f64`.
+const SLANT_MARGIN: f64 = 1.0 / (1u64 << 44) as f64;
+/// Normals whose cross product is below this are taken to be parallel.
+const PARALLEL: f64 = 1e-9;
+
+/// The offsets from the start whose dot product with `normal` is at least `least`.
+#[derive(Clone, Copy)]
+struct HalfPlane {
+    normal: Precise,
+    least: f64,
+}
+
+impl HalfPlane {
+    /// Negative outside.
+    #[inline]
+    fn gap(self, offset: Precise) -> f64 {
+        self.normal.dot(offset) - self.least
+    }
+}
+
+/// An obstacle that a straight move may enter.
+#[derive(Clone, Copy)]
+struct Constraint {
+    plane: HalfPlane,
+    /// To the obstacle, from the end of the move. If the end is clear, the move only grazes it.
+    gap: f64,
+}
+
+impl Constraint {
+    /// A total order, so that the order of the obstacles settles no tie. Where corner meets corner,
+    /// y is blocked and x goes on.
+    fn rank(self) -> [f64; 5] {
+        let HalfPlane { normal, least } = self.plane;
+        [self.gap, normal.x.abs(), normal.x, normal.y, -least]
+    }
+}
+
+impl Nearby {
+    pub fn holds_start(&self) -> bool {
+        self.obstacles().iter().any(|obstacle| self.facing(obstacle, Precise::ZERO).least > 0.0)
+    }
+
+    /// Where the slide ends, unless that takes a cast to decide.
+    pub fn exact_end(&self, goal: Vec2) -> Option<Vec2> {
+        self.end(goal, false)
+    }
+
+    /// Where it ends if it stays clear of whatever is in doubt, and goes no deeper into anything.
+    pub fn cautious_end(&self, goal: Vec2) -> Vec2 {
+        self.end(goal, true).unwrap_or(self.start())
+    }
+
+    fn end(&self, goal: Vec2, may_graze: bool) -> Option<Vec2> {
+        let (mut end, mut last) = (goal, None::<HalfPlane>);
+        for _ in 0..=MOST_CONSTRAINTS {
+            let Some(Constraint { plane, gap }) = self.deepest(end) else { return Some(end) };
+            if gap >= 0.0 && !may_graze {
+                return None;
+            }
+            let alone = self.project(goal, plane, None)?;
+            end = match last.filter(|last| last.gap(self.offset(alone)) < 0.0) {
+                // The last constraint may have come from a seam that this one hides.
+                Some(_) if self.deepest(alone).is_none() => return Some(alone),
+                Some(last) => self.project(goal, plane, Some(last))?,
+                None => alone,
+            };
+            last = Some(plane);
+        }
+        None
+    }
+
+    #[inline]
+    fn offset(&self, position: Vec2) -> Precise {
+        Precise::from(position) - self.start().into()
+    }
+
+    fn deepest(&self, end: Vec2) -> Option<Constraint> {
+        let (end, mut deepest) = (self.offset(end), None::<Constraint>);
+        for obstacle in self.obstacles() {
+            let at_end = self.facing(obstacle, end);
+            let (gap, holds_start) = (at_end.gap(end), at_end.least <= 0.0);
+            if (gap >= 0.0) & holds_start {
+                continue;
+            }
+            let at_start = self.facing(obstacle, Precise::ZERO);
+            let no_deeper = HalfPlane { least: at_start.least.least(0.0), ..at_start };
+            let found = Constraint { plane: if holds_start { at_end } else { no_deeper }, gap };
+            let is_solid = obstacle.sides == Sides::ALL
+                || (at_start.least <= 0.0
+                    && obstacle.sides.contains(Side::facing(found.plane.normal.rounded())));
+            if is_solid
+                && no_deeper.gap(end) < 0.0
+                && deepest.is_none_or(|deepest| found.rank() < deepest.rank())
+            {
+                deepest = Some(found);
+            }
+        }
+        deepest
+    }
+
+    /// The half-plane that touches an obstacle where it is nearest to an offset.
+    #[inline(always)]
+    fn facing(&self, obstacle: &Obstacle, offset: Precise) -> HalfPlane {
+        let (normal, point) = match &obstacle.outline {
+            &Outline::Box(edges) => nearest_on_box(edges, offset),
+            Outline::Hull(corners) => nearest_on_hull(self.corners(corners), offset),
+        };
+        let scale = Precise::from(self.start()).extent() + point.extent() + obstacle.radius;
+        let is_slanted = (normal.x != 0.0) & (normal.y != 0.0);
+        let margin = scale * SLANT_MARGIN * f64::from(u8::from(is_slanted));
+        HalfPlane { normal, least: normal.dot(point) + obstacle.radius + margin }
+    }
+
+    /// A float beside the nearest point to `goal` that is on one half-plane's edge and in the other.
+    fn project(&self, goal: Vec2, plane: HalfPlane, other: Option<HalfPlane>) -> Option<Vec2> {
+        let mut offset = self.offset(goal) - plane.normal * plane.gap(self.offset(goal));
+        if let Some(other) = other {
+            let along = plane.normal.outward();
+            let rate = Some(other.normal.dot(along)).filter(|rate| rate.abs() >= PARALLEL)?;
+            offset = offset - along * (other.gap(offset) / rate);
+        }
+        let nearest = (offset + self.start().into()).rounded();
+        let fits = |&float: &Vec2| {
+            let holds = |plane: HalfPlane| plane.gap(self.offset(float)) >= 0.0;
+            holds(plane) && other.is_none_or(holds) && float.check().is_ok()
+        };
+        Some(nearest).filter(fits).or_else(|| {
+            let [xs, ys] = [nearest.x, nearest.y].map(|at| [at, at.next_up(), at.next_down()]);
+            xs.into_iter().flat_map(|x| ys.map(|y| Vec2::new(x, y))).find(fits)
+        })
+    }
+}
+
+/// The outward normal at the point of the outline that is nearest to `to`, and that point.
+#[inline(always)]
+fn nearest_on_box(Extent { min, max }: Extent, to: Precise) -> (Precise, Precise) {
+    let point = Precise::new(to.x.least(max.x).most(min.x), to.y.least(max.y).most(min.y));
+    let length = (to - point).length();
+    if length > 0.0 {
+        return ((to - point) / length, point);
+    }
+    let exits = [
+        (Precise::new(0.0, 1.0), Precise::new(to.x, max.y)),
+        (Precise::new(0.0, -1.0), Precise::new(to.x, min.y)),
+        (Precise::new(1.0, 0.0), Precise::new(max.x, to.y)),
+        (Precise::new(-1.0, 0.0), Precise::new(min.x, to.y)),
+    ];
+    let depth = |(normal, point): (Precise, Precise)| normal.dot(point - to);
+    let shorter = |best, exit| if depth(exit) < depth(best) { exit } else { best };
+    exits.into_iter().fold(exits[0], shorter)
+}
+
+/// As [`nearest_on_box`], but the point may be any on the nearest edge.
+fn nearest_on_hull(corners: &[Precise], to: Precise) -> (Precise, Precise) {
+    let (mut nearest, mut least_square) = (corners[0], f64::INFINITY);
+    let (mut face, mut greatest_height) = ((Precise::new(1.0, 0.0), corners[0]), None::<f64>);
+    for (&corner, &next) in corners.iter().zip(corners[1..].iter().chain(corners)) {
+        let (edge, offset) = (next - corner, to - corner);
+        if offset.dot(offset) < least_square {
+            (nearest, least_square) = (corner, offset.dot(offset));
+        }
+        if edge == Precise::ZERO {
+            continue;
+        }
+        let normal = edge.outward() / edge.length();
+        let height = normal.dot(offset);
+        if height >= 0.0 && (0.0..=edge.dot(edge)).contains(&offset.dot(edge)) {
+            return (normal, corner);
+        }
+        if greatest_height.is_none_or(|greatest| height > greatest) {
+            (face, greatest_height) = ((normal, corner), Some(height));
+        }
+    }
+    let is_inside = corners.len() > 2 && greatest_height.is_some_and(|height| height < 0.0);
+    if is_inside || least_square == 0.0 {
+        return face;
+    }
+    ((to - nearest) / least_square.sqrt(), nearest)
+}

@@ -1,0 +1,206 @@
+//! The overlaps that a round works on, with every tie settled by the bodies' own traits.
+
+use std::ops::Range;
+
+use super::for_each_share;
+use crate::detector::Contact;
+use crate::error::Error;
+use crate::geometry::real::Real;
+use crate::geometry::{Kind, Rotation, Sides, Vec2};
+use crate::ids::BodyIndex;
+use crate::profile::zone;
+use crate::world::World;
+use crate::world::body::Flags;
+use crate::world::buffers::keep_headroom;
+use crate::world::store::{BodyId, Store};
+use crate::world::view::BodyRef;
+
+/// In degrees. Its multiples spread evenly around a circle, however many are taken.
+const GOLDEN_ANGLE: f32 = 137.507_77;
+/// Overlaps are sifted for a task's own rows this many at a time.
+const BATCH: usize = 128;
+
+/// An overlap as one of its bodies sees it.
+#[derive(Clone, Copy)]
+pub(super) struct Overlap {
+    pub row: usize,
+    pub other: BodyId,
+    /// A unit vector: the body's shortest way out of the other.
+    pub away: Vec2,
+    pub depth: f32,
+}
+
+/// The buffers for fanning out bodies that are on one spot.
+#[derive(Default)]
+pub(super) struct Piles {
+    /// The positions of their contacts in the list.
+    contacts: Vec<usize>,
+    places: Vec<Place>,
+}
+
+/// A body's place in its pile.
+#[derive(Clone, Copy, Default)]
+struct Place {
+    /// How many others are on its spot, and how many of those come before it.
+    others: u32,
+    rank: u32,
+}
+
+impl World {
+    /// Lists the overlaps of the bodies that take part, and returns the depth of the deepest.
+    pub(super) fn find_overlaps(&mut self, piles: &mut Piles) -> Result<f32, Error> {
+        let found = &mut self.scratch.found;
+        self.pipeline.detect(&mut self.store, &mut self.detector, found)?;
+        zone!("list overlaps");
+        let (store, contacts) = (&self.store, &mut found.circles);
+        let all_take_part =
+            store.sets().iter().all(|set| set.census.listening + set.census.partly_solid == 0);
+        let counts = |&Contact { a, b, .. }: &Contact| {
+            all_take_part || (takes_part(store.get(a.0)) & takes_part(store.get(b.0)))
+        };
+        if !all_take_part {
+            contacts.retain(counts);
+        }
+
+        piles.contacts.clear();
+        let mut deepest = 0.0;
+        for (at, contact) in contacts.iter_mut().enumerate() {
+            deepest = contact.depth.most(deepest);
+            if contact.normal.y == 0.0 && is_concentric(store, contact) {
+                if traits(store.get(contact.b.0)) < traits(store.get(contact.a.0)) {
+                    std::mem::swap(&mut contact.a, &mut contact.b);
+                }
+                contact.normal = Vec2::X;
+                piles.note(store, at, contact);
+            }
+        }
+
+        let circles = contacts.len();
+        let shapes = found.shapes.iter().map(|&([a, b], manifold)| Contact {
+            a: BodyIndex(a),
+            b: BodyIndex(b),
+            normal: manifold.normal,
+            depth: manifold.depth,
+        });
+        contacts.extend(shapes.filter(counts));
+        keep_headroom(contacts);
+        for_each_share(&mut Vec::new(), &mut contacts[circles..], |(), _, contacts| {
+            contacts.iter_mut().for_each(|contact| *contact = impartial(store, *contact));
+        });
+        for (at, contact) in contacts.iter().enumerate().skip(circles) {
+            deepest = contact.depth.most(deepest);
+            if is_concentric(store, contact) {
+                piles.note(store, at, contact);
+            }
+        }
+        piles.fan_out(contacts, store.moving.len());
+        Ok(deepest)
+    }
+
+    /// Visits the overlaps that were last found, once for each of their bodies in a range of rows.
+    #[inline(always)]
+    pub(super) fn for_each_overlap(&self, rows: Range<usize>, mut visit: impl FnMut(Overlap)) {
+        // A fixed body's id is beyond every row.
+        let is_own = |id: BodyIndex| id.get().wrapping_sub(rows.start) < rows.len();
+        let mut ends = [0u8; 2 * BATCH + 1];
+        for batch in self.scratch.found.circles.chunks(BATCH) {
+            // Whose body it is cannot be predicted, so this has no branch.
+            let mut count = 0;
+            for (at, contact) in batch.iter().enumerate() {
+                ends[count] = 2 * at as u8;
+                count += usize::from(is_own(contact.a));
+                ends[count] = 2 * at as u8 + 1;
+                count += usize::from(is_own(contact.b));
+            }
+            for &end in &ends[..count] {
+                let Contact { a, b, normal, depth } = batch[usize::from(end / 2)];
+                let (ids, side) = ([a.0, b.0], usize::from(end % 2));
+                let away = normal * [-1.0, 1.0][side];
+                visit(Overlap { row: ids[side] as usize, other: ids[1 - side], away, depth });
+            }
+        }
+    }
+}
+
+#[inline]
+pub(super) fn takes_part(body: BodyRef) -> bool {
+    !body.set.flags[body.row].any(Flags::SENSOR) && body.solid_sides() == Sides::ALL
+}
+
+/// What decides which of two bodies goes which way, where the geometry does not.
+fn traits(body: BodyRef) -> impl PartialOrd {
+    let (bounds, at) = (body.bounds(), body.position());
+    let place = [bounds.min, bounds.max, at].map(<[f32; 2]>::from);
+    (body.is_fixed(), place, body.priority(), body.user_data(), body.handle())
+}
+
+/// Shapes that are placed by their own coordinates share a position without sharing a center.
+fn is_concentric(store: &Store, contact: &Contact) -> bool {
+    let middle = |body: BodyRef| body.shape().turned_bounds(body.rotation()).center();
+    let [a, b] = [contact.a, contact.b].map(|id| store.get(id.0));
+    a.position() == b.position() && middle(a) == middle(b)
+}
+
+/// Where two ways out are as good, the narrow phase favors the lesser handle. This is the contact
+/// as it would be if the bodies' traits decided instead.
+fn impartial(store: &Store, contact: Contact) -> Contact {
+    let [a, b] = [contact.a, contact.b].map(|id| store.get(id.0));
+    if !can_tie(a, b) {
+        return contact;
+    }
+    let reversed = Contact { a: contact.b, b: contact.a, normal: -contact.normal, ..contact };
+    let (contact, first, second) =
+        if traits(b) < traits(a) { (reversed, b, a) } else { (contact, a, b) };
+    if first.handle() < second.handle() {
+        return contact;
+    }
+    let found = first.placed().contact(second.placed());
+    found.map_or(contact, |found| Contact { normal: found.normal, depth: found.depth, ..contact })
+}
+
+fn can_tie(a: BodyRef, b: BodyRef) -> bool {
+    let are_upright = [a, b].iter().all(|body| body.rotation() == Rotation::IDENTITY);
+    match (&a.shape().0, &b.shape().0) {
+        (Kind::Circle { .. }, Kind::Circle { .. }) => a.position() == b.position(),
+        (Kind::Box(_), Kind::Box(_)) if are_upright => {
+            let offset = a.bounds().center() - b.bounds().center();
+            offset.x == 0.0 || offset.y == 0.0
+        }
+        _ => true,
+    }
+}
+
+impl Piles {
+    fn note(&mut self, store: &Store, at: usize, contact: &Contact) {
+        if !store.get(contact.a.0).is_fixed() && !store.get(contact.b.0).is_fixed() {
+            self.contacts.push(at);
+        }
+    }
+
+    /// Ties all fall along one axis, so a pile of three or more would spread into a line and never
+    /// leave it. Its bodies part as if they stood on a sunflower spiral, in order of their traits.
+    fn fan_out(&mut self, contacts: &mut [Contact], rows: usize) {
+        if self.contacts.len() < 2 {
+            return;
+        }
+        keep_headroom(&mut self.contacts);
+        self.places.clear();
+        self.places.resize(rows, Place::default());
+        for contact in self.contacts.iter().map(|&at| contacts[at]) {
+            self.places[contact.a].others += 1;
+            self.places[contact.b].others += 1;
+            self.places[contact.b].rank += 1;
+        }
+        let spot = |Place { rank, .. }| {
+            let turn = Rotation::from_degrees(rank as f32 * GOLDEN_ANGLE);
+            turn.apply(Vec2::X) * (rank as f32 + 0.5).sqrt()
+        };
+        for &at in &self.contacts {
+            let contact = &mut contacts[at];
+            let (a, b) = (self.places[contact.a], self.places[contact.b]);
+            if a.others.max(b.others) > 1 {
+                contact.normal = (spot(b) - spot(a)).normalized().unwrap_or(contact.normal);
+            }
+        }
+    }
+}
