@@ -1,5 +1,6 @@
 //! Tile layers and kinds of tile.
 
+mod bounds;
 mod build;
 mod casts;
 mod flip;

@@ -58,13 +58,18 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     /// Sorted.
     pub fn overlapping(&self, placed: PlacedShape) -> Vec<TileRef> {
         let mut tiles = Vec::new();
+        self.overlapping_into(placed, &mut tiles);
+        tiles
+    }
+
+    /// As [`Self::overlapping`], into a list that is empty.
+    pub fn overlapping_into(&self, placed: PlacedShape, tiles: &mut Vec<TileRef>) {
         self.visit_overlapping(placed, &mut |tile, _| {
             tiles.push(tile);
             GO_ON
         });
         tiles.sort_unstable();
         tiles.dedup();
-        tiles
     }
 
     pub fn tile_at(&self, point: Precise) -> Option<TileRef> {

@@ -1,6 +1,6 @@
 //! How a query finds the bodies of a set: in its tree, or by scanning its columns.
 //!
-//! A bulk move drops the tree, and a few scans cost less than building it again. Both ways make
+//! A bulk move outdates the tree, and a few scans cost less than renewing it. Both ways make
 //! the same test on the same bounds, so no answer depends on which was taken.
 
 use std::ops::ControlFlow;
@@ -14,8 +14,8 @@ use super::set::BodySet;
 use super::tree::{Probe, RANK_SLACK, ROW_BATCH, Region, Tree, Visit, WIDTH, lanes_in};
 use crate::simd::{Isa, dispatch};
 
-/// Building a tree takes about as long as this many scans, from 1,000 bodies to 1,000,000.
-const SCANS_PER_BUILD: u32 = 48;
+/// Bringing a tree up to date takes about as long as this many scans.
+const SCANS_PER_BUILD: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub(super) enum Lookup<'a> {
@@ -31,12 +31,12 @@ pub(super) struct Demand {
 }
 
 impl Demand {
-    /// Counts a query, and says whether a scan should serve it if there is no tree.
+    /// Counts some queries, and says whether scans should serve them if there is no tree.
     #[inline]
-    pub fn allows_scan(&self) -> bool {
+    pub fn allows_scans(&self, queries: u32) -> bool {
         // The count stops early, or threads that query together would fight over it.
         self.queries.load(Ordering::Relaxed) < SCANS_PER_BUILD
-            && self.queries.fetch_add(1, Ordering::Relaxed) < SCANS_PER_BUILD
+            && self.queries.fetch_add(queries, Ordering::Relaxed) + queries <= SCANS_PER_BUILD
             && self.was_low
     }
 

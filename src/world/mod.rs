@@ -103,6 +103,7 @@ clone_by_field!(World {
 /// Where results are prepared, so that a refused call leaves the last ones alone.
 #[derive(Default)]
 struct Buffers {
+    batches: query::Workspaces,
     found: Found,
     impacts: Vec<BodyImpact>,
     sweeper: Sweeper,

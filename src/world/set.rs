@@ -13,7 +13,7 @@ use super::tree::{Builder, Entry, Tree};
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
-use crate::simd::Isa;
+use crate::simd::{Isa, dispatch};
 
 /// What an exact test reads, besides the position, in one cache line.
 #[derive(Clone, Debug)]
@@ -159,6 +159,23 @@ impl BodySet {
         (0..self.len()).map(|row| self.entry(row))
     }
 
+    /// Replaces a list with the [entries](Self::entries) of unfixed bodies, in vector code.
+    fn fill_entries(&self, isa: Isa, entries: &mut Vec<Entry>) {
+        const BLOCK: usize = 256;
+        entries.resize(self.len(), Entry::VACANT);
+        let [min_x, min_y, max_x, max_y] = &mut [[0.0; BLOCK]; 4];
+        dispatch!(isa, _simd => for (block, entries) in entries.chunks_mut(BLOCK).enumerate() {
+            let (first, len) = (block * BLOCK, entries.len().min(BLOCK));
+            let edges = [&mut min_x[..len], min_y, max_x, max_y];
+            self.fill_bounds(first, edges, |reach, at, _| reach.bounds_at(at));
+            let classes = &self.classes.flat()[first..][..len];
+            for at in 0..len {
+                let bounds = Aabb::new([min_x[at], min_y[at]], [max_x[at], max_y[at]]);
+                entries[at] = Entry { bounds, class: classes[at], id: (first + at) as u32 };
+            }
+        });
+    }
+
     /// Writes a box for each row of unfixed bodies from `first` on, as many as the first column holds. It is made
     /// from the row's reach, position and start. Slices of one known length let the compiler
     /// vectorize this.
@@ -203,12 +220,12 @@ impl BodySet {
         let build = |tree: &mut Tree, builder: &mut Builder| {
             zone!("query index");
             if self.is_fixed {
-                *tree = Tree::shared();
-            }
-            builder.build(isa, tree, self.len(), self.entries());
-            if self.is_fixed {
-                // Fixed bodies are many and their builds are rare.
-                *builder = Builder::default();
+                // Fixed bodies are many and their builds are rare, so no buffer is kept.
+                let mut flat = Tree::default();
+                Builder::default().build(isa, &mut flat, self.len(), self.entries());
+                *tree = flat.shared();
+            } else {
+                builder.refresh(isa, tree, |entries| self.fill_entries(isa, entries));
             }
         };
         (self.len() > 0).then(|| self.index.get_or_build(build))
@@ -217,9 +234,15 @@ impl BodySet {
     /// What one query should search, unless the set is empty.
     #[inline]
     pub fn lookup(&self, isa: Isa) -> Option<Lookup<'_>> {
+        self.lookup_for(isa, 1)
+    }
+
+    /// What a few queries should search, unless the set is empty.
+    #[inline]
+    pub fn lookup_for(&self, isa: Isa, queries: usize) -> Option<Lookup<'_>> {
         if !self.is_fixed
             && self.len() > 0
-            && self.demand.allows_scan()
+            && self.demand.allows_scans(queries as u32)
             && self.index.get().is_none()
         {
             return Some(Lookup::Scan(self));
@@ -384,6 +407,6 @@ mod tests {
             let scans = |_: &usize| matches!(set.lookup(Isa::default()), Some(Lookup::Scan(_)));
             (0..queries).filter(scans).count()
         };
-        assert_eq!([3, 3, 0, 5, 500, 500, 3, 3].map(scans_in_frame), [0, 3, 0, 5, 48, 0, 0, 3]);
+        assert_eq!([3, 3, 0, 5, 500, 500, 3, 3].map(scans_in_frame), [0, 3, 0, 5, 8, 0, 0, 3]);
     }
 }

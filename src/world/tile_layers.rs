@@ -1,13 +1,26 @@
-//! The tile layers in a world.
+//! The tile layers in a world, and finding the ones near a place.
 
 use std::hash::Hasher;
+use std::ops::ControlFlow;
+
+use smallvec::SmallVec;
 
 use super::World;
 use super::buffers::clone_by_field;
-use super::layers::Layers;
+use super::layers::{Class, Layers};
+use super::lazy::Lazy;
+use super::tree::{Builder, Entry, Path, Tree};
 use crate::error::Error;
+use crate::geometry::Aabb;
 use crate::ids::TileLayerId;
+use crate::simd::Isa;
 use crate::tiles::TileLayer;
+
+/// Asking up to this many layers in turn costs no more than looking them up in an index.
+const MOST_WITHOUT_INDEX: usize = 4;
+
+/// The positions of some layers.
+type Positions = SmallVec<[u32; 16]>;
 
 #[derive(Clone, Debug)]
 pub(super) struct HeldLayer {
@@ -21,13 +34,106 @@ pub(super) struct TileLayers {
     /// In order of id.
     pub held: Vec<HeldLayer>,
     pub next_id: u32,
+    /// Of the layers' bounds, by their positions.
+    index: Lazy<Tree, Builder>,
+    /// The position of the layer that was last lent out to be edited. The index cannot know its
+    /// bounds until the next change, so every search includes it.
+    lent: Option<u32>,
 }
-clone_by_field!(TileLayers { held, next_id });
+clone_by_field!(TileLayers { held, next_id, index, lent });
 
 impl TileLayers {
     #[inline]
     pub fn in_mask(&self, mask: Layers) -> impl Iterator<Item = &HeldLayer> {
         self.held.iter().filter(move |held| held.layers.intersects(mask))
+    }
+
+    /// The layers in a mask that may reach into an area or touch it, in order of id.
+    #[inline]
+    pub fn near(&self, isa: Isa, area: Aabb, mask: Layers) -> impl Iterator<Item = &HeldLayer> {
+        let (all, listed) = match self.tree(isa) {
+            None => (&self.held[..], Positions::new()),
+            Some(tree) => (&[][..], self.positions_near(isa, tree, area, mask)),
+        };
+        let listed = listed.into_iter().map(|position| &self.held[position as usize]);
+        all.iter().chain(listed).filter(move |held| held.layers.intersects(mask))
+    }
+
+    fn positions_near(&self, isa: Isa, tree: &Tree, area: Aabb, mask: Layers) -> Positions {
+        let mut positions = Positions::from_iter(self.lent);
+        let _ = tree.gather(isa, area, mask, &mut |found| {
+            positions.extend(found.iter().copied().filter(|&found| Some(found) != self.lent));
+            ControlFlow::Continue(())
+        });
+        positions.sort_unstable();
+        positions
+    }
+
+    /// Visits the layers in a mask that a path may reach by the time `limit`, in no stated order.
+    /// `visit` returns the limit from then on.
+    #[inline]
+    pub fn visit_along(
+        &self,
+        isa: Isa,
+        path: impl FnOnce() -> Path,
+        mask: Layers,
+        mut limit: f32,
+        mut visit: impl FnMut(&HeldLayer) -> f32,
+    ) {
+        let Some(tree) = self.tree(isa) else {
+            return self.in_mask(mask).for_each(|held| _ = visit(held));
+        };
+        let lent = self.lent.map(|position| &self.held[position as usize]);
+        if let Some(held) = lent.filter(|held| held.layers.intersects(mask)) {
+            limit = visit(held);
+        }
+        tree.visit_ranked(isa, path(), mask, limit, &mut |position| {
+            if Some(position) != self.lent {
+                limit = visit(&self.held[position as usize]);
+            }
+            limit
+        });
+    }
+
+    /// The index, unless the layers are few.
+    #[inline]
+    fn tree(&self, isa: Isa) -> Option<&Tree> {
+        let count = self.held.len();
+        (count > MOST_WITHOUT_INDEX).then(|| {
+            self.index.get_or_build(|tree, builder| {
+                builder.build(isa, tree, count, (0..count as u32).map(|at| self.entry(at)));
+            })
+        })
+    }
+
+    fn entry(&self, position: u32) -> Entry {
+        let held = &self.held[position as usize];
+        let (bounds, class) = match held.tiles.bounds() {
+            Some(bounds) => (bounds, Class { layers: held.layers, mask: Layers::ALL }),
+            None => (Aabb::new(held.tiles.origin(), held.tiles.origin()), Class::NONE),
+        };
+        Entry { bounds, class, id: position }
+    }
+
+    /// The layer with this id, to be changed in any way.
+    fn lend(&mut self, id: TileLayerId) -> Result<&mut HeldLayer, Error> {
+        let position = self.position(id)?;
+        if let Some(returned) = self.lent.replace(position as u32) {
+            let entry = self.entry(returned);
+            if let Some(tree) = self.index.if_built() {
+                tree.replace(entry);
+                if tree.is_worn_out() {
+                    self.index.discard();
+                }
+            }
+        }
+        Ok(&mut self.held[position])
+    }
+
+    /// For a change to the layers' positions.
+    fn discard_index(&mut self) {
+        self.index.discard();
+        self.lent = None;
     }
 
     fn position(&self, id: TileLayerId) -> Result<usize, Error> {
@@ -54,7 +160,8 @@ impl World {
         tiles: TileLayer,
         layers: impl Into<Layers>,
     ) -> TileLayerId {
-        let TileLayers { held, next_id } = &mut self.tiles;
+        self.tiles.discard_index();
+        let TileLayers { held, next_id, .. } = &mut self.tiles;
         // An id comes round again only after 2³² insertions, and never while it is in use.
         loop {
             let id = TileLayerId(*next_id);
@@ -72,6 +179,7 @@ impl World {
     /// If the world has no tile layer with this id.
     pub fn remove_tile_layer(&mut self, id: TileLayerId) -> Result<TileLayer, Error> {
         let position = self.tiles.position(id)?;
+        self.tiles.discard_index();
         Ok(self.tiles.held.remove(position).tiles)
     }
 
@@ -88,8 +196,7 @@ impl World {
     /// # Errors
     /// If the world has no tile layer with this id.
     pub fn tile_layer_mut(&mut self, id: TileLayerId) -> Result<&mut TileLayer, Error> {
-        let position = self.tiles.position(id)?;
-        Ok(&mut self.tiles.held[position].tiles)
+        Ok(&mut self.tiles.lend(id)?.tiles)
     }
 
     /// The first tile layer with this name.
@@ -106,13 +213,22 @@ impl World {
         id: TileLayerId,
         layers: impl Into<Layers>,
     ) -> Result<(), Error> {
-        let position = self.tiles.position(id)?;
-        self.tiles.held[position].layers = layers.into();
+        self.tiles.lend(id)?.layers = layers.into();
         Ok(())
     }
 
     /// Every tile layer with its id and its collision layers, in order of id.
     pub fn tile_layers(&self) -> impl ExactSizeIterator<Item = (TileLayerId, &TileLayer, Layers)> {
         self.tiles.held.iter().map(|held| (held.id, &held.tiles, held.layers))
+    }
+
+    /// The tile layers in a mask that may reach into an area or touch it, in order of id.
+    #[inline]
+    pub(crate) fn tile_layers_near(
+        &self,
+        area: Aabb,
+        mask: Layers,
+    ) -> impl Iterator<Item = (TileLayerId, &TileLayer)> {
+        self.tiles.near(self.detector.isa(), area, mask).map(|held| (held.id, &held.tiles))
     }
 }

@@ -1,5 +1,6 @@
 //! The world, through its public API.
 
+mod batches;
 mod bodies;
 mod casts;
 mod contacts;

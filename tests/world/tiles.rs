@@ -1,9 +1,11 @@
 //! Tile layers in a world.
 
 use hitgrid::{
-    Cell, Error, Hit, Ray, Shape, Side, Target, TileKind, TileLayer, TileLayerId, World,
+    Cell, CellRange, Error, Hit, Ray, Shape, Side, Target, TileFilter, TileKind, TileLayer,
+    TileLayerId, World,
 };
 
+use crate::long_run::Random;
 use crate::{ALL, add, area, ball, pairs};
 
 /// Water in column 2 and a wall in column 4 of one layer, and a wall in column 6 of another.
@@ -86,4 +88,75 @@ fn edits_show_at_once_and_leave_a_clone_alone() {
     assert_eq!(wall(&world), None);
     assert_ne!(world.insert_tile_layer(layer, 2), far);
     assert_eq!(world.tile_layer(far).err(), Some(Error::NoSuchTileLayer(far)));
+}
+
+#[test]
+fn many_layers_answer_as_each_does_alone_through_every_kind_of_edit() {
+    let mut random = Random(4);
+    let overhanging = TileKind::shape(Shape::aabb(area([-5.0, 7.0], [0.0, 1.0])));
+    let new_layer = |random: &mut Random| {
+        let rows = ["#.#", ".-#"];
+        let rows = if random.one_in(8) { &rows[..0] } else { &rows[..] };
+        let mut layer = TileLayer::new([2.0, 2.0]).unwrap();
+        layer.define('#', TileKind::full()).unwrap();
+        layer.define('-', overhanging.clone()).unwrap();
+        for (row, symbols) in (0..).zip(rows) {
+            (0..).zip(symbols.chars()).for_each(|(at, id)| _ = layer.set([at, row], id).unwrap());
+        }
+        layer.set_origin(random.point(30.0)).unwrap();
+        layer
+    };
+    let (mut world, mut snapshot, mut hits) = (World::new(), World::new(), 0);
+    for step in 0..600 {
+        let ids = Vec::from_iter(world.tile_layers().map(|layer| layer.0));
+        let (id, choice) = (ids.get(random.below(ids.len())).copied(), random.below(16));
+        match (id, choice) {
+            (None, _) | (_, 0 | 1) => _ = world.insert_tile_layer(new_layer(&mut random), 1),
+            (Some(id), 2) => _ = world.remove_tile_layer(id).unwrap(),
+            (Some(id), 3) => world.set_tile_layer_bits(id, random.below(4) as u32).unwrap(),
+            (Some(id), _) => {
+                let layer = world.tile_layer_mut(id).unwrap();
+                let cell = [random.below(30) as i32 - 15, random.below(30) as i32 - 15];
+                match choice {
+                    4..8 => layer.set_origin(random.point(30.0)).unwrap(),
+                    8..14 => _ = layer.set(cell, '#').unwrap(),
+                    14 => *layer = new_layer(&mut random),
+                    _ => {
+                        layer.set_extent(CellRange::new([-25, -25], [25, 25])).unwrap();
+                        layer.set_closed_edges(Side::ALL[random.below(4)]).unwrap();
+                    }
+                }
+            }
+        }
+        match step % 100 {
+            50 => snapshot.clone_from(&world),
+            60 => world.clone_from(&snapshot),
+            _ => {}
+        }
+
+        let seen = || world.tile_layers().filter(|layer| layer.2.intersects(1.into()));
+        let (filter, at, ball) = (ALL.mask(1), random.point(35.0), Shape::circle(3.0));
+        let expected = seen().flat_map(|(id, layer, _)| {
+            let mut alone = World::new();
+            alone.insert_tile_layer(layer.clone(), 1);
+            alone.query_shape(&ball, at, ALL).unwrap().map(move |t| (id, t.tile().unwrap().cell))
+        });
+        let name = |target: Target| target.tile().map(|tile| (tile.layer, tile.cell)).unwrap();
+        let found = world.query_shape(&ball, at, filter).unwrap().map(name);
+        let expected = Vec::from_iter(expected);
+        assert_eq!(Vec::from_iter(found), expected, "step {step}");
+        assert_eq!(world.fits(&ball, at, filter).unwrap(), expected.is_empty());
+
+        let ray = Ray::new(at, random.point(1.5));
+        let firsts = seen().filter_map(|(id, layer, _)| {
+            layer.cast_ray(ray, TileFilter::ALL).unwrap().map(|hit| (hit.t, (id, hit.tile.cell)))
+        });
+        let expected = firsts.min_by(|a, b| a.partial_cmp(b).unwrap());
+        let first = world.cast_ray(ray, filter).unwrap();
+        assert_eq!(first.map(|hit| (hit.t, name(hit.target))), expected, "step {step}");
+        let all = seen().map(|layer| layer.1.cast_ray_all(ray, TileFilter::ALL).unwrap().len());
+        assert_eq!(world.cast_ray_all(ray, filter).unwrap().len(), all.sum::<usize>());
+        hits += usize::from(first.is_some());
+    }
+    assert!(hits > 200 && world.tile_layers().len() > 20);
 }

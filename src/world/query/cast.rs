@@ -5,14 +5,9 @@ use smallvec::SmallVec;
 use super::{Hit, Matches, QueryFilter};
 use crate::error::Error;
 use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, ShapeHit, Side, Sides, Vec2};
-use crate::parallel;
-use crate::profile::zone;
 use crate::world::World;
 use crate::world::tree::Path;
 use crate::world::view::BodyRef;
-
-/// With fewer rays than this for each task, waking a thread costs more than it saves.
-const LEAST_RAYS_PER_TASK: usize = 256;
 
 /// A checked ray, or a checked shape with its motion.
 #[derive(Clone, Copy)]
@@ -27,15 +22,28 @@ impl Caster<'_> {
         Ok(Self::Ray(ray))
     }
 
-    /// Its way through the index, and where that ends.
+    /// Its way through an index.
     #[inline]
-    fn path(self) -> (Path, f32) {
+    pub(super) fn path(self) -> Path {
         match self {
-            Self::Ray(ray) => {
-                (Path::new(Aabb::new(ray.origin(), ray.origin()), ray.direction()), ray.max_t())
-            }
-            Self::Shape(shape, motion) => (Path::new(shape.bounds(), motion), 1.0),
+            Self::Ray(ray) => Path::new(Aabb::new(ray.origin(), ray.origin()), ray.direction()),
+            Self::Shape(shape, motion) => Path::new(shape.bounds(), motion),
         }
+    }
+
+    /// The time at which it stops.
+    #[inline]
+    pub(super) fn end(self) -> f32 {
+        match self {
+            Self::Ray(ray) => ray.max_t(),
+            Self::Shape(..) => 1.0,
+        }
+    }
+
+    /// The latest time that is of interest, given the first hit so far.
+    #[inline]
+    pub(super) fn limit(self, first: &Option<Hit>) -> f32 {
+        first.as_ref().map_or(self.end(), |hit| hit.t)
     }
 
     /// If not, the cast is a test for overlap.
@@ -47,7 +55,7 @@ impl Caster<'_> {
     }
 
     #[inline]
-    fn hit(self, body: BodyRef) -> Option<Hit> {
+    pub(super) fn hit(self, body: BodyRef) -> Option<Hit> {
         let hit = match self {
             Self::Ray(ray) => body.with_placed(|placed| placed.cast_ray_unchecked(ray)),
             Self::Shape(shape, motion) => shape.cast_unchecked(motion, body.placed()),
@@ -87,46 +95,13 @@ impl World {
             hits.push(hit);
             ray.max_t()
         });
-        for held in self.tiles.in_mask(filter.layers()) {
+        let path = || Caster::Ray(ray).path();
+        self.tiles.visit_along(self.detector.isa(), path, filter.layers(), ray.max_t(), |held| {
             hits.extend(held.all_hits(ray, &filter));
-        }
+            ray.max_t()
+        });
         hits.sort_unstable_by(Hit::order);
         Ok(Matches::new(hits))
-    }
-
-    /// The first hit of each ray, in place of what `hits` held. The rays are shared among threads,
-    /// unless the filter has a predicate.
-    ///
-    /// # Errors
-    /// [`Error::InvalidRay`] names the first bad ray, and `hits` stays as it was.
-    pub fn cast_rays(
-        &self,
-        rays: &[Ray],
-        filter: QueryFilter<'_>,
-        hits: &mut Vec<Option<Hit>>,
-    ) -> Result<(), Error> {
-        zone!("queries in batch");
-        for (index, ray) in rays.iter().enumerate() {
-            ray.check().map_err(|fault| Error::InvalidRay { index, fault })?;
-        }
-        hits.resize(rays.len(), None);
-        let cast = |rays: &[Ray], hits: &mut [Option<Hit>], filter: &QueryFilter| {
-            for (&ray, hit) in rays.iter().zip(hits) {
-                *hit = self.first_hit(Caster::Ray(ray), filter);
-            }
-        };
-        let tasks = parallel::task_count(rays.len(), LEAST_RAYS_PER_TASK);
-        if tasks == 1 || filter.predicate.is_some() {
-            cast(rays, hits, &filter);
-            return Ok(());
-        }
-        // Rays differ widely in cost, so there are more shares than threads.
-        let (rules, size) = (filter.rules, LEAST_RAYS_PER_TASK.max(rays.len() / (tasks * 8)));
-        let mut shares: Vec<_> = rays.chunks(size).zip(hits.chunks_mut(size)).collect();
-        parallel::for_each(&mut shares, |_, (rays, hits)| {
-            cast(rays, hits, &QueryFilter { rules, predicate: None });
-        });
-        Ok(())
     }
 
     /// The first thing that a shape hits as it moves by `motion` from a pose or a position,
@@ -149,18 +124,39 @@ impl World {
     fn first_hit(&self, caster: Caster, filter: &QueryFilter<'_>) -> Option<Hit> {
         let mut first: Option<Hit> = None;
         self.visit_hits(caster, filter, |hit| keep_earlier(&mut first, hit));
-        for held in self.tiles.in_mask(filter.layers()) {
-            // What was hit already wins ties, so a ray need not walk the tiles beyond it.
-            let caster = match (caster, first) {
-                (_, Some(Hit { t: 0.0, .. })) => break,
-                (Caster::Ray(ray), Some(hit)) => Caster::Ray(ray.with_max_t(hit.t)),
-                _ => caster,
-            };
-            if let Some(hit) = held.first_hit(caster, filter) {
-                keep_earlier(&mut first, hit);
-            }
-        }
+        self.keep_earlier_tile(caster, filter, &mut first);
         first
+    }
+
+    /// Replaces a hit with the first on a tile, if that is earlier.
+    #[inline]
+    pub(super) fn keep_earlier_tile(
+        &self,
+        caster: Caster,
+        filter: &QueryFilter<'_>,
+        first: &mut Option<Hit>,
+    ) {
+        let (isa, limit) = (self.detector.isa(), caster.limit(first));
+        self.tiles.visit_along(
+            isa,
+            || caster.path(),
+            filter.layers(),
+            limit,
+            |held| {
+                // A ray need not walk the tiles beyond a hit that would win a tie with them.
+                let wins_ties =
+                    |hit: &&Hit| hit.target.tile().is_none_or(|tile| tile.layer < held.id);
+                let shortened = match (caster, first.as_ref().filter(wins_ties)) {
+                    (_, Some(Hit { t: 0.0, .. })) => return 0.0,
+                    (Caster::Ray(ray), Some(hit)) => Caster::Ray(ray.with_max_t(hit.t)),
+                    _ => caster,
+                };
+                if let Some(hit) = held.first_hit(shortened, filter) {
+                    keep_earlier(first, hit);
+                }
+                caster.limit(first)
+            },
+        );
     }
 
     /// Visits hits on bodies. `visit` returns the latest time still of interest.
@@ -171,7 +167,7 @@ impl World {
         filter: &QueryFilter<'_>,
         mut visit: impl FnMut(Hit) -> f32,
     ) {
-        let (path, mut limit) = caster.path();
+        let (path, mut limit) = (caster.path(), caster.end());
         for set in self.store.sets() {
             let Some(lookup) = set.lookup(self.detector.isa()) else { continue };
             lookup.visit_ranked(self.detector.isa(), path, filter.layers(), limit, &mut |row| {
@@ -188,7 +184,7 @@ impl World {
 
 /// Returns the time of the hit that is kept.
 #[inline]
-fn keep_earlier(first: &mut Option<Hit>, hit: Hit) -> f32 {
+pub(super) fn keep_earlier(first: &mut Option<Hit>, hit: Hit) -> f32 {
     match first {
         Some(earlier) if earlier.order(&hit).is_le() => earlier.t,
         _ => first.insert(hit).t,

@@ -12,23 +12,49 @@ use crate::world::view::BodyRef;
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct QueryFilter<'a> {
-    pub(super) rules: Rules,
+    pub(super) rules: Rules<'a>,
     pub(super) predicate: Option<&'a dyn Fn(Target) -> bool>,
 }
 
 /// The part of a filter that may go to another thread.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Rules {
-    pub mask: Layers,
+#[derive(Clone, Copy)]
+pub(super) struct Rules<'a> {
+    mask: Layers,
     ignored: Option<BodyHandle>,
     solid_only: bool,
+    batch_predicate: Option<&'a BatchPredicate<'a>>,
+    /// The position in its batch of the query that is being answered.
+    query: usize,
+}
+
+type BatchPredicate<'a> = dyn Fn(usize, Target) -> bool + Sync + 'a;
+
+impl Rules<'_> {
+    /// Whether [`Self::skip`] can be true.
+    #[inline]
+    pub fn skip_some_bodies(&self) -> bool {
+        self.ignored.is_some() || self.solid_only
+    }
+
+    /// Whether every query skips a body that is in the mask, whatever the predicates say.
+    #[inline]
+    pub fn skip(&self, body: BodyRef) -> bool {
+        self.ignored.is_some_and(|ignored| ignored == body.handle())
+            || self.solid_only && body.set.flags[body.row].any(Flags::SENSOR)
+    }
 }
 
 impl<'a> QueryFilter<'a> {
     /// A filter that lets everything through.
     pub const fn new() -> Self {
         Self {
-            rules: Rules { mask: Layers::ALL, ignored: None, solid_only: false },
+            rules: Rules {
+                mask: Layers::ALL,
+                ignored: None,
+                solid_only: false,
+                batch_predicate: None,
+                query: 0,
+            },
             predicate: None,
         }
     }
@@ -52,9 +78,37 @@ impl<'a> QueryFilter<'a> {
     }
 
     /// Skips whatever the predicate refuses. It runs on the calling thread, in no stated order,
-    /// and may be asked about things that the query then misses.
+    /// and may be asked about things that the query then misses. It keeps a batch on that thread.
     pub fn predicate(self, predicate: &'a dyn Fn(Target) -> bool) -> Self {
         Self { predicate: Some(predicate), ..self }
+    }
+
+    /// As [`predicate`](Self::predicate), but it may run on any thread, so a batch stays parallel.
+    /// It is also given the query's position in its batch, which is zero for a single query.
+    /// A filter with both kinds of predicate skips what either refuses.
+    pub fn batch_predicate(
+        mut self,
+        predicate: &'a (dyn Fn(usize, Target) -> bool + Sync),
+    ) -> Self {
+        self.rules.batch_predicate = Some(predicate);
+        self
+    }
+
+    /// The filter for the query at a position in a batch.
+    #[inline]
+    pub(super) fn for_query(&self, query: usize) -> Self {
+        Self { rules: Rules { query, ..self.rules }, ..*self }
+    }
+
+    #[inline]
+    pub(super) fn has_predicate(&self) -> bool {
+        self.predicate.is_some() || self.rules.batch_predicate.is_some()
+    }
+
+    #[inline]
+    fn predicates_accept(&self, target: impl Fn() -> Target) -> bool {
+        self.predicate.is_none_or(|accepts| accepts(target()))
+            && self.rules.batch_predicate.is_none_or(|accepts| accepts(self.rules.query, target()))
     }
 
     /// The layers that it sees.
@@ -66,16 +120,13 @@ impl<'a> QueryFilter<'a> {
     /// For a body that is known to be in the mask.
     #[inline]
     pub(crate) fn accepts_body(&self, body: BodyRef) -> bool {
-        self.rules.ignored.is_none_or(|ignored| ignored != body.handle())
-            && !(self.rules.solid_only && body.set.flags[body.row].any(Flags::SENSOR))
-            && self.predicate.is_none_or(|accepts| accepts(Target::Body(body.handle())))
+        !self.rules.skip(body) && self.predicates_accept(|| Target::Body(body.handle()))
     }
 
     /// For a tile whose layer is known to be in the mask.
     #[inline]
     pub(crate) fn accepts_tile(&self, tile: TileRef) -> bool {
-        !(self.rules.solid_only && tile.passable)
-            && self.predicate.is_none_or(|accepts| accepts(Target::Tile(tile)))
+        !(self.rules.solid_only && tile.passable) && self.predicates_accept(|| Target::Tile(tile))
     }
 }
 
@@ -92,6 +143,7 @@ impl fmt::Debug for QueryFilter<'_> {
             .field("ignore", &self.rules.ignored)
             .field("solid_only", &self.rules.solid_only)
             .field("predicate", &self.predicate.map(|_| ..))
+            .field("batch_predicate", &self.rules.batch_predicate.map(|_| ..))
             .finish()
     }
 }

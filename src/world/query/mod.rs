@@ -1,12 +1,17 @@
 //! Questions about the world as it is now.
 
+mod batch;
 mod cast;
 mod filter;
+mod lists;
 mod near;
+mod nearest;
 mod overlap;
 mod results;
 mod tiles;
 
+pub(super) use batch::Workspaces;
 pub(super) use cast::{Caster, stops_cast};
 pub use filter::QueryFilter;
+pub use lists::{MatchLists, Overlaps};
 pub use results::{Hit, Matches, NearBodies, NearBody, Target};

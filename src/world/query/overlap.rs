@@ -8,20 +8,74 @@ use super::{Matches, QueryFilter, Target};
 use crate::error::Error;
 use crate::geometry::basic_overlap::{self, Disc};
 use crate::geometry::{Aabb, Kind, PlacedShape, Pose, Shape, Vec2};
-use crate::ids::BodyHandle;
+use crate::ids::{BodyHandle, TileRef};
 use crate::world::World;
+use crate::world::bounds::grown;
 use crate::world::set::BodySet;
 use crate::world::sort::sort_by_upper_half;
-use crate::world::tile_layers::HeldLayer;
 use crate::world::tree::{BoxAmongCircles, ROW_BATCH, SETTLED};
 use crate::world::view::BodyRef;
 
-/// The box that a query looks in.
+/// The [bits](BodyHandle::to_bits) of some handles.
+pub(super) type HandleBits = SmallVec<[u64; ROW_BATCH]>;
+
+/// What a query looks in, once it has been checked.
 #[derive(Clone, Copy)]
-enum Span {
-    Around(Aabb),
-    /// The box is the query's own shape.
-    Exactly(Aabb),
+pub(super) enum Area<'a> {
+    Point(Vec2),
+    Box(Aabb),
+    Circle(Disc),
+    Shape(PlacedShape<'a>),
+}
+
+impl Area<'_> {
+    #[inline(always)]
+    pub fn bounds(self) -> Aabb {
+        match self {
+            Self::Point(point) => Aabb::new(point, point),
+            Self::Box(edges) => edges,
+            Self::Circle(Disc { center, radius }) => grown(Aabb::new(center, center), radius),
+            Self::Shape(shape) => shape.bounds(),
+        }
+    }
+
+    #[inline(always)]
+    fn with_placed<T>(self, test: impl FnOnce(PlacedShape) -> T) -> T {
+        let (shape, position) = match self {
+            Self::Point(point) => (Shape::point(), point),
+            Self::Box(edges) => (Shape::aabb(edges), Vec2::ZERO),
+            Self::Circle(Disc { center, radius }) => (Shape::circle(radius), center),
+            Self::Shape(shape) => return test(shape),
+        };
+        test(PlacedShape::new(&shape, position.into()))
+    }
+
+    /// The exact test.
+    #[inline(always)]
+    pub fn overlaps(self, body: BodyRef) -> bool {
+        match self {
+            Self::Point(point) => body.with_placed(|placed| placed.contains_unchecked(point)),
+            Self::Box(edges) if body.set.census.not_circles == 0 => {
+                let disc = Disc { center: body.position(), radius: body.set.radii[body.row] };
+                basic_overlap::box_and_disc(edges, disc).is_some()
+            }
+            // A mask may have no solid pixel.
+            Self::Box(edges)
+                if surrounds(edges, body.bounds()) && !matches!(body.shape().0, Kind::Mask(_)) =>
+            {
+                true
+            }
+            _ => self.with_placed(|probe| body.with_placed(|placed| probe.overlaps(placed))),
+        }
+    }
+}
+
+#[inline]
+fn surrounds(outer: Aabb, inner: Aabb) -> bool {
+    (outer.min.x < inner.min.x)
+        & (outer.min.y < inner.min.y)
+        & (inner.max.x < outer.max.x)
+        & (inner.max.y < outer.max.y)
 }
 
 /// Queries for overlap. Touching is not overlapping. Answers list bodies in order of handle, then
@@ -39,9 +93,7 @@ impl World {
     ) -> Result<Matches<Target>, Error> {
         let point = point.into();
         point.check().map_err(Error::argument("point"))?;
-        let holds = |body: BodyRef| body.placed().contains_unchecked(point);
-        let tile = |held: &HeldLayer| held.tile_at(point, &filter);
-        Ok(self.overlapping(Span::Around(Aabb::new(point, point)), &filter, holds, tile))
+        Ok(self.overlapping(Area::Point(point), &filter))
     }
 
     /// Everything that overlaps a box.
@@ -50,25 +102,7 @@ impl World {
     /// If an argument breaks the rules of geometry.
     pub fn query_box(&self, area: Aabb, filter: QueryFilter<'_>) -> Result<Matches<Target>, Error> {
         area.check().map_err(Error::argument("box"))?;
-        let shape = Shape::aabb(area);
-        let probe = PlacedShape::new(&shape, Pose::IDENTITY);
-        let overlaps = |body: BodyRef| {
-            if body.set.census.not_circles == 0 {
-                let disc = Disc { center: body.position(), radius: body.set.radii[body.row] };
-                return basic_overlap::box_and_disc(area, disc).is_some();
-            }
-            let bounds = body.bounds();
-            let well_inside = (area.min.x < bounds.min.x)
-                & (area.min.y < bounds.min.y)
-                & (bounds.max.x < area.max.x)
-                & (bounds.max.y < area.max.y);
-            // A mask may have no solid pixel.
-            (well_inside && !matches!(body.shape().0, Kind::Mask(_)))
-                || probe.overlaps(body.placed())
-        };
-        Ok(self.overlapping(Span::Exactly(area), &filter, overlaps, |held| {
-            held.overlapping(probe, &filter)
-        }))
+        Ok(self.overlapping(Area::Box(area), &filter))
     }
 
     /// Everything that a shape would overlap at a pose or a position.
@@ -81,11 +115,7 @@ impl World {
         pose: impl Into<Pose>,
         filter: QueryFilter<'_>,
     ) -> Result<Matches<Target>, Error> {
-        let probe = shape.at(pose)?;
-        let overlaps = |body: BodyRef| probe.overlaps(body.placed());
-        Ok(self.overlapping(Span::Around(probe.bounds()), &filter, overlaps, |held| {
-            held.overlapping(probe, &filter)
-        }))
+        Ok(self.overlapping(Area::Shape(shape.at(pose)?), &filter))
     }
 
     /// Whether a shape would be clear of everything solid at a pose or a position. Sensors and
@@ -104,7 +134,7 @@ impl World {
         self.visit_near(probe.bounds(), &filter, |body| {
             clear = clear && !probe.overlaps(body.placed());
         });
-        let mut layers = self.tiles.in_mask(filter.layers());
+        let mut layers = self.tiles.near(self.detector.isa(), probe.bounds(), filter.layers());
         Ok(clear && !layers.any(|held| held.overlaps(probe, &filter)))
     }
 
@@ -117,16 +147,18 @@ impl World {
         filter: &QueryFilter<'_>,
         mut visit: impl FnMut(BodyRef<'a>),
     ) {
-        self.visit_rows(Span::Around(area), filter, |set, rows| {
+        self.visit_rows(area, false, filter, |set, rows| {
             let bodies = rows.iter().map(|&row| BodyRef { set, row: row as usize });
             bodies.filter(|&body| filter.accepts_body(body)).for_each(&mut visit);
         });
     }
 
+    /// If the box is the query's own shape, rows that surely overlap it may be marked [`SETTLED`].
     #[inline]
     fn visit_rows<'a>(
         &'a self,
-        span: Span,
+        area: Aabb,
+        is_own_shape: bool,
         filter: &QueryFilter<'_>,
         mut visit: impl FnMut(&'a BodySet, &[u32]),
     ) {
@@ -137,26 +169,48 @@ impl World {
                 visit(set, rows);
                 ControlFlow::Continue(())
             };
-            let _ = match span {
-                Span::Exactly(area) if set.census.not_circles == 0 => {
-                    lookup.gather(isa, BoxAmongCircles::new(area), mask, visit)
-                }
-                Span::Exactly(area) | Span::Around(area) => lookup.gather(isa, area, mask, visit),
+            let _ = if is_own_shape && set.census.not_circles == 0 {
+                lookup.gather(isa, BoxAmongCircles::new(area), mask, visit)
+            } else {
+                lookup.gather(isa, area, mask, visit)
             };
         }
     }
 
-    /// `overlaps` judges each body near `span`; `tiles` lists a layer's, in order.
     #[inline]
-    fn overlapping<'a, I: IntoIterator<Item = Target>>(
-        &'a self,
-        span: Span,
+    fn overlapping(&self, area: Area, filter: &QueryFilter<'_>) -> Matches<Target> {
+        let mut handles = HandleBits::new();
+        self.bodies_in(area, filter, &mut handles);
+        let mut found = SmallVec::with_capacity(handles.len());
+        found.extend(handles.iter().map(|&bits| Target::Body(BodyHandle::from_bits(bits))));
+        if !self.tiles.held.is_empty() {
+            self.visit_tiles_in(area, filter, &mut Vec::new(), |tile| {
+                found.push(Target::Tile(tile))
+            });
+        }
+        Matches::new(found)
+    }
+
+    /// Visits the tiles that overlap an area, in order. `spare` is an empty list to work in.
+    pub(super) fn visit_tiles_in(
+        &self,
+        area: Area,
         filter: &QueryFilter<'_>,
-        overlaps: impl Fn(BodyRef) -> bool,
-        tiles: impl Fn(&'a HeldLayer) -> I,
-    ) -> Matches<Target> {
-        let mut handles = SmallVec::<[u64; ROW_BATCH]>::new();
-        self.visit_rows(span, filter, |set, rows| {
+        spare: &mut Vec<TileRef>,
+        mut visit: impl FnMut(TileRef),
+    ) {
+        for held in self.tiles.near(self.detector.isa(), area.bounds(), filter.layers()) {
+            match area {
+                Area::Point(point) => held.tile_at(point, filter).into_iter().for_each(&mut visit),
+                _ => area.with_placed(|shape| held.overlapping(shape, filter, spare, &mut visit)),
+            }
+        }
+    }
+
+    /// Replaces a list with the bodies that overlap an area, in order.
+    pub(super) fn bodies_in(&self, area: Area, filter: &QueryFilter<'_>, handles: &mut HandleBits) {
+        handles.clear();
+        self.visit_rows(area.bounds(), matches!(area, Area::Box(_)), filter, |set, rows| {
             let body = |row: u32| BodyRef { set, row: (row & !SETTLED) as usize };
             // Without a branch on each row, the cache misses of the bodies overlap.
             let (mut doubtful, mut doubts) = ([0; ROW_BATCH], 0);
@@ -175,16 +229,10 @@ impl World {
             }
             for &row in &doubtful[..doubts] {
                 kept[count] = body(row).handle().to_bits();
-                count += usize::from(overlaps(body(row)));
+                count += usize::from(area.overlaps(body(row)));
             }
             handles.extend_from_slice(&kept[..count]);
         });
-        sort_by_upper_half(self.detector.isa(), &mut handles);
-        let mut found = SmallVec::with_capacity(handles.len());
-        found.extend(handles.iter().map(|&bits| Target::Body(BodyHandle::from_bits(bits))));
-        for held in self.tiles.in_mask(filter.layers()) {
-            found.extend(tiles(held));
-        }
-        Matches::new(found)
+        sort_by_upper_half(self.detector.isa(), handles);
     }
 }

@@ -86,6 +86,8 @@ pub struct NearBody {
     pub user_data: u64,
     /// From the point to its surface: zero on or inside it.
     pub distance: f32,
+    /// Its closest point. If the distance is zero, the point that was asked about.
+    pub point: Vec2,
 }
 
 /// Two bodies near each other.
@@ -116,6 +118,13 @@ impl<T> Matches<T> {
     #[inline]
     pub(super) fn new(items: SmallVec<[T; INLINE_MATCHES]>) -> Self {
         Self { items, next: 0 }
+    }
+
+    /// Whether no answers are left.
+    // Without this, a call would find the iterator's unstable method before the slice's.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.next == self.items.len()
     }
 }
 

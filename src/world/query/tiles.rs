@@ -32,18 +32,21 @@ impl HeldLayer {
         self.tiles.search(self.accepted_by(filter)).overlaps(shape)
     }
 
-    pub(super) fn tile_at(&self, point: Vec2, filter: &QueryFilter<'_>) -> Option<Target> {
+    pub(super) fn tile_at(&self, point: Vec2, filter: &QueryFilter<'_>) -> Option<TileRef> {
         let tile = self.tiles.search(self.accepted_by(filter)).tile_at(point.into());
-        tile.map(|tile| self.target(tile))
+        tile.map(|tile| tile.in_layer(self.id))
     }
 
+    /// In order of cell. `spare` is an empty list to work in, and is left empty.
     pub(super) fn overlapping(
         &self,
         shape: PlacedShape,
         filter: &QueryFilter<'_>,
-    ) -> impl Iterator<Item = Target> {
-        let tiles = self.tiles.search(self.accepted_by(filter)).overlapping(shape);
-        tiles.into_iter().map(|tile| self.target(tile))
+        spare: &mut Vec<TileRef>,
+        visit: impl FnMut(TileRef),
+    ) {
+        self.tiles.search(self.accepted_by(filter)).overlapping_into(shape, spare);
+        spare.drain(..).map(|tile| tile.in_layer(self.id)).for_each(visit);
     }
 
     pub(in crate::world) fn first_hit(

@@ -1,17 +1,19 @@
-//! Building a tree from the top down, by cutting a Morton order at its largest jumps.
+//! Building a tree from bodies that are sorted along a Hilbert curve.
+//!
+//! The upper levels cut the curve at its largest jumps, as a quadtree would, so their boxes hardly
+//! overlap. A run that fits one node's leaves is packed into them as it lies.
 
 use std::ops::Range;
 
 use super::node::{BRANCH, Entry, Node, WIDTH};
-use super::spatial_order::{SpatialOrder, unsorted};
+use super::spatial_order::SpatialOrder;
 use super::{Seat, Tree};
 use crate::broad::sort::Keyed;
 use crate::simd::{Isa, prefetch};
 use crate::world::buffers::keep_headroom;
 
-/// A cut leaves parts of between half and all of a target size, so targets that grow by
-/// this much a level fill most lanes of most nodes.
-const GROWTH_PER_LEVEL: usize = 6;
+/// The most bodies in the leaves of one node.
+const PACKED: usize = WIDTH * WIDTH;
 /// Small trees are not worth building again and again.
 const LEAST_EDITS: usize = 64;
 /// Entries are asked for this far ahead of the leaf that is being filled.
@@ -26,7 +28,8 @@ pub(in crate::world) struct Builder {
 }
 
 impl Builder {
-    /// Replaces the contents of `tree`. Every entry's id is below `rows`.
+    /// Replaces the contents of a tree that is not [shared](Tree::shared). Every entry's id is
+    /// below `rows`.
     pub fn build(
         &mut self,
         isa: Isa,
@@ -36,13 +39,24 @@ impl Builder {
     ) {
         self.entries.clear();
         self.entries.extend(entries);
-        let count = self.entries.len();
-        self.curve.sort(isa, unsorted(&mut self.order, count), &self.entries);
+        self.arrange(isa, tree, rows);
+    }
 
+    /// As [`Self::build`], for entries whose ids count up from zero. If the tree held the same rows
+    /// and they have not moved much, it is only refitted.
+    pub fn refresh(&mut self, isa: Isa, tree: &mut Tree, fill: impl FnOnce(&mut Vec<Entry>)) {
+        fill(&mut self.entries);
+        if !tree.refit(&self.entries) {
+            self.arrange(isa, tree, self.entries.len());
+        }
+    }
+
+    fn arrange(&mut self, isa: Isa, tree: &mut Tree, rows: usize) {
+        let count = self.entries.len();
+        self.curve.sort_all(isa, &mut self.order, count, |at| self.entries[at].bounds);
         tree.nodes.clear();
         tree.seats.fill_to(rows, Seat::default());
-        tree.root = 0;
-        tree.edits_left = count / 2 + LEAST_EDITS;
+        (tree.root, tree.len, tree.edits_left) = (0, count, count / 2 + LEAST_EDITS);
         self.add_node(isa, tree, 0..count);
         tree.nodes.keep_headroom();
         tree.seats.keep_headroom();
@@ -51,48 +65,65 @@ impl Builder {
 
     /// Returns the entry that stands for the new node.
     fn add_node(&mut self, isa: Isa, tree: &mut Tree, range: Range<usize>) -> Entry {
+        if range.len() <= WIDTH {
+            return self.add_leaf(tree, range);
+        }
         let node = tree.nodes.len() as u32;
         tree.nodes.push(Node::EMPTY);
+        let (edges, parts) =
+            if range.len() <= PACKED { self.pack(isa, range) } else { self.cut(isa, range) };
         let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
-        let mut place = |tree: &mut Tree, lane: usize, entry: Entry| {
+        for lane in 0..parts {
+            let part = edges[lane]..edges[lane + 1];
+            let entry = match part.len() {
+                1 => self.entries[self.order[part.start][1] as usize],
+                _ => self.add_node(isa, tree, part),
+            };
             tree.seat(Seat { node, lane: lane as u8 }, entry);
             whole = whole.including(entry);
-        };
-        if range.len() <= WIDTH {
-            for (lane, at) in range.enumerate() {
-                if let Some(&[_, coming]) = self.order.get(at + FETCH_AHEAD) {
-                    // An entry's position is its row, unless some rows were left out.
-                    prefetch(&self.entries, coming as usize);
-                    tree.seats.prefetch(coming as usize);
-                }
-                place(tree, lane, self.entries[self.order[at][1] as usize]);
-            }
-        } else {
-            let (edges, parts) = self.cut(isa, range);
-            for lane in 0..parts {
-                let part = edges[lane]..edges[lane + 1];
-                let entry = match part.len() {
-                    1 => self.entries[self.order[part.start][1] as usize],
-                    _ => self.add_node(isa, tree, part),
-                };
-                place(tree, lane, entry);
-            }
         }
+        tree.nodes[node as usize].built_girth = whole.girth();
         whole
+    }
+
+    #[inline]
+    fn add_leaf(&self, tree: &mut Tree, range: Range<usize>) -> Entry {
+        let node = tree.nodes.len() as u32;
+        tree.nodes.push(Node::EMPTY);
+        let (leaf, seats) = (&mut tree.nodes.flat_mut()[node as usize], tree.seats.flat_mut());
+        let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
+        for (lane, at) in (0..WIDTH).zip(range) {
+            if let Some(&[_, coming]) = self.order.get(at + FETCH_AHEAD) {
+                // An entry's position is its row, unless some rows were left out.
+                prefetch(&self.entries, coming as usize);
+                prefetch(seats, coming as usize);
+            }
+            let entry = self.entries[self.order[at][1] as usize];
+            leaf.set(lane, entry);
+            seats[entry.id as usize] = Seat { node, lane: lane as u8 };
+            whole = whole.including(entry);
+        }
+        leaf.built_girth = whole.girth();
+        whole
+    }
+
+    /// The edges of the fewest leaves that hold a run, and how many they are.
+    fn pack(&mut self, isa: Isa, range: Range<usize>) -> ([usize; WIDTH + 1], usize) {
+        let bounds = |at: usize| self.entries[at].bounds;
+        self.curve.sort_crowded_cells(isa, &mut self.order[range.clone()], &bounds);
+        let (len, leaves) = (range.len() as u32, range.len().div_ceil(WIDTH));
+        let edge = |leaf: usize| range.start + (len * leaf as u32 / leaves as u32) as usize;
+        (std::array::from_fn(edge), leaves)
     }
 
     /// The edges of the parts that become a node's lanes, and how many parts there are.
     fn cut(&mut self, isa: Isa, range: Range<usize>) -> ([usize; WIDTH + 1], usize) {
-        let mut target = WIDTH;
-        while target.saturating_mul(GROWTH_PER_LEVEL) < range.len() {
-            target *= GROWTH_PER_LEVEL;
-        }
         let mut edges = [range.end; WIDTH + 1];
         edges[0] = range.start;
         for parts in 1..WIDTH {
             let size = |part: usize| edges[part + 1] - edges[part];
             let largest = (0..parts).max_by_key(|&part| size(part)).unwrap_or(0);
-            if size(largest) <= target {
+            if size(largest) <= PACKED {
                 return (edges, parts);
             }
             let middle = self.split(isa, edges[largest]..edges[largest + 1]);

@@ -20,12 +20,14 @@ impl Tree {
         }
         self.widen_ancestors(node, entry);
         self.add_to(node, entry);
+        self.len += 1;
         self.wear();
     }
 
     pub fn remove(&mut self, row: u32) {
         let seat = self.seats[row as usize];
         self.nodes[seat.node as usize].set(seat.lane.into(), Entry::VACANT);
+        self.len -= 1;
         self.wear();
     }
 
@@ -126,6 +128,7 @@ impl Tree {
             self.seat(Seat { node, lane }, entry);
             whole = whole.including(entry);
         }
+        self.nodes[node as usize].built_girth = whole.girth();
         whole
     }
 }

@@ -143,9 +143,9 @@ impl Tree {
         queue[left].iter().try_for_each(|&node| self.gather_below(isa, node, region, mask, visit))
     }
 
-    /// A ball that probably holds `count` bodies and not many more, judged from the leaves that
-    /// share a parent with the nearest one.
-    pub fn guess_ball(&self, isa: Isa, center: Vec2, count: usize) -> Option<Ball> {
+    /// A ball that probably holds `count` bodies in `mask` and not many more, judged from the leaves
+    /// that share a parent with the nearest one.
+    pub fn guess_ball(&self, isa: Isa, center: Vec2, count: usize, mask: Layers) -> Option<Ball> {
         dispatch!(isa, simd => {
             let far = f32x8::splat(simd, f32::INFINITY);
             let parent = self.parent_of_near_leaf(simd, center);
@@ -153,9 +153,10 @@ impl Tree {
             for (distances, &id) in distances.iter_mut().zip(&parent.ids) {
                 let leaf = self.nodes.get((id ^ BRANCH) as usize).unwrap_or(&Node::EMPTY);
                 let [min_x, min_y, max_x, max_y] = boxes_of(simd, leaf);
-                // A vacant lane gives NaN, which is within no radius.
                 let (dx, dy) = ((min_x + max_x) * 0.5 - center.x, (min_y + max_y) * 0.5 - center.y);
-                *distances = dx * dx + dy * dy;
+                // NaN is within no radius.
+                let unseen = f32x8::splat(simd, f32::NAN);
+                *distances = leaf.on_layers(simd, mask).select(dx * dx + dy * dy, unseen);
             }
             let mut farthest = f32x8::splat(simd, 0.0);
             for distances in distances {

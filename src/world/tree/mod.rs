@@ -1,4 +1,5 @@
-//! The index behind queries, fixed bodies and sweeps: a tree of boxes, eight to a node.
+//! The index behind queries and fixed bodies: a bounding volume hierarchy (BVH) with eight
+//! children to a node.
 //!
 //! Its shape depends on when it was last built, which differs between a world and its clone.
 //! So no result may follow the order in which it reports bodies.
@@ -8,8 +9,10 @@ mod edit;
 mod gather;
 mod join;
 mod node;
+mod refit;
 mod search;
 mod spatial_order;
+mod stream;
 
 pub(super) use build::Builder;
 pub(super) use gather::{Ball, BoxAmongCircles, ROW_BATCH, Region, SETTLED, Visit};
@@ -17,6 +20,7 @@ pub(super) use join::Join;
 pub(super) use node::{Entry, WIDTH, lanes_in};
 pub(super) use search::{Around, Path, Probe, RANK_SLACK};
 pub(super) use spatial_order::{SpatialOrder, unsorted};
+pub(super) use stream::{Reached, Stream, WALKS};
 
 use node::Node;
 
@@ -27,6 +31,8 @@ use super::paged::PagedVec;
 pub(super) struct Tree {
     nodes: PagedVec<Node>,
     root: u32,
+    /// How many bodies it holds.
+    len: usize,
     /// For each row in the tree, the node and lane that hold it.
     seats: PagedVec<Seat>,
     /// How many more edits may loosen the tree before building afresh is the better deal.
@@ -34,9 +40,12 @@ pub(super) struct Tree {
 }
 
 impl Tree {
-    /// An empty tree whose clones share its nodes until they are edited.
-    pub fn shared() -> Self {
-        Self { nodes: PagedVec::shared(true), seats: PagedVec::shared(true), ..Self::default() }
+    /// A copy whose clones share its nodes until they are edited.
+    pub fn shared(&self) -> Self {
+        let (mut nodes, mut seats) = (PagedVec::shared(true), PagedVec::shared(true));
+        nodes.extend(self.nodes.iter().cloned());
+        seats.extend(self.seats.iter().copied());
+        Self { nodes, seats, ..*self }
     }
 }
 

@@ -11,8 +11,9 @@ pub(in crate::world) const WIDTH: usize = 8;
 /// Set in an id that names a node rather than a body.
 pub(super) const BRANCH: u32 = 1 << 31;
 
-/// A body, or a whole subtree, as the tree sees it.
+/// A body, or a whole subtree, as the tree sees it. It never straddles two cache lines.
 #[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
 pub(in crate::world) struct Entry {
     pub bounds: Aabb,
     pub class: Class,
@@ -40,6 +41,13 @@ impl Entry {
         }
     }
 
+    /// Its width plus its height. This is above zero, even for a point or a vacant entry.
+    #[inline]
+    pub(super) fn girth(self) -> f32 {
+        let size = self.bounds.size();
+        (size.x + size.y).max(f32::MIN_POSITIVE)
+    }
+
     /// The node that this entry stands for, unless it is a body or vacant.
     #[inline]
     pub(super) fn branch(self) -> Option<u32> {
@@ -65,6 +73,8 @@ pub(in crate::world) struct Node {
     masks: [u32; WIDTH],
     /// None for the root.
     pub(super) parent: Option<Seat>,
+    /// The [girth](Entry::girth) of its box when it was made.
+    pub(super) built_girth: f32,
 }
 
 impl Node {
@@ -77,7 +87,15 @@ impl Node {
         layers: [0; WIDTH],
         masks: [0; WIDTH],
         parent: None,
+        built_girth: f32::MIN_POSITIVE,
     };
+
+    /// Whether no lane holds a node.
+    #[inline]
+    pub fn is_leaf(&self) -> bool {
+        // Adding one turns the id of a vacant lane into zero.
+        self.ids.iter().fold(0, |all, id| all | id.wrapping_add(1)) & BRANCH == 0
+    }
 
     #[inline]
     pub fn get(&self, lane: usize) -> Entry {

@@ -35,6 +35,7 @@ pub(in crate::world) struct Path {
 }
 
 impl Path {
+    #[inline]
     pub fn new(start: Aabb, velocity: Vec2) -> Self {
         let slack = |a: f32, b: f32| (a.abs() + b.abs()) * PROBE_SLACK + f32::MIN_POSITIVE;
         let slack = Vec2::new(slack(start.min.x, start.max.x), slack(start.min.y, start.max.y));
@@ -90,20 +91,33 @@ impl Tree {
         limit: f32,
         visit: &mut dyn FnMut(u32) -> f32,
     ) {
-        dispatch!(isa, simd => self.walk_ranked(simd, probe, mask, limit, visit));
+        self.visit_ranked_below(isa, self.root, probe, mask, limit, visit);
+    }
+
+    pub(super) fn visit_ranked_below(
+        &self,
+        isa: Isa,
+        top: u32,
+        probe: impl Probe,
+        mask: Layers,
+        limit: f32,
+        visit: &mut dyn FnMut(u32) -> f32,
+    ) {
+        dispatch!(isa, simd => self.walk_ranked(simd, top, probe, mask, limit, visit));
     }
 
     #[inline(always)]
     fn walk_ranked<S: Simd>(
         &self,
         simd: S,
+        top: u32,
         probe: impl Probe,
         mask: Layers,
         mut limit: f32,
         visit: &mut dyn FnMut(u32) -> f32,
     ) {
         let mut stack = SmallVec::<[(f32, u32); INLINE_STACK]>::new();
-        let mut next = (0.0, self.root | BRANCH);
+        let mut next = (0.0, top | BRANCH);
         loop {
             let (rank, id) = next;
             let mut nearest = None;

@@ -1,0 +1,174 @@
+//! Many queries in one call.
+//!
+//! A batch is sorted along a space-filling curve and cut into tasks. Neighboring queries then find
+//! the same nodes in the cache, and can share a walk. How queries are grouped changes only the
+//! cost: the tests of a single query decide every answer.
+
+mod candidates;
+mod casts;
+mod nearest;
+mod overlaps;
+mod staging;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use self::candidates::Candidates;
+use self::staging::Staged;
+use super::nearest::Best;
+use super::overlap::HandleBits;
+use super::{NearBody, QueryFilter};
+use crate::broad::sort::Keyed;
+use crate::error::Error;
+use crate::geometry::{Aabb, Fault};
+use crate::ids::{BodyHandle, TileRef};
+use crate::parallel;
+use crate::world::World;
+use crate::world::layers::Layers;
+use crate::world::lookup::Lookup;
+use crate::world::tree::{Probe, Reached, SpatialOrder, Stream};
+use crate::world::view::BodyRef;
+
+/// With fewer queries than this for each task, waking a thread costs more than it saves.
+const LEAST_QUERIES_PER_TASK: usize = 256;
+/// The sort numbers queries in 32 bits.
+const MOST_QUERIES: usize = u32::MAX as usize;
+
+/// The working memory of batches. They come through a shared reference, so each one that is
+/// running has a workspace to itself.
+#[derive(Default)]
+pub(in crate::world) struct Workspaces(Mutex<Vec<Workspace>>);
+
+impl Workspaces {
+    fn lend<T>(&self, work: impl FnOnce(&mut Workspace) -> T) -> T {
+        let mut workspace = self.idle().pop().unwrap_or_default();
+        let outcome = work(&mut workspace);
+        self.idle().push(workspace);
+        outcome
+    }
+
+    fn idle(&self) -> MutexGuard<'_, Vec<Workspace>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[derive(Default)]
+struct Workspace {
+    order: Vec<Keyed>,
+    curve: SpatialOrder,
+    tasks: Vec<Task>,
+}
+
+/// The working memory of one task, and the lists that it has found.
+#[derive(Default)]
+struct Task {
+    stream: Stream,
+    candidates: Candidates,
+    bests: Vec<Best>,
+    bodies: Staged<BodyHandle>,
+    tiles: Staged<TileRef>,
+    nearest: Staged<NearBody>,
+    spare_handles: HandleBits,
+    spare_tiles: Vec<TileRef>,
+}
+
+impl Workspace {
+    /// Sorts `count` queries by their places, and has each task work on a run of them. Each query
+    /// is in exactly one run. Returns the tasks.
+    fn run(
+        &mut self,
+        world: &World,
+        (count, place): (usize, impl Fn(usize) -> Aabb),
+        filter: &QueryFilter<'_>,
+        work: impl Fn(&mut Task, &[Keyed], &QueryFilter<'_>) + Sync,
+    ) -> &mut [Task] {
+        let isa = world.detector.isa();
+        let order = self.curve.sort_all(isa, &mut self.order, count, &place);
+        self.curve.sort_crowded_cells(isa, order, &place);
+        if filter.predicate.is_some() {
+            let tasks = parallel::states(&mut self.tasks, 1);
+            work(&mut tasks[0], order, filter);
+            return tasks;
+        }
+        let shares = parallel::uneven_task_count(count, LEAST_QUERIES_PER_TASK);
+        let (tasks, rules) = (parallel::states(&mut self.tasks, shares), filter.rules);
+        parallel::for_each(tasks, |index, task| {
+            let run = &order[parallel::share(count, index, shares)];
+            work(task, run, &QueryFilter { rules, predicate: None });
+        });
+        tasks
+    }
+}
+
+impl World {
+    /// Walks the bodies nearest first, for several probes with a limit each. `visit` takes the
+    /// position of a probe and a body that it has reached, and returns the probe's new limit.
+    #[inline]
+    fn walk_together(
+        &self,
+        stream: &mut Stream,
+        (probes, limits): (&[impl Probe], &mut [f32]),
+        mask: Layers,
+        mut visit: impl FnMut(usize, BodyRef) -> f32,
+    ) {
+        let isa = self.detector.isa();
+        for set in self.store.sets() {
+            let mut visit = |reached: &[Reached], limits: &mut [f32]| {
+                for &Reached { row, .. } in reached {
+                    set.prefetch(&[row]);
+                    set.user_data.prefetch(row as usize);
+                }
+                for &Reached { walk, row } in reached {
+                    limits[walk] = visit(walk, BodyRef { set, row: row as usize });
+                }
+            };
+            match set.lookup_for(isa, probes.len()) {
+                Some(Lookup::Tree(tree)) => {
+                    stream.walk(isa, tree, (probes, limits), mask, &mut visit);
+                }
+                Some(scan) => probes.iter().enumerate().for_each(|(walk, &probe)| {
+                    scan.visit_ranked(isa, probe, mask, limits[walk], &mut |row| {
+                        visit(&[Reached { walk, row }], limits);
+                        limits[walk]
+                    });
+                }),
+                None => {}
+            }
+        }
+    }
+}
+
+/// An argument with a value for each query, or one for all.
+struct EachOrAll<'a, T>(&'a [T]);
+
+impl<'a, T> EachOrAll<'a, T> {
+    fn new(column: &'static str, values: &'a [T], queries: usize) -> Result<Self, Error> {
+        if values.len() != 1 {
+            check_len(column, values.len(), queries)?;
+        }
+        Ok(Self(values))
+    }
+
+    #[inline]
+    fn get(&self, query: usize) -> &'a T {
+        &self.0[query.min(self.0.len() - 1)]
+    }
+}
+
+fn check_len(column: &'static str, found: usize, expected: usize) -> Result<(), Error> {
+    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { column, found, expected }) }
+}
+
+fn check_count(queries: usize) -> Result<(), Error> {
+    if queries > MOST_QUERIES {
+        return Err(Error::argument("batch")(Fault::TooMany("queries", MOST_QUERIES)));
+    }
+    Ok(())
+}
+
+/// Names the first query that `check` refuses.
+#[inline]
+fn check_queries(count: usize, check: impl Fn(usize) -> Result<(), Fault>) -> Result<(), Error> {
+    check_count(count)?;
+    (0..count)
+        .try_for_each(|index| check(index).map_err(|fault| Error::InvalidQuery { index, fault }))
+}

@@ -1,0 +1,238 @@
+//! Batches of points, boxes and circles.
+
+use super::candidates::{BLOCK, Backoff, PACKET, RoundedBox};
+use super::{EachOrAll, Task, check_queries};
+use crate::broad::Budget;
+use crate::broad::sort::Keyed;
+use crate::error::Error;
+use crate::geometry::basic_overlap::Disc;
+use crate::geometry::{Aabb, Vec2, check_length};
+use crate::ids::BodyHandle;
+use crate::profile::zone;
+use crate::simd::dispatch;
+use crate::world::World;
+use crate::world::query::overlap::Area;
+use crate::world::query::{Overlaps, QueryFilter};
+
+/// A packet beats single queries while each query brings no more candidates than this that are
+/// not answers.
+const SPARE_CANDIDATES_PER_QUERY: usize = 12;
+
+/// Batches of queries for overlap. Each replaces what `found` held with what the single queries
+/// give, and runs in parallel unless the filter has a plain [`predicate`](QueryFilter::predicate).
+///
+/// [`Error::InvalidQuery`] names the first bad query, and more answers in all than the
+/// [pair limit](Self::set_pair_limit) give [`Error::TooManyPairs`]. `found` is then as it was.
+impl World {
+    /// What [`query_point`](Self::query_point) finds at each point.
+    ///
+    /// # Errors
+    /// If a point is invalid, or there are too many answers.
+    pub fn query_points(
+        &self,
+        points: &[Vec2],
+        filter: QueryFilter<'_>,
+        found: &mut Overlaps,
+    ) -> Result<(), Error> {
+        check_queries(points.len(), |at| points[at].check())?;
+        self.overlap_each(points.len(), |at| Area::Point(points[at]), &filter, found)
+    }
+
+    /// What [`query_box`](Self::query_box) finds in each box.
+    ///
+    /// # Errors
+    /// If a box is invalid, or there are too many answers.
+    pub fn query_boxes(
+        &self,
+        boxes: &[Aabb],
+        filter: QueryFilter<'_>,
+        found: &mut Overlaps,
+    ) -> Result<(), Error> {
+        check_queries(boxes.len(), |at| boxes[at].check())?;
+        self.overlap_each(boxes.len(), |at| Area::Box(boxes[at]), &filter, found)
+    }
+
+    /// What [`query_shape`](Self::query_shape) finds under each circle. `radii` has one for each
+    /// center, or one for all.
+    ///
+    /// # Errors
+    /// If `radii` has another length, a circle is invalid, or there are too many answers.
+    pub fn query_circles(
+        &self,
+        centers: &[Vec2],
+        radii: &[f32],
+        filter: QueryFilter<'_>,
+        found: &mut Overlaps,
+    ) -> Result<(), Error> {
+        let radii = EachOrAll::new("radii", radii, centers.len())?;
+        let disc = |at: usize| Disc { center: centers[at], radius: *radii.get(at) };
+        check_queries(centers.len(), |at| {
+            centers[at].check()?;
+            check_length("radius", disc(at).radius)
+        })?;
+        self.overlap_each(centers.len(), |at| Area::Circle(disc(at)), &filter, found)
+    }
+
+    fn overlap_each<'a>(
+        &self,
+        count: usize,
+        area: impl Fn(usize) -> Area<'a> + Sync,
+        filter: &QueryFilter<'_>,
+        found: &mut Overlaps,
+    ) -> Result<(), Error> {
+        zone!("queries in batch");
+        let limit = self.pair_limit();
+        let answers = Budget::new(limit as u64);
+        self.scratch.batches.lend(|workspace| {
+            let places = (count, |at| area(at).bounds());
+            let tasks = workspace.run(self, places, filter, |task, run, filter| {
+                task.find_overlaps(self, run, &area, filter, &answers);
+            });
+            if answers.is_exceeded() {
+                return Err(Error::TooManyPairs { limit });
+            }
+            found.bodies.collect(count, tasks, |task| &mut task.bodies);
+            found.tiles.collect(count, tasks, |task| &mut task.tiles);
+            Ok(())
+        })
+    }
+}
+
+impl Task {
+    /// Stops early once there are too many answers.
+    fn find_overlaps<'a>(
+        &mut self,
+        world: &World,
+        run: &[Keyed],
+        area: &dyn Fn(usize) -> Area<'a>,
+        filter: &QueryFilter<'_>,
+        answers: &Budget,
+    ) {
+        self.bodies.clear();
+        self.tiles.clear();
+        let (mut backoff, mut last_found) = (Backoff::default(), 0);
+        for packet in run.chunks(PACKET) {
+            let before = (self.bodies.items.len(), self.tiles.items.len());
+            let mut areas = [Area::Point(Vec2::ZERO); PACKET];
+            areas.iter_mut().zip(packet).for_each(|(slot, query)| *slot = area(query[1] as usize));
+
+            let most = PACKET * SPARE_CANDIDATES_PER_QUERY + last_found;
+            let gather = || {
+                let all = areas.iter().fold(areas[0].bounds(), |all, one| all.union(one.bounds()));
+                self.candidates.gather(world, all, filter, most)
+            };
+            if packet.len() == PACKET && backoff.attempt(gather) {
+                self.overlap_candidates(world, packet, &areas, filter);
+            } else {
+                self.overlap_singly(world, packet, &areas, filter);
+            }
+            if !world.tiles.held.is_empty() {
+                self.overlap_tiles(world, packet, &areas, filter);
+            }
+
+            last_found = self.bodies.items.len() - before.0;
+            if !answers.spend((last_found + self.tiles.items.len() - before.1) as u64) {
+                return;
+            }
+        }
+    }
+
+    fn overlap_candidates(
+        &mut self,
+        world: &World,
+        packet: &[Keyed],
+        areas: &[Area],
+        filter: &QueryFilter<'_>,
+    ) {
+        let Self { candidates, bodies, .. } = self;
+        candidates.sort_by_handle(world.detector.isa(), &world.store);
+        candidates.load(&world.store);
+        dispatch!(world.detector.isa(), simd => for (&[_, query], area) in packet.iter().zip(areas) {
+            let (shape, filter) = (rounded(area), filter.for_query(query as usize));
+            for first in (0..candidates.ids.len()).step_by(BLOCK) {
+                let (maybe, mut found) = candidates.overlaps(simd, first, shape);
+                // A predicate has to be asked about the sure ones too.
+                let open = if filter.has_predicate() { maybe } else { maybe & !found };
+                if open != 0 {
+                    found = settle(world, &candidates.ids[first..], (open, found), area, &filter);
+                }
+                let handles = &candidates.handles[first..];
+                bodies.items.extend((0..found.count_ones()).map(
+                    #[inline(always)]
+                    |_| handles[take_lowest(&mut found)],
+                ));
+            }
+            bodies.end_list(query);
+        });
+    }
+
+    fn overlap_singly(
+        &mut self,
+        world: &World,
+        packet: &[Keyed],
+        areas: &[Area],
+        filter: &QueryFilter<'_>,
+    ) {
+        for (&[_, query], &area) in packet.iter().zip(areas) {
+            world.bodies_in(area, &filter.for_query(query as usize), &mut self.spare_handles);
+            self.bodies.items.extend(self.spare_handles.iter().map(|&b| BodyHandle::from_bits(b)));
+            self.bodies.end_list(query);
+        }
+    }
+
+    fn overlap_tiles(
+        &mut self,
+        world: &World,
+        packet: &[Keyed],
+        areas: &[Area],
+        filter: &QueryFilter<'_>,
+    ) {
+        for (&[_, query], &area) in packet.iter().zip(areas) {
+            let filter = filter.for_query(query as usize);
+            world.visit_tiles_in(area, &filter, &mut self.spare_tiles, |tile| {
+                self.tiles.items.push(tile);
+            });
+            self.tiles.end_list(query);
+        }
+    }
+}
+
+#[inline(always)]
+fn rounded(area: &Area) -> RoundedBox {
+    match *area {
+        Area::Point(point) => RoundedBox::exactly(Aabb::new(point, point), 0.0),
+        Area::Box(edges) => RoundedBox::exactly(edges, 0.0),
+        Area::Circle(Disc { center, radius }) => {
+            RoundedBox::exactly(Aabb::new(center, center), radius)
+        }
+        Area::Shape(shape) => RoundedBox::within(shape.bounds()),
+    }
+}
+
+/// Decides the `open` candidates of a block, of which those in `sure` are known to overlap the
+/// area. Returns a bit for each answer.
+#[inline(never)]
+fn settle(
+    world: &World,
+    ids: &[u32],
+    (mut open, sure): (u64, u64),
+    area: &Area,
+    filter: &QueryFilter<'_>,
+) -> u64 {
+    let mut found = sure & !open;
+    while open != 0 {
+        let at = take_lowest(&mut open);
+        let body = world.store.get(ids[at]);
+        let is_found = filter.accepts_body(body) && (sure >> at & 1 == 1 || area.overlaps(body));
+        found |= u64::from(is_found) << at;
+    }
+    found
+}
+
+/// Clears the lowest bit that is set, and returns its position.
+#[inline(always)]
+fn take_lowest(bits: &mut u64) -> usize {
+    let position = bits.trailing_zeros() as usize;
+    *bits &= bits.wrapping_sub(1);
+    position
+}

@@ -1,0 +1,280 @@
+//! The bodies nearest to a point.
+
+use std::ops::ControlFlow;
+
+use smallvec::SmallVec;
+
+use super::results::INLINE_MATCHES;
+use super::{Matches, NearBody, QueryFilter};
+use crate::error::Error;
+use crate::geometry::{Fault, Kind, MAX_COORDINATE, PlacedShape, Shape, Vec2};
+use crate::simd::Isa;
+use crate::world::World;
+use crate::world::lookup::Lookup;
+use crate::world::set::BodySet;
+use crate::world::sort::sort_by_upper_half;
+use crate::world::tree::{Around, Ball, ROW_BATCH, Tree};
+use crate::world::view::BodyRef;
+
+/// Up to this many of the nearest are kept in order as they turn up.
+const MOST_KEPT_IN_ORDER: usize = 64;
+/// The leaves around a point seldom hold more than this many.
+const MOST_GUESSED: usize = 20;
+/// No body is this far from a valid point, except a mask with no solid pixel.
+const BEYOND_ALL: f32 = 16.0 * MAX_COORDINATE;
+
+/// Searches for the nearest bodies. They measure to the surfaces of bodies, and do not see tiles.
+impl World {
+    /// The `count` bodies nearest to a point, or as many as there are: nearest first, and then in
+    /// order of handle.
+    ///
+    /// # Errors
+    /// If the point is invalid.
+    pub fn nearest(
+        &self,
+        point: impl Into<Vec2>,
+        count: usize,
+        filter: QueryFilter<'_>,
+    ) -> Result<Matches<NearBody>, Error> {
+        self.nearest_within(point, count, f32::INFINITY, filter)
+    }
+
+    /// As [`nearest`](Self::nearest), among the bodies that are at most `max_distance` away.
+    ///
+    /// # Errors
+    /// If the point is invalid, or `max_distance` is negative or NaN. It may be infinite.
+    pub fn nearest_within(
+        &self,
+        point: impl Into<Vec2>,
+        count: usize,
+        max_distance: f32,
+        filter: QueryFilter<'_>,
+    ) -> Result<Matches<NearBody>, Error> {
+        let point = point.into();
+        point.check().map_err(Error::argument("point"))?;
+        let mut best = Best::default();
+        best.restart(point, Wanted::new(count, max_distance)?);
+        best.search(self, &filter);
+        best.finish();
+        Ok(Matches::new(best.kept))
+    }
+}
+
+/// How many bodies a search is for, and how far it looks.
+#[derive(Clone, Copy)]
+pub(super) struct Wanted {
+    pub count: usize,
+    /// Finite.
+    pub max_distance: f32,
+}
+
+impl Wanted {
+    #[inline]
+    pub fn new(count: usize, max_distance: f32) -> Result<Self, Error> {
+        if max_distance >= 0.0 {
+            return Ok(Self { count, max_distance: max_distance.min(BEYOND_ALL) });
+        }
+        let fault = Fault::OutOfRange { name: "the distance", must_be: "zero or more" };
+        Err(Error::argument("max_distance")(fault))
+    }
+}
+
+/// The distance from a point to a body, and the body's point at that distance.
+#[inline(always)]
+fn closest(body: BodyRef, point: Vec2) -> (f32, Vec2) {
+    let radius = body.set.radii[body.row];
+    let (distance, on_surface) = if radius > 0.0 {
+        let (circle, center) = (Shape::circle(radius), body.position());
+        let distance = PlacedShape::new(&circle, center.into()).distance_to_point(point);
+        (distance, center + (point - center) * (radius / (radius + distance)))
+    } else {
+        closest_on_shape(body, point)
+    };
+    (distance, if distance > 0.0 { on_surface } else { point })
+}
+
+fn closest_on_shape(body: BodyRef, point: Vec2) -> (f32, Vec2) {
+    let fills_bounds = body.shape().as_circle().is_some()
+        || matches!(body.shape().0, Kind::Box(_)) && body.rotation().keeps_axes();
+    if !fills_bounds {
+        let gap = body.placed().distance(PlacedShape::point(point.into()));
+        return (gap.distance, gap.point_a);
+    }
+    // Unlike f32::min, a comparison picks the same signed zero on every platform.
+    let clamp = |v: f32, min: f32, max: f32| match (v < min, v > max) {
+        (true, _) => min,
+        (_, true) => max,
+        _ => v,
+    };
+    let (min, max) = (body.bounds().min, body.bounds().max);
+    let on_surface = Vec2::new(clamp(point.x, min.x, max.x), clamp(point.y, min.y, max.y));
+    (body.placed().distance_to_point(point), on_surface)
+}
+
+/// Distances are not negative, so they order as their bits do.
+#[inline]
+fn rank(near: &NearBody) -> u64 {
+    u64::from(near.distance.to_bits()) << 32 | u64::from(near.body.slot)
+}
+
+/// One search, with the nearest bodies so far.
+#[derive(Default)]
+pub(super) struct Best {
+    point: Vec2,
+    kept: SmallVec<[NearBody; INLINE_MATCHES]>,
+    count: usize,
+    farthest: f32,
+}
+
+impl Best {
+    #[inline]
+    pub fn restart(&mut self, point: Vec2, wanted: Wanted) {
+        self.kept.clear();
+        (self.point, self.count, self.farthest) = (point, wanted.count, wanted.max_distance);
+    }
+
+    #[inline]
+    pub fn point(&self) -> Vec2 {
+        self.point
+    }
+
+    /// No body farther than this can be among the nearest.
+    #[inline]
+    pub fn farthest(&self) -> f32 {
+        self.farthest
+    }
+
+    /// That distance as a rank in the tree.
+    #[inline]
+    pub fn limit(&self) -> f32 {
+        self.farthest * self.farthest + f32::MIN_POSITIVE
+    }
+
+    /// Considers every body of a world that may be among the nearest.
+    pub fn search(&mut self, world: &World, filter: &QueryFilter<'_>) {
+        if self.count == 0 {
+            return;
+        }
+        let (isa, probe) = (world.detector.isa(), Around(self.point));
+        for set in world.store.sets() {
+            let Some(lookup) = set.lookup(isa) else { continue };
+            if let Lookup::Tree(tree) = lookup
+                && self.offer_from_guess(isa, (set, tree), filter).is_some()
+            {
+                continue;
+            }
+            lookup.visit_ranked(isa, probe, filter.layers(), self.limit(), &mut |row| {
+                self.consider(BodyRef { set, row: row as usize }, filter);
+                self.limit()
+            });
+        }
+    }
+
+    /// For a body that is known to be in the mask, and has not been considered before.
+    #[inline(always)]
+    pub fn consider(&mut self, body: BodyRef, filter: &QueryFilter<'_>) {
+        if filter.accepts_body(body) {
+            self.offer(body, closest(body, self.point));
+        }
+    }
+
+    /// The answers, in order.
+    #[inline]
+    pub fn finish(&mut self) -> &[NearBody] {
+        self.trim();
+        &self.kept
+    }
+
+    #[inline(always)]
+    fn offer(&mut self, body: BodyRef, (distance, point): (f32, Vec2)) {
+        if distance > self.farthest {
+            return;
+        }
+        let near = NearBody { body: body.handle(), user_data: body.user_data(), distance, point };
+        if self.count > MOST_KEPT_IN_ORDER {
+            self.kept.push(near);
+            if self.kept.len() / 2 >= self.count {
+                self.trim();
+            }
+            return;
+        }
+        if self.kept.len() < self.count {
+            self.kept.push(near);
+        } else if rank(&near) > rank(&self.kept[self.count - 1]) {
+            return;
+        }
+        let kept = &mut self.kept[..];
+        let mut at = kept.len() - 1;
+        while at > 0 && rank(&kept[at - 1]) > rank(&near) {
+            kept[at] = kept[at - 1];
+            at -= 1;
+        }
+        kept[at] = near;
+        self.note_farthest();
+    }
+
+    /// Offers the nearest bodies of a set, if a guessed ball turns out to hold them. Measuring a
+    /// few too many costs far less than the branches of a walk that goes nearest first.
+    #[inline]
+    fn offer_from_guess(
+        &mut self,
+        isa: Isa,
+        (set, tree): (&BodySet, &Tree),
+        filter: &QueryFilter<'_>,
+    ) -> Option<()> {
+        let (point, mask) = (self.point, filter.layers());
+        let guessed = (self.count <= MOST_GUESSED)
+            .then(|| tree.guess_ball(isa, point, self.count, mask))??;
+        let ball = Ball { radius_squared: guessed.radius_squared.min(self.limit()), ..guessed };
+        let (mut rows, mut seen) = ([0; ROW_BATCH], 0);
+        let gathered = tree.gather(isa, ball, mask, &mut |batch| {
+            let Some(room) = rows.get_mut(seen..seen + batch.len()) else {
+                return ControlFlow::Break(());
+            };
+            set.prefetch(batch);
+            batch.iter().for_each(|&row| set.user_data.prefetch(row as usize));
+            room.copy_from_slice(batch);
+            seen += batch.len();
+            ControlFlow::Continue(())
+        });
+        gathered.continue_value()?;
+        let body = |at: usize| BodyRef { set, row: rows[at] as usize };
+        let (mut ranks, mut points, mut count) = ([0; ROW_BATCH], [point; ROW_BATCH], 0);
+        for (at, on_body) in points[..seen].iter_mut().enumerate() {
+            let distance;
+            (distance, *on_body) = closest(body(at), point);
+            ranks[count] = u64::from(distance.to_bits()) << 32 | at as u64;
+            let is_in_ball = distance * distance + f32::MIN_POSITIVE <= ball.radius_squared;
+            count += usize::from(is_in_ball & filter.accepts_body(body(at)));
+        }
+        if count < self.count && ball.radius_squared < self.limit() {
+            return None;
+        }
+        sort_by_upper_half(isa, &mut ranks[..count]);
+        for &rank in &ranks[..count] {
+            let (distance, at) = (f32::from_bits((rank >> 32) as u32), rank as u32 as usize);
+            // Those that tie with the last are offered too, since handles settle ties.
+            if distance > self.farthest {
+                break;
+            }
+            self.offer(body(at), (distance, points[at]));
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn trim(&mut self) {
+        if self.count > MOST_KEPT_IN_ORDER {
+            self.kept.sort_unstable_by_key(rank);
+            self.kept.truncate(self.count);
+            self.note_farthest();
+        }
+    }
+
+    #[inline]
+    fn note_farthest(&mut self) {
+        if let Some(last) = self.kept.get(self.count - 1) {
+            self.farthest = last.distance;
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! Refitting: following a move of all the bodies by renewing the boxes of the nodes as they are.
+//!
+//! The bodies of a node drift apart, and a query then opens more nodes, in proportion to their
+//! area. So each node's box is compared with the one that it was built with, and too much change
+//! in all ends the refit. Nothing is assumed about what happened since the tree was current.
+
+use super::Tree;
+use super::node::{BRANCH, Entry, Node, WIDTH};
+use crate::simd::prefetch;
+
+/// The mean change in the nodes' areas, as a share, at which building afresh is the better deal.
+const MOST_DRIFT: f32 = 0.3;
+/// Entries are asked for this many nodes ahead, since a build leaves them in the order of a walk.
+const FETCH_AHEAD: usize = 4;
+
+impl Tree {
+    /// Takes a new entry for each row. If it returns false, the tree has to be built.
+    pub(super) fn refit(&mut self, entries: &[Entry]) -> bool {
+        if self.len != entries.len() || self.is_worn_out() {
+            return false;
+        }
+        let nodes = self.nodes.flat_mut();
+        let drift_left = nodes.len() as f32 * MOST_DRIFT;
+        Refit { nodes, entries, drift_left }.subtree(self.root).is_some()
+    }
+}
+
+struct Refit<'a> {
+    nodes: &'a mut [Node],
+    entries: &'a [Entry],
+    drift_left: f32,
+}
+
+impl Refit<'_> {
+    /// Returns the entry that stands for a node, unless the tree has drifted too far.
+    fn subtree(&mut self, node: u32) -> Option<Entry> {
+        let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
+        for lane in 0..WIDTH {
+            let old = self.nodes[node as usize].get(lane);
+            let entry = match old.branch() {
+                Some(child) if self.nodes[child as usize].is_leaf() => self.leaf(child),
+                Some(child) => self.subtree(child)?,
+                None => *self.entries.get(old.id as usize).unwrap_or(&Entry::VACANT),
+            };
+            self.nodes[node as usize].set(lane, entry);
+            whole = whole.including(entry);
+        }
+        self.note_drift(node, whole);
+        (self.drift_left >= 0.0).then_some(whole)
+    }
+
+    #[inline(always)]
+    fn leaf(&mut self, node: u32) -> Entry {
+        if let Some(coming) = self.nodes.get(node as usize + FETCH_AHEAD) {
+            for id in coming.ids {
+                prefetch(self.entries, (id as usize).min(self.entries.len()));
+            }
+        }
+        let leaf = &mut self.nodes[node as usize];
+        let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
+        for lane in 0..WIDTH {
+            let entry = *self.entries.get(leaf.ids[lane] as usize).unwrap_or(&Entry::VACANT);
+            leaf.set(lane, entry);
+            whole = whole.including(entry);
+        }
+        self.note_drift(node, whole);
+        whole
+    }
+
+    /// Shrinking counts too: in a crowd that contracts, it would hide that the bodies have mixed.
+    #[inline(always)]
+    fn note_drift(&mut self, node: u32, whole: Entry) {
+        let ratio = whole.girth() / self.nodes[node as usize].built_girth;
+        let change = ratio.max(ratio.recip());
+        self.drift_left -= change * change - 1.0;
+    }
+}
