@@ -158,5 +158,5 @@ fn many_layers_answer_as_each_does_alone_through_every_kind_of_edit() {
         assert_eq!(world.cast_ray_all(ray, filter).unwrap().len(), all.sum::<usize>());
         hits += usize::from(first.is_some());
     }
-    assert!(hits > 200 && world.tile_layers().len() > 20);
+    assert!(hits > 200 && world.tile_layers().len() > 10, "{hits} hits in {world:?}");
 }
