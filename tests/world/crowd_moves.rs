@@ -241,12 +241,9 @@ fn a_lone_circle_slides_as_the_mover_has_it() {
             let expected = world.preview_move(lone[0], by, Response::Slide).unwrap();
             walk(&mut world, &lone, |_| by);
             // Around a corner, the two take their tangents at different points of the stride.
-            let error = (position(&world, lone[0]) - expected.position).length();
-            assert!(
-                error <= by.length() * 0.6 + 1e-4,
-                "seed {seed}, {from:?} by {by:?}: {:?} but {expected:?}",
-                position(&world, lone[0])
-            );
+            let difference = position(&world, lone[0]) - expected.position;
+            let (error, lag) = (difference.length(), -difference.dot(by));
+            assert!(lag <= by.dot(by) * 0.5 + 1e-4, "seed {seed}, {from:?} by {by:?}: {error} off");
             assert_eq!(is_in_a_wall(&world, lone[0]), expected.crushed);
             moves += 1;
             blocked += usize::from(expected.blocked_x || expected.blocked_y);

@@ -124,7 +124,8 @@ impl Nearby {
             class => class,
         };
 
-        for held in world.tiles.in_mask(class.mask) {
+        let (isa, set) = (world.detector.isa(), world.store.fixed());
+        for held in world.tiles.near(isa, area, class.mask) {
             held.tiles.for_each_solid_in(area, |tile, solid| {
                 if !tile.passable {
                     self.is_plain &= !solid.is_one_way() && solid.pixel_size().is_none();
@@ -135,7 +136,6 @@ impl Nearby {
             });
         }
 
-        let (isa, set) = (world.detector.isa(), world.store.fixed());
         let Some(tree) = set.tree(isa) else { return };
         let _ = tree.gather(isa, area, class.mask, &mut |rows| {
             for wall in rows.iter().map(|&row| BodyRef { set, row: row as usize }) {
