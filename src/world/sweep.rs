@@ -5,6 +5,7 @@ mod search;
 mod way;
 
 use self::search::WaySearch;
+use self::way::Way;
 use super::World;
 use super::body::Flags;
 use super::buffers::keep_headroom;
@@ -229,7 +230,8 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
 
 /// In each layer, the first solid tile and the first passable one.
 fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
-    for held in tiles.in_mask(fast.mask()).filter(|_| motion(fast) != Vec2::ZERO) {
+    let way = Way::new(fast.set.reaches[fast.row], [start(fast), fast.position()], Vec2::ZERO);
+    for held in tiles.near(isa, way.whole().bounds(Vec2::ZERO), fast.mask()) {
         let caster = Caster::Shape(at_start(fast), motion(fast));
         let passable = |target: Target| target.tile().is_some_and(|tile| tile.passable);
         for filter in [QueryFilter::new().solid_only(), QueryFilter::new().predicate(&passable)] {

@@ -1,10 +1,12 @@
 //! The world, through its public API.
 
+mod batches;
 mod bodies;
 mod casts;
 mod contacts;
 #[path = "../support/counting.rs"]
 mod counting;
+mod crowd_moves;
 mod crowds;
 mod entities;
 mod events;

@@ -52,10 +52,6 @@ impl Found {
             None => self.shapes[at - self.circles.len()].0,
         }
     }
-
-    pub fn pairs(&self) -> impl Iterator<Item = [BodyId; 2]> {
-        (0..self.len()).map(|at| self.pair(at))
-    }
 }
 
 /// The working memory of a frame.
