@@ -1,0 +1,78 @@
+"""Fast neighbor search in 2D and 3D, and 2D collision detection.
+
+For NumPy arrays there are `pairs_within`, `nearest` and `contacts`. For games there is `World`.
+
+>>> hitgrid.pairs_within([[0, 0], [1, 0], [9, 0]], 1.5).tolist()
+[[0, 1]]
+"""
+
+from ._contacts import Detector, box_contacts, contacts
+from ._native import Body, Character, Shape, TiledMap, TileKind, TileLayer, World, __version__, get_threads, set_threads
+from ._points import PointSearch, nearest, neighbors_within, offsets_within, pairs_within
+from ._results import (
+    BodyContacts,
+    Contact,
+    Contacts,
+    Event,
+    Hit,
+    Hits,
+    Impact,
+    Moved,
+    MoveHit,
+    NearBodies,
+    NearBody,
+    Nearest,
+    NearWalls,
+    NeighborLists,
+    Offsets,
+    Overlaps,
+    Tile,
+    TiledLayer,
+    TiledObject,
+    TiledTile,
+    WallContacts,
+)
+from ._walls import Walls
+
+__all__ = [
+    "Body",
+    "BodyContacts",
+    "Character",
+    "Contact",
+    "Contacts",
+    "Detector",
+    "Event",
+    "Hit",
+    "Hits",
+    "Impact",
+    "MoveHit",
+    "Moved",
+    "NearBodies",
+    "NearBody",
+    "NearWalls",
+    "Nearest",
+    "NeighborLists",
+    "Offsets",
+    "Overlaps",
+    "PointSearch",
+    "Shape",
+    "Tile",
+    "TileKind",
+    "TileLayer",
+    "TiledLayer",
+    "TiledMap",
+    "TiledObject",
+    "TiledTile",
+    "WallContacts",
+    "Walls",
+    "World",
+    "__version__",
+    "box_contacts",
+    "contacts",
+    "get_threads",
+    "nearest",
+    "neighbors_within",
+    "offsets_within",
+    "pairs_within",
+    "set_threads",
+]

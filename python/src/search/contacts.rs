@@ -1,0 +1,96 @@
+//! The detector.
+
+use hitgrid::{Bodies, Detector, Error, Strategy, Wrap};
+use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
+use pyo3::prelude::*;
+
+use super::intp;
+use crate::arguments::{Arg, named};
+use crate::arrays::{Array, column, columns, table};
+use crate::errors::{SetNames, blame, blame_rows};
+use crate::threads::{self, Shared};
+
+/// The three columns of circles, or the four of boxes.
+#[derive(FromPyObject)]
+enum Set<'py> {
+    Double(PyReadonlyArray2<'py, f64>),
+    Single(PyReadonlyArray2<'py, f32>),
+}
+
+impl Set<'_> {
+    fn is_circles(&self) -> bool {
+        match self {
+            Self::Double(array) => array.shape()[0] == 3,
+            Self::Single(array) => array.shape()[0] == 3,
+        }
+    }
+
+    fn bodies(&self) -> PyResult<Bodies<'_>> {
+        match (self, self.is_circles()) {
+            (Self::Double(set), true) => columns(set).map(|[x, y, r]| Bodies::circles_f64(x, y, r)),
+            (Self::Single(set), true) => columns(set).map(|[x, y, r]| Bodies::circles(x, y, r)),
+            (Self::Double(set), false) => {
+                columns(set).map(|[a, b, c, d]| Bodies::boxes_f64(a, b, c, d))
+            }
+            (Self::Single(set), false) => {
+                columns(set).map(|[a, b, c, d]| Bodies::boxes(a, b, c, d))
+            }
+        }
+    }
+}
+
+/// A wrap's ends are `f32`, but its length is their difference in `f64`. So the start makes up for
+/// the rounding of the end, and the period keeps 48 bits.
+fn wrap([x, y]: [Option<f64>; 2]) -> Result<Wrap, Error> {
+    let range = |period: f64| (f64::from(period as f32) - period) as f32..period as f32;
+    let wrap = x.map_or(Ok(Wrap::NONE), |period| Wrap::NONE.with_x(range(period)))?;
+    y.map_or(Ok(wrap), |period| wrap.with_y(range(period)))
+}
+
+#[pyclass(frozen, module = "hitgrid._native")]
+pub struct ContactEngine(Shared<Detector>);
+
+#[pymethods]
+impl ContactEngine {
+    #[new]
+    fn new(strategy: Arg<Strategy>, pair_limit: Arg<usize>) -> PyResult<Self> {
+        named!(strategy, pair_limit);
+        let mut detector = Detector::new(strategy);
+        detector.set_pair_limit(pair_limit);
+        Ok(Self(Shared::new(detector)))
+    }
+
+    /// The number of bodies and of candidate pairs in the last search.
+    #[getter]
+    fn rows(&self, py: Python<'_>) -> PyResult<usize> {
+        let stats = self.0.lock(py)?.stats();
+        Ok(stats.bodies + stats.candidates)
+    }
+
+    fn contacts<'py>(
+        &self,
+        py: Python<'py>,
+        first: Set<'py>,
+        second: Option<Set<'py>>,
+        periods: [Option<f64>; 2],
+    ) -> PyResult<Vec<Array<'py>>> {
+        let [positions, sizes] =
+            if first.is_circles() { ["centers", "radii"] } else { ["mins", "maxs"] };
+        let others = SetNames { positions: "others[0]", sizes: "others[1]" };
+        let (first, second) = (first.bodies()?, second.as_ref().map(Set::bodies).transpose()?);
+
+        let detector = &mut *self.0.lock(py)?;
+        detector.set_wrap(wrap(periods).map_err(blame("box"))?);
+        let rows = first.len() + second.map_or(0, |set| set.len());
+        let found = threads::run(py, rows, || match second {
+            Some(second) => detector.contacts_between(first, second),
+            None => detector.contacts(first),
+        })?;
+        let found = found.map_err(blame_rows([SetNames { positions, sizes }, others]))?;
+        Ok(vec![
+            table(py, found, |contact| [intp(contact.a), intp(contact.b)])?,
+            table(py, found, |contact| [contact.normal.x, contact.normal.y])?,
+            column(py, found, |contact| contact.depth)?,
+        ])
+    }
+}
