@@ -3,9 +3,9 @@
 use super::painter::{Painter, bounds_of};
 use super::role::Role;
 use super::shape::Placement;
+use crate::geometry::cast::Form;
 use crate::geometry::{Aabb, PlacedShape, Pose, Precise, Vec2};
-use crate::tiles::sweep::Form;
-use crate::tiles::{Flip, TileLayer};
+use crate::tiles::TileLayer;
 
 impl Painter<'_> {
     /// Draws a layer's tiles with their solid sides, and its closed edges. The time taken grows
@@ -23,8 +23,8 @@ impl Painter<'_> {
                     self.aabb(bounds, role);
                     bounds
                 }
-                Form::Shape { shape, flip, .. } => {
-                    let place = InCell { flip, origin: solid.origin };
+                Form::Shape { shape, .. } => {
+                    let place = InCell { origin: solid.origin };
                     let local = PlacedShape::new(shape, Pose::IDENTITY).bounds();
                     let bounds = bounds_of(&[local.min, local.max].map(|at| place.to_world(at)));
                     self.shape_within(bounds, shape, &place, role);
@@ -44,16 +44,15 @@ impl Painter<'_> {
 }
 
 struct InCell {
-    flip: Flip,
     origin: Precise,
 }
 
 impl Placement for InCell {
     fn to_world(&self, local: Vec2) -> Vec2 {
-        (self.flip.point(local.into()) + self.origin).rounded()
+        (Precise::from(local) + self.origin).rounded()
     }
 
     fn to_local(&self, world: Vec2) -> Vec2 {
-        self.flip.inverse().point(Precise::from(world) - self.origin).rounded()
+        (Precise::from(world) - self.origin).rounded()
     }
 }

@@ -1,7 +1,7 @@
 //! One convex part, placed in the world. Nothing here allocates.
 
 use super::quick_contact::QUICK_POINTS;
-use super::real::{Point, Precise, Real};
+use super::real::Precise;
 use super::separation::Hull;
 use super::{Aabb, Rotation, Shape, Vec2};
 
@@ -59,47 +59,6 @@ pub(crate) struct Convex<'a> {
     pub radius: f32,
     pub position: Precise,
     pub rotation: Rotation,
-}
-
-/// An axis-aligned box whose edges `f32` would round.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
-    pub min: Precise,
-    pub max: Precise,
-}
-
-impl Extent {
-    #[inline]
-    pub fn around(points: impl IntoIterator<Item = Precise>) -> Self {
-        let far = Precise::new(f64::INFINITY, f64::INFINITY);
-        points.into_iter().fold(Self { min: far, max: -far }, |Self { min, max }, point| Self {
-            min: Point::new(point.x.least(min.x), point.y.least(min.y)),
-            max: Point::new(point.x.most(max.x), point.y.most(max.y)),
-        })
-    }
-
-    #[inline]
-    pub fn grown(self, by: f64) -> Self {
-        Self { min: self.min - Point::new(by, by), max: self.max + Point::new(by, by) }
-    }
-
-    #[inline]
-    pub fn moved(self, by: Precise) -> Self {
-        Self { min: self.min + by, max: self.max + by }
-    }
-
-    /// The largest magnitude of an edge.
-    #[inline]
-    pub fn scale(self) -> f64 {
-        self.min.extent().most(self.max.extent())
-    }
-}
-
-impl From<Aabb> for Extent {
-    #[inline]
-    fn from(aabb: Aabb) -> Self {
-        Self { min: aabb.min.into(), max: aabb.max.into() }
-    }
 }
 
 impl<'a> Convex<'a> {

@@ -4,11 +4,11 @@
 
 use super::basic_overlap::{self, Disc, WayOut};
 use super::box_contact::{box_contact, exits};
-use super::convex::{Convex, Core, Extent};
+use super::convex::{Convex, Core};
 use super::quick_contact::{QUICK_POINTS, QuickHull, quick_contact};
 use super::real::{Point, Precise, Real};
 use super::separation::{contact_points, separation};
-use super::{Aabb, Manifold, Vec2};
+use super::{Aabb, Extent, Manifold, Vec2};
 
 /// The signed distance between two parts, `a` and `b`.
 #[derive(Clone, Copy, Debug)]

@@ -2,14 +2,12 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use super::convex::{Convex, Extent};
-use super::convex_cast::Passage;
 use super::convex_contact::rounded_way_out;
 use super::mask_shape::MaskShape;
 use super::parts::Reach;
 use super::real::{Precise, Real};
 use super::shape::Kind;
-use super::{Manifold, PlacedShape, Rotation};
+use super::{Extent, Manifold, PlacedShape, Rotation};
 
 /// The mask's own axes, in the order that wins ties.
 const AXES: [[f64; 2]; 4] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]];
@@ -88,7 +86,7 @@ impl<'a> PlacedShape<'a> {
                 None => return distance,
             }
         }
-        exit(&ours.envelope(), &other.envelope(), direction).most(distance)
+        other.envelope().exit_distance(direction, &ours.envelope()).most(distance)
     }
 
     /// The next distance at which the other shape may be free, unless it is free at this one.
@@ -106,7 +104,7 @@ impl<'a> PlacedShape<'a> {
             // A point in a seam overlaps neither part, but must pass them all the same.
             let is_thin = a.is_thin() || b.is_thin();
             if a.overlaps(b) || is_thin && a.gap(b, 0.0).width <= rounding {
-                farthest = exit(a, b, direction).most(farthest);
+                farthest = b.exit_distance(direction, a).most(farthest);
             }
         });
         (farthest > 4.0 * rounding).then_some(distance + farthest)
@@ -125,14 +123,4 @@ fn next_pixel_line(start: f64, rate: f64, distance: f64) -> (f64, f64) {
     }
     let line = if rate > 0.0 { offset.floor() + 1.0 } else { offset.ceil() - 1.0 };
     (offset, (line - start) / rate)
-}
-
-/// How far `b` goes along a unit vector before it has left `a` behind.
-fn exit(a: &Convex, b: &Convex, direction: Precise) -> f64 {
-    let far = 2.0 * (a.size() + b.size() + (b.position - a.position).extent());
-    match b.moved(direction * far).passage(-direction, a) {
-        Passage::Hit(entry) => far - entry.t,
-        Passage::Graze(graze) => far - graze.from,
-        Passage::Miss => 0.0,
-    }
 }

@@ -2,10 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use super::convex::Extent;
 use super::parts::Search;
 use super::real::{Precise, Real};
-use super::{Aabb, Fault, PixelMask, Vec2, check_positive};
+use super::{Aabb, Extent, Fault, PixelMask, Vec2, check_positive};
 
 /// A long cast is cut into stretches of this many pixels, so that it visits only what is near.
 const STRETCH_PIXELS: f64 = 32.0;

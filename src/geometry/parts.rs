@@ -3,10 +3,10 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use super::convex::{Convex, Core, Extent};
+use super::convex::{Convex, Core};
 use super::real::{Precise, Real};
 use super::shape::Kind;
-use super::{Aabb, PlacedShape, Shape};
+use super::{Aabb, Extent, PlacedShape, Shape};
 
 /// Searches are widened by this share of their coordinates: far more than rounding in `f64`, and
 /// than the tolerances of the tests that follow.
@@ -65,12 +65,12 @@ impl Search<'_> {
         if self.motion != Precise::ZERO {
             return self.span(bounds).is_some();
         }
-        // One branch for the whole test is mispredicted less often than one for each edge.
-        let (Extent { min, max }, bounds) = (self.widened(), Extent::from(bounds));
-        (bounds.min.x <= max.x)
-            & (bounds.min.y <= max.y)
-            & (min.x <= bounds.max.x)
-            & (min.y <= bounds.max.y)
+        // The gap is measured in a straight line, or a wide margin would let in all that is near
+        // the corners of its box.
+        let Extent { min, max } = Extent::from(bounds).minus(self.start);
+        let gap = Precise::new(min.x.most(-max.x).most(0.0), min.y.most(-max.y).most(0.0));
+        let margin = self.reach.margin.get() * (1.0 + UNIT_ERROR);
+        gap.dot(gap) <= margin * margin
     }
 
     /// When the box first and last touches some bounds.
@@ -159,7 +159,8 @@ impl<'a> PlacedShape<'a> {
         });
     }
 
-    fn visit_parts(
+    /// Visits at least the parts that a moving convex part reaches.
+    pub(super) fn visit_parts(
         self,
         seeker: &Convex,
         motion: Precise,

@@ -1,7 +1,7 @@
 //! The tests on shapes that need no world.
 
 use super::real::{Precise, Real};
-use super::{Aabb, Manifold, Pose, Proximity, Ray, Rotation, Shape, ShapeHit, Vec2};
+use super::{Aabb, Manifold, Pose, Proximity, Ray, Rotation, Shape, ShapeHit, Sides, Vec2};
 use crate::error::Error;
 
 /// A shape at a pose, both of them checked. [`Shape::at`] makes one.
@@ -138,10 +138,9 @@ impl<'a> PlacedShape<'a> {
         Ok(self.cast_ray_unchecked(ray))
     }
 
+    #[inline]
     pub(crate) fn cast_ray_unchecked(self, ray: Ray) -> Option<ShapeHit> {
-        let (origin, direction) = (Precise::from(ray.origin()), Precise::from(ray.direction()));
-        let strike = PlacedShape::point(origin).sweep(direction, ray.max_t(), self)?;
-        Some(strike.hit(origin + direction * strike.entry.t))
+        self.cast_ray_on_sides(ray, Sides::ALL)
     }
 
     /// Where this shape, moving by `motion` without turning, first meets a target.
@@ -177,18 +176,14 @@ impl<'a> PlacedShape<'a> {
         self.cast_both_unchecked(motion, target, Vec2::ZERO)
     }
 
+    #[inline]
     pub(crate) fn cast_both_unchecked(
         self,
         motion: Vec2,
         target: PlacedShape,
         target_motion: Vec2,
     ) -> Option<ShapeHit> {
-        let target_motion = Precise::from(target_motion);
-        let closing = Precise::from(motion) - target_motion;
-        let strike = self.sweep(closing, 1.0, target)?;
-        let t = strike.entry.t;
-        let touch = self.moved(closing * t).narrowest_gap(target).middle;
-        Some(strike.hit(touch + target_motion * t))
+        self.cast_on_sides(motion, target, target_motion, Sides::ALL)
     }
 
     #[inline]

@@ -35,6 +35,19 @@ impl Polygon {
         Ok(Self { padded: corners.into(), count: count as u16 })
     }
 
+    /// Its image under a flip or a quarter turn, which moves points exactly.
+    pub fn flipped(&self, flip: &dyn Fn(Vec2) -> Vec2) -> Self {
+        let mut corners: Vec<Vec2> = self.points().iter().map(|&point| flip(point)).collect();
+        if flip(Vec2::X).cross(flip(Vec2::Y)) < 0.0 {
+            corners.reverse();
+        }
+        let rank = |index: usize| (-corners[index].x, corners[index].y);
+        let first = (1..corners.len()).fold(0, |best, i| if rank(i) < rank(best) { i } else { best });
+        corners.rotate_left(first);
+        corners.resize(self.padded.len(), corners[0]);
+        Self { padded: corners.into(), count: self.count }
+    }
+
     #[inline]
     pub fn points(&self) -> &[Vec2] {
         &self.padded[..self.count()]

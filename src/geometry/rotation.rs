@@ -1,6 +1,11 @@
 //! Rotations that are the same on every platform.
 
+use std::f64::consts::FRAC_PI_2;
+
 use super::{Fault, Vec2};
+
+/// Past this many quarter turns, floats lie too far apart for one to stand for such a turn.
+const MAX_EXACT_QUARTERS: f64 = 65_536.0;
 
 /// A turn about the origin. A positive angle turns +x toward +y.
 ///
@@ -15,8 +20,13 @@ impl Rotation {
     /// No turn.
     pub const IDENTITY: Self = Self { cos: 1.0, sin: 0.0 };
 
-    /// The turn by an angle in radians.
+    /// The turn by an angle in radians. The nearest `f32` to a multiple of a quarter turn is that
+    /// turn exactly, so boxes stay axis-aligned.
     pub fn from_radians(angle: f32) -> Self {
+        let quarters = libm::round(f64::from(angle) / FRAC_PI_2);
+        if quarters.abs() <= MAX_EXACT_QUARTERS && (quarters * FRAC_PI_2) as f32 == angle {
+            return Self::from_degrees(quarters as f32 * 90.0);
+        }
         let (sin, cos) = libm::sincosf(angle);
         Self { cos, sin }
     }

@@ -196,6 +196,28 @@ impl Shape {
         Self(Kind::Compound(Arc::new(Compound::new(parts))))
     }
 
+    /// The image of a checked shape under a flip or a quarter turn, which moves points exactly.
+    pub(crate) fn flipped(
+        &self,
+        flip: &dyn Fn(Vec2) -> Vec2,
+        flip_pixels: &dyn Fn(&PixelMask) -> PixelMask,
+    ) -> Self {
+        let flip_box = |edges: Aabb| {
+            let [a, b] = [edges.min, edges.max].map(flip);
+            Aabb::new(a, a).union(Aabb::new(b, b))
+        };
+        match &self.0 {
+            &Kind::Circle { center, radius } => Self(Kind::Circle { center: flip(center), radius }),
+            &Kind::Box(edges) => Self::aabb(flip_box(edges)),
+            &Kind::Capsule { ends: [a, b], radius } => Self::capsule(flip(a), flip(b), radius),
+            Kind::Polygon(polygon) => Self::from_polygon(polygon.flipped(flip)),
+            Kind::Compound(compound) => Self::from_parts(
+                compound.parts().iter().map(|part| part.flipped(flip, flip_pixels)).collect(),
+            ),
+            Kind::Mask(mask) => Self::mask_in(flip_pixels(&mask.pixels), flip_box(mask.area)),
+        }
+    }
+
     /// Accepts a shape whose values keep the rules of geometry, in constant time.
     #[inline]
     pub(crate) fn check(&self) -> Result<(), Fault> {
@@ -245,7 +267,7 @@ impl Shape {
     }
 
     /// Whether some part has no area.
-    pub(super) fn has_thin_part(&self) -> bool {
+    pub(crate) fn has_thin_part(&self) -> bool {
         match &self.0 {
             Kind::Compound(compound) => compound.has_thin_part,
             _ => self.core().is_some_and(|(core, radius)| radius == 0.0 && core.is_thin()),

@@ -3,12 +3,13 @@
 use std::ops::ControlFlow;
 
 use super::convex::Convex;
-use super::convex_cast::ROUNDING;
 use super::convex_contact::{Gap, rounded_way_out};
 use super::parts::Reach;
 use super::real::{Precise, Real};
 use super::{Manifold, PlacedShape, Vec2};
 
+/// Rounding in `f64` stays below this share of the largest coordinate involved.
+const ROUNDING: f64 = 16.0 * f64::EPSILON;
 /// The search for the nearest part starts at this share of the shapes' size, and widens.
 const FIRST_MARGIN: f64 = 1.0 / 256.0;
 

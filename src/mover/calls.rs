@@ -1,17 +1,16 @@
 //! The ways to start a move.
 
 use super::character::Character;
-use super::journey::Journey;
-use super::moved::Moved;
+use super::moved::{Moved, Pushed};
 use super::rules::Mover;
 use super::scene::{Place, Scene};
-use super::short_slide::{ShortSlide, Walls};
 use super::step::Step;
+use super::sweep::Sweep;
 use crate::error::Error;
-use crate::geometry::{PlacedShape, Pose, Shape, Vec2};
+use crate::geometry::{PlacedShape, Pose, Precise, Shape, Vec2};
 use crate::ids::BodyHandle;
 use crate::tiles::TileLayer;
-use crate::world::{QueryFilter, World};
+use crate::world::{BodyRef, QueryFilter, World};
 
 /// Checks a move's arguments, and returns the velocity that it starts with.
 #[inline]
@@ -21,62 +20,19 @@ fn starting_velocity(displacement: Vec2, mover: &Mover) -> Result<Vec2, Error> {
     Ok(mover.velocity.unwrap_or(displacement))
 }
 
-#[inline(always)]
-fn travel(place: Place, placed: PlacedShape, by: Vec2, mover: &Mover) -> Result<Moved, Error> {
-    let velocity = starting_velocity(by, mover)?;
-    let mut walls = Walls::new();
-    if let Some(slide) = ShortSlide::new(&Scene::new(place, mover), placed, by, &mut walls) {
-        if let Some(end) = slide.open_end() {
-            return Ok(Moved::at(end, velocity));
-        }
-        if let Some(moved) = slide.finish(velocity) {
-            return Ok(moved);
-        }
-    }
-    travel_by_legs(Scene::new(place, mover), placed, by, velocity)
+fn travel(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
+    let velocity = starting_velocity(by, scene.rules)?;
+    let mut sweep = Sweep::new(scene, placed, velocity);
+    sweep.spend(by.into())?;
+    sweep.finish()
 }
 
-/// [`travel`] is compiled twice, so that a layer alone pays nothing for a world's filters.
-fn travel_in_layer(
-    layer: &TileLayer,
-    placed: PlacedShape,
-    by: Vec2,
-    mover: &Mover,
-) -> Result<Moved, Error> {
-    travel(Place::Layer(layer), placed, by, mover)
-}
-
-fn travel_in_world(
-    place: Place,
-    placed: PlacedShape,
-    by: Vec2,
-    mover: &Mover,
-) -> Result<Moved, Error> {
-    travel(place, placed, by, mover)
-}
-
-#[inline(never)]
-fn travel_by_legs(
-    scene: Scene,
-    placed: PlacedShape,
-    by: Vec2,
-    velocity: Vec2,
-) -> Result<Moved, Error> {
-    let mut journey = Journey::new(scene, placed, velocity);
-    journey.spend(by.into())?;
-    journey.finish()
-}
-
-fn step(
-    place: Place,
-    placed: PlacedShape,
-    character: &mut Character,
-    by: Vec2,
-    mover: &Mover,
-) -> Result<Moved, Error> {
+fn step(scene: Scene, placed: PlacedShape, character: &mut Character, by: Vec2) -> Result<Moved, Error> {
     character.check()?;
-    let journey = Journey::new(Scene::new(place, mover), placed, starting_velocity(by, mover)?);
-    Step::new(journey, character).take(character, by.into())
+    let velocity = starting_velocity(by, scene.rules)?;
+    let mut sweep = Sweep::new(scene, placed, velocity);
+    (character.footing, character.drop_left) = Step::new(&mut sweep, character).take(by.into())?;
+    sweep.finish()
 }
 
 /// Moving through a layer alone. Nothing is changed: the caller keeps the position.
@@ -94,7 +50,7 @@ impl TileLayer {
         displacement: impl Into<Vec2>,
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
-        travel_in_layer(self, shape.at(pose)?, displacement.into(), &mover.into())
+        travel(Scene::new(Place::Layer(self), &mover.into()), shape.at(pose)?, displacement.into())
     }
 
     /// Where a character with this shape ends after one step. See [`World::move_character`].
@@ -110,7 +66,8 @@ impl TileLayer {
         displacement: impl Into<Vec2>,
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
-        step(Place::Layer(self), shape.at(pose)?, character, displacement.into(), &mover.into())
+        let placed = shape.at(pose)?;
+        step(Scene::new(Place::Layer(self), &mover.into()), placed, character, displacement.into())
     }
 }
 
@@ -160,7 +117,7 @@ impl World {
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
         let body = self.body(body)?;
-        travel_in_world(Place::Body(self, body), body.placed(), displacement.into(), &mover.into())
+        travel(Scene::new(Place::Body(self, body), &mover.into()), body.placed(), displacement.into())
     }
 
     /// Where a shape that is not in the world would end, among what the filter accepts.
@@ -176,12 +133,22 @@ impl World {
         mover: impl Into<Mover<'a>>,
         filter: QueryFilter,
     ) -> Result<Moved, Error> {
-        travel_in_world(
-            Place::Filtered(self, &filter),
-            shape.at(pose)?,
-            displacement.into(),
-            &mover.into(),
-        )
+        let place = Place::Filtered(self, &filter);
+        travel(Scene::new(place, &mover.into()), shape.at(pose)?, displacement.into())
+    }
+
+    /// [`Self::preview_move`] from another position, among tiles and fixed bodies alone. Nothing that
+    /// is passed is reported.
+    #[allow(dead_code)]
+    pub(crate) fn slide_among_fixed(
+        &self,
+        body: BodyRef,
+        from: Vec2,
+        by: Vec2,
+        mover: &Mover,
+    ) -> Result<Moved, Error> {
+        let scene = Scene { only_fixed: true, ..Scene::new(Place::Body(self, body), mover) };
+        travel(scene, PlacedShape { position: from.into(), ..body.placed() }, by)
     }
 
     /// Moves a body by one step of a [`Character`].
@@ -218,14 +185,21 @@ impl World {
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
         let body = self.body(body)?;
-        step(Place::Body(self, body), body.placed(), character, displacement.into(), &mover.into())
+        let (place, by) = (Place::Body(self, body), displacement.into());
+        step(Scene::new(place, &mover.into()), body.placed(), character, by)
     }
 
     fn apply_move(&mut self, body: BodyHandle, moved: Moved) -> Result<Moved, Error> {
         self.set_position(body, moved.position)?;
-        for pushed in moved.pushed() {
-            self.set_position(pushed.body, pushed.position)?;
-        }
+        self.apply_changes(moved.pushed(), &moved.travels)?;
         Ok(moved)
+    }
+
+    /// Moves other bodies, and notes how far each went while it took its riders along.
+    pub(super) fn apply_changes(&mut self, moved: &[Pushed], travels: &[(BodyHandle, Precise)]) -> Result<(), Error> {
+        for &(body, by) in travels {
+            self.add_carried_travel(body, by);
+        }
+        moved.iter().try_for_each(|pushed| self.set_position(pushed.body, pushed.position))
     }
 }

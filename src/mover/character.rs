@@ -1,7 +1,7 @@
 //! A walking character's settings, and what it remembers from step to step.
 
 use crate::error::Error;
-use crate::geometry::{Fault, Pose, Vec2, check_length};
+use crate::geometry::{Fault, Pose, Precise, Vec2, check_length};
 use crate::ids::BodyHandle;
 use crate::world::Target;
 
@@ -9,11 +9,13 @@ const DEFAULT_MAX_SLOPE_DEGREES: f32 = 50.0;
 
 /// A body under the character, and where it was.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Support {
+pub(super) struct Seat {
     pub body: BodyHandle,
     pub pose: Pose,
     /// Where the character stands on it, or would land.
     pub point: Vec2,
+    /// How far the body had gone by then while taking its riders along.
+    pub travel: Precise,
 }
 
 /// A surface that the character touches.
@@ -30,9 +32,27 @@ pub(super) struct Footing {
     pub wall: Option<Surface>,
     pub ceiling: Option<Surface>,
     /// The body that it stands on, or is above.
-    pub support: Option<Support>,
+    pub support: Option<Seat>,
     /// The nearest other one-way body below, which may rise past what it stands on.
-    pub lift: Option<Support>,
+    pub lift: Option<Seat>,
+    /// Of the tile layer that it stands on.
+    pub layer_origin: Option<Vec2>,
+    pub ground_velocity: Vec2,
+}
+
+/// The steepest slope that is ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct MaxSlope {
+    pub degrees: f32,
+    /// Its cosine and sine.
+    pub direction: Precise,
+}
+
+impl MaxSlope {
+    fn new(degrees: f32) -> Self {
+        let (sin, cos) = libm::sincos(f64::from(degrees).to_radians());
+        Self { degrees, direction: Precise::new(cos, sin) }
+    }
 }
 
 /// Walking, on top of the mover: ground, walls and ceilings, slopes, steps and platforms.
@@ -61,8 +81,10 @@ pub(super) struct Footing {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Character {
     pub(super) up: Vec2,
-    pub(super) max_slope_degrees: f32,
+    pub(super) max_slope: MaxSlope,
     pub(super) step_height: f32,
+    pub(super) corner_correction: f32,
+    pub(super) pushes_up_slopes: bool,
     pub(super) footing: Footing,
     /// The share of a drop through one-way platforms that is still to go.
     pub(super) drop_left: f32,
@@ -75,8 +97,10 @@ impl Character {
     pub fn new(up: impl Into<Vec2>) -> Self {
         Self {
             up: up.into(),
-            max_slope_degrees: DEFAULT_MAX_SLOPE_DEGREES,
+            max_slope: MaxSlope::new(DEFAULT_MAX_SLOPE_DEGREES),
             step_height: 0.0,
+            corner_correction: 0.0,
+            pushes_up_slopes: false,
             footing: Footing::default(),
             drop_left: 0.0,
         }
@@ -86,7 +110,7 @@ impl Character {
     /// default. Anything steeper is a wall, which the character slides down.
     #[must_use]
     pub fn max_slope_degrees(self, max_slope_degrees: f32) -> Self {
-        Self { max_slope_degrees, ..self }
+        Self { max_slope: MaxSlope::new(max_slope_degrees), ..self }
     }
 
     /// Sets the tallest step that it walks up, or down without leaving the ground. It is 0 by
@@ -94,6 +118,20 @@ impl Character {
     #[must_use]
     pub fn step_height(self, step_height: f32) -> Self {
         Self { step_height, ..self }
+    }
+
+    /// Sets how far it is moved aside when a jump clips the corner of a ceiling, so that the jump
+    /// goes on. It is 0 by default. It is never moved against its sideways motion.
+    #[must_use]
+    pub fn corner_correction(self, distance: f32) -> Self {
+        Self { corner_correction: distance, ..self }
+    }
+
+    /// Sets whether the bodies that it pushes follow the ground, up and down the slopes that it can
+    /// walk on. By default they go straight, and the foot of a slope stops them.
+    #[must_use]
+    pub fn push_up_slopes(self, on: bool) -> Self {
+        Self { pushes_up_slopes: on, ..self }
     }
 
     /// Which way is up.
@@ -126,9 +164,25 @@ impl Character {
         self.footing.ground.map(|ground| ground.target)
     }
 
-    /// The normal of the ground. On a mask, that is the normal of one pixel's face or corner.
+    /// The normal of the ground. On a mask, it is smoothed over a few pixels.
     pub fn ground_normal(&self) -> Option<Vec2> {
         self.footing.ground.map(|ground| ground.normal)
+    }
+
+    /// How far the ground under its feet moved between its last two steps: a velocity in distance
+    /// per step, for a jump to keep. It is zero in the air.
+    pub fn ground_velocity(&self) -> Vec2 {
+        self.footing.ground_velocity
+    }
+
+    /// The wall that it is [on](Self::on_wall).
+    pub fn wall(&self) -> Option<Target> {
+        self.footing.wall.map(|wall| wall.target)
+    }
+
+    /// The ceiling that it is [on](Self::on_ceiling).
+    pub fn ceiling(&self) -> Option<Target> {
+        self.footing.ceiling.map(|ceiling| ceiling.target)
     }
 
     /// The normal of the wall: the way to jump off it.
@@ -152,10 +206,11 @@ impl Character {
         let out_of_range = |name, must_be| Err(Fault::OutOfRange { name, must_be });
         let checked = if self.up.normalized().is_none() {
             out_of_range("up", "finite and not zero")
-        } else if !(0.0..90.0).contains(&self.max_slope_degrees) {
+        } else if !(0.0..90.0).contains(&self.max_slope.degrees) {
             out_of_range("max_slope_degrees", "at least 0 and below 90")
         } else {
             check_length("step_height", self.step_height)
+                .and(check_length("corner_correction", self.corner_correction))
         };
         checked.map_err(Error::argument("character"))
     }

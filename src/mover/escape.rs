@@ -9,26 +9,33 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::exits::{crossings, nearest_on};
-use super::journey::{Journey, hit_from_inside};
 use super::moved::MoveHit;
 use super::rules::Mover;
+use super::sweep::Sweep;
+use crate::geometry::cast::{Edge, Figure, GO_ON, MinkowskiDifference, Obstacles, Part};
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, Precise, Side, Vec2};
-use crate::tiles::GO_ON;
-use crate::tiles::sweep::{Figure, Keepout, Piece, is_within, keepout_box};
 use crate::world::Target;
 
-/// A point on one boundary is inside another area only if it is this many slacks deep.
+/// A point on one boundary is inside another area only if it is this many tolerances deep.
 const BURIED: f64 = 16.0;
 /// The search gives up after about this many tests of a point against a piece.
 const MAX_WORK: usize = 1 << 24;
-/// The mover's center is a box this many slacks each way, which no seam lets through.
+/// Finding the pieces at a point counts as this many tests for each part of the mover.
+const WORK_PER_PART: usize = 256;
+/// It also gives up once this many unfixed bodies have been in the way. In such a crowd the nearest
+/// free place is far off, and will have moved by the next frame.
+const MAX_CROWD: usize = 16;
+/// The mover's center is a box this many tolerances each way, which no seam lets through.
 const CENTER_SIZE: f64 = 256.0;
 
-/// The positions that one piece rules out.
-struct Area {
-    bounds: Extent,
-    keepout: Keepout,
+/// The positions that one piece rules out: a Minkowski difference, with all its edges.
+#[derive(Clone)]
+pub(super) struct Area {
+    core: Extent,
+    pub radius: f64,
+    pub edges: SmallVec<[Edge; 4]>,
+    is_box: bool,
 }
 
 /// Ordered by distance; ties go to +x, then -x, +y and -y, as they do for contacts.
@@ -49,8 +56,14 @@ struct Search {
 }
 
 impl Area {
+    fn new(difference: &MinkowskiDifference) -> Self {
+        let MinkowskiDifference { core, radius, edges } = *difference;
+        Self { core, radius, edges: difference.with_edges(SmallVec::from_slice), is_box: edges.is_empty() }
+    }
+
     fn buries(&self, point: Precise, depth: f64) -> bool {
-        is_within(point, self.bounds) && self.keepout.buries(point, depth)
+        let edges = if self.is_box { &[] } else { &self.edges[..] };
+        MinkowskiDifference { core: self.core, radius: self.radius, edges }.contains(point, depth)
     }
 }
 
@@ -68,9 +81,7 @@ impl Exit {
 
 impl Search {
     fn learn(&mut self, area: Area) {
-        let touches = |other: &&Area| {
-            is_within(Precise::ZERO, keepout_box(area.bounds.grown(self.depth), other.bounds))
-        };
+        let touches = |other: &&Area| area.core.grown(area.radius + other.radius + self.depth).touches(other.core);
         let neighbors: Vec<&Area> = self.areas.iter().filter(touches).collect();
         let mut add = |point: Precise| {
             let covers = |other: &Area| {
@@ -82,11 +93,11 @@ impl Search {
                 self.exits.push(Reverse(Exit::new(point, self.start)));
             }
         };
-        nearest_on(&area.keepout, self.start, &mut add);
+        nearest_on(&area, self.start, &mut add);
         let mut pairs = 0;
         for other in &neighbors {
-            pairs += area.keepout.edges.len() * other.keepout.edges.len();
-            crossings(&area.keepout, &other.keepout, &mut add);
+            pairs += area.edges.len() * other.edges.len();
+            crossings(&area, other, &mut add);
         }
         self.work += pairs;
         self.areas.push(area);
@@ -95,12 +106,9 @@ impl Search {
     /// No float fits in the tip of a narrow pocket. This adds the places where it is wide enough.
     fn look_past(&mut self, tip: Precise) {
         let spacing = (tip.extent() * f64::from(f32::EPSILON)).most(4.0 * self.depth);
-        let walls = self.areas.iter().filter(|area| {
-            is_within(tip, area.bounds.grown(self.depth)) && area.keepout.buries(tip, -self.depth)
-        });
-        let thickened =
-            |area: &Area| Keepout { radius: area.keepout.radius + spacing, ..area.keepout.clone() };
-        let walls: Vec<Keepout> = walls.map(thickened).collect();
+        let walls = self.areas.iter().filter(|area| area.buries(tip, -self.depth));
+        let thickened = |area: &Area| Area { radius: area.radius + spacing, ..area.clone() };
+        let walls: Vec<Area> = walls.map(thickened).collect();
         for (index, wall) in walls.iter().enumerate() {
             for other in &walls[..index] {
                 self.work += wall.edges.len() * other.edges.len();
@@ -136,7 +144,7 @@ fn is_same_solid(a: Target, b: Target) -> bool {
     matches!((a, b), (Target::Tile(a), Target::Tile(b)) if a.layer == b.layer) || a == b
 }
 
-impl Journey<'_> {
+impl Sweep<'_> {
     /// Moves to the nearest free position, or else reports the mover crushed.
     #[cold]
     pub fn escape(&mut self) {
@@ -150,6 +158,7 @@ impl Journey<'_> {
                     hit.side = Side::facing(hit.normal);
                 }
                 self.moved.position = position;
+                self.moved.corners.push(position);
             }
             None => self.moved.crushed = true,
         }
@@ -165,48 +174,48 @@ impl Journey<'_> {
             hits.truncate(Mover::MAX_HITS);
         };
         let mut last_wanted = None;
-        self.scene.visit(
-            figure.bounds,
-            &figure.path(position, Precise::ZERO, 0.0),
-            |thing, solid| {
-                let is_wanted = last_wanted.is_none_or(|last| thing.obstacle.target < last);
-                if is_wanted
-                    && thing.blocks()
-                    && !solid.is_one_way()
-                    && solid.overlaps(figure, position)
-                {
-                    hits.push(hit_from_inside(thing, position, solid.way_out(figure, position)));
-                    if hits.len() == 2 * Mover::MAX_HITS {
-                        keep_first(&mut hits);
-                        last_wanted = hits.last().map(|hit| hit.target);
-                    }
+        self.scene.visit(figure.bounds, &figure.resting_at(position), |target, solid| {
+            let is_wanted = last_wanted.is_none_or(|last| target < last);
+            if is_wanted && !solid.is_one_way() && self.scene.blocks(target) && solid.overlaps(figure, position) {
+                hits.push(self.hit_inside(target, solid.penetration(figure, position)));
+                if hits.len() == 2 * Mover::MAX_HITS {
+                    keep_first(&mut hits);
+                    last_wanted = hits.last().map(|hit| hit.target);
                 }
-                GO_ON
-            },
-        );
+            }
+            GO_ON
+        });
         keep_first(&mut hits);
         hits
     }
 
     fn nearest_free(&self) -> Option<Vec2> {
         let (start, bounds) = (self.position(), self.figure.bounds);
-        let slack = self.figure.path(start, Precise::ZERO, 0.0).slack;
-        let center = Extent::around([(bounds.min + bounds.max) * 0.5]).grown(CENTER_SIZE * slack);
-        let center = Figure::of_box(center);
+        let tolerance = self.figure.resting_at(start).tolerance;
+        let center = Figure::from(Part::from(Extent::at(bounds.center()).grown(CENTER_SIZE * tolerance)));
         let buried_in = self.solids_met(&center, Precise::ZERO);
         let limit = match self.scene.rules.max_escape {
             Some(limit) => limit.into(),
-            None if buried_in.is_empty() => (bounds.max - bounds.min).length(),
+            None if buried_in.is_empty() => bounds.size().length(),
             None => f64::INFINITY,
         };
         let (areas, exits) = (Vec::new(), BinaryHeap::new());
-        let mut search = Search { start, limit, depth: BURIED * slack, areas, exits, work: 0 };
+        let mut search = Search { start, limit, depth: BURIED * tolerance, areas, exits, work: 0 };
+        let (mut crowd, mut work_per_point) = (SmallVec::<[Target; MAX_CROWD]>::new(), 0);
+        self.figure.for_each_part(|_| work_per_point += WORK_PER_PART);
 
         let mut point = start;
         loop {
-            if let Some(area) = self.deepest_area(point, &mut search) {
+            search.work += work_per_point;
+            if let Some((target, area)) = self.deepest_area(point, &mut search) {
+                if self.scene.body(target).is_some_and(|body| !body.is_fixed()) && !crowd.contains(&target) {
+                    if crowd.len() == MAX_CROWD {
+                        return None;
+                    }
+                    crowd.push(target);
+                }
                 search.learn(area);
-            } else if let Some(position) = self.free_float(point, None, Some(start)) {
+            } else if let Some(position) = self.free_float(None, point, Precise::ZERO) {
                 // The center may leave what it is in, but may not go through anything else.
                 let crossed = self.solids_met(&center, point - start);
                 let was_in = |&a: &Target| buried_in.iter().any(|&b| is_same_solid(a, b));
@@ -225,12 +234,11 @@ impl Journey<'_> {
     fn solids_met(&self, figure: &Figure, by: Precise) -> SmallVec<[Target; 2]> {
         let path = figure.path(self.position(), by, 1.0);
         let mut met = SmallVec::<[Target; 2]>::new();
-        self.scene.visit(figure.bounds, &path, |thing, solid| {
-            let target = thing.obstacle.target;
-            if thing.blocks() && !met.iter().any(|&other| is_same_solid(other, target)) {
-                let meeting = self.scene.meet(solid, figure, &path, path.at(1.0));
-                let enters = meeting.touch.is_some_and(|touch| path.order(touch.t, 1.0).is_lt());
-                if enters || meeting.starts_inside && !solid.is_one_way() {
+        self.scene.visit(figure.bounds, &path, |target, solid| {
+            if self.scene.blocks(target) && !met.iter().any(|&other| is_same_solid(other, target)) {
+                let impact = solid.met_by(figure).first_impact(&path);
+                let enters = impact.is_some_and(|impact| path.order(impact.t, 1.0).is_lt());
+                if enters || !solid.is_one_way() && solid.overlaps(figure, path.from) {
                     met.push(target);
                 }
             }
@@ -240,29 +248,22 @@ impl Journey<'_> {
     }
 
     /// Of the pieces that the mover would be inside at a point, the one that rules out the most.
-    fn deepest_area(&self, point: Precise, search: &mut Search) -> Option<Area> {
-        let figure = &self.figure;
-        let way = figure.path(search.start, point - search.start, 1.0);
-        let mut deepest = None::<([f64; 3], Area)>;
-        self.scene.visit(figure.bounds, &figure.path(point, Precise::ZERO, 0.0), |thing, solid| {
-            let is_open = || self.scene.meet(solid, figure, &way, point).touch.is_none();
-            if !thing.blocks() || solid.is_one_way() && is_open() {
-                return GO_ON;
+    fn deepest_area(&self, point: Precise, search: &mut Search) -> Option<(Target, Area)> {
+        let way = self.figure.path(search.start, point - search.start, 1.0);
+        let mut deepest = None::<([f64; 3], Target, Area)>;
+        self.visit(&self.figure.resting_at(point), |collider| {
+            search.work += 1;
+            let (bounds, target) = (collider.difference.bounds(), collider.source.name);
+            let (low, high) = (point - bounds.min, bounds.max - point);
+            let rank = [low.x.least(low.y).least(high.x).least(high.y), low.x, low.y];
+            if deepest.as_ref().is_none_or(|best| (rank, target) > (best.0, best.1))
+                && collider.difference.contains(point, search.depth)
+                && (!collider.is_one_way() || collider.entry(&way).is_some())
+            {
+                deepest = Some((rank, target, Area::new(&collider.difference)));
             }
-            solid.for_each_overlap(figure, point, |own: &Piece, target| {
-                search.work += 1;
-                let bounds = keepout_box(own.bounds(), target.bounds());
-                let (low, high) = (point - bounds.min, bounds.max - point);
-                let rank = [low.x.least(low.y).least(high.x).least(high.y), low.x, low.y];
-                if deepest.as_ref().is_none_or(|(best, _)| rank > *best) {
-                    let area = Area { bounds, keepout: Keepout::new(own, target) };
-                    if area.buries(point, search.depth) {
-                        deepest = Some((rank, area));
-                    }
-                }
-            });
             GO_ON
         });
-        deepest.map(|(_, area)| area)
+        deepest.map(|(_, target, area)| (target, area))
     }
 }

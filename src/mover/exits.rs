@@ -3,9 +3,10 @@
 //! That point is either the nearest on one boundary, or where two boundaries cross. Boundaries
 //! are made of segments and arcs; whole circles stand in for the arcs.
 
+use super::escape::Area;
 use crate::geometry::Precise;
+use crate::geometry::cast::is_along_axis;
 use crate::geometry::real::Real;
-use crate::tiles::sweep::{Keepout, is_along_axis};
 
 /// Segments that cross within this share of their length past an end still count.
 const END_TOLERANCE: f64 = 1e-12;
@@ -22,12 +23,12 @@ struct Circle {
     radius: f64,
 }
 
-fn segments(area: &Keepout) -> impl Iterator<Item = Segment> {
+fn segments(area: &Area) -> impl Iterator<Item = Segment> {
     let edges = area.edges.iter().filter(|edge| edge.length > 0.0);
     edges.map(|edge| Segment { start: edge.start + edge.normal() * area.radius, run: edge.run })
 }
 
-fn circles(area: &Keepout) -> impl Iterator<Item = Circle> {
+fn circles(area: &Area) -> impl Iterator<Item = Circle> {
     let corners = area.edges.iter().filter(|_| area.radius > 0.0);
     corners.map(|edge| Circle { center: edge.start, radius: area.radius })
 }
@@ -84,7 +85,7 @@ fn half_chord(radius: f64, distance: f64) -> Option<f64> {
 }
 
 /// Gives the points on an area's boundary that are nearer to `from` than their neighbors.
-pub(super) fn nearest_on(area: &Keepout, from: Precise, mut found: impl FnMut(Precise)) {
+pub(super) fn nearest_on(area: &Area, from: Precise, mut found: impl FnMut(Precise)) {
     for segment in segments(area) {
         let foot = segment.foot(from);
         found(if segment.spans(foot) { foot } else { segment.start });
@@ -98,7 +99,7 @@ pub(super) fn nearest_on(area: &Keepout, from: Precise, mut found: impl FnMut(Pr
 }
 
 /// Gives the points where the boundaries of two areas cross.
-pub(super) fn crossings(a: &Keepout, b: &Keepout, mut found: impl FnMut(Precise)) {
+pub(super) fn crossings(a: &Area, b: &Area, mut found: impl FnMut(Precise)) {
     for segment in segments(a) {
         segments(b).filter_map(|other| segment.crossing(other)).for_each(&mut found);
         circles(b).flat_map(|circle| segment.crossings(circle)).for_each(&mut found);

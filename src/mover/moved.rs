@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::rules::Response;
-use crate::geometry::{Side, Vec2};
+use crate::geometry::{Precise, Side, Vec2};
 use crate::hash::HashMap;
 use crate::ids::BodyHandle;
 use crate::world::Target;
@@ -60,6 +60,10 @@ pub struct Moved {
     pub crushed: bool,
     pub(super) hits: SmallVec<[MoveHit; 2]>,
     pub(super) pushed: Vec<Pushed>,
+    /// The end of each leg.
+    pub(super) corners: SmallVec<[Vec2; 6]>,
+    /// How far bodies went while they took their riders along.
+    pub(super) travels: Vec<(BodyHandle, Precise)>,
 }
 
 impl Moved {
@@ -74,6 +78,8 @@ impl Moved {
             crushed: false,
             hits,
             pushed,
+            corners: SmallVec::new(),
+            travels: Vec::new(),
         }
     }
 
@@ -83,10 +89,17 @@ impl Moved {
         &self.hits
     }
 
-    /// The bodies that were pushed.
+    /// The bodies that were pushed, and those that a rising character took along on its head.
     #[inline]
     pub fn pushed(&self) -> &[Pushed] {
         &self.pushed
+    }
+
+    /// Where it changed direction, in order, and then where it ended.
+    #[inline]
+    #[allow(dead_code)]
+    pub(crate) fn corners(&self) -> &[Vec2] {
+        &self.corners
     }
 
     /// Each leg reports all that it passes, so later ones repeat what the mover is still in.

@@ -3,18 +3,20 @@
 
 use std::mem;
 
-use super::journey::Journey;
-use super::moved::Pushed;
-use super::rules::Mover;
+use super::respond::deflected;
+use super::rules::{Mover, Response};
 use super::scene::{Place, Scene};
 use super::settle::float_past;
+use super::sweep::Sweep;
+use crate::geometry::cast::Obstacles;
 use crate::geometry::real::Real;
 use crate::geometry::{Precise, Vec2};
-use crate::tiles::GO_ON;
 use crate::world::{BodyRef, Target, World};
 
-/// Pushed bodies slide, whatever the pusher's own rules are.
-const PUSHED_RULES: Mover<'static> = Mover::new(super::Response::Slide);
+/// Pushed and carried bodies slide, whatever the rules of what moves them.
+pub(super) const PASSIVE: Mover<'static> = Mover::new(Response::Slide);
+/// Such a body slides along at most this many surfaces.
+pub(super) const MAX_SLIDES: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Car<'a> {
@@ -37,20 +39,18 @@ struct Train<'a> {
 
 impl<'a> Train<'a> {
     /// Adds what lies ahead of one member: as cars, or as the end of the line.
-    fn look_ahead(&mut self, member: &Journey<'a>, gap: f64, depth: u32, pusher: Option<Target>) {
-        let (figure, reach) = (&member.figure, self.distance - gap);
-        let path = figure.path(member.position(), self.heading, reach);
-        member.scene.visit(figure.bounds, &path, |thing, solid| {
-            let target = thing.obstacle.target;
-            let touch = member.scene.meet(solid, figure, &path, path.at(reach)).touch;
-            let Some(touch) = touch.filter(|_| thing.blocks()) else { return GO_ON };
-            let (gap, depth) = (gap + touch.t, depth + 1);
-            let can_move = thing.is_pushable && depth <= self.limit && Some(target) != pusher;
-            match member.scene.body(target).filter(|_| can_move) {
-                Some(body) => self.couple(Car { body, gap, depth }),
-                None => self.distance = gap.least(self.distance),
+    fn look_ahead(&mut self, member: &Sweep, world: &'a World, gap: f64, depth: u32) {
+        let path = member.figure.path(member.position(), self.heading, self.distance - gap);
+        member.visit(&path, |collider| {
+            if let Some(entry) = collider.entry(&path) {
+                let (gap, depth) = (gap + entry.t, depth + 1);
+                let body = member.scene.pushable(collider.source.name).filter(|_| depth <= self.limit);
+                match body.and_then(|body| world.body(body.handle()).ok()) {
+                    Some(body) => self.couple(Car { body, gap, depth }),
+                    None => self.distance = gap.least(self.distance),
+                }
             }
-            (self.distance - gap + touch.t).most(0.0)
+            (self.distance - gap).most(0.0)
         });
     }
 
@@ -80,7 +80,7 @@ impl<'a> Train<'a> {
     }
 }
 
-impl<'a> Journey<'a> {
+impl<'a> Sweep<'a> {
     /// Goes along a unit heading, moving the pushable bodies in the way. Returns whether it went
     /// the whole distance.
     #[inline(never)]
@@ -88,80 +88,80 @@ impl<'a> Journey<'a> {
         let (Some(world), limit @ 1..) = (self.scene.world(), self.scene.rules.push_limit) else {
             return false;
         };
-        // The cars must see the pusher where it is by now.
-        let pusher = match self.scene.place {
-            Place::Body(_, body) => Some(body.handle()),
-            _ => None,
-        };
-        let position = self.moved.position;
-        self.scene.displaced.extend(pusher.map(|body| Pushed { body, position }));
-
         let mut train = Train { heading, distance, limit, cars: Vec::new(), done: 0 };
-        train.look_ahead(self, 0.0, 0, None);
-        while let Some(Car { body, gap, depth }) = train.next() {
-            self.as_body(world, body, |car| {
-                train.look_ahead(car, gap, depth, pusher.map(Target::Body))
-            });
-        }
-        self.pull_out(world, &train);
-        self.scene.displaced.retain(|pushed| Some(pushed.body) != pusher);
+        train.look_ahead(self, world, 0.0, 0);
+        self.move_others(|scene| {
+            while let Some(Car { body, gap, depth }) = train.next() {
+                scene.as_body(body, &PASSIVE, |car| train.look_ahead(car, world, gap, depth));
+            }
+            let moving = train.cars[..train.done].iter().rev().filter(|car| car.gap < train.distance);
+            let goal_of = |car: &Car<'a>| {
+                let from = Precise::from(scene.displaced.position(car.body));
+                (car.body, float_past(from + heading * (train.distance - car.gap), heading))
+            };
+            let goals = moving.map(goal_of).collect();
+            scene.move_together(goals);
+        });
 
         let start = self.position();
-        self.leg(heading * train.distance);
+        self.advance(heading * train.distance);
         // Each car may lose a float to rounding.
-        let rounding = self.hair() * (train.done + 1) as f64;
+        let rounding = self.float_gap() * (train.done + 1) as f64;
         train.distance == distance && heading.dot(self.position() - start) >= distance - rounding
     }
 
-    /// Moves the cars, front first. Each is swept, so none can end inside anything.
-    fn pull_out(&mut self, world: &'a World, train: &Train<'a>) {
-        let moving = train.cars[..train.done].iter().rev().filter(|car| car.gap < train.distance);
-        let goal_of = |car: &Car<'a>| {
-            let goal =
-                self.scene.placed(car.body).position + train.heading * (train.distance - car.gap);
-            (car.body, float_past(goal, train.heading))
-        };
-        let mut waiting: Vec<_> = moving.map(goal_of).collect();
-        // Cars that start together may be listed in any order, so those held up try again.
-        loop {
-            let count = waiting.len();
+    /// Lends the scene, to move other bodies away from this mover. It follows them, so they do not
+    /// see it.
+    pub fn move_others(&mut self, act: impl FnOnce(&mut Scene<'a>)) {
+        let ignored = self.scene.ignored.len();
+        if let Place::Body(_, body) = self.scene.place {
+            self.scene.ignored.push(body.handle());
+        }
+        act(&mut self.scene);
+        self.scene.ignored.truncate(ignored);
+        self.nearby.forget();
+    }
+
+    /// Slides by a displacement. Returns whether a body was in the way.
+    pub fn glide(&mut self, mut by: Precise) -> bool {
+        let mut has_met_body = false;
+        for _ in 0..MAX_SLIDES {
+            let Some(stop) = self.advance(by) else { break };
+            has_met_body |= matches!(stop.face.name, Target::Body(_));
+            by = deflected(stop.rest, stop.face.normal, 0.0);
+        }
+        has_met_body
+    }
+}
+
+impl<'a> Scene<'a> {
+    /// Lends the view from another body, in which the same bodies are displaced and ignored.
+    #[inline(never)]
+    pub fn as_body<T>(&mut self, body: BodyRef<'a>, rules: &Mover, act: impl FnOnce(&mut Sweep) -> T) -> T {
+        let place = self.world().map_or(self.place, |world| Place::Body(world, body));
+        let placed = self.displaced.placed(body);
+        let (displaced, ignored) = (mem::take(&mut self.displaced), mem::take(&mut self.ignored));
+        let mut sweep = Sweep::new(Scene { place, rules, displaced, ignored, ..*self }, placed, Vec2::ZERO);
+        let result = act(&mut sweep);
+        (self.displaced, self.ignored) = (sweep.scene.displaced, sweep.scene.ignored);
+        result
+    }
+
+    /// Slides bodies toward their goals, so that none can end inside anything. They may be listed
+    /// in any order: those that are held up by others try again.
+    pub fn move_together(&mut self, mut waiting: Vec<(BodyRef<'a>, Vec2)>) {
+        for _ in 0..waiting.len() {
+            let mut has_moved = false;
             waiting.retain(|&(body, goal)| {
-                let (stop, position) = self.as_body(world, body, |car| {
-                    (car.leg(goal - car.position()), car.moved.position)
+                let (is_held_up, end) = self.as_body(body, &PASSIVE, |own| {
+                    (own.glide(Precise::from(goal) - own.position()), own.moved.position)
                 });
-                self.displace(body, position);
-                stop.is_some_and(|stop| matches!(stop.face.name, Target::Body(_)))
+                has_moved |= self.displaced.set(body, end);
+                is_held_up
             });
-            if waiting.len() == count || waiting.is_empty() {
+            if !has_moved {
                 return;
             }
         }
-    }
-
-    fn displace(&mut self, body: BodyRef<'a>, position: Vec2) {
-        if self.scene.placed(body).position == position.into() || position.check().is_err() {
-            return;
-        }
-        let (displaced, body) = (&mut self.scene.displaced, body.handle());
-        match displaced.iter_mut().find(|pushed| pushed.body == body) {
-            Some(pushed) => pushed.position = position,
-            None => displaced.push(Pushed { body, position }),
-        }
-    }
-
-    /// Lends the view from another body, in which the same bodies are displaced.
-    fn as_body<T>(
-        &mut self,
-        world: &'a World,
-        body: BodyRef<'a>,
-        act: impl FnOnce(&mut Journey<'a>) -> T,
-    ) -> T {
-        let placed = self.scene.placed(body);
-        let mut scene = Scene::new(Place::Body(world, body), &PUSHED_RULES);
-        scene.displaced = mem::take(&mut self.scene.displaced);
-        let mut journey = Journey::new(scene, placed, Vec2::ZERO);
-        let result = act(&mut journey);
-        self.scene.displaced = journey.scene.displaced;
-        result
     }
 }

@@ -1,10 +1,13 @@
 //! Spending a move: sliding, bouncing and sticking.
 
-use super::journey::{Journey, Stop, aim, hit};
 use super::moved::{MoveHit, Moved};
 use super::rules::{Mover, Response};
+use super::sweep::{Stop, Sweep};
 use crate::error::Error;
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{Extent, Precise, Vec2};
+
+/// Two unit normals whose dot product is below this belong to the two walls of a corridor.
+const OPPOSITE: f64 = -1.0 + 1e-12;
 
 /// What is left of a motion when a surface returns this share of the part that heads into it.
 #[inline]
@@ -17,6 +20,15 @@ pub(super) fn deflected(motion: Precise, normal: Precise, restitution: f64) -> P
     // however little of the motion remains.
     let along = normal.outward();
     along * motion.dot(along) - normal * (inward * restitution)
+}
+
+/// A displacement, bent to end on the nearest float. An axis that is too small to move the mover
+/// keeps its value, so that pressing on a wall still hits it.
+#[inline]
+fn aim(from: Precise, by: Precise) -> Precise {
+    let exact = Precise::from((from + by).rounded()) - from;
+    let pick = |exact: f64, given: f64| if exact == 0.0 { given } else { exact };
+    Precise::new(pick(exact.x, by.x), pick(exact.y, by.y))
 }
 
 impl Moved {
@@ -33,36 +45,49 @@ impl Moved {
     }
 }
 
-impl Journey<'_> {
-    #[inline]
+impl Sweep<'_> {
     pub fn spend(&mut self, displacement: Precise) -> Result<(), Error> {
+        let way = Extent::around([self.position(), self.position() + displacement]);
+        self.expect(way, 0.0);
+        if !self.start() {
+            return Ok(());
+        }
         let mut by = aim(self.position(), displacement);
-        let mut slide = Slide { intent: by, normals: [Precise::ZERO; 2] };
-        for _ in 0..Mover::MAX_HITS {
-            let Some(stop) = self.leg(by) else { break };
-            let (normal, thing) = (stop.face.normal, self.scene.thing(stop.face.name));
-            let hit = hit(&thing, self.moved.position, &stop.face);
-            if thing.response == Response::Slide && slide.is_back_at(normal) {
+        // The direction before the present run of slides, and the normals of its last two.
+        let (mut intent, [mut last, mut before]) = (by, [Precise::ZERO; 2]);
+        let mut last_bounce = Precise::ZERO;
+        for hits_left in (0..Mover::MAX_HITS).rev() {
+            let from = self.position();
+            let Some(stop) = &self.advance(by) else { break };
+            let (normal, hit) = (stop.face.normal, self.hit(&stop.face));
+            let is_wedged = last.dot(before) < 0.0 && last.dot(normal) < 0.0 && before.dot(normal) > 0.0;
+            if hit.response == Response::Slide && is_wedged {
                 self.moved.velocity = Vec2::ZERO;
                 break;
             }
             self.moved.hits.push(hit);
-            if thing.is_pushable && self.push(-normal, -stop.rest.dot(normal)) {
+            if self.scene.pushable(hit.target).is_some() && self.push(-normal, -stop.rest.dot(normal)) {
                 by = aim(self.position(), deflected(stop.rest, normal, 0.0));
+            } else if let Response::Slide | Response::Pass = hit.response {
+                self.moved.block(normal, by);
+                self.moved.deflect_velocity(normal, 0.0);
+                (by, last, before) = (deflected(stop.rest, normal, 0.0), normal, last);
+                // At the bottom of a valley, to go on would be to climb against the move.
+                if by.dot(intent) < 0.0 {
+                    (by, self.moved.velocity) = (Precise::ZERO, Vec2::ZERO);
+                }
             } else {
                 self.moved.block(normal, by);
-                by = match thing.response {
-                    Response::Slide | Response::Pass => self.slide(&mut slide, &stop),
-                    Response::Stick => {
-                        self.moved.velocity = Vec2::ZERO;
-                        break;
-                    }
-                    turn => {
-                        let rest = self.turn(turn, &stop, &hit)?;
-                        slide = Slide { intent: rest, normals: [Precise::ZERO; 2] };
-                        rest
-                    }
-                };
+                by = self.turn(stop, &hit)?;
+                // In a corridor too tight for the bounces that are left, only the way along it counts.
+                let width = (from - self.position()).dot(normal);
+                if matches!(hit.response, Response::Bounce(_))
+                    && std::mem::replace(&mut last_bounce, normal).dot(normal) < OPPOSITE
+                    && width * (hits_left as f64) < by.dot(normal)
+                {
+                    by = deflected(by, -normal, 0.0);
+                }
+                (intent, last, before) = (by, Precise::ZERO, Precise::ZERO);
             }
             if by == Precise::ZERO {
                 break;
@@ -71,57 +96,29 @@ impl Journey<'_> {
         Ok(())
     }
 
-    #[inline]
-    fn slide(&mut self, slide: &mut Slide, stop: &Stop) -> Precise {
-        let normal = stop.face.normal;
-        self.moved.deflect_velocity(normal, 0.0);
-        slide.normals = [normal, slide.normals[0]];
-        let rest = deflected(stop.rest, normal, 0.0);
-        if rest.dot(slide.intent) >= 0.0 {
-            return rest;
-        }
-        // At the bottom of a valley, to go on would be to climb against the move.
-        self.moved.velocity = Vec2::ZERO;
-        Precise::ZERO
-    }
-
-    fn turn(&mut self, turn: Response, stop: &Stop, hit: &MoveHit) -> Result<Precise, Error> {
-        self.scene.rules.check_response(turn)?;
-        let rest = match (turn, self.scene.rules.custom) {
+    fn turn(&mut self, stop: &Stop, hit: &MoveHit) -> Result<Precise, Error> {
+        self.scene.rules.check_response(hit.response)?;
+        let rest = match (hit.response, self.scene.rules.custom) {
             (Response::Bounce(restitution), _) => {
                 self.moved.deflect_velocity(stop.face.normal, restitution.into());
                 deflected(stop.rest, stop.face.normal, restitution.into())
             }
-            (_, Some(redirect)) => {
+            (Response::Custom, Some(redirect)) => {
                 let rest = redirect(hit, stop.rest.rounded());
                 self.moved.velocity = redirect(hit, self.moved.velocity);
                 rest.into()
             }
-            _ => Precise::ZERO,
+            _ => {
+                self.moved.velocity = Vec2::ZERO;
+                Precise::ZERO
+            }
         };
         // A bounce that adds no speed can still turn a long diagonal past the limit of one axis.
-        if matches!(turn, Response::Bounce(restitution) if restitution <= 1.0) {
+        if matches!(hit.response, Response::Bounce(restitution) if restitution <= 1.0) {
             return Ok(rest);
         }
         rest.rounded().check().map_err(Error::argument("rest of the move after a hit"))?;
         self.moved.velocity.check().map_err(Error::argument("velocity after a hit"))?;
         Ok(rest)
-    }
-}
-
-/// A run of slides.
-struct Slide {
-    /// The direction that the mover had before the first.
-    intent: Precise,
-    /// Of the last two surfaces, latest first.
-    normals: [Precise; 2],
-}
-
-impl Slide {
-    /// Whether the mover is wedged: a surface has turned it back into the one before.
-    #[inline]
-    fn is_back_at(&self, normal: Precise) -> bool {
-        let [last, before] = self.normals;
-        last.dot(before) < 0.0 && last.dot(normal) < 0.0 && before.dot(normal) > 0.0
     }
 }

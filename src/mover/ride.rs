@@ -1,105 +1,156 @@
-//! Being carried by a platform that has moved since the last step.
+//! Being carried by a platform that was moved with no regard for its riders.
 
-use super::character::{Footing, Support};
-use super::journey::Journey;
-use super::respond::deflected;
+use super::character::{Footing, Seat};
+use super::platform::Haul;
+use super::scene::Place;
 use super::step::Step;
-use crate::geometry::Precise;
+use crate::geometry::cast::{Face, GO_ON, Impact, Obstacles};
 use crate::geometry::real::Real;
-use crate::ids::BodyHandle;
-use crate::tiles::GO_ON;
-use crate::tiles::sweep::{Face, FirstTouch};
+use crate::geometry::{Precise, Vec2};
 use crate::world::{BodyRef, Target};
 
-/// A carried character slides along at most this many surfaces.
-const MAX_SLIDES: usize = 4;
 /// It watches for a platform within this many of its own heights below.
 const WATCHED_HEIGHTS: f64 = 2.0;
+/// A rising character takes along the bodies on its head that are up to this many times as wide as
+/// itself. Anything wider is a ceiling.
+const WIDEST_RIDER: f64 = 2.0;
+/// Sums of a platform's moves that differ by less than this share are the same.
+const TRAVEL_TOLERANCE: f64 = 1e-12;
 
-/// How far a body has taken the point where it supports the character.
-fn shift(support: &Support, body: BodyRef) -> Precise {
-    let (old, new) = (support.pose, body.pose());
+/// How far a body has taken the point of a seat.
+fn shift(seat: &Seat, body: BodyRef) -> Precise {
+    let (old, new) = (seat.pose, body.pose());
     let moved = Precise::from(new.position) - old.position.into();
     if old.rotation == new.rotation {
         return moved;
     }
-    let arm = Precise::from(support.point) - old.position.into();
+    let arm = Precise::from(seat.point) - old.position.into();
     moved + arm.turned_back(old.rotation.into()).turned(new.rotation.into()) - arm
 }
 
-impl Step<'_> {
+impl Step<'_, '_> {
     /// Follows the platform that it stood on, or is lifted by one that has risen past its feet.
-    /// Returns how far above the platform that may leave it.
-    pub fn ride(&mut self, before: &Footing) -> f64 {
-        let start = self.journey.position();
-        let stood_on = before.ground.and_then(|ground| ground.target.body());
-        let supports = [before.support, before.lift].into_iter().flatten();
-        supports.map(|held| self.follow(&held, stood_on == Some(held.body), start)).sum()
+    #[inline]
+    pub fn ride(&mut self) {
+        let (start, before) = (self.sweep.position(), &self.character.footing);
+        for seat in [&before.support, &before.lift].into_iter().flatten() {
+            let was_standing = self.character.ground() == Some(Target::Body(seat.body));
+            self.follow(seat, was_standing, start);
+        }
     }
 
     /// [`Self::ride`] for one body. Another may have carried the character from `start` already.
-    fn follow(&mut self, support: &Support, was_standing: bool, start: Precise) -> f64 {
-        let journey = &mut self.journey;
-        let Some(body) = journey.scene.body(Target::Body(support.body)) else { return 0.0 };
-        let mut by = shift(support, body);
-        if by == Precise::ZERO || !body.is_enabled() {
-            return 0.0;
+    fn follow(&mut self, seat: &Seat, was_standing: bool, start: Precise) {
+        let sweep = &mut *self.sweep;
+        let (Some(world), Some(body)) = (sweep.scene.world(), sweep.scene.body(Target::Body(seat.body))) else {
+            return;
+        };
+        // What the body has moved as a platform, it has carried its riders already.
+        let travel = world.carried_travel(seat.body);
+        let mut by = shift(seat, body) - (travel - seat.travel);
+        let turn = (Precise::from(body.rotation()) - seat.pose.rotation.into()).length();
+        if !body.is_enabled() || turn == 0.0 && by.extent() <= travel.extent() * TRAVEL_TOLERANCE {
+            return;
         }
+        // The character does not turn with the platform, so a corner of it may sink in. It goes a
+        // little higher and then comes down, or a one-way platform would let it fall.
+        let rounding = sweep.float_gap() + by.extent() * 2.0 * f64::from(f32::EPSILON);
+        let lift = rounding + turn * sweep.figure.bounds.size().length() * (1.0 + self.steepest);
         if !was_standing {
             // Seen from the platform, the character has come from the other way.
-            by = by - (journey.position() - start);
-            let path = journey.figure.path(journey.position() + by, -by, 1.0);
-            let solid = journey.scene.solid(body);
-            let touch = journey.scene.meet(&solid, &journey.figure, &path, path.at(1.0)).touch;
-            let Some(touch) = touch.filter(|touch| touch.face(&path).normal.dot(self.up) > 0.0)
-            else {
-                return 0.0;
+            by = by - (sweep.position() - start);
+            let back = by + self.up * lift;
+            let path = sweep.figure.path(sweep.position() + back, -back, 1.0);
+            let impact = sweep.scene.solid(body).met_by(&sweep.figure).first_impact(&path);
+            let Some(impact) = impact.filter(|impact| impact.face(&path).normal.dot(self.up) > 0.0) else {
+                return;
             };
-            by = by * (1.0 - touch.t);
+            by = back * (1.0 - impact.t);
         }
 
-        // Rounding must not leave its feet in a one-way platform, which would let it fall.
-        let lift = journey.hair() + by.extent() * 2.0 * f64::from(f32::EPSILON);
-        by = by + self.up * lift;
-        journey.scene.ignored = Some(support.body);
-        for _ in 0..MAX_SLIDES {
-            let Some(stop) = journey.leg(by) else { break };
-            by = deflected(stop.rest, stop.face.normal, 0.0);
-        }
-        journey.scene.ignored = None;
-        2.0 * lift
-    }
-
-    /// The body that it stands on or is above, and the nearest other one-way body below.
-    pub fn find_supports(&self, ground: Option<&Face<Target>>, fall: f64) -> [Option<Support>; 2] {
-        if self.journey.scene.world().is_none_or(|world| world.is_empty()) {
-            return [None; 2];
-        }
-        let down = -self.up * (self.height * WATCHED_HEIGHTS + fall.most(0.0));
-        let below = ground.copied().or_else(|| Some(self.journey.sweep(down, None).first?.1));
-        let lift = below.and_then(|below| self.one_way_body(down, below.name.body()));
-        [below, lift].map(|face| self.support_at(face?))
-    }
-
-    fn support_at(&self, face: Face<Target>) -> Option<Support> {
-        let body = self.journey.scene.body(face.name)?;
-        let pose = self.journey.scene.placed(body).pose();
-        Some(Support { body: body.handle(), pose, point: face.point.rounded() })
-    }
-
-    /// The first one-way body on a way, whatever comes before it. Unlike a solid one, it would not
-    /// push the character out if it rose past the ledge that the character is on.
-    fn one_way_body(&self, by: Precise, except: Option<BodyHandle>) -> Option<Face<Target>> {
-        let Journey { scene, figure, .. } = &self.journey;
-        let (path, mut first) = (figure.path(self.journey.position(), by, 1.0), FirstTouch::new());
-        scene.visit(figure.bounds, &path, |thing, solid| {
-            let target = thing.obstacle.target;
-            let is_other_body = target.body().is_some_and(|body| Some(body) != except);
-            if is_other_body && solid.is_one_way() && thing.blocks() {
-                first.add(target, solid, &scene.meet(solid, figure, &path, path.at(1.0)), &path);
+        let (from, widest) = (sweep.moved.position, sweep.figure.width(self.across) * WIDEST_RIDER);
+        let stack = match sweep.scene.place {
+            Place::Body(_, own) if by.dot(self.up) > 0.0 => {
+                let mut haul = Haul::new(world, self.up, widest);
+                haul.scene.displaced = std::mem::take(&mut sweep.scene.displaced);
+                let riders = haul.riders_of(own, from);
+                sweep.scene.displaced = std::mem::take(&mut haul.scene.displaced);
+                sweep.scene.ignored.extend(riders.iter().map(|rider| rider.body.handle()));
+                (!riders.is_empty()).then_some((own, haul))
             }
-            GO_ON
+            _ => None,
+        };
+        sweep.scene.ignored.push(seat.body);
+        sweep.nearby.forget();
+        sweep.glide(by + self.up * lift);
+        sweep.scene.ignored.pop();
+        sweep.nearby.forget();
+        let down = sweep.cast(sweep.moved.position, -self.up * (2.0 * lift));
+        let end = if down.stop.is_some() { down.end } else { sweep.cast(sweep.moved.position, -self.up * lift).end };
+        sweep.go_to(end);
+        if let Some((own, mut haul)) = stack {
+            haul.scene.displaced = std::mem::take(&mut sweep.scene.displaced);
+            haul.shift_body(own, from, end);
+            sweep.moved.travels.append(&mut haul.travels);
+            sweep.scene.displaced = haul.scene.displaced;
+            sweep.scene.ignored.clear();
+            sweep.nearby.forget();
+        }
+    }
+
+    /// Notes what may move under it by the next step, and how the ground has moved since the last.
+    pub fn watch_platforms(&self, ground: Option<&Face<Target>>, fall: f64) -> Footing {
+        let (scene, before) = (&self.sweep.scene, &self.character.footing);
+        let mut footing = Footing::default();
+        if scene.world().is_some_and(|world| world.len() > 1) {
+            let down = -self.up * (self.sweep.figure.width(self.up) * WATCHED_HEIGHTS + fall.most(0.0));
+            let below = ground.copied().or_else(|| self.body_below(down, |_| true));
+            // Unlike a solid body, a one-way one would not push the character out if it rose past
+            // the ledge that the character is on.
+            let lift = below.and_then(|below| self.body_below(down, |(target, is_one_way)| is_one_way && target != below.name));
+            [footing.support, footing.lift] = [below, lift].map(|face| self.seat_at(face?));
+        }
+        match ground.map(|ground| ground.name) {
+            Some(Target::Tile(tile)) => {
+                footing.layer_origin = match scene.place {
+                    Place::Layer(layer) => Some(layer.origin()),
+                    _ => scene.world().and_then(|world| Some(world.tile_layer(tile.layer).ok()?.origin())),
+                };
+                let was_on_layer = self.character.ground().and_then(Target::tile).is_some_and(|old| old.layer == tile.layer);
+                let origins = footing.layer_origin.zip(before.layer_origin).filter(|_| was_on_layer);
+                footing.ground_velocity = origins.map_or(Vec2::ZERO, |(new, old)| new - old);
+            }
+            Some(target) => {
+                let seat = [before.support, before.lift].into_iter().flatten().find(|seat| target == Target::Body(seat.body));
+                let moved = seat.zip(scene.body(target)).map(|(seat, body)| shift(&seat, body));
+                footing.ground_velocity = moved.map_or(Vec2::ZERO, Precise::rounded);
+            }
+            None => {}
+        }
+        footing
+    }
+
+    fn seat_at(&self, face: Face<Target>) -> Option<Seat> {
+        let (world, body) = (self.sweep.scene.world()?, self.sweep.scene.body(face.name)?);
+        let (pose, travel) = (self.sweep.scene.displaced.placed(body).pose(), world.carried_travel(body.handle()));
+        Some(Seat { body: body.handle(), pose, point: face.point.rounded(), travel })
+    }
+
+    /// The first body on a way down, of those whose name and one-wayness pass a test.
+    fn body_below(&self, down: Precise, is_wanted: impl Fn((Target, bool)) -> bool) -> Option<Face<Target>> {
+        let (scene, figure) = (&self.sweep.scene, &self.sweep.figure);
+        let (path, mut first) = (figure.path(self.sweep.position(), down, 1.0), None::<Impact<Target>>);
+        scene.visit_bodies(figure.bounds, &path, &mut |target, solid| {
+            if is_wanted((target, solid.is_one_way())) && scene.blocks(target) {
+                figure.visit_colliders(solid, target, &path, |collider| {
+                    if let Some(entry) = collider.entry(&path) {
+                        collider.impact(&entry, &path).merge_into(&mut first, &path);
+                    }
+                    first.as_ref().map_or(GO_ON, |first| first.t)
+                });
+            }
+            first.as_ref().map_or(GO_ON, |first| first.t)
         });
-        first.finish(&path).map(|touch| *touch.face(&path))
+        first.map(|impact| *impact.face(&path))
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::moved::MoveHit;
 use crate::error::Error;
 use crate::geometry::{Fault, Vec2, check_length};
-use crate::world::Target;
+use crate::world::{Layers, Target};
 
 /// What a mover does about something in its way.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -58,6 +58,7 @@ pub struct Mover<'a> {
     pub(super) custom: Option<Redirect<'a>>,
     pub(super) push_limit: u32,
     pub(super) max_escape: Option<f32>,
+    pub(super) mask: Layers,
 }
 
 impl<'a> Mover<'a> {
@@ -79,6 +80,7 @@ impl<'a> Mover<'a> {
             custom: None,
             push_limit: 1,
             max_escape: None,
+            mask: Layers::ALL,
         }
     }
 
@@ -115,9 +117,11 @@ impl<'a> Mover<'a> {
         Self { max_escape: Some(distance), ..self }
     }
 
-    #[inline]
-    pub(super) fn always_slides(&self) -> bool {
-        self.choose.is_none() && matches!(self.response, Response::Slide)
+    /// Meets only the bodies and tile layers of a world that are on one of these layers, besides
+    /// what the body's own mask or the filter asks. The body's contacts and events are not affected,
+    /// so it can stop at walls and still overlap other bodies.
+    pub fn mask(self, mask: impl Into<Layers>) -> Self {
+        Self { mask: mask.into(), ..self }
     }
 
     #[inline]
@@ -166,6 +170,7 @@ impl fmt::Debug for Mover<'_> {
             .field("velocity", &self.velocity)
             .field("push_limit", &self.push_limit)
             .field("max_escape", &self.max_escape)
+            .field("mask", &self.mask)
             .finish_non_exhaustive()
     }
 }

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::character::{Footing, Support, Surface};
+use super::character::{Footing, Seat, Surface};
 use super::{Character, Response};
 use crate::geometry::saved::saved_as_document;
-use crate::geometry::{MAX_COORDINATE, Pose, Vec2, check_length};
+use crate::geometry::{MAX_COORDINATE, Pose, Precise, Vec2, check_length};
 use crate::ids::BodyHandle;
 use crate::saved::{Checked, require, saved_as};
 use crate::world::Target;
@@ -76,48 +76,68 @@ struct SavedSupport {
     point: Vec2,
 }
 
-saved_as_document!(Character => SavedCharacter,
+/// What format 1 has no place for. A character of that format has the defaults.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename = "CharacterExtras", deny_unknown_fields)]
+struct SavedExtras {
+    corner_correction: f32,
+    push_up_slopes: bool,
+    ground_velocity: Vec2,
+    layer_origin: Option<Vec2>,
+    support_travel: [f64; 2],
+    lift_travel: [f64; 2],
+}
+
+saved_as_document!(Character => SavedCharacter, extras: SavedExtras,
     save: |character, _| SavedCharacter::of(character),
-    load: |character, _| character.load(),
+    load: |character, extras, _| character.load(extras.unwrap_or_default()),
 );
 
 impl SavedCharacter {
-    fn of(character: &Character) -> Checked<Self> {
+    fn of(character: &Character) -> Checked<(Self, SavedExtras)> {
         character.check()?;
-        let &Character { up, max_slope_degrees, step_height, footing, drop_left } = character;
-        let Footing { ground, wall, ceiling, support, lift } = footing;
+        let &Character { up, max_slope, step_height, footing, drop_left, .. } = character;
+        let Footing { ground, wall, ceiling, support, lift, layer_origin, ground_velocity } = footing;
+        let [support_travel, lift_travel] =
+            [support, lift].map(|seat| seat.map_or([0.0; 2], |seat| [seat.travel.x, seat.travel.y]));
+        let extras = SavedExtras {
+            corner_correction: character.corner_correction,
+            push_up_slopes: character.pushes_up_slopes,
+            ground_velocity,
+            layer_origin,
+            support_travel,
+            lift_travel,
+        };
         let [ground, wall, ceiling] = [ground, wall, ceiling].map(|surface| {
             surface.map(|Surface { target, normal }| SavedSurface { target, normal })
         });
-        let [support, lift] = [support, lift].map(|support| {
-            support.map(|Support { body, pose, point }| SavedSupport { body, pose, point })
-        });
-        Ok(Self {
-            up,
-            max_slope_degrees,
-            step_height,
-            ground,
-            wall,
-            ceiling,
-            support,
-            lift,
-            drop_left,
-        })
+        let [support, lift] = [support, lift]
+            .map(|seat| seat.map(|Seat { body, pose, point, .. }| SavedSupport { body, pose, point }));
+        let max_slope_degrees = max_slope.degrees;
+        Ok((Self { up, max_slope_degrees, step_height, ground, wall, ceiling, support, lift, drop_left }, extras))
     }
 
-    fn load(self) -> Checked<Character> {
-        let Self { up, max_slope_degrees, step_height, drop_left, .. } = self;
+    fn load(self, extras: SavedExtras) -> Checked<Character> {
+        let SavedExtras { ground_velocity, layer_origin, .. } = extras;
         let footing = Footing {
             ground: self.ground.map(SavedSurface::load).transpose()?,
             wall: self.wall.map(SavedSurface::load).transpose()?,
             ceiling: self.ceiling.map(SavedSurface::load).transpose()?,
-            support: self.support.map(SavedSupport::load).transpose()?,
-            lift: self.lift.map(SavedSupport::load).transpose()?,
+            support: self.support.map(|seat| seat.load(extras.support_travel)).transpose()?,
+            lift: self.lift.map(|seat| seat.load(extras.lift_travel)).transpose()?,
+            layer_origin,
+            ground_velocity,
         };
-        require((0.0..=1.0).contains(&drop_left), "drop_left must be from 0 to 1")?;
-        let character = Character { up, max_slope_degrees, step_height, footing, drop_left };
-        character.check()?;
-        Ok(character)
+        layer_origin.map_or(Ok(()), Vec2::check)?;
+        require(ground_velocity.length().is_finite(), "the ground's velocity must be finite")?;
+        require((0.0..=1.0).contains(&self.drop_left), "drop_left must be from 0 to 1")?;
+        let settings = Character::new(self.up)
+            .max_slope_degrees(self.max_slope_degrees)
+            .step_height(self.step_height)
+            .corner_correction(extras.corner_correction)
+            .push_up_slopes(extras.push_up_slopes);
+        settings.check()?;
+        Ok(Character { footing, drop_left: self.drop_left, ..settings })
     }
 }
 
@@ -130,11 +150,12 @@ impl SavedSurface {
 }
 
 impl SavedSupport {
-    fn load(self) -> Checked<Support> {
+    fn load(self, [x, y]: [f64; 2]) -> Checked<Seat> {
         let Self { body, pose, point } = self;
         pose.check()?;
         let is_near = [point.x, point.y].iter().all(|value| value.abs() <= MAX_SURFACE_COORDINATE);
         require(is_near, "the point of support is beyond the coordinate limit")?;
-        Ok(Support { body, pose, point })
+        require(x.abs() + y.abs() <= f32::MAX.into(), "a platform's travel must be finite")?;
+        Ok(Seat { body, pose, point, travel: Precise::new(x, y) })
     }
 }

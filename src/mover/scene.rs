@@ -1,12 +1,14 @@
 //! What a mover can meet: a layer alone, or the tiles and bodies of a world.
 
+use smallvec::SmallVec;
+
 use super::moved::Pushed;
 use super::rules::{Mover, Obstacle, Response};
+use crate::geometry::cast::{Collider, Figure, GO_ON, Obstacles, Path, Solid};
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, PlacedShape, Precise};
-use crate::ids::{BodyHandle, TileRef};
-use crate::tiles::sweep::{Figure, Meeting, Path, Solid, enclosing};
-use crate::tiles::{GO_ON, TileLayer};
+use crate::geometry::{Extent, PlacedShape, Vec2};
+use crate::ids::{BodyHandle, TileLayerId};
+use crate::tiles::TileLayer;
 use crate::world::{BodyRef, QueryFilter, Target, World};
 
 #[derive(Clone, Copy)]
@@ -18,48 +20,56 @@ pub(super) enum Place<'a> {
     Filtered(&'a World, &'a QueryFilter<'a>),
 }
 
-/// An obstacle, and what the mover makes of it.
-#[derive(Clone, Copy)]
-pub(super) struct Thing {
-    pub obstacle: Obstacle,
-    pub response: Response,
-    pub is_pushable: bool,
-}
+/// Bodies that are not where the world has them. A move never changes the world itself.
+#[derive(Default)]
+pub(super) struct Displaced(pub Vec<Pushed>);
 
-impl Thing {
+impl Displaced {
     #[inline]
-    pub fn tile(tile: TileRef, response: Response) -> Self {
-        let obstacle = Obstacle { target: Target::Tile(tile), user_data: tile.user_data };
-        Self { obstacle, response, is_pushable: false }
+    fn find(&self, body: BodyRef) -> Option<usize> {
+        self.0.iter().position(|pushed| pushed.body == body.handle())
+    }
+
+    /// Where a body is by now.
+    #[inline]
+    pub fn position(&self, body: BodyRef) -> Vec2 {
+        self.find(body).map_or(body.position(), |index| self.0[index].position)
     }
 
     #[inline]
-    pub fn blocks(&self) -> bool {
-        !matches!(self.response, Response::Pass)
+    pub fn placed<'a>(&self, body: BodyRef<'a>) -> PlacedShape<'a> {
+        PlacedShape { position: self.position(body).into(), ..body.placed() }
     }
-}
 
-/// One-way solids do not stop a mover that is above a height.
-#[derive(Clone, Copy)]
-pub(super) struct Dropping {
-    pub up: Precise,
-    pub above: f64,
+    /// Returns whether the body has moved. It never does beyond the coordinate limit.
+    pub fn set(&mut self, body: BodyRef, position: Vec2) -> bool {
+        if self.position(body) == position || position.check().is_err() {
+            return false;
+        }
+        match self.find(body) {
+            Some(index) => self.0[index].position = position,
+            None => self.0.push(Pushed { body: body.handle(), position }),
+        }
+        true
+    }
 }
 
 pub(super) struct Scene<'a> {
     pub place: Place<'a>,
     pub rules: &'a Mover<'a>,
-    /// Bodies that are not where the world has them. The world itself is never changed.
-    pub displaced: Vec<Pushed>,
-    /// A platform that is carrying the mover.
-    pub ignored: Option<BodyHandle>,
-    pub dropping: Option<Dropping>,
+    pub displaced: Displaced,
+    /// What moves along with the mover, and so is not in its way.
+    pub ignored: SmallVec<[BodyHandle; 2]>,
+    pub ignored_layer: Option<TileLayerId>,
+    /// It meets only tiles and fixed bodies, and reports nothing that it passes.
+    pub only_fixed: bool,
 }
 
 impl<'a> Scene<'a> {
     #[inline]
     pub fn new(place: Place<'a>, rules: &'a Mover<'a>) -> Self {
-        Self { place, rules, displaced: Vec::new(), ignored: None, dropping: None }
+        let (displaced, ignored) = (Displaced::default(), SmallVec::new());
+        Self { place, rules, displaced, ignored, ignored_layer: None, only_fixed: false }
     }
 
     #[inline]
@@ -70,131 +80,137 @@ impl<'a> Scene<'a> {
         }
     }
 
+    #[inline]
     pub fn body(&self, target: Target) -> Option<BodyRef<'a>> {
-        let Target::Body(handle) = target else { return None };
-        self.world()?.body(handle).ok()
+        self.world()?.body(target.body()?).ok()
     }
 
-    /// A body where it is by now.
-    pub fn placed(&self, body: BodyRef<'a>) -> PlacedShape<'a> {
-        let displaced = self.displaced.iter().find(|pushed| pushed.body == body.handle());
-        let position = displaced.map_or(body.position(), |pushed| pushed.position).into();
-        PlacedShape { position, ..body.placed() }
-    }
-
-    /// The size of a target's pixels, if it is a mask.
-    pub fn pixel_size(&self, target: Target) -> Option<f64> {
-        match (target, self.place) {
-            (Target::Tile(tile), Place::Layer(layer)) => layer.solid_of(tile)?.pixel_size(),
-            (Target::Tile(tile), _) => {
-                self.world()?.tile_layer(tile.layer).ok()?.solid_of(tile)?.pixel_size()
-            }
-            _ => self.body(target).and_then(|body| self.solid(body).pixel_size()),
-        }
-    }
-
+    #[inline]
     pub fn solid(&self, body: BodyRef<'a>) -> Solid<'a> {
-        Solid::placed(self.placed(body), body.solid_sides())
+        Solid::placed(self.displaced.placed(body), body.solid_sides())
     }
 
-    /// What the mover makes of something that it has met.
+    /// The user data of something that the mover may meet, and what it does about it.
     #[inline]
-    pub fn thing(&self, target: Target) -> Thing {
-        match (target, self.body(target)) {
-            (Target::Tile(tile), _) => self.tile_thing(tile),
-            (_, Some(body)) => self.body_thing(body),
-            (_, None) => self.judge(Obstacle { target, user_data: 0 }, true, false),
-        }
-    }
-
-    #[inline]
-    fn tile_thing(&self, tile: TileRef) -> Thing {
-        self.judge(Thing::tile(tile, Response::Pass).obstacle, tile.passable, false)
-    }
-
-    fn body_thing(&self, body: BodyRef) -> Thing {
-        let obstacle =
-            Obstacle { target: Target::Body(body.handle()), user_data: body.user_data() };
-        self.judge(obstacle, body.is_sensor(), body.is_pushable())
-    }
-
-    #[inline]
-    fn judge(&self, obstacle: Obstacle, is_passable: bool, is_pushable: bool) -> Thing {
-        let response = if is_passable { Response::Pass } else { self.rules.response_to(obstacle) };
-        Thing { obstacle, response, is_pushable: is_pushable && response == Response::Slide }
-    }
-
-    /// Visits all that a mover with these bounds may touch on a path. The visitor returns the `t`
-    /// past which it wants no more, or a negative number if it has seen enough.
-    #[inline(always)]
-    pub fn visit(&self, bounds: Extent, path: &Path, mut visit: impl FnMut(&Thing, &Solid) -> f64) {
-        let own_filter;
-        let (world, filter, own) = match self.place {
-            Place::Layer(layer) => {
-                return layer.visit_solids(
-                    bounds,
-                    path,
-                    false,
-                    #[inline(always)]
-                    |tile, solid| visit(&self.tile_thing(tile), solid),
-                );
-            }
-            Place::Body(world, body) => {
-                own_filter = QueryFilter::new().mask(body.mask()).ignore(body.handle());
-                (world, &own_filter, Some(body.layers()))
-            }
-            Place::Filtered(world, filter) => (world, filter, None),
+    pub fn judge(&self, target: Target) -> (u64, Response) {
+        let (user_data, is_passable) = match target {
+            Target::Tile(tile) => (tile.user_data, tile.passable),
+            _ => self.body(target).map_or((0, true), |body| (body.user_data(), body.is_sensor())),
         };
+        let response = || self.rules.response_to(Obstacle { target, user_data });
+        (user_data, if is_passable { Response::Pass } else { response() })
+    }
 
-        let mut path = *path;
-        for (id, layer, layers) in world.tile_layers() {
-            if !filter.layers().intersects(layers) || path.limit < 0.0 {
-                continue;
-            }
-            layer.visit_solids(
+    #[inline]
+    pub fn blocks(&self, target: Target) -> bool {
+        !matches!(self.judge(target).1, Response::Pass)
+    }
+
+    /// The body, if the target is one that this mover pushes.
+    #[inline]
+    pub fn pushable(&self, target: Target) -> Option<BodyRef<'a>> {
+        self.body(target).filter(|body| body.is_pushable() && self.judge(target).1 == Response::Slide)
+    }
+
+    #[inline]
+    fn filter(&self) -> QueryFilter<'a> {
+        let filter = match self.place {
+            Place::Layer(_) => QueryFilter::new(),
+            Place::Body(_, body) => QueryFilter::new().mask(body.mask()).ignore(body.handle()),
+            Place::Filtered(_, filter) => *filter,
+        };
+        filter.mask(filter.layers() & self.rules.mask)
+    }
+
+    /// Visits all that a mover with these bounds may touch on a path, roughly nearest first. The
+    /// visitor returns the `t` past which it wants no more, or a negative number to stop.
+    #[inline(always)]
+    pub fn visit(&self, bounds: Extent, path: &Path, mut visit: impl FnMut(Target, &Solid) -> f64) {
+        match self.place {
+            Place::Layer(layer) => layer.visit_solids(
                 bounds,
-                &{ path },
+                path,
                 false,
                 #[inline(always)]
-                |tile, solid| {
-                    let tile = tile.in_layer(id);
-                    if !filter.accepts_tile(tile) {
-                        return GO_ON;
-                    }
-                    path.limit = visit(&self.tile_thing(tile), solid).least(path.limit);
-                    path.limit
-                },
-            );
-        }
-        if path.limit < 0.0 || world.is_empty() {
-            return;
-        }
-
-        let mut visit_body = |body: BodyRef<'a>| {
-            let meets_mover = own.is_none_or(|own| body.mask().intersects(own));
-            if meets_mover && self.ignored != Some(body.handle()) {
-                visit(&self.body_thing(body), &self.solid(body));
+                |tile, solid| visit(Target::Tile(tile), solid),
+            ),
+            Place::Body(world, _) | Place::Filtered(world, _) => {
+                self.visit_world(world, bounds, *path, &mut visit);
             }
-        };
-        world.visit_near(enclosing(path.cover(bounds)), filter, |body| {
-            if self.displaced.iter().all(|pushed| pushed.body != body.handle()) {
-                visit_body(body);
-            }
-        });
-        let displaced = self.displaced.iter().filter_map(|pushed| world.body(pushed.body).ok());
-        let seen = displaced.filter(|body| filter.layers().intersects(body.layers()));
-        seen.filter(|&body| filter.accepts_body(body)).for_each(visit_body);
+        }
     }
 
-    /// [`Solid::meet`], without the one-way solids that the mover is dropping through.
-    #[inline]
-    pub fn meet(&self, solid: &Solid, figure: &Figure, path: &Path, end: Precise) -> Meeting {
-        let mut meeting = solid.meet(figure, path, end);
-        if let Some(Dropping { up, above }) = self.dropping
-            && solid.is_one_way()
-        {
-            meeting.touch.take_if(|touch| touch.faces[0].position.dot(up) > above);
+    fn visit_world(&self, world: &World, bounds: Extent, mut path: Path, visit: &mut Visit) {
+        let filter = self.filter();
+        for (id, layer, layers) in world.tile_layers() {
+            if path.limit < 0.0 || self.ignored_layer == Some(id) || !filter.layers().intersects(layers) {
+                continue;
+            }
+            layer.visit_solids(bounds, &{ path }, false, |tile, solid| {
+                let tile = tile.in_layer(id);
+                if filter.accepts_tile(tile) {
+                    path.limit = visit(Target::Tile(tile), solid).least(path.limit);
+                }
+                path.limit
+            });
         }
-        meeting
+        self.visit_bodies(bounds, &path, visit);
+    }
+
+    /// [`Self::visit`], without the tiles.
+    pub fn visit_bodies(&self, bounds: Extent, path: &Path, visit: &mut Visit) {
+        let Some(world) = self.world().filter(|_| path.limit >= 0.0) else { return };
+        let (filter, mut limit) = (self.filter(), path.limit);
+        let mut visit_body = |body: BodyRef<'a>, is_displaced: bool| {
+            let meets_mover = match self.place {
+                Place::Body(_, own) => body.mask().intersects(own.layers()),
+                _ => true,
+            };
+            if meets_mover
+                && limit >= 0.0
+                && self.displaced.find(body).is_some() == is_displaced
+                && !self.ignored.contains(&body.handle())
+            {
+                limit = visit(Target::Body(body.handle()), &self.solid(body)).least(limit);
+            }
+            limit
+        };
+        world.visit_along(bounds, path, &filter, self.only_fixed, &mut |body| visit_body(body, false));
+        let reached = path.bounds().plus(bounds);
+        for body in self.displaced.0.iter().filter_map(|pushed| world.body(pushed.body).ok()) {
+            if filter.layers().intersects(body.layers())
+                && filter.accepts_body(body)
+                && (body.is_fixed() || !self.only_fixed)
+                && reached.touches(self.displaced.placed(body).bounds().into())
+            {
+                visit_body(body, true);
+            }
+        }
+    }
+}
+
+type Visit<'v> = dyn FnMut(Target, &Solid) -> f64 + 'v;
+
+/// What blocks a figure in a scene.
+pub(super) struct Blockers<'s, 'a> {
+    pub scene: &'s Scene<'a>,
+    pub figure: &'s Figure<'a>,
+}
+
+impl Blockers<'_, '_> {
+    #[inline(never)]
+    pub fn search(&self, path: &Path, visit: &mut dyn FnMut(&Collider<Target>) -> f64) {
+        self.scene.visit(self.figure.bounds, path, |target, solid| match self.scene.blocks(target) {
+            true => self.figure.visit_colliders(solid, target, path, &mut *visit),
+            false => GO_ON,
+        });
+    }
+}
+
+impl Obstacles for Blockers<'_, '_> {
+    type Name = Target;
+
+    fn visit(&self, path: &Path, mut visit: impl FnMut(&Collider<Target>) -> f64) {
+        self.search(path, &mut visit);
     }
 }

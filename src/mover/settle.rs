@@ -1,135 +1,101 @@
 //! Rounding a position to `f32` without ending inside anything.
 
-use super::journey::Journey;
+use super::sweep::Sweep;
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise, Vec2};
-use crate::tiles::sweep::Path;
-use crate::tiles::{GO_ON, STOP};
+use crate::geometry::{Precise, Vec2};
 
-/// The second round of floats lies this many slacks out, clear of the noise in `f64`.
+/// The second round of floats lies this many tolerances out, clear of the noise in `f64`.
 const PAST_NOISE: f64 = 4.0;
-/// Whether rounding went in through a one-way side is asked along a path this many slacks long.
-const SHORTEST_APPROACH: f64 = 1024.0;
+/// A point is truly inside a one-way part if it is this many tolerances deep.
+const ONE_WAY_DEPTH: f64 = 16.0;
 /// Each try at backing off goes this many times as far as the last.
 const BACK_OFF_GROWTH: f64 = 4.0;
 
-/// The nearest float, then those just below and above the values within a margin.
+/// The first float at or past a value, going the way of a heading's sign.
 #[inline]
-fn floats_around(value: f64, margin: f64) -> [f32; 3] {
-    let (low, high) = ((value - margin) as f32, (value + margin) as f32);
-    let below = if f64::from(low) > value - margin { low.next_down() } else { low };
-    let above = if f64::from(high) < value + margin { high.next_up() } else { high };
-    [value as f32 + 0.0, below + 0.0, above + 0.0]
-}
-
-/// The first float at or past a point, going along a heading.
-#[inline]
-pub(super) fn float_past(point: Precise, heading: Precise) -> Precise {
-    let past = |value: f64, heading: f64| match value as f32 {
+fn rounded_toward(value: f64, heading: f64) -> f32 {
+    let float = match value as f32 {
         float if heading > 0.0 && f64::from(float) < value => float.next_up(),
         float if heading < 0.0 && f64::from(float) > value => float.next_down(),
         float => float,
     };
-    Vec2::new(past(point.x, heading.x), past(point.y, heading.y)).into()
+    float + 0.0
 }
 
-/// The noise in a point that a mover with these bounds has come to.
+/// The first float at or past a point, going along a heading.
 #[inline]
-pub(super) fn rounding_slack(bounds: Extent, from: Precise, point: Precise) -> f64 {
-    Path::new(point, Precise::ZERO, 0.0, bounds.scale()).among(from.extent()).slack
+pub(super) fn float_past(point: Precise, heading: Precise) -> Vec2 {
+    Vec2::new(rounded_toward(point.x, heading.x), rounded_toward(point.y, heading.y))
 }
 
-impl Journey<'_> {
-    /// A free position for a mover that has come straight from its own to `goal`, where it may
-    /// rest on a surface with this normal. In a gap that no float fits, it backs off.
+/// The floats around a point, the nearest first, and then those just past a margin. A coordinate
+/// that is a float already is kept for as long as it can be.
+pub(super) fn floats_around(point: Precise, margin: f64) -> impl Iterator<Item = Vec2> {
+    let around = |value: f64, margin: f64| {
+        let floats = [0.0, -1.0, 1.0].map(|way| rounded_toward(value + way * margin, way));
+        (0..3).filter(move |&i| i == 0 || floats[i] != floats[0]).map(move |i| floats[i])
+    };
+    [0.0, margin].into_iter().flat_map(move |margin| {
+        around(point.x, margin).flat_map(move |x| around(point.y, margin).map(move |y| Vec2::new(x, y)))
+    })
+}
+
+impl Sweep<'_> {
+    /// A free position for a mover that has come straight from `start` to `goal`. It rests there on
+    /// a surface with this normal, unless that is zero. In a gap that no float fits, it backs off.
     #[inline]
-    pub fn settle(&self, goal: Precise, normal: Option<Precise>) -> Vec2 {
-        self.free_float(goal, normal, None).unwrap_or_else(|| self.back_off(goal))
+    pub fn settle(&self, start: Vec2, goal: Precise, normal: Precise) -> Vec2 {
+        let (nearest, tolerance) = (goal.rounded(), self.tolerance(Some(start), goal));
+        let is_outside = normal.dot(Precise::from(nearest) - goal) >= -tolerance;
+        let likeliest = if is_outside { nearest } else { float_past(goal, normal) };
+        if self.is_free(Some(start), likeliest, goal) {
+            return likeliest;
+        }
+        self.free_float(Some(start), goal, normal).unwrap_or_else(|| self.back_off(start, goal))
     }
 
     #[cold]
-    fn back_off(&self, goal: Precise) -> Vec2 {
-        let way_back = self.position() - goal;
+    fn back_off(&self, start: Vec2, goal: Precise) -> Vec2 {
+        let way_back = Precise::from(start) - goal;
         let scale = goal.extent() + self.figure.bounds.scale();
         let mut share = scale * f64::from(f32::EPSILON) / way_back.extent();
         while 0.0 < share && share < 1.0 {
-            if let Some(position) = self.free_float(goal + way_back * share, None, None) {
-                return position;
+            if let Some(float) = self.free_float(Some(start), goal + way_back * share, Precise::ZERO) {
+                return float;
             }
             share *= BACK_OFF_GROWTH;
         }
-        self.moved.position
+        start
     }
 
-    /// A free float beside a point. A coordinate that is a float already is kept if it can be.
-    /// One-way solids are judged from `start`, or else from the point.
-    #[inline]
-    pub fn free_float(
-        &self,
-        point: Precise,
-        normal: Option<Precise>,
-        start: Option<Precise>,
-    ) -> Option<Vec2> {
-        let slack = rounding_slack(self.figure.bounds, self.position(), point);
-        for margin in [0.0, PAST_NOISE * slack] {
-            let (xs, ys) = (floats_around(point.x, margin), floats_around(point.y, margin));
-            let distinct = |floats: [f32; 3]| {
-                (0..3).filter(move |&i| i == 0 || floats[i] != floats[0]).map(move |i| floats[i])
-            };
-            for x in distinct(xs) {
-                for y in distinct(ys) {
-                    let float = Precise::from(Vec2::new(x, y));
-                    let is_outside =
-                        normal.is_none_or(|normal| normal.dot(float - point) >= -slack);
-                    if is_outside && self.is_free(float, point, start, slack) {
-                        return Some(Vec2::new(x, y));
-                    }
-                }
-            }
-        }
-        None
-    }
-
-    fn is_free(&self, float: Precise, point: Precise, start: Option<Precise>, slack: f64) -> bool {
-        let (figure, mut is_free) = (&self.figure, true);
-        self.scene.visit(figure.bounds, &figure.path(float, Precise::ZERO, 0.0), |thing, solid| {
-            if !thing.blocks() || !solid.overlaps(figure, float) {
-                return GO_ON;
-            }
-            if solid.is_one_way() {
-                let back = point - float;
-                let start = match start {
-                    Some(start) => start,
-                    None if back == Precise::ZERO => {
-                        float
-                            + Precise::from(solid.way_out(figure, float)[0])
-                                * (SHORTEST_APPROACH * slack)
-                    }
-                    None => float + back * (SHORTEST_APPROACH * slack / back.extent()).most(2.0),
-                };
-                let path = figure.path(start, float - start, 1.0);
-                if self.scene.meet(solid, figure, &path, float).touch.is_none() {
-                    return GO_ON;
-                }
-            }
-            is_free = false;
-            STOP
-        });
-        is_free && (start.is_some() || !self.can_hop_walls(float) || self.can_reach(float))
-    }
-
-    /// Whether floats here are so far apart that a wall fits between the mover's places at two.
-    #[inline]
-    pub fn can_hop_walls(&self, position: Precise) -> bool {
-        let (size, spacing) =
-            (self.figure.bounds.max - self.figure.bounds.min, f64::from(f32::EPSILON));
-        size.x.least(size.y) < position.extent() * spacing
-    }
-
+    /// A free float beside a point, on the outer side of a normal.
     #[cold]
-    fn can_reach(&self, float: Precise) -> bool {
-        let by = float - self.position();
-        let path = self.figure.path(self.position(), by, 1.0);
-        self.sweep(by, None).first.is_none_or(|(t, _)| path.order(t, 1.0).is_ge())
+    pub fn free_float(&self, start: Option<Vec2>, point: Precise, normal: Precise) -> Option<Vec2> {
+        let tolerance = self.tolerance(start, point);
+        floats_around(point, PAST_NOISE * tolerance).find(|&float| {
+            normal.dot(Precise::from(float) - point) >= -tolerance && self.is_free(start, float, point)
+        })
+    }
+
+    /// The noise in a point that the mover has come to.
+    #[inline]
+    pub fn tolerance(&self, start: Option<Vec2>, point: Precise) -> f64 {
+        let start = Precise::from(start.unwrap_or(self.moved.position));
+        self.figure.resting_at(point).among(start.extent()).tolerance
+    }
+
+    /// Whether rounding a point to a float takes the mover into nothing, not even a one-way part:
+    /// from there it would fall through.
+    fn is_free(&self, start: Option<Vec2>, float: Vec2, point: Precise) -> bool {
+        let float = Precise::from(float);
+        let is_inside = self.any_at(float, |collider| {
+            let noise = self.figure.resting_at(point).among(collider.source.scale).tolerance;
+            !collider.is_one_way() || !collider.difference.contains(point, ONE_WAY_DEPTH * noise)
+        });
+        // Floats can be so far apart that a wall fits between the mover's places at two of them.
+        let size = self.figure.bounds.size();
+        let can_hop_walls = size.x.least(size.y) < float.extent() * f64::from(f32::EPSILON);
+        let is_in_reach = |start: Vec2| self.is_clear(start.into(), float - start.into());
+        !is_inside && (!can_hop_walls || start.is_none_or(is_in_reach))
     }
 }

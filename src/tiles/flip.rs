@@ -1,6 +1,6 @@
 //! Mirror images of a tile within its cell.
 
-use crate::geometry::{Extent, PixelMask, Precise, Side, Sides};
+use crate::geometry::{PixelMask, Precise, Shape, Side, Sides};
 
 /// Swaps x and y, then reverses either. Every series of flips comes to one of these eight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,15 +27,6 @@ impl Flip {
         }
     }
 
-    pub fn inverse(self) -> Self {
-        Self { swap: false, ..self }.then(Self { swap: self.swap, ..Self::NONE })
-    }
-
-    /// Whether it changes which way an outline winds.
-    pub fn is_mirror(self) -> bool {
-        self.swap ^ self.reverse_x ^ self.reverse_y
-    }
-
     pub fn bits(self) -> u32 {
         u32::from(self.swap) | u32::from(self.reverse_x) << 1 | u32::from(self.reverse_y) << 2
     }
@@ -47,9 +38,12 @@ impl Flip {
         Precise::new(if self.reverse_x { -x } else { x }, if self.reverse_y { -y } else { y })
     }
 
-    #[inline]
-    pub fn extent(self, extent: Extent) -> Extent {
-        Extent::around([self.point(extent.min), self.point(extent.max)])
+    /// Flips a checked shape about the origin.
+    pub fn shape(self, shape: &Shape) -> Shape {
+        if self == Self::NONE {
+            return shape.clone();
+        }
+        shape.flipped(&|point| self.point(point.into()).rounded(), &|mask| self.mask(mask))
     }
 
     /// Where the least corner of a cell goes, when it is flipped within the cell.

@@ -3,7 +3,7 @@
 use std::hash::Hasher;
 
 use super::flip::Flip;
-use super::sweep::{Form, Solid};
+use crate::geometry::cast::{Form, Solid};
 use crate::geometry::real::Real;
 use crate::geometry::{
     Aabb, Extent, Fault, PixelMask, PlacedShape, Pose, Precise, Rotation, Shape, Sides, Vec2,
@@ -112,26 +112,27 @@ impl TileKind {
         self.offset.check()?;
         let (cell, size) = (Aabb::new(Vec2::ZERO, tile_size), Precise::from(tile_size));
         let mut origin = self.flip.point(self.offset.into());
-        let outline = match &self.fill {
-            Fill::Empty => Outline::Empty,
-            Fill::Full => Outline::Cell,
-            Fill::Mask(mask) => {
-                Outline::Shape(Shape::mask_in(self.flip.mask(mask), cell), Flip::NONE)
-            }
-            Fill::Shape(shape) => {
-                origin = origin + self.flip.corner(size);
-                Outline::Shape(shape.clone(), self.flip)
-            }
-        };
-
         let mut digest = Digest::default();
-        let mut bounds = Extent::from(cell);
-        if let Outline::Shape(shape, flip) = &outline {
+        let mut outline_of = |shape: &Shape, flip: Flip| {
             shape.check_at(Pose::IDENTITY)?;
             shape.hash_into(&mut digest);
             digest.write_u32(flip.bits());
-            bounds = flip.extent(PlacedShape::new(shape, Pose::IDENTITY).bounds().into());
-        }
+            Ok::<_, Fault>(Outline::Shape(flip.shape(shape)))
+        };
+        let outline = match &self.fill {
+            Fill::Empty => Outline::Empty,
+            Fill::Full => Outline::Cell,
+            Fill::Mask(mask) => outline_of(&Shape::mask_in(self.flip.mask(mask), cell), Flip::NONE)?,
+            Fill::Shape(shape) => {
+                origin = origin + self.flip.corner(size);
+                outline_of(shape, self.flip)?
+            }
+        };
+        let bounds = Extent::from(match &outline {
+            Outline::Shape(shape) => PlacedShape::new(shape, Pose::IDENTITY).bounds(),
+            _ => cell,
+        });
+
         let is_empty = matches!(outline, Outline::Empty);
         for word in [id.get(), is_empty.into(), self.sides.bits().into(), self.passable.into()] {
             digest.write_u32(word);
@@ -153,7 +154,7 @@ impl TileKind {
 enum Outline {
     Empty,
     Cell,
-    Shape(Shape, Flip),
+    Shape(Shape),
 }
 
 /// A kind, made ready for one layer.
@@ -175,8 +176,8 @@ impl FittedKind {
         let origin = if by_cell { corner } else { corner + self.origin };
         let form = match &self.outline {
             Outline::Empty => return None,
-            Outline::Shape(shape, flip) if !by_cell => {
-                Form::Shape { shape, rotation: Rotation::IDENTITY, flip: *flip }
+            Outline::Shape(shape) if !by_cell => {
+                Form::Shape { shape, rotation: Rotation::IDENTITY }
             }
             _ => Form::Box(Extent { min: origin, max: origin + size }),
         };

@@ -1,20 +1,16 @@
 //! Overlap questions on checked arguments.
 
-use std::cell::LazyCell;
-
-use super::flip::Flip;
 use super::layer::TileLayer;
-use super::sweep::{Figure, Form, Path, Piece, Pinches, Solid};
+use crate::geometry::cast::{Figure, Form, GO_ON, Grazes, Part, Path, STOP, Solid};
+use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Extent, Kind, PlacedShape, Precise, Shape, Sides, Vec2};
 use crate::ids::TileRef;
 
-/// What a visitor returns to end a walk.
-pub(crate) const STOP: f64 = -1.0;
-/// What it returns to go on to the end of the path.
-pub(crate) const GO_ON: f64 = f64::INFINITY;
+/// A slanted part that is longer than this many cells is searched along its length.
+const LONG_IN_CELLS: f64 = 4.0;
 
 /// A point on a seam is inside if there is solid in all these directions, in units of a path's
-/// slack. None is an axis or a diagonal, along which seams tend to run.
+/// tolerance. None is an axis or a diagonal, along which seams tend to run.
 const PROBES: [[f64; 2]; 8] = [
     [5.0, 2.0],
     [2.0, 5.0],
@@ -82,34 +78,33 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         placed: PlacedShape,
         visit: &mut dyn FnMut(TileRef, bool) -> f64,
     ) {
-        let (position, is_mask) = (placed.position, matches!(placed.shape.0, Kind::Mask(_)));
-        let figure = LazyCell::new(|| Figure::new(placed.shape, placed.rotation));
-        let bounds =
-            if is_mask { Extent::from(placed.bounds()).moved(-position) } else { figure.bounds };
+        let (position, figure) = (placed.position, Figure::new(placed));
         let mut stopped = false;
         let mut report = |tile: TileRef, is_one_way: bool| {
             stopped = stopped || visit(tile, is_one_way) < 0.0;
             if stopped { STOP } else { GO_ON }
         };
+        let mut search = |figure: &Figure, (bounds, path): (Extent, Path)| {
+            self.visit(bounds, &path, |tile, solid| {
+                let by_bits = self.overlaps_by_bits(placed, tile, solid);
+                let overlaps = by_bits.unwrap_or_else(|| solid.overlaps(figure, position));
+                if overlaps { report(tile, solid.is_one_way()) } else { GO_ON }
+            });
+        };
 
-        let path = Path::new(position, Precise::ZERO, 0.0, bounds.scale());
-        self.visit(bounds, &path, |tile, solid| {
-            let overlaps = self.overlaps_by_bits(placed, tile, solid);
-            if overlaps.unwrap_or_else(|| solid.overlaps(&figure, position)) {
-                report(tile, solid.is_one_way())
-            } else {
-                GO_ON
-            }
-        });
-        if is_mask {
-            return;
+        let size = figure.bounds.size();
+        let is_large = size.x.least(size.y) * self.layer.cells_per_unit.extent() > LONG_IN_CELLS;
+        if is_large && !matches!(placed.shape.0, Kind::Mask(_)) {
+            figure.for_each_part(|part| search(&part.clone().into(), corridor(part, position)));
+        } else {
+            search(&figure, (figure.bounds, figure.resting_at(position)));
         }
-        for [start, end] in figure.pieces.iter().filter_map(Piece::as_line) {
-            if start == end {
-                self.visit_at(position + start, &mut report);
-            } else {
-                self.visit_along_seams(position + start, end - start, &mut report);
-            }
+        if placed.shape.has_thin_part() {
+            figure.for_each_part(|part| match part.as_segment() {
+                Some([start, end]) if start == end => self.visit_at(position + start, &mut report),
+                Some([start, end]) => self.visit_along_seams(position + start, end - start, &mut report),
+                None => {}
+            });
         }
     }
 
@@ -118,7 +113,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         let is_mask = |shape: &Shape| matches!(shape.0, Kind::Mask(_));
         let position = solid.origin;
         match solid.form {
-            Form::Shape { shape, rotation, flip: Flip::NONE }
+            Form::Shape { shape, rotation }
                 if is_mask(shape) || is_mask(placed.shape) =>
             {
                 Some(placed.overlaps(PlacedShape { shape, position, rotation }))
@@ -135,7 +130,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     pub(super) fn visit_at(&self, point: Precise, visit: &mut dyn FnMut(TileRef, bool) -> f64) {
         let figure = Figure::point();
         let path = self.path(&figure, point, Precise::ZERO, 0.0);
-        let probes = PROBES.map(|[x, y]| point + Precise::new(x, y) * path.slack);
+        let probes = PROBES.map(|[x, y]| point + Precise::new(x, y) * path.tolerance);
         let bounds = Extent::around(probes).moved(-point);
         let mut is_inside = false;
         self.visit(bounds, &path, |tile, solid| {
@@ -171,22 +166,43 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     ) {
         let figure = Figure::point();
         let path = self.path(&figure, start, run, 1.0);
-        let mut pinches = Pinches::new(Precise::ZERO);
+        let mut grazes = Grazes::new();
         self.visit(figure.bounds, &path, |tile, solid| {
-            let mut limit = GO_ON;
-            let all_round = Solid { sides: Sides::ALL, ..*solid };
-            pinches.add((tile, solid.is_one_way()), &all_round, &path, |touch, pair| {
-                if path.order(touch.t, 1.0).is_lt() {
-                    pair.into_iter().for_each(|(tile, is_one_way)| limit = visit(tile, is_one_way));
+            let (name, all_round) = ((tile, solid.is_one_way()), Solid { sides: Sides::ALL, ..*solid });
+            figure.visit_colliders(&all_round, name, &path, |collider| {
+                grazes.add(collider, 0, &path);
+                GO_ON
+            })
+        });
+        grazes.for_each_pinch(&path, |pinch, other| {
+            if path.order(pinch.t, 1.0).is_lt() {
+                for (tile, is_one_way) in [pinch.faces[0].name, other] {
+                    visit(tile, is_one_way);
                 }
-            });
-            limit
+            }
         });
     }
 
-    /// A path whose slack covers the rounding in the layer's own coordinates.
+    /// A path whose tolerance covers the rounding in the layer's own coordinates.
     pub(super) fn path(&self, figure: &Figure, from: Precise, by: Precise, limit: f64) -> Path {
         let (origin, size) = (self.layer.origin().into(), self.layer.tile_size().into());
         figure.path(from, by, limit).among(Precise::extent(origin) + Precise::extent(size))
     }
+}
+
+/// A box and a path along which it covers a part: along the part's longest side if that makes a
+/// narrow corridor, so that a slanted beam costs its length and not the area of its bounds.
+fn corridor(part: &Part, position: Precise) -> (Extent, Path) {
+    let (bounds, size) = (part.bounds(), part.bounds().size());
+    let side = part.with_corners(|corners| {
+        let sides = corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&a, &b)| b - a);
+        sides.fold(Precise::ZERO, |best, side| if side.dot(side) > best.dot(best) { side } else { best })
+    });
+    let (along, across) = (side / side.length(), side.outward() / side.length());
+    let [back, front, right, left] = [-along, along, -across, across].map(|way| part.support(way));
+    if side == Precise::ZERO || 2.0 * (left + right) >= size.x.least(size.y) {
+        return (bounds, Path::new(position, Precise::ZERO, 0.0, bounds.scale()));
+    }
+    let start = Extent::around([across * left, across * -right]).moved(along * -back);
+    (start, Path::new(position, along * (back + front), 1.0, bounds.scale()))
 }

@@ -2,9 +2,8 @@
 
 use super::kind::FittedKind;
 use super::layer::{TileLayer, tile_ref};
-use super::search::GO_ON;
-use super::sweep::{Form, Path, Solid};
 use super::walk::Corridor;
+use crate::geometry::cast::{Form, GO_ON, Path, Solid};
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Extent, MAX_COORDINATE, Precise, Side, Sides};
 use crate::ids::{Cell, TileId, TileLayerId, TileRef};
@@ -59,12 +58,6 @@ impl TileLayer {
         });
     }
 
-    /// The solid of a tile that was reported.
-    pub(crate) fn solid_of(&self, tile: TileRef) -> Option<Solid<'_>> {
-        let corner = self.cell_extent(tile.cell).min;
-        self.kinds.get(&tile.kind)?.solid(corner, self.tile_size().into(), false)
-    }
-
     #[inline(always)]
     fn corridor(&self, bounds: Extent, path: &Path, limit: f64) -> Corridor {
         let scale = self.cells_per_unit;
@@ -72,7 +65,7 @@ impl TileLayer {
         let start = path.from - self.origin().into();
         let (min, max) = (bounds.min - self.overhang, bounds.max + self.overhang);
         let start = Extent { min: in_cells(start + min), max: in_cells(start + max) };
-        let margin = CELL_MARGIN + 4.0 * path.slack * scale.extent();
+        let margin = CELL_MARGIN + 4.0 * path.tolerance * scale.extent();
         Corridor::new(start.grown(margin), in_cells(path.by), limit)
     }
 
@@ -85,7 +78,7 @@ impl TileLayer {
     ) -> f64 {
         let Some(extent) = self.extent() else { return path.limit };
         let (first, last) = (self.cell_extent(extent.min).min, self.cell_extent(extent.max).max);
-        let (cover, start) = (path.cover(bounds), bounds.moved(path.from));
+        let (cover, start) = (path.bounds().plus(bounds), bounds.moved(path.from));
         let mut limit = path.limit;
         for side in self.closed_edges().iter() {
             let mut beyond = Extent::around([Precise::ZERO]).grown(OUT_OF_REACH);

@@ -1,5 +1,6 @@
 //! Questions about the world as it is now.
 
+mod along;
 mod cast;
 mod filter;
 mod near;

@@ -1,0 +1,130 @@
+//! One convex part of a mover against one of a solid, and the rule for one-way sides.
+
+use super::impact::{Face, Impact, Spot};
+use super::minkowski::{Edge, Entry, MinkowskiDifference, edge_before};
+use super::part::{Part, support_span};
+use super::path::{NOISE, Path};
+use super::seams::Blade;
+use crate::geometry::real::Real;
+use crate::geometry::{Extent, Precise, Side, Sides};
+
+/// What a collider is made from.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Source<N> {
+    pub name: N,
+    pub part: u32,
+    pub sides: Sides,
+    /// As in [`Face::roughness`].
+    pub roughness: f32,
+    /// The largest coordinate that went into it.
+    pub scale: f64,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Collider<'a, N> {
+    pub difference: MinkowskiDifference<'a>,
+    /// The mover's part, about its position.
+    pub own: &'a Part,
+    pub source: &'a Source<N>,
+    /// Either part, if it is thin enough to get into a seam of the other shape.
+    pub blade: Option<Blade>,
+}
+
+impl<N: Copy> Collider<'_, N> {
+    #[inline]
+    pub fn is_one_way(&self) -> bool {
+        self.source.sides != Sides::ALL
+    }
+
+    /// Whether the parts overlap with the mover at a position.
+    #[inline]
+    pub fn contains(&self, position: Precise) -> bool {
+        self.difference.contains(position, 0.0)
+    }
+
+    /// Where a path goes in through a solid side.
+    #[inline(always)]
+    pub fn entry(&self, path: &Path) -> Option<Entry> {
+        let entry = self.difference.entry(&path.among(self.source.scale))?;
+        if !self.is_one_way() {
+            return Some(entry);
+        }
+        let [left, right] = entry.normals;
+        let normals = match entry.normals.map(|normal| self.is_solid(normal, entry.spot)) {
+            [true, true] => [left, right],
+            [true, false] => [left; 2],
+            [false, true] => [right; 2],
+            [false, false] => return None,
+        };
+        Some(Entry { normals, ..entry })
+    }
+
+    /// A slanted face belongs to both sides that it leans toward, and a curve to the nearer. But a
+    /// curve is solid as far as a solid face that it leads to, and a mask's corners stand for its
+    /// slope, or else a round mover would sink through the joints.
+    pub(super) fn is_solid(&self, normal: Precise, spot: Spot) -> bool {
+        let is_on = |side: Side| {
+            let axis = Precise::from(side.normal());
+            let leads_to = |face: &Edge| (NOISE..=normal.dot(axis)).contains(&face.normal().dot(axis));
+            if spot != Spot::Arc || self.source.roughness > 0.0 {
+                return normal.dot(axis) > NOISE;
+            }
+            let edges = self.difference.edges;
+            let height = |&index: &usize| edges[index].start.dot(normal);
+            let corner = (0..edges.len()).max_by(|a, b| height(a).total_cmp(&height(b)));
+            side == Side::facing(normal.rounded())
+                || corner.is_some_and(|at| leads_to(&edges[at]) || leads_to(edge_before(edges, at)))
+        };
+        self.source.sides.iter().any(is_on)
+    }
+
+    #[inline(always)]
+    pub fn impact(&self, entry: &Entry, path: &Path) -> Impact<N> {
+        let Entry { t, position, normals: [normal, other], spot } = *entry;
+        let Source { name, part, roughness, scale, .. } = *self.source;
+        let point = self.contact_point(position, normal, path.among(scale).tolerance);
+        let face = Face { normal, position, point, roughness, spot, name, part };
+        Impact { t, faces: [face, Face { normal: other, ..face }] }
+    }
+
+    /// The middle of where the parts touch, with the mover at a position on the boundary.
+    #[inline]
+    fn contact_point(&self, position: Precise, normal: Precise, tolerance: f64) -> Precise {
+        let MinkowskiDifference { radius, edges, .. } = self.difference;
+        if edges.is_empty() {
+            let on_core = self.own.core.moved(position - normal * radius);
+            return on_core.shared_middle(self.target_core()) + normal * (radius - self.own.radius);
+        }
+        let along = normal.outward();
+        let own_span = |corners: &[Precise]| {
+            support_span(corners.iter().copied(), -normal, along, tolerance)
+        };
+        let [first, last] = self.own.with_corners(own_span);
+        let corners = edges.iter().map(|edge| edge.start - position);
+        let [low, high] = support_span(corners, normal, along, tolerance);
+        let middle = (first.most(low + last) + last.least(high + first)) * 0.5;
+        position + along * middle - normal * self.own.support(-normal)
+    }
+
+    #[inline]
+    fn target_core(&self) -> Extent {
+        let (core, own) = (self.difference.core, self.own.core);
+        Extent { min: core.min + own.max, max: core.max + own.min }
+    }
+
+    /// The middle of what the bounds of the two parts share.
+    pub fn shared_point(&self, position: Precise) -> Precise {
+        let target = self.target_core().grown(self.difference.radius - self.own.radius);
+        self.own.bounds().moved(position).shared_middle(target)
+    }
+
+    /// Whether a point is in the solid's part, or on its boundary.
+    pub(super) fn target_touches(&self, point: Precise, tolerance: f64) -> bool {
+        let radius = self.difference.radius + tolerance;
+        let is_behind = |edge: &Edge| {
+            edge.normal().dot(point - edge.start) + self.own.support(-edge.normal()) <= radius
+        };
+        self.target_core().grown(radius - self.own.radius).holds(point)
+            && self.difference.edges.iter().all(is_behind)
+    }
+}

@@ -1,0 +1,26 @@
+//! The cast: where a moving shape first meets some solids, in `f64`. Rays, shape casts, fast
+//! bodies, tile layers and the mover all use it.
+//!
+//! It works in configuration space. Each pair of convex parts gives a Minkowski difference, against
+//! which the mover is a point. Bodies, tiles and masks all present convex parts.
+
+mod collider;
+mod impact;
+mod minkowski;
+mod obstacles;
+mod part;
+mod path;
+mod seams;
+mod shapes;
+mod smoothing;
+mod solid;
+
+pub(crate) use collider::{Collider, Source};
+pub(crate) use impact::{Face, Impact, Spot};
+pub(crate) use minkowski::{Edge, MinkowskiDifference};
+pub(crate) use obstacles::Obstacles;
+pub(crate) use part::Part;
+pub(crate) use path::{GO_ON, Path, STOP, is_along_axis};
+pub(crate) use seams::Grazes;
+pub(crate) use smoothing::{Slope, tallest_bump};
+pub(crate) use solid::{Figure, Form, Solid};

@@ -1,0 +1,119 @@
+//! The first impact among many colliders, whatever the order in which they come.
+
+use super::collider::Collider;
+use super::impact::{Impact, Spot};
+use super::path::{GO_ON, Path, STOP};
+use super::seams::Grazes;
+use crate::geometry::real::Real;
+
+/// Points that were computed in different ways are the same within this many tolerances.
+const SAME_POINT: f64 = 16.0;
+
+/// Some solids, as one mover meets them.
+pub(crate) trait Obstacles {
+    type Name: Copy + Ord;
+
+    /// Visits at least the colliders that a path touches, roughly nearest first. The visitor
+    /// returns the `t` past which it wants no more, or [`STOP`].
+    fn visit(&self, path: &Path, visit: impl FnMut(&Collider<Self::Name>) -> f64);
+
+    /// Only solids of one class have seams between them.
+    fn class(_name: Self::Name) -> u32 {
+        0
+    }
+
+    /// Where a path first goes into something. What it starts inside does not count.
+    #[inline]
+    fn first_impact(&self, path: &Path) -> Option<Impact<Self::Name>> {
+        let (mut first, mut grazes) = (None::<Impact<_>>, Grazes::new());
+        let mut rest = *path;
+        self.visit(
+            path,
+            #[inline(always)]
+            |collider| {
+                if let Some(entry) = collider.entry(&rest) {
+                    let impact = collider.impact(&entry, path);
+                    if !(collider.is_one_way() && is_within_one_way(self, &impact, path)) {
+                        impact.merge_into(&mut first, path);
+                    }
+                } else if collider.blade.is_some()
+                    && grazes.add(collider, Self::class(collider.source.name), &rest)
+                    && grazes.len().is_power_of_two()
+                {
+                    // Looking now and then ends the search early, at no more than twice the cost.
+                    merge_pinches(&mut grazes, &mut first, path);
+                }
+                rest.limit = first.as_ref().map_or(path.limit, |first| first.t.least(path.limit));
+                rest.limit
+            },
+        );
+        if grazes.len() > 1 {
+            merge_pinches(&mut grazes, &mut first, path);
+        }
+        if let Some(impact) = &mut first {
+            self.find_outer_faces(impact, path);
+        }
+        first
+    }
+
+    /// Where corner meets corner, a part that is only grazed there may hold the outer face.
+    #[inline]
+    fn find_outer_faces(&self, impact: &mut Impact<Self::Name>, path: &Path) {
+        if impact.faces.iter().all(|face| face.spot == Spot::Corner) {
+            widen_by_grazes(self, impact, path);
+        }
+    }
+}
+
+#[cold]
+fn merge_pinches<N: Copy + Ord>(grazes: &mut Grazes<N>, first: &mut Option<Impact<N>>, path: &Path) {
+    grazes.for_each_pinch(path, |pinch, _| {
+        if pinch.t >= 0.0 {
+            pinch.merge_into(first, path);
+        }
+    });
+}
+
+#[cold]
+fn widen_by_grazes<O: Obstacles + ?Sized>(obstacles: &O, impact: &mut Impact<O::Name>, path: &Path) {
+    let there = path.resting_at(impact.faces[0].position);
+    let points = impact.faces.map(|face| face.point);
+    obstacles.visit(&there, |collider| {
+        let tolerance = there.among(collider.source.scale).tolerance * SAME_POINT;
+        if let Some(graze) = collider.graze(path)
+            && let Some(side) = graze.side
+            && collider.difference.radius == 0.0
+            && O::class(collider.source.name) == O::class(impact.faces[side].name)
+            && path.order(graze.entry.t, impact.t).is_eq()
+        {
+            let face = collider.impact(&graze.entry, path).faces[0];
+            if (face.point - points[side]).extent() <= tolerance {
+                impact.widen(side, &face, path);
+            }
+        }
+        GO_ON
+    });
+}
+
+/// Whether an impact on a one-way part is on an inner face, of a part that the mover has got into.
+///
+/// A round mover that is partway through a row of one-way tiles or bodies can also come down on
+/// the corner of the next one, which is inside the row.
+#[inline(never)]
+fn is_within_one_way<O: Obstacles + ?Sized>(
+    obstacles: &O,
+    impact: &Impact<O::Name>,
+    path: &Path,
+) -> bool {
+    let (face, there) = (&impact.faces[0], path.resting_at(path.just_before(impact.t)));
+    let mut is_within = false;
+    obstacles.visit(&there, |other| {
+        let tolerance = there.among(other.source.scale).tolerance * SAME_POINT;
+        is_within |= other.is_one_way()
+            && other.difference.contains(there.from, tolerance)
+            && other.target_touches(face.point, tolerance)
+            && (other.source.name == face.name || face.spot == Spot::Arc && other.contains(path.from));
+        if is_within { STOP } else { GO_ON }
+    });
+    is_within
+}

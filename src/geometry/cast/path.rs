@@ -1,0 +1,84 @@
+//! A straight move, and the tolerance within which two places on it are the same.
+
+use std::cmp::Ordering;
+
+use crate::geometry::real::Real;
+use crate::geometry::{Extent, Precise};
+
+/// A visitor returns the `t` past which it wants no more. This one ends the visit.
+pub(crate) const STOP: f64 = -1.0;
+/// This one goes on to the end of the path.
+pub(crate) const GO_ON: f64 = f64::INFINITY;
+
+/// Lengths below this share of the largest coordinate are the noise of `f64`. It is four
+/// million times finer than `f32` can express, so it is no margin that a caller could see.
+pub(super) const NOISE: f64 = 64.0 * f64::EPSILON;
+/// "Just before" a moment is this many tolerances back along the path.
+const JUST_BEFORE: f64 = 1024.0;
+
+/// The positions `from + by * t`, for `t` up to `limit`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Path {
+    pub from: Precise,
+    pub by: Precise,
+    pub limit: f64,
+    /// Things this close are in the same place.
+    pub tolerance: f64,
+}
+
+impl Path {
+    /// `size` is how far the mover reaches from its position.
+    #[inline]
+    pub fn new(from: Precise, by: Precise, limit: f64, size: f64) -> Self {
+        Self { from, by, limit, tolerance: (from.extent() + size) * NOISE }
+    }
+
+    /// The same path, allowing for the noise in coordinates this large.
+    #[inline]
+    pub fn among(&self, scale: f64) -> Self {
+        Self { tolerance: self.tolerance + scale * NOISE, ..*self }
+    }
+
+    #[inline]
+    pub fn at(&self, t: f64) -> Precise {
+        self.from + self.by * t
+    }
+
+    /// A path that stays at one position.
+    #[inline]
+    pub fn resting_at(&self, from: Precise) -> Self {
+        Self { from, by: Precise::ZERO, limit: 0.0, ..self.among(from.extent()) }
+    }
+
+    /// A position short of the one at `t` by more than noise, but not before the start.
+    pub fn just_before(&self, t: f64) -> Precise {
+        let back = self.among(self.at(t).extent()).tolerance * JUST_BEFORE / self.by.extent();
+        self.at((t - back).most(0.0))
+    }
+
+    /// Which of two moments comes first, if they can be told apart.
+    #[inline]
+    pub fn order(&self, a: f64, b: f64) -> Ordering {
+        let speed = self.by.extent();
+        let together = (a - b).abs() * speed <= self.among(a * speed).tolerance;
+        match (together, a < b) {
+            (true, _) => Ordering::Equal,
+            (_, true) => Ordering::Less,
+            _ => Ordering::Greater,
+        }
+    }
+
+    /// The bounds of all its positions, widened by their noise.
+    #[inline]
+    pub fn bounds(&self) -> Extent {
+        let end = self.at(self.limit);
+        let min = Precise::new(self.from.x.least(end.x), self.from.y.least(end.y));
+        let max = Precise::new(self.from.x.most(end.x), self.from.y.most(end.y));
+        Extent { min, max }.grown(2.0 * self.among(end.extent()).tolerance)
+    }
+}
+
+#[inline]
+pub(crate) fn is_along_axis(direction: Precise) -> bool {
+    direction.x == 0.0 || direction.y == 0.0
+}

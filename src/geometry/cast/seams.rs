@@ -1,0 +1,140 @@
+//! Seams, for parts without width.
+//!
+//! A ray along a seam, or through the point where two corners meet, enters neither part. Nor does
+//! a segment that a compound meets end on, with a seam of its own. Such a thin part is a blade. It
+//! is stopped where it touches the other shape on its left and on its right at the same moment.
+
+use smallvec::SmallVec;
+
+use super::collider::Collider;
+use super::impact::{Impact, Spot};
+use super::minkowski::{Entry, MinkowskiDifference, edge_before, flanks};
+use super::path::Path;
+use crate::geometry::Precise;
+use crate::geometry::real::Real;
+
+/// A point or a segment.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blade {
+    /// From one end to the other.
+    pub(super) run: Precise,
+    /// Its number among the mover's parts, unless it is the solid's.
+    pub(super) own_part: Option<u32>,
+}
+
+/// A path runs along a boundary, or through a corner, without going in.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Graze {
+    /// The first touch, and the face that leads to it.
+    pub entry: Entry,
+    until: f64,
+    /// The side of the path that the part is on: 0 for the left, and 1 for the right. A segment
+    /// along the path is on neither.
+    pub side: Option<usize>,
+}
+
+impl<N: Copy> Collider<'_, N> {
+    /// How a path grazes it, if that begins on a solid side.
+    pub(super) fn graze(&self, path: &Path) -> Option<Graze> {
+        let graze = self.difference.graze(&path.among(self.source.scale))?;
+        (graze.side.is_none() || self.is_solid(graze.entry.normals[0], Spot::Corner)).then_some(graze)
+    }
+}
+
+impl MinkowskiDifference<'_> {
+    pub(super) fn graze(&self, path: &Path) -> Option<Graze> {
+        let (radius, speed, tolerance) = (self.radius, path.by.length(), path.tolerance);
+        self.with_edges(|edges| {
+            let (right, left) = flanks(edges, radius, path, speed);
+            let side = match (right.abs() <= tolerance, left.abs() <= tolerance) {
+                (true, true) => None,
+                (true, false) => Some(0),
+                (false, true) => Some(1),
+                (false, false) => return None,
+            };
+            let touching = edges.iter().enumerate().filter_map(|(index, edge)| {
+                let offset = edge.start - path.from;
+                let gap = path.by.cross(offset).abs() / speed - radius;
+                (gap <= tolerance).then(|| (path.by.dot(offset) / path.by.dot(path.by), index))
+            });
+            let (t, index) = touching.clone().reduce(|a, b| if b.0 < a.0 { b } else { a })?;
+            let until = touching.fold(t, |until, (t, _)| t.most(until));
+            let normal = match side {
+                Some(0) if radius == 0.0 => edge_before(edges, index).normal(),
+                Some(_) if radius == 0.0 => edges[index].normal(),
+                _ => -path.by / speed,
+            };
+            let t = if path.order(t, 0.0).is_eq() { 0.0 } else { t };
+            let entry = Entry::new(t, path.at(t), normal, Spot::Corner);
+            Some(Graze { entry, until, side })
+        })
+    }
+}
+
+/// Grazes can close the way together only if these are equal.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Group<N> {
+    /// A part of the mover, among solids of one class.
+    Own { part: u32, class: u32 },
+    /// A part of a solid.
+    Other { name: N, part: u32 },
+}
+
+/// What the blades on one path have grazed so far.
+pub(crate) struct Grazes<N>(SmallVec<[(Group<N>, Graze, Impact<N>); 4]>);
+
+impl<N: Copy + Ord> Grazes<N> {
+    #[inline]
+    pub fn new() -> Self {
+        Self(SmallVec::new())
+    }
+
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    /// Notes a collider that the path does not enter. Returns whether a blade grazes it.
+    #[inline(never)]
+    pub fn add(&mut self, collider: &Collider<N>, class: u32, path: &Path) -> bool {
+        let widest = path.among(collider.source.scale).tolerance * path.by.length();
+        let is_end_on = |blade: &Blade| path.by.cross(blade.run).abs() <= widest;
+        let Some(blade) = collider.blade.filter(is_end_on) else { return false };
+        let is_ahead = |graze: &Graze| {
+            path.order(graze.until, 0.0).is_gt() && path.order(graze.entry.t, path.limit).is_le()
+        };
+        let Some(graze) = collider.graze(path).filter(is_ahead) else { return false };
+        let group = match blade.own_part {
+            Some(part) => Group::Own { part, class },
+            None => Group::Other { name: collider.source.name, part: collider.source.part },
+        };
+        self.0.push((group, graze, collider.impact(&graze.entry, path)));
+        true
+    }
+
+    /// Visits each place where the way is closed, with the name of what is on the other side. Its
+    /// `t` is below zero if the path starts in the seam.
+    pub fn for_each_pinch(&mut self, path: &Path, mut visit: impl FnMut(&Impact<N>, N)) {
+        let name = |impact: &Impact<N>| (impact.faces[0].name, impact.faces[0].part);
+        self.0.sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then(a.2.t.total_cmp(&b.2.t)).then(name(&a.2).cmp(&name(&b.2)))
+        });
+        for group in self.0.chunk_by(|a, b| a.0 == b.0) {
+            // Until when, and by what, each side is closed. A segment along the path prolongs it.
+            let mut closed = [None::<(f64, N)>; 2];
+            for (_, graze, impact) in group {
+                closed = closed.map(|by| by.filter(|by| path.order(impact.t, by.0).is_le()));
+                let Some(side) = graze.side else {
+                    closed.iter_mut().flatten().for_each(|by| by.0 = graze.until.most(by.0));
+                    continue;
+                };
+                if let Some((_, other)) = closed[1 - side] {
+                    visit(impact, other);
+                }
+                if closed[side].is_none_or(|by| by.0 < graze.until) {
+                    closed[side] = Some((graze.until, impact.faces[0].name));
+                }
+            }
+        }
+    }
+}

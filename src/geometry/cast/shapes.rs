@@ -1,0 +1,125 @@
+//! Casts between two placed shapes.
+
+use super::minkowski::{Edges, MinkowskiDifference, enter_circle};
+use super::obstacles::Obstacles;
+use super::part::Part;
+use super::path::{GO_ON, Path};
+use super::solid::{Figure, Solid};
+use crate::geometry::basic_overlap::{self, Disc};
+use crate::geometry::real::Real;
+use crate::geometry::{Convex, PlacedShape, Precise, Ray, ShapeHit, Sides, Vec2};
+
+impl PlacedShape<'_> {
+    /// Where a ray first meets this shape, if only some of its sides are solid.
+    #[inline]
+    pub(crate) fn cast_ray_on_sides(self, ray: Ray, sides: Sides) -> Option<ShapeHit> {
+        let (origin, direction) = (Precise::from(ray.origin()), Precise::from(ray.direction()));
+        let hit = PlacedShape::point(origin).cast_by(direction, ray.max_t(), self, sides)?;
+        Some(hit.rounded(origin + direction * hit.t))
+    }
+
+    /// Where this shape first meets a target while both move, if only some of the target's sides
+    /// are solid. Such a target is not hit from inside, unless neither moves.
+    #[inline]
+    pub(crate) fn cast_on_sides(
+        self,
+        motion: Vec2,
+        target: PlacedShape,
+        target_motion: Vec2,
+        sides: Sides,
+    ) -> Option<ShapeHit> {
+        let target_motion = Precise::from(target_motion);
+        let hit = self.cast_by(Precise::from(motion) - target_motion, 1.0, target, sides)?;
+        Some(hit.rounded(hit.point + target_motion * hit.t))
+    }
+
+    /// A time that rounds to `max_t` counts, so a cast cut short at a reported hit finds it again.
+    #[inline(always)]
+    fn cast_by(self, by: Precise, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
+        let max_t = if by == Precise::ZERO { 0.0 } else { max_t.least(f32::MAX) };
+        let hit = match (self.as_disc(), target.as_disc()) {
+            (Some(own), Some(other)) if sides == Sides::ALL => cast_discs(own, by, other),
+            _ => self.cast_parts(by, max_t, target, sides),
+        };
+        hit.filter(|hit| hit.started_inside || max_t > 0.0 && hit.t as f32 <= max_t)
+    }
+
+    #[inline(always)]
+    fn as_disc(self) -> Option<Disc> {
+        let (radius, center) = (self.shape.as_circle()?, self.position.narrowed());
+        (Precise::from(center) == self.position).then_some(Disc { center, radius })
+    }
+
+    #[inline(never)]
+    fn cast_parts(self, by: Precise, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
+        if (sides == Sides::ALL || max_t == 0.0)
+            && let Some(contact) = target.contact(self)
+        {
+            let [first, last] = [contact.points()[0], contact.points()[contact.points().len() - 1]];
+            let point = (Precise::from(first) + last.into()) * 0.5;
+            return Some(Hit::inside(contact.normal, point, contact.part_a()));
+        }
+        if max_t == 0.0 {
+            return None;
+        }
+        // With the target at the origin, nothing is lost to the distance from the world's.
+        let (figure, limit) = (Figure::new(self), f64::from(max_t) * (1.0 + f64::from(f32::EPSILON)));
+        let path = figure.path(self.position - target.position, by, limit);
+        let solid = Solid::placed(PlacedShape { position: Precise::ZERO, ..target }, sides);
+        let impact = solid.met_by(&figure).first_impact(&path)?;
+        let face = impact.face(&path);
+        let (point, normal) = (face.point + target.position, face.normal.rounded());
+        Some(Hit { t: impact.t, point, normal, started_inside: false, part: face.part as usize })
+    }
+}
+
+/// Two circles, or a ray and a circle, need none of the search for parts.
+#[inline(always)]
+fn cast_discs(own: Disc, by: Precise, other: Disc) -> Option<Hit> {
+    let (center, radius) = (Precise::from(other.center), f64::from(other.radius));
+    if let Some(way) = basic_overlap::discs(other, own) {
+        let point = center + Precise::from(way.normal) * (radius - f64::from(way.depth) * 0.5);
+        return Some(Hit::inside(way.normal, point, 0));
+    }
+    let path = Path::new(Precise::from(own.center) - center, by, GO_ON, own.radius.into());
+    let entry = enter_circle(Precise::ZERO, radius + f64::from(own.radius), &path)?;
+    let (point, normal) = (center + entry.normals[0] * radius, entry.normals[0].rounded());
+    Some(Hit { t: entry.t, point, normal, started_inside: false, part: 0 })
+}
+
+/// A [`ShapeHit`] before rounding.
+#[derive(Clone, Copy)]
+struct Hit {
+    t: f64,
+    point: Precise,
+    normal: Vec2,
+    started_inside: bool,
+    part: usize,
+}
+
+impl Hit {
+    #[inline]
+    fn inside(normal: Vec2, point: Precise, part: usize) -> Self {
+        Self { t: 0.0, point, normal: normal + Vec2::ZERO, started_inside: true, part }
+    }
+
+    #[inline]
+    fn rounded(self, point: Precise) -> ShapeHit {
+        let Self { t, normal, started_inside, part, .. } = self;
+        ShapeHit { t: t as f32 + 0.0, point: point.rounded(), normal, started_inside, part }
+    }
+}
+
+impl Convex<'_> {
+    /// How far this part goes along a unit vector before it has left another behind.
+    pub(in crate::geometry) fn exit_distance(&self, direction: Precise, other: &Convex) -> f64 {
+        let offset = self.position - other.position;
+        let far = 2.0 * (self.size() + other.size() + offset.extent());
+        let [own, target] = [self, other].map(|part| Part::new(&part.moved(-part.position)));
+        let path = Path::new(offset + direction * far, -direction, GO_ON, far);
+        let mut room = Edges::new();
+        let difference = MinkowskiDifference::new(&own, &target, &mut room);
+        let entry = difference.entry(&path).or_else(|| Some(difference.graze(&path)?.entry));
+        entry.map_or(0.0, |entry| far - entry.t)
+    }
+}

@@ -1,0 +1,119 @@
+//! Axis-aligned boxes in `f64`.
+
+use super::Aabb;
+use super::real::{Point, Precise, Real};
+
+/// An axis-aligned box whose edges `f32` would round.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Extent {
+    pub min: Precise,
+    pub max: Precise,
+}
+
+impl Extent {
+    #[inline]
+    pub fn around(points: impl IntoIterator<Item = Precise>) -> Self {
+        let far = Precise::new(f64::INFINITY, f64::INFINITY);
+        points.into_iter().fold(Self { min: far, max: -far }, |Self { min, max }, point| Self {
+            min: Point::new(point.x.least(min.x), point.y.least(min.y)),
+            max: Point::new(point.x.most(max.x), point.y.most(max.y)),
+        })
+    }
+
+    #[inline]
+    pub fn grown(self, by: f64) -> Self {
+        Self { min: self.min - Point::new(by, by), max: self.max + Point::new(by, by) }
+    }
+
+    #[inline]
+    pub fn moved(self, by: Precise) -> Self {
+        Self { min: self.min + by, max: self.max + by }
+    }
+
+    /// A box of no size.
+    #[inline]
+    pub fn at(point: Precise) -> Self {
+        Self { min: point, max: point }
+    }
+
+    /// The Minkowski difference: the positions at which the other box meets this one.
+    #[inline]
+    pub fn minus(self, other: Self) -> Self {
+        Self { min: self.min - other.max, max: self.max - other.min }
+    }
+
+    /// The Minkowski sum: all that the other box covers from positions in this one.
+    #[inline]
+    pub fn plus(self, other: Self) -> Self {
+        Self { min: self.min + other.min, max: self.max + other.max }
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self::around([self.min, self.max, other.min, other.max])
+    }
+
+    /// Whether the boxes overlap or touch.
+    #[inline]
+    pub fn touches(self, other: Self) -> bool {
+        (self.min.x <= other.max.x)
+            & (other.min.x <= self.max.x)
+            & (self.min.y <= other.max.y)
+            & (other.min.y <= self.max.y)
+    }
+
+    /// Whether a point is inside or on an edge.
+    #[inline]
+    pub fn holds(self, point: Precise) -> bool {
+        self.touches(Self::at(point))
+    }
+
+    #[inline]
+    pub fn is_flat(self) -> bool {
+        self.min.x == self.max.x || self.min.y == self.max.y
+    }
+
+    #[inline]
+    pub fn size(self) -> Precise {
+        self.max - self.min
+    }
+
+    #[inline]
+    pub fn center(self) -> Precise {
+        (self.min + self.max) * 0.5
+    }
+
+    /// The middle of what two boxes share.
+    #[inline]
+    pub fn shared_middle(self, other: Self) -> Precise {
+        let min = Point::new(self.min.x.most(other.min.x), self.min.y.most(other.min.y));
+        (min + Point::new(self.max.x.least(other.max.x), self.max.y.least(other.max.y))) * 0.5
+    }
+
+    /// Turning from +x to +y.
+    #[inline]
+    pub fn corners(self) -> [Precise; 4] {
+        let Self { min, max } = self;
+        [min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)]
+    }
+
+    /// An `f32` box that holds it.
+    #[inline]
+    pub fn enclosing(self) -> Aabb {
+        let (min, max) = (self.min.rounded(), self.max.rounded());
+        Aabb::new([min.x.next_down(), min.y.next_down()], [max.x.next_up(), max.y.next_up()])
+    }
+
+    /// The largest magnitude of an edge.
+    #[inline]
+    pub fn scale(self) -> f64 {
+        self.min.extent().most(self.max.extent())
+    }
+}
+
+impl From<Aabb> for Extent {
+    #[inline]
+    fn from(aabb: Aabb) -> Self {
+        Self { min: aabb.min.into(), max: aabb.max.into() }
+    }
+}

@@ -1,0 +1,101 @@
+//! Whether a shape fits, by the rules of a move.
+
+use super::rules::Mover;
+use super::scene::{Place, Scene};
+use super::settle::floats_around;
+use super::sweep::Sweep;
+use crate::error::Error;
+use crate::geometry::cast::{GO_ON, Obstacles};
+use crate::geometry::{Pose, Precise, Shape, Side, Vec2};
+use crate::ids::BodyHandle;
+use crate::tiles::TileLayer;
+use crate::world::World;
+
+impl TileLayer {
+    /// Whether a mover could be at a pose or a position. Unlike for [`Self::overlaps`], one-way
+    /// tiles and those that it passes are not in its way.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
+    pub fn fits<'a>(
+        &self,
+        shape: &Shape,
+        pose: impl Into<Pose>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<bool, Error> {
+        let (placed, mover) = (shape.at(pose)?, mover.into());
+        mover.check()?;
+        let sweep = Sweep::new(Scene::new(Place::Layer(self), &mover), placed, Vec2::ZERO);
+        Ok(!sweep.is_stuck_at(placed.position))
+    }
+}
+
+impl World {
+    /// Gives a body another shape and position, as for standing up, if it fits there. Returns
+    /// whether it did.
+    ///
+    /// It fits if it overlaps nothing that would block the mover. It may reach into a one-way solid,
+    /// but not grow in through a solid side. If only rounding is in the way, it takes the next float.
+    ///
+    /// # Errors
+    /// If the handle is stale, or an argument breaks the rules of geometry.
+    pub fn try_set_shape<'a>(
+        &mut self,
+        body: BodyHandle,
+        shape: &Shape,
+        position: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<bool, Error> {
+        let Some(position) = self.fit(body, shape, position.into(), &mover.into())? else {
+            return Ok(false);
+        };
+        self.set_shape(body, shape.clone())?;
+        self.set_position(body, position)?;
+        Ok(true)
+    }
+
+    /// What [`Self::try_set_shape`] would return. Nothing changes.
+    ///
+    /// # Errors
+    /// If the handle is stale, or an argument breaks the rules of geometry.
+    pub fn can_set_shape<'a>(
+        &self,
+        body: BodyHandle,
+        shape: &Shape,
+        position: impl Into<Vec2>,
+        mover: impl Into<Mover<'a>>,
+    ) -> Result<bool, Error> {
+        Ok(self.fit(body, shape, position.into(), &mover.into())?.is_some())
+    }
+
+    fn fit(&self, body: BodyHandle, shape: &Shape, position: Vec2, mover: &Mover) -> Result<Option<Vec2>, Error> {
+        let body = self.body(body)?;
+        let placed = shape.at(Pose::new(position, body.rotation()))?;
+        mover.check()?;
+        let sweep_of = |placed| Sweep::new(Scene::new(Place::Body(self, body), mover), placed, Vec2::ZERO);
+        let (old, new) = (sweep_of(body.placed()), sweep_of(placed));
+        // Whether the old shape, moved out as far as the new one reaches, would meet a one-way part
+        // that the new one is in.
+        let grows_through = |at: Precise, side: Side| {
+            let way = Precise::from(side.normal());
+            let growth = (at - old.position()).dot(way) + new.figure.support(way) - old.figure.support(way);
+            // On a slope it also sinks in by growing wider, so what it touches already counts.
+            let path = old.figure.path(old.position(), way, growth + 4.0 * old.float_gap());
+            let mut is_through = false;
+            if path.limit > 0.0 {
+                old.visit(&path, |collider| {
+                    let part = (collider.source.name, collider.source.part);
+                    is_through |= collider.entry(&path).is_some()
+                        && new.any_at(at, |inside| (inside.source.name, inside.source.part) == part);
+                    GO_ON
+                });
+            }
+            is_through
+        };
+        let fits = |float: &Vec2| {
+            let at = Precise::from(*float);
+            float.check().is_ok() && !new.is_stuck_at(at) && !Side::ALL.iter().any(|&side| grows_through(at, side))
+        };
+        Ok(floats_around(placed.position, new.tolerance(None, placed.position)).find(fits))
+    }
+}

@@ -1,0 +1,95 @@
+//! The colliders around a short move. They are gathered once, and then serve all its casts.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::scene::Scene;
+use crate::geometry::cast::{Collider, Edge, Figure, GO_ON, MinkowskiDifference, Part, STOP, Source};
+use crate::geometry::Extent;
+use crate::world::Target;
+
+/// With more colliders than this around it, a move searches the scene along each of its paths.
+const MAX_COLLIDERS: usize = 96;
+
+struct Kept {
+    core: Extent,
+    radius: f64,
+    edges: Range<u32>,
+    source: Source<Target>,
+}
+
+#[derive(Default)]
+pub(super) struct Nearby {
+    /// The positions for which the colliders are all known.
+    region: Option<Extent>,
+    /// Whether anything that the mover passes through is there too.
+    pub has_passable: bool,
+    is_crowded: bool,
+    colliders: SmallVec<[Kept; 24]>,
+    edges: SmallVec<[Edge; 48]>,
+}
+
+impl Nearby {
+    #[inline]
+    pub fn covers(&self, positions: Extent) -> bool {
+        self.region.is_some_and(|region| region.holds(positions.min) & region.holds(positions.max))
+    }
+
+    /// For when the scene has changed.
+    pub fn forget(&mut self) {
+        self.region = None;
+    }
+
+    #[inline(never)]
+    pub fn gather(&mut self, scene: &Scene, figure: &Figure, region: Extent) {
+        if self.is_crowded {
+            return;
+        }
+        self.has_passable = false;
+        self.colliders.clear();
+        self.edges.clear();
+        let center = region.center();
+        let around = region.moved(-center);
+        let path = figure.resting_at(center).among(around.scale());
+        scene.visit(
+            figure.bounds.plus(around),
+            &path,
+            #[inline(always)]
+            |target, solid| {
+                if !scene.blocks(target) {
+                    self.has_passable = true;
+                    return GO_ON;
+                }
+                figure.visit_colliders_around(solid, target, &path, around, |collider| self.keep(collider))
+            },
+        );
+        self.region = (!self.is_crowded).then_some(region);
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, collider: &Collider<Target>) -> f64 {
+        let (MinkowskiDifference { core, radius, edges }, start) = (collider.difference, self.edges.len());
+        if !edges.is_empty() {
+            self.edges.extend_from_slice(edges);
+        }
+        let edges = start as u32..(start + edges.len()) as u32;
+        self.colliders.push(Kept { core, radius, edges, source: *collider.source });
+        self.is_crowded = self.colliders.len() > MAX_COLLIDERS;
+        if self.is_crowded { STOP } else { GO_ON }
+    }
+
+    /// Visits the colliders that reach some positions, until the visitor returns a negative number.
+    #[inline(always)]
+    pub fn visit(&self, own: &Part, positions: Extent, mut visit: impl FnMut(&Collider<Target>) -> f64) {
+        for &Kept { core, radius, ref edges, ref source } in &self.colliders {
+            if core.grown(radius).touches(positions) {
+                let edges = &self.edges[edges.start as usize..edges.end as usize];
+                let difference = MinkowskiDifference { core, radius, edges };
+                if visit(&Collider { difference, own, source, blade: None }) < 0.0 {
+                    return;
+                }
+            }
+        }
+    }
+}

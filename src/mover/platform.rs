@@ -1,0 +1,374 @@
+//! Platforms: solids that nothing stops, which carry their riders and push what is in their way.
+
+use super::push::{MAX_SLIDES, PASSIVE};
+use super::respond::deflected;
+use super::rules::Mover;
+use super::scene::{Place, Scene};
+use super::settle::float_past;
+use super::sweep::{figure_of, float_gap};
+use crate::error::Error;
+use crate::geometry::cast::{Collider, Figure, GO_ON, Obstacles, Path, Solid, is_along_axis};
+use crate::geometry::real::Real;
+use crate::geometry::{Extent, Fault, MAX_COORDINATE, PlacedShape, Precise, Sides, Vec2};
+use crate::ids::{BodyHandle, TileLayerId};
+use crate::tiles::TileLayer;
+use crate::world::{BodyRef, Layers, QueryFilter, World};
+
+/// A body rides on a face whose normal has at least this upward part.
+const LEAST_UPWARD: f64 = 0.1;
+/// A body may hover this many float gaps above what it rides on.
+const HOVER: f64 = 4.0;
+/// A pushed body slides along a surface that turns it by up to 50 degrees, whose squared cosine
+/// this is. A surface that opposes it more crushes it.
+const LEAST_SLIDE: f64 = 0.41;
+/// The most times that pushed bodies push others, in one call.
+const MAX_CHAINED_PUSHES: usize = 1 << 14;
+
+/// What moving a platform did to other bodies. Each list is in order of handle.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct PlatformMoved {
+    carried: Vec<BodyHandle>,
+    pushed: Vec<BodyHandle>,
+    crushed: Vec<BodyHandle>,
+}
+
+impl PlatformMoved {
+    /// The bodies that rode on it, or on others that it moved. A wall may have held one back.
+    pub fn carried(&self) -> &[BodyHandle] {
+        &self.carried
+    }
+
+    /// The other bodies that it moved: those in its way, and in theirs.
+    pub fn pushed(&self) -> &[BodyHandle] {
+        &self.pushed
+    }
+
+    /// The bodies that had no room. Each overlaps the platform, or another crushed body.
+    pub fn crushed(&self) -> &[BodyHandle] {
+        &self.crushed
+    }
+}
+
+/// Platforms. One goes the whole way whatever is there, and only moves bodies that it could have a
+/// contact with and that are not fixed, sensors or one-way.
+impl World {
+    /// Moves a body as a platform. It carries the bodies that stand on it and those stacked on
+    /// them, and pushes what is in its way at any speed. A rider's next
+    /// [step](Self::move_character) does not carry it again.
+    ///
+    /// ```
+    /// use hitgrid::{Body, Shape, Vec2, World};
+    ///
+    /// let mut world = World::new();
+    /// let lift = world.insert(Body::new(Shape::rectangle([40.0, 4.0])).at([0.0, 2.0]))?;
+    /// let parcel = world.insert(Body::new(Shape::rectangle([8.0, 8.0])).at([0.0, -4.0]))?;
+    /// let moved = world.move_platform(lift, [3.0, -20.0], [0.0, -1.0])?;
+    /// assert_eq!((moved.carried(), moved.crushed()), (&[parcel][..], &[][..]));
+    /// assert_eq!(world.body(parcel)?.position(), Vec2::new(3.0, -24.0));
+    /// # Ok::<(), hitgrid::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the handle is stale, an argument breaks the rules of geometry, `up` is zero, or the move
+    /// would end beyond the coordinate limit.
+    pub fn move_platform(
+        &mut self,
+        platform: BodyHandle,
+        displacement: impl Into<Vec2>,
+        up: impl Into<Vec2>,
+    ) -> Result<PlatformMoved, Error> {
+        let body = self.body(platform)?;
+        let (end, mut haul) = self.begin_haul(body.position(), displacement.into(), up.into())?;
+        haul.shift_body(body, body.position(), end);
+        haul.scene.displaced.set(body, end);
+        let outcome = haul.finish(Some(platform));
+        self.end_haul(outcome)
+    }
+
+    /// As [`Self::move_platform`], for a tile layer, whose origin moves.
+    ///
+    /// # Errors
+    /// If the world has no such layer, or as for [`Self::move_platform`].
+    pub fn move_tile_platform(
+        &mut self,
+        platform: TileLayerId,
+        displacement: impl Into<Vec2>,
+        up: impl Into<Vec2>,
+    ) -> Result<PlatformMoved, Error> {
+        let (_, layer, layers) = (self.tile_layers().find(|layer| layer.0 == platform))
+            .ok_or(Error::NoSuchTileLayer(platform))?;
+        let (end, mut haul) = self.begin_haul(layer.origin(), displacement.into(), up.into())?;
+        haul.scene.ignored_layer = Some(platform);
+        haul.shift(Carrier::Layer(layer, layers), Precise::from(end) - layer.origin().into());
+        let outcome = haul.finish(None);
+        self.tile_layer_mut(platform)?.set_origin(end)?;
+        self.end_haul(outcome)
+    }
+
+    fn begin_haul(&self, from: Vec2, by: Vec2, up: Vec2) -> Result<(Vec2, Haul<'_>), Error> {
+        by.check().map_err(Error::argument("displacement"))?;
+        (from + by).check().map_err(Error::argument("end of the move"))?;
+        let no_direction = Fault::OutOfRange { name: "up", must_be: "finite and not zero" };
+        up.normalized().ok_or(no_direction).map_err(Error::argument("up"))?;
+        Ok((from + by, Haul::new(self, Precise::from(up) / Precise::from(up).length(), f64::INFINITY)))
+    }
+
+    fn end_haul(&mut self, (moved, changes): (PlatformMoved, Changes)) -> Result<PlatformMoved, Error> {
+        self.apply_changes(&changes.0, &changes.1)?;
+        Ok(moved)
+    }
+}
+
+/// New positions, and how far bodies went with their riders.
+type Changes = (Vec<super::Pushed>, Vec<(BodyHandle, Precise)>);
+
+/// A platform, or a body that it pushes, where it was before it moved.
+#[derive(Clone, Copy)]
+enum Carrier<'a> {
+    Body(BodyRef<'a>, Vec2),
+    Layer(&'a TileLayer, Layers),
+}
+
+impl<'a> Carrier<'a> {
+    fn placed(body: BodyRef<'a>, at: Vec2) -> PlacedShape<'a> {
+        PlacedShape { position: at.into(), ..body.placed() }
+    }
+
+    fn bounds(self) -> Extent {
+        match self {
+            Self::Body(body, at) => Self::placed(body, at).bounds().into(),
+            Self::Layer(..) => Extent::at(Precise::ZERO).grown(4.0 * f64::from(MAX_COORDINATE)),
+        }
+    }
+
+    fn meets(self, other: BodyRef) -> bool {
+        match self {
+            Self::Body(body, _) => {
+                let is_solid = body.is_enabled() && !body.is_sensor() && body.handle() != other.handle();
+                is_solid && body.mask().intersects(other.layers()) && other.mask().intersects(body.layers())
+            }
+            Self::Layer(_, layers) => other.mask().intersects(layers),
+        }
+    }
+}
+
+/// A carrier alone, as a figure meets it.
+struct Against<'a>(Carrier<'a>, Figure<'a>);
+
+impl Obstacles for Against<'_> {
+    type Name = ();
+
+    fn visit(&self, path: &Path, mut visit: impl FnMut(&Collider<()>) -> f64) {
+        let visit: &mut dyn FnMut(&Collider<()>) -> f64 = &mut visit;
+        let mut visit = |solid: &Solid| self.1.visit_colliders(solid, (), path, &mut *visit);
+        match self.0 {
+            Carrier::Body(body, at) => _ = visit(&Solid::placed(Carrier::placed(body, at), body.solid_sides())),
+            Carrier::Layer(layer, _) => layer.visit_solids(self.1.bounds, path, false, |tile, solid| {
+                if tile.passable { GO_ON } else { visit(solid) }
+            }),
+        }
+    }
+}
+
+pub(super) struct Rider<'a> {
+    pub body: BodyRef<'a>,
+    /// The rider that it stands on, unless that is the carrier.
+    below: Option<usize>,
+    /// How far above that it hovers.
+    gap: f64,
+}
+
+/// One move of a platform, with all that follows from it.
+pub(super) struct Haul<'a> {
+    world: &'a World,
+    /// It ignores the platform, and the bodies through which it is pushing.
+    pub scene: Scene<'a>,
+    up: Precise,
+    /// Bodies that are wider than this across stay where they are, unless they are pushable.
+    widest: f64,
+    pub travels: Vec<(BodyHandle, Precise)>,
+    carried: Vec<BodyHandle>,
+    crushed: Vec<BodyHandle>,
+    pushes_left: usize,
+}
+
+impl<'a> Haul<'a> {
+    pub fn new(world: &'a World, up: Precise, widest: f64) -> Self {
+        let scene = Scene::new(Place::Filtered(world, const { &QueryFilter::new() }), &PASSIVE);
+        let (travels, carried, crushed) = Default::default();
+        Self { world, scene, up, widest, travels, carried, crushed, pushes_left: MAX_CHAINED_PUSHES }
+    }
+
+    fn finish(self, platform: Option<BodyHandle>) -> (PlatformMoved, Changes) {
+        let Self { mut carried, mut crushed, travels, scene: Scene { displaced, .. }, .. } = self;
+        carried.sort_unstable();
+        let is_pushed = |body: &BodyHandle| Some(*body) != platform && carried.binary_search(body).is_err();
+        let mut pushed: Vec<_> = displaced.0.iter().map(|moved| moved.body).filter(is_pushed).collect();
+        pushed.sort_unstable();
+        crushed.retain(|&body| Some(body) != platform);
+        crushed.sort_unstable();
+        crushed.dedup();
+        (PlatformMoved { carried, pushed, crushed }, (displaced.0, travels))
+    }
+
+    /// The bodies that a carrier may move on its way, in order of handle.
+    fn movable_near(&self, carrier: Carrier, by: Precise) -> Vec<BodyRef<'a>> {
+        let area = carrier.bounds().plus(Extent::around([Precise::ZERO, by]));
+        let area = area.grown(area.scale() * 4.0 * HOVER * f64::from(f32::EPSILON));
+        let mut bodies = Vec::new();
+        let (filter, here) = (QueryFilter::new(), Path::new(Precise::ZERO, Precise::ZERO, 0.0, 0.0));
+        self.world.visit_along(area, &here, &filter, false, &mut |body| {
+            bodies.extend((!body.is_fixed()).then_some(body));
+            0.0
+        });
+        bodies.extend(self.scene.displaced.0.iter().filter_map(|moved| self.world.body(moved.body).ok()));
+        bodies.retain(|&body| {
+            let placed = self.scene.displaced.placed(body);
+            area.touches(placed.bounds().into())
+                && carrier.meets(body)
+                && !body.is_sensor()
+                && body.solid_sides() == Sides::ALL
+                && !self.scene.ignored.contains(&body.handle())
+                && (body.is_pushable() || self.widest.is_infinite() || figure_of(placed).width(self.up.outward()) <= self.widest)
+        });
+        bodies.sort_unstable_by_key(|body| body.handle());
+        bodies.dedup_by_key(|body| body.handle());
+        bodies
+    }
+
+    pub fn riders_of(&self, body: BodyRef<'a>, at: Vec2) -> Vec<Rider<'a>> {
+        self.riders(Carrier::Body(body, at))
+    }
+
+    /// The bodies that stand on a carrier, and then those that stand on them. None is carried twice.
+    fn riders(&self, carrier: Carrier<'a>) -> Vec<Rider<'a>> {
+        let (mut riders, mut below, mut under) = (Vec::<Rider>::new(), None, carrier);
+        loop {
+            for body in self.movable_near(under, Precise::ZERO) {
+                let is_known = self.carried.contains(&body.handle())
+                    || riders.iter().any(|rider| rider.body.handle() == body.handle())
+                    || matches!(carrier, Carrier::Body(own, _) if own.handle() == body.handle());
+                let placed = self.scene.displaced.placed(body);
+                let against = Against(under, figure_of(placed));
+                let hover = float_gap(&against.1, placed.position) * HOVER;
+                let path = against.1.path(placed.position, -self.up, hover);
+                if let Some(impact) = against.first_impact(&path).filter(|_| !is_known)
+                    && impact.faces.iter().any(|face| face.normal.dot(self.up) >= LEAST_UPWARD)
+                {
+                    riders.push(Rider { body, below, gap: impact.t });
+                }
+            }
+            let next = below.map_or(0, |index| index + 1);
+            let Some(&Rider { body, .. }) = riders.get(next) else { return riders };
+            (below, under) = (Some(next), Carrier::Body(body, self.scene.displaced.position(body)));
+        }
+    }
+
+    /// Carries and pushes for a body that goes from one position to another.
+    pub fn shift_body(&mut self, body: BodyRef<'a>, from: Vec2, to: Vec2) {
+        let by = Precise::from(to) - from.into();
+        self.travels.push((body.handle(), by));
+        self.scene.ignored.push(body.handle());
+        self.shift(Carrier::Body(body, from), by);
+        self.scene.ignored.pop();
+    }
+
+    fn shift(&mut self, carrier: Carrier<'a>, by: Precise) {
+        let near = self.movable_near(carrier, by);
+        let starts: Vec<_> = near.iter().map(|&body| self.scene.displaced.position(body)).collect();
+        self.carry(carrier, by);
+        for (&body, start) in near.iter().zip(starts) {
+            let from = self.scene.displaced.position(body);
+            let push = self.push_needed(carrier, by, body, start);
+            let is_chained = self.scene.ignored.len() > 1;
+            if push != Precise::ZERO && self.scene.ignored.len() <= Mover::MAX_PUSHED && (!is_chained || self.pushes_left > 0) {
+                self.pushes_left -= usize::from(is_chained);
+                let end = self.give_way(body, push);
+                if self.scene.displaced.set(body, end) {
+                    self.shift_body(body, from, end);
+                }
+            }
+        }
+        for body in near {
+            if self.is_crushed(carrier, by, body) {
+                self.crushed.push(body.handle());
+                self.crushed.extend(self.scene.ignored.last());
+            }
+        }
+    }
+
+    /// Takes each rider as far as the one below it gets. Whatever is in their way stops them.
+    fn carry(&mut self, carrier: Carrier<'a>, by: Precise) {
+        let (riders, chain) = (self.riders(carrier), self.scene.ignored.len());
+        let starts: Vec<_> = riders.iter().map(|rider| self.scene.displaced.position(rider.body)).collect();
+        self.scene.ignored.extend(riders.iter().map(|rider| rider.body.handle()));
+        let mut goals: Vec<(BodyRef, Vec2)> = Vec::new();
+        for &Rider { body, below, gap } in &riders {
+            let by = below.map_or(by, |index| Precise::from(goals[index].1) - starts[index].into());
+            // Closing the gap keeps rounding from lifting it off, little by little.
+            let goal = self.scene.as_body(body, &PASSIVE, |own| {
+                own.glide(by - self.up * gap);
+                own.moved.position
+            });
+            goals.push((body, goal));
+        }
+        self.scene.ignored.truncate(chain);
+        goals.sort_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
+        self.scene.move_together(goals);
+        for (Rider { body, .. }, start) in riders.into_iter().zip(starts) {
+            self.carried.push(body.handle());
+            self.travels.push((body.handle(), Precise::from(self.scene.displaced.position(body)) - start.into()));
+        }
+    }
+
+    /// How much farther a body that was at `start` must go, for a carrier's move not to enter it.
+    /// Seen from the carrier, it is the body that moves, and slides along what it meets.
+    #[inline(never)]
+    fn push_needed(&self, carrier: Carrier, by: Precise, body: BodyRef, start: Vec2) -> Precise {
+        let placed = self.scene.displaced.placed(body);
+        let against = Against(carrier, figure_of(placed));
+        let (mut from, mut push) = (Precise::from(start), Precise::ZERO);
+        for _ in 0..MAX_SLIDES {
+            let end = placed.position - by + push;
+            let path = against.1.path(from, end - from, 1.0).among(end.extent());
+            let Some(impact) = against.first_impact(&path) else { break };
+            let face = impact.sliding_face(&path);
+            let noise = if is_along_axis(face.normal) { 0.0 } else { HOVER * path.tolerance };
+            push = push + face.normal * ((face.position - end).dot(face.normal) + noise).most(0.0);
+            from = face.position;
+        }
+        push
+    }
+
+    /// Where a push takes a body. Only tiles and fixed bodies stop it: it pushes the others in turn.
+    fn give_way(&mut self, body: BodyRef<'a>, push: Precise) -> Vec2 {
+        let heading = push / push.length();
+        self.scene.as_body(body, &PASSIVE, |own| {
+            own.scene.only_fixed = true;
+            let goal = Precise::from(float_past(own.position() + push, push));
+            let mut by = goal - own.position();
+            for _ in 0..MAX_SLIDES {
+                let Some(stop) = own.advance(by) else { break };
+                let along = deflected(heading, stop.face.normal, 0.0);
+                if along.dot(heading) < LEAST_SLIDE {
+                    break;
+                }
+                by = along * (((goal - own.position()).dot(heading) + own.float_gap()) / along.dot(heading));
+            }
+            own.moved.position
+        })
+    }
+
+    /// Whether a body ends in a solid part of a carrier, by more than rounding.
+    #[inline(never)]
+    fn is_crushed(&self, carrier: Carrier, by: Precise, body: BodyRef) -> bool {
+        let placed = self.scene.displaced.placed(body);
+        let (against, at) = (Against(carrier, figure_of(placed)), placed.position - by);
+        let (depth, mut is_inside) = (float_gap(&against.1, placed.position), false);
+        against.visit(&against.1.resting_at(at), |collider| {
+            is_inside |= !collider.is_one_way() && collider.difference.contains(at, depth);
+            GO_ON
+        });
+        is_inside
+    }
+}

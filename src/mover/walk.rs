@@ -1,0 +1,229 @@
+//! Walking: following the ground in strides, each of which is taken only if it has a landing.
+
+use super::ground::{Ground, Support};
+use super::push::{MAX_SLIDES, PASSIVE};
+use super::rules::Mover;
+use super::step::Step;
+use super::sweep::{Leg, Stop};
+use crate::geometry::cast::{Face, Spot, tallest_bump};
+use crate::geometry::real::Real;
+use crate::geometry::{Precise, Vec2};
+use crate::world::Target;
+
+/// On rough ground a stride is one bump long, but a walk is cut into no more strides than this.
+const MAX_ROUGH_STRIDES: f64 = 32.0;
+/// Going over something must gain this many float gaps, or it is only rounding that gains.
+const LEAST_GAIN: f64 = 4.0;
+
+/// Where a stride ends.
+pub(super) struct Landing {
+    pub at: Vec2,
+    pub ground: Option<Ground>,
+    /// A face too steep to walk up, which has cut the stride short.
+    wall: Option<Face<Target>>,
+}
+
+impl Step<'_, '_> {
+    /// Along a gentle surface, for a distance measured across.
+    #[inline]
+    pub fn along(&self, normal: Precise, run: f64) -> Precise {
+        (self.across - self.up * (normal.dot(self.across) / normal.dot(self.up))) * run
+    }
+
+    #[inline]
+    fn offset(from: Vec2, to: Vec2) -> Precise {
+        Precise::from(to) - from.into()
+    }
+
+    /// The tallest thing that it walks up or down on a surface of some roughness.
+    #[inline]
+    fn tallest_step(&self, roughness: f32) -> f64 {
+        tallest_bump(roughness, self.steepest).most(self.step_height)
+    }
+
+    /// As much of what is left of a run as makes one stride.
+    #[inline]
+    pub fn stride(left: f64, run: f64, roughness: f32) -> f64 {
+        let longest = f64::from(roughness).most(run.abs() / MAX_ROUGH_STRIDES);
+        if roughness > 0.0 { left.least(longest).most(-longest) } else { left }
+    }
+
+    /// Walks from the ground that it stands on, and returns the ground that it ends on.
+    pub fn walk(&mut self, run: f64, mut ground: Ground) -> Option<Ground> {
+        let (start, gap) = (self.sweep.moved.position, self.sweep.float_gap());
+        let (mut surface, mut has_tried_level) = (ground.face.normal, false);
+        for _ in 0..Mover::MAX_HITS {
+            let from = self.sweep.moved.position;
+            let left = run - Self::offset(start, from).dot(self.across);
+            if left * run <= 0.0 {
+                break;
+            }
+            let heading = if self.is_gentle(surface) { surface } else { self.up };
+            let mut stride = Self::stride(left, run, ground.face.roughness);
+            let leg = self.sweep.cast(from, self.along(heading, stride));
+            let Leg { end, stop } = self.push_through(leg);
+            let mut blocker = stop.map(|stop| stop.face);
+            let roughness = blocker.map_or(0.0, |face| face.roughness).most(ground.face.roughness);
+            let gone = Self::offset(from, end).dot(self.across);
+            let landing = match blocker {
+                None => self.land(end, run, roughness),
+                Some(face) if self.is_plain_ground(&face) => Landing { at: end, ground: Some(face.into()), wall: None },
+                Some(face) if self.is_gentle(face.normal) => self.land(end, run, roughness),
+                Some(_) => {
+                    let rest = Self::stride(left - gone, run, roughness);
+                    stride = if rest == left - gone { left } else { gone + rest };
+                    match self.step_over(end, heading, rest, self.tallest_step(roughness)) {
+                        Some((landing, is_whole)) => {
+                            (blocker, stride) = (None, if is_whole { stride } else { 0.0 });
+                            landing
+                        }
+                        None => self.land(end, run, roughness),
+                    }
+                }
+            };
+            if landing.wall.is_none() {
+                self.sweep.go_to(end);
+            }
+            self.sweep.go_to(landing.at);
+            ground = match (landing.ground, landing.wall) {
+                (None, None) => return None,
+                (new, _) => new.unwrap_or(ground),
+            };
+            surface = ground.face.normal;
+            has_tried_level &= Self::offset(from, landing.at).extent() <= LEAST_GAIN * gap;
+            match (blocker, landing.wall) {
+                (None, None) if stride == left => break,
+                (None, None) => {}
+                (Some(face), None) if self.is_gentle(face.normal) => surface = face.normal,
+                // Past a crest, the slope that it followed leads into the air, or into a ceiling.
+                (Some(_), None) if Self::offset(landing.at, end).dot(self.up) > LEAST_GAIN * gap => {}
+                (Some(_), None) if heading != self.up && !has_tried_level => {
+                    (surface, has_tried_level) = (self.up, true);
+                }
+                (_, Some(face)) | (Some(face), _) => {
+                    self.stop_walking(&face, run);
+                    break;
+                }
+            }
+        }
+        Some(ground)
+    }
+
+    /// Comes down at the end of a stride that has led from the character's position to `top`.
+    ///
+    /// A stride may end in the air, but not higher up a slope that is too steep: from there it would
+    /// slide back and walk up again, on and off the ground for ever. It then gets no ground, and
+    /// stays where it is.
+    fn land(&mut self, top: Vec2, run: f64, roughness: f32) -> Landing {
+        let (from, gap) = (self.sweep.moved.position, self.sweep.float_gap());
+        let gone = Self::offset(from, top);
+        let slope = (gone.dot(self.across).abs() + 2.0 * gap) * self.steepest + 2.0 * gap;
+        let reach = gone.dot(self.up).most(0.0) + slope + self.tallest_step(roughness);
+        let (mut at, mut way, mut wall) = (top, -self.up, None);
+        for _ in 0..MAX_SLIDES {
+            let reach = (reach + Self::offset(top, at).dot(self.up)).most(0.0);
+            let leg = self.sweep.cast(at, way * (reach / -way.dot(self.up)));
+            let Some(Stop { face, .. }) = leg.stop else { break };
+            // Where up is no axis, even the least descent rounds sideways, and would creep.
+            let descent = Self::offset(at, leg.end);
+            if descent.dot(self.across) == 0.0 || descent.extent() > 2.0 * gap {
+                at = leg.end;
+            }
+            let support = if self.is_plain_ground(&face) { Support::Ground(face.into()) } else { self.support(at) };
+            match support {
+                Support::Ground(ground) => return Landing { at, ground: Some(ground), wall },
+                Support::Steep(face) | Support::Slippery(face) if face.normal.dot(self.across) * run < 0.0 => {
+                    let is_uphill = Self::offset(from, at).dot(self.up) >= -gap;
+                    wall = wall.or(Some(face));
+                    if matches!(support, Support::Slippery(_)) {
+                        wall = wall.filter(|_| is_uphill);
+                        break;
+                    }
+                    way = self.downhill(face.normal);
+                }
+                _ => break,
+            }
+        }
+        Landing { at: if wall.is_some() { from } else { top }, ground: None, wall }
+    }
+
+    /// Looks for a way up, on by at most `run`, and down again, over what blocks the character at a
+    /// position. Also says whether that covers the whole run.
+    pub fn step_over(&mut self, at: Vec2, heading: Precise, run: f64, height: f64) -> Option<(Landing, bool)> {
+        let gap = self.sweep.float_gap();
+        let raised = self.sweep.cast(at, self.up * (height + gap)).end;
+        let (lift, onward) = (Self::offset(at, raised).dot(self.up), self.along(heading, run));
+        let over = self.sweep.cast(raised, if onward.dot(self.up) > 0.0 { onward } else { self.across * run });
+        let gain = Self::offset(at, over.end).dot(self.across).abs();
+        let is_on_top = |stop: Stop| self.is_gentle(stop.face.normal) && lift > LEAST_GAIN * gap;
+        if gain <= LEAST_GAIN * gap && !over.stop.is_none_or(is_on_top) {
+            return None;
+        }
+        let mut landing = self.land(over.end, run, 0.0);
+        match landing.ground.map(|ground| ground.face) {
+            _ if landing.wall.is_some() => return None,
+            // It has cleared a bump at the edge of a drop.
+            None => landing.at = self.sweep.cast(over.end, -self.up * lift).end,
+            // A round character could get its edge onto something taller than a step.
+            Some(face) if face.spot == Spot::Arc && face.roughness == 0.0 => {
+                let feet = self.feet_at(at);
+                if face.point.dot(self.up) > feet + height + 2.0 * gap && !self.is_step(&face, Some(feet)) {
+                    return None;
+                }
+            }
+            Some(_) => {}
+        }
+        let has_gained = over.stop.is_none() || Self::offset(at, landing.at).extent() > LEAST_GAIN * gap;
+        has_gained.then_some((landing, over.stop.is_none()))
+    }
+
+    /// Goes on with a leg that a pushable body has stopped, as far as that can be pushed.
+    #[inline]
+    fn push_through(&mut self, mut leg: Leg) -> Leg {
+        let Some(stop) = leg.stop.filter(|stop| self.can_push(&stop.face, stop.rest)) else { return leg };
+        self.sweep.go_to(leg.end);
+        self.report(&stop.face);
+        if self.walk_pushed_body(&stop) {
+            leg = self.sweep.cast(leg.end, stop.rest);
+            self.sweep.go_to(leg.end);
+        }
+        let is_pushed = |stop: &mut Stop| {
+            self.can_push(&stop.face, stop.rest) && self.sweep.push(stop.rest / stop.rest.length(), stop.rest.length())
+        };
+        leg.stop.take_if(is_pushed);
+        Leg { end: self.sweep.moved.position, ..leg }
+    }
+
+    #[inline]
+    pub fn can_push(&self, face: &Face<Target>, by: Precise) -> bool {
+        face.normal.dot(by) < 0.0 && self.sweep.scene.pushable(face.name).is_some() && !self.is_gentle(face.normal)
+    }
+
+    /// Has a body that is pushed up slopes walk ahead, as a character that takes no steps.
+    fn walk_pushed_body(&mut self, stop: &Stop) -> bool {
+        let limit = self.sweep.scene.rules.push_limit;
+        let body = self.sweep.scene.body(stop.face.name).filter(|_| self.slope_pushes > 0 && limit > 0);
+        let Some(body) = body else { return false };
+        let (run, rules) = (stop.rest.dot(self.across), PASSIVE.push_limit(limit - 1));
+        let run = run + self.sweep.float_gap() * run.signum();
+        let (character, slope_pushes) = (self.character, self.slope_pushes - 1);
+        self.sweep.move_others(|scene| {
+            let end = scene.as_body(body, &rules, |sweep| {
+                let mut step = Step { step_height: 0.0, slope_pushes, ..Step::new(sweep, character) };
+                if let Support::Ground(ground) = step.support(step.sweep.moved.position) {
+                    step.walk(run, ground);
+                }
+                sweep.moved.position
+            });
+            scene.displaced.set(body, end);
+        });
+        true
+    }
+
+    /// A wall is in the way, or the ground has risen to a ceiling.
+    fn stop_walking(&mut self, face: &Face<Target>, run: f64) {
+        *if self.is_gentle(-face.normal) { &mut self.ceiling } else { &mut self.wall } = Some(*face);
+        self.report(face);
+        self.stop_motion(self.across * -run.signum(), self.across * run);
+    }
+}
