@@ -48,11 +48,6 @@ impl Extent {
         Self { min: self.min + other.min, max: self.max + other.max }
     }
 
-    #[inline]
-    pub fn union(self, other: Self) -> Self {
-        Self::around([self.min, self.max, other.min, other.max])
-    }
-
     /// Whether the boxes overlap or touch.
     #[inline]
     pub fn touches(self, other: Self) -> bool {

@@ -27,7 +27,7 @@ pub(super) struct Nearby {
     pub has_passable: bool,
     is_crowded: bool,
     colliders: SmallVec<[Kept; 24]>,
-    edges: SmallVec<[Edge; 48]>,
+    edges: SmallVec<[Edge; 64]>,
 }
 
 impl Nearby {

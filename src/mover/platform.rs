@@ -9,7 +9,7 @@ use super::sweep::{figure_of, float_gap};
 use crate::error::Error;
 use crate::geometry::cast::{Collider, Figure, GO_ON, Obstacles, Path, Solid, is_along_axis};
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Fault, MAX_COORDINATE, PlacedShape, Precise, Sides, Vec2};
+use crate::geometry::{Extent, Fault, PlacedShape, Precise, Sides, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
 use crate::tiles::TileLayer;
 use crate::world::{BodyRef, Layers, QueryFilter, World};
@@ -137,7 +137,7 @@ impl<'a> Carrier<'a> {
     fn bounds(self) -> Extent {
         match self {
             Self::Body(body, at) => Self::placed(body, at).bounds().into(),
-            Self::Layer(..) => Extent::at(Precise::ZERO).grown(4.0 * f64::from(MAX_COORDINATE)),
+            Self::Layer(layer, _) => layer.bounds().unwrap_or_default().into(),
         }
     }
 

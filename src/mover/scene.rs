@@ -142,8 +142,8 @@ impl<'a> Scene<'a> {
 
     fn visit_world(&self, world: &World, bounds: Extent, mut path: Path, visit: &mut Visit) {
         let filter = self.filter();
-        for (id, layer, layers) in world.tile_layers() {
-            if path.limit < 0.0 || self.ignored_layer == Some(id) || !filter.layers().intersects(layers) {
+        for (id, layer) in world.tile_layers_near(path.bounds().plus(bounds).enclosing(), filter.layers()) {
+            if path.limit < 0.0 || self.ignored_layer == Some(id) {
                 continue;
             }
             layer.visit_solids(bounds, &{ path }, false, |tile, solid| {
