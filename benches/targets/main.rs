@@ -20,6 +20,7 @@ mod rapier;
 mod results;
 #[path = "../../src/bin/hitgrid/bench/turns.rs"]
 mod turns;
+mod walkers;
 mod workloads;
 mod world;
 

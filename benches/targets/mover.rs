@@ -125,4 +125,5 @@ pub fn mover(options: &Options, results: &mut Results) {
     let rapier = fastest(&times, &["rapier cuboids", "rapier compound"]).expect("both ran");
     let name = "A move against rapier's character controller";
     results.compare(name, "1,000 slides, 64²", times[0], rapier, Faster(10.0, 10.0));
+    crate::walkers::walkers(results);
 }

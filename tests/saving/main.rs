@@ -1,6 +1,7 @@
 //! The `serde` feature, through JSON and through a binary format that does not describe itself.
 
 mod bad_input;
+mod character;
 mod level;
 #[allow(dead_code)]
 #[path = "../world/long_run.rs"]

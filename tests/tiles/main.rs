@@ -1,10 +1,14 @@
 //! Tile layers, their questions and the mover.
 
+mod abilities;
+mod carrying;
 mod cases;
 mod character;
 mod cocos;
 mod escape;
 mod layers;
+mod level_properties;
+mod levels;
 mod maps;
 mod memory;
 mod moves;
@@ -15,5 +19,6 @@ mod pushing;
 mod questions;
 mod seams;
 mod short_slides;
+mod snags;
 mod steadiness;
 mod support;

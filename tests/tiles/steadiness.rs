@@ -3,7 +3,7 @@
 use hitgrid::{Character, Mover, TileFilter};
 
 use crate::maps::Map;
-use crate::support::{Random, v};
+use crate::support::{Random, seeds, v};
 
 const SETTLING_FRAMES: usize = 80;
 const WATCHED_FRAMES: usize = 30;
@@ -41,8 +41,8 @@ fn flickers(seed: u64) -> bool {
 
 #[test]
 fn a_character_at_rest_on_a_random_map_does_not_flicker() {
-    // These press up a mask that is too steep. Seed 2052, a notch beside a round tile, still hops.
+    // These press up a mask that is too steep, and seed 2052 into a notch beside a round tile.
     let steep_masks = [706, 738, 824, 885, 1272, 1455, 1566, 2268, 2432, 2732, 2944, 3675];
-    let flickering: Vec<_> = (0..500).chain(steep_masks).filter(|&seed| flickers(seed)).collect();
+    let flickering: Vec<_> = seeds(500).chain(steep_masks).chain([2052]).filter(|&seed| flickers(seed)).collect();
     assert!(flickering.is_empty(), "seeds {flickering:?}");
 }

@@ -105,15 +105,18 @@ fn is_within_one_way<O: Obstacles + ?Sized>(
     impact: &Impact<O::Name>,
     path: &Path,
 ) -> bool {
-    let (face, there) = (&impact.faces[0], path.resting_at(path.just_before(impact.t)));
-    let mut is_within = false;
-    obstacles.visit(&there, |other| {
-        let tolerance = there.among(other.source.scale).tolerance * SAME_POINT;
-        is_within |= other.is_one_way()
-            && other.difference.contains(there.from, tolerance)
-            && other.target_touches(face.point, tolerance)
-            && (other.source.name == face.name || face.spot == Spot::Arc && other.contains(path.from));
-        if is_within { STOP } else { GO_ON }
-    });
-    is_within
+    let any_at = |position, test: &dyn Fn(&Collider<O::Name>, f64) -> bool| {
+        let (there, mut found) = (path.resting_at(position), false);
+        obstacles.visit(&there, |other| {
+            let tolerance = there.among(other.source.scale).tolerance * SAME_POINT;
+            found |= other.is_one_way() && other.difference.contains(position, tolerance) && test(other, tolerance);
+            if found { STOP } else { GO_ON }
+        });
+        found
+    };
+    let face = &impact.faces[0];
+    let is_in_row = face.spot == Spot::Arc && any_at(path.from, &|_, _| true);
+    any_at(path.just_before(impact.t), &|other, tolerance| {
+        (is_in_row || other.source.name == face.name) && other.target_touches(face.point, tolerance)
+    })
 }
