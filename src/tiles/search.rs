@@ -181,7 +181,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         });
         grazes.for_each_pinch(&path, |pinch, other| {
             if path.order(pinch.t, 1.0).is_lt() {
-                for (tile, is_one_way) in [pinch.faces[0].name, other] {
+                for (tile, is_one_way) in [pinch.faces[0].name, pinch.faces[1].name, other] {
                     visit(tile, is_one_way);
                 }
             }

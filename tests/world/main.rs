@@ -6,14 +6,17 @@ mod casts;
 mod contacts;
 #[path = "../support/counting.rs"]
 mod counting;
+mod crowd_moves;
 mod crowds;
 mod entities;
 mod events;
+mod faces;
 mod fast;
 mod filters;
 mod long_run;
 mod memory;
 mod oracle;
+mod pipeline;
 mod queries;
 mod random_operations;
 mod replay;

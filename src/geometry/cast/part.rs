@@ -50,7 +50,7 @@ impl Part {
     }
 
     #[inline]
-    pub(super) fn has_box_core(&self) -> bool {
+    pub fn has_box_core(&self) -> bool {
         self.corners.is_empty()
     }
 

@@ -121,7 +121,7 @@ impl<N: Copy + Ord> Grazes<N> {
         });
         for group in self.0.chunk_by(|a, b| a.0 == b.0) {
             // Until when, and by what, each side is closed. A segment along the path prolongs it.
-            let mut closed = [None::<(f64, N)>; 2];
+            let mut closed = [None::<(f64, &Impact<N>)>; 2];
             for (_, graze, impact) in group {
                 closed = closed.map(|by| by.filter(|by| path.order(impact.t, by.0).is_le()));
                 let Some(side) = graze.side else {
@@ -129,10 +129,15 @@ impl<N: Copy + Ord> Grazes<N> {
                     continue;
                 };
                 if let Some((_, other)) = closed[1 - side] {
-                    visit(impact, other);
+                    // The part that comes later is the one that closes the way.
+                    let mut pinch = *impact;
+                    if path.order(other.t, impact.t).is_eq() {
+                        pinch.faces[1 - side] = other.faces[0];
+                    }
+                    visit(&pinch, other.faces[0].name);
                 }
                 if closed[side].is_none_or(|by| by.0 < graze.until) {
-                    closed[side] = Some((graze.until, impact.faces[0].name));
+                    closed[side] = Some((graze.until, impact));
                 }
             }
         }

@@ -229,7 +229,8 @@ impl<'a> Solid<'a> {
         self.sides != Sides::ALL
     }
 
-    fn roughness(&self) -> f32 {
+    /// As in [`Source::roughness`].
+    pub fn roughness(&self) -> f32 {
         match self.form {
             Form::Shape { shape: Shape(Kind::Mask(mask)), .. } => mask.pixel_size.extent() as f32,
             _ => 0.0,
