@@ -2,7 +2,7 @@
 
 use hitgrid::{
     Aabb, BodyContact, BodyHandle, BodyImpact, Cell, Event, EventKind, Hit, MoveHit, Moved,
-    NearBody, Response, Side, Sides, Target, TileRef, Vec2,
+    NearBody, PlatformMoved, Response, Side, Sides, Target, TileRef, Vec2,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::call::PyCallArgs;
@@ -178,5 +178,13 @@ impl ToPython for Moved {
             pushed,
         );
         record(py, "Moved", fields)
+    }
+}
+
+impl ToPython for PlatformMoved {
+    fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let [carried, pushed, crushed] =
+            [self.carried(), self.pushed(), self.crushed()].map(|bodies| bodies.to_python(py));
+        record(py, "PlatformMoved", (carried?, pushed?, crushed?))
     }
 }

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from oracle import assert_same_pairs, scipy_pairs
 
-from hitgrid import Character, Contact, Event, Hit, NearBody, Shape, Tile, TiledMap, TileKind, World
+from hitgrid import Character, Contact, Event, Hit, NearBody, PlatformMoved, Shape, Tile, TiledMap, TileKind, World
 
 BALL = Shape.circle(1)
 SQUARE = [[0, 0], [4, 0], [4, 4], [0, 4]]
@@ -202,6 +202,7 @@ def test_a_character_rides_and_drops_through_a_plank(world):
     assert (walker.ground, walker.ground_normal) == (plank, (0, -1))
     world.body(plank).position = (3, 0)
     assert world.move_character(player, walker, (0, 1)).position == (3, -6)
+    assert walker.ground_velocity == (3, 0)
     walker.drop_through()
     for _ in range(10):
         moved = world.move_character(player, walker, (1.5, 5))
@@ -210,6 +211,25 @@ def test_a_character_rides_and_drops_through_a_plank(world):
     assert pickle.loads(pickle.dumps(walker)).ground == walker.ground
     walker.reset()
     assert walker.ground is None
+
+
+def test_a_tile_layer_as_a_platform_carries_and_crushes(world):
+    lift = world.insert_tile_layer(["##"], (8, 8))
+    rider = world.insert(Shape.rectangle((4, 4)), (8, -2))
+    world.insert(Shape.box((-50, -20), (50, -10)), fixed=True)
+    assert world.move_tile_platform(lift, (1, -2), up=(0, -1)) == PlatformMoved([rider], [], [])
+    assert world.body(rider).position == (9, -4)
+    assert world.move_tile_platform(lift, (0, -6), up=(0, -1)).crushed == [rider]
+
+
+def test_standing_up_and_corner_correction(world):
+    tall, player = Shape.rectangle((4, 12)), world.insert(Shape.rectangle((4, 4)))
+    world.insert(Shape.box((1, -9), (50, -5)), fixed=True)
+    assert not world.try_set_shape(player, tall, (0, -4))
+    moved = world.move_character(player, Character((0, -1), corner_correction=2), (0, -6))
+    assert moved.position == (-1, -6)
+    assert world.try_set_shape(player, tall, moved.position)
+    assert world.body(player).shape == tall
 
 
 def test_separation(world):

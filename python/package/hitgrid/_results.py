@@ -347,6 +347,21 @@ class Moved:
 
 
 @dataclass(frozen=True, slots=True)
+class PlatformMoved:
+    """What moving a platform did to other bodies, as lists of handles.
+
+    Attributes:
+        carried: Those that rode on it, or on others that it moved.
+        pushed: Those that were in its way, or in theirs.
+        crushed: Those that had no room. Each overlaps the platform, or another crushed body.
+    """
+
+    carried: Sequence[int]
+    pushed: Sequence[int]
+    crushed: Sequence[int]
+
+
+@dataclass(frozen=True, slots=True)
 class TiledObject:
     """An object in a Tiled map.
 

@@ -18,6 +18,7 @@ use crate::threads::Shared;
 ///     up: Which way is up: (0, -1) where y runs down the screen.
 ///     max_slope_degrees: The steepest slope that is ground, below 90. Anything steeper is a wall.
 ///     step_height: The tallest step that it walks up, or down without leaving the ground.
+///     corner_correction: How far it is moved aside when a jump clips the corner of a ceiling.
 ///
 /// >>> world = hitgrid.World()
 /// >>> level = world.insert_tile_layer(["....", "####"], (16, 16))
@@ -28,7 +29,7 @@ use crate::threads::Shared;
 #[pyclass(frozen, name = "Character", module = "hitgrid")]
 pub struct PyCharacter(pub(super) Shared<Character>);
 
-fn check_up(up: Vec2) -> PyResult<Vec2> {
+pub fn check_up(up: Vec2) -> PyResult<Vec2> {
     up.normalized().map(|_| up).ok_or_else(|| invalid("up", "expected a direction, not zero"))
 }
 
@@ -36,20 +37,34 @@ fn check_up(up: Vec2) -> PyResult<Vec2> {
 impl PyCharacter {
     #[new]
     #[pyo3(
-        signature = (up, *, max_slope_degrees = Arg::of(50.0), step_height = Arg::of(0.0)),
-        text_signature = "(up, *, max_slope_degrees=50.0, step_height=0.0)"
+        signature = (
+            up, *, max_slope_degrees = Arg::of(50.0), step_height = Arg::of(0.0),
+            corner_correction = Arg::of(0.0)
+        ),
+        text_signature = "(up, *, max_slope_degrees=50.0, step_height=0.0, corner_correction=0.0)"
     )]
-    fn new(up: Arg<Vec2>, max_slope_degrees: Arg<f32>, step_height: Arg<f32>) -> PyResult<Self> {
-        named!(up, max_slope_degrees, step_height);
+    fn new(
+        up: Arg<Vec2>,
+        max_slope_degrees: Arg<f32>,
+        step_height: Arg<f32>,
+        corner_correction: Arg<f32>,
+    ) -> PyResult<Self> {
+        named!(up, max_slope_degrees, step_height, corner_correction);
         // The library would refuse these only at the first move.
         if !(0.0..90.0).contains(&max_slope_degrees) {
             return Err(invalid("max_slope_degrees", "expected at least 0 and below 90"));
         }
-        if !(0.0..=MAX_COORDINATE).contains(&step_height) {
-            return Err(invalid("step_height", "expected a number from 0 to 1e9"));
+        for (name, length) in
+            [("step_height", step_height), ("corner_correction", corner_correction)]
+        {
+            if !(0.0..=MAX_COORDINATE).contains(&length) {
+                return Err(invalid(name, "expected a number from 0 to 1e9"));
+            }
         }
         let character = Character::new(check_up(up)?).max_slope_degrees(max_slope_degrees);
-        Ok(Self(Shared::new(character.step_height(step_height))))
+        Ok(Self(Shared::new(
+            character.step_height(step_height).corner_correction(corner_correction),
+        )))
     }
 
     /// Which way is up. It may be changed, as when gravity turns.
@@ -94,6 +109,12 @@ impl PyCharacter {
     #[getter]
     fn ground_normal(&self, py: Python<'_>) -> PyResult<Option<Point>> {
         Ok(self.0.lock(py)?.ground_normal().map(point))
+    }
+
+    /// How far the ground under its feet moved between its last two steps, for a jump to keep.
+    #[getter]
+    fn ground_velocity(&self, py: Python<'_>) -> PyResult<Point> {
+        Ok(point(self.0.lock(py)?.ground_velocity()))
     }
 
     /// The normal of the wall, which is the way to jump off it, or None.

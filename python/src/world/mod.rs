@@ -7,6 +7,7 @@ mod character;
 mod frame;
 mod moving;
 mod picture;
+mod platforms;
 mod queries;
 mod shape;
 mod tile_kind;

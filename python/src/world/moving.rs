@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hitgrid::{BodyHandle, Culprit, Error, Moved, Mover, Obstacle, Response, Vec2};
+use hitgrid::{BodyHandle, Culprit, Error, Moved, Mover, Obstacle, Response, Shape, Vec2};
 use pyo3::prelude::*;
 
 use super::bodies::{chosen, chosen_or_all};
@@ -137,6 +137,20 @@ impl PyWorld {
             rules.apply(|mover| world.move_character(body, &mut character, displacement, mover))?;
         drop((world, character));
         moved.to_python(py)
+    }
+
+    /// Gives a body another shape and position if it fits there, as for standing up. Returns whether it did.
+    ///
+    /// Unlike for `fits`, the mover's own rules apply, so a one-way platform overhead is not in the way.
+    fn try_set_shape(
+        &self,
+        py: Python<'_>,
+        body: Arg<BodyHandle>,
+        shape: Arg<Shape>,
+        position: Arg<Vec2>,
+    ) -> PyResult<bool> {
+        named!(body, shape, position);
+        self.lock(py)?.try_set_shape(body, &shape, position, Response::Slide).map_err(blame("body"))
     }
 
     /// Moves `bodies`, or by default `handles()`, by (N, 2) displacements as far as there is room.
