@@ -93,6 +93,13 @@ impl Lookup<'_> {
 }
 
 impl BodySet {
+    /// Asks for what an exact test of a body reads, and what a report of it does.
+    #[inline(always)]
+    pub fn prefetch_with_user_data(&self, row: u32) {
+        self.prefetch(&[row]);
+        self.user_data.prefetch(row as usize);
+    }
+
     /// False for the lanes of a last block that lie past the end.
     #[inline(always)]
     fn is_on_layers(&self, row: usize, mask: Layers) -> bool {

@@ -201,7 +201,7 @@ impl BodySet {
     }
 
     /// Asks for what an exact test of these bodies reads, so that the cache misses overlap.
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, rows: &[u32]) {
         for row in rows.iter().map(|&row| row as usize) {
             self.xs.prefetch(row);

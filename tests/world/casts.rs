@@ -1,6 +1,6 @@
 //! Rays and shape casts in the situations that have tripped other engines.
 
-use hitgrid::{Body, Ray, Shape, Side, Target, Vec2, World};
+use hitgrid::{Body, Ray, Shape, Side, Target, TileKind, TileLayer, Vec2, World};
 
 use crate::{ALL, add, area, ball, block, worlds};
 
@@ -92,5 +92,33 @@ fn a_ray_with_a_subnormal_direction_hits_the_nearest_body() {
             assert_eq!(hit.map(|hit| hit.target), Some(nearest), "{direction:?}");
         }
         world.set_positions(&xs, &[0.0; 20]).unwrap();
+    }
+}
+
+#[test]
+fn a_start_inside_is_not_hidden_by_something_flush_ahead() {
+    let tile = |origin: [f32; 2]| {
+        let mut layer =
+            TileLayer::from_rows([4.0, 4.0], &["#"], [('#', TileKind::full())]).unwrap();
+        layer.set_origin(origin).unwrap();
+        layer
+    };
+    for (flush_is_tile, around_is_tile) in
+        [(false, false), (false, true), (true, false), (true, true)]
+    {
+        let mut world = World::new();
+        for (is_tile, x) in [(flush_is_tile, 1.0), (around_is_tile, -2.0)] {
+            if is_tile {
+                world.insert_tile_layer(tile([x, -2.0]), 1);
+            } else {
+                world.insert(block([x, x + 4.0], [-2.0, 2.0])).unwrap();
+            }
+        }
+        let cast = world.cast_shape(&Shape::rectangle([2.0, 2.0]), [0.0, 0.0], [3.0, 0.0], ALL);
+        assert!(cast.unwrap().unwrap().started_inside);
+        let ray = Ray::new([1.0, 0.0], [1.0, 0.0]);
+        assert!(world.cast_ray(ray, ALL).unwrap().unwrap().started_inside);
+        let all = world.cast_ray_all(ray, ALL).unwrap().map(|hit| (hit.t, hit.started_inside));
+        assert_eq!(Vec::from_iter(all), [(0.0, true), (0.0, false)]);
     }
 }

@@ -77,6 +77,10 @@ pub fn strikes<'a>(
     strikes
 }
 
+fn put_starts_inside_first(strikes: &mut [Strike]) {
+    strikes.sort_by_key(|&(_, _, _, _, started_inside, _)| !started_inside);
+}
+
 /// Puts one query of a random kind, with a random filter, near `at`. Returns how many it found.
 pub fn check_query(world: &World, random: &mut Random, at: Vec2) -> usize {
     let mut seen = in_order(world);
@@ -141,7 +145,8 @@ impl Query<'_> {
         let max_t = if random.one_in(2) { f32::INFINITY } else { random.within(20.0).abs() };
         let ray = Ray::new(self.at, random.point(1.5)).with_max_t(max_t);
         let moves = max_t > 0.0 && ray.direction() != Vec2::ZERO;
-        let expected = strikes(&self.seen, moves, |body| body.placed().cast_ray(ray).unwrap());
+        let mut expected = strikes(&self.seen, moves, |body| body.placed().cast_ray(ray).unwrap());
+        put_starts_inside_first(&mut expected);
         let all = self.world.cast_ray_all(ray, self.filter).unwrap();
         assert_eq!(Vec::from_iter(all.map(strike_of)), expected, "{ray:?}");
         let first = self.world.cast_ray(ray, self.filter).unwrap();
@@ -153,7 +158,8 @@ impl Query<'_> {
         let (shape, pose) = (random.shape(), Pose::new(self.at, random.rotation()));
         let motion = if random.one_in(8) { Vec2::ZERO } else { random.point(20.0) };
         let cast = |body: BodyRef| shape.at(pose).unwrap().cast(motion, body.placed()).unwrap();
-        let expected = strikes(&self.seen, motion != Vec2::ZERO, cast);
+        let mut expected = strikes(&self.seen, motion != Vec2::ZERO, cast);
+        put_starts_inside_first(&mut expected);
         let first = self.world.cast_shape(&shape, pose, motion, self.filter).unwrap();
         assert_eq!(first.map(strike_of), expected.first().copied());
         expected.len()

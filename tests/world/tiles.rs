@@ -149,11 +149,18 @@ fn many_layers_answer_as_each_does_alone_through_every_kind_of_edit() {
 
         let ray = Ray::new(at, random.point(1.5));
         let firsts = seen().filter_map(|(id, layer, _)| {
-            layer.cast_ray(ray, TileFilter::ALL).unwrap().map(|hit| (hit.t, (id, hit.tile.cell)))
+            layer
+                .cast_ray(ray, TileFilter::ALL)
+                .unwrap()
+                .map(|hit| (hit.t, !hit.started_inside, (id, hit.tile.cell)))
         });
         let expected = firsts.min_by(|a, b| a.partial_cmp(b).unwrap());
         let first = world.cast_ray(ray, filter).unwrap();
-        assert_eq!(first.map(|hit| (hit.t, name(hit.target))), expected, "step {step}");
+        assert_eq!(
+            first.map(|hit| (hit.t, !hit.started_inside, name(hit.target))),
+            expected,
+            "step {step}"
+        );
         let all = seen().map(|layer| layer.1.cast_ray_all(ray, TileFilter::ALL).unwrap().len());
         assert_eq!(world.cast_ray_all(ray, filter).unwrap().len(), all.sum::<usize>());
         hits += usize::from(first.is_some());

@@ -6,6 +6,7 @@ use super::{Hit, Matches, QueryFilter};
 use crate::error::Error;
 use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, ShapeHit, Side, Sides, Vec2};
 use crate::world::World;
+use crate::world::tile_layers::HeldLayer;
 use crate::world::tree::Path;
 use crate::world::view::BodyRef;
 
@@ -54,7 +55,7 @@ impl Caster<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn hit(self, body: BodyRef) -> Option<Hit> {
         let hit = match self {
             Self::Ray(ray) => body.with_placed(|placed| placed.cast_ray_unchecked(ray)),
@@ -72,9 +73,9 @@ pub(in crate::world) fn stops_cast(body: BodyRef, hit: &ShapeHit) -> bool {
 }
 
 /// Casts. One that starts inside something hits it at zero and says so. One that starts in contact
-/// is stopped only if it heads inward, and grazing is a miss. Of hits at the same time, the least
-/// [`Target`](crate::Target) comes first. A value that breaks the rules of geometry gives
-/// [`Error::InvalidArgument`].
+/// is stopped only if it heads inward, and grazing is a miss. Of hits at the same time, a start
+/// inside comes first, and then the least [`Target`](crate::Target). A value that breaks the rules
+/// of geometry gives [`Error::InvalidArgument`].
 impl World {
     /// The first thing that a ray hits.
     ///
@@ -100,7 +101,7 @@ impl World {
             hits.extend(held.all_hits(ray, &filter));
             ray.max_t()
         });
-        hits.sort_unstable_by(Hit::order);
+        hits.sort_unstable_by(Hit::cast_order);
         Ok(Matches::new(hits))
     }
 
@@ -136,27 +137,25 @@ impl World {
         filter: &QueryFilter<'_>,
         first: &mut Option<Hit>,
     ) {
+        if self.tiles.held.is_empty() {
+            return;
+        }
         let (isa, limit) = (self.detector.isa(), caster.limit(first));
-        self.tiles.visit_along(
-            isa,
-            || caster.path(),
-            filter.layers(),
-            limit,
-            |held| {
-                // A ray need not walk the tiles beyond a hit that would win a tie with them.
-                let wins_ties =
-                    |hit: &&Hit| hit.target.tile().is_none_or(|tile| tile.layer < held.id);
-                let shortened = match (caster, first.as_ref().filter(wins_ties)) {
-                    (_, Some(Hit { t: 0.0, .. })) => return 0.0,
-                    (Caster::Ray(ray), Some(hit)) => Caster::Ray(ray.with_max_t(hit.t)),
-                    _ => caster,
-                };
-                if let Some(hit) = held.first_hit(shortened, filter) {
-                    keep_earlier(first, hit);
-                }
-                caster.limit(first)
-            },
-        );
+        let visit = |held: &HeldLayer| {
+            // A ray need not walk the tiles beyond a hit that would win a tie with them.
+            let wins_ties = |hit: &&Hit| hit.target.tile().is_none_or(|tile| tile.layer < held.id);
+            let shortened = match (caster, first.as_ref().filter(wins_ties)) {
+                (_, Some(Hit { started_inside: true, .. })) => return 0.0,
+                // With no length, a ray would also find the one-way tiles that it is in.
+                (Caster::Ray(ray), Some(hit)) if hit.t > 0.0 => Caster::Ray(ray.with_max_t(hit.t)),
+                _ => caster,
+            };
+            if let Some(hit) = held.first_hit(shortened, filter) {
+                keep_earlier(first, hit);
+            }
+            caster.limit(first)
+        };
+        self.tiles.visit_along(isa, || caster.path(), filter.layers(), limit, visit);
     }
 
     /// Visits hits on bodies. `visit` returns the latest time still of interest.
@@ -186,7 +185,7 @@ impl World {
 #[inline]
 pub(super) fn keep_earlier(first: &mut Option<Hit>, hit: Hit) -> f32 {
     match first {
-        Some(earlier) if earlier.order(&hit).is_le() => earlier.t,
+        Some(earlier) if earlier.cast_order(&hit).is_le() => earlier.t,
         _ => first.insert(hit).t,
     }
 }

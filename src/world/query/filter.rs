@@ -105,7 +105,7 @@ impl<'a> QueryFilter<'a> {
         self.predicate.is_some() || self.rules.batch_predicate.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     fn predicates_accept(&self, target: impl Fn() -> Target) -> bool {
         self.predicate.is_none_or(|accepts| accepts(target()))
             && self.rules.batch_predicate.is_none_or(|accepts| accepts(self.rules.query, target()))
@@ -118,7 +118,7 @@ impl<'a> QueryFilter<'a> {
     }
 
     /// For a body that is known to be in the mask.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn accepts_body(&self, body: BodyRef) -> bool {
         !self.rules.skip(body) && self.predicates_accept(|| Target::Body(body.handle()))
     }

@@ -7,7 +7,8 @@ use smallvec::SmallVec;
 use super::results::INLINE_MATCHES;
 use super::{Matches, NearBody, QueryFilter};
 use crate::error::Error;
-use crate::geometry::{Fault, Kind, MAX_COORDINATE, PlacedShape, Shape, Vec2};
+use crate::geometry::basic_overlap::Disc;
+use crate::geometry::{Fault, Kind, MAX_COORDINATE, PlacedShape, Vec2};
 use crate::simd::Isa;
 use crate::world::World;
 use crate::world::lookup::Lookup;
@@ -83,14 +84,23 @@ impl Wanted {
 #[inline(always)]
 fn closest(body: BodyRef, point: Vec2) -> (f32, Vec2) {
     let radius = body.set.radii[body.row];
-    let (distance, on_surface) = if radius > 0.0 {
-        let (circle, center) = (Shape::circle(radius), body.position());
-        let distance = PlacedShape::new(&circle, center.into()).distance_to_point(point);
-        (distance, center + (point - center) * (radius / (radius + distance)))
-    } else {
-        closest_on_shape(body, point)
-    };
+    if radius > 0.0 {
+        return closest_on_circle(Disc { center: body.position(), radius }, point);
+    }
+    let (distance, on_surface) = closest_on_shape(body, point);
     (distance, if distance > 0.0 { on_surface } else { point })
+}
+
+/// As [`closest`]. The distance has the bits of the general test, and a loop of these vectorizes.
+#[inline(always)]
+pub(super) fn closest_on_circle(Disc { center, radius }: Disc, point: Vec2) -> (f32, Vec2) {
+    let dx = f64::from(point.x) - f64::from(center.x);
+    let dy = f64::from(point.y) - f64::from(center.y);
+    let distance = ((dx * dx + dy * dy).sqrt() - f64::from(radius)) as f32;
+    let on_surface = center + (point - center) * (radius / (radius + distance));
+    let outside_or = |outside: f32, inside: f32| if distance > 0.0 { outside } else { inside };
+    let closest = Vec2::new(outside_or(on_surface.x, point.x), outside_or(on_surface.y, point.y));
+    (outside_or(distance, 0.0), closest)
 }
 
 fn closest_on_shape(body: BodyRef, point: Vec2) -> (f32, Vec2) {
@@ -185,12 +195,26 @@ impl Best {
         &self.kept
     }
 
+    /// Takes a body that the filter accepts, with what [`closest`] gives for it.
     #[inline(always)]
-    fn offer(&mut self, body: BodyRef, (distance, point): (f32, Vec2)) {
+    pub fn offer(&mut self, body: BodyRef, (distance, point): (f32, Vec2)) {
         if distance > self.farthest {
             return;
         }
         let near = NearBody { body: body.handle(), user_data: body.user_data(), distance, point };
+        // Most bodies come in order.
+        let len = self.kept.len();
+        if len < self.count && self.kept.last().is_none_or(|last| rank(last) < rank(&near)) {
+            self.kept.push(near);
+            if len + 1 == self.count && self.count <= MOST_KEPT_IN_ORDER {
+                self.farthest = distance;
+            }
+        } else {
+            self.insert(near);
+        }
+    }
+
+    fn insert(&mut self, near: NearBody) {
         if self.count > MOST_KEPT_IN_ORDER {
             self.kept.push(near);
             if self.kept.len() / 2 >= self.count {
@@ -231,18 +255,18 @@ impl Best {
             let Some(room) = rows.get_mut(seen..seen + batch.len()) else {
                 return ControlFlow::Break(());
             };
-            set.prefetch(batch);
-            batch.iter().for_each(|&row| set.user_data.prefetch(row as usize));
+            batch.iter().for_each(|&row| set.prefetch_with_user_data(row));
             room.copy_from_slice(batch);
             seen += batch.len();
             ControlFlow::Continue(())
         });
         gathered.continue_value()?;
         let body = |at: usize| BodyRef { set, row: rows[at] as usize };
-        let (mut ranks, mut points, mut count) = ([0; ROW_BATCH], [point; ROW_BATCH], 0);
-        for (at, on_body) in points[..seen].iter_mut().enumerate() {
-            let distance;
-            (distance, *on_body) = closest(body(at), point);
+        let (mut ranks, mut count) = ([0; ROW_BATCH], 0);
+        let mut points = SmallVec::<[Vec2; ROW_BATCH]>::new();
+        for at in 0..seen {
+            let (distance, on_body) = closest(body(at), point);
+            points.push(on_body);
             ranks[count] = u64::from(distance.to_bits()) << 32 | at as u64;
             let is_in_ball = distance * distance + f32::MIN_POSITIVE <= ball.radius_squared;
             count += usize::from(is_in_ball & filter.accepts_body(body(at)));

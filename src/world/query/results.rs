@@ -68,6 +68,13 @@ impl Hit {
         Self { target, user_data: body.user_data(), t, point, normal, side, started_inside, part }
     }
 
+    /// As [`Self::order`], except that a start inside comes before a start in contact, which would
+    /// hide it from a cast that gives only its first hit.
+    #[inline]
+    pub(super) fn cast_order(&self, other: &Self) -> Ordering {
+        other.started_inside.cmp(&self.started_inside).then_with(|| self.order(other))
+    }
+
     /// Earliest first, and then by target.
     #[inline]
     pub(in crate::world) fn order(&self, other: &Self) -> Ordering {

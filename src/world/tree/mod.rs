@@ -20,7 +20,7 @@ pub(super) use join::Join;
 pub(super) use node::{Entry, WIDTH, lanes_in};
 pub(super) use search::{Around, Path, Probe, RANK_SLACK};
 pub(super) use spatial_order::{SpatialOrder, unsorted};
-pub(super) use stream::{Reached, Stream, WALKS};
+pub(super) use stream::{Stream, WALKS};
 
 use node::Node;
 

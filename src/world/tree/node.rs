@@ -5,6 +5,7 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::Seat;
 use crate::geometry::{Aabb, Vec2};
+use crate::simd::prefetch;
 use crate::world::layers::{Class, Layers};
 
 pub(in crate::world) const WIDTH: usize = 8;
@@ -89,6 +90,14 @@ impl Node {
         parent: None,
         built_girth: f32::MIN_POSITIVE,
     };
+
+    #[inline(always)]
+    pub fn prefetch_whole(&self) {
+        prefetch(&self.min_x, 0);
+        prefetch(&self.max_x, 0);
+        prefetch(&self.ids, 0);
+        prefetch(&self.masks, 0);
+    }
 
     /// Whether no lane holds a node.
     #[inline]

@@ -9,9 +9,9 @@ use super::node::{BRANCH, Entry, Node, WIDTH};
 use crate::simd::prefetch;
 
 /// The mean change in the nodes' areas, as a share, at which building afresh is the better deal.
-const MOST_DRIFT: f32 = 0.3;
+const MOST_DRIFT: f32 = 0.4;
 /// Entries are asked for this many nodes ahead, since a build leaves them in the order of a walk.
-const FETCH_AHEAD: usize = 4;
+const FETCH_AHEAD: usize = 6;
 
 impl Tree {
     /// Takes a new entry for each row. If it returns false, the tree has to be built.
@@ -51,6 +51,9 @@ impl Refit<'_> {
 
     #[inline(always)]
     fn leaf(&mut self, node: u32) -> Entry {
+        if let Some(later) = self.nodes.get(node as usize + 3 * FETCH_AHEAD) {
+            later.prefetch_whole();
+        }
         if let Some(coming) = self.nodes.get(node as usize + FETCH_AHEAD) {
             for id in coming.ids {
                 prefetch(self.entries, (id as usize).min(self.entries.len()));

@@ -4,6 +4,8 @@
 //! them. Here a step has no branch, and neighboring steps belong to different walks, so the
 //! processor overlaps their work and their cache misses.
 
+use std::hint::select_unpredictable;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 
@@ -20,15 +22,9 @@ pub(in crate::world) const WALKS: usize = 64;
 /// It makes a stack an odd number of cache lines long, so that the stacks do not evict each other.
 const STACK_LEN: usize = 13 * WIDTH;
 
-/// A body that a walk has reached.
-#[derive(Clone, Copy, Default)]
-pub(in crate::world) struct Reached {
-    pub walk: usize,
-    pub row: u32,
-}
-
-/// Takes bodies that walks have reached, and may lower the limits of those walks.
-pub(in crate::world) type VisitReached<'a> = dyn FnMut(&[Reached], &mut [f32]) + 'a;
+/// Takes the position of a walk and the row of a body that it has reached, and returns the walk's
+/// limit from then on.
+type VisitReached<'a> = dyn FnMut(usize, u32) -> f32 + 'a;
 
 /// The nodes and bodies that one walk has yet to visit. They follow a vector of infinite ranks,
 /// so that the top of the stack can always be read as a whole vector.
@@ -73,60 +69,68 @@ fn greatest_rank(limit: f32) -> f32 {
 
 impl Stream {
     /// Does what [`Tree::visit_ranked`] does, for up to [`WALKS`] probes with a limit each.
+    /// `prefetch` is given each row a little before it is visited.
     pub fn walk(
         &mut self,
         isa: Isa,
         tree: &Tree,
-        (probes, limits): (&[impl Probe], &mut [f32]),
+        (probes, limits): (&[impl Probe], &mut [f32; WALKS]),
         mask: Layers,
+        prefetch: impl Fn(u32),
         visit: &mut VisitReached,
     ) {
         let stacks = room_of(&mut self.stacks, WALKS, Stack::EMPTY);
-        let mut lens = [0; WALKS];
-        let (mut active, mut walking): ([usize; WALKS], _) =
-            (std::array::from_fn(|walk| walk), probes.len());
-        // The walks that open a node in this round, and the ones that test a body.
-        let (mut nodes, mut opening) = (active.map(|walk| (walk, tree.root)), walking);
-        let mut bodies = [Reached::default(); WALKS];
-        dispatch!(isa, simd => while walking > 0 {
-            for &(walk, node) in &nodes[..opening] {
-                let (walk, probe) = (walk % WALKS, probes[walk]);
-                let (stack, len) = (&mut stacks[walk], lens[walk]);
-                if len > Stack::MOST_BEFORE_PUSH {
-                    walk_alone(isa, (tree, node), (walk, probe, limits), mask, visit);
-                    continue;
+        dispatch!(isa, simd => {
+            let (stacks, mut lens) = (&mut stacks[..WALKS], [0; WALKS]);
+            let mut active: [u32; WALKS] = std::array::from_fn(|walk| walk as u32);
+            let mut walking = probes.len();
+            // The walks that open a node in this round, and the ones that test a body.
+            let (mut nodes, mut opening) = (active.map(|walk| (walk, tree.root)), walking);
+            let (mut bodies, mut testing) = ([(0, 0); WALKS], 0);
+            while walking > 0 {
+                for &(walk, node) in &nodes[..opening] {
+                    let walk = walk as usize % WALKS;
+                    let (stack, len, probe) = (&mut stacks[walk], lens[walk], probes[walk]);
+                    if len > Stack::MOST_BEFORE_PUSH {
+                        walk_alone(isa, (tree, node), (walk, probe, &mut limits[walk]), mask, visit);
+                        continue;
+                    }
+                    let node = &tree.nodes[node as usize];
+                    let (ranks, reached) = probe.rank(simd, boxes_of(simd, node));
+                    let found = reached
+                        & ranks.simd_le(greatest_rank(limits[walk]))
+                        & node.on_layers(simd, mask);
+                    let (ranks, ids) = (ranks.compress(found), u32x8::load_array_ref(simd, &node.ids));
+                    lens[walk] = len + pack(ids, found, &mut stack.ids[WIDTH + len..]);
+                    ranks.store_slice(&mut stack.ranks[WIDTH + len..][..WIDTH]);
                 }
-                let node = &tree.nodes[node as usize];
-                let (ranks, reached) = probe.rank(simd, boxes_of(simd, node));
-                let found = reached
-                    & ranks.simd_le(greatest_rank(limits[walk]))
-                    & node.on_layers(simd, mask);
-                ranks.compress(found).store_slice(&mut stack.ranks[WIDTH + len..][..WIDTH]);
-                let ids = u32x8::load_array_ref(simd, &node.ids);
-                lens[walk] = len + pack(ids, found, &mut stack.ids[WIDTH + len..]);
-            }
+                for &(walk, row) in &bodies[..testing] {
+                    limits[walk as usize % WALKS] = visit(walk as usize, row);
+                }
 
-            let (mut testing, mut going_on) = (0, 0);
-            opening = 0;
-            for turn in 0..walking {
-                let walk = active[turn] % WALKS;
-                let (rank, id) = stacks[walk].take_nearest(simd, lens[walk]);
-                // If the nearest of the top eight is too far, all eight are.
-                let is_wanted = rank <= greatest_rank(limits[walk]);
-                lens[walk] = lens[walk].saturating_sub(if is_wanted { 1 } else { WIDTH });
-                nodes[opening % WALKS] = (walk, id & !BRANCH);
-                opening += usize::from(is_wanted & (id & BRANCH != 0));
-                bodies[testing % WALKS] = Reached { walk, row: id };
-                testing += usize::from(is_wanted & (id & BRANCH == 0));
-                active[going_on % WALKS] = walk;
-                going_on += usize::from(is_wanted | (lens[walk] > 0));
-            }
-            walking = going_on;
-            for &(_, node) in &nodes[..opening] {
-                tree.prefetch(node);
-            }
-            if testing > 0 {
-                visit(&bodies[..testing], limits);
+                let mut going_on = 0;
+                (opening, testing) = (0, 0);
+                for turn in 0..walking {
+                    let walk = active[turn % WALKS] as usize % WALKS;
+                    let (rank, id) = stacks[walk].take_nearest(simd, lens[walk]);
+                    // If the nearest of the top eight is too far, all eight are.
+                    let is_wanted = rank <= greatest_rank(limits[walk]);
+                    let len = lens[walk].saturating_sub(select_unpredictable(is_wanted, 1, WIDTH));
+                    lens[walk] = len;
+                    nodes[opening % WALKS] = (walk as u32, id & !BRANCH);
+                    opening += usize::from(is_wanted & (id & BRANCH != 0));
+                    bodies[testing % WALKS] = (walk as u32, id);
+                    testing += usize::from(is_wanted & (id & BRANCH == 0));
+                    active[going_on % WALKS] = walk as u32;
+                    going_on += usize::from(is_wanted | (len > 0));
+                }
+                walking = going_on;
+                for &(_, node) in &nodes[..opening] {
+                    tree.prefetch(node);
+                }
+                for &(_, row) in &bodies[..testing] {
+                    prefetch(row);
+                }
             }
         });
     }
@@ -138,12 +142,12 @@ impl Stream {
 fn walk_alone(
     isa: Isa,
     (tree, top): (&Tree, u32),
-    (walk, probe, limits): (usize, impl Probe, &mut [f32]),
+    (walk, probe, limit): (usize, impl Probe, &mut f32),
     mask: Layers,
     visit: &mut VisitReached,
 ) {
-    tree.visit_ranked_below(isa, top, probe, mask, limits[walk], &mut |row| {
-        visit(&[Reached { walk, row }], limits);
-        limits[walk]
+    tree.visit_ranked_below(isa, top, probe, mask, *limit, &mut |row| {
+        *limit = visit(walk, row);
+        *limit
     });
 }

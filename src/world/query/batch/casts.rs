@@ -1,7 +1,6 @@
 //! Batches of rays and of shape casts.
 
-use super::{EachOrAll, Task, check_count, check_len, check_queries};
-use crate::broad::sort::Keyed;
+use super::{EachOrAll, check_count, check_len, check_queries, groups};
 use crate::error::Error;
 use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Vec2, check_coordinate};
 use crate::parallel::Scatter;
@@ -9,7 +8,7 @@ use crate::profile::zone;
 use crate::world::World;
 use crate::world::query::cast::keep_earlier;
 use crate::world::query::{Caster, Hit, QueryFilter};
-use crate::world::tree::WALKS;
+use crate::world::tree::{Path, WALKS};
 
 /// Batches of casts. Each replaces what `hits` held with what the single casts give, and runs in
 /// parallel unless the filter has a plain [`predicate`](QueryFilter::predicate). After an error,
@@ -31,7 +30,7 @@ impl World {
             ray.check().map_err(|fault| Error::InvalidRay { index, fault })?;
         }
         hits.resize(rays.len(), None);
-        self.cast_each(|at| rays[at].origin(), |at| Caster::Ray(rays[at]), &filter, hits);
+        self.cast_each((rays, |ray| ray.origin()), |at| Caster::Ray(rays[at]), &filter, hits);
         Ok(())
     }
 
@@ -59,56 +58,50 @@ impl World {
         })?;
         hits.resize(poses.len(), None);
         let caster = |at| Caster::Shape(PlacedShape::new(shapes.get(at), poses[at]), motions[at]);
-        self.cast_each(|at| poses[at].position, caster, &filter, hits);
+        self.cast_each((poses, |pose| pose.position), caster, &filter, hits);
         Ok(())
     }
 
-    fn cast_each<'a>(
+    /// `start` gives the place of each of the `inputs`.
+    fn cast_each<'a, T: Sync>(
         &self,
-        start: impl Fn(usize) -> Vec2,
+        (inputs, start): (&[T], impl Fn(&T) -> Vec2),
         caster: impl Fn(usize) -> Caster<'a> + Sync,
         filter: &QueryFilter<'_>,
         hits: &mut [Option<Hit>],
     ) {
-        let places = (hits.len(), |at| Aabb::new(start(at), start(at)));
+        let places = (hits.len(), |at| Aabb::new(start(&inputs[at]), start(&inputs[at])));
         let hits = Scatter::new(hits);
         self.scratch.batches.lend(|workspace| {
             workspace.run(self, places, filter, |task, run, filter| {
-                for group in run.chunks(WALKS) {
-                    let query = |walk: usize| group[walk.min(group.len() - 1)][1] as usize;
-                    let casters = std::array::from_fn(|walk| caster(query(walk)));
-                    let mut firsts = [None; WALKS];
-                    self.cast_together(task, group, &casters, filter, (&mut firsts, hits));
+                let mut paths = [Path::new(Aabb::default(), Vec2::X); WALKS];
+                let (mut limits, mut firsts) = ([0.0; WALKS], [None; WALKS]);
+                for group in groups(run, WALKS, inputs) {
+                    let query = |walk: usize| group[walk][1] as usize;
+                    for walk in 0..group.len() {
+                        let caster = caster(query(walk));
+                        (paths[walk], limits[walk], firsts[walk]) =
+                            (caster.path(), caster.end(), None);
+                    }
+                    let walks = (&paths[..group.len()], &mut limits);
+                    self.walk_together(&mut task.stream, walks, filter.layers(), |walk, body| {
+                        let (caster, first) = (caster(query(walk)), &mut firsts[walk]);
+                        hits.prefetch_all(query(walk)..query(walk) + 1);
+                        if filter.for_query(query(walk)).accepts_body(body)
+                            && let Some(hit) = caster.hit(body)
+                        {
+                            keep_earlier(first, hit);
+                        }
+                        caster.limit(first)
+                    });
+                    for (walk, first) in firsts.iter_mut().enumerate().take(group.len()) {
+                        let query = query(walk);
+                        self.keep_earlier_tile(caster(query), &filter.for_query(query), first);
+                        // SAFETY: each query is in the run of exactly one task.
+                        unsafe { hits.write(query, *first) };
+                    }
                 }
             });
         });
-    }
-
-    fn cast_together(
-        &self,
-        task: &mut Task,
-        group: &[Keyed],
-        casters: &[Caster; WALKS],
-        filter: &QueryFilter<'_>,
-        (firsts, hits): (&mut [Option<Hit>; WALKS], Scatter<Option<Hit>>),
-    ) {
-        let query = |walk: usize| group[walk][1] as usize;
-        let (paths, mut limits) = (casters.map(Caster::path), casters.map(Caster::end));
-        let probes = (&paths[..group.len()], &mut limits[..]);
-        self.walk_together(&mut task.stream, probes, filter.layers(), |walk, body| {
-            let (caster, first) = (casters[walk], &mut firsts[walk]);
-            hits.prefetch_all(query(walk)..query(walk) + 1);
-            if filter.for_query(query(walk)).accepts_body(body)
-                && let Some(hit) = caster.hit(body)
-            {
-                keep_earlier(first, hit);
-            }
-            caster.limit(first)
-        });
-        for (walk, first) in firsts.iter_mut().enumerate().take(group.len()) {
-            self.keep_earlier_tile(casters[walk], &filter.for_query(query(walk)), first);
-            // SAFETY: each query is in the run of exactly one task.
-            unsafe { hits.write(query(walk), *first) };
-        }
     }
 }

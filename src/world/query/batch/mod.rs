@@ -12,7 +12,7 @@ mod staging;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use self::candidates::Candidates;
+use self::candidates::{Candidates, Closest, NearKeys};
 use self::staging::Staged;
 use super::nearest::Best;
 use super::overlap::HandleBits;
@@ -22,10 +22,11 @@ use crate::error::Error;
 use crate::geometry::{Aabb, Fault};
 use crate::ids::{BodyHandle, TileRef};
 use crate::parallel;
+use crate::simd::prefetch;
 use crate::world::World;
 use crate::world::layers::Layers;
 use crate::world::lookup::Lookup;
-use crate::world::tree::{Probe, Reached, SpatialOrder, Stream};
+use crate::world::tree::{Probe, SpatialOrder, Stream, WALKS};
 use crate::world::view::BodyRef;
 
 /// With fewer queries than this for each task, waking a thread costs more than it saves.
@@ -64,10 +65,13 @@ struct Task {
     stream: Stream,
     candidates: Candidates,
     bests: Vec<Best>,
+    least_keys: Vec<NearKeys>,
+    closest: Vec<Closest>,
     bodies: Staged<BodyHandle>,
     tiles: Staged<TileRef>,
     nearest: Staged<NearBody>,
     spare_handles: HandleBits,
+    spare_positions: Vec<u32>,
     spare_tiles: Vec<TileRef>,
 }
 
@@ -106,28 +110,21 @@ impl World {
     fn walk_together(
         &self,
         stream: &mut Stream,
-        (probes, limits): (&[impl Probe], &mut [f32]),
+        (probes, limits): (&[impl Probe], &mut [f32; WALKS]),
         mask: Layers,
         mut visit: impl FnMut(usize, BodyRef) -> f32,
     ) {
         let isa = self.detector.isa();
         for set in self.store.sets() {
-            let mut visit = |reached: &[Reached], limits: &mut [f32]| {
-                for &Reached { row, .. } in reached {
-                    set.prefetch(&[row]);
-                    set.user_data.prefetch(row as usize);
-                }
-                for &Reached { walk, row } in reached {
-                    limits[walk] = visit(walk, BodyRef { set, row: row as usize });
-                }
-            };
+            let mut visit = |walk: usize, row: u32| visit(walk, BodyRef { set, row: row as usize });
             match set.lookup_for(isa, probes.len()) {
                 Some(Lookup::Tree(tree)) => {
-                    stream.walk(isa, tree, (probes, limits), mask, &mut visit);
+                    let prefetch = |row| set.prefetch_with_user_data(row);
+                    stream.walk(isa, tree, (probes, limits), mask, prefetch, &mut visit);
                 }
                 Some(scan) => probes.iter().enumerate().for_each(|(walk, &probe)| {
                     scan.visit_ranked(isa, probe, mask, limits[walk], &mut |row| {
-                        visit(&[Reached { walk, row }], limits);
+                        limits[walk] = visit(walk, row);
                         limits[walk]
                     });
                 }),
@@ -135,6 +132,16 @@ impl World {
             }
         }
     }
+}
+
+/// Cuts a run into groups, and asks for the inputs of each group while the one before is at work.
+fn groups<'a, T>(run: &'a [Keyed], len: usize, inputs: &[T]) -> impl Iterator<Item = &'a [Keyed]> {
+    run.chunks(len).enumerate().map(move |(index, group)| {
+        for &[_, coming] in run.iter().skip((index + 1) * len).take(len) {
+            prefetch(inputs, coming as usize);
+        }
+        group
+    })
 }
 
 /// An argument with a value for each query, or one for all.

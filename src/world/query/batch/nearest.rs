@@ -5,22 +5,28 @@
 
 use smallvec::SmallVec;
 
-use super::candidates::{Backoff, NearKey, PACKET, TINY, TOLERANCE};
-use super::{Task, check_queries};
+use super::candidates::{Backoff, Closest, NearKey, PACKET, TINY, TOLERANCE};
+use super::staging::Slots;
+use super::{Task, check_queries, groups};
 use crate::broad::Budget;
 use crate::broad::sort::Keyed;
 use crate::error::Error;
 use crate::geometry::{Aabb, Vec2};
+use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
+use crate::scratch::room;
 use crate::world::World;
 use crate::world::bounds::grown;
 use crate::world::query::nearest::{Best, Wanted};
 use crate::world::query::{MatchLists, NearBody, QueryFilter};
+use crate::world::set::BodySet;
 use crate::world::tree::{Around, WALKS};
 
 /// Searches for more bodies than this are made one at a time.
 const MOST_IN_PACKETS: usize = 48;
+/// Lists of up to this many are written straight to their places, each with room for the count.
+const MOST_IN_PLACE: usize = 16;
 /// Keys kept beyond the count: one to show that no other candidate is nearer, and one for a body
 /// that a predicate refuses, such as the one that is asking.
 const SPARE_KEYS: usize = 2;
@@ -51,19 +57,39 @@ impl World {
         let wanted = Wanted::new(count, max_distance)?;
         check_queries(points.len(), |at| points[at].check())?;
         let limit = self.pair_limit();
-        let answers = Budget::new(limit as u64);
+        let places = (points.len(), |at: usize| Aabb::new(points[at], points[at]));
         self.scratch.batches.lend(|workspace| {
-            let places = (points.len(), |at: usize| Aabb::new(points[at], points[at]));
-            let tasks = workspace.run(self, places, &filter, |task, run, filter| {
-                task.find_nearest(&Search { world: self, points, wanted, filter }, run, &answers);
-            });
+            let mut run_into = |output: Output| {
+                let tasks = workspace.run(self, places, &filter, |task, run, filter| {
+                    task.find_nearest(&Search { world: self, points, wanted, filter }, run, output);
+                });
+                tasks.len()
+            };
+            if count <= MOST_IN_PLACE && points.len().saturating_mul(count) <= limit {
+                let (body, point) = (BodyHandle::from_bits(0), Vec2::ZERO);
+                let filler = NearBody { body, user_data: 0, distance: 0.0, point };
+                found.fill_in_place(points.len(), count, filler, |slots| {
+                    run_into(Output::InPlace(slots));
+                });
+                return Ok(());
+            }
+            let answers = Budget::new(limit as u64);
+            let tasks = run_into(Output::Staged(&answers));
             if answers.is_exceeded() {
                 return Err(Error::TooManyPairs { limit });
             }
-            found.collect(points.len(), tasks, |task| &mut task.nearest);
+            found.collect(points.len(), &mut workspace.tasks[..tasks], |task| &mut task.nearest);
             Ok(())
         })
     }
+}
+
+/// Where the answers go.
+#[derive(Clone, Copy)]
+enum Output<'a> {
+    InPlace(Slots<'a, NearBody>),
+    /// To the task's lists, while the budget lasts.
+    Staged(&'a Budget),
 }
 
 /// What all the searches of a batch share.
@@ -79,18 +105,21 @@ type Pending = SmallVec<[usize; WALKS]>;
 
 impl Task {
     /// Stops early once there are too many answers.
-    fn find_nearest(&mut self, search: &Search, run: &[Keyed], answers: &Budget) {
+    fn find_nearest(&mut self, search: &Search, run: &[Keyed], output: Output) {
         self.nearest.clear();
         let Wanted { count, max_distance } = search.wanted;
         let group_len = if count <= MOST_IN_PACKETS { WALKS } else { 1 };
         let (mut backoff, mut guess) = (Backoff::default(), None);
-        for group in run.chunks(group_len).filter(|_| count > 0) {
+        for group in groups(run, group_len, search.points).filter(|_| count > 0) {
             let bests = parallel::states(&mut self.bests, group.len());
             for (best, &[_, query]) in bests.iter_mut().zip(group) {
                 best.restart(search.points[query as usize], search.wanted);
             }
             let mut pending = Pending::new();
             for (first, packet) in (0..).step_by(PACKET).zip(group.chunks(PACKET)) {
+                if let Output::InPlace(slots) = output {
+                    packet.iter().for_each(|&[_, query]| slots.prefetch(query as usize));
+                }
                 let is_served = guess.filter(|_| packet.len() == PACKET).is_some_and(|reach| {
                     backoff
                         .attempt(|| self.search_packet(search, packet, first, reach, &mut pending))
@@ -103,11 +132,19 @@ impl Task {
 
             let (before, mut total, mut most) = (self.nearest.items.len(), 0.0, 0.0f32);
             for (best, &[_, query]) in self.bests.iter_mut().zip(group) {
-                self.nearest.items.extend_from_slice(best.finish());
-                self.nearest.end_list(query);
+                match output {
+                    // SAFETY: each query is in the run of exactly one task.
+                    Output::InPlace(slots) => unsafe { slots.write(query as usize, best.finish()) },
+                    Output::Staged(_) => {
+                        self.nearest.items.extend_from_slice(best.finish());
+                        self.nearest.end_list(query);
+                    }
+                }
                 (total, most) = (total + best.farthest(), most.max(best.farthest()));
             }
-            if !answers.spend((self.nearest.items.len() - before) as u64) {
+            if let Output::Staged(answers) = output
+                && !answers.spend((self.nearest.items.len() - before) as u64)
+            {
                 return;
             }
             // Only the queries at a packet's edge need the whole reach, so it can be a little short.
@@ -133,29 +170,38 @@ impl Task {
         let area =
             grown(points.into_iter().map(corner).fold(corner(points[0]), Aabb::union), reach);
         let most = PACKET * (wanted.count + SPARE_CANDIDATES_PER_QUERY);
-        if !self.candidates.gather(world, area, filter, most) {
+        if !self.candidates.gather(world, area, filter, most, BodySet::prefetch_with_user_data) {
             return false;
         }
         self.candidates.load(&world.store);
-        let mut least = [[0; PACKET]; MOST_IN_PACKETS + SPARE_KEYS];
-        let least = &mut least[..wanted.count + SPARE_KEYS - usize::from(!filter.has_predicate())];
+        let kept = wanted.count + SPARE_KEYS - usize::from(!filter.has_predicate());
+        let (least, closest) =
+            (room(&mut self.least_keys, kept), room(&mut self.closest, kept - 1));
+        let (isa, candidates) = (world.detector.isa(), &mut self.candidates);
         let columns = [points.map(|point| point.x), points.map(|point| point.y)];
-        self.candidates.rank(world.detector.isa(), columns, least);
+        candidates.rank(isa, &columns, least);
+        candidates.closest_on_circles(isa, &columns, least, closest);
 
+        let body = |key: NearKey| world.store.get(candidates.ids[key.position()]);
         for (lane, (best, &[_, query])) in bests.iter_mut().zip(packet).enumerate() {
             let filter = filter.for_query(query as usize);
-            // Returns whether the candidate was near enough to look at.
-            let mut consider = |key: NearKey| {
-                let is_near = key.least_distance() <= best.farthest();
-                if is_near {
-                    best.consider(world.store.get(self.candidates.ids[key.position()]), &filter);
+            for (keys, Closest { distances, xs, ys }) in least.iter().zip(&*closest) {
+                let key = NearKey(keys[lane]);
+                if key.least_distance() > best.farthest() {
+                    break;
+                } else if distances[lane].is_nan() {
+                    best.consider(body(key), &filter);
+                } else if !filter.has_predicate() || filter.accepts_body(body(key)) {
+                    best.offer(body(key), (distances[lane], Vec2::new(xs[lane], ys[lane])));
                 }
-                is_near
-            };
-            if least.iter().all(|keys| consider(NearKey(keys[lane]))) {
-                let last = NearKey(least[least.len() - 1][lane]);
-                let others = self.candidates.near_keys(lane).filter(|&key| key > last);
-                others.for_each(|key| _ = consider(key));
+            }
+            let next = NearKey(least[kept - 1][lane]);
+            if next.least_distance() <= best.farthest() {
+                for key in candidates.near_keys(lane).filter(|&key| key >= next) {
+                    if key.least_distance() <= best.farthest() {
+                        best.consider(body(key), &filter);
+                    }
+                }
             }
             let (before, after) = (points[lane] - area.min, area.max - points[lane]);
             let covered = before.x.min(before.y).min(after.x).min(after.y) * (1.0 - TOLERANCE);
@@ -177,7 +223,7 @@ impl Task {
         for (walk, &at) in pending.iter().enumerate() {
             (probes[walk], limits[walk]) = (Around(self.bests[at].point()), self.bests[at].limit());
         }
-        let walks = (&probes[..pending.len()], &mut limits[..]);
+        let walks = (&probes[..pending.len()], &mut limits);
         world.walk_together(&mut self.stream, walks, filter.layers(), |walk, body| {
             let best: &mut Best = &mut self.bests[pending[walk]];
             best.consider(body, &filter_at(pending[walk]));

@@ -1,7 +1,7 @@
 //! Batches of points, boxes and circles.
 
-use super::candidates::{BLOCK, Backoff, PACKET, RoundedBox};
-use super::{EachOrAll, Task, check_queries};
+use super::candidates::{Backoff, PACKET, RoundedBox};
+use super::{EachOrAll, Task, check_queries, groups};
 use crate::broad::Budget;
 use crate::broad::sort::Keyed;
 use crate::error::Error;
@@ -9,7 +9,6 @@ use crate::geometry::basic_overlap::Disc;
 use crate::geometry::{Aabb, Vec2, check_length};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
-use crate::simd::dispatch;
 use crate::world::World;
 use crate::world::query::overlap::Area;
 use crate::world::query::{Overlaps, QueryFilter};
@@ -35,7 +34,7 @@ impl World {
         found: &mut Overlaps,
     ) -> Result<(), Error> {
         check_queries(points.len(), |at| points[at].check())?;
-        self.overlap_each(points.len(), |at| Area::Point(points[at]), &filter, found)
+        self.overlap_each(points, |at| Area::Point(points[at]), &filter, found)
     }
 
     /// What [`query_box`](Self::query_box) finds in each box.
@@ -49,7 +48,7 @@ impl World {
         found: &mut Overlaps,
     ) -> Result<(), Error> {
         check_queries(boxes.len(), |at| boxes[at].check())?;
-        self.overlap_each(boxes.len(), |at| Area::Box(boxes[at]), &filter, found)
+        self.overlap_each(boxes, |at| Area::Box(boxes[at]), &filter, found)
     }
 
     /// What [`query_shape`](Self::query_shape) finds under each circle. `radii` has one for each
@@ -70,23 +69,27 @@ impl World {
             centers[at].check()?;
             check_length("radius", disc(at).radius)
         })?;
-        self.overlap_each(centers.len(), |at| Area::Circle(disc(at)), &filter, found)
+        self.overlap_each(centers, |at| Area::Circle(disc(at)), &filter, found)
     }
 
-    fn overlap_each<'a>(
+    fn overlap_each<'a, T: Sync>(
         &self,
-        count: usize,
+        inputs: &[T],
         area: impl Fn(usize) -> Area<'a> + Sync,
         filter: &QueryFilter<'_>,
         found: &mut Overlaps,
     ) -> Result<(), Error> {
         zone!("queries in batch");
-        let limit = self.pair_limit();
+        let (count, limit) = (inputs.len(), self.pair_limit());
         let answers = Budget::new(limit as u64);
         self.scratch.batches.lend(|workspace| {
             let places = (count, |at| area(at).bounds());
             let tasks = workspace.run(self, places, filter, |task, run, filter| {
-                task.find_overlaps(self, run, &area, filter, &answers);
+                let mut packets = groups(run, PACKET, inputs).map(|packet| {
+                    let query = |lane: usize| packet[lane.min(packet.len() - 1)][1] as usize;
+                    (packet, std::array::from_fn(|lane| area(query(lane))))
+                });
+                task.find_overlaps(self, &mut packets, filter, &answers);
             });
             if answers.is_exceeded() {
                 return Err(Error::TooManyPairs { limit });
@@ -100,26 +103,22 @@ impl World {
 
 impl Task {
     /// Stops early once there are too many answers.
-    fn find_overlaps<'a>(
+    fn find_overlaps(
         &mut self,
         world: &World,
-        run: &[Keyed],
-        area: &dyn Fn(usize) -> Area<'a>,
+        packets: &mut dyn Iterator<Item = (&[Keyed], [Area; PACKET])>,
         filter: &QueryFilter<'_>,
         answers: &Budget,
     ) {
         self.bodies.clear();
         self.tiles.clear();
         let (mut backoff, mut last_found) = (Backoff::default(), 0);
-        for packet in run.chunks(PACKET) {
+        for (packet, areas) in packets {
             let before = (self.bodies.items.len(), self.tiles.items.len());
-            let mut areas = [Area::Point(Vec2::ZERO); PACKET];
-            areas.iter_mut().zip(packet).for_each(|(slot, query)| *slot = area(query[1] as usize));
-
             let most = PACKET * SPARE_CANDIDATES_PER_QUERY + last_found;
             let gather = || {
                 let all = areas.iter().fold(areas[0].bounds(), |all, one| all.union(one.bounds()));
-                self.candidates.gather(world, all, filter, most)
+                self.candidates.gather(world, all, filter, most, |set, row| set.prefetch(&[row]))
             };
             if packet.len() == PACKET && backoff.attempt(gather) {
                 self.overlap_candidates(world, packet, &areas, filter);
@@ -144,26 +143,21 @@ impl Task {
         areas: &[Area],
         filter: &QueryFilter<'_>,
     ) {
-        let Self { candidates, bodies, .. } = self;
-        candidates.sort_by_handle(world.detector.isa(), &world.store);
+        let (Self { candidates, bodies, spare_positions, .. }, isa) = (self, world.detector.isa());
+        candidates.sort_by_handle(isa, &world.store);
         candidates.load(&world.store);
-        dispatch!(world.detector.isa(), simd => for (&[_, query], area) in packet.iter().zip(areas) {
-            let (shape, filter) = (rounded(area), filter.for_query(query as usize));
-            for first in (0..candidates.ids.len()).step_by(BLOCK) {
-                let (maybe, mut found) = candidates.overlaps(simd, first, shape);
-                // A predicate has to be asked about the sure ones too.
-                let open = if filter.has_predicate() { maybe } else { maybe & !found };
-                if open != 0 {
-                    found = settle(world, &candidates.ids[first..], (open, found), area, &filter);
-                }
-                let handles = &candidates.handles[first..];
-                bodies.items.extend((0..found.count_ones()).map(
-                    #[inline(always)]
-                    |_| handles[take_lowest(&mut found)],
-                ));
-            }
+        let (ids, handles) = (&candidates.ids[..], &candidates.handles[..]);
+        for (&[_, query], area) in packet.iter().zip(areas) {
+            let decide = |at: usize, is_sure: bool| {
+                let body = world.store.get(ids[at]);
+                filter.for_query(query as usize).accepts_body(body)
+                    && (is_sure || area.overlaps(body))
+            };
+            let (shape, asks_all) = (rounded(area), filter.has_predicate());
+            let found = candidates.overlapping(isa, shape, asks_all, spare_positions, &decide);
+            bodies.items.extend(found.iter().map(|&at| handles[at as usize]));
             bodies.end_list(query);
-        });
+        }
     }
 
     fn overlap_singly(
@@ -207,32 +201,4 @@ fn rounded(area: &Area) -> RoundedBox {
         }
         Area::Shape(shape) => RoundedBox::within(shape.bounds()),
     }
-}
-
-/// Decides the `open` candidates of a block, of which those in `sure` are known to overlap the
-/// area. Returns a bit for each answer.
-#[inline(never)]
-fn settle(
-    world: &World,
-    ids: &[u32],
-    (mut open, sure): (u64, u64),
-    area: &Area,
-    filter: &QueryFilter<'_>,
-) -> u64 {
-    let mut found = sure & !open;
-    while open != 0 {
-        let at = take_lowest(&mut open);
-        let body = world.store.get(ids[at]);
-        let is_found = filter.accepts_body(body) && (sure >> at & 1 == 1 || area.overlaps(body));
-        found |= u64::from(is_found) << at;
-    }
-    found
-}
-
-/// Clears the lowest bit that is set, and returns its position.
-#[inline(always)]
-fn take_lowest(bits: &mut u64) -> usize {
-    let position = bits.trailing_zeros() as usize;
-    *bits &= bits.wrapping_sub(1);
-    position
 }

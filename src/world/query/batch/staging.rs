@@ -43,7 +43,63 @@ impl<T> Staged<T> {
     }
 }
 
+/// Room of one size for the list of each query.
+#[derive(Clone, Copy)]
+pub(super) struct Slots<'a, T> {
+    items: Scatter<'a, T>,
+    lens: Scatter<'a, usize>,
+    size: usize,
+}
+
+impl<T: Copy> Slots<'_, T> {
+    #[inline]
+    pub fn prefetch(&self, query: usize) {
+        self.items.prefetch_all(query * self.size..(query + 1) * self.size);
+        self.lens.prefetch(query);
+    }
+
+    /// # Safety
+    /// No other task may write this query's list.
+    #[inline]
+    pub unsafe fn write(&self, query: usize, list: &[T]) {
+        assert!(list.len() <= self.size);
+        let start = query * self.size;
+        // SAFETY: these places belong to the query, which the caller has to itself.
+        unsafe {
+            self.items.part(start..start + list.len()).copy_from_slice(list);
+            self.lens.write(query, list.len());
+        }
+    }
+}
+
 impl<T: Copy + Send + Sync> MatchLists<T> {
+    /// Replaces the lists with those that `fill` writes, of at most `size` items each. Where all
+    /// are that long, no item is copied again.
+    pub(super) fn fill_in_place(
+        &mut self,
+        queries: usize,
+        size: usize,
+        filler: T,
+        fill: impl FnOnce(Slots<T>),
+    ) {
+        self.starts.clear();
+        self.starts.resize(queries + 1, 0);
+        self.items.resize(queries * size, filler);
+        keep_headroom(&mut self.items);
+        keep_headroom(&mut self.starts);
+        let (items, lens) = (Scatter::new(&mut self.items), Scatter::new(&mut self.starts));
+        fill(Slots { items, lens, size });
+        let mut total = 0;
+        for (query, start) in self.starts.iter_mut().enumerate() {
+            let (slot, len) = (query * size, std::mem::replace(start, total));
+            if slot != total {
+                self.items.copy_within(slot..slot + len, total);
+            }
+            total += len;
+        }
+        self.items.truncate(total);
+    }
+
     /// Replaces the lists with those of the tasks, in which no query has more than one.
     pub(super) fn collect(
         &mut self,

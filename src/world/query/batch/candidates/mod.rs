@@ -1,0 +1,207 @@
+//! The bodies near a packet of neighboring queries, copied into columns.
+//!
+//! One walk of the index serves the whole packet, and each query then meets all the candidates in
+//! vector tests. Those tests only bound distances, with room for rounding. What the bounds leave
+//! open goes to the exact tests.
+
+mod overlap;
+mod rank;
+
+use std::ops::ControlFlow;
+
+pub(super) use self::rank::{Closest, NearKey, NearKeys};
+use crate::broad::sort::{Keyed, Sorter};
+use crate::geometry::{Aabb, Kind, Vec2};
+use crate::ids::BodyHandle;
+use crate::scratch::room;
+use crate::simd::{Isa, LANES};
+use crate::world::World;
+use crate::world::query::QueryFilter;
+use crate::world::set::BodySet;
+use crate::world::store::{BodyId, Store};
+use crate::world::view::BodyRef;
+
+/// The most queries in a packet.
+pub(super) const PACKET: usize = LANES;
+/// A candidate's position fits in this many bits.
+const POSITION_BITS: u32 = 12;
+const MOST_CANDIDATES: usize = 1 << POSITION_BITS;
+/// A distance in `f32` is off by less than this share.
+pub(super) const TOLERANCE: f32 = 32.0 * f32::EPSILON;
+/// The square of a shorter distance loses bits to underflow.
+pub(super) const TINY: f32 = 1e-15;
+/// After failing again and again, a packet is still tried this often.
+const MOST_PACKETS_SKIPPED: u32 = 32;
+
+/// Bounds a shape from both sides, by rounding a box with two radii.
+#[derive(Clone, Copy)]
+pub(super) struct RoundedBox {
+    core: Aabb,
+    /// No point of the shape is this far from the core.
+    outer: f32,
+    /// Every point nearer than this to the core is inside the shape. It is negative if unknown.
+    inner: f32,
+}
+
+impl RoundedBox {
+    /// The points within a radius of a box.
+    #[inline]
+    pub fn exactly(core: Aabb, radius: f32) -> Self {
+        let (outer, inner) = (radius * (1.0 + TOLERANCE), radius * (1.0 - TOLERANCE));
+        Self { core, outer: outer + TINY, inner: inner - TINY }
+    }
+
+    /// Some shape within a box.
+    #[inline]
+    pub fn within(bounds: Aabb) -> Self {
+        Self { core: bounds, outer: rounding_in(bounds), inner: f32::NEG_INFINITY }
+    }
+
+    #[inline]
+    fn from_bounds(body: BodyRef) -> Self {
+        let bounds = body.bounds();
+        let margin = rounding_in(bounds);
+        let inset = Vec2::new(margin, margin);
+        let core = Aabb::new(bounds.min + inset, bounds.max - inset);
+        let fills_bounds = matches!(body.shape().0, Kind::Box(_)) && body.rotation().keeps_axes();
+        if fills_bounds && core.min.x <= core.max.x && core.min.y <= core.max.y {
+            Self { core, outer: 2.0 * margin, inner: 0.5 * margin }
+        } else {
+            Self::within(bounds)
+        }
+    }
+}
+
+/// Several times the rounding of a box's edges.
+#[inline]
+fn rounding_in(Aabb { min, max }: Aabb) -> f32 {
+    (min.x.abs() + min.y.abs() + max.x.abs() + max.y.abs()) * (4.0 * f32::EPSILON) + 8.0 * TINY
+}
+
+/// Stops trying packets for a while where their queries prove to be too far apart.
+#[derive(Default)]
+pub(super) struct Backoff {
+    pause: u32,
+    left: u32,
+}
+
+impl Backoff {
+    /// Whether `gather` was tried and succeeded.
+    pub fn attempt(&mut self, gather: impl FnOnce() -> bool) -> bool {
+        if self.left > 0 {
+            self.left -= 1;
+            return false;
+        }
+        let succeeded = gather();
+        self.pause = if succeeded { 0 } else { (2 * self.pause + 1).min(MOST_PACKETS_SKIPPED) };
+        self.left = self.pause / 2;
+        succeeded
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Candidates {
+    pub ids: Vec<BodyId>,
+    /// Only after [`Self::sort_by_handle`].
+    pub handles: Vec<BodyHandle>,
+    /// The four edges of each core, the outer radius and the inner one.
+    columns: [Vec<f32>; 6],
+    /// Zero for a shape that is not a circle.
+    radii: Vec<f32>,
+    keys: Vec<NearKeys>,
+    unsorted: Vec<(BodyId, BodyHandle)>,
+    slots: Vec<u32>,
+    sorted: Vec<Keyed>,
+    sorter: Sorter,
+}
+
+impl Candidates {
+    /// Lists the bodies whose bounds reach an area, and that the filter sees apart from its
+    /// predicates. Returns false if there are more than `most`. `prefetch` is given each row.
+    pub fn gather(
+        &mut self,
+        world: &World,
+        area: Aabb,
+        filter: &QueryFilter<'_>,
+        most: usize,
+        prefetch: impl Fn(&BodySet, u32),
+    ) -> bool {
+        let (isa, mut room_left) = (world.detector.isa(), most.min(MOST_CANDIDATES));
+        self.ids.clear();
+        if self.capacity() < room_left {
+            self.reserve(room_left.next_power_of_two());
+        }
+        world.store.sets().into_iter().all(|set| {
+            let Some(lookup) = set.lookup_for(isa, PACKET) else { return true };
+            let gathered = lookup.gather(isa, area, filter.layers(), &mut |rows| {
+                let Some(left) = room_left.checked_sub(rows.len()) else {
+                    return ControlFlow::Break(());
+                };
+                room_left = left;
+                rows.iter().for_each(|&row| prefetch(set, row));
+                let bodies = rows.iter().map(|&row| BodyRef { set, row: row as usize });
+                if filter.rules.skip_some_bodies() {
+                    let seen = bodies.filter(|&body| !filter.rules.skip(body));
+                    self.ids.extend(seen.map(BodyRef::id));
+                } else {
+                    self.ids.extend(bodies.map(BodyRef::id));
+                }
+                ControlFlow::Continue(())
+            });
+            gathered.is_continue()
+        })
+    }
+
+    fn capacity(&self) -> usize {
+        self.slots.len()
+    }
+
+    /// Makes room for the most that may be gathered, so that a warm batch does not allocate when
+    /// one packet is fuller than any before.
+    #[cold]
+    fn reserve(&mut self, len: usize) {
+        self.ids.reserve_exact(len);
+        self.handles.resize(len, BodyHandle::from_bits(0));
+        self.unsorted.resize(len, (0, BodyHandle::from_bits(0)));
+        self.slots.resize(len, 0);
+        self.keys.reserve(2 * len);
+        self.sorter.reserve(len);
+        room(&mut self.sorted, len);
+        room(&mut self.radii, len);
+        self.columns.iter_mut().for_each(|column| _ = room(column, len));
+    }
+
+    /// Sorts them once, so that every query finds its answers in order.
+    pub fn sort_by_handle(&mut self, isa: Isa, store: &Store) {
+        let len = self.ids.len();
+        let (unsorted, slots) = (&mut self.unsorted[..len], &mut self.slots[..len]);
+        for ((&id, unsorted), slot) in self.ids.iter().zip(&mut *unsorted).zip(&mut *slots) {
+            let handle = store.handle(id);
+            (*unsorted, *slot) = ((id, handle), handle.slot);
+        }
+        self.sorter.sort(isa, slots, 0, &mut self.sorted[..len]);
+        for ((id, handle), &[_, at]) in self.ids.iter_mut().zip(&mut self.handles).zip(&self.sorted)
+        {
+            (*id, *handle) = unsorted[at as usize];
+        }
+    }
+
+    /// Fills the columns. This comes before any test.
+    pub fn load(&mut self, store: &Store) {
+        let len = self.ids.len();
+        let [min_x, min_y, max_x, max_y, outers, inners] =
+            self.columns.each_mut().map(|column| &mut column[..len]);
+        let radii = &mut self.radii[..len];
+        for (at, &id) in self.ids.iter().enumerate() {
+            let body = store.get(id);
+            let (center, radius) = (body.position(), body.set.radii[body.row]);
+            let RoundedBox { core: Aabb { min, max }, outer, inner } = match radius > 0.0 {
+                true => RoundedBox::exactly(Aabb::new(center, center), radius),
+                false => RoundedBox::from_bounds(body),
+            };
+            radii[at] = radius;
+            (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
+            (outers[at], inners[at]) = (outer, inner);
+        }
+    }
+}
