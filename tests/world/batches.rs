@@ -21,9 +21,8 @@ enum Layout {
     /// Where `f32` holds only whole numbers.
     FarOut,
     Shaft,
-    /// So many bodies overlap that a walk's stack fills up.
     Heap,
-    /// At every scale, which makes the tree deep.
+    /// At many scales.
     Spiral,
 }
 
@@ -206,6 +205,31 @@ fn a_batch_gives_what_the_single_queries_give() {
         }
     }
     assert!(total > 500, "{total}");
+}
+
+#[test]
+fn a_tree_too_deep_for_a_walks_stack_gives_the_same_answers() {
+    let mut world = World::new();
+    for doublings in -60..28 {
+        let far = 2f32.powi(doublings);
+        for [x, y] in [[1.0, 0.1], [0.1, 1.0], [1.0, 1.0], [1.5, 0.6], [0.6, 1.5]] {
+            world.insert(ball(x * far, y * far, far / 8.0)).unwrap();
+        }
+    }
+    let points = Vec::from_iter((-70..-6).map(|doublings| Vec2::new(2f32.powi(doublings), 0.0)));
+    // Refusing most bodies keeps each walk going, back up through what it has stacked.
+    let is_wanted = |query: usize, target: Target| {
+        (target.body().unwrap().to_bits() >> 32) as usize % 64 == query
+    };
+    let mut found = MatchLists::new();
+    let filter = ALL.batch_predicate(&is_wanted);
+    world.nearest_many(&points, 3, f32::INFINITY, filter, &mut found).unwrap();
+    for (query, &point) in points.iter().enumerate() {
+        let all = world.nearest(point, usize::MAX, ALL).unwrap();
+        let wanted = all.filter(|near| is_wanted(query, Target::Body(near.body)));
+        assert_eq!(found.of(query), Vec::from_iter(wanted.take(3)));
+        assert_eq!(found.of(query).len(), 3);
+    }
 }
 
 #[test]

@@ -170,7 +170,7 @@ impl World {
         for set in self.store.sets() {
             let Some(lookup) = set.lookup(self.detector.isa()) else { continue };
             lookup.visit_ranked(self.detector.isa(), path, filter.layers(), limit, &mut |row| {
-                set.prefetch(&[row]);
+                set.prefetch_with_user_data(row);
                 let body = BodyRef { set, row: row as usize };
                 if let Some(hit) = filter.accepts_body(body).then(|| caster.hit(body)).flatten() {
                     limit = visit(hit);
