@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Hit, Matches, QueryFilter};
 use crate::error::Error;
-use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, ShapeHit, Side, Sides, Vec2};
+use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Vec2};
 use crate::world::World;
 use crate::world::tile_layers::HeldLayer;
 use crate::world::tree::Path;
@@ -47,29 +47,15 @@ impl Caster<'_> {
         first.as_ref().map_or(self.end(), |hit| hit.t)
     }
 
-    /// If not, the cast is a test for overlap.
-    fn moves(self) -> bool {
-        match self {
-            Self::Ray(ray) => ray.direction() != Vec2::ZERO && ray.max_t() > 0.0,
-            Self::Shape(_, motion) => motion != Vec2::ZERO,
-        }
-    }
-
     #[inline(always)]
     pub(super) fn hit(self, body: BodyRef) -> Option<Hit> {
+        let sides = body.solid_sides();
         let hit = match self {
-            Self::Ray(ray) => body.with_placed(|placed| placed.cast_ray_unchecked(ray)),
-            Self::Shape(shape, motion) => shape.cast_unchecked(motion, body.placed()),
-        }?;
-        (stops_cast(body, &hit) || !self.moves()).then(|| Hit::on_body(body, hit))
+            Self::Ray(ray) => body.with_placed(|placed| placed.cast_ray_on_sides(ray, sides)),
+            Self::Shape(shape, by) => shape.cast_on_sides(by, body.placed(), Vec2::ZERO, sides),
+        };
+        hit.map(|hit| Hit::on_body(body, hit))
     }
-}
-
-/// A body that is solid on some sides only is hit on those alone, and never from inside.
-#[inline]
-pub(in crate::world) fn stops_cast(body: BodyRef, hit: &ShapeHit) -> bool {
-    let sides = body.solid_sides();
-    sides == Sides::ALL || (!hit.started_inside && sides.contains(Side::facing(hit.normal)))
 }
 
 /// Casts. One that starts inside something hits it at zero and says so. One that starts in contact

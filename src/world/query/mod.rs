@@ -1,5 +1,6 @@
 //! Questions about the world as it is now.
 
+mod along;
 mod batch;
 mod cast;
 mod filter;
@@ -11,7 +12,7 @@ mod results;
 mod tiles;
 
 pub(super) use batch::Workspaces;
-pub(super) use cast::{Caster, stops_cast};
+pub(super) use cast::Caster;
 pub use filter::QueryFilter;
 pub use lists::{MatchLists, Overlaps};
 pub use results::{Hit, Matches, NearBodies, NearBody, Target};
