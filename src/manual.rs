@@ -43,3 +43,6 @@ mod crowds {}
 
 #[doc = include_str!("../docs/moving.md")]
 mod moving {}
+
+#[doc = include_str!("../docs/paths.md")]
+mod paths {}

@@ -35,6 +35,7 @@ pub(crate) use crate::fault::{Fault, MAX_COORDINATE};
 pub(crate) use crate::fault::{check_coordinate, check_length, check_positive};
 pub use aabb::Aabb;
 pub(crate) use bounds::sum_up;
+pub(crate) use cast::Travel;
 pub(crate) use convex::{Convex, box_corners, turn_box};
 pub(crate) use extent::Extent;
 pub(crate) use convex_contact::leaving_disc;

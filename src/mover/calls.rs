@@ -27,7 +27,12 @@ fn travel(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
     sweep.finish()
 }
 
-fn step(scene: Scene, placed: PlacedShape, character: &mut Character, by: Vec2) -> Result<Moved, Error> {
+fn step(
+    scene: Scene,
+    placed: PlacedShape,
+    character: &mut Character,
+    by: Vec2,
+) -> Result<Moved, Error> {
     character.check()?;
     let velocity = starting_velocity(by, scene.rules)?;
     let mut sweep = Sweep::new(scene, placed, velocity);
@@ -117,7 +122,11 @@ impl World {
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
         let body = self.body(body)?;
-        travel(Scene::new(Place::Body(self, body), &mover.into()), body.placed(), displacement.into())
+        travel(
+            Scene::new(Place::Body(self, body), &mover.into()),
+            body.placed(),
+            displacement.into(),
+        )
     }
 
     /// Where a shape that is not in the world would end, among what the filter accepts.
@@ -190,13 +199,18 @@ impl World {
     }
 
     fn apply_move(&mut self, body: BodyHandle, moved: Moved) -> Result<Moved, Error> {
+        self.log_move(body, moved.corners());
         self.set_position(body, moved.position)?;
         self.apply_changes(moved.pushed(), &moved.travels)?;
         Ok(moved)
     }
 
     /// Moves other bodies, and notes how far each went while it took its riders along.
-    pub(super) fn apply_changes(&mut self, moved: &[Pushed], travels: &[(BodyHandle, Precise)]) -> Result<(), Error> {
+    pub(super) fn apply_changes(
+        &mut self,
+        moved: &[Pushed],
+        travels: &[(BodyHandle, Precise)],
+    ) -> Result<(), Error> {
         for &(body, by) in travels {
             self.add_carried_travel(body, by);
         }

@@ -97,7 +97,6 @@ impl Moved {
 
     /// Where it changed direction, in order, and then where it ended.
     #[inline]
-    #[allow(dead_code)]
     pub(crate) fn corners(&self) -> &[Vec2] {
         &self.corners
     }

@@ -50,17 +50,18 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         self.cast(PlacedShape::point(path.from), &figure, &path)
     }
 
-    pub fn cast_shape(&self, placed: PlacedShape, motion: Vec2) -> Option<TileHit> {
-        let figure = Figure::new(placed);
-        let limit = if motion == Vec2::ZERO { 0.0 } else { 1.0 };
-        self.cast(placed, &figure, &self.path(&figure, placed.position, motion.into(), limit))
+    pub fn cast_shape(&self, placed: PlacedShape, motion: impl Into<Precise>) -> Option<TileHit> {
+        let (figure, motion) = (Figure::new(placed), motion.into());
+        let limit = if motion == Precise::ZERO { 0.0 } else { 1.0 };
+        self.cast(placed, &figure, &self.path(&figure, placed.position, motion, limit))
     }
 
     /// Nearest first.
     pub fn cast_ray_all(&self, ray: Ray) -> Vec<TileHit> {
         let figure = &Figure::point();
         let path = &self.ray_path(figure, ray);
-        let mut hits = Vec::from_iter(self.start_inside(PlacedShape::point(path.from), figure, path));
+        let mut hits =
+            Vec::from_iter(self.start_inside(PlacedShape::point(path.from), figure, path));
         if path.limit == 0.0 {
             return hits;
         }

@@ -64,6 +64,36 @@ impl Body {
         self.with(Flags::FAST)
     }
 
+    /// Makes it fast, and has each update move it back to its first impact on a solid tile, or on
+    /// a body that is not a sensor. It has no impact or event beyond that.
+    ///
+    /// One that starts inside a solid stays there, so keep a bullet's shooter out of its mask.
+    #[must_use]
+    pub fn stops_at_solids(self) -> Self {
+        self.fast().with(Flags::STOPS_AT_SOLIDS)
+    }
+
+    /// Makes it fast, and has it swept along the path that the mover took with it, slides and
+    /// bounces included, in place of the straight line between two updates.
+    #[must_use]
+    pub fn swept_along_moves(self) -> Self {
+        self.fast().with(Flags::SWEPT_ALONG_MOVES)
+    }
+
+    /// Makes it fast, and has it swept through its turns as well. Each change of rotation goes the
+    /// shorter way round, and their sum is spread evenly from one update to the next.
+    #[must_use]
+    pub fn swept_with_rotation(self) -> Self {
+        self.fast().with(Flags::SWEPT_WITH_ROTATION)
+    }
+
+    /// Asks for a [`TileEvent`](crate::TileEvent) whenever it enters or leaves a kind of passable
+    /// tile, anywhere along its path. A fixed body gets none.
+    #[must_use]
+    pub fn tile_events(self) -> Self {
+        self.with(Flags::TILE_EVENTS)
+    }
+
     /// Asks for a contact for each face that touches, in place of the deepest alone, wherever it
     /// or the other body is a compound.
     #[must_use]
@@ -173,6 +203,14 @@ impl Flags {
     pub const PUSHABLE: Self = Self(1 << 3);
     pub const DISABLED: Self = Self(1 << 4);
     pub const FACE_CONTACTS: Self = Self(1 << 5);
+    pub const TILE_EVENTS: Self = Self(1 << 6);
+    pub const STOPS_AT_SOLIDS: Self = Self(1 << 7);
+    pub const SWEPT_ALONG_MOVES: Self = Self(1 << 8);
+    pub const SWEPT_WITH_ROTATION: Self = Self(1 << 9);
+    /// Either of these has the corners of a body's moves logged.
+    pub const LOGS_MOVES: Self = Self(Self::TILE_EVENTS.0 | Self::SWEPT_ALONG_MOVES.0);
+    /// A body with none of these has nothing in the log of paths.
+    pub const LOGGED: Self = Self(Self::LOGS_MOVES.0 | Self::SWEPT_WITH_ROTATION.0);
     /// Either of these gives a body's contacts events.
     pub const LISTENING: Self = Self(Self::SENSOR.0 | Self::EVENTS.0);
 
@@ -180,6 +218,11 @@ impl Flags {
     #[must_use]
     pub fn any(self, of: Self) -> bool {
         self.0 & of.0 != 0
+    }
+
+    /// The flags that only one of the two has.
+    pub fn differences(self, other: Self) -> Self {
+        Self(self.0 ^ other.0)
     }
 
     pub fn set(&mut self, flag: Self, on: bool) {

@@ -12,6 +12,10 @@ pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> Reach {
 }
 
 impl Reach {
+    pub fn of_box(local: Aabb) -> Self {
+        Self(local)
+    }
+
     #[inline(always)]
     pub fn local(self) -> Aabb {
         self.0

@@ -15,6 +15,7 @@ impl World {
         let mut hasher = Digest::default();
         self.store.hash_into(&mut hasher);
         self.events.hash_into(&mut hasher);
+        self.tile_events.hash_into(&mut hasher);
         self.carried.hash_into(&self.store, &mut hasher);
         self.tiles.hash_into(&mut hasher);
         hasher.finish()

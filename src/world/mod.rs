@@ -14,6 +14,8 @@ mod lazy;
 mod lookup;
 mod paged;
 mod pair_table;
+mod path_log;
+mod paths;
 mod query;
 #[cfg(feature = "serde")]
 mod saved;
@@ -22,8 +24,10 @@ mod set;
 mod settings;
 mod slots;
 mod sort;
+mod stops;
 mod store;
 mod sweep;
+mod tile_events;
 mod tile_layers;
 mod tree;
 mod view;
@@ -36,6 +40,7 @@ pub use query::*;
 pub use separate::*;
 pub(crate) use slots::MAX_WORLD_BODIES;
 pub use sweep::BodyImpact;
+pub use tile_events::{TileEvent, TileEventKind};
 pub use view::{BodyMut, BodyRef};
 
 use std::fmt;
@@ -50,8 +55,10 @@ use contacts::Contacts;
 use events::Events;
 use frame::{Found, Pipeline};
 use separate::Separator;
+use stops::Stops;
 use store::Store;
 use sweep::Sweeper;
+use tile_events::TileEvents;
 use tile_layers::TileLayers;
 
 /// Bodies and tile layers, and who overlaps whom among them. The caller owns the movement.
@@ -86,6 +93,7 @@ pub struct World {
     detector: Detector,
     contacts: Contacts,
     events: Events,
+    tile_events: TileEvents,
     impacts: Vec<BodyImpact>,
     stats: FrameStats,
     pipeline: Scratch<Pipeline>,
@@ -98,6 +106,7 @@ clone_by_field!(World {
     detector,
     contacts,
     events,
+    tile_events,
     impacts,
     stats,
     pipeline,
@@ -111,6 +120,7 @@ struct Buffers {
     found: Found,
     impacts: Vec<BodyImpact>,
     sweeper: Sweeper,
+    stops: Stops,
     separator: Separator,
 }
 
@@ -129,6 +139,7 @@ impl World {
             detector,
             contacts: Contacts::default(),
             events: Events::default(),
+            tile_events: TileEvents::default(),
             impacts: Vec::new(),
             pipeline: Scratch::default(),
             scratch: Scratch::default(),
@@ -142,10 +153,15 @@ impl World {
     /// broad phase. The results of the last update then stay as they were.
     pub fn update(&mut self) -> Result<(), Error> {
         zone!("update");
-        let Buffers { found, impacts, sweeper, .. } = &mut *self.scratch;
-        let stats = self.pipeline.detect(&self.store, &mut self.detector, found)?;
+        let Buffers { found, impacts, sweeper, stops, .. } = &mut *self.scratch;
+        // Sweeps come first, since they decide where the bodies that stop at solids end.
+        self.store.trace_paths();
         sweeper.sweep(&self.store, &self.tiles, &self.detector, impacts)?;
+        stops.apply(&mut self.store, &self.tiles, impacts);
+        let stats = self.pipeline.detect(&self.store, &mut self.detector, found);
+        let stats = stats.inspect_err(|_| stops.undo(&mut self.store))?;
 
+        self.tile_events.advance(self.detector.isa(), &self.store, &self.tiles);
         self.events.advance(&self.store, found, impacts);
         self.store.removed.clear();
         self.contacts.replace(found);

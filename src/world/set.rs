@@ -9,12 +9,15 @@ use super::layers::{Class, Layers};
 use super::lazy::Lazy;
 use super::lookup::{Demand, Lookup};
 use super::paged::PagedVec;
+use super::path_log::{Mark, PathLog};
+use super::paths::Paths;
 use super::tree::{Builder, Entry, Tree};
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, ShapeView, Sides, Vec2};
 use crate::hash::digest;
 use crate::ids::BodyHandle;
 use crate::narrow::labeled::RowShape;
 use crate::profile::zone;
+use crate::scratch::Scratch;
 use crate::simd::{Isa, dispatch};
 
 /// What an exact test reads, besides the position, in one cache line.
@@ -54,6 +57,8 @@ pub(super) struct Census {
     pub off_default_layer: usize,
     pub listening: usize,
     pub fast: usize,
+    pub stopping: usize,
+    pub tile_events: usize,
     pub partly_solid: usize,
     pub face_contacts: usize,
 }
@@ -72,6 +77,8 @@ impl Census {
         add(&mut self.listening, flags.any(Flags::LISTENING));
         add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
         add(&mut self.fast, flags.any(Flags::FAST));
+        add(&mut self.stopping, flags.any(Flags::STOPS_AT_SOLIDS));
+        add(&mut self.tile_events, flags.any(Flags::TILE_EVENTS));
         add(&mut self.face_contacts, flags.any(Flags::FACE_CONTACTS));
     }
 }
@@ -88,6 +95,9 @@ pub(super) struct BodySet {
     /// Positions at the last update, insertion or teleport: where sweeps start.
     pub start_xs: PagedVec<f32>,
     pub start_ys: PagedVec<f32>,
+    pub path_log: PathLog,
+    /// What the log comes to. It holds only during an update.
+    pub paths: Scratch<Paths>,
 
     // The rest follows from the records, in the form that a frame streams through.
     /// Zero for a shape that is not a circle.
@@ -108,6 +118,8 @@ clone_by_field!(BodySet {
     ys,
     start_xs,
     start_ys,
+    path_log,
+    paths,
     handles,
     radii,
     reaches,
@@ -130,6 +142,8 @@ impl BodySet {
             ys: PagedVec::shared(is_fixed),
             start_xs: PagedVec::shared(is_fixed),
             start_ys: PagedVec::shared(is_fixed),
+            path_log: PathLog::default(),
+            paths: Scratch::default(),
             radii: PagedVec::shared(is_fixed),
             reaches: PagedVec::shared(is_fixed),
             row_shapes: PagedVec::shared(is_fixed),
@@ -301,6 +315,7 @@ impl BodySet {
         self.start_xs.push(position.x);
         self.start_ys.push(position.y);
         self.handles.push(handle);
+        self.path_log.restart(handle, properties.flags);
         self.radii.push(shape.as_circle().unwrap_or(0.0));
         self.reaches.push(reach_of(&shape, rotation));
         self.classes.push(properties.active_class());
@@ -347,16 +362,22 @@ impl BodySet {
     /// Has the next sweep start from where the body is now.
     pub fn restart(&mut self, row: usize) {
         (self.start_xs[row], self.start_ys[row]) = self.position(row).into();
+        self.path_log.restart(self.handles[row], self.flags[row]);
     }
 
     pub fn restart_all(&mut self) {
         zone!("remember positions");
+        self.path_log.marks.clear();
         self.start_xs.flat_mut().copy_from_slice(self.xs.flat());
         self.start_ys.flat_mut().copy_from_slice(self.ys.flat());
     }
 
     pub fn set_rotation(&mut self, row: usize, rotation: Rotation) {
         let record = &mut self.records[row];
+        let is_logged = record.properties.flags.any(Flags::SWEPT_WITH_ROTATION) && !self.is_fixed;
+        if is_logged && record.rotation != rotation {
+            self.path_log.marks.push((self.handles[row], Mark::TurnedFrom(record.rotation)));
+        }
         self.census.bounds_only -= usize::from(record.row_shape() == RowShape::Bounds);
         record.rotation = rotation;
         self.census.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
@@ -374,6 +395,7 @@ impl BodySet {
     pub fn edit_properties(&mut self, row: usize, change: impl FnOnce(&mut Properties)) {
         self.edit_record(row, |record| change(&mut record.properties));
         let properties = self.records[row].properties;
+        self.path_log.restart(self.handles[row], self.flags[row].differences(properties.flags));
         self.flags[row] = properties.flags;
         self.user_data[row] = properties.user_data;
         if self.classes[row] != properties.active_class() {
@@ -404,6 +426,7 @@ impl BodySet {
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
+        self.path_log.hash_into(hasher);
         for (row, record) in self.records.iter().enumerate() {
             let facing = Vec2::new(record.rotation.cos(), record.rotation.sin());
             for point in [self.position(row), self.start(row), facing] {

@@ -1,5 +1,6 @@
 //! Sweeping fast bodies over their way since the last update.
 
+mod curved;
 mod occupancy;
 mod search;
 mod way;
@@ -46,6 +47,8 @@ pub struct BodyImpact {
     pub position: Vec2,
     /// What it met. `t` is the fraction of the time from one update to the next.
     pub hit: Hit,
+    /// Whether the body [stopped](crate::Body::stops_at_solids) here, and is now at `position`.
+    pub stopped: bool,
 }
 
 /// A fast body, and a body that it may meet.
@@ -162,7 +165,7 @@ impl Sweeper {
                 .for_each(|&pair| buckets.push(pair));
             for &fast in &walkers[parallel::share(walkers.len(), task, tasks)] {
                 let body = store.get(fast);
-                if motion(body) == Vec2::ZERO {
+                if motion(body) == Vec2::ZERO && body.curved_path().is_none() {
                     continue;
                 }
                 let (slot, class, mut found) = (body.handle().slot, body.set.classes[body.row], 0);
@@ -171,7 +174,7 @@ impl Sweeper {
                 }
                 let Some(tree) = tree else { continue };
                 let path =
-                    Path::new(body.set.reaches[body.row].bounds_at(start(body)), motion(body));
+                    Path::new(body.swept_reach().bounds_at(start(body)), motion(body));
                 tree.visit_ranked(isa, path, class.mask, 1.0, &mut |row| {
                     if class.meets(store.fixed().classes[row as usize]) {
                         buckets.push(Candidate { slot, fast, other: row | FIXED });
@@ -220,6 +223,9 @@ fn at_start(body: BodyRef<'_>) -> PlacedShape<'_> {
 
 /// The one place where a candidate becomes an exact impact.
 fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
+    if fast.curved_path().is_some() || other.curved_path().is_some() {
+        return curved::body_impact(fast.swept_path(), other.swept_path());
+    }
     if motion(fast) == motion(other) {
         return None;
     }
@@ -230,12 +236,15 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
 
 /// In each layer, the first solid tile and the first passable one.
 fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
-    let way = Way::new(fast.set.reaches[fast.row], [start(fast), fast.position()], Vec2::ZERO);
+    let way = Way::new(fast.swept_reach(), [start(fast), fast.position()], Vec2::ZERO);
     for held in tiles.near(isa, way.whole().bounds(Vec2::ZERO), fast.mask()) {
         let caster = Caster::Shape(at_start(fast), motion(fast));
         let passable = |target: Target| target.tile().is_some_and(|tile| tile.passable);
         for filter in [QueryFilter::new().solid_only(), QueryFilter::new().predicate(&passable)] {
-            impacts.extend(held.first_hit(caster, &filter).map(|hit| BodyImpact::new(fast, hit)));
+            impacts.extend(match fast.curved_path() {
+                Some(path) => curved::tile_impact(path, held, &filter),
+                None => held.first_hit(caster, &filter).map(|hit| BodyImpact::new(fast, hit)),
+            });
         }
     }
 }
@@ -247,6 +256,7 @@ impl BodyImpact {
             user_data: fast.user_data(),
             position: start(fast) + motion(fast) * hit.t,
             hit,
+            stopped: false,
         }
     }
 }
@@ -255,10 +265,12 @@ impl World {
     /// What the [fast](crate::Body::fast) bodies met between the last two updates, in order of
     /// body and then of time.
     ///
-    /// Every body is taken to have moved in a straight line, with its final shape and rotation.
-    /// Nothing stops a fast body, so the list has each body along its way, and the first solid and
-    /// first passable tile of each layer. Two fast bodies that meet have an impact each.
-    /// Bodies that did not move relative to each other have none.
+    /// A body is taken to have moved in a straight line, with its final shape and rotation, unless
+    /// it asks to be swept [along its moves](crate::Body::swept_along_moves) or
+    /// [with rotation](crate::Body::swept_with_rotation). The list has each body along its way, and
+    /// the first solid and first passable tile of each layer, up to where it
+    /// [stops](crate::Body::stops_at_solids), if it does. Two fast bodies that meet have an impact
+    /// each. Bodies that did not move relative to each other have none.
     pub fn impacts(&self) -> &[BodyImpact] {
         &self.impacts
     }

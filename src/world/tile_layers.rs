@@ -136,6 +136,10 @@ impl TileLayers {
         self.lent = None;
     }
 
+    pub fn get(&self, id: TileLayerId) -> Result<&HeldLayer, Error> {
+        Ok(&self.held[self.position(id)?])
+    }
+
     fn position(&self, id: TileLayerId) -> Result<usize, Error> {
         self.held.binary_search_by_key(&id, |held| held.id).map_err(|_| Error::NoSuchTileLayer(id))
     }
@@ -151,7 +155,7 @@ impl TileLayers {
 }
 
 /// Tile layers stop movers and are seen by queries, fast bodies and separation. They give no
-/// contacts or events. An unknown id gives [`Error::NoSuchTileLayer`].
+/// contacts, and [events](World::tile_events) of their own. An unknown id gives [`Error::NoSuchTileLayer`].
 impl World {
     /// Adds a tile layer on the given collision layers. Whatever has one of those in its mask
     /// meets the tiles.
@@ -188,7 +192,7 @@ impl World {
     /// # Errors
     /// If the world has no tile layer with this id.
     pub fn tile_layer(&self, id: TileLayerId) -> Result<&TileLayer, Error> {
-        Ok(&self.tiles.held[self.tiles.position(id)?].tiles)
+        Ok(&self.tiles.get(id)?.tiles)
     }
 
     /// The tile layer with this id, to edit.

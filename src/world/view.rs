@@ -158,6 +158,14 @@ impl<'a> BodyRef<'a> {
         is_pushable: PUSHABLE,
         /// Whether it asks for a contact for each touching face.
         has_face_contacts: FACE_CONTACTS,
+        /// Whether it asks for tile events.
+        has_tile_events: TILE_EVENTS,
+        /// Whether it ends at its first solid impact, while it is fast.
+        stops_at_solids: STOPS_AT_SOLIDS,
+        /// Whether it is swept along the mover's path, while it is fast.
+        is_swept_along_moves: SWEPT_ALONG_MOVES,
+        /// Whether it is swept through its turns, while it is fast.
+        is_swept_with_rotation: SWEPT_WITH_ROTATION,
     }
 }
 
@@ -239,6 +247,14 @@ impl BodyMut<'_> {
         set_pushable: PUSHABLE,
         /// Sets whether it asks for a contact for each touching face.
         set_face_contacts: FACE_CONTACTS,
+        /// Sets whether it asks for tile events.
+        set_tile_events: TILE_EVENTS,
+        /// Sets whether it ends at its first solid impact, while it is fast.
+        set_stops_at_solids: STOPS_AT_SOLIDS,
+        /// Sets whether it is swept along the mover's path, while it is fast.
+        set_swept_along_moves: SWEPT_ALONG_MOVES,
+        /// Sets whether it is swept through its turns, while it is fast.
+        set_swept_with_rotation: SWEPT_WITH_ROTATION,
     }
 }
 

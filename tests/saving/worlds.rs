@@ -1,6 +1,6 @@
 use hitgrid::{
-    Body, Bounds, BroadPhase, BruteForce, Error, EventKind, PairList, PixelMask, Shape, ShapeView,
-    SimdLevel, Strategy, World,
+    Body, Bounds, BroadPhase, BruteForce, Error, EventKind, PairList, PixelMask, Response,
+    Rotation, Shape, ShapeView, SimdLevel, Strategy, TileKind, TileLayer, World,
 };
 use serde_json::{Value, json};
 
@@ -12,6 +12,7 @@ use crate::{binary, reloaded};
 fn assert_same(a: &World, b: &World) {
     assert_eq!(a.state_hash(), b.state_hash());
     assert!(a.contacts().eq(b.contacts()));
+    assert_eq!(a.tile_events(), b.tile_events());
     assert_eq!((a.events(), a.impacts(), a.handles()), (b.events(), b.impacts(), b.handles()));
     assert_eq!((a.strategy(), a.pair_limit()), (b.strategy(), b.pair_limit()));
 }
@@ -144,5 +145,35 @@ fn switched_bodies_and_the_user_data_of_changed_and_removed_ones_are_kept() {
         copy.update().unwrap();
         let ended = copy.events().iter().map(|event| [event.user_data_a, event.user_data_b]);
         assert!(ended.eq([[1, 20], [20, 40], [20, 3]]));
+    }
+}
+
+#[test]
+fn paths_stops_and_tile_events_are_kept() {
+    let mut world = World::new();
+    let legend = [('w', TileKind::full().passable())];
+    world
+        .insert_tile_layer(TileLayer::from_rows([8.0; 2], &["w.w.#", "w...."], legend).unwrap(), 1);
+    let ball =
+        |y: f32| Body::new(Shape::rectangle([2.0; 2])).at([4.0, y]).tile_events().user_data(5);
+    let bodies = [
+        ball(2.0).stops_at_solids(),
+        ball(5.0).swept_along_moves().swept_with_rotation(),
+        ball(12.0),
+    ];
+    let [bullet, bouncer, swimmer] = bodies.map(|body| world.insert(body).unwrap());
+    world.set_position(bullet, [50.0, 2.0]).unwrap();
+    world.update().unwrap();
+    world.remove(swimmer).unwrap();
+    world.move_body(bouncer, [54.0, 0.0], Response::Bounce(1.0)).unwrap();
+    world.set_rotation(bouncer, Rotation::from_degrees(5.0)).unwrap();
+    assert!(world.impacts().iter().any(|impact| impact.stopped));
+    let copies = reloaded(&world);
+    copies.iter().for_each(|copy| assert_same(copy, &world));
+    world.update().unwrap();
+    assert_eq!(world.tile_events().len(), 7);
+    for mut copy in copies {
+        copy.update().unwrap();
+        assert_same(&copy, &world);
     }
 }

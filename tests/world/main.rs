@@ -2,6 +2,7 @@
 
 mod batches;
 mod bodies;
+mod bullets;
 mod casts;
 mod contacts;
 #[path = "../support/counting.rs"]
@@ -21,6 +22,7 @@ mod queries;
 mod random_operations;
 mod replay;
 mod separation;
+mod tile_events;
 mod tiles;
 
 use hitgrid::{Aabb, Body, BodyHandle, QueryFilter, Shape, Strategy, Target, Vec2, World};

@@ -14,6 +14,7 @@ mod seams;
 mod shapes;
 mod smoothing;
 mod solid;
+mod turning;
 
 pub(crate) use collider::{Collider, Source};
 pub(crate) use impact::{Face, Impact, Spot};
@@ -24,3 +25,4 @@ pub(crate) use path::{GO_ON, Path, STOP, is_along_axis};
 pub(crate) use seams::Grazes;
 pub(crate) use smoothing::{Slope, tallest_bump};
 pub(crate) use solid::{Figure, Form, Solid};
+pub(crate) use turning::Travel;

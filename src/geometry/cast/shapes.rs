@@ -23,13 +23,13 @@ impl PlacedShape<'_> {
     #[inline]
     pub(crate) fn cast_on_sides(
         self,
-        motion: Vec2,
+        motion: impl Into<Precise>,
         target: PlacedShape,
-        target_motion: Vec2,
+        target_motion: impl Into<Precise>,
         sides: Sides,
     ) -> Option<ShapeHit> {
-        let target_motion = Precise::from(target_motion);
-        let hit = self.cast_by(Precise::from(motion) - target_motion, 1.0, target, sides)?;
+        let target_motion = target_motion.into();
+        let hit = self.cast_by(motion.into() - target_motion, 1.0, target, sides)?;
         Some(hit.rounded(hit.point + target_motion * hit.t))
     }
 
@@ -63,7 +63,8 @@ impl PlacedShape<'_> {
             return None;
         }
         // With the target at the origin, nothing is lost to the distance from the world's.
-        let (figure, limit) = (Figure::new(self), f64::from(max_t) * (1.0 + f64::from(f32::EPSILON)));
+        let (figure, limit) =
+            (Figure::new(self), f64::from(max_t) * (1.0 + f64::from(f32::EPSILON)));
         let path = figure.path(self.position - target.position, by, limit);
         let solid = Solid::placed(PlacedShape { position: Precise::ZERO, ..target }, sides);
         let impact = solid.met_by(&figure).first_impact(&path)?;

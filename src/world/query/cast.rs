@@ -107,7 +107,7 @@ impl World {
         Ok(self.first_hit(Caster::Shape(shape, motion), &filter))
     }
 
-    fn first_hit(&self, caster: Caster, filter: &QueryFilter<'_>) -> Option<Hit> {
+    pub(super) fn first_hit(&self, caster: Caster, filter: &QueryFilter<'_>) -> Option<Hit> {
         let mut first: Option<Hit> = None;
         self.visit_hits(caster, filter, |hit| keep_earlier(&mut first, hit));
         self.keep_earlier_tile(caster, filter, &mut first);

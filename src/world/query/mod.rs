@@ -10,6 +10,7 @@ mod nearest;
 mod overlap;
 mod results;
 mod tiles;
+mod turning;
 
 pub(super) use batch::Workspaces;
 pub(super) use cast::Caster;

@@ -7,7 +7,7 @@ use crate::tiles::TileHit;
 use crate::world::tile_layers::HeldLayer;
 
 impl HeldLayer {
-    fn accepted_by(&self, filter: &QueryFilter<'_>) -> impl Fn(TileRef) -> bool {
+    pub(super) fn accepted_by(&self, filter: &QueryFilter<'_>) -> impl Fn(TileRef) -> bool {
         |tile| filter.accepts_tile(tile.in_layer(self.id))
     }
 
@@ -15,7 +15,10 @@ impl HeldLayer {
         Target::Tile(tile.in_layer(self.id))
     }
 
-    fn hit(&self, TileHit { tile, t, point, normal, side, started_inside }: TileHit) -> Hit {
+    pub(super) fn hit(
+        &self,
+        TileHit { tile, t, point, normal, side, started_inside }: TileHit,
+    ) -> Hit {
         Hit {
             target: self.target(tile),
             user_data: tile.user_data,

@@ -36,15 +36,23 @@ enum SavedFlag {
     Disabled,
     // The rest came with format 2.
     FaceContacts,
+    TileEvents,
+    StopsAtSolids,
+    SweptAlongMoves,
+    SweptWithRotation,
 }
 
-const FLAGS: [(SavedFlag, Flags); 6] = [
+const FLAGS: [(SavedFlag, Flags); 10] = [
     (SavedFlag::Sensor, Flags::SENSOR),
     (SavedFlag::Events, Flags::EVENTS),
     (SavedFlag::Fast, Flags::FAST),
     (SavedFlag::Pushable, Flags::PUSHABLE),
     (SavedFlag::Disabled, Flags::DISABLED),
     (SavedFlag::FaceContacts, Flags::FACE_CONTACTS),
+    (SavedFlag::TileEvents, Flags::TILE_EVENTS),
+    (SavedFlag::StopsAtSolids, Flags::STOPS_AT_SOLIDS),
+    (SavedFlag::SweptAlongMoves, Flags::SWEPT_ALONG_MOVES),
+    (SavedFlag::SweptWithRotation, Flags::SWEPT_WITH_ROTATION),
 ];
 
 saved_as_document!(Body => SavedBody,

@@ -1,12 +1,14 @@
 //! The saved form of a world: its true state, and the results of its last update.
 
 mod bodies;
+mod paths;
 mod results;
 mod user_data;
 
 use serde::{Deserialize, Serialize};
 
 use self::bodies::SavedSet;
+use self::paths::SavedPaths;
 use self::results::SavedResults;
 use self::user_data::SavedUserData;
 use super::tile_layers::HeldLayer;
@@ -44,6 +46,7 @@ struct SavedHeldLayer {
 #[serde(rename = "WorldExtras", deny_unknown_fields)]
 struct SavedExtras {
     user_data: SavedUserData,
+    paths: SavedPaths,
     /// For each body that has moved as a platform, the bits of the two `f64` sums of its moves.
     /// A text format might round them as numbers.
     carried_travel: Vec<(BodyHandle, [u64; 2])>,
@@ -59,6 +62,7 @@ impl SavedExtras {
         let carried = world.carried.of_living(&world.store);
         Self {
             user_data: SavedUserData::of(world),
+            paths: SavedPaths::of(world),
             carried_travel: carried
                 .map(|(body, sum)| (body, [sum.x, sum.y].map(f64::to_bits)))
                 .collect(),
@@ -66,6 +70,7 @@ impl SavedExtras {
     }
 
     fn load_into(self, world: &mut World) -> Checked<()> {
+        self.paths.load_into(world, &self.user_data)?;
         self.user_data.load_into(&mut world.store)?;
         let in_order = self.carried_travel.is_sorted_by(|a, b| a.0 < b.0);
         require(in_order, "platforms must be in order of handle, once each")?;

@@ -162,7 +162,7 @@ impl SavedImpact {
             started_inside,
             part: part as usize,
         };
-        Ok(BodyImpact { body, user_data: user_data(body), position, hit })
+        Ok(BodyImpact { body, user_data: user_data(body), position, hit, stopped: false })
     }
 }
 

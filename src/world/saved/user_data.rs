@@ -29,9 +29,11 @@ impl SavedUserData {
             let other = impact.hit.target.body().map(|body| (body, impact.hit.user_data));
             other.into_iter().chain([(impact.body, impact.user_data)])
         });
-        let reported = contacts.chain(events).chain(impacts);
+        let tile_events = world.tile_events().iter().map(|event| (event.body, event.user_data));
+        let reported = contacts.chain(events).chain(impacts).chain(tile_events);
         let running = world.events.running.iter().flat_map(|&(a, b)| [a, b]);
-        let removed = running.map(|body| (body, store.removed.user_data(body)));
+        let in_tiles = world.tile_events.running.iter().map(|stay| stay.body);
+        let removed = running.chain(in_tiles).map(|body| (body, store.removed.user_data(body)));
         Self {
             at_last_update: in_order(reported.filter(|&(body, data)| data != present(store, body))),
             at_removal: in_order(removed.filter(|&(_, data)| data != 0)),

@@ -20,6 +20,7 @@ use crate::world::body::Flags;
 use crate::world::buffers::keep_headroom;
 use crate::world::layers::Class;
 use crate::world::set::BodySet;
+use crate::world::view::BodyRef;
 
 /// A piece is at least this many typical bodies long.
 const BODIES_PER_PIECE: f32 = 4.0;
@@ -43,6 +44,8 @@ struct Entry {
     piece: Piece,
     row: u32,
     slot: u32,
+    /// If so, it can meet a body whose way has the same motion.
+    is_curved: bool,
 }
 
 /// How this frame's ways become boxes.
@@ -203,10 +206,12 @@ impl Scales {
     /// The one place where a body becomes the boxes that enter the search.
     #[inline]
     fn enter(self, set: &BodySet, row: usize, is_fast: bool, entries: &mut Vec<Entry>) {
-        let way = Way::new(set.reaches[row], [set.start(row), set.position(row)], self.drift);
+        let body = BodyRef { set, row };
+        let way = Way::new(body.swept_reach(), [set.start(row), body.position()], self.drift);
+        let is_curved = body.curved_path().is_some();
         let (row, slot) = (row as u32, set.handles[row].slot);
         for piece in way.pieces(self.drift, self.piece_size, MOST_PIECES[usize::from(is_fast)]) {
-            entries.push(Entry { piece, row, slot });
+            entries.push(Entry { piece, row, slot, is_curved });
         }
     }
 }
@@ -239,7 +244,8 @@ fn add_candidates(entries: &[Entry], batch: &Batch<'_>, candidates: &mut Vec<Can
             .for_each(|label| prefetch(entries, (label & LABEL_INDEX) as usize));
         let labels = labels(at);
         let [a, b] = labels.map(|label| &entries[(label & LABEL_INDEX) as usize]);
-        if a.piece.way.motion != b.piece.way.motion && a.piece.meets(b.piece) {
+        let differ = (a.piece.way.motion != b.piece.way.motion) | a.is_curved | b.is_curved;
+        if differ && a.piece.meets(b.piece) {
             for (label, fast, other) in [(labels[0], a, b), (labels[1], b, a)] {
                 if label & PASSIVE == 0 {
                     candidates.push(Candidate {

@@ -1,0 +1,230 @@
+//! Time of impact for shapes that turn as they move, by conservative advancement.
+//!
+//! No closed form exists, so time goes forward in steps within which a separating axis is known to
+//! hold. A step is bounded to second order for each corner, so that a shape which slides or rolls
+//! along another still gets on, where the usual bound on speed alone would stall.
+
+use std::f64::consts::TAU;
+
+use crate::geometry::{Aabb, Convex, PlacedShape, Precise, Rotation, ShapeHit, Sides, Vec2};
+
+/// An overlap counts from this share of the turning radius. A rotation in `f32` is off by a tenth
+/// of it.
+const TOLERANCE: f64 = 1e-6;
+/// The same for the rounding of positions in `f64`.
+const POSITION_TOLERANCE: f64 = 1e-14;
+/// Grazing all through half a turn takes about 3,000 steps. Past this many, the shapes count as met.
+const MOST_STEPS: usize = 50_000;
+/// In radians. Bounds are taken this far apart along a turn, and grown by the arc's bulge.
+const BOUNDS_STEP: f64 = 0.25;
+
+/// A steady move and a steady turn about the shape's origin, from time 0 to time 1.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Travel {
+    pub motion: Precise,
+    /// In radians.
+    pub angle: f64,
+}
+
+impl Rotation {
+    /// The shorter turn to another rotation, in radians. Half a turn is positive.
+    pub(crate) fn angle_to(self, end: Self) -> f64 {
+        let (from, to) = (Precise::from(self), Precise::from(end));
+        libm::atan2(from.cross(to) + 0.0, from.dot(to))
+    }
+
+    #[must_use]
+    pub(crate) fn turned_by(self, angle: f64) -> Self {
+        if angle == 0.0 {
+            return self;
+        }
+        let (sin, cos) = libm::sincos(angle);
+        let axis = Precise::from(self).turned(Precise::new(cos, sin));
+        let axis = axis * (1.0 / axis.length());
+        Self { cos: axis.x as f32 + 0.0, sin: axis.y as f32 + 0.0 }
+    }
+}
+
+impl PlacedShape<'_> {
+    /// A box about its position that holds it all through a turn.
+    pub(crate) fn reach_while_turning(self, angle: f64) -> Aabb {
+        let angle = angle.clamp(-TAU, TAU);
+        let steps = libm::ceil(angle.abs() / BOUNDS_STEP);
+        let at =
+            |step: f64| self.shape.turned_bounds(self.rotation.turned_by(angle * step / steps));
+        let start = self.shape.turned_bounds(self.rotation);
+        let Aabb { min, max } = (1..=steps as u32).map(f64::from).map(at).fold(start, Aabb::union);
+        let radius = Precise::from(min).extent().max(Precise::from(max).extent()) * 1.5;
+        let step = angle.abs().min(BOUNDS_STEP);
+        let bulge = (radius * (step * step / 8.0 + TOLERANCE)) as f32;
+        Aabb::new(min - Vec2::new(bulge, bulge), max + Vec2::new(bulge, bulge))
+    }
+
+    /// As [`Self::cast_on_sides`], for shapes that may turn.
+    pub(crate) fn cast_turning(
+        self,
+        travel: Travel,
+        target: PlacedShape,
+        target_travel: Travel,
+        sides: Sides,
+    ) -> Option<ShapeHit> {
+        let (travel, target_travel) = (self.felt(travel), target.felt(target_travel));
+        if travel.angle == 0.0 && target_travel.angle == 0.0 {
+            return self.cast_on_sides(travel.motion, target, target_travel.motion, sides);
+        }
+        if let Some(inside) = self.cast_unchecked(Vec2::ZERO, target) {
+            return (sides == Sides::ALL).then_some(inside);
+        }
+        let mut first = None::<ShapeHit>;
+        let region = self.covered(travel, target_travel);
+        self.for_each_part_within(travel, target.covered(target_travel, travel), |_, part| {
+            target.for_each_part_within(target_travel, region, |index, target_part| {
+                let hit = part.cast_turning(travel, &target_part, target_travel);
+                let hit = hit.map(|hit| ShapeHit { part: index as usize, ..hit });
+                first = first.into_iter().chain(hit).min_by(ShapeHit::order);
+            });
+        });
+        // A slanted face belongs to both sides that it leans toward.
+        first.filter(|hit| sides.iter().any(|side| side.normal().dot(hit.normal) > 0.0))
+    }
+
+    /// A circle about its own origin is the same however it turns.
+    fn felt(self, travel: Travel) -> Travel {
+        if self.shape.as_circle().is_some() { Travel { angle: 0.0, ..travel } } else { travel }
+    }
+
+    /// A box that holds it all the way, as seen by a shape that moves along with `viewer`.
+    fn covered(self, travel: Travel, viewer: Travel) -> Aabb {
+        let reach = self.reach_while_turning(travel.angle);
+        let at = |position| Convex::aabb(reach).moved(position).bounds();
+        at(self.position).union(at(self.position + travel.motion - viewer.motion))
+    }
+
+    /// Visits at least the parts that can come into a region that moves along with the shape.
+    fn for_each_part_within(self, travel: Travel, region: Aabb, visit: impl FnMut(u32, Convex)) {
+        if travel.angle == 0.0 {
+            self.for_each_part_near(region, visit);
+        } else {
+            self.for_each_part(visit);
+        }
+    }
+}
+
+impl ShapeHit {
+    /// Earliest first. The rest only makes ties independent of the order of a search.
+    fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let key = |hit: &Self| (hit.t, hit.part, [hit.point, hit.normal].map(<[f32; 2]>::from));
+        key(self).partial_cmp(&key(other)).unwrap_or(std::cmp::Ordering::Equal)
+    }
+}
+
+/// A convex part at one moment of its travel.
+#[derive(Clone, Copy)]
+struct Moving<'a> {
+    part: Convex<'a>,
+    travel: Travel,
+}
+
+impl Convex<'_> {
+    /// Where two parts that do not overlap at the start first meet.
+    fn cast_turning(
+        &self,
+        travel: Travel,
+        target: &Convex,
+        target_travel: Travel,
+    ) -> Option<ShapeHit> {
+        let (mut a, b) =
+            (Moving { part: *self, travel }, Moving { part: *target, travel: target_travel });
+        let scale = self.position.extent() + target.position.extent() + travel.motion.extent();
+        let tolerance = a.tolerance() + b.tolerance() + scale * POSITION_TOLERANCE;
+        if self.is_thin() && target.is_thin() {
+            // A point never overlaps a segment, so passing through one needs some thickness to show.
+            a.part.radius = (3.0 * tolerance) as f32;
+            if a.part.gap(target, 0.0).width < -tolerance {
+                return None;
+            }
+        }
+        let top_speed = (travel.motion - target_travel.motion).length()
+            + travel.angle.abs() * a.turning_radius()
+            + target_travel.angle.abs() * b.turning_radius();
+
+        let (mut before, mut t) = (0.0, 0.0);
+        for steps in 1.. {
+            let (a, b) = (a.at(t), b.at(t));
+            let gap = a.part.gap(&b.part, 0.0);
+            if gap.width < -tolerance || steps == MOST_STEPS {
+                // Going back by twice the overlap leaves the shapes just apart.
+                let closing = (a.velocity(gap.middle) - b.velocity(gap.middle)).dot(gap.normal);
+                let touch = if closing > 0.0 { t + 2.0 * gap.width / closing } else { before };
+                return Some(ShapeHit {
+                    t: touch.clamp(before, t) as f32,
+                    point: gap.middle.rounded(),
+                    normal: Vec2::ZERO - gap.normal.rounded(),
+                    started_inside: false,
+                    part: 0,
+                });
+            }
+            let allowed = 2.0 * tolerance;
+            let step = ((gap.width + allowed) / top_speed)
+                .max(a.time_apart(&b, gap.normal, allowed))
+                .max(b.time_apart(&a, -gap.normal, allowed));
+            if t == 1.0 {
+                break;
+            }
+            (before, t) = (t, (t + step).min(1.0));
+        }
+        None
+    }
+}
+
+impl Moving<'_> {
+    fn at(self, t: f64) -> Self {
+        let rotation = self.part.rotation.turned_by(self.travel.angle * t);
+        Self { part: Convex { rotation, ..self.part.moved(self.travel.motion * t) }, ..self }
+    }
+
+    /// Folds over the corners, each measured from the position.
+    fn fold_corners(&self, start: f64, fold: impl Fn(f64, Precise) -> f64) -> f64 {
+        let turned = |&corner: &Vec2| Precise::from(corner).turned(self.part.rotation.into());
+        self.part.core.with_points(|corners| corners.iter().map(turned).fold(start, fold))
+    }
+
+    fn turning_radius(&self) -> f64 {
+        self.fold_corners(0.0, |radius, corner| radius.max(corner.length()))
+    }
+
+    fn tolerance(&self) -> f64 {
+        let size = self.turning_radius() + f64::from(self.part.radius);
+        if self.travel.angle == 0.0 { 0.0 } else { size * TOLERANCE }
+    }
+
+    fn velocity(&self, point: Precise) -> Precise {
+        let arm = point - self.part.position;
+        self.travel.motion + Precise::new(-arm.y, arm.x) * self.travel.angle
+    }
+
+    /// For how long `other` surely stays beyond this part, less the `allowed` overlap, along an
+    /// axis that turns with this part.
+    fn time_apart(&self, other: &Self, axis: Precise, allowed: f64) -> f64 {
+        let support = self.fold_corners(f64::NEG_INFINITY, |far, corner| far.max(axis.dot(corner)));
+        let edge = support + f64::from(self.part.radius) + f64::from(other.part.radius) - allowed;
+        let offset = other.part.position - self.part.position;
+        let motion = other.travel.motion - self.travel.motion;
+        let (spin, other_spin) = (self.travel.angle, other.travel.angle - self.travel.angle);
+        let speed_of_origin = axis.dot(motion) + spin * axis.cross(offset);
+        let acceleration_of_origin =
+            spin * spin * (offset.length() + motion.length()) + 2.0 * spin.abs() * motion.length();
+        other.fold_corners(f64::INFINITY, |time, corner| {
+            let distance = (axis.dot(offset + corner) - edge).max(0.0);
+            let speed = speed_of_origin - other_spin * axis.cross(corner);
+            let acceleration = acceleration_of_origin + other_spin * other_spin * corner.length();
+            // The first root of distance + speed * t - acceleration * t² / 2, in its stable form.
+            let root = (speed * speed + 2.0 * acceleration * distance).sqrt();
+            time.min(match (distance > 0.0, speed > 0.0) {
+                (false, _) => 0.0,
+                (true, true) => (speed + root) / acceleration,
+                (true, false) => 2.0 * distance / (root - speed),
+            })
+        })
+    }
+}

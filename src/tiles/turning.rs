@@ -1,0 +1,65 @@
+//! Casting a shape that turns against a layer's tiles.
+
+use super::questions::TileHit;
+use super::search::Search;
+use crate::geometry::cast::{Form, GO_ON, Path, Solid};
+use crate::geometry::{
+    Aabb, Extent, PlacedShape, Precise, Rotation, Shape, ShapeHit, Side, Travel,
+};
+use crate::ids::TileRef;
+
+impl<F: Fn(TileRef) -> bool> Search<'_, F> {
+    /// Visits the first hit on each tile, roughly in order. `visit` returns the latest time that
+    /// is still of interest.
+    pub fn visit_turning_hits(
+        &self,
+        placed: PlacedShape,
+        travel: Travel,
+        mut visit: impl FnMut(TileHit) -> f32,
+    ) {
+        let reach = Extent::from(placed.reach_while_turning(travel.angle));
+        let path = Path::new(placed.position, travel.motion, 1.0, reach.scale());
+        let region = path.bounds().plus(reach).grown(reach.scale() + 1.0);
+        self.visit(reach, &path, |tile, solid| {
+            let hit = with_shape_of(solid, region, |target| {
+                placed.cast_turning(travel, target, Travel::default(), solid.sides)
+            });
+            let Some(ShapeHit { t, point, normal, started_inside, .. }) = hit else { return GO_ON };
+            let limit = visit(TileHit {
+                tile,
+                t,
+                point,
+                normal,
+                side: Side::facing(normal),
+                started_inside,
+            });
+            // A later tile may have a time that rounds to the same.
+            f64::from(limit.next_up())
+        });
+    }
+}
+
+/// Lends a solid as a placed shape. A box is cut down to a region, since what lies beyond a closed
+/// edge is vast, and its edges are kept exact on the region's side.
+fn with_shape_of<T>(solid: &Solid, region: Extent, read: impl FnOnce(PlacedShape) -> T) -> T {
+    match solid.form {
+        Form::Shape { shape, rotation } => {
+            read(PlacedShape { shape, position: solid.origin, rotation })
+        }
+        Form::Box(Extent { min, max }) => {
+            let axis = |low: f64, high: f64, from: f64, to: f64| {
+                let (low, high) = if low < from && high > to { (from, to) } else { (low, high) };
+                let middle = (from + to) * 0.5;
+                let origin = if (low - middle).abs() <= (high - middle).abs() { low } else { high };
+                let within = |edge: f64| {
+                    (edge - origin).clamp((from - origin).min(0.0), (to - origin).max(0.0))
+                };
+                (origin, [within(low) as f32, within(high) as f32])
+            };
+            let (x, [left, right]) = axis(min.x, max.x, region.min.x, region.max.x);
+            let (y, [top, bottom]) = axis(min.y, max.y, region.min.y, region.max.y);
+            let shape = &Shape::aabb(Aabb::new([left, top], [right, bottom]));
+            read(PlacedShape { shape, position: Precise::new(x, y), rotation: Rotation::IDENTITY })
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! What a body did between two updates, beyond going from one place to another. It is recorded
+//! only for the bodies that ask, and `paths` reads it at the update.
+
+use std::hash::Hasher;
+
+use super::World;
+use super::body::Flags;
+use super::buffers::clone_by_field;
+use crate::geometry::{Rotation, Vec2};
+use crate::ids::BodyHandle;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Mark {
+    /// What came before no longer counts, as after a teleport.
+    Restart,
+    /// The body went through this position.
+    Corner(Vec2),
+    /// The body was turned away from this rotation.
+    TurnedFrom(Rotation),
+}
+
+/// In the order in which things happened.
+#[derive(Debug, Default)]
+pub(super) struct PathLog {
+    pub marks: Vec<(BodyHandle, Mark)>,
+}
+clone_by_field!(PathLog { marks });
+
+impl PathLog {
+    #[inline]
+    pub fn restart(&mut self, body: BodyHandle, flags: Flags) {
+        if flags.any(Flags::LOGGED) && !self.marks.is_empty() {
+            self.marks.push((body, Mark::Restart));
+        }
+    }
+
+    pub fn hash_into(&self, hasher: &mut impl Hasher) {
+        for &(body, mark) in &self.marks {
+            let (kind, [x, y]) = match mark {
+                Mark::Restart => (0, [0.0; 2]),
+                Mark::Corner(position) => (1, position.into()),
+                Mark::TurnedFrom(rotation) => (2, [rotation.cos(), rotation.sin()]),
+            };
+            hasher.write_u64(body.to_bits());
+            [kind, x.to_bits(), y.to_bits()].into_iter().for_each(|word| hasher.write_u32(word));
+        }
+    }
+}
+
+impl World {
+    /// Records a move from the body's present position, if it asks for that.
+    #[inline]
+    pub(crate) fn log_move(&mut self, handle: BodyHandle, corners: &[Vec2]) {
+        let Ok(body) = self.store.find(handle) else { return };
+        if !body.is_fixed() && body.set.flags[body.row].any(Flags::LOGS_MOVES) {
+            let positions = [body.position()].into_iter().chain(corners.iter().copied());
+            let marks = positions.map(|position| (handle, Mark::Corner(position)));
+            self.store.moving.path_log.marks.extend(marks);
+        }
+    }
+}

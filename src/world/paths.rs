@@ -1,0 +1,221 @@
+//! The path of each body from the last update to this one.
+//!
+//! Most are straight, with no turn. One that has corners is covered at a steady speed, and a turn
+//! is spread evenly over the time.
+
+use std::ops::Range;
+
+use super::body::Flags;
+use super::bounds::Reach;
+use super::buffers::keep_headroom;
+use super::path_log::Mark;
+use super::store::Store;
+use super::view::BodyRef;
+use crate::geometry::{Extent, PlacedShape, Pose, Precise, Rotation, Travel, Vec2};
+
+#[derive(Clone, Copy)]
+struct Corner {
+    time: f64,
+    position: Vec2,
+}
+
+/// How a body's path differs from a straight one.
+struct Detour {
+    row: u32,
+    corners: Range<usize>,
+    start_rotation: Rotation,
+    angle: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Paths {
+    /// In order of row.
+    detours: Vec<Detour>,
+    corners: Vec<Corner>,
+    /// For each mark of the log, its body's row and its own position there.
+    order: Vec<(u32, usize)>,
+}
+
+/// A body on its path.
+#[derive(Clone, Copy)]
+pub(super) struct BodyPath<'a> {
+    pub body: BodyRef<'a>,
+    /// Those between the two ends.
+    corners: &'a [Corner],
+    start_rotation: Rotation,
+    angle: f64,
+}
+
+/// A stretch of a path without a corner.
+pub(super) struct Leg<'a> {
+    pub start: PlacedShape<'a>,
+    pub travel: Travel,
+}
+
+impl Store {
+    /// Works out the paths for an update.
+    pub fn trace_paths(&mut self) {
+        let mut paths = std::mem::take(&mut *self.moving.paths);
+        paths.read_log(self);
+        *self.moving.paths = paths;
+    }
+
+    /// Drops the corners that a body never reached, since it was stopped on its swept path.
+    pub fn cut_path_short(&mut self, row: usize, time: f64) {
+        let body = BodyRef { set: &self.moving, row };
+        let reached = body.swept_path().corners.partition_point(|corner| corner.time < time);
+        if let Some(at) = body.detour() {
+            let corners = &mut self.moving.paths.detours[at].corners;
+            corners.end = corners.start + reached;
+        }
+    }
+}
+
+impl Paths {
+    fn read_log(&mut self, store: &Store) {
+        let marks = &store.moving.path_log.marks;
+        let row_of =
+            |handle| Some(store.find(handle).ok().filter(|body| !body.is_fixed())?.row as u32);
+        let mut order = std::mem::take(&mut self.order);
+        order.clear();
+        order.extend((0..).zip(marks).filter_map(|(at, &(body, _))| Some((row_of(body)?, at))));
+        order.sort_unstable();
+        self.detours.clear();
+        self.corners.clear();
+        for of_one_body in order.chunk_by(|a, b| a.0 == b.0) {
+            let mut runs = of_one_body.rsplit(|&(_, at)| matches!(marks[at].1, Mark::Restart));
+            let since_restart = runs.next().unwrap_or_default().iter().map(|&(_, at)| marks[at].1);
+            self.add_detour(store.get(of_one_body[0].0), since_restart);
+        }
+        self.order = order;
+        keep_headroom(&mut self.order);
+        keep_headroom(&mut self.detours);
+        keep_headroom(&mut self.corners);
+    }
+
+    fn add_detour(&mut self, body: BodyRef, marks: impl Iterator<Item = Mark>) {
+        let first = self.corners.len();
+        let (mut position, mut length) = (body.set.start(body.row), 0.0);
+        let (mut start_rotation, mut rotation, mut angle) = (None, None::<Rotation>, 0.0);
+        for mark in marks.chain([Mark::Corner(body.position()), Mark::TurnedFrom(body.rotation())])
+        {
+            match mark {
+                Mark::Corner(next) if next != position => {
+                    length += (Precise::from(next) - position.into()).length();
+                    position = next;
+                    self.corners.push(Corner { time: length, position });
+                }
+                Mark::TurnedFrom(next) => {
+                    start_rotation.get_or_insert(next);
+                    angle += rotation.replace(next).map_or(0.0, |last| last.angle_to(next));
+                }
+                _ => {}
+            }
+        }
+        // The last is the end of the path.
+        self.corners.truncate(self.corners.len().saturating_sub(1).max(first));
+        self.corners[first..].iter_mut().for_each(|corner| corner.time /= length);
+        if self.corners.len() > first || angle != 0.0 {
+            let (row, corners) = (body.row as u32, first..self.corners.len());
+            let start_rotation = start_rotation.unwrap_or(body.rotation());
+            self.detours.push(Detour { row, corners, start_rotation, angle });
+        }
+    }
+}
+
+impl<'a> BodyRef<'a> {
+    #[inline]
+    fn detour(self) -> Option<usize> {
+        let detours = &self.set.paths.detours;
+        if detours.is_empty() || !self.set.flags[self.row].any(Flags::LOGGED) {
+            return None;
+        }
+        detours.binary_search_by_key(&(self.row as u32), |detour| detour.row).ok()
+    }
+
+    /// The path along which it is swept, unless that is straight and has no turn.
+    #[inline]
+    pub(super) fn curved_path(self) -> Option<BodyPath<'a>> {
+        let Detour { ref corners, start_rotation, angle, .. } =
+            self.set.paths.detours[self.detour()?];
+        let flags = self.set.flags[self.row];
+        let corners = if flags.any(Flags::SWEPT_ALONG_MOVES) { corners.clone() } else { 0..0 };
+        let corners = &self.set.paths.corners[corners];
+        let is_curved = flags.any(Flags::FAST) && (!corners.is_empty() || angle != 0.0);
+        is_curved.then_some(BodyPath { body: self, corners, start_rotation, angle })
+    }
+
+    pub(super) fn swept_path(self) -> BodyPath<'a> {
+        self.curved_path().unwrap_or_else(|| BodyPath::straight(self))
+    }
+
+    /// Its reach, grown so that on the straight way between its ends it holds the body wherever
+    /// that really is at the time.
+    #[inline]
+    pub(super) fn swept_reach(self) -> Reach {
+        self.curved_path().map_or(self.set.reaches[self.row], BodyPath::reach)
+    }
+
+    /// The positions that an unfixed body went through, from its start to where it is.
+    #[inline]
+    pub(super) fn waypoints(self) -> impl Iterator<Item = Vec2> + Clone {
+        let Paths { detours, corners, .. } = &*self.set.paths;
+        let corners = &corners[self.detour().map_or(0..0, |at| detours[at].corners.clone())];
+        let corners = corners.iter().map(|corner| corner.position);
+        [self.set.start(self.row)].into_iter().chain(corners).chain([self.position()])
+    }
+}
+
+impl<'a> BodyPath<'a> {
+    fn straight(body: BodyRef<'a>) -> Self {
+        Self { body, corners: &[], start_rotation: body.rotation(), angle: 0.0 }
+    }
+
+    /// A fixed body counts as having been where it is now all along.
+    fn ends(self) -> [Corner; 2] {
+        let BodyRef { set, row } = self.body;
+        let start = if set.is_fixed { set.position(row) } else { set.start(row) };
+        [Corner { time: 0.0, position: start }, Corner { time: 1.0, position: set.position(row) }]
+    }
+
+    /// The time of the first corner after this one, or of the end.
+    pub fn next_corner(self, time: f64) -> f64 {
+        let next = self.corners.partition_point(|corner| corner.time <= time);
+        self.corners.get(next).map_or(1.0, |corner| corner.time)
+    }
+
+    fn position_at(self, time: f64) -> Precise {
+        let (next, [start, end]) = (self.corners.partition_point(|c| c.time <= time), self.ends());
+        let from = next.checked_sub(1).map_or(start, |last| self.corners[last]);
+        let to = self.corners.get(next).unwrap_or(&end);
+        if time >= 1.0 {
+            return end.position.into();
+        }
+        let run = Precise::from(to.position) - from.position.into();
+        Precise::from(from.position) + run * ((time - from.time) / (to.time - from.time))
+    }
+
+    pub fn pose_at(self, time: f64) -> Pose {
+        Pose::new(
+            self.position_at(time).rounded(),
+            self.start_rotation.turned_by(self.angle * time),
+        )
+    }
+
+    /// The stretch between two times that have no corner between them.
+    pub fn leg(self, [from, to]: [f64; 2]) -> Leg<'a> {
+        let (position, rotation) = (self.position_at(from), self.pose_at(from).rotation);
+        let travel =
+            Travel { motion: self.position_at(to) - position, angle: self.angle * (to - from) };
+        Leg { start: PlacedShape { shape: self.body.shape(), position, rotation }, travel }
+    }
+
+    fn reach(self) -> Reach {
+        let chord = Self { corners: &[], ..self };
+        let astray =
+            |corner: &Corner| Precise::from(corner.position) - chord.position_at(corner.time);
+        let astray = Extent::around(self.corners.iter().map(astray).chain([Precise::ZERO]));
+        let turning = self.leg([0.0; 2]).start.reach_while_turning(self.angle);
+        Reach::of_box(astray.plus(turning.into()).enclosing())
+    }
+}

@@ -1,0 +1,138 @@
+//! What a shape meets as it goes from one pose to another.
+
+use smallvec::SmallVec;
+
+use super::{Caster, Hit, Matches, QueryFilter};
+use crate::error::Error;
+use crate::geometry::{Extent, PlacedShape, Pose, Precise, Shape, Travel};
+use crate::world::World;
+use crate::world::tile_layers::HeldLayer;
+use crate::world::tree::Path;
+use crate::world::view::BodyRef;
+
+/// Casts with rotation. The shape's origin moves steadily in a straight line, while it turns
+/// steadily the shorter way round, so cut a swing of half a turn or more into several.
+///
+/// An overlap that stays shallower than a millionth of the shape's reach counts as grazing.
+impl World {
+    /// The first thing that a shape hits on its way from one pose to another.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
+    pub fn cast_turning(
+        &self,
+        shape: &Shape,
+        from: Pose,
+        to: Pose,
+        filter: QueryFilter<'_>,
+    ) -> Result<Option<Hit>, Error> {
+        let (start, travel) = checked(shape, from, to)?;
+        if travel.angle == 0.0 {
+            return Ok(self.first_hit(Caster::Shape(start, travel.motion.rounded()), &filter));
+        }
+        let mut first = None;
+        self.visit_turning_hits(start, travel, &filter, &mut |hit| keep_first(&mut first, hit));
+        Ok(first)
+    }
+
+    /// Every body and every tile that it hits on that way, once each, earliest first.
+    ///
+    /// # Errors
+    /// If an argument breaks the rules of geometry.
+    pub fn cast_turning_all(
+        &self,
+        shape: &Shape,
+        from: Pose,
+        to: Pose,
+        filter: QueryFilter<'_>,
+    ) -> Result<Matches<Hit>, Error> {
+        let ((start, travel), mut hits) = (checked(shape, from, to)?, SmallVec::new());
+        self.visit_turning_hits(start, travel, &filter, &mut |hit| {
+            hits.push(hit);
+            1.0
+        });
+        hits.sort_unstable_by(order);
+        Ok(Matches::new(hits))
+    }
+
+    /// `visit` returns the latest time that is still of interest.
+    fn visit_turning_hits(
+        &self,
+        start: PlacedShape,
+        travel: Travel,
+        filter: &QueryFilter<'_>,
+        visit: &mut dyn FnMut(Hit) -> f32,
+    ) {
+        let reach = Extent::from(start.reach_while_turning(travel.angle));
+        let rounding = (travel.motion - travel.motion.rounded().into()).extent();
+        let path = Path::new(
+            reach.grown(rounding).moved(start.position).enclosing(),
+            travel.motion.rounded(),
+        );
+        let (isa, mut limit) = (self.detector.isa(), 1.0);
+        for set in self.store.sets() {
+            let Some(lookup) = set.lookup(isa) else { continue };
+            lookup.visit_ranked(isa, path, filter.layers(), limit, &mut |row| {
+                let body = BodyRef { set, row: row as usize };
+                let cast = || {
+                    start.cast_turning(travel, body.placed(), Travel::default(), body.solid_sides())
+                };
+                if let Some(hit) = filter.accepts_body(body).then(cast).flatten() {
+                    limit = visit(Hit::on_body(body, hit));
+                }
+                limit
+            });
+        }
+        self.tiles.visit_along(
+            isa,
+            || path,
+            filter.layers(),
+            limit,
+            |held| {
+                held.tiles.search(held.accepted_by(filter)).visit_turning_hits(
+                    start,
+                    travel,
+                    |hit| {
+                        limit = visit(held.hit(hit));
+                        limit
+                    },
+                );
+                limit
+            },
+        );
+    }
+}
+
+impl HeldLayer {
+    pub(in crate::world) fn first_turning_hit(
+        &self,
+        start: PlacedShape,
+        travel: Travel,
+        filter: &QueryFilter<'_>,
+    ) -> Option<Hit> {
+        let search = self.tiles.search(self.accepted_by(filter));
+        if travel.angle == 0.0 {
+            return search.cast_shape(start, travel.motion).map(|hit| self.hit(hit));
+        }
+        let mut first = None;
+        search.visit_turning_hits(start, travel, |hit| keep_first(&mut first, self.hit(hit)));
+        first
+    }
+}
+
+fn checked(shape: &Shape, from: Pose, to: Pose) -> Result<(PlacedShape<'_>, Travel), Error> {
+    from.check().map_err(Error::argument("from"))?;
+    to.check().map_err(Error::argument("to"))?;
+    let motion = Precise::from(to.position) - from.position.into();
+    Ok((shape.at(from)?, Travel { motion, angle: from.rotation.angle_to(to.rotation) }))
+}
+
+/// What the shape starts inside comes before what it only starts against.
+fn order(a: &Hit, b: &Hit) -> std::cmp::Ordering {
+    b.started_inside.cmp(&a.started_inside).then_with(|| a.order(b))
+}
+
+/// Returns the time of the hit that is kept.
+fn keep_first(first: &mut Option<Hit>, hit: Hit) -> f32 {
+    first.insert(first.filter(|first| order(first, &hit).is_le()).unwrap_or(hit)).t
+}
