@@ -47,13 +47,24 @@ pub(crate) fn share(len: usize, task: usize, tasks: usize) -> Range<usize> {
 pub(crate) fn for_each<T: Send>(tasks: &mut [T], run: impl Fn(usize, &mut T) + Sync) {
     #[cfg(feature = "parallel")]
     if tasks.len() > 1 {
-        use rayon::prelude::*;
-        return tasks.par_iter_mut().with_max_len(1).enumerate().for_each(|(index, task)| {
-            crate::profile::zone!("task");
-            run(index, task);
+        let (count, tasks) = (tasks.len(), Scatter::new(tasks));
+        // SAFETY: each position comes once, so no other task has this state.
+        return in_pool(count, &|index| {
+            run(index, unsafe { &mut tasks.part(index..index + 1)[0] })
         });
     }
     tasks.iter_mut().enumerate().for_each(|(index, task)| run(index, task));
+}
+
+/// Calls `run` once with each number below `count`. It is not generic, because a copy of rayon's
+/// machinery for every caller would be a fifth of the library's code.
+#[cfg(feature = "parallel")]
+fn in_pool(count: usize, run: &(dyn Fn(usize) + Sync)) {
+    use rayon::prelude::*;
+    (0..count).into_par_iter().with_max_len(1).for_each(|index| {
+        crate::profile::zone!("task");
+        run(index);
+    });
 }
 
 /// Calls `run` with each job. The jobs are made one at a time and in order, so each may [`take`]
