@@ -80,7 +80,7 @@ impl Referee {
             if fast.is_fast() && !fast.is_fixed() && motion != its_motion {
                 let [from, to] = [fast, other]
                     .map(|b| b.shape().at(Pose::new(self.start(b), b.rotation())).unwrap());
-                let strikes = oracle::strikes([&other], true, |_| {
+                let strikes = oracle::strikes([&other], true, &[], |_| {
                     from.cast_both(motion, to, its_motion).unwrap()
                 });
                 impacts.extend(strikes.into_iter().map(|strike| (fast.handle(), strike)));

@@ -252,12 +252,13 @@ impl Fuzz {
                 pairs.iter().filter(|_| body.is_fast() && !body.is_fixed()).filter_map(|[a, b]| {
                     (a.handle() == handle).then_some(b).or((b.handle() == handle).then_some(a))
                 });
-            let expected = oracle::strikes(partners, true, |other| {
+            let found = self.world.impacts().iter().filter(|impact| impact.body == handle);
+            let found = Vec::from_iter(found.map(|impact| oracle::strike_of(impact.hit)));
+            let expected = oracle::strikes(partners, true, &found, |other| {
                 let (to, its_motion) = way(other);
                 from.cast_both(motion, to, its_motion).unwrap().filter(|_| motion != its_motion)
             });
-            let found = self.world.impacts().iter().filter(|impact| impact.body == handle);
-            assert_eq!(Vec::from_iter(found.map(|impact| oracle::strike_of(impact.hit))), expected);
+            assert_eq!(found, expected);
             self.checked[2] += expected.len();
         }
     }
