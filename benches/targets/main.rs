@@ -19,6 +19,7 @@ mod queries;
 mod race;
 mod rapier;
 mod results;
+mod tile_events;
 #[path = "../../src/bin/hitgrid/bench/turns.rs"]
 mod turns;
 mod walkers;
@@ -109,7 +110,7 @@ fn main() -> std::io::Result<()> {
             Section::Scale => &[detector::scale],
             Section::Narrow => &[detector::narrow, world::narrow_polygons],
             Section::World => &[world::against_detector, world::shapes, world::among_fixed],
-            Section::Workloads => &[workloads::workloads, workloads::awkward],
+            Section::Workloads => &[workloads::workloads, workloads::awkward, tile_events::tile_events],
             Section::Points => &[points::points],
             Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],
