@@ -56,7 +56,8 @@ class Scene:
 
 def scipy_tree(points: NDArray[np.float64], box: float | None) -> "cKDTree[Any, Any]":
     """These options make SciPy's build and query together fastest on even points."""
-    return cKDTree(points, boxsize=box, balanced_tree=False, compact_nodes=False)
+    periods: Any = None if box is None else np.full(points.shape[1], box)
+    return cKDTree(points, boxsize=periods, balanced_tree=False, compact_nodes=False)
 
 
 def pair_contenders(scene: Scene) -> Contenders:

@@ -2,7 +2,8 @@
 
 use hitgrid::{
     Aabb, BodyContact, BodyHandle, BodyImpact, Cell, Event, EventKind, Hit, MoveHit, Moved,
-    NearBody, PlatformMoved, Response, Side, Sides, Target, TileRef, Vec2,
+    NearBody, PlatformMoved, Response, Side, Sides, Target, TileEvent, TileEventKind, TileRef,
+    Vec2,
 };
 use pyo3::IntoPyObjectExt;
 use pyo3::call::PyCallArgs;
@@ -114,6 +115,18 @@ impl ToPython for Event {
     }
 }
 
+impl ToPython for TileEvent {
+    fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let kind = match self.kind {
+            TileEventKind::Entered => "entered",
+            TileEventKind::Left => "left",
+            other => return Err(unknown(other)),
+        };
+        let (body, tile) = (Handle::number(self.body), self.tile.to_python(py)?);
+        record(py, "TileEvent", (kind, body, self.user_data, tile))
+    }
+}
+
 impl ToPython for Hit {
     fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let fields = (
@@ -132,7 +145,7 @@ impl ToPython for Hit {
 impl ToPython for BodyImpact {
     fn to_python<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
         let (body, hit) = (Handle::number(self.body), self.hit.to_python(py)?);
-        record(py, "Impact", (body, self.user_data, point(self.position), hit))
+        record(py, "Impact", (body, self.user_data, point(self.position), hit, self.stopped))
     }
 }
 

@@ -42,7 +42,7 @@ def test_shapes(world, shape, inside, outside):
 
 
 OPTIONS = {
-    **dict.fromkeys(["fixed", "sensor", "events", "fast", "pushable"], True),
+    **dict.fromkeys(["fixed", "sensor", "events", "tile_events", "fast", "pushable"], True),
     **{"enabled": False, "layers": 6, "mask": 9, "solid_sides": ["min_y"], "priority": -3, "user_data": 2**64 - 1},
     "angle": 0.5,
 }
@@ -130,6 +130,25 @@ def test_a_fast_body_is_swept_unless_it_teleports(world):
         teleport()
         world.update()
         assert world.impacts() == []
+
+
+@pytest.mark.parametrize("name", ["stops_at_solids", "swept_along_moves", "swept_with_rotation"])
+def test_each_kind_of_sweep_is_a_property(world, name):
+    body = world.body(world.insert(BALL, **{name: True}))
+    assert (getattr(body, name), body.fast) == (True, True)
+    setattr(body, name, False)
+    assert not getattr(body, name)
+
+
+def test_a_bullet_crosses_water_and_stops_at_a_wall(world):
+    world.insert_tile_layer([".~.#"], (8, 8), kinds={"~": TileKind(passable=True)})
+    bullet = world.insert(BALL, (2, 4), stops_at_solids=True, tile_events=True, user_data=6)
+    world.body(bullet).position = (90, 4)
+    world.update()
+    events = [(event.kind, event.body, event.user_data, event.tile.cell) for event in world.tile_events()]
+    assert events == [("entered", bullet, 6, (1, 0)), ("left", bullet, 6, (1, 0))]
+    assert [impact.stopped for impact in world.impacts()] == [False, True]
+    assert world.body(bullet).position == pytest.approx((23, 4))
 
 
 def test_queries_and_their_filter(world):

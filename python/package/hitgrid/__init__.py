@@ -31,6 +31,7 @@ from ._results import (
     TiledLayer,
     TiledObject,
     TiledTile,
+    TileEvent,
     WallContacts,
 )
 from ._walls import Walls
@@ -59,6 +60,7 @@ __all__ = [
     "PointSearch",
     "Shape",
     "Tile",
+    "TileEvent",
     "TileKind",
     "TileLayer",
     "TiledLayer",

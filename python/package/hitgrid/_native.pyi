@@ -27,6 +27,7 @@ from ._results import (
     TiledLayer,
     TiledObject,
     TiledTile,
+    TileEvent,
     Vector,
 )
 
@@ -60,6 +61,10 @@ class _Options(TypedDict, total=False):
     sensor: bool
     events: bool
     fast: bool
+    tile_events: bool
+    stops_at_solids: bool
+    swept_along_moves: bool
+    swept_with_rotation: bool
     pushable: bool
     enabled: bool
     layers: int
@@ -74,6 +79,10 @@ class _ManyOptions(TypedDict, total=False):
     sensor: ArrayLike
     events: ArrayLike
     fast: ArrayLike
+    tile_events: ArrayLike
+    stops_at_solids: ArrayLike
+    swept_along_moves: ArrayLike
+    swept_with_rotation: ArrayLike
     pushable: ArrayLike
     enabled: ArrayLike
     layers: ArrayLike
@@ -154,7 +163,7 @@ class Shape:
     @staticmethod
     def compound(parts: Iterable[tuple[Shape, Vector] | tuple[Shape, Vector, float]]) -> Shape: ...
     @staticmethod
-    def mask(pixels: ArrayLike, *, bounds: tuple[Vector, Vector] | None = None) -> Shape: ...
+    def mask(pixels: ArrayLike, *, bounds: tuple[Vector, Vector] | None = ...) -> Shape: ...
     @property
     def bounds(self) -> tuple[Point, Point]: ...
     def __eq__(self, other: object, /) -> bool: ...
@@ -167,6 +176,10 @@ class Body:
     sensor: bool
     events: bool
     fast: bool
+    tile_events: bool
+    stops_at_solids: bool
+    swept_along_moves: bool
+    swept_with_rotation: bool
     pushable: bool
     enabled: bool
     layers: int
@@ -216,7 +229,7 @@ class Character:
 @final
 class TileKind:
     def __new__(
-        cls, shape: Shape | None = None, *, solid_sides: _Sides = ..., passable: bool = False, user_data: int = 0
+        cls, shape: Shape | None = ..., *, solid_sides: _Sides = ..., passable: bool = False, user_data: int = ...
     ) -> Self: ...
 
 @final
@@ -276,13 +289,13 @@ class World:
     def copy(self) -> World: ...
     def restore(self, snapshot: World) -> None: ...
     def state_hash(self) -> int: ...
-    def to_svg(self, *, bounds: tuple[Vector, Vector] | None = None, pixels: int = 640) -> str: ...
+    def to_svg(self, *, bounds: tuple[Vector, Vector] | None = ..., pixels: int = ...) -> str: ...
     def _repr_svg_(self) -> str: ...
     def __copy__(self) -> World: ...
     def __deepcopy__(self, memo: object, /) -> World: ...
 
     # Bodies
-    def insert(self, shape: Shape, position: Vector = (0, 0), **options: Unpack[_Options]) -> int: ...
+    def insert(self, shape: Shape, position: Vector = ..., **options: Unpack[_Options]) -> int: ...
     def insert_many(
         self, shapes: Shape | Iterable[Shape], positions: ArrayLike, **options: Unpack[_ManyOptions]
     ) -> Handles: ...
@@ -303,14 +316,14 @@ class World:
         tiles: Sequence[str] | ArrayLike,
         tile_size: Vector,
         *,
-        kinds: Mapping[_TileId, TileKind | None] | None = None,
-        origin: Vector = (0, 0),
+        kinds: Mapping[_TileId, TileKind | None] | None = ...,
+        origin: Vector = ...,
         name: str = "",
-        layers: int = 1,
-        closed_edges: _Sides = (),
+        layers: int = ...,
+        closed_edges: _Sides = ...,
     ) -> int: ...
     def insert_map(
-        self, map: TiledMap, *, only: Iterable[str] | None = None, layers: int = 1
+        self, map: TiledMap, *, only: Iterable[str] | None = ..., layers: int = ...
     ) -> dict[int, TiledObject]: ...
     def remove_tile_layer(self, layer: int) -> None: ...
     def tile_layer(self, layer: int | str) -> TileLayer: ...
@@ -321,15 +334,16 @@ class World:
     def contacts(self) -> BodyContacts: ...
     def contacts_of(self, body: SupportsIndex) -> list[Contact]: ...
     def events(self) -> list[Event]: ...
+    def tile_events(self) -> list[TileEvent]: ...
     def impacts(self) -> list[Impact]: ...
 
     # Queries
     def query_point(self, point: Vector, **filter: Unpack[_Filter]) -> list[int | Tile]: ...
     def query_box(self, min: Vector, max: Vector, **filter: Unpack[_Filter]) -> list[int | Tile]: ...
     def query_shape(
-        self, shape: Shape, position: Vector, *, angle: float = 0.0, **filter: Unpack[_Filter]
+        self, shape: Shape, position: Vector, *, angle: float = ..., **filter: Unpack[_Filter]
     ) -> list[int | Tile]: ...
-    def fits(self, shape: Shape, position: Vector, *, angle: float = 0.0, **filter: Unpack[_Filter]) -> bool: ...
+    def fits(self, shape: Shape, position: Vector, *, angle: float = ..., **filter: Unpack[_Filter]) -> bool: ...
     def cast_ray(
         self, origin: Vector, direction: Vector, *, max_t: float = ..., **filter: Unpack[_Filter]
     ) -> Hit | None: ...
@@ -337,7 +351,7 @@ class World:
         self, origin: Vector, direction: Vector, *, max_t: float = ..., **filter: Unpack[_Filter]
     ) -> list[Hit]: ...
     def cast_shape(
-        self, shape: Shape, position: Vector, motion: Vector, *, angle: float = 0.0, **filter: Unpack[_Filter]
+        self, shape: Shape, position: Vector, motion: Vector, *, angle: float = ..., **filter: Unpack[_Filter]
     ) -> Hit | None: ...
     def nearest(
         self, point: Vector, k: int, *, max_distance: float = ..., **filter: Unpack[_Filter]
@@ -374,11 +388,11 @@ class World:
         body: SupportsIndex,
         displacement: Vector,
         *,
-        response: Response = "slide",
-        responses: Mapping[int, Response] | None = None,
-        restitution: float = 1.0,
-        velocity: Vector | None = None,
-        push_limit: int = 1,
+        response: Response = ...,
+        responses: Mapping[int, Response] | None = ...,
+        restitution: float = ...,
+        velocity: Vector | None = ...,
+        push_limit: int = ...,
         preview: bool = False,
     ) -> Moved: ...
     def move_character(
@@ -387,9 +401,9 @@ class World:
         character: Character,
         displacement: Vector,
         *,
-        responses: Mapping[int, Response] | None = None,
-        velocity: Vector | None = None,
-        push_limit: int = 1,
+        responses: Mapping[int, Response] | None = ...,
+        velocity: Vector | None = ...,
+        push_limit: int = ...,
     ) -> Moved: ...
     def try_set_shape(self, body: SupportsIndex, shape: Shape, position: Vector) -> bool: ...
     def move_platform(self, body: SupportsIndex, displacement: Vector, *, up: Vector) -> PlatformMoved: ...

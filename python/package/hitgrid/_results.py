@@ -244,6 +244,23 @@ class Event:
 
 
 @dataclass(frozen=True, slots=True)
+class TileEvent:
+    """A body entered or left a kind of passable tile.
+
+    Attributes:
+        kind: "entered" or "left". Whatever was entered is also left.
+        body: The body's handle.
+        user_data: That of the body.
+        tile: A tile of that kind.
+    """
+
+    kind: Literal["entered", "left"]
+    body: int
+    user_data: int
+    tile: Tile
+
+
+@dataclass(frozen=True, slots=True)
 class Hit:
     """Where a ray or a moving shape meets something.
 
@@ -275,12 +292,14 @@ class Impact:
         user_data: That of the fast body.
         position: Where it was at that moment.
         hit: What it met. `t` is the fraction of the time between the updates.
+        stopped: Whether the body stops at solids, and the update moved it back to here.
     """
 
     body: int
     user_data: int
     position: Point
     hit: Hit
+    stopped: bool
 
 
 @dataclass(frozen=True, slots=True)

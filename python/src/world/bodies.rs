@@ -25,6 +25,10 @@ fn setter(option: &str) -> PyResult<Setter> {
         "sensor" => |body, value| flag(body, value, Body::sensor),
         "events" => |body, value| flag(body, value, Body::events),
         "fast" => |body, value| flag(body, value, Body::fast),
+        "tile_events" => |body, value| flag(body, value, Body::tile_events),
+        "stops_at_solids" => |body, value| flag(body, value, Body::stops_at_solids),
+        "swept_along_moves" => |body, value| flag(body, value, Body::swept_along_moves),
+        "swept_with_rotation" => |body, value| flag(body, value, Body::swept_with_rotation),
         "pushable" => |body, value| flag(body, value, Body::pushable),
         "enabled" => |body, value| Ok(if bool::parse(value)? { body } else { body.disabled() }),
         "layers" => |body, value| Ok(body.layers(Layers::parse(value)?)),
@@ -82,8 +86,9 @@ pub fn chosen_or_all<'a>(
 impl PyWorld {
     /// Adds a body with its shape's origin at `position`, and returns its handle.
     ///
-    /// The keywords are the properties of `Body`: angle, fixed, sensor, events, fast, pushable,
-    /// enabled, layers, mask, solid_sides, priority and user_data.
+    /// The keywords are the properties of `Body`: angle, fixed, sensor, events, tile_events, fast,
+    /// stops_at_solids, swept_along_moves, swept_with_rotation, pushable, enabled, layers, mask,
+    /// solid_sides, priority and user_data. The three after fast also make the body fast.
     #[pyo3(signature = (shape, position = Arg::of(Vec2::ZERO), **options))]
     fn insert(
         &self,

@@ -149,6 +149,14 @@ properties! {
     events: bool => bool, |body| body.has_events(), set_events;
     /// Whether it is swept between updates, which gives impacts.
     fast: bool => bool, |body| body.is_fast(), set_fast;
+    /// Whether it asks for an event when it enters or leaves a kind of passable tile.
+    tile_events: bool => bool, |body| body.has_tile_events(), set_tile_events;
+    /// Whether an update moves it back to its first impact on something solid, if it is fast.
+    stops_at_solids: bool => bool, |body| body.stops_at_solids(), set_stops_at_solids;
+    /// Whether it is swept along the path that its moves took, not in a straight line, if it is fast.
+    swept_along_moves: bool => bool, |body| body.is_swept_along_moves(), set_swept_along_moves;
+    /// Whether it is swept through its turn too, if it is fast.
+    swept_with_rotation: bool => bool, |body| body.is_swept_with_rotation(), set_swept_with_rotation;
     /// Whether a moving body can push it.
     pushable: bool => bool, |body| body.is_pushable(), set_pushable;
     /// Whether it takes part in contacts and queries. It does by default.

@@ -45,6 +45,14 @@ impl PyWorld {
         events.to_python(py)
     }
 
+    /// The passable tiles that bodies entered or left at the last update, as a list of `TileEvent`.
+    ///
+    /// Only bodies with `tile_events` get them.
+    fn tile_events<'py>(&self, py: Python<'py>) -> PyResult<Object<'py>> {
+        let events = self.lock(py)?.tile_events().to_vec();
+        events.to_python(py)
+    }
+
     /// What the fast bodies met between the last two updates, as a list of `Impact`.
     ///
     /// Each body's impacts are in order of time.
