@@ -4,7 +4,7 @@
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::hint::black_box;
 
-use hitgrid::{Response, Shape, TileKind, TileLayer, Vec2};
+use hitgrid::{Mover, Response, Shape, TileKind, TileLayer, Vec2};
 use rapier2d::control::{CharacterLength, KinematicCharacterController};
 use rapier2d::prelude::{ColliderBuilder, Cuboid, PhysicsWorld, Pose, Vector};
 
@@ -55,12 +55,12 @@ impl Map {
         (0..self.ids.len()).filter(|&cell| self.ids[cell] == 1)
     }
 
-    fn ours(&self) -> impl FnMut(&()) -> usize {
+    fn ours(&self, mover: Mover<'static>) -> impl FnMut(&()) -> usize {
         let layer = TileLayer::from_ids([TILE, TILE], self.side, &self.ids, |_| TileKind::full());
         let (layer, shape) = (layer.expect("the map is valid"), Shape::rectangle([BOX, BOX]));
         move |()| {
             let is_hit = |&&(start, by): &&(Vec2, Vec2)| {
-                let moved = layer.move_shape(&shape, start, by, Response::Slide).expect("valid");
+                let moved = layer.move_shape(&shape, start, by, mover).expect("valid");
                 !black_box(moved).hits().is_empty()
             };
             self.moves.iter().filter(is_hit).count()
@@ -107,8 +107,8 @@ pub fn mover(options: &Options, results: &mut Results) {
     let (small, large) = (Map::new(64), Map::new(options.size(4096)));
     let times = Race::new((), |()| {})
         .unlike()
-        .with("4096²:", large.ours())
-        .with("64²:", small.ours())
+        .with("4096²:", large.ours(Mover::default()))
+        .with("64²:", small.ours(Mover::default()))
         .run();
     results.compare("A move on a large map", "1,000 slides", times[0], times[1], Within(1.5, 1.5));
 
@@ -118,12 +118,16 @@ pub fn mover(options: &Options, results: &mut Results) {
     // rapier's voxel shape is left out: with it, the controller misses a fifth of these hits.
     let parts = small.walls().map(cuboid).map(|part| (part.position, part.shape)).collect();
     let times = Race::new((), |()| {})
-        .with("tiles", small.ours())
+        .with("tiles", small.ours(Mover::default()))
+        // A response for each thing takes a move off the short slide's path.
+        .with("general path", small.ours(Mover::default().choose(&|_| Response::Slide)))
         .with("rapier cuboids", small.rapier(small.walls().map(cuboid)))
         .with("rapier compound", small.rapier([ColliderBuilder::compound(parts)]))
         .run();
     let rapier = fastest(&times, &["rapier cuboids", "rapier compound"]).expect("both ran");
     let name = "A move against rapier's character controller";
     results.compare(name, "1,000 slides, 64²", times[0], rapier, Faster(10.0, 10.0));
+    let name = "The short slide against the general path";
+    results.compare(name, "1,000 slides, 64²", times[0], times[1], Faster(1.5, 1.5));
     crate::walkers::walkers(results);
 }

@@ -43,7 +43,9 @@ impl Canvas for Outlines {
 /// A part as rapier does best with it: a box as a cuboid.
 fn collider(corners: &[Vec2]) -> (Pose, SharedShape) {
     let bounds = corners.iter().map(|&at| Aabb::new(at, at)).reduce(Aabb::union).expect("corners");
-    let on_corner = |at: &Vec2| [bounds.min.x, bounds.max.x].contains(&at.x) && [bounds.min.y, bounds.max.y].contains(&at.y);
+    let on_corner = |at: &Vec2| {
+        [bounds.min.x, bounds.max.x].contains(&at.x) && [bounds.min.y, bounds.max.y].contains(&at.y)
+    };
     let (center, half) = (bounds.center(), bounds.size() / 2.0);
     let shape = match corners.len() == 4 && corners.iter().all(on_corner) {
         true => SharedShape::cuboid(half.x, half.y),
@@ -66,7 +68,10 @@ impl Frame {
         let (number, lap) = (self.number, self.number / LAP);
         let by = |walker| {
             let way = between((walker, lap, 0), -1.0, 1.0).signum();
-            Vec2::new(way * PACE * between((walker, number, 1), 0.5, 1.5), between((walker, number, 2), 1.0, 6.0))
+            Vec2::new(
+                way * PACE * between((walker, number, 1), 0.5, 1.5),
+                between((walker, number, 2), 1.0, 6.0),
+            )
         };
         self.moves = (0..WALKERS).map(by).collect();
     }
@@ -90,16 +95,25 @@ impl Case<'_> {
     /// Places just above the ground, on slopes alone if that is asked for.
     fn starts(layer: &TileLayer, area: Aabb, shape: &Shape, on_slopes: bool) -> Vec<Vec2> {
         let start = |at| {
-            let from = Vec2::new(between((at, 0, 3), area.min.x, area.max.x), between((at, 0, 4), area.min.y, area.max.y));
-            let hit = layer.cast_shape(shape, from, [0.0, 256.0], TileFilter::SOLID).expect("valid")?;
-            let is_wanted = !hit.started_inside && hit.normal.y < -0.7 && (!on_slopes || hit.normal.y > -0.8);
+            let from = Vec2::new(
+                between((at, 0, 3), area.min.x, area.max.x),
+                between((at, 0, 4), area.min.y, area.max.y),
+            );
+            let hit =
+                layer.cast_shape(shape, from, [0.0, 256.0], TileFilter::SOLID).expect("valid")?;
+            let is_wanted =
+                !hit.started_inside && hit.normal.y < -0.7 && (!on_slopes || hit.normal.y > -0.8);
             is_wanted.then_some(from + Vec2::new(0.0, 256.0 * hit.t - 0.5))
         };
         (0..).filter_map(start).take(WALKERS).collect()
     }
 
     /// Moves each walker with `step`, and adds up how far they get.
-    fn contender<'b>(&'b self, covered: &'b Cell<f64>, mut step: impl FnMut(usize, Vec2, Vec2) -> Vec2 + 'b) -> impl FnMut(&Frame) -> usize + 'b {
+    fn contender<'b>(
+        &'b self,
+        covered: &'b Cell<f64>,
+        mut step: impl FnMut(usize, Vec2, Vec2) -> Vec2 + 'b,
+    ) -> impl FnMut(&Frame) -> usize + 'b {
         let mut positions = self.starts.clone();
         move |frame| {
             if frame.number % LAP == 0 {
@@ -119,7 +133,8 @@ impl Case<'_> {
         let (shape, mut world) = (&self.shapes.0, World::new());
         let mut characters = vec![Character::new([0.0, -1.0]).step_height(STEP_HEIGHT); WALKERS];
         world.insert_tile_layer(self.layer.clone(), WALLS);
-        let bodies = world.insert_many(&vec![Body::new(shape.clone()).mask(WALLS); WALKERS]).expect("valid");
+        let bodies =
+            world.insert_many(&vec![Body::new(shape.clone()).mask(WALLS); WALKERS]).expect("valid");
         move |walker, from, by| {
             let (character, mover) = (&mut characters[walker], Mover::default());
             let moved = match self.call {
@@ -136,14 +151,21 @@ impl Case<'_> {
         }
     }
 
-    fn rapier(&self, colliders: impl IntoIterator<Item = ColliderBuilder>) -> impl FnMut(usize, Vec2, Vec2) -> Vec2 {
+    fn rapier(
+        &self,
+        colliders: impl IntoIterator<Item = ColliderBuilder>,
+    ) -> impl FnMut(usize, Vec2, Vec2) -> Vec2 {
         let mut world = PhysicsWorld::new();
         for collider in colliders {
             world.colliders.insert(collider);
         }
         world.detect_collisions(&(), &());
         let (height, walks) = (CharacterLength::Absolute(STEP_HEIGHT), self.call != Call::Slide);
-        let steps = CharacterAutostep { max_height: height, min_width: CharacterLength::Absolute(1.0), include_dynamic_bodies: false };
+        let steps = CharacterAutostep {
+            max_height: height,
+            min_width: CharacterLength::Absolute(1.0),
+            include_dynamic_bodies: false,
+        };
         let controller = KinematicCharacterController {
             up: Vector::new(0.0, -1.0),
             offset: CharacterLength::Absolute(0.1),
@@ -155,7 +177,14 @@ impl Case<'_> {
         };
         move |_, from, by| {
             let (queries, pose) = (world.query_pipeline(), Pose::from_translation(vector(from)));
-            let moved = controller.move_shape(1.0 / 60.0, &queries, &*self.shapes.1, &pose, vector(by), |_| {});
+            let moved = controller.move_shape(
+                1.0 / 60.0,
+                &queries,
+                &*self.shapes.1,
+                &pose,
+                vector(by),
+                |_| {},
+            );
             from + Vec2::new(moved.translation.x, moved.translation.y)
         }
     }
@@ -165,16 +194,21 @@ pub fn walkers(results: &mut Results) {
     let Some(data) = std::env::var_os("HITGRID_TEST_DATA") else {
         return eprintln!("The moves on a real map are left out: HITGRID_TEST_DATA is not set.");
     };
-    let map = Loader::new().solid(TileSolid::Shapes).load(Path::new(&data).join(MAP)).expect("the map loads");
+    let map = Loader::new()
+        .solid(TileSolid::Shapes)
+        .load(Path::new(&data).join(MAP))
+        .expect("the map loads");
     let layer = map.tile_layers()[0].tiles();
     let cells = layer.filled_range().expect("the map has tiles");
-    let (area, mut outlines) = (layer.cell_bounds(cells.min).union(layer.cell_bounds(cells.max)), Outlines(Vec::new()));
+    let (area, mut outlines) =
+        (layer.cell_bounds(cells.min).union(layer.cell_bounds(cells.max)), Outlines(Vec::new()));
     Painter::new(&mut outlines, area).tile_layer(layer);
     let parts: Vec<_> = outlines.0.iter().map(|corners| collider(corners)).collect();
 
     let rectangle = || (Shape::rectangle([50.0, 90.0]), SharedShape::cuboid(25.0, 45.0));
     let circle = || (Shape::circle(25.0), SharedShape::ball(25.0));
-    let capsule = || (Shape::capsule([0.0, -20.0], [0.0, 20.0], 25.0), SharedShape::capsule_y(20.0, 25.0));
+    let capsule =
+        || (Shape::capsule([0.0, -20.0], [0.0, 20.0], 25.0), SharedShape::capsule_y(20.0, 25.0));
     let cases = [
         ("box characters", Call::Character, rectangle(), false),
         ("capsule characters", Call::Character, capsule(), false),
@@ -185,20 +219,35 @@ pub fn walkers(results: &mut Results) {
         ("box slides on slopes", Call::Slide, rectangle(), true),
     ];
     for (name, call, shapes, on_slopes) in cases {
-        let case = Case { layer, call, starts: Case::starts(layer, area, &shapes.0, on_slopes), shapes };
-        let apart = parts.iter().map(|(pose, shape)| ColliderBuilder::new(shape.clone()).position(*pose));
-        let (covered, mut frame) = ([0.0; 3].map(Cell::new), Frame { number: 0, moves: Vec::new() });
+        let case =
+            Case { layer, call, starts: Case::starts(layer, area, &shapes.0, on_slopes), shapes };
+        let apart =
+            parts.iter().map(|(pose, shape)| ColliderBuilder::new(shape.clone()).position(*pose));
+        let (covered, mut frame) =
+            ([0.0; 3].map(Cell::new), Frame { number: 0, moves: Vec::new() });
         frame.advance();
         let times = Race::new(frame, Frame::advance)
             .with("hitgrid", case.contender(&covered[0], case.ours()))
             .with("rapier colliders", case.contender(&covered[1], case.rapier(apart)))
-            .with("rapier compound", case.contender(&covered[2], case.rapier([ColliderBuilder::compound(parts.clone())])))
+            .with(
+                "rapier compound",
+                case.contender(
+                    &covered[2],
+                    case.rapier([ColliderBuilder::compound(parts.clone())]),
+                ),
+            )
             .run();
         // The two differ in how they take a slope, but ours must not save time by stopping short.
         let covered = covered.map(Cell::into_inner);
         assert!(covered[0] >= 0.9 * covered[1].max(covered[2]), "{name} cover {covered:?}");
         let rapier = fastest(&times, &["rapier colliders", "rapier compound"]).expect("both ran");
         let name = format!("{WALKERS} {name}");
-        results.compare("Moves on a real map against rapier", &name, times[0], rapier, Faster(5.0, 15.0));
+        results.compare(
+            "Moves on a real map against rapier",
+            &name,
+            times[0],
+            rapier,
+            Faster(5.0, 15.0),
+        );
     }
 }

@@ -152,7 +152,9 @@ impl<'a> PlacedShape<'a> {
         motion: impl Into<Vec2>,
         target: PlacedShape,
     ) -> Result<Option<ShapeHit>, Error> {
-        self.cast_both(motion, target, Vec2::ZERO)
+        let motion = motion.into();
+        motion.check().map_err(Error::argument("motion"))?;
+        Ok(self.cast_unchecked(motion, target))
     }
 
     /// As [`Self::cast`], while the target moves too, over the same time.

@@ -42,7 +42,8 @@ impl Polygon {
             corners.reverse();
         }
         let rank = |index: usize| (-corners[index].x, corners[index].y);
-        let first = (1..corners.len()).fold(0, |best, i| if rank(i) < rank(best) { i } else { best });
+        let first =
+            (1..corners.len()).fold(0, |best, i| if rank(i) < rank(best) { i } else { best });
         corners.rotate_left(first);
         corners.resize(self.padded.len(), corners[0]);
         Self { padded: corners.into(), count: self.count }

@@ -19,7 +19,8 @@ impl PlacedShape<'_> {
         probe.for_each_pair(self, &Reach::within(rounding), |_, probe_part, part| {
             probe_part.with_hulls(part, |_, hull| {
                 let edges = hull.points.iter().zip(hull.edges);
-                for (&start, &edge) in edges.filter(|(_, edge)| edge.dot(**edge) > f64::TINY_SQUARE) {
+                for (&start, &edge) in edges.filter(|(_, edge)| edge.dot(**edge) > f64::TINY_SQUARE)
+                {
                     let normal = edge.outward() / edge.length();
                     if (normal.dot(start) + hull.radius).abs() <= rounding {
                         let out = normal * (rounding * STEP_OUT);

@@ -4,6 +4,7 @@ use super::character::Character;
 use super::moved::{Moved, Pushed};
 use super::rules::Mover;
 use super::scene::{Place, Scene};
+use super::short_slide::short_slide;
 use super::step::Step;
 use super::sweep::Sweep;
 use crate::error::Error;
@@ -20,14 +21,42 @@ fn starting_velocity(displacement: Vec2, mover: &Mover) -> Result<Vec2, Error> {
     Ok(mover.velocity.unwrap_or(displacement))
 }
 
+#[inline(always)]
 fn travel(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
     let velocity = starting_velocity(by, scene.rules)?;
+    match short_slide(&scene, placed, by, velocity) {
+        Some(moved) => Ok(moved),
+        None => sweep(scene, placed, by, velocity),
+    }
+}
+
+/// [`travel`] is compiled twice, so that a layer alone pays nothing for a world's filters.
+fn travel_in_layer(
+    layer: &TileLayer,
+    placed: PlacedShape,
+    by: Vec2,
+    mover: &Mover,
+) -> Result<Moved, Error> {
+    travel(Scene::new(Place::Layer(layer), mover), placed, by)
+}
+
+fn travel_in_world(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
+    travel(scene, placed, by)
+}
+
+#[inline(never)]
+fn sweep(scene: Scene, placed: PlacedShape, by: Vec2, velocity: Vec2) -> Result<Moved, Error> {
     let mut sweep = Sweep::new(scene, placed, velocity);
     sweep.spend(by.into())?;
     sweep.finish()
 }
 
-fn step(scene: Scene, placed: PlacedShape, character: &mut Character, by: Vec2) -> Result<Moved, Error> {
+fn step(
+    scene: Scene,
+    placed: PlacedShape,
+    character: &mut Character,
+    by: Vec2,
+) -> Result<Moved, Error> {
     character.check()?;
     let velocity = starting_velocity(by, scene.rules)?;
     let mut sweep = Sweep::new(scene, placed, velocity);
@@ -50,7 +79,7 @@ impl TileLayer {
         displacement: impl Into<Vec2>,
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
-        travel(Scene::new(Place::Layer(self), &mover.into()), shape.at(pose)?, displacement.into())
+        travel_in_layer(self, shape.at(pose)?, displacement.into(), &mover.into())
     }
 
     /// Where a character with this shape ends after one step. See [`World::move_character`].
@@ -117,7 +146,11 @@ impl World {
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
         let body = self.body(body)?;
-        travel(Scene::new(Place::Body(self, body), &mover.into()), body.placed(), displacement.into())
+        travel_in_world(
+            Scene::new(Place::Body(self, body), &mover.into()),
+            body.placed(),
+            displacement.into(),
+        )
     }
 
     /// Where a shape that is not in the world would end, among what the filter accepts.
@@ -134,7 +167,7 @@ impl World {
         filter: QueryFilter,
     ) -> Result<Moved, Error> {
         let place = Place::Filtered(self, &filter);
-        travel(Scene::new(place, &mover.into()), shape.at(pose)?, displacement.into())
+        travel_in_world(Scene::new(place, &mover.into()), shape.at(pose)?, displacement.into())
     }
 
     /// [`Self::preview_move`] from another position, among tiles and fixed bodies alone. Nothing that
@@ -148,7 +181,7 @@ impl World {
         mover: &Mover,
     ) -> Result<Moved, Error> {
         let scene = Scene { only_fixed: true, ..Scene::new(Place::Body(self, body), mover) };
-        travel(scene, PlacedShape { position: from.into(), ..body.placed() }, by)
+        travel_in_world(scene, PlacedShape { position: from.into(), ..body.placed() }, by)
     }
 
     /// Moves a body by one step of a [`Character`].
@@ -196,7 +229,11 @@ impl World {
     }
 
     /// Moves other bodies, and notes how far each went while it took its riders along.
-    pub(super) fn apply_changes(&mut self, moved: &[Pushed], travels: &[(BodyHandle, Precise)]) -> Result<(), Error> {
+    pub(super) fn apply_changes(
+        &mut self,
+        moved: &[Pushed],
+        travels: &[(BodyHandle, Precise)],
+    ) -> Result<(), Error> {
         for &(body, by) in travels {
             self.add_carried_travel(body, by);
         }

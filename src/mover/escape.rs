@@ -58,7 +58,12 @@ struct Search {
 impl Area {
     fn new(difference: &MinkowskiDifference) -> Self {
         let MinkowskiDifference { core, radius, edges } = *difference;
-        Self { core, radius, edges: difference.with_edges(SmallVec::from_slice), is_box: edges.is_empty() }
+        Self {
+            core,
+            radius,
+            edges: difference.with_edges(SmallVec::from_slice),
+            is_box: edges.is_empty(),
+        }
     }
 
     fn buries(&self, point: Precise, depth: f64) -> bool {
@@ -81,7 +86,9 @@ impl Exit {
 
 impl Search {
     fn learn(&mut self, area: Area) {
-        let touches = |other: &&Area| area.core.grown(area.radius + other.radius + self.depth).touches(other.core);
+        let touches = |other: &&Area| {
+            area.core.grown(area.radius + other.radius + self.depth).touches(other.core)
+        };
         let neighbors: Vec<&Area> = self.areas.iter().filter(touches).collect();
         let mut add = |point: Precise| {
             let covers = |other: &Area| {
@@ -157,8 +164,7 @@ impl Sweep<'_> {
                     hit.normal = normal.unwrap_or(hit.normal);
                     hit.side = Side::facing(hit.normal);
                 }
-                self.moved.position = position;
-                self.moved.corners.push(position);
+                self.moved.go_to(position);
             }
             None => self.moved.crushed = true,
         }
@@ -176,7 +182,11 @@ impl Sweep<'_> {
         let mut last_wanted = None;
         self.scene.visit(figure.bounds, &figure.resting_at(position), |target, solid| {
             let is_wanted = last_wanted.is_none_or(|last| target < last);
-            if is_wanted && !solid.is_one_way() && self.scene.blocks(target) && solid.overlaps(figure, position) {
+            if is_wanted
+                && !solid.is_one_way()
+                && self.scene.blocks(target)
+                && solid.overlaps(figure, position)
+            {
                 hits.push(self.hit_inside(target, solid.penetration(figure, position)));
                 if hits.len() == 2 * Mover::MAX_HITS {
                     keep_first(&mut hits);
@@ -192,7 +202,8 @@ impl Sweep<'_> {
     fn nearest_free(&self) -> Option<Vec2> {
         let (start, bounds) = (self.position(), self.figure.bounds);
         let tolerance = self.figure.resting_at(start).tolerance;
-        let center = Figure::from(Part::from(Extent::at(bounds.center()).grown(CENTER_SIZE * tolerance)));
+        let center =
+            Figure::from(Part::from(Extent::at(bounds.center()).grown(CENTER_SIZE * tolerance)));
         let buried_in = self.solids_met(&center, Precise::ZERO);
         let limit = match self.scene.rules.max_escape {
             Some(limit) => limit.into(),
@@ -208,7 +219,9 @@ impl Sweep<'_> {
         loop {
             search.work += work_per_point;
             if let Some((target, area)) = self.deepest_area(point, &mut search) {
-                if self.scene.body(target).is_some_and(|body| !body.is_fixed()) && !crowd.contains(&target) {
+                if self.scene.body(target).is_some_and(|body| !body.is_fixed())
+                    && !crowd.contains(&target)
+                {
                     if crowd.len() == MAX_CROWD {
                         return None;
                     }

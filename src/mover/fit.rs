@@ -68,17 +68,25 @@ impl World {
         Ok(self.fit(body, shape, position.into(), &mover.into())?.is_some())
     }
 
-    fn fit(&self, body: BodyHandle, shape: &Shape, position: Vec2, mover: &Mover) -> Result<Option<Vec2>, Error> {
+    fn fit(
+        &self,
+        body: BodyHandle,
+        shape: &Shape,
+        position: Vec2,
+        mover: &Mover,
+    ) -> Result<Option<Vec2>, Error> {
         let body = self.body(body)?;
         let placed = shape.at(Pose::new(position, body.rotation()))?;
         mover.check()?;
-        let sweep_of = |placed| Sweep::new(Scene::new(Place::Body(self, body), mover), placed, Vec2::ZERO);
+        let sweep_of =
+            |placed| Sweep::new(Scene::new(Place::Body(self, body), mover), placed, Vec2::ZERO);
         let (old, new) = (sweep_of(body.placed()), sweep_of(placed));
         // Whether the old shape, moved out as far as the new one reaches, would meet a one-way part
         // that the new one is in.
         let grows_through = |at: Precise, side: Side| {
             let way = Precise::from(side.normal());
-            let growth = (at - old.position()).dot(way) + new.figure.support(way) - old.figure.support(way);
+            let growth =
+                (at - old.position()).dot(way) + new.figure.support(way) - old.figure.support(way);
             // On a slope it also sinks in by growing wider, so what it touches already counts.
             let path = old.figure.path(old.position(), way, growth + 4.0 * old.float_gap());
             let mut is_through = false;
@@ -86,7 +94,8 @@ impl World {
                 old.visit(&path, |collider| {
                     let part = (collider.source.name, collider.source.part);
                     is_through |= collider.entry(&path).is_some()
-                        && new.any_at(at, |inside| (inside.source.name, inside.source.part) == part);
+                        && new
+                            .any_at(at, |inside| (inside.source.name, inside.source.part) == part);
                     GO_ON
                 });
             }
@@ -94,7 +103,9 @@ impl World {
         };
         let fits = |float: &Vec2| {
             let at = Precise::from(*float);
-            float.check().is_ok() && !new.is_stuck_at(at) && !Side::ALL.iter().any(|&side| grows_through(at, side))
+            float.check().is_ok()
+                && !new.is_stuck_at(at)
+                && !Side::ALL.iter().any(|&side| grows_through(at, side))
         };
         Ok(floats_around(placed.position, new.tolerance(None, placed.position)).find(fits))
     }

@@ -70,7 +70,9 @@ impl Step<'_, '_> {
             let Some(face) = self.sweep.touching(at, way) else { break };
             support = match (self.judge(at, face), support) {
                 (ground @ Support::Ground(_), _) => return ground,
-                (_, Support::Steep(last)) if face.normal.dot(self.across) * last.normal.dot(self.across) <= 0.0 => {
+                (_, Support::Steep(last))
+                    if face.normal.dot(self.across) * last.normal.dot(self.across) <= 0.0 =>
+                {
                     return Support::Ground(last.into());
                 }
                 (steep @ Support::Steep(_), _) => steep,
@@ -104,7 +106,8 @@ impl Step<'_, '_> {
         }
         // A round character stands on the edge of a ledge as a box would, if that is near its feet.
         let feet = self.feet_at(at);
-        let is_on_edge = face.spot == Spot::Arc && face.point.dot(self.up) > feet + self.sweep.float_gap();
+        let is_on_edge =
+            face.spot == Spot::Arc && face.point.dot(self.up) > feet + self.sweep.float_gap();
         let is_step = self.is_step(&face, is_on_edge.then_some(feet));
         if is_step { Support::Ground(face.into()) } else { Support::Steep(face) }
     }
@@ -131,7 +134,9 @@ impl Step<'_, '_> {
             Some(next) if !self.is_gentle(next.normal) => {
                 // That may be the next of a flight of stairs, whose foot is the top of this step.
                 let least = (height - 2.0 * probe.gap).most(base + 2.0 * probe.gap);
-                probe.foot_below(next.point + next.normal * probe.gap).is_some_and(|top| top >= least)
+                probe
+                    .foot_below(next.point + next.normal * probe.gap)
+                    .is_some_and(|top| top >= least)
             }
             _ => true,
         }

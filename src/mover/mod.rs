@@ -20,6 +20,7 @@ mod rules;
 mod saved;
 mod scene;
 mod settle;
+mod short_slide;
 mod step;
 mod sweep;
 mod walk;

@@ -83,6 +83,14 @@ impl Moved {
         }
     }
 
+    #[inline]
+    pub(super) fn go_to(&mut self, end: Vec2) {
+        if end != self.position {
+            self.position = end;
+            self.corners.push(end);
+        }
+    }
+
     /// Everything that was met, in order. What was passed appears once, where it was first met.
     #[inline]
     pub fn hits(&self) -> &[MoveHit] {

@@ -5,8 +5,10 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::scene::Scene;
-use crate::geometry::cast::{Collider, Edge, Figure, GO_ON, MinkowskiDifference, Part, STOP, Source};
 use crate::geometry::Extent;
+use crate::geometry::cast::{
+    Collider, Edge, Figure, GO_ON, MinkowskiDifference, Part, STOP, Source,
+};
 use crate::world::Target;
 
 /// With more colliders than this around it, a move searches the scene along each of its paths.
@@ -61,7 +63,9 @@ impl Nearby {
                     self.has_passable = true;
                     return GO_ON;
                 }
-                figure.visit_colliders_around(solid, target, &path, around, |collider| self.keep(collider))
+                figure.visit_colliders_around(solid, target, &path, around, |collider| {
+                    self.keep(collider)
+                })
             },
         );
         self.region = (!self.is_crowded).then_some(region);
@@ -69,7 +73,8 @@ impl Nearby {
 
     #[inline(always)]
     fn keep(&mut self, collider: &Collider<Target>) -> f64 {
-        let (MinkowskiDifference { core, radius, edges }, start) = (collider.difference, self.edges.len());
+        let (MinkowskiDifference { core, radius, edges }, start) =
+            (collider.difference, self.edges.len());
         if !edges.is_empty() {
             self.edges.extend_from_slice(edges);
         }
@@ -81,7 +86,12 @@ impl Nearby {
 
     /// Visits the colliders that reach some positions, until the visitor returns a negative number.
     #[inline(always)]
-    pub fn visit(&self, own: &Part, positions: Extent, mut visit: impl FnMut(&Collider<Target>) -> f64) {
+    pub fn visit(
+        &self,
+        own: &Part,
+        positions: Extent,
+        mut visit: impl FnMut(&Collider<Target>) -> f64,
+    ) {
         for &Kept { core, radius, ref edges, ref source } in &self.colliders {
             if core.grown(radius).touches(positions) {
                 let edges = &self.edges[edges.start as usize..edges.end as usize];

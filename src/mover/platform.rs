@@ -5,9 +5,11 @@ use super::respond::deflected;
 use super::rules::Mover;
 use super::scene::{Place, Scene};
 use super::settle::float_past;
-use super::sweep::{figure_of, float_gap};
+use super::sweep::{PROBE_LENGTH, figure_of, float_gap};
 use crate::error::Error;
-use crate::geometry::cast::{Collider, Figure, GO_ON, Obstacles, Path, Solid, is_along_axis};
+use crate::geometry::cast::{
+    Collider, Face, Figure, GO_ON, Obstacles, Path, Solid, Spot, is_along_axis,
+};
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, Fault, PlacedShape, Precise, Sides, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
@@ -110,10 +112,16 @@ impl World {
         (from + by).check().map_err(Error::argument("end of the move"))?;
         let no_direction = Fault::OutOfRange { name: "up", must_be: "finite and not zero" };
         up.normalized().ok_or(no_direction).map_err(Error::argument("up"))?;
-        Ok((from + by, Haul::new(self, Precise::from(up) / Precise::from(up).length(), f64::INFINITY)))
+        Ok((
+            from + by,
+            Haul::new(self, Precise::from(up) / Precise::from(up).length(), f64::INFINITY),
+        ))
     }
 
-    fn end_haul(&mut self, (moved, changes): (PlatformMoved, Changes)) -> Result<PlatformMoved, Error> {
+    fn end_haul(
+        &mut self,
+        (moved, changes): (PlatformMoved, Changes),
+    ) -> Result<PlatformMoved, Error> {
         self.apply_changes(&changes.0, &changes.1)?;
         Ok(moved)
     }
@@ -144,8 +152,11 @@ impl<'a> Carrier<'a> {
     fn meets(self, other: BodyRef) -> bool {
         match self {
             Self::Body(body, _) => {
-                let is_solid = body.is_enabled() && !body.is_sensor() && body.handle() != other.handle();
-                is_solid && body.mask().intersects(other.layers()) && other.mask().intersects(body.layers())
+                let is_solid =
+                    body.is_enabled() && !body.is_sensor() && body.handle() != other.handle();
+                is_solid
+                    && body.mask().intersects(other.layers())
+                    && other.mask().intersects(body.layers())
             }
             Self::Layer(_, layers) => other.mask().intersects(layers),
         }
@@ -162,10 +173,14 @@ impl Obstacles for Against<'_> {
         let visit: &mut dyn FnMut(&Collider<()>) -> f64 = &mut visit;
         let mut visit = |solid: &Solid| self.1.visit_colliders(solid, (), path, &mut *visit);
         match self.0 {
-            Carrier::Body(body, at) => _ = visit(&Solid::placed(Carrier::placed(body, at), body.solid_sides())),
-            Carrier::Layer(layer, _) => layer.visit_solids(self.1.bounds, path, false, |tile, solid| {
-                if tile.passable { GO_ON } else { visit(solid) }
-            }),
+            Carrier::Body(body, at) => {
+                _ = visit(&Solid::placed(Carrier::placed(body, at), body.solid_sides()))
+            }
+            Carrier::Layer(layer, _) => {
+                layer.visit_solids(self.1.bounds, path, false, |tile, solid| {
+                    if tile.passable { GO_ON } else { visit(solid) }
+                })
+            }
         }
     }
 }
@@ -196,14 +211,25 @@ impl<'a> Haul<'a> {
     pub fn new(world: &'a World, up: Precise, widest: f64) -> Self {
         let scene = Scene::new(Place::Filtered(world, const { &QueryFilter::new() }), &PASSIVE);
         let (travels, carried, crushed) = Default::default();
-        Self { world, scene, up, widest, travels, carried, crushed, pushes_left: MAX_CHAINED_PUSHES }
+        Self {
+            world,
+            scene,
+            up,
+            widest,
+            travels,
+            carried,
+            crushed,
+            pushes_left: MAX_CHAINED_PUSHES,
+        }
     }
 
     fn finish(self, platform: Option<BodyHandle>) -> (PlatformMoved, Changes) {
         let Self { mut carried, mut crushed, travels, scene: Scene { displaced, .. }, .. } = self;
         carried.sort_unstable();
-        let is_pushed = |body: &BodyHandle| Some(*body) != platform && carried.binary_search(body).is_err();
-        let mut pushed: Vec<_> = displaced.0.iter().map(|moved| moved.body).filter(is_pushed).collect();
+        let is_pushed =
+            |body: &BodyHandle| Some(*body) != platform && carried.binary_search(body).is_err();
+        let mut pushed: Vec<_> =
+            displaced.0.iter().map(|moved| moved.body).filter(is_pushed).collect();
         pushed.sort_unstable();
         crushed.retain(|&body| Some(body) != platform);
         crushed.sort_unstable();
@@ -216,12 +242,15 @@ impl<'a> Haul<'a> {
         let area = carrier.bounds().plus(Extent::around([Precise::ZERO, by]));
         let area = area.grown(area.scale() * 4.0 * HOVER * f64::from(f32::EPSILON));
         let mut bodies = Vec::new();
-        let (filter, here) = (QueryFilter::new(), Path::new(Precise::ZERO, Precise::ZERO, 0.0, 0.0));
+        let (filter, here) =
+            (QueryFilter::new(), Path::new(Precise::ZERO, Precise::ZERO, 0.0, 0.0));
         self.world.visit_along(area, &here, &filter, false, &mut |body| {
             bodies.extend((!body.is_fixed()).then_some(body));
             0.0
         });
-        bodies.extend(self.scene.displaced.0.iter().filter_map(|moved| self.world.body(moved.body).ok()));
+        bodies.extend(
+            self.scene.displaced.0.iter().filter_map(|moved| self.world.body(moved.body).ok()),
+        );
         bodies.retain(|&body| {
             let placed = self.scene.displaced.placed(body);
             area.touches(placed.bounds().into())
@@ -229,7 +258,9 @@ impl<'a> Haul<'a> {
                 && !body.is_sensor()
                 && body.solid_sides() == Sides::ALL
                 && !self.scene.ignored.contains(&body.handle())
-                && (body.is_pushable() || self.widest.is_infinite() || figure_of(placed).width(self.up.outward()) <= self.widest)
+                && (body.is_pushable()
+                    || self.widest.is_infinite()
+                    || figure_of(placed).width(self.up.outward()) <= self.widest)
         });
         bodies.sort_unstable_by_key(|body| body.handle());
         bodies.dedup_by_key(|body| body.handle());
@@ -251,11 +282,17 @@ impl<'a> Haul<'a> {
                 let placed = self.scene.displaced.placed(body);
                 let against = Against(under, figure_of(placed));
                 let hover = float_gap(&against.1, placed.position) * HOVER;
-                let path = against.1.path(placed.position, -self.up, hover);
-                if let Some(impact) = against.first_impact(&path).filter(|_| !is_known)
-                    && impact.faces.iter().any(|face| face.normal.dot(self.up) >= LEAST_UPWARD)
-                {
-                    riders.push(Rider { body, below, gap: impact.t });
+                let path = against.1.path(placed.position, -self.up, hover * PROBE_LENGTH);
+                let Some(impact) = against.first_impact(&path).filter(|_| !is_known) else {
+                    continue;
+                };
+                let holds_it = |face: &Face<()>| {
+                    let upward = face.normal.dot(self.up);
+                    // A round body stands on the edge of a step at any angle.
+                    (upward >= LEAST_UPWARD || face.spot == Spot::Arc) && impact.t * upward <= hover
+                };
+                if impact.faces.iter().any(holds_it) {
+                    riders.push(Rider { body, below, gap: impact.t.least(hover) });
                 }
             }
             let next = below.map_or(0, |index| index + 1);
@@ -281,7 +318,10 @@ impl<'a> Haul<'a> {
             let from = self.scene.displaced.position(body);
             let push = self.push_needed(carrier, by, body, start);
             let is_chained = self.scene.ignored.len() > 1;
-            if push != Precise::ZERO && self.scene.ignored.len() <= Mover::MAX_PUSHED && (!is_chained || self.pushes_left > 0) {
+            if push != Precise::ZERO
+                && self.scene.ignored.len() <= Mover::MAX_PUSHED
+                && (!is_chained || self.pushes_left > 0)
+            {
                 self.pushes_left -= usize::from(is_chained);
                 let end = self.give_way(body, push);
                 if self.scene.displaced.set(body, end) {
@@ -300,7 +340,8 @@ impl<'a> Haul<'a> {
     /// Takes each rider as far as the one below it gets. Whatever is in their way stops them.
     fn carry(&mut self, carrier: Carrier<'a>, by: Precise) {
         let (riders, chain) = (self.riders(carrier), self.scene.ignored.len());
-        let starts: Vec<_> = riders.iter().map(|rider| self.scene.displaced.position(rider.body)).collect();
+        let starts: Vec<_> =
+            riders.iter().map(|rider| self.scene.displaced.position(rider.body)).collect();
         self.scene.ignored.extend(riders.iter().map(|rider| rider.body.handle()));
         let mut goals: Vec<(BodyRef, Vec2)> = Vec::new();
         for &Rider { body, below, gap } in &riders {
@@ -313,11 +354,26 @@ impl<'a> Haul<'a> {
             goals.push((body, goal));
         }
         self.scene.ignored.truncate(chain);
-        goals.sort_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
-        self.scene.move_together(goals);
+        let mut front_first = goals.clone();
+        front_first.sort_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
+        self.scene.move_together(front_first);
+        // A rider that another has held back holds back those on top of it.
+        for (rider, below) in
+            riders.iter().filter_map(|rider| Some((rider.body, goals[rider.below?])))
+        {
+            let lag = Precise::from(self.scene.displaced.position(below.0)) - below.1.into();
+            let lag = lag - self.up * lag.dot(self.up);
+            if lag != Precise::ZERO {
+                let goal = Precise::from(self.scene.displaced.position(rider)) + lag;
+                self.scene.move_together(vec![(rider, goal.rounded())]);
+            }
+        }
         for (Rider { body, .. }, start) in riders.into_iter().zip(starts) {
             self.carried.push(body.handle());
-            self.travels.push((body.handle(), Precise::from(self.scene.displaced.position(body)) - start.into()));
+            self.travels.push((
+                body.handle(),
+                Precise::from(self.scene.displaced.position(body)) - start.into(),
+            ));
         }
     }
 
@@ -353,7 +409,9 @@ impl<'a> Haul<'a> {
                 if along.dot(heading) < LEAST_SLIDE {
                     break;
                 }
-                by = along * (((goal - own.position()).dot(heading) + own.float_gap()) / along.dot(heading));
+                by = along
+                    * (((goal - own.position()).dot(heading) + own.float_gap())
+                        / along.dot(heading));
             }
             own.moved.position
         })

@@ -44,7 +44,8 @@ impl<'a> Train<'a> {
         member.visit(&path, |collider| {
             if let Some(entry) = collider.entry(&path) {
                 let (gap, depth) = (gap + entry.t, depth + 1);
-                let body = member.scene.pushable(collider.source.name).filter(|_| depth <= self.limit);
+                let body =
+                    member.scene.pushable(collider.source.name).filter(|_| depth <= self.limit);
                 match body.and_then(|body| world.body(body.handle()).ok()) {
                     Some(body) => self.couple(Car { body, gap, depth }),
                     None => self.distance = gap.least(self.distance),
@@ -94,7 +95,8 @@ impl<'a> Sweep<'a> {
             while let Some(Car { body, gap, depth }) = train.next() {
                 scene.as_body(body, &PASSIVE, |car| train.look_ahead(car, world, gap, depth));
             }
-            let moving = train.cars[..train.done].iter().rev().filter(|car| car.gap < train.distance);
+            let moving =
+                train.cars[..train.done].iter().rev().filter(|car| car.gap < train.distance);
             let goal_of = |car: &Car<'a>| {
                 let from = Precise::from(scene.displaced.position(car.body));
                 (car.body, float_past(from + heading * (train.distance - car.gap), heading))
@@ -112,14 +114,15 @@ impl<'a> Sweep<'a> {
 
     /// Lends the scene, to move other bodies away from this mover. It follows them, so they do not
     /// see it.
-    pub fn move_others(&mut self, act: impl FnOnce(&mut Scene<'a>)) {
+    pub fn move_others<T>(&mut self, act: impl FnOnce(&mut Scene<'a>) -> T) -> T {
         let ignored = self.scene.ignored.len();
         if let Place::Body(_, body) = self.scene.place {
             self.scene.ignored.push(body.handle());
         }
-        act(&mut self.scene);
+        let result = act(&mut self.scene);
         self.scene.ignored.truncate(ignored);
         self.nearby.forget();
+        result
     }
 
     /// Slides by a displacement. Returns whether a body was in the way.
@@ -137,11 +140,17 @@ impl<'a> Sweep<'a> {
 impl<'a> Scene<'a> {
     /// Lends the view from another body, in which the same bodies are displaced and ignored.
     #[inline(never)]
-    pub fn as_body<T>(&mut self, body: BodyRef<'a>, rules: &Mover, act: impl FnOnce(&mut Sweep) -> T) -> T {
+    pub fn as_body<T>(
+        &mut self,
+        body: BodyRef<'a>,
+        rules: &Mover,
+        act: impl FnOnce(&mut Sweep) -> T,
+    ) -> T {
         let place = self.world().map_or(self.place, |world| Place::Body(world, body));
         let placed = self.displaced.placed(body);
         let (displaced, ignored) = (mem::take(&mut self.displaced), mem::take(&mut self.ignored));
-        let mut sweep = Sweep::new(Scene { place, rules, displaced, ignored, ..*self }, placed, Vec2::ZERO);
+        let mut sweep =
+            Sweep::new(Scene { place, rules, displaced, ignored, ..*self }, placed, Vec2::ZERO);
         let result = act(&mut sweep);
         (self.displaced, self.ignored) = (sweep.scene.displaced, sweep.scene.ignored);
         result

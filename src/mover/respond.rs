@@ -25,7 +25,7 @@ pub(super) fn deflected(motion: Precise, normal: Precise, restitution: f64) -> P
 /// A displacement, bent to end on the nearest float. An axis that is too small to move the mover
 /// keeps its value, so that pressing on a wall still hits it.
 #[inline]
-fn aim(from: Precise, by: Precise) -> Precise {
+pub(super) fn aim(from: Precise, by: Precise) -> Precise {
     let exact = Precise::from((from + by).rounded()) - from;
     let pick = |exact: f64, given: f64| if exact == 0.0 { given } else { exact };
     Precise::new(pick(exact.x, by.x), pick(exact.y, by.y))
@@ -60,13 +60,16 @@ impl Sweep<'_> {
             let from = self.position();
             let Some(stop) = &self.advance(by) else { break };
             let (normal, hit) = (stop.face.normal, self.hit(&stop.face));
-            let is_wedged = last.dot(before) < 0.0 && last.dot(normal) < 0.0 && before.dot(normal) > 0.0;
+            let is_wedged =
+                last.dot(before) < 0.0 && last.dot(normal) < 0.0 && before.dot(normal) > 0.0;
             if hit.response == Response::Slide && is_wedged {
                 self.moved.velocity = Vec2::ZERO;
                 break;
             }
             self.moved.hits.push(hit);
-            if self.scene.pushable(hit.target).is_some() && self.push(-normal, -stop.rest.dot(normal)) {
+            if self.scene.pushable(hit.target).is_some()
+                && self.push(-normal, -stop.rest.dot(normal))
+            {
                 by = aim(self.position(), deflected(stop.rest, normal, 0.0));
             } else if let Response::Slide | Response::Pass = hit.response {
                 self.moved.block(normal, by);

@@ -42,7 +42,9 @@ impl Step<'_, '_> {
     /// [`Self::ride`] for one body. Another may have carried the character from `start` already.
     fn follow(&mut self, seat: &Seat, was_standing: bool, start: Precise) {
         let sweep = &mut *self.sweep;
-        let (Some(world), Some(body)) = (sweep.scene.world(), sweep.scene.body(Target::Body(seat.body))) else {
+        let (Some(world), Some(body)) =
+            (sweep.scene.world(), sweep.scene.body(Target::Body(seat.body)))
+        else {
             return;
         };
         // What the body has moved as a platform, it has carried its riders already.
@@ -62,7 +64,8 @@ impl Step<'_, '_> {
             let back = by + self.up * lift;
             let path = sweep.figure.path(sweep.position() + back, -back, 1.0);
             let impact = sweep.scene.solid(body).met_by(&sweep.figure).first_impact(&path);
-            let Some(impact) = impact.filter(|impact| impact.face(&path).normal.dot(self.up) > 0.0) else {
+            let Some(impact) = impact.filter(|impact| impact.face(&path).normal.dot(self.up) > 0.0)
+            else {
                 return;
             };
             by = back * (1.0 - impact.t);
@@ -86,7 +89,11 @@ impl Step<'_, '_> {
         sweep.scene.ignored.pop();
         sweep.nearby.forget();
         let down = sweep.cast(sweep.moved.position, -self.up * (2.0 * lift));
-        let end = if down.stop.is_some() { down.end } else { sweep.cast(sweep.moved.position, -self.up * lift).end };
+        let end = if down.stop.is_some() {
+            down.end
+        } else {
+            sweep.cast(sweep.moved.position, -self.up * lift).end
+        };
         sweep.go_to(end);
         if let Some((own, mut haul)) = stack {
             haul.scene.displaced = std::mem::take(&mut sweep.scene.displaced);
@@ -100,46 +107,68 @@ impl Step<'_, '_> {
 
     /// Notes what may move under it by the next step, and how the ground has moved since the last.
     pub fn watch_platforms(&self, ground: Option<&Face<Target>>, fall: f64) -> Footing {
-        let (scene, before) = (&self.sweep.scene, &self.character.footing);
         let mut footing = Footing::default();
-        if scene.world().is_some_and(|world| world.len() > 1) {
-            let down = -self.up * (self.sweep.figure.width(self.up) * WATCHED_HEIGHTS + fall.most(0.0));
+        if self.sweep.scene.world().is_some_and(|world| world.len() > 1) {
+            let down =
+                -self.up * (self.sweep.figure.width(self.up) * WATCHED_HEIGHTS + fall.most(0.0));
             let below = ground.copied().or_else(|| self.body_below(down, |_| true));
             // Unlike a solid body, a one-way one would not push the character out if it rose past
             // the ledge that the character is on.
-            let lift = below.and_then(|below| self.body_below(down, |(target, is_one_way)| is_one_way && target != below.name));
+            let lift = below.and_then(|below| {
+                self.body_below(down, |(target, is_one_way)| is_one_way && target != below.name)
+            });
             [footing.support, footing.lift] = [below, lift].map(|face| self.seat_at(face?));
         }
-        match ground.map(|ground| ground.name) {
-            Some(Target::Tile(tile)) => {
-                footing.layer_origin = match scene.place {
-                    Place::Layer(layer) => Some(layer.origin()),
-                    _ => scene.world().and_then(|world| Some(world.tile_layer(tile.layer).ok()?.origin())),
-                };
-                let was_on_layer = self.character.ground().and_then(Target::tile).is_some_and(|old| old.layer == tile.layer);
-                let origins = footing.layer_origin.zip(before.layer_origin).filter(|_| was_on_layer);
-                footing.ground_velocity = origins.map_or(Vec2::ZERO, |(new, old)| new - old);
-            }
-            Some(target) => {
-                let seat = [before.support, before.lift].into_iter().flatten().find(|seat| target == Target::Body(seat.body));
-                let moved = seat.zip(scene.body(target)).map(|(seat, body)| shift(&seat, body));
-                footing.ground_velocity = moved.map_or(Vec2::ZERO, Precise::rounded);
-            }
-            None => {}
+        let ground = ground.map(|ground| ground.name);
+        Footing {
+            layer_origin: self.layer_origin(ground),
+            ground_velocity: self.motion_of(ground),
+            ..footing
         }
-        footing
+    }
+
+    fn layer_origin(&self, ground: Option<Target>) -> Option<Vec2> {
+        let (tile, scene) = (ground?.tile()?, &self.sweep.scene);
+        match scene.place {
+            Place::Layer(layer) => Some(layer.origin()),
+            _ => Some(scene.world()?.tile_layer(tile.layer).ok()?.origin()),
+        }
+    }
+
+    /// How far some ground has moved since the last step, if the character was watching it then.
+    pub fn motion_of(&self, ground: Option<Target>) -> Vec2 {
+        let before = &self.character.footing;
+        let layer_of = |ground: Option<Target>| Some(ground?.tile()?.layer);
+        let motion = || match ground? {
+            Target::Body(body) => {
+                let seat = [&before.support, &before.lift]
+                    .into_iter()
+                    .flatten()
+                    .find(|seat| seat.body == body)?;
+                Some(shift(seat, self.sweep.scene.body(ground?)?).rounded())
+            }
+            _ if layer_of(ground) != layer_of(self.character.ground()) => None,
+            _ => Some(self.layer_origin(ground)? - before.layer_origin?),
+        };
+        motion().unwrap_or(Vec2::ZERO)
     }
 
     fn seat_at(&self, face: Face<Target>) -> Option<Seat> {
         let (world, body) = (self.sweep.scene.world()?, self.sweep.scene.body(face.name)?);
-        let (pose, travel) = (self.sweep.scene.displaced.placed(body).pose(), world.carried_travel(body.handle()));
+        let (pose, travel) =
+            (self.sweep.scene.displaced.placed(body).pose(), world.carried_travel(body.handle()));
         Some(Seat { body: body.handle(), pose, point: face.point.rounded(), travel })
     }
 
     /// The first body on a way down, of those whose name and one-wayness pass a test.
-    fn body_below(&self, down: Precise, is_wanted: impl Fn((Target, bool)) -> bool) -> Option<Face<Target>> {
+    fn body_below(
+        &self,
+        down: Precise,
+        is_wanted: impl Fn((Target, bool)) -> bool,
+    ) -> Option<Face<Target>> {
         let (scene, figure) = (&self.sweep.scene, &self.sweep.figure);
-        let (path, mut first) = (figure.path(self.sweep.position(), down, 1.0), None::<Impact<Target>>);
+        let (path, mut first) =
+            (figure.path(self.sweep.position(), down, 1.0), None::<Impact<Target>>);
         scene.visit_bodies(figure.bounds, &path, &mut |target, solid| {
             if is_wanted((target, solid.is_one_way())) && scene.blocks(target) {
                 figure.visit_colliders(solid, target, &path, |collider| {

@@ -125,6 +125,11 @@ impl<'a> Mover<'a> {
     }
 
     #[inline]
+    pub(super) fn always_slides(&self) -> bool {
+        self.choose.is_none() && matches!(self.response, Response::Slide)
+    }
+
+    #[inline]
     pub(super) fn response_to(&self, obstacle: Obstacle) -> Response {
         self.choose.map_or(self.response, |choose| choose(obstacle))
     }

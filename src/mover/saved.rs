@@ -97,9 +97,10 @@ impl SavedCharacter {
     fn of(character: &Character) -> Checked<(Self, SavedExtras)> {
         character.check()?;
         let &Character { up, max_slope, step_height, footing, drop_left, .. } = character;
-        let Footing { ground, wall, ceiling, support, lift, layer_origin, ground_velocity } = footing;
-        let [support_travel, lift_travel] =
-            [support, lift].map(|seat| seat.map_or([0.0; 2], |seat| [seat.travel.x, seat.travel.y]));
+        let Footing { ground, wall, ceiling, support, lift, layer_origin, ground_velocity } =
+            footing;
+        let [support_travel, lift_travel] = [support, lift]
+            .map(|seat| seat.map_or([0.0; 2], |seat| [seat.travel.x, seat.travel.y]));
         let extras = SavedExtras {
             corner_correction: character.corner_correction,
             push_up_slopes: character.pushes_up_slopes,
@@ -111,10 +112,24 @@ impl SavedCharacter {
         let [ground, wall, ceiling] = [ground, wall, ceiling].map(|surface| {
             surface.map(|Surface { target, normal }| SavedSurface { target, normal })
         });
-        let [support, lift] = [support, lift]
-            .map(|seat| seat.map(|Seat { body, pose, point, .. }| SavedSupport { body, pose, point }));
+        let [support, lift] = [support, lift].map(|seat| {
+            seat.map(|Seat { body, pose, point, .. }| SavedSupport { body, pose, point })
+        });
         let max_slope_degrees = max_slope.degrees;
-        Ok((Self { up, max_slope_degrees, step_height, ground, wall, ceiling, support, lift, drop_left }, extras))
+        Ok((
+            Self {
+                up,
+                max_slope_degrees,
+                step_height,
+                ground,
+                wall,
+                ceiling,
+                support,
+                lift,
+                drop_left,
+            },
+            extras,
+        ))
     }
 
     fn load(self, extras: SavedExtras) -> Checked<Character> {

@@ -109,7 +109,8 @@ impl<'a> Scene<'a> {
     /// The body, if the target is one that this mover pushes.
     #[inline]
     pub fn pushable(&self, target: Target) -> Option<BodyRef<'a>> {
-        self.body(target).filter(|body| body.is_pushable() && self.judge(target).1 == Response::Slide)
+        self.body(target)
+            .filter(|body| body.is_pushable() && self.judge(target).1 == Response::Slide)
     }
 
     #[inline]
@@ -142,7 +143,9 @@ impl<'a> Scene<'a> {
 
     fn visit_world(&self, world: &World, bounds: Extent, mut path: Path, visit: &mut Visit) {
         let filter = self.filter();
-        for (id, layer) in world.tile_layers_near(path.bounds().plus(bounds).enclosing(), filter.layers()) {
+        for (id, layer) in
+            world.tile_layers_near(path.bounds().plus(bounds).enclosing(), filter.layers())
+        {
             if path.limit < 0.0 || self.ignored_layer == Some(id) {
                 continue;
             }
@@ -175,7 +178,9 @@ impl<'a> Scene<'a> {
             }
             limit
         };
-        world.visit_along(bounds, path, &filter, self.only_fixed, &mut |body| visit_body(body, false));
+        world.visit_along(bounds, path, &filter, self.only_fixed, &mut |body| {
+            visit_body(body, false)
+        });
         let reached = path.bounds().plus(bounds);
         for body in self.displaced.0.iter().filter_map(|pushed| world.body(pushed.body).ok()) {
             if filter.layers().intersects(body.layers())
@@ -200,9 +205,11 @@ pub(super) struct Blockers<'s, 'a> {
 impl Blockers<'_, '_> {
     #[inline(never)]
     pub fn search(&self, path: &Path, visit: &mut dyn FnMut(&Collider<Target>) -> f64) {
-        self.scene.visit(self.figure.bounds, path, |target, solid| match self.scene.blocks(target) {
-            true => self.figure.visit_colliders(solid, target, path, &mut *visit),
-            false => GO_ON,
+        self.scene.visit(self.figure.bounds, path, |target, solid| {
+            match self.scene.blocks(target) {
+                true => self.figure.visit_colliders(solid, target, path, &mut *visit),
+                false => GO_ON,
+            }
         });
     }
 }

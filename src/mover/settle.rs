@@ -28,6 +28,13 @@ pub(super) fn float_past(point: Precise, heading: Precise) -> Vec2 {
     Vec2::new(rounded_toward(point.x, heading.x), rounded_toward(point.y, heading.y))
 }
 
+/// The nearest float to a point on a surface, or else the next one out along the surface's normal.
+#[inline]
+pub(super) fn float_outside(point: Precise, normal: Precise, tolerance: f64) -> Vec2 {
+    let is_outside = normal.dot(Precise::from(point.rounded()) - point) >= -tolerance;
+    if is_outside { point.rounded() } else { float_past(point, normal) }
+}
+
 /// The floats around a point, the nearest first, and then those just past a margin. A coordinate
 /// that is a float already is kept for as long as it can be.
 pub(super) fn floats_around(point: Precise, margin: f64) -> impl Iterator<Item = Vec2> {
@@ -36,7 +43,8 @@ pub(super) fn floats_around(point: Precise, margin: f64) -> impl Iterator<Item =
         (0..3).filter(move |&i| i == 0 || floats[i] != floats[0]).map(move |i| floats[i])
     };
     [0.0, margin].into_iter().flat_map(move |margin| {
-        around(point.x, margin).flat_map(move |x| around(point.y, margin).map(move |y| Vec2::new(x, y)))
+        around(point.x, margin)
+            .flat_map(move |x| around(point.y, margin).map(move |y| Vec2::new(x, y)))
     })
 }
 
@@ -45,9 +53,7 @@ impl Sweep<'_> {
     /// a surface with this normal, unless that is zero. In a gap that no float fits, it backs off.
     #[inline]
     pub fn settle(&self, start: Vec2, goal: Precise, normal: Precise) -> Vec2 {
-        let (nearest, tolerance) = (goal.rounded(), self.tolerance(Some(start), goal));
-        let is_outside = normal.dot(Precise::from(nearest) - goal) >= -tolerance;
-        let likeliest = if is_outside { nearest } else { float_past(goal, normal) };
+        let likeliest = float_outside(goal, normal, self.tolerance(Some(start), goal));
         if self.is_free(Some(start), likeliest, goal) {
             return likeliest;
         }
@@ -60,7 +66,9 @@ impl Sweep<'_> {
         let scale = goal.extent() + self.figure.bounds.scale();
         let mut share = scale * f64::from(f32::EPSILON) / way_back.extent();
         while 0.0 < share && share < 1.0 {
-            if let Some(float) = self.free_float(Some(start), goal + way_back * share, Precise::ZERO) {
+            if let Some(float) =
+                self.free_float(Some(start), goal + way_back * share, Precise::ZERO)
+            {
                 return float;
             }
             share *= BACK_OFF_GROWTH;
@@ -73,7 +81,8 @@ impl Sweep<'_> {
     pub fn free_float(&self, start: Option<Vec2>, point: Precise, normal: Precise) -> Option<Vec2> {
         let tolerance = self.tolerance(start, point);
         floats_around(point, PAST_NOISE * tolerance).find(|&float| {
-            normal.dot(Precise::from(float) - point) >= -tolerance && self.is_free(start, float, point)
+            normal.dot(Precise::from(float) - point) >= -tolerance
+                && self.is_free(start, float, point)
         })
     }
 

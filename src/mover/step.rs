@@ -67,19 +67,30 @@ impl<'s, 'a> Step<'s, 'a> {
     pub fn take(&mut self, by: Precise) -> Result<(Footing, f32), Error> {
         let before = &self.character.footing;
         self.ride();
-        let beyond_noise = |part: f64| if part.abs() > by.extent() * DIRECTION_TOLERANCE { part } else { 0.0 };
+        let beyond_noise =
+            |part: f64| if part.abs() > by.extent() * DIRECTION_TOLERANCE { part } else { 0.0 };
         let (rise, run) = (beyond_noise(by.dot(self.up)), beyond_noise(by.dot(self.across)));
         self.expect(run, rise);
         if !self.sweep.start() {
             return Ok((Footing::default(), 0.0));
         }
 
-        let (start, mut drop_left) = (self.sweep.position().dot(self.up), f64::from(self.character.drop_left));
+        let (start, mut drop_left) =
+            (self.sweep.position().dot(self.up), f64::from(self.character.drop_left));
         let is_dropping = drop_left > 0.0 && rise <= 0.0;
         let drop = if is_dropping { self.sweep.figure.width(self.up) * DROP_SHARE } else { 0.0 };
-        self.sweep.dropping = is_dropping.then_some(Dropping { up: self.up, above: start - drop * drop_left });
+        self.sweep.dropping =
+            is_dropping.then_some(Dropping { up: self.up, above: start - drop * drop_left });
 
-        let support = if rise > 0.0 { Support::Air } else { self.support(self.sweep.moved.position) };
+        let mut support =
+            if rise > 0.0 { Support::Air } else { self.support(self.sweep.moved.position) };
+        if !matches!(support, Support::Ground(_))
+            && rise <= 0.0
+            && !is_dropping
+            && self.motion_of(self.character.ground()) != Vec2::ZERO
+        {
+            support = self.regain_ground().map_or(support, Support::Ground);
+        }
         let ground = match support {
             // Off a ledge, what is left of the move is its fall.
             Support::Ground(ground) => self.walk(run, ground).or_else(|| self.fly(0.0, rise)),
@@ -98,7 +109,8 @@ impl<'s, 'a> Step<'s, 'a> {
         };
         let wall = self.wall.or_else(|| still_touching(before.wall));
         let ceiling = self.ceiling.or_else(|| still_touching(before.ceiling));
-        let surface = |ground: Ground| Surface { target: ground.face.name, normal: ground.normal.rounded() };
+        let surface =
+            |ground: Ground| Surface { target: ground.face.name, normal: ground.normal.rounded() };
         let footing = Footing {
             ground: ground.map(surface),
             wall: wall.filter(|face| !self.is_gentle(face.normal)).map(|face| surface(face.into())),
@@ -129,7 +141,9 @@ impl<'s, 'a> Step<'s, 'a> {
             let stop = self.sweep.advance(by);
             let support = match stop {
                 _ if !is_falling => Support::Air,
-                Some(Stop { face, .. }) if self.is_plain_ground(&face) => Support::Ground(face.into()),
+                Some(Stop { face, .. }) if self.is_plain_ground(&face) => {
+                    Support::Ground(face.into())
+                }
                 _ => self.support(self.sweep.moved.position),
             };
             let (Stop { face, rest }, slippery) = match (stop, support) {
@@ -137,7 +151,9 @@ impl<'s, 'a> Step<'s, 'a> {
                     return self.walk(stop.map_or(0.0, |stop| stop.rest.dot(self.across)), ground);
                 }
                 (None, _) => break,
-                (Some(stop), Support::Slippery(face)) if stop.face.normal.dot(self.up) > 0.0 => (stop, Some(face)),
+                (Some(stop), Support::Slippery(face)) if stop.face.normal.dot(self.up) > 0.0 => {
+                    (stop, Some(face))
+                }
                 (Some(stop), _) => (stop, None),
             };
             if let Some(face) = slippery {
@@ -164,13 +180,19 @@ impl<'s, 'a> Step<'s, 'a> {
 
     /// The side of one bump of a rough slope is no wall. Gets onto it, and writes what is then left
     /// of the move.
-    fn climb_bump(&mut self, face: &Face<Target>, rest: Precise, left: &mut Precise) -> Option<Ground> {
+    fn climb_bump(
+        &mut self,
+        face: &Face<Target>,
+        rest: Precise,
+        left: &mut Precise,
+    ) -> Option<Ground> {
         let (run, from) = (rest.dot(self.across), self.sweep.position());
         let is_upright = !self.is_gentle(face.normal) && !self.is_gentle(-face.normal);
         if !(face.roughness > 0.0 && is_upright && face.normal.dot(self.across) * run < 0.0) {
             return None;
         }
-        let (stride, height) = (Self::stride(run, run, face.roughness), tallest_bump(face.roughness, self.steepest));
+        let (stride, height) =
+            (Self::stride(run, run, face.roughness), tallest_bump(face.roughness, self.steepest));
         let (landing, _) = self.step_over(self.sweep.moved.position, self.up, stride, height)?;
         let ground = landing.ground?;
         self.sweep.go_to(landing.at);
@@ -222,7 +244,9 @@ impl<'s, 'a> Step<'s, 'a> {
             let shift = (Precise::from(back.end) - from.into()).dot(self.across);
             (risen.stop.is_none() && shift != 0.0).then_some(shift)
         });
-        let Some(shift) = shifts.reduce(|a, b| if b.abs() < a.abs() { b } else { a }) else { return false };
+        let Some(shift) = shifts.reduce(|a, b| if b.abs() < a.abs() { b } else { a }) else {
+            return false;
+        };
         self.sweep.advance(self.across * shift);
         true
     }

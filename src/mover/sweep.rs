@@ -61,7 +61,9 @@ impl Obstacles for Sweep<'_> {
             _ => visit(collider),
         };
         match (self.figure.as_part(), path.bounds()) {
-            (Some(own), bounds) if self.nearby.covers(bounds) => self.nearby.visit(own, bounds, visit),
+            (Some(own), bounds) if self.nearby.covers(bounds) => {
+                self.nearby.visit(own, bounds, visit)
+            }
             _ => Blockers { scene: &self.scene, figure: &self.figure }.search(path, &mut visit),
         }
     }
@@ -73,6 +75,13 @@ impl Dropping {
         collider.is_one_way()
             && collider.entry(path).is_some_and(|entry| entry.position.dot(self.up) > self.above)
     }
+}
+
+/// What is left of a leg, without any axis that rounding has turned back.
+#[inline]
+pub(super) fn rest_after(left: Precise, by: Precise) -> Precise {
+    let onward = |left: f64, by: f64| if left * by > 0.0 { left } else { 0.0 };
+    Precise::new(onward(left.x, by.x), onward(left.y, by.y))
 }
 
 /// A mover's shape, with some width.
@@ -112,7 +121,9 @@ impl<'a> Sweep<'a> {
             && self.figure.as_part().is_some()
             && positions.size().extent() <= self.figure.bounds.size().extent() * SHORT_MOVE
         {
-            let margin = margin + float_gap(&self.figure, positions.min) + float_gap(&self.figure, positions.max);
+            let margin = margin
+                + float_gap(&self.figure, positions.min)
+                + float_gap(&self.figure, positions.max);
             self.nearby.gather(&self.scene, &self.figure, positions.grown(margin));
         }
     }
@@ -161,12 +172,12 @@ impl<'a> Sweep<'a> {
         self.expect(path.bounds(), by.extent());
         match self.first_face(&path) {
             Some((t, face)) if path.order(t, 1.0).is_lt() => {
-                let end = if t > 0.0 { self.settle(start, face.position, face.normal) } else { start };
+                let end =
+                    if t > 0.0 { self.settle(start, face.position, face.normal) } else { start };
                 // Along a wall the goal stays as it was, whatever the rounding at the hit.
-                let left = if is_along_axis(face.normal) { goal - end.into() } else { by * (1.0 - t) };
-                let onward = |left: f64, by: f64| if left * by > 0.0 { left } else { 0.0 };
-                let rest = Precise::new(onward(left.x, by.x), onward(left.y, by.y));
-                Leg { end, stop: Some(Stop { face, rest }) }
+                let left =
+                    if is_along_axis(face.normal) { goal - end.into() } else { by * (1.0 - t) };
+                Leg { end, stop: Some(Stop { face, rest: rest_after(left, by) }) }
             }
             flush => {
                 let normal = flush.map_or(Precise::ZERO, |(_, face)| face.normal);
@@ -188,8 +199,7 @@ impl<'a> Sweep<'a> {
     pub fn go_to(&mut self, end: Vec2) {
         if end != self.moved.position {
             self.pass_to(end.into());
-            self.moved.position = end;
-            self.moved.corners.push(end);
+            self.moved.go_to(end);
         }
     }
 

@@ -67,7 +67,9 @@ impl Step<'_, '_> {
             let gone = Self::offset(from, end).dot(self.across);
             let landing = match blocker {
                 None => self.land(end, run, roughness),
-                Some(face) if self.is_plain_ground(&face) => Landing { at: end, ground: Some(face.into()), wall: None },
+                Some(face) if self.is_plain_ground(&face) => {
+                    Landing { at: end, ground: Some(face.into()), wall: None }
+                }
                 Some(face) if self.is_gentle(face.normal) => self.land(end, run, roughness),
                 Some(_) => {
                     let rest = Self::stride(left - gone, run, roughness);
@@ -96,7 +98,8 @@ impl Step<'_, '_> {
                 (None, None) => {}
                 (Some(face), None) if self.is_gentle(face.normal) => surface = face.normal,
                 // Past a crest, the slope that it followed leads into the air, or into a ceiling.
-                (Some(_), None) if Self::offset(landing.at, end).dot(self.up) > LEAST_GAIN * gap => {}
+                (Some(_), None)
+                    if Self::offset(landing.at, end).dot(self.up) > LEAST_GAIN * gap => {}
                 (Some(_), None) if heading != self.up && !has_tried_level => {
                     (surface, has_tried_level) = (self.up, true);
                 }
@@ -107,6 +110,16 @@ impl Step<'_, '_> {
             }
         }
         Some(ground)
+    }
+
+    /// Finds its ground again, if a platform's rounding has taken it just off an edge.
+    #[cold]
+    pub fn regain_ground(&mut self) -> Option<Ground> {
+        let (from, height) = (self.sweep.moved.position, self.sweep.figure.width(self.up));
+        let below = self.sweep.cast(from, -self.up * height).stop;
+        let landing = self.land(from, 0.0, below.map_or(0.0, |stop| stop.face.roughness));
+        self.sweep.go_to(landing.at);
+        landing.ground
     }
 
     /// Comes down at the end of a stride that has led from the character's position to `top`.
@@ -129,10 +142,16 @@ impl Step<'_, '_> {
             if descent.dot(self.across) == 0.0 || descent.extent() > 2.0 * gap {
                 at = leg.end;
             }
-            let support = if self.is_plain_ground(&face) { Support::Ground(face.into()) } else { self.support(at) };
+            let support = if self.is_plain_ground(&face) {
+                Support::Ground(face.into())
+            } else {
+                self.support(at)
+            };
             match support {
                 Support::Ground(ground) => return Landing { at, ground: Some(ground), wall },
-                Support::Steep(face) | Support::Slippery(face) if face.normal.dot(self.across) * run < 0.0 => {
+                Support::Steep(face) | Support::Slippery(face)
+                    if face.normal.dot(self.across) * run < 0.0 =>
+                {
                     let is_uphill = Self::offset(from, at).dot(self.up) >= -gap;
                     wall = wall.or(Some(face));
                     if matches!(support, Support::Slippery(_)) {
@@ -149,11 +168,19 @@ impl Step<'_, '_> {
 
     /// Looks for a way up, on by at most `run`, and down again, over what blocks the character at a
     /// position. Also says whether that covers the whole run.
-    pub fn step_over(&mut self, at: Vec2, heading: Precise, run: f64, height: f64) -> Option<(Landing, bool)> {
+    pub fn step_over(
+        &mut self,
+        at: Vec2,
+        heading: Precise,
+        run: f64,
+        height: f64,
+    ) -> Option<(Landing, bool)> {
         let gap = self.sweep.float_gap();
         let raised = self.sweep.cast(at, self.up * (height + gap)).end;
         let (lift, onward) = (Self::offset(at, raised).dot(self.up), self.along(heading, run));
-        let over = self.sweep.cast(raised, if onward.dot(self.up) > 0.0 { onward } else { self.across * run });
+        let over = self
+            .sweep
+            .cast(raised, if onward.dot(self.up) > 0.0 { onward } else { self.across * run });
         let gain = Self::offset(at, over.end).dot(self.across).abs();
         let is_on_top = |stop: Stop| self.is_gentle(stop.face.normal) && lift > LEAST_GAIN * gap;
         if gain <= LEAST_GAIN * gap && !over.stop.is_none_or(is_on_top) {
@@ -167,28 +194,42 @@ impl Step<'_, '_> {
             // A round character could get its edge onto something taller than a step.
             Some(face) if face.spot == Spot::Arc && face.roughness == 0.0 => {
                 let feet = self.feet_at(at);
-                if face.point.dot(self.up) > feet + height + 2.0 * gap && !self.is_step(&face, Some(feet)) {
+                if face.point.dot(self.up) > feet + height + 2.0 * gap
+                    && !self.is_step(&face, Some(feet))
+                {
                     return None;
                 }
             }
             Some(_) => {}
         }
-        let has_gained = over.stop.is_none() || Self::offset(at, landing.at).extent() > LEAST_GAIN * gap;
+        let has_gained =
+            over.stop.is_none() || Self::offset(at, landing.at).extent() > LEAST_GAIN * gap;
         has_gained.then_some((landing, over.stop.is_none()))
     }
 
     /// Goes on with a leg that a pushable body has stopped, as far as that can be pushed.
     #[inline]
     fn push_through(&mut self, mut leg: Leg) -> Leg {
-        let Some(stop) = leg.stop.filter(|stop| self.can_push(&stop.face, stop.rest)) else { return leg };
+        let Some(stop) = leg.stop.filter(|stop| self.can_push(&stop.face, stop.rest)) else {
+            return leg;
+        };
         self.sweep.go_to(leg.end);
         self.report(&stop.face);
-        if self.walk_pushed_body(&stop) {
-            leg = self.sweep.cast(leg.end, stop.rest);
+        // Over a crest, a body may have to walk farther than the character to keep ahead of it.
+        for lead in 1..=MAX_SLIDES {
+            let Some(stop) = leg.stop.filter(|stop| self.can_push(&stop.face, stop.rest)) else {
+                break;
+            };
+            match self.walk_pushed_body(stop.face.name, stop.rest.dot(self.across) * lead as f64) {
+                Some(true) => leg = self.sweep.cast(leg.end, stop.rest),
+                Some(false) => return leg,
+                None => break,
+            }
             self.sweep.go_to(leg.end);
         }
         let is_pushed = |stop: &mut Stop| {
-            self.can_push(&stop.face, stop.rest) && self.sweep.push(stop.rest / stop.rest.length(), stop.rest.length())
+            self.can_push(&stop.face, stop.rest)
+                && self.sweep.push(stop.rest / stop.rest.length(), stop.rest.length())
         };
         leg.stop.take_if(is_pushed);
         Leg { end: self.sweep.moved.position, ..leg }
@@ -196,33 +237,34 @@ impl Step<'_, '_> {
 
     #[inline]
     pub fn can_push(&self, face: &Face<Target>, by: Precise) -> bool {
-        face.normal.dot(by) < 0.0 && self.sweep.scene.pushable(face.name).is_some() && !self.is_gentle(face.normal)
+        face.normal.dot(by) < 0.0
+            && self.sweep.scene.pushable(face.name).is_some()
+            && !self.is_gentle(face.normal)
     }
 
-    /// Has a body that is pushed up slopes walk ahead, as a character that takes no steps.
-    fn walk_pushed_body(&mut self, stop: &Stop) -> bool {
-        let limit = self.sweep.scene.rules.push_limit;
-        let body = self.sweep.scene.body(stop.face.name).filter(|_| self.slope_pushes > 0 && limit > 0);
-        let Some(body) = body else { return false };
-        let (run, rules) = (stop.rest.dot(self.across), PASSIVE.push_limit(limit - 1));
-        let run = run + self.sweep.float_gap() * run.signum();
-        let (character, slope_pushes) = (self.character, self.slope_pushes - 1);
+    /// Has a body that is pushed up slopes walk ahead, as a character that takes no steps. Returns
+    /// whether it got anywhere, or nothing if it is to be pushed straight.
+    fn walk_pushed_body(&mut self, target: Target, run: f64) -> Option<bool> {
+        let rules = PASSIVE.push_limit(self.sweep.scene.rules.push_limit.checked_sub(1)?);
+        let (character, slope_pushes) = (self.character, self.slope_pushes.checked_sub(1)?);
+        let (body, gap) = (self.sweep.scene.body(target)?, self.sweep.float_gap());
         self.sweep.move_others(|scene| {
+            let from = scene.displaced.position(body);
             let end = scene.as_body(body, &rules, |sweep| {
-                let mut step = Step { step_height: 0.0, slope_pushes, ..Step::new(sweep, character) };
-                if let Support::Ground(ground) = step.support(step.sweep.moved.position) {
-                    step.walk(run, ground);
-                }
-                sweep.moved.position
-            });
-            scene.displaced.set(body, end);
-        });
-        true
+                let mut step =
+                    Step { step_height: 0.0, slope_pushes, ..Step::new(sweep, character) };
+                let Support::Ground(ground) = step.support(from) else { return None };
+                step.walk(run + gap * run.signum(), ground);
+                Some(sweep.moved.position)
+            })?;
+            Some(scene.displaced.set(body, end))
+        })
     }
 
     /// A wall is in the way, or the ground has risen to a ceiling.
     fn stop_walking(&mut self, face: &Face<Target>, run: f64) {
-        *if self.is_gentle(-face.normal) { &mut self.ceiling } else { &mut self.wall } = Some(*face);
+        *if self.is_gentle(-face.normal) { &mut self.ceiling } else { &mut self.wall } =
+            Some(*face);
         self.report(face);
         self.stop_motion(self.across * -run.signum(), self.across * run);
     }

@@ -60,7 +60,8 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     pub fn cast_ray_all(&self, ray: Ray) -> Vec<TileHit> {
         let figure = &Figure::point();
         let path = &self.ray_path(figure, ray);
-        let mut hits = Vec::from_iter(self.start_inside(PlacedShape::point(path.from), figure, path));
+        let mut hits =
+            Vec::from_iter(self.start_inside(PlacedShape::point(path.from), figure, path));
         if path.limit == 0.0 {
             return hits;
         }

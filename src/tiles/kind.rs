@@ -122,7 +122,9 @@ impl TileKind {
         let outline = match &self.fill {
             Fill::Empty => Outline::Empty,
             Fill::Full => Outline::Cell,
-            Fill::Mask(mask) => outline_of(&Shape::mask_in(self.flip.mask(mask), cell), Flip::NONE)?,
+            Fill::Mask(mask) => {
+                outline_of(&Shape::mask_in(self.flip.mask(mask), cell), Flip::NONE)?
+            }
             Fill::Shape(shape) => {
                 origin = origin + self.flip.corner(size);
                 outline_of(shape, self.flip)?

@@ -107,7 +107,9 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         if placed.shape.has_thin_part() {
             figure.for_each_part(|part| match part.as_segment() {
                 Some([start, end]) if start == end => self.visit_at(position + start, &mut report),
-                Some([start, end]) => self.visit_along_seams(position + start, end - start, &mut report),
+                Some([start, end]) => {
+                    self.visit_along_seams(position + start, end - start, &mut report)
+                }
                 None => {}
             });
         }
@@ -118,9 +120,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         let is_mask = |shape: &Shape| matches!(shape.0, Kind::Mask(_));
         let position = solid.origin;
         match solid.form {
-            Form::Shape { shape, rotation }
-                if is_mask(shape) || is_mask(placed.shape) =>
-            {
+            Form::Shape { shape, rotation } if is_mask(shape) || is_mask(placed.shape) => {
                 Some(placed.overlaps(PlacedShape { shape, position, rotation }))
             }
             Form::Box(_) if is_mask(placed.shape) && !tile.is_closed_edge() => {
@@ -173,7 +173,8 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         let path = self.path(&figure, start, run, 1.0);
         let mut grazes = Grazes::new();
         self.visit(figure.bounds, &path, |tile, solid| {
-            let (name, all_round) = ((tile, solid.is_one_way()), Solid { sides: Sides::ALL, ..*solid });
+            let (name, all_round) =
+                ((tile, solid.is_one_way()), Solid { sides: Sides::ALL, ..*solid });
             figure.visit_colliders(&all_round, name, &path, |collider| {
                 grazes.add(collider, 0, &path);
                 GO_ON
@@ -201,7 +202,10 @@ fn corridor(part: &Part, position: Precise) -> (Extent, Path) {
     let (bounds, size) = (part.bounds(), part.bounds().size());
     let side = part.with_corners(|corners| {
         let sides = corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&a, &b)| b - a);
-        sides.fold(Precise::ZERO, |best, side| if side.dot(side) > best.dot(best) { side } else { best })
+        sides.fold(
+            Precise::ZERO,
+            |best, side| if side.dot(side) > best.dot(best) { side } else { best },
+        )
     });
     let (along, across) = (side / side.length(), side.outward() / side.length());
     let [back, front, right, left] = [-along, along, -across, across].map(|way| part.support(way));

@@ -224,7 +224,8 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
         return None;
     }
     let sides = other.solid_sides();
-    let impact = at_start(fast).cast_on_sides(motion(fast), at_start(other), motion(other), sides)?;
+    let impact =
+        at_start(fast).cast_on_sides(motion(fast), at_start(other), motion(other), sides)?;
     Some(BodyImpact::new(fast, Hit::on_body(other, impact)))
 }
 

@@ -20,7 +20,10 @@ pub fn mover(random: &mut Random, width: f32, height: f32) -> Shape {
         kind @ 0..3 => each_shape(width, height)[kind].clone(),
         3 => Shape::capsule([-x / 2.0, -y / 2.0], [x / 2.0, y / 2.0], x / 2.0),
         4 => Shape::polygon([[-x, 0.0], [0.0, -y], [x, 0.0], [x, y], [-x, y]]).unwrap(),
-        5 => Shape::compound([-y / 2.0, y / 2.0].map(|at| (Shape::rectangle([width, y]), [0.0, at]))).unwrap(),
+        5 => {
+            Shape::compound([-y / 2.0, y / 2.0].map(|at| (Shape::rectangle([width, y]), [0.0, at])))
+                .unwrap()
+        }
         6 => Shape::compound([-y / 2.0, y / 2.0].map(|at| (Shape::circle(x), [0.0, at]))).unwrap(),
         _ => {
             let pixels = PixelMask::from_rows(&[".##.", "####", "####"]).unwrap();
@@ -84,7 +87,9 @@ impl Hills {
         let top = cells.clone().flat_map(|(at, &[a, b])| [v(side(at), a), v(side(at + 1), b)]);
         let shape = match self.make {
             Make::Polyline => Shape::polyline(top).unwrap(),
-            Make::Polygon => Shape::polygon(top.chain([v(LENGTH, 2.0 * DEPTH), v(0.0, 2.0 * DEPTH)])).unwrap(),
+            Make::Polygon => {
+                Shape::polygon(top.chain([v(LENGTH, 2.0 * DEPTH), v(0.0, 2.0 * DEPTH)])).unwrap()
+            }
             Make::Mask => {
                 let is_solid = |x, y| y as f32 + 0.5 - DEPTH >= self.surface(x as f32 + 0.5);
                 let pixels = PixelMask::from_fn(LENGTH as u32, 2 * DEPTH as u32, is_solid).unwrap();
@@ -125,7 +130,9 @@ pub fn room(random: &mut Random, with_one_way: bool) -> World {
     let mut layer = crate::support::level(8.0, &[]);
     layer.define('-', TileKind::full().solid_sides(sides(random))).unwrap();
     for _ in 0..random.below(16) {
-        layer.set(layer.cell_at(point(random, 0.0, ROOM)), random.pick(&['#', '/', '\\', '-'])).unwrap();
+        layer
+            .set(layer.cell_at(point(random, 0.0, ROOM)), random.pick(&['#', '/', '\\', '-']))
+            .unwrap();
     }
     world.insert_tile_layer(layer, Layers::DEFAULT);
     for _ in 0..8 {
@@ -140,7 +147,8 @@ pub fn room(random: &mut Random, with_one_way: bool) -> World {
             _ => PixelMask::from_fn(32, 24, mound).map(Shape::mask),
         };
         let turn = Rotation::from_degrees(random.pick(&[0.0, 0.0, 0.0, 33.0]));
-        let body = Body::new(shape.unwrap_or(Shape::point())).at(point(random, 0.0, ROOM) + v(0.0, 16.0));
+        let body =
+            Body::new(shape.unwrap_or(Shape::point())).at(point(random, 0.0, ROOM) + v(0.0, 16.0));
         world.insert(body.rotated(turn).solid_sides(sides(random)).fixed()).unwrap();
     }
     world

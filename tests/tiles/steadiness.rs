@@ -43,6 +43,7 @@ fn flickers(seed: u64) -> bool {
 fn a_character_at_rest_on_a_random_map_does_not_flicker() {
     // These press up a mask that is too steep, and seed 2052 into a notch beside a round tile.
     let steep_masks = [706, 738, 824, 885, 1272, 1455, 1566, 2268, 2432, 2732, 2944, 3675];
-    let flickering: Vec<_> = seeds(500).chain(steep_masks).chain([2052]).filter(|&seed| flickers(seed)).collect();
+    let flickering: Vec<_> =
+        seeds(500).chain(steep_masks).chain([2052]).filter(|&seed| flickers(seed)).collect();
     assert!(flickering.is_empty(), "seeds {flickering:?}");
 }

@@ -65,7 +65,8 @@ impl<N: Copy> Collider<'_, N> {
     pub(super) fn is_solid(&self, normal: Precise, spot: Spot) -> bool {
         let is_on = |side: Side| {
             let axis = Precise::from(side.normal());
-            let leads_to = |face: &Edge| (NOISE..=normal.dot(axis)).contains(&face.normal().dot(axis));
+            let leads_to =
+                |face: &Edge| (NOISE..=normal.dot(axis)).contains(&face.normal().dot(axis));
             if spot != Spot::Arc || self.source.roughness > 0.0 {
                 return normal.dot(axis) > NOISE;
             }
@@ -96,9 +97,8 @@ impl<N: Copy> Collider<'_, N> {
             return on_core.shared_middle(self.target_core()) + normal * (radius - self.own.radius);
         }
         let along = normal.outward();
-        let own_span = |corners: &[Precise]| {
-            support_span(corners.iter().copied(), -normal, along, tolerance)
-        };
+        let own_span =
+            |corners: &[Precise]| support_span(corners.iter().copied(), -normal, along, tolerance);
         let [first, last] = self.own.with_corners(own_span);
         let corners = edges.iter().map(|edge| edge.start - position);
         let [low, high] = support_span(corners, normal, along, tolerance);

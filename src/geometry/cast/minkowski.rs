@@ -121,7 +121,8 @@ impl<'a> MinkowskiDifference<'a> {
         }
         let within_radius = |edge: &Edge| {
             let offset = point - edge.start;
-            offset.dot(offset) < radius * radius || edge.height(point) >= 0.0 && edge.is_beside(point)
+            offset.dot(offset) < radius * radius
+                || edge.height(point) >= 0.0 && edge.is_beside(point)
         };
         is_in_core || self.edges.iter().any(within_radius)
     }
@@ -154,7 +155,7 @@ impl<'a> MinkowskiDifference<'a> {
 
     /// Where a path goes in, up to its limit. One that starts inside or only grazes does not.
     #[inline(always)]
-    pub(super) fn entry(&self, path: &Path) -> Option<Entry> {
+    pub fn entry(&self, path: &Path) -> Option<Entry> {
         let entry = if !self.edges.is_empty() {
             self.enter_polygon(path)
         } else if self.radius == 0.0 {
@@ -178,7 +179,8 @@ impl<'a> MinkowskiDifference<'a> {
             None if self.bounds().holds(path.from) => path.from,
             None => return None,
         };
-        let nearest = Precise::new(point.x.most(min.x).least(max.x), point.y.most(min.y).least(max.y));
+        let nearest =
+            Precise::new(point.x.most(min.x).least(max.x), point.y.most(min.y).least(max.y));
         let off = point - nearest;
         if off.x.abs().least(off.y.abs()) > path.tolerance {
             return enter_circle(nearest, self.radius, path);
@@ -202,7 +204,8 @@ impl<'a> MinkowskiDifference<'a> {
         let mut facing = edges.iter().enumerate().filter(|(_, edge)| closing(edge) > 0.0);
         if self.radius > 0.0 {
             return facing.find_map(|(_, edge)| self.enter_face(edge, path)).or_else(|| {
-                let arcs = edges.iter().filter_map(|edge| enter_circle(edge.start, self.radius, path));
+                let arcs =
+                    edges.iter().filter_map(|edge| enter_circle(edge.start, self.radius, path));
                 let first = arcs.reduce(|a, b| if b.t < a.t { b } else { a });
                 first.filter(|_| !self.contains(path.from, tolerance))
             });
@@ -240,7 +243,8 @@ impl<'a> MinkowskiDifference<'a> {
         let t = clearance.most(0.0) / -edge.run.outward().dot(path.by);
         let mut position = path.at(t);
         let along = edge.run.dot(position - edge.start);
-        if self.radius > 0.0 && !(-tolerance..=edge.run.dot(edge.run) + tolerance).contains(&along) {
+        if self.radius > 0.0 && !(-tolerance..=edge.run.dot(edge.run) + tolerance).contains(&along)
+        {
             return None;
         }
         let normal = edge.normal();
@@ -382,7 +386,8 @@ fn enter_box(Extent { min, max }: Extent, path: &Path) -> Option<Entry> {
             return None;
         }
         if ((x.enter - y.enter) * speed.y).most((y.enter - x.enter) * speed.x) <= tolerance {
-            let normals = if by.x * by.y > 0.0 { [across_x, across_y] } else { [across_y, across_x] };
+            let normals =
+                if by.x * by.y > 0.0 { [across_x, across_y] } else { [across_y, across_x] };
             let position = Precise::new(x.face, y.face);
             return Some(Entry { t, position, normals, spot: Spot::Corner });
         }

@@ -66,7 +66,11 @@ pub(crate) trait Obstacles {
 }
 
 #[cold]
-fn merge_pinches<N: Copy + Ord>(grazes: &mut Grazes<N>, first: &mut Option<Impact<N>>, path: &Path) {
+fn merge_pinches<N: Copy + Ord>(
+    grazes: &mut Grazes<N>,
+    first: &mut Option<Impact<N>>,
+    path: &Path,
+) {
     grazes.for_each_pinch(path, |pinch, _| {
         if pinch.t >= 0.0 {
             pinch.merge_into(first, path);
@@ -75,7 +79,11 @@ fn merge_pinches<N: Copy + Ord>(grazes: &mut Grazes<N>, first: &mut Option<Impac
 }
 
 #[cold]
-fn widen_by_grazes<O: Obstacles + ?Sized>(obstacles: &O, impact: &mut Impact<O::Name>, path: &Path) {
+fn widen_by_grazes<O: Obstacles + ?Sized>(
+    obstacles: &O,
+    impact: &mut Impact<O::Name>,
+    path: &Path,
+) {
     let there = path.resting_at(impact.faces[0].position);
     let points = impact.faces.map(|face| face.point);
     obstacles.visit(&there, |collider| {
@@ -109,7 +117,9 @@ fn is_within_one_way<O: Obstacles + ?Sized>(
         let (there, mut found) = (path.resting_at(position), false);
         obstacles.visit(&there, |other| {
             let tolerance = there.among(other.source.scale).tolerance * SAME_POINT;
-            found |= other.is_one_way() && other.difference.contains(position, tolerance) && test(other, tolerance);
+            found |= other.is_one_way()
+                && other.difference.contains(position, tolerance)
+                && test(other, tolerance);
             if found { STOP } else { GO_ON }
         });
         found

@@ -37,7 +37,8 @@ impl<N: Copy> Collider<'_, N> {
     /// How a path grazes it, if that begins on a solid side.
     pub(super) fn graze(&self, path: &Path) -> Option<Graze> {
         let graze = self.difference.graze(&path.among(self.source.scale))?;
-        (graze.side.is_none() || self.is_solid(graze.entry.normals[0], Spot::Corner)).then_some(graze)
+        (graze.side.is_none() || self.is_solid(graze.entry.normals[0], Spot::Corner))
+            .then_some(graze)
     }
 }
 
@@ -80,8 +81,10 @@ enum Group<N> {
     Other { name: N, part: u32 },
 }
 
+type Grazed<N> = (Group<N>, Graze, Impact<N>);
+
 /// What the blades on one path have grazed so far.
-pub(crate) struct Grazes<N>(SmallVec<[(Group<N>, Graze, Impact<N>); 4]>);
+pub(crate) struct Grazes<N>(SmallVec<[Grazed<N>; 4]>);
 
 impl<N: Copy + Ord> Grazes<N> {
     #[inline]

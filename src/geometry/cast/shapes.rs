@@ -63,7 +63,8 @@ impl PlacedShape<'_> {
             return None;
         }
         // With the target at the origin, nothing is lost to the distance from the world's.
-        let (figure, limit) = (Figure::new(self), f64::from(max_t) * (1.0 + f64::from(f32::EPSILON)));
+        let (figure, limit) =
+            (Figure::new(self), f64::from(max_t) * (1.0 + f64::from(f32::EPSILON)));
         let path = figure.path(self.position - target.position, by, limit);
         let solid = Solid::placed(PlacedShape { position: Precise::ZERO, ..target }, sides);
         let impact = solid.met_by(&figure).first_impact(&path)?;

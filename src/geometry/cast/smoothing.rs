@@ -51,7 +51,10 @@ impl Slope {
         let most = rise_over(RUN_IN_PIXELS, roughness, gradient) + 0.5 * f64::from(roughness);
         let blocked_at = |from: Precise, by: Precise| {
             let path = Path { from, by, limit: 1.0, ..at.among(most + run) };
-            obstacles.first_impact(&path).map(|impact| impact.t).filter(|&t| path.order(t, 1.0).is_lt())
+            obstacles
+                .first_impact(&path)
+                .map(|impact| impact.t)
+                .filter(|&t| path.order(t, 1.0).is_lt())
         };
         let lift = most * blocked_at(at.from, up * most).unwrap_or(1.0);
         let (top, across) = (at.from + up * lift, up.outward());

@@ -138,7 +138,8 @@ impl<'a> Figure<'a> {
     ) -> f64 {
         let source = Source { roughness: solid.roughness(), ..source };
         let noise = 4.0 * path.among(source.scale).tolerance;
-        let (positions, reach) = (path.bounds().plus(around).grown(noise), Reach::along(path.by, path.limit));
+        let (positions, reach) =
+            (path.bounds().plus(around).grown(noise), Reach::along(path.by, path.limit));
         let mut limit = GO_ON;
         let mut try_pair = |own: &Part, target: &Part, part: u32, blade| {
             if target.bounds().minus(own.bounds()).touches(positions) {
@@ -152,7 +153,8 @@ impl<'a> Figure<'a> {
         let mut try_target = |part: u32, target: &Part| match self.parts {
             Parts::One(ref own) => try_pair(own, target, part, blade(own, Some(0))),
             Parts::Many(shape, half_width) => {
-                let seeker = target.bounds().minus(around.moved(path.from)).grown(half_width + noise);
+                let seeker =
+                    target.bounds().minus(around.moved(path.from)).grown(half_width + noise);
                 let seeker = Convex::aabb(seeker.enclosing());
                 shape.visit_parts(&seeker, -path.by, &reach, &mut |index, convex| {
                     let mut own = Part::new(&convex);
@@ -169,7 +171,8 @@ impl<'a> Figure<'a> {
                 match placed.as_convex() {
                     Some(convex) => visit(0, convex),
                     None => {
-                        let seeker = Convex::aabb(self.bounds.plus(around).grown(noise).enclosing());
+                        let seeker =
+                            Convex::aabb(self.bounds.plus(around).grown(noise).enclosing());
                         placed.visit_parts(&seeker.moved(path.from), path.by, &reach, visit)
                     }
                 }
@@ -241,8 +244,10 @@ impl<'a> Solid<'a> {
     pub fn for_each_part(&self, region: Extent, mut visit: impl FnMut(&Part)) {
         match self.form {
             Form::Box(edges) => visit(&edges.into()),
-            Form::Shape { shape, rotation } => PlacedShape { shape, position: self.origin, rotation }
-                .for_each_part_near(region.enclosing(), |_, convex| visit(&Part::new(&convex))),
+            Form::Shape { shape, rotation } => {
+                PlacedShape { shape, position: self.origin, rotation }
+                    .for_each_part_near(region.enclosing(), |_, convex| visit(&Part::new(&convex)))
+            }
         }
     }
 
@@ -254,7 +259,8 @@ impl<'a> Solid<'a> {
 
     #[inline]
     pub fn overlaps(&self, figure: &Figure, position: Precise) -> bool {
-        let stop_inside = |collider: &Collider<()>| if collider.contains(position) { STOP } else { GO_ON };
+        let stop_inside =
+            |collider: &Collider<()>| if collider.contains(position) { STOP } else { GO_ON };
         figure.visit_colliders(self, (), &figure.resting_at(position), stop_inside) < 0.0
     }
 

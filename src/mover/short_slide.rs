@@ -1,0 +1,139 @@
+//! The commonest move: a short slide of an unturned box among full tiles.
+//!
+//! It uses the same cast as any other move, and gives the same bits, but sets up no
+//! [`Sweep`](super::sweep::Sweep) and gives up at anything but plain faces. It is kept because the
+//! general path does not come within 1.5 times of its time, which the benchmark `mover` measures.
+
+use smallvec::SmallVec;
+
+use super::moved::{MoveHit, Moved};
+use super::respond::{aim, deflected};
+use super::rules::Response;
+use super::scene::Scene;
+use super::settle::float_outside;
+use super::sweep::rest_after;
+use crate::geometry::cast::{
+    Collider, Form, GO_ON, MinkowskiDifference, Part, Path, STOP, Source, Spot,
+};
+use crate::geometry::real::Real;
+use crate::geometry::{Extent, Kind, PlacedShape, Precise, Rotation, Side, Sides, Vec2};
+use crate::ids::TileRef;
+use crate::world::Target;
+
+/// With more tiles than this around the move, it is left to the general path.
+const MAX_WALLS: usize = 12;
+/// A short move is at most this many times the box's shorter side.
+const MAX_LENGTH: f64 = 8.0;
+/// A box narrower than this share of its coordinates needs the general path's care in rounding.
+const LEAST_WIDTH_SHARE: f64 = 2.0 * f32::EPSILON as f64;
+
+/// The positions at which the box overlaps a tile, the tile, and the scale of its coordinates.
+type Wall = (Extent, TileRef, f64);
+
+/// The outcome of a move, if it is of this kind.
+#[inline(always)]
+pub(super) fn short_slide(
+    scene: &Scene,
+    placed: PlacedShape,
+    by: Vec2,
+    velocity: Vec2,
+) -> Option<Moved> {
+    let (Kind::Box(edges), Rotation::IDENTITY) = (&placed.shape.0, placed.rotation) else {
+        return None;
+    };
+    let (bounds, start) = (Extent::from(*edges), placed.position.rounded());
+    let by = aim(start.into(), by.into());
+    let (width, length) = (bounds.size().x.least(bounds.size().y), by.extent());
+    let is_wide = width > (placed.position.extent() + length + 1.0) * LEAST_WIDTH_SHARE;
+    if !(scene.rules.always_slides() && is_wide && length <= width * MAX_LENGTH) {
+        return None;
+    }
+
+    let reach = bounds.plus(Extent::around([Precise::ZERO, by]));
+    let (mut walls, mut is_plain) = (SmallVec::<[Wall; MAX_WALLS]>::new(), true);
+    scene.visit(
+        reach,
+        &Path::new(start.into(), Precise::ZERO, 0.0, reach.scale()),
+        #[inline(always)]
+        |target, solid| match (target, solid.form) {
+            (Target::Tile(tile), Form::Box(edges))
+                if !tile.passable
+                    && !solid.is_one_way()
+                    && !tile.is_closed_edge()
+                    && walls.len() < MAX_WALLS =>
+            {
+                walls.push((edges.minus(bounds), tile, solid.origin.extent()));
+                GO_ON
+            }
+            _ => {
+                is_plain = false;
+                STOP
+            }
+        },
+    );
+    let moved = if is_plain {
+        slide(&walls, bounds, Moved::at(start, velocity), by)?
+    } else {
+        return None;
+    };
+    moved.position.check().is_ok().then_some(moved)
+}
+
+/// Each hit ends the motion along one axis, so there are at most two.
+#[inline(always)]
+fn slide(walls: &[Wall], bounds: Extent, mut moved: Moved, mut by: Precise) -> Option<Moved> {
+    let difference = |wall: &Wall| MinkowskiDifference { core: wall.0, radius: 0.0, edges: &[] };
+    let if_free = |at: Vec2| {
+        (!walls.iter().any(|wall| difference(wall).contains(at.into(), 0.0))).then_some(at)
+    };
+    if_free(moved.position)?;
+    loop {
+        let from = Precise::from(moved.position);
+        let path = Path::new(from, by, 1.0, bounds.scale());
+        let mut first = None;
+        for wall in walls {
+            let Some(entry) = difference(wall).entry(&path.among(wall.2)) else { continue };
+            let (old, old_wall): &(_, &Wall) = first.get_or_insert((entry, wall));
+            let is_same =
+                (old.t, old.normals, old.position) == (entry.t, entry.normals, entry.position);
+            if entry.spot != Spot::Flat || !is_same && path.order(entry.t, old.t).is_eq() {
+                return None;
+            }
+            if if is_same { wall.1 < old_wall.1 } else { entry.t < old.t } {
+                first = Some((entry, wall));
+            }
+        }
+        let normal = first.map_or(Precise::ZERO, |(entry, _)| entry.normals[0]);
+        let first = first.filter(|(entry, _)| path.order(entry.t, 1.0).is_lt());
+        if first.is_none_or(|(entry, _)| entry.t > 0.0) {
+            let goal = first.map_or(from + by, |(entry, _)| entry.position);
+            let tolerance = Path::new(goal, by, 0.0, bounds.scale()).among(from.extent()).tolerance;
+            moved.go_to(if_free(float_outside(goal, normal, tolerance))?);
+        }
+        let Some((entry, wall @ &(_, tile, scale))) = first else { return Some(moved) };
+
+        let source = &Source { name: (), part: 0, sides: Sides::ALL, roughness: 0.0, scale };
+        let collider = Collider {
+            difference: difference(wall),
+            own: &Part::from(bounds),
+            source,
+            blade: None,
+        };
+        moved.hits.push(MoveHit {
+            target: Target::Tile(tile),
+            user_data: tile.user_data,
+            response: Response::Slide,
+            position: moved.position,
+            point: collider.impact(&entry, &path).faces[0].point.rounded(),
+            normal: normal.rounded(),
+            side: Side::facing(normal.rounded()),
+            started_inside: false,
+        });
+        moved.block(normal, by);
+        moved.deflect_velocity(normal, 0.0);
+        by = deflected(rest_after(from + by - moved.position.into(), by), normal, 0.0);
+        if by == Precise::ZERO {
+            return Some(moved);
+        }
+    }
+}
