@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::impact::Spot;
-use super::part::Part;
+use super::part::{INLINE_CORNERS, Part};
 use super::path::Path;
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, Precise};
@@ -38,7 +38,7 @@ impl Edge {
     }
 }
 
-pub(super) type Edges = SmallVec<[Edge; 12]>;
+pub(super) type Edges = SmallVec<[Edge; 2 * INLINE_CORNERS]>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MinkowskiDifference<'a> {

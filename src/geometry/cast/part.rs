@@ -6,6 +6,9 @@ use crate::geometry::convex::Core;
 use crate::geometry::real::Real;
 use crate::geometry::{Convex, Extent, Precise, Vec2};
 
+/// A part with more corners than this keeps them on the heap.
+pub(super) const INLINE_CORNERS: usize = 16;
+
 /// All that is within a radius of a convex core.
 #[derive(Clone, Debug)]
 pub(crate) struct Part {
@@ -14,7 +17,7 @@ pub(crate) struct Part {
     pub radius: f64,
     /// Turning from +x to +y. There are none if the core fills its bounds, as those of circles,
     /// unturned boxes and upright capsules do. Such parts meet each other in closed form.
-    corners: SmallVec<[Precise; 4]>,
+    corners: SmallVec<[Precise; INLINE_CORNERS]>,
 }
 
 impl From<Extent> for Part {
