@@ -15,6 +15,9 @@ const MAX_ROUGH_STRIDES: f64 = 32.0;
 /// Going over something must gain this many float gaps, or it is only rounding that gains.
 const LEAST_GAIN: f64 = 4.0;
 
+/// A pushed body walks these multiples of what is left of a stride, until it is out of the way.
+const LEADS: [f64; 6] = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0];
+
 /// Where a stride ends.
 pub(super) struct Landing {
     pub at: Vec2,
@@ -112,7 +115,8 @@ impl Step<'_, '_> {
         Some(ground)
     }
 
-    /// Finds its ground again, if a platform's rounding has taken it just off an edge.
+    /// Finds its ground again within a step's height, as when a platform's rounding has taken it
+    /// just off an edge.
     #[cold]
     pub fn regain_ground(&mut self) -> Option<Ground> {
         let (from, height) = (self.sweep.moved.position, self.sweep.figure.width(self.up));
@@ -216,11 +220,11 @@ impl Step<'_, '_> {
         self.sweep.go_to(leg.end);
         self.report(&stop.face);
         // Over a crest, a body may have to walk farther than the character to keep ahead of it.
-        for lead in 1..=MAX_SLIDES {
+        for lead in LEADS {
             let Some(stop) = leg.stop.filter(|stop| self.can_push(&stop.face, stop.rest)) else {
                 break;
             };
-            match self.walk_pushed_body(stop.face.name, stop.rest.dot(self.across) * lead as f64) {
+            match self.walk_pushed_body(stop.face.name, stop.rest.dot(self.across) * lead) {
                 Some(true) => leg = self.sweep.cast(leg.end, stop.rest),
                 Some(false) => return leg,
                 None => break,
@@ -251,9 +255,11 @@ impl Step<'_, '_> {
         self.sweep.move_others(|scene| {
             let from = scene.displaced.position(body);
             let end = scene.as_body(body, &rules, |sweep| {
-                let mut step =
-                    Step { step_height: 0.0, slope_pushes, ..Step::new(sweep, character) };
-                let Support::Ground(ground) = step.support(from) else { return None };
+                // A straight push up a slope may have lifted it, by no more than a stride rises.
+                let mut step = Step { slope_pushes, ..Step::new(sweep, character) };
+                step.step_height = run.abs() * step.steepest;
+                let ground = step.regain_ground()?;
+                step.step_height = 0.0;
                 step.walk(run + gap * run.signum(), ground);
                 Some(sweep.moved.position)
             })?;
