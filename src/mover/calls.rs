@@ -223,6 +223,7 @@ impl World {
     }
 
     fn apply_move(&mut self, body: BodyHandle, moved: Moved) -> Result<Moved, Error> {
+        self.log_move(body, moved.corners());
         self.set_position(body, moved.position)?;
         self.apply_changes(moved.pushed(), &moved.travels)?;
         Ok(moved)

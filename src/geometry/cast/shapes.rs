@@ -23,13 +23,13 @@ impl PlacedShape<'_> {
     #[inline]
     pub(crate) fn cast_on_sides(
         self,
-        motion: Vec2,
+        motion: impl Into<Precise>,
         target: PlacedShape,
-        target_motion: Vec2,
+        target_motion: impl Into<Precise>,
         sides: Sides,
     ) -> Option<ShapeHit> {
-        let target_motion = Precise::from(target_motion);
-        let hit = self.cast_by(Precise::from(motion) - target_motion, 1.0, target, sides)?;
+        let target_motion = target_motion.into();
+        let hit = self.cast_by(motion.into() - target_motion, 1.0, target, sides)?;
         Some(hit.rounded(hit.point + target_motion * hit.t))
     }
 

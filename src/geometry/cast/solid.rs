@@ -232,6 +232,16 @@ impl<'a> Solid<'a> {
         self.sides != Sides::ALL
     }
 
+    #[inline]
+    pub fn bounds(&self) -> Extent {
+        match self.form {
+            Form::Box(edges) => edges,
+            Form::Shape { shape, rotation } => {
+                Extent::from(shape.turned_bounds(rotation)).moved(self.origin)
+            }
+        }
+    }
+
     /// As in [`Source::roughness`].
     pub fn roughness(&self) -> f32 {
         match self.form {
