@@ -253,7 +253,6 @@ impl Step<'_, '_> {
         let (character, slope_pushes) = (self.character, self.slope_pushes.checked_sub(1)?);
         let (body, gap) = (self.sweep.scene.body(target)?, self.sweep.float_gap());
         self.sweep.move_others(|scene| {
-            let from = scene.displaced.position(body);
             let end = scene.as_body(body, &rules, |sweep| {
                 // A straight push up a slope may have lifted it, by no more than a stride rises.
                 let mut step = Step { slope_pushes, ..Step::new(sweep, character) };
