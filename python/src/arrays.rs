@@ -69,7 +69,7 @@ pub fn handles(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Vec<BodyHandle>
 
 /// A `(rows, columns)` argument of integers.
 pub fn grid<'py>(name: &str, value: &Bound<'py, PyAny>) -> PyResult<PyReadonlyArray2<'py, u32>> {
-    Ok(input(value.py(), "copy_grid")?.call1((name, value))?.extract()?)
+    input(value.py(), "copy_grid")?.call1((name, value))?.extract()
 }
 
 pub fn check_rows(name: &str, found: usize, expected: usize) -> PyResult<()> {
