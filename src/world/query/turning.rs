@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::cast::keep_earlier;
 use super::{Caster, Hit, Matches, QueryFilter};
 use crate::error::Error;
 use crate::geometry::{Extent, PlacedShape, Pose, Precise, Shape, Travel};
@@ -31,7 +32,7 @@ impl World {
             return Ok(self.first_hit(Caster::Shape(start, travel.motion.rounded()), &filter));
         }
         let mut first = None;
-        self.visit_turning_hits(start, travel, &filter, &mut |hit| keep_first(&mut first, hit));
+        self.visit_turning_hits(start, travel, &filter, &mut |hit| keep_earlier(&mut first, hit));
         Ok(first)
     }
 
@@ -51,7 +52,7 @@ impl World {
             hits.push(hit);
             1.0
         });
-        hits.sort_unstable_by(order);
+        hits.sort_unstable_by(Hit::cast_order);
         Ok(Matches::new(hits))
     }
 
@@ -115,7 +116,7 @@ impl HeldLayer {
             return search.cast_shape(start, travel.motion).map(|hit| self.hit(hit));
         }
         let mut first = None;
-        search.visit_turning_hits(start, travel, |hit| keep_first(&mut first, self.hit(hit)));
+        search.visit_turning_hits(start, travel, |hit| keep_earlier(&mut first, self.hit(hit)));
         first
     }
 }
@@ -125,14 +126,4 @@ fn checked(shape: &Shape, from: Pose, to: Pose) -> Result<(PlacedShape<'_>, Trav
     to.check().map_err(Error::argument("to"))?;
     let motion = Precise::from(to.position) - from.position.into();
     Ok((shape.at(from)?, Travel { motion, angle: from.rotation.angle_to(to.rotation) }))
-}
-
-/// What the shape starts inside comes before what it only starts against.
-fn order(a: &Hit, b: &Hit) -> std::cmp::Ordering {
-    b.started_inside.cmp(&a.started_inside).then_with(|| a.order(b))
-}
-
-/// Returns the time of the hit that is kept.
-fn keep_first(first: &mut Option<Hit>, hit: Hit) -> f32 {
-    first.insert(first.filter(|first| order(first, &hit).is_le()).unwrap_or(hit)).t
 }
