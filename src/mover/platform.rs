@@ -314,19 +314,23 @@ impl<'a> Haul<'a> {
         let near = self.movable_near(carrier, by);
         let starts: Vec<_> = near.iter().map(|&body| self.scene.displaced.position(body)).collect();
         self.carry(carrier, by);
+        let is_chained = self.scene.ignored.len() > 1;
         for (&body, start) in near.iter().zip(starts) {
-            let from = self.scene.displaced.position(body);
-            let push = self.push_needed(carrier, by, body, start);
-            let is_chained = self.scene.ignored.len() > 1;
-            if push != Precise::ZERO
-                && self.scene.ignored.len() <= Mover::MAX_PUSHED
-                && (!is_chained || self.pushes_left > 0)
-            {
+            // In a dip, rounding a push out of one face can lead into the other, so it is checked.
+            for _ in 0..MAX_SLIDES {
+                let from = self.scene.displaced.position(body);
+                let push = self.push_needed(carrier, by, body, start);
+                let is_spent = self.scene.ignored.len() > Mover::MAX_PUSHED
+                    || is_chained && self.pushes_left == 0;
+                if push == Precise::ZERO || is_spent {
+                    break;
+                }
                 self.pushes_left -= usize::from(is_chained);
                 let end = self.give_way(body, push);
-                if self.scene.displaced.set(body, end) {
-                    self.shift_body(body, from, end);
+                if !self.scene.displaced.set(body, end) {
+                    break;
                 }
+                self.shift_body(body, from, end);
             }
         }
         for body in near {
