@@ -86,6 +86,7 @@ impl Step<'_, '_> {
                     }
                 }
             };
+            let landing = self.onto_one_way_lip(&landing).unwrap_or(landing);
             if landing.wall.is_none() {
                 self.sweep.go_to(end);
             }
@@ -113,6 +114,25 @@ impl Step<'_, '_> {
             }
         }
         Some(ground)
+    }
+
+    /// The riser of a one-way step stops nothing, so a character walks into the step. Where the
+    /// lower ground ends, it gets onto the step in place of falling through.
+    #[inline]
+    fn onto_one_way_lip(&mut self, landing: &Landing) -> Option<Landing> {
+        let is_lost = landing.ground.is_none() && landing.wall.is_none();
+        if !is_lost
+            || self.step_height == 0.0
+            || self.sweep.dropping.is_some()
+            || !self.sweep.any_at(landing.at.into(), |collider| collider.is_one_way())
+        {
+            return None;
+        }
+        let height = self.step_height + self.sweep.float_gap();
+        let raised = self.sweep.cast(landing.at, self.up * height).end;
+        let at = self.sweep.cast(raised, Self::offset(raised, landing.at)).end;
+        let Support::Ground(ground) = self.support(at) else { return None };
+        Some(Landing { at, ground: Some(ground), wall: None })
     }
 
     /// Finds its ground again within a step's height, as when a platform's rounding has taken it

@@ -35,6 +35,11 @@ impl CarriedTravel {
 }
 
 impl World {
+    /// Whether a body has ever moved as a platform, or been moved by one.
+    pub(crate) fn is_platform(&self, body: BodyHandle) -> bool {
+        self.carried.find(body).is_ok_and(|at| self.carried.sums[at].0 == body)
+    }
+
     /// How far a body has moved while taking its riders along.
     pub(crate) fn carried_travel(&self, body: BodyHandle) -> Precise {
         let entry = self.carried.find(body).ok().map(|at| self.carried.sums[at]);

@@ -1,8 +1,8 @@
 //! Moving bodies and tile layers as platforms.
 
 use hitgrid::{
-    Aabb, Body, BodyHandle, Character, Layers, Moved, Response, Rotation, Shape, Side, Sides, Vec2,
-    World,
+    Aabb, Body, BodyHandle, Character, Layers, Moved, Mover, Response, Rotation, Shape, Side,
+    Sides, Vec2, World,
 };
 
 use crate::levels::UP;
@@ -215,4 +215,25 @@ fn a_platform_leaves_alone_what_it_does_not_meet_and_refuses_bad_input() {
         assert!(world.move_platform(ram, by, up).unwrap_err().to_string().contains(cause));
     }
     assert_eq!(world.state_hash(), hash);
+}
+
+#[test]
+fn a_character_under_a_press_stays_crushed_in_its_own_steps() {
+    for speed in [1.0, 7.0] {
+        let mut world = World::new();
+        let slab = |size: [f32; 2], y: f32| Body::new(Shape::rectangle(size)).at([0.0, y]);
+        world.insert(slab([400.0, 8.0], 4.0).fixed()).unwrap();
+        let press = world.insert(slab([48.0, 32.0], -28.0).fixed()).unwrap();
+        let body = world.insert(slab([8.0, 12.0], -6.0)).unwrap();
+        let mut character = Character::new([0.0, -1.0]);
+        for _ in 0..(12.0 / speed) as usize {
+            assert_eq!(
+                world.move_platform(press, [0.0, speed], [0.0, -1.0]).unwrap().crushed(),
+                [body]
+            );
+            let moved =
+                world.move_character(body, &mut character, [0.0, 0.25], Mover::default()).unwrap();
+            assert_eq!((moved.crushed, moved.position), (true, Vec2::new(0.0, -6.0)));
+        }
+    }
 }

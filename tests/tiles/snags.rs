@@ -254,3 +254,25 @@ fn a_ring_of_many_parts_moves_inside_another() {
     );
     assert_near(moved.unwrap().position, [10.0, 0.0], 1e-3);
 }
+
+#[test]
+fn every_shape_steps_onto_a_lip_in_a_one_way_floor() {
+    let shapes = [
+        Shape::rectangle([8.0, 12.0]),
+        Shape::circle(6.0),
+        Shape::capsule([0.0, -2.0], [0.0, 2.0], 4.0),
+    ];
+    for (shape, lip) in shapes.iter().flat_map(|shape| [(shape, 1.0), (shape, 3.5)]) {
+        let mut world = World::new();
+        let floor = Shape::polyline([[0.0, 0.0], [20.0, 0.0], [20.0, -lip], [90.0, -lip]]).unwrap();
+        world.insert(Body::new(floor).solid_sides(Side::MinY).fixed()).unwrap();
+        let body = world.insert(Body::new(shape.clone()).at([10.0, -6.0])).unwrap();
+        let mut character = Character::new([0.0, -1.0]).step_height(4.0);
+        for _ in 0..25 {
+            world.move_character(body, &mut character, [2.0, 0.25], Mover::default()).unwrap();
+            assert!(character.on_ground(), "{shape:?} at a lip of {lip}");
+        }
+        let end = world.body(body).unwrap().position();
+        assert!((end - Vec2::new(60.0, -6.0 - lip)).length() < 1e-3, "{shape:?} ends at {end:?}");
+    }
+}
