@@ -9,6 +9,9 @@ use crate::error::{Culprit, Error};
 use crate::geometry::{Rotation, Shape, Vec2};
 use crate::ids::{BodyHandle, BodyIndex};
 
+/// In a bulk removal, bodies are asked for this far ahead.
+const FETCH_AHEAD: usize = 4;
+
 /// Bodies by handle. A stale handle gives [`Error::NoSuchBody`], and a value that breaks the
 /// rules of geometry gives [`Error::InvalidBody`]. Neither changes anything.
 impl World {
@@ -93,7 +96,10 @@ impl World {
     /// If a handle is stale.
     pub fn remove_many(&mut self, handles: &[BodyHandle]) -> Result<(), Error> {
         handles.iter().try_for_each(|&handle| self.store.find(handle).map(drop))?;
-        for &handle in handles {
+        for (at, &handle) in handles.iter().enumerate() {
+            if let Some(Ok(coming)) = handles.get(at + FETCH_AHEAD).map(|&next| self.store.find(next)) {
+                coming.set.prefetch_row(coming.row);
+            }
             // Only a repeat can fail now.
             let _ = self.remove(handle);
         }

@@ -1,6 +1,7 @@
 //! Reading and setting the poses of many bodies at once.
 
 use super::World;
+use super::set::{copy_axes, for_each_axis};
 use super::slots::FIXED;
 use crate::error::{Culprit, Error};
 use crate::geometry::{MAX_COORDINATE, Rotation, Vec2};
@@ -44,8 +45,7 @@ impl World {
         zone!("set positions");
         self.check_positions(self.handles(), xs, ys)?;
         let set = &mut self.store.moving;
-        set.xs.flat_mut().copy_from_slice(xs);
-        set.ys.flat_mut().copy_from_slice(ys);
+        copy_axes([&mut set.xs, &mut set.ys], [xs, ys]);
         set.discard_index();
         Ok(())
     }
@@ -129,7 +129,11 @@ impl World {
     fn check_positions(&self, bodies: &[BodyHandle], xs: &[f32], ys: &[f32]) -> Result<(), Error> {
         check_length("xs", xs.len(), bodies.len())?;
         check_length("ys", ys.len(), bodies.len())?;
-        if !dispatch!(self.detector.isa(), _simd => within_limit(xs) & within_limit(ys)) {
+        let (isa, mut are_valid) = (self.detector.isa(), [false; 2]);
+        for_each_axis(xs.len(), &mut are_valid, |axis, is_valid| {
+            *is_valid = dispatch!(isa, _simd => within_limit([xs, ys][axis]));
+        });
+        if are_valid != [true; 2] {
             for ((&x, &y), &handle) in xs.iter().zip(ys).zip(bodies) {
                 Vec2::new(x, y).check().map_err(Error::body(Culprit::Handle(handle)))?;
             }

@@ -167,7 +167,8 @@ impl Contacts {
     /// To be called before a body leaves its set, whose last body then takes its row.
     #[inline]
     pub fn preserve_for_removal(&mut self, store: &Store, id: BodyId) {
-        let set = store.get(id).set;
+        let BodyRef { set, row } = store.get(id);
+        set.prefetch_row(row);
         self.preserve(store, id);
         self.preserve(store, BodyRef { set, row: set.len() - 1 }.id());
     }
@@ -193,6 +194,7 @@ impl Contacts {
     #[inline(always)]
     fn get(&self, store: &Store, at: usize) -> BodyContact {
         if self.settled.is_empty() && self.preserved.0.is_empty() {
+            self.found.prefetch_handles(store, at);
             self.found.contact(
                 at,
                 #[inline(always)]

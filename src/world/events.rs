@@ -111,6 +111,7 @@ impl Events {
         let has_faces = store.sets().iter().any(|set| set.census.face_contacts > 0);
         table.fill(store, tasks, |task, buckets| {
             for at in parallel::share(found.len(), task, tasks) {
+                found.prefetch_handles(store, at);
                 let [a, b] = found.pair(at);
                 let is_repeat = has_faces && at > 0 && found.pair(at - 1) == [a, b];
                 if (listens(a) || listens(b)) && !is_repeat {

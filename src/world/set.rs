@@ -14,6 +14,7 @@ use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, ShapeView, Sides
 use crate::hash::digest;
 use crate::ids::BodyHandle;
 use crate::narrow::labeled::RowShape;
+use crate::parallel;
 use crate::profile::zone;
 use crate::simd::{Isa, dispatch};
 
@@ -313,6 +314,21 @@ impl BodySet {
         self.reindex(row, Tree::insert);
     }
 
+    /// Asks for a row of every column, so that the cache misses of a removal overlap.
+    #[inline]
+    pub fn prefetch_row(&self, row: usize) {
+        for column in [&self.xs, &self.ys, &self.start_xs, &self.start_ys, &self.radii] {
+            column.prefetch(row);
+        }
+        self.records.prefetch(row);
+        self.handles.prefetch(row);
+        self.reaches.prefetch(row);
+        self.row_shapes.prefetch(row);
+        self.classes.prefetch(row);
+        self.flags.prefetch(row);
+        self.user_data.prefetch(row);
+    }
+
     /// The last row takes the place of the removed one.
     pub fn swap_remove(&mut self, row: usize) -> Body {
         let last = self.len() - 1;
@@ -351,8 +367,7 @@ impl BodySet {
 
     pub fn restart_all(&mut self) {
         zone!("remember positions");
-        self.start_xs.flat_mut().copy_from_slice(self.xs.flat());
-        self.start_ys.flat_mut().copy_from_slice(self.ys.flat());
+        copy_axes([&mut self.start_xs, &mut self.start_ys], [self.xs.flat(), self.ys.flat()]);
     }
 
     pub fn set_rotation(&mut self, row: usize, rotation: Rotation) {
@@ -413,6 +428,20 @@ impl BodySet {
             record.properties.hash_into(hasher);
         }
     }
+}
+
+/// Calls `run` for x and for y: on a thread each, if there are enough rows to repay that.
+pub(super) fn for_each_axis<T: Send>(rows: usize, axes: &mut [T; 2], run: impl Fn(usize, &mut T) + Sync) {
+    const ROWS_PER_TASK: usize = 100_000;
+    if parallel::task_count(rows, ROWS_PER_TASK) > 1 {
+        parallel::for_each(axes, run);
+    } else {
+        axes.iter_mut().enumerate().for_each(|(axis, state)| run(axis, state));
+    }
+}
+
+pub(super) fn copy_axes(mut to: [&mut PagedVec<f32>; 2], from: [&[f32]; 2]) {
+    for_each_axis(from[0].len(), &mut to, |axis, to| to.flat_mut().copy_from_slice(from[axis]));
 }
 
 #[cfg(test)]

@@ -18,6 +18,7 @@ use crate::error::Error;
 use crate::geometry::Manifold;
 use crate::narrow::shapes::ShapeNarrow;
 use crate::profile::{Stopwatch, zone};
+use crate::simd::prefetch;
 
 /// Fixed bodies join the search while there are at most this many for each unfixed one. A walk of
 /// their index costs an unfixed body about as much as five entries do.
@@ -50,6 +51,18 @@ impl Found {
         match self.circles.get(at) {
             Some(contact) => [contact.a.0, contact.b.0],
             None => self.shapes[at - self.circles.len()].0,
+        }
+    }
+
+    /// For a loop that has got this far, asks for the handles that it will soon need.
+    #[inline(always)]
+    pub fn prefetch_handles(&self, store: &Store, at: usize) {
+        const FETCH_AHEAD: usize = 16;
+        if at + FETCH_AHEAD < self.len() {
+            // For a fixed body this fetches some other handle, which is cheaper than a branch.
+            for id in self.pair(at + FETCH_AHEAD) {
+                prefetch(store.moving.handles.flat(), (id & !FIXED) as usize);
+            }
         }
     }
 }
