@@ -16,7 +16,7 @@ pub(crate) const PASSIVE: u32 = 1 << 31;
 /// The bits of a label that say where its class is. Those up to [`PASSIVE`] are the caller's own.
 pub(crate) const LABEL_INDEX: u32 = (1 << 28) - 1;
 
-/// Keeps a search within one set from pairing two [`PASSIVE`] entries, or two whose classes do
+/// Keeps a search from pairing two [`PASSIVE`] entries, or two whose classes do
 /// not meet.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Filter<'a> {
@@ -141,6 +141,19 @@ impl Filters<'_> {
         let [layers, masks, labels] = self.0;
         let class = Class { layers: layers[at].into(), mask: masks[at].into() };
         FilterBits { class, passive: labels[at] & PASSIVE != 0 }
+    }
+
+    /// Moves the pairs of positions that meet to the front, and returns how many they are.
+    #[inline(never)]
+    pub fn retain(self, firsts: &mut [u32], seconds: &mut [u32]) -> usize {
+        let (filters, seconds) = (self.window(0, self.0[0].len()), &mut seconds[..firsts.len()]);
+        let mut kept = 0;
+        for at in 0..firsts.len() {
+            let (a, b) = (firsts[at], seconds[at]);
+            (firsts[kept], seconds[kept]) = (a, b);
+            kept += usize::from(filters.one(a as usize).meets(filters.one(b as usize)));
+        }
+        kept
     }
 
     pub fn union(self, run: Range<usize>) -> FilterBits {

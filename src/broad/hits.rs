@@ -111,9 +111,15 @@ impl<'a> Hits<'a> {
         Self { len: 0, positions: &mut buffer.0, outlet, tables }
     }
 
-    /// Adds the pairs of up to [`MOST_STEPS`] steps.
+    /// Adds the pairs of up to [`MOST_STEPS`] steps within one table, if its filters let them meet.
     #[inline(always)]
-    pub fn push_steps<S: Simd>(&mut self, simd: S, steps: &[Step]) -> Result<(), Stop> {
+    pub fn push_steps<S: Simd>(
+        &mut self,
+        simd: S,
+        steps: &[Step],
+        filters: Option<Filters<'_>>,
+    ) -> Result<(), Stop> {
+        let start = self.len;
         let [firsts, seconds] = &mut *self.positions;
         for &Step { low_lanes, a, high_lanes, b } in steps {
             let (a, b) = (u32x8::splat(simd, a), u32x8::splat(simd, b));
@@ -126,6 +132,10 @@ impl<'a> Hits<'a> {
                 at += lanes.count_ones() as usize;
             }
             self.len = at;
+        }
+        if let Some(filters) = filters {
+            self.len =
+                start + filters.retain(&mut firsts[start..self.len], &mut seconds[start..self.len]);
         }
         self.flush_if_full()
     }

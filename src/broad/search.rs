@@ -94,9 +94,7 @@ impl<'a> Search<'a> {
         Self { isa, sets, filter: None, candidates: Budget::new(pair_limit as u64), sink, tasks: 1 }
     }
 
-    /// The search must be within one set.
     pub fn filtered(self, filter: Option<Filter<'a>>) -> Self {
-        debug_assert!(filter.is_none() || self.sets.second.is_none());
         Self { filter, ..self }
     }
 

@@ -93,7 +93,7 @@ impl Engine {
     }
 
     /// Hands the candidates to a sink, and returns the number of tasks too. With a custom broad
-    /// phase, no entry may be passive.
+    /// phase, a filter needs one set with no passive entry.
     pub fn search(
         &mut self,
         sets: Sets<'_>,

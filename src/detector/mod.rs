@@ -190,13 +190,13 @@ impl Detector {
     /// Returns the number of tasks too.
     pub(crate) fn search(
         &mut self,
-        bodies: Bodies<'_>,
+        sets: Sets<'_>,
         filter: Option<Filter<'_>>,
         pair_limit: usize,
         sink: &mut dyn Sink,
     ) -> Result<(FrameStats, usize), Error> {
         let own_limit = std::mem::replace(&mut self.engine.list.limit, pair_limit);
-        let outcome = self.engine.search(Sets::within(bodies), filter, sink);
+        let outcome = self.engine.search(sets, filter, sink);
         self.engine.list.limit = own_limit;
         outcome
     }

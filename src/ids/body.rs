@@ -72,11 +72,13 @@ pub struct BodyHandle {
 
 impl BodyHandle {
     /// The handle as one number, to send or store. The numbers sort as the handles do.
+    #[inline]
     pub const fn to_bits(self) -> u64 {
         (self.slot as u64) << 32 | self.generation as u64
     }
 
     /// The handle that gave these bits.
+    #[inline]
     pub const fn from_bits(bits: u64) -> Self {
         Self { slot: (bits >> 32) as u32, generation: bits as u32 }
     }

@@ -60,14 +60,6 @@ pub(crate) struct Sorted {
 }
 
 impl Sorted {
-    pub fn clear(&mut self) {
-        self.circles.clear();
-        self.boxes.clear();
-        for pairs in [&mut self.ties, &mut self.shapes, &mut self.pieces] {
-            pairs.clear();
-        }
-    }
-
     pub fn add(&mut self, batch: &Batch<'_>) {
         if batch.first.kind == Kind::Circles {
             return basic::test_batch(batch, &mut self.circles);

@@ -97,7 +97,9 @@ impl World {
     pub fn remove_many(&mut self, handles: &[BodyHandle]) -> Result<(), Error> {
         handles.iter().try_for_each(|&handle| self.store.find(handle).map(drop))?;
         for (at, &handle) in handles.iter().enumerate() {
-            if let Some(Ok(coming)) = handles.get(at + FETCH_AHEAD).map(|&next| self.store.find(next)) {
+            if let Some(Ok(coming)) =
+                handles.get(at + FETCH_AHEAD).map(|&next| self.store.find(next))
+            {
                 coming.set.prefetch_row(coming.row);
             }
             // Only a repeat can fail now.

@@ -100,10 +100,10 @@ impl End {
         // An unfixed body may have moved on since, but its next sweep starts where it was.
         let (xs, ys) =
             if set.is_fixed { (&set.xs, &set.ys) } else { (&set.start_xs, &set.start_ys) };
-        let [x, y, radius] = [xs.get(row), ys.get(row), set.radii.get(row)]
-            .map(|value| value.map_or(0.0, |&value| value));
+        let (x, y) = (xs.get(row).map_or(0.0, |&x| x), ys.get(row).map_or(0.0, |&y| y));
+        let radius = set.radii.get(row).map_or(0.0, |&radius| radius);
         Self {
-            handle: set.handles[row],
+            handle: set.handles.get(row).map_or(BodyHandle::from_bits(u64::MAX), |&handle| handle),
             user_data: set.user_data.get(row).map_or(0, |&data| data),
             disc: Disc { center: Vec2::new(x, y), radius },
             is_sensor: set.census.listening > 0
@@ -195,11 +195,7 @@ impl Contacts {
     fn get(&self, store: &Store, at: usize) -> BodyContact {
         if self.settled.is_empty() && self.preserved.0.is_empty() {
             self.found.prefetch_handles(store, at);
-            self.found.contact(
-                at,
-                #[inline(always)]
-                |id| End::of(store.get(id)),
-            )
+            self.found.contact(at, store)
         } else {
             self.get_after_changes(store, at)
         }
@@ -207,8 +203,8 @@ impl Contacts {
 
     #[inline(never)]
     fn get_after_changes(&self, store: &Store, at: usize) -> BodyContact {
-        let end = |id| self.preserved.0.get(&id).copied().unwrap_or_else(|| End::of(store.get(id)));
-        self.settled.get(at).copied().unwrap_or_else(|| self.found.contact(at, end))
+        let rows = (store, &self.preserved);
+        self.settled.get(at).copied().unwrap_or_else(|| self.found.contact(at, rows))
     }
 
     fn by_body(&self, isa: Isa, store: &Store) -> &[[u32; 2]] {
@@ -228,32 +224,73 @@ impl Contacts {
     }
 }
 
+/// The bodies as they were at the update.
+trait Rows: Copy {
+    fn end(self, id: BodyId) -> End;
+}
+
+impl Rows for &Store {
+    #[inline(always)]
+    fn end(self, id: BodyId) -> End {
+        End::of(self.get(id))
+    }
+}
+
+impl Rows for (&Store, &Preserved) {
+    fn end(self, id: BodyId) -> End {
+        let (store, Preserved(preserved)) = self;
+        preserved.get(&id).copied().unwrap_or_else(|| store.end(id))
+    }
+}
+
 impl Found {
     /// The contact with the lesser handle as `a`, and the bits that `geometry` gives that way round.
+    ///
+    /// Each value is picked on its own and without a branch, so that the compiler can drop the
+    /// loads of those that the caller ignores.
     #[inline(always)]
-    fn contact(&self, at: usize, end: impl Fn(BodyId) -> End) -> BodyContact {
+    fn contact(&self, at: usize, rows: impl Rows) -> BodyContact {
         let [first, second] = self.pair(at);
-        let (first, second) = (end(first), end(second));
-        let is_reversed = first.handle.slot > second.handle.slot;
-        let [a, b] = [
-            select_unpredictable(is_reversed, second, first),
-            select_unpredictable(is_reversed, first, second),
-        ];
+        let (one, other) = (rows.end(first).handle, rows.end(second).handle);
+        let is_reversed = one.slot > other.slot;
+        let [a, b] = in_order(is_reversed, one.to_bits(), other.to_bits());
+        let handles = [BodyHandle::from_bits(a), BodyHandle::from_bits(b)];
+        let [a, b] = in_order(is_reversed, first, second);
+        let (a, b) = (rows.end(a), rows.end(b));
+        let turned = |Vec2 { x, y }: Vec2| {
+            let sign = 1.0 - 2.0 * f32::from(u8::from(is_reversed));
+            // Adding zero turns -0 into 0.
+            Vec2::new(x * sign + 0.0, y * sign + 0.0)
+        };
         let manifold = match self.circles.get(at) {
             Some(&Contact { normal, depth, .. }) => {
-                let is_tie = normal == Vec2::X && a.disc.center == b.disc.center;
-                let normal =
-                    select_unpredictable(is_reversed & !is_tie, Vec2::ZERO - normal, normal);
+                let is_tie = normal.y == 0.0 && are_concentric(rows, [first, second]);
+                let normal = if is_tie { normal } else { turned(normal) };
                 leaving_disc(a.disc, WayOut { normal, depth })
             }
             None => {
-                let manifold = self.shapes[at - self.circles.len()].1;
-                select_unpredictable(is_reversed, manifold.swapped(), manifold)
+                // Only pairs of boxes may be reversed, and their parts are both zero.
+                let mut manifold = self.shapes[at - self.circles.len()].1;
+                manifold.normal = turned(manifold.normal);
+                manifold
             }
         };
-        let sensor = a.is_sensor | b.is_sensor;
-        BodyContact::new([a.handle, b.handle], [a.user_data, b.user_data], sensor, manifold)
+        BodyContact::new(handles, [a.user_data, b.user_data], a.is_sensor | b.is_sensor, manifold)
     }
+}
+
+#[inline(always)]
+fn in_order<T: Copy>(is_reversed: bool, first: T, second: T) -> [T; 2] {
+    [
+        select_unpredictable(is_reversed, second, first),
+        select_unpredictable(is_reversed, first, second),
+    ]
+}
+
+#[cold]
+#[inline(never)]
+fn are_concentric(rows: impl Rows, [a, b]: [BodyId; 2]) -> bool {
+    rows.end(a).disc.center == rows.end(b).disc.center
 }
 
 impl World {
@@ -264,7 +301,10 @@ impl World {
     /// Their order may differ between strategies and releases.
     #[inline]
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = BodyContact> + Clone {
-        (0..self.contacts.len()).map(|at| self.contacts.get(&self.store, at))
+        (0..self.contacts.len()).map(
+            #[inline(always)]
+            |at| self.contacts.get(&self.store, at),
+        )
     }
 
     /// The same contacts, in place of what `contacts` held, so that the world can be changed while

@@ -200,11 +200,11 @@ impl Part {
         let rest =
             (old..before.len()).map(|at| 2 * at).chain((new..now.len()).map(|at| 2 * at + 1));
         let changes = changes[..count].iter().map(|&change| change as usize).chain(rest);
-        self.events.extend(changes.map(|change| {
-            let sides = [(EventKind::Ended, before), (EventKind::Began, now)];
-            let (kind, pairs) = sides[change % 2];
-            Event::new(store, kind, pairs[change / 2])
-        }));
+        let sides = [(EventKind::Ended, before), (EventKind::Began, now)];
+        let changes = changes.map(|change| (sides[change % 2].0, sides[change % 2].1[change / 2]));
+        // The lesser handles are close together, and need no help.
+        store.prefetch_user_data(changes.clone().map(|(_, pair)| pair.1));
+        self.events.extend(changes.map(|(kind, pair)| Event::new(store, kind, pair)));
 
         // A fast body that went right through something both began and ended its contact.
         let (lasting, mut lists) = (self.events.len(), [before, now]);
@@ -225,7 +225,8 @@ impl Part {
 
 #[inline(always)]
 fn in_order(a: BodyHandle, b: BodyHandle) -> HandlePair {
-    select_unpredictable(a.slot < b.slot, (a, b), (b, a))
+    let (a, b) = (a.to_bits(), b.to_bits());
+    (BodyHandle::from_bits(a.min(b)), BodyHandle::from_bits(a.max(b)))
 }
 
 /// Orders as the pair does.

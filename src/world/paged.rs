@@ -98,8 +98,13 @@ impl<T: Clone> PagedVec<T> {
         self.tail.pop()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn swap_remove(&mut self, at: usize) -> T {
+        if self.pages.is_none() { self.tail.swap_remove(at) } else { self.swap_remove_paged(at) }
+    }
+
+    #[inline(never)]
+    fn swap_remove_paged(&mut self, at: usize) -> T {
         let last = self.pop().expect("the item exists");
         if at == self.len() { last } else { std::mem::replace(&mut self[at], last) }
     }

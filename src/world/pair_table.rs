@@ -205,6 +205,10 @@ impl<T: SlotPair> BucketSorter<T> {
 fn sort_within_slots<T: SlotPair>(pairs: &mut [T]) {
     let mut next = 1;
     while let Some(&pair) = pairs.get(next) {
+        if pairs[next - 1].key() <= pair.key() {
+            next += 1;
+            continue;
+        }
         let mut at = next;
         while at > 0 && pair.key() < pairs[at - 1].key() {
             pairs[at] = pairs[at - 1];

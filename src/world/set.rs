@@ -14,6 +14,7 @@ use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, ShapeView, Sides
 use crate::hash::digest;
 use crate::ids::BodyHandle;
 use crate::narrow::labeled::RowShape;
+use crate::narrow::shapes::ShapeClass;
 use crate::parallel;
 use crate::profile::zone;
 use crate::simd::{Isa, dispatch};
@@ -95,6 +96,7 @@ pub(super) struct BodySet {
     pub radii: PagedVec<f32>,
     pub reaches: PagedVec<Reach>,
     pub row_shapes: PagedVec<RowShape>,
+    pub shape_classes: PagedVec<ShapeClass>,
     pub classes: PagedVec<Class>,
     pub flags: PagedVec<Flags>,
     pub user_data: PagedVec<u64>,
@@ -113,6 +115,7 @@ clone_by_field!(BodySet {
     radii,
     reaches,
     row_shapes,
+    shape_classes,
     classes,
     flags,
     user_data,
@@ -134,6 +137,7 @@ impl BodySet {
             radii: PagedVec::shared(is_fixed),
             reaches: PagedVec::shared(is_fixed),
             row_shapes: PagedVec::shared(is_fixed),
+            shape_classes: PagedVec::shared(is_fixed),
             classes: PagedVec::shared(is_fixed),
             flags: PagedVec::shared(is_fixed),
             user_data: PagedVec::shared(is_fixed),
@@ -148,22 +152,22 @@ impl BodySet {
         self.records.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn position(&self, row: usize) -> Vec2 {
         Vec2::new(self.xs[row], self.ys[row])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn start(&self, row: usize) -> Vec2 {
         Vec2::new(self.start_xs[row], self.start_ys[row])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pose(&self, row: usize) -> Pose {
         Pose { position: self.position(row), rotation: self.records[row].rotation }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn placed_at(&self, row: usize, position: Vec2) -> PlacedShape<'_> {
         let record = &self.records[row];
         PlacedShape::new(&record.shape, Pose { position, rotation: record.rotation })
@@ -307,6 +311,7 @@ impl BodySet {
         self.classes.push(properties.active_class());
         self.flags.push(properties.flags);
         self.user_data.push(properties.user_data);
+        self.shape_classes.push(ShapeClass::of(&shape, rotation));
         let record = Record { shape, rotation, properties };
         self.row_shapes.push(record.row_shape());
         self.census.count(&record, 1);
@@ -324,6 +329,7 @@ impl BodySet {
         self.handles.prefetch(row);
         self.reaches.prefetch(row);
         self.row_shapes.prefetch(row);
+        self.shape_classes.prefetch(row);
         self.classes.prefetch(row);
         self.flags.prefetch(row);
         self.user_data.prefetch(row);
@@ -345,6 +351,7 @@ impl BodySet {
         self.radii.swap_remove(row);
         self.reaches.swap_remove(row);
         self.row_shapes.swap_remove(row);
+        self.shape_classes.swap_remove(row);
         self.classes.swap_remove(row);
         self.flags.swap_remove(row);
         self.user_data.swap_remove(row);
@@ -374,6 +381,7 @@ impl BodySet {
         let record = &mut self.records[row];
         self.census.bounds_only -= usize::from(record.row_shape() == RowShape::Bounds);
         record.rotation = rotation;
+        self.shape_classes[row] = ShapeClass::of(&record.shape, rotation);
         self.census.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
         self.row_shapes[row] = record.row_shape();
         self.reaches[row] = reach_of(&record.shape, rotation);
@@ -431,7 +439,11 @@ impl BodySet {
 }
 
 /// Calls `run` for x and for y: on a thread each, if there are enough rows to repay that.
-pub(super) fn for_each_axis<T: Send>(rows: usize, axes: &mut [T; 2], run: impl Fn(usize, &mut T) + Sync) {
+pub(super) fn for_each_axis<T: Send>(
+    rows: usize,
+    axes: &mut [T; 2],
+    run: impl Fn(usize, &mut T) + Sync,
+) {
     const ROWS_PER_TASK: usize = 100_000;
     if parallel::task_count(rows, ROWS_PER_TASK) > 1 {
         parallel::for_each(axes, run);

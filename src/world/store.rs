@@ -174,7 +174,7 @@ impl Store {
         Ok(self.get(self.id_of(handle)?))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, id: BodyId) -> BodyRef<'_> {
         BodyRef { set: self.set(id & FIXED != 0), row: (id & !FIXED) as usize }
     }
@@ -197,7 +197,7 @@ impl Store {
     }
 
     /// The handle of the body in an open slot.
-    #[inline]
+    #[cfg(feature = "serde")]
     pub fn handle_in(&self, slot: u32) -> BodyHandle {
         self.slots(slot).current(slot)
     }
@@ -206,6 +206,21 @@ impl Store {
     #[inline]
     pub fn user_data(&self, handle: BodyHandle) -> u64 {
         self.find(handle).map_or_else(|_| self.removed.user_data(handle), BodyRef::user_data)
+    }
+
+    /// Asks for what [`user_data`](Self::user_data) reads of many bodies. Its two cache misses
+    /// depend on each other, so each gets a pass of its own.
+    pub fn prefetch_user_data(&self, handles: impl Iterator<Item = BodyHandle> + Clone) {
+        let slot = |handle: BodyHandle| {
+            self.slots(handle.slot).slots.prefetch((handle.slot & !FIXED) as usize)
+        };
+        handles.clone().for_each(slot);
+        handles.for_each(|handle| {
+            if let Some(id) = self.slots(handle.slot).body(handle) {
+                let BodyRef { set, row } = self.get(id);
+                set.user_data.prefetch(row);
+            }
+        });
     }
 
     /// Whether this many more bodies of a sort fit, and if they are new, their handles.

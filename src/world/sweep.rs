@@ -90,11 +90,19 @@ impl Sweeper {
         let (isa, limit, set) = (detector.isa(), detector.pair_limit(), &store.moving);
         self.fast.clear();
         if set.census.fast > 0 {
-            let (flags, classes) = (set.flags.flat().iter(), set.classes.flat());
-            let fast = (0..).zip(flags).filter(|(_, flags)| flags.any(Flags::FAST));
-            self.fast.extend(
-                fast.map(|(row, _)| row).filter(|&row| classes[row as usize] != Class::NONE),
-            );
+            self.fast.reserve(set.census.fast);
+            for (flags, first) in set.flags.flat().chunks(32).zip((0..).step_by(32)) {
+                let is_fast =
+                    |(at, flags): (usize, &Flags)| u32::from(flags.any(Flags::FAST)) << at;
+                let mut rest: u32 = flags.iter().enumerate().map(is_fast).sum();
+                while rest != 0 {
+                    self.fast.push(first + rest.trailing_zeros());
+                    rest &= rest - 1;
+                }
+            }
+            if set.census.off_default_layer > 0 {
+                self.fast.retain(|&row| set.classes[row as usize] != Class::NONE);
+            }
             keep_headroom(&mut self.fast);
         }
         if self.fast.is_empty() {
@@ -116,6 +124,7 @@ impl Sweeper {
                         if let Some(coming) = coming.next().filter(|coming| coming.other != NO_BODY)
                         {
                             store.get(coming.other).prefetch_way();
+                            store.moving.records.prefetch(coming.fast as usize);
                         }
                         match candidate.other {
                             NO_BODY => add_tile_impacts(isa, fast, tiles, impacts),
@@ -190,7 +199,7 @@ impl Sweeper {
 
 impl BodyRef<'_> {
     /// Asks for what a cast against it reads.
-    #[inline]
+    #[inline(always)]
     fn prefetch_way(self) {
         let Self { set, row } = self;
         [&set.xs, &set.ys, &set.start_xs, &set.start_ys]
@@ -203,17 +212,17 @@ impl BodyRef<'_> {
 }
 
 /// A fixed body counts as having been where it is now all along.
-#[inline]
+#[inline(always)]
 fn start(body: BodyRef) -> Vec2 {
     if body.is_fixed() { body.position() } else { body.set.start(body.row) }
 }
 
-#[inline]
+#[inline(always)]
 fn motion(body: BodyRef) -> Vec2 {
     body.position() - start(body)
 }
 
-#[inline]
+#[inline(always)]
 fn at_start(body: BodyRef<'_>) -> PlacedShape<'_> {
     body.set.placed_at(body.row, start(body))
 }

@@ -71,7 +71,7 @@ impl<'a> BodyRef<'a> {
     }
 
     /// Where its shape's origin is.
-    #[inline]
+    #[inline(always)]
     pub fn position(self) -> Vec2 {
         self.set.position(self.row)
     }

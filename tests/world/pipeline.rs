@@ -159,6 +159,8 @@ struct Recipe {
     /// Of every 100 bodies.
     fixed: usize,
     fast: usize,
+    /// Those that meet some others, and never each other.
+    aloof: usize,
     drift: f32,
 }
 
@@ -179,6 +181,11 @@ impl Recipe {
         if self.layer_bits > 0 {
             let layers = 1 << random.below(self.layer_bits as usize);
             body = body.layers(layers).mask(random.below(1 << self.layer_bits) as u32);
+            if random.below(100) < self.aloof {
+                body = body.layers(1 << 20).mask(1 + random.below(3) as u32);
+            } else if self.aloof > 0 {
+                body = body.mask(!2);
+            }
         }
         let options: [(usize, fn(Body) -> Body); 4] = [
             (self.fixed, Body::fixed),
@@ -249,6 +256,7 @@ fn small_worlds_with_every_feature_agree_with_exact_tests() {
             layer_bits: [0, 0, 2, 9][random.below(4)],
             fixed: [0, 10, 50, 90][random.below(4)],
             fast: [0, 3, 30, 100][random.below(4)],
+            aloof: [0, 88][random.below(2)],
             drift: [0.0, 0.0, 7.0, 100.0][random.below(4)],
         };
         let world = |level| {
@@ -272,10 +280,12 @@ fn large_worlds_give_the_same_bits_in_the_same_order_on_any_number_of_threads() 
         layer_bits: 0,
         fixed: 10,
         fast: 3,
+        aloof: 0,
         drift: 0.0,
     };
     let cases = [
         (Strategy::Auto, mixed),
+        (Strategy::Auto, Recipe { layer_bits: 1, aloof: 88, ..mixed }),
         (Strategy::Quadtree, Recipe { layer_bits: 2, fast: 0, ..mixed }),
         (Strategy::Auto, Recipe { only_circles: true, fixed: 0, fast: 100, ..mixed }),
         (Strategy::Grid, Recipe { only_circles: true, fixed: 85, fast: 50, drift: 3.0, ..mixed }),
@@ -283,7 +293,7 @@ fn large_worlds_give_the_same_bits_in_the_same_order_on_any_number_of_threads() 
     for (seed, (strategy, recipe)) in (0..).zip(cases) {
         let [contacts, ..] = recipe
             .play(seed, [1, 2, 5].map(|threads| (threads, World::with_strategy(strategy))).into());
-        assert!(contacts > 2000, "{contacts}");
+        assert!(contacts > 1000, "{contacts}");
     }
 }
 

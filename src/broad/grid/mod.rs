@@ -88,6 +88,8 @@ impl GridSpace {
                 } else {
                     second.fill(isa, &layout, pools.iter().map(|pools| &pools[1]), band, room);
                     if first.has_beginnings() || second.has_beginnings() {
+                        first.table.fill_filters(outlet.filter, room);
+                        second.table.fill_filters(outlet.filter, room);
                         sweep::between(&outlet, &mut task.buffer, &layout, [first, second], waste)?;
                     }
                 }

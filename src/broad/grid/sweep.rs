@@ -78,7 +78,10 @@ pub(super) fn between(
     bands: [&Band; 2],
     waste: &Budget,
 ) -> Result<(), Stop> {
-    sweep!(outlet, buffer, layout, waste, bands, between, false)
+    match outlet.filter {
+        None => sweep!(outlet, buffer, layout, waste, bands, between, false),
+        Some(_) => sweep!(outlet, buffer, layout, waste, bands, between, true),
+    }
 }
 
 impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
@@ -86,10 +89,13 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
     #[inline(always)]
     fn within(mut self, [band, _]: [&Band; 2]) -> Result<(), Stop> {
         let (simd, entries) = (self.simd, Entries::<FILTERED>::of(band, self.transposed));
+        // The first shifts find few pairs for their tests, so it is cheaper to filter those pairs.
+        let (unfiltered, filters) =
+            (Entries::<false>::of(band, self.transposed), FILTERED.then_some(entries.filters));
         // Steps are noted and turned into pairs later, so that the loop of tests stays short.
         let (mut steps, mut noted) = ([Step::default(); MOST_STEPS], 0);
         for start in (0..entries.len).step_by(LANES) {
-            let near = entries.window(start, LANES + BURST);
+            let near = unfiltered.window(start, LANES + BURST);
             let (block, last_keys): (_, i32x16<S>) =
                 (near.block(simd, 0), load(simd, near.last_keys, 0));
             let mut shift = 1;
@@ -105,13 +111,13 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
                 shift += 1;
             }
             if shift > BURST || noted > MOST_STEPS - BURST {
-                self.hits.push_steps(simd, &steps[..std::mem::take(&mut noted)])?;
+                self.hits.push_steps(simd, &steps[..std::mem::take(&mut noted)], filters)?;
             }
             if shift > BURST {
                 self.finish_block(entries, start)?;
             }
         }
-        self.hits.push_steps(simd, &steps[..noted])?;
+        self.hits.push_steps(simd, &steps[..noted], filters)?;
         self.finish()
     }
 
@@ -132,7 +138,7 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
                 return self.report_waste(WASTE_LOT);
             }
             let lanes = self.count(in_reach & Self::pairs(block, others));
-            self.hits.push_steps(simd, &[Step::new(lanes, start, next)])?;
+            self.hits.push_steps(simd, &[Step::new(lanes, start, next)], None)?;
             next += 1;
         }
     }

@@ -1,7 +1,7 @@
 //! A batch of pairs, and what the kernels find for them.
 
-use super::groups::{Family, Groups};
-use super::{Posed, boxes, circles, hulls};
+use super::groups::{Family, Groups, ShapeClass};
+use super::{Colliders, Posed, boxes, circles, hulls};
 use crate::geometry::basic_overlap::WayOut;
 use crate::geometry::{Manifold, Pose, Shape, Vec2};
 use crate::profile::zone;
@@ -16,25 +16,38 @@ pub(super) type Slot = u16;
 /// It borrows shapes, so it lives on the stack rather than among the reused buffers.
 pub(super) struct Batch<'a> {
     pairs: [Posed<'a>; CAPACITY],
+    classes: [[ShapeClass; 2]; CAPACITY],
     len: usize,
 }
 
 impl<'a> Batch<'a> {
     pub fn new() -> Self {
         static UNUSED: Shape = Shape::point();
-        Self { pairs: [[(&UNUSED, Pose::IDENTITY); 2]; CAPACITY], len: 0 }
+        Self {
+            pairs: [[(&UNUSED, Pose::IDENTITY); 2]; CAPACITY],
+            classes: [Default::default(); CAPACITY],
+            len: 0,
+        }
     }
 
-    /// With nothing else in the loop, the cache misses of many bodies overlap.
+    /// Takes as many pairs as fit from the front of a list.
     #[inline]
-    pub fn fill(&mut self, pairs: impl ExactSizeIterator<Item = Posed<'a>>) {
-        self.len = pairs.len();
-        self.pairs.iter_mut().zip(pairs).for_each(|(slot, pair)| *slot = pair);
+    pub fn fill<P: Copy>(&mut self, pairs: &[P], colliders: &'a impl Colliders<P>) {
+        /// Enough for as many cache misses as the processor can have under way.
+        const FETCH_AHEAD: usize = 10;
+        self.len = pairs.len().min(CAPACITY);
+        for at in 0..self.len {
+            if let Some(&coming) = pairs.get(at + FETCH_AHEAD) {
+                colliders.prefetch(coming);
+            }
+            (self.pairs[at], self.classes[at]) = colliders.get(pairs[at]);
+        }
     }
 
     #[inline]
     pub fn push(&mut self, pair: Posed<'a>) {
         self.pairs[self.len] = pair;
+        self.classes[self.len] = pair.map(|(shape, pose)| ShapeClass::of(shape, pose.rotation));
         self.len += 1;
     }
 
@@ -50,7 +63,7 @@ impl<'a> Batch<'a> {
     /// Runs each family's kernel, and leaves open the pairs that none can decide.
     pub fn run(&self, isa: Isa, outcomes: &mut Outcomes) {
         let pairs = self.pairs();
-        let groups = Groups::of(pairs);
+        let groups = Groups::of(pairs, &self.classes);
         (outcomes.hit, outcomes.open) = Default::default();
         {
             zone!("narrow circles");

@@ -3,7 +3,7 @@
 use super::Posed;
 use super::batch::{CAPACITY, Slot};
 use crate::geometry::quick_contact::QUICK_POINTS;
-use crate::geometry::{Kind, PlacedShape, Pose, Shape, Vec2};
+use crate::geometry::{Kind, PlacedShape, Pose, Rotation, Shape, Vec2};
 use crate::profile::zone;
 
 /// The pairs that one kernel takes.
@@ -68,11 +68,22 @@ static GROUP_OF: [[u8; OTHER + 1]; OTHER + 1] = {
     table
 };
 
-/// Written as a sum, since a branch on the kind would be mispredicted after a cache miss.
+/// What a turned shape is grouped by. A body keeps its own, as working it out takes branches that
+/// cannot be predicted.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ShapeClass(u8);
+
+impl ShapeClass {
+    #[inline]
+    pub fn of(shape: &Shape, rotation: Rotation) -> Self {
+        Self(class(shape, rotation) as u8)
+    }
+}
+
 #[inline(always)]
-fn class((shape, pose): (&Shape, Pose)) -> usize {
+fn class(shape: &Shape, rotation: Rotation) -> usize {
     let kind = &shape.0;
-    let as_box = if pose.rotation.keeps_axes() { ALIGNED_BOX } else { 4 };
+    let as_box = if rotation.keeps_axes() { ALIGNED_BOX } else { 4 };
     let off_center = matches!(kind, Kind::Circle { center, .. } if *center != Vec2::ZERO);
     let corners = if let Kind::Polygon(polygon) = kind { polygon.count() } else { 0 };
     usize::from(off_center)
@@ -89,12 +100,12 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    pub fn of(pairs: &[Posed]) -> Self {
+    pub fn of(pairs: &[Posed], classes: &[[ShapeClass; 2]]) -> Self {
         zone!("narrow groups");
         let mut groups = [0; CAPACITY];
         let groups = &mut groups[..pairs.len()];
-        for (group, &[a, b]) in groups.iter_mut().zip(pairs) {
-            *group = GROUP_OF[class(a)][class(b)];
+        for (group, &[a, b]) in groups.iter_mut().zip(classes) {
+            *group = GROUP_OF[usize::from(a.0)][usize::from(b.0)];
         }
         let mut starts = [0; GROUPS + 1];
         for (group, &[a, b]) in groups.iter_mut().zip(pairs) {

@@ -15,6 +15,7 @@ mod lanes;
 
 use self::batch::{Batch, CAPACITY, Outcomes};
 pub(crate) use self::boxes::precise_exits;
+pub(crate) use self::groups::ShapeClass;
 use crate::geometry::{Manifold, PlacedShape, Pose, Shape};
 use crate::parallel;
 use crate::profile::zone;
@@ -25,6 +26,13 @@ const PAIRS_PER_TASK: usize = 4 * CAPACITY;
 
 /// The checked shapes and poses of a pair.
 pub(crate) type Posed<'a> = [(&'a Shape, Pose); 2];
+
+/// Holds the shapes of the pairs that are named by a `P`.
+pub(crate) trait Colliders<P>: Sync {
+    /// Asks for the cache lines that [`get`](Self::get) reads.
+    fn prefetch(&self, pair: P);
+    fn get(&self, pair: P) -> (Posed<'_>, [ShapeClass; 2]);
+}
 
 /// Working memory for pairs that are named by a `P`.
 pub(crate) struct ShapeNarrow<P> {
@@ -51,11 +59,11 @@ impl<P> Default for Task<P> {
 
 impl<P: Copy + Send + Sync> ShapeNarrow<P> {
     /// Appends the pairs that overlap, with their contacts, in the order given.
-    pub fn contacts<'a>(
+    pub fn contacts(
         &mut self,
         isa: Isa,
         pairs: &[P],
-        bodies: impl Fn(P) -> Posed<'a> + Sync,
+        colliders: &impl Colliders<P>,
         found: &mut Vec<(P, Manifold)>,
     ) {
         let count = parallel::task_count(pairs.len(), PAIRS_PER_TASK);
@@ -63,7 +71,7 @@ impl<P: Copy + Send + Sync> ShapeNarrow<P> {
         // The first task appends in place, so a lone task copies nothing.
         std::mem::swap(found, &mut tasks[0].found);
         parallel::for_each(tasks, |index, task| {
-            task.run(isa, &pairs[parallel::share(pairs.len(), index, count)], &bodies);
+            task.run(isa, &pairs[parallel::share(pairs.len(), index, count)], colliders);
         });
         std::mem::swap(found, &mut tasks[0].found);
         zone!("join");
@@ -72,15 +80,16 @@ impl<P: Copy + Send + Sync> ShapeNarrow<P> {
 }
 
 impl<P: Copy> Task<P> {
-    fn run<'a>(&mut self, isa: Isa, pairs: &[P], bodies: &impl Fn(P) -> Posed<'a>) {
+    fn run(&mut self, isa: Isa, pairs: &[P], colliders: &impl Colliders<P>) {
         if isa.is_scalar() || pairs.len() < LANES {
             zone!("narrow scalar");
-            let contacts = pairs.iter().filter_map(|&pair| Some((pair, contact(bodies(pair))?)));
+            let contacts =
+                pairs.iter().filter_map(|&pair| Some((pair, contact(colliders.get(pair).0)?)));
             return self.found.extend(contacts);
         }
         let (mut batch, mut parts) = (Batch::new(), Batch::new());
-        for pairs in pairs.chunks(CAPACITY) {
-            batch.fill(pairs.iter().map(|&pair| bodies(pair)));
+        for pairs in (0..pairs.len()).step_by(CAPACITY).map(|start| &pairs[start..]) {
+            batch.fill(pairs, colliders);
             batch.run(isa, &mut self.of_pairs);
             compounds::settle(isa, &batch, &mut self.of_pairs, &mut parts, &mut self.of_parts);
             self.found.extend(self.of_pairs.hits().map(|(index, contact)| (pairs[index], contact)));

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::Found;
+use super::{Found, prefetch_handles};
 use crate::broad::{Batch, Sink};
 use crate::detector::FrameStats;
 use crate::error::Error;
@@ -39,10 +39,16 @@ struct TaskSink<'a> {
     tasks: &'a mut Vec<Mutex<Task>>,
     store: &'a Store,
     limit: usize,
+    /// The lengths of the first task's circles, boxes and shapes before this search.
+    kept: [usize; 3],
 }
 
 impl Candidates {
-    /// Runs `search`, and fills `found` with the contacts that the entries alone decide.
+    pub fn clear(&mut self) {
+        self.undecided.clear();
+    }
+
+    /// Runs `search`, and adds to `found` the contacts that the entries alone decide.
     pub fn collect(
         &mut self,
         isa: Isa,
@@ -51,15 +57,13 @@ impl Candidates {
         found: &mut Found,
         search: impl FnOnce(&mut dyn Sink) -> Result<(FrameStats, usize), Error>,
     ) -> Result<FrameStats, Error> {
+        let kept = [found.circles.len(), found.shapes.len(), self.undecided.len()];
         self.swap_with_first_task(found);
-        let mut sink = TaskSink { tasks: &mut self.tasks, store, limit };
+        let mut sink = TaskSink { tasks: &mut self.tasks, store, limit, kept };
         sink.start(1);
         let outcome = search(&mut sink);
         self.swap_with_first_task(found);
-        let (mut stats, tasks) = outcome.map_err(|error| match error {
-            Error::TooManyPairs { .. } => Error::TooManyPairs { limit },
-            other => other,
-        })?;
+        let (mut stats, tasks) = outcome?;
 
         zone!("join");
         let tasks = &mut self.tasks[..tasks];
@@ -79,19 +83,23 @@ impl Candidates {
                 self.of_pieces.push([a.min(b), a.max(b)]);
             }
         }
+        let unordered = self.undecided.len();
         for Task { sorted, .. } in tasks.iter_mut().map(own) {
-            self.undecided.extend(sorted.ties.iter().map(|&pair| by_handle(store, pair)));
+            self.undecided.extend(&sorted.ties);
         }
         let before = self.undecided.len();
         let repeats = self.of_pieces.sorted_by(isa, |second| second).chunk_by(|a, b| a == b);
-        self.undecided.extend(repeats.map(|same| by_handle(store, same[0])));
+        self.undecided.extend(repeats.map(|same| same[0]));
+        order_by_handle(store, &mut self.undecided[unordered..]);
         stats.candidates += self.undecided.len() - before;
         if stats.candidates > limit { Err(Error::TooManyPairs { limit }) } else { Ok(stats) }
     }
 
     /// Adds pairs that were found in another way.
     pub fn extend(&mut self, store: &Store, pairs: impl Iterator<Item = [BodyId; 2]>) {
-        self.undecided.extend(pairs.map(|pair| by_handle(store, pair)));
+        let unordered = self.undecided.len();
+        self.undecided.extend(pairs);
+        order_by_handle(store, &mut self.undecided[unordered..]);
     }
 
     pub fn undecided(&mut self) -> &[[BodyId; 2]] {
@@ -121,8 +129,13 @@ impl Sorted {
 impl Sink for TaskSink<'_> {
     fn start(&mut self, tasks: usize) {
         parallel::states(self.tasks, tasks);
-        for task in self.tasks.iter_mut().map(own) {
-            task.sorted.clear();
+        for (index, task) in self.tasks.iter_mut().map(own).enumerate() {
+            let [circles, boxes, shapes] = if index == 0 { self.kept } else { [0; 3] };
+            task.sorted.circles.truncate(circles);
+            task.sorted.boxes.truncate(boxes);
+            task.sorted.shapes.truncate(shapes);
+            task.sorted.ties.clear();
+            task.sorted.pieces.clear();
             (task.candidates, task.narrow_time) = (0, Duration::ZERO);
         }
     }
@@ -132,9 +145,7 @@ impl Sink for TaskSink<'_> {
         let task = &mut *self.tasks[task].lock().unwrap_or_else(PoisonError::into_inner);
         let (shapes, pieces) = (task.sorted.shapes.len(), task.sorted.pieces.len());
         task.sorted.add(batch);
-        for pair in &mut task.sorted.shapes[shapes..] {
-            *pair = by_handle(self.store, *pair);
-        }
+        order_by_handle(self.store, &mut task.sorted.shapes[shapes..]);
         task.candidates += batch.len - (task.sorted.pieces.len() - pieces);
         task.narrow_time += stopwatch.elapsed();
         if task.candidates > self.limit {
@@ -150,7 +161,16 @@ fn own(task: &mut Mutex<Task>) -> &mut Task {
 }
 
 /// Puts the lesser handle first, so that ties in the narrow phase follow the handles.
-#[inline]
-fn by_handle(store: &Store, [a, b]: [BodyId; 2]) -> [BodyId; 2] {
-    select_unpredictable(store.handle(a).slot < store.handle(b).slot, [a, b], [b, a])
+fn order_by_handle(store: &Store, pairs: &mut [[BodyId; 2]]) {
+    /// Their handles fit the first-level cache.
+    const FETCHED_TOGETHER: usize = 128;
+    for pairs in pairs.chunks_mut(FETCHED_TOGETHER) {
+        pairs.iter().for_each(|&pair| prefetch_handles(store, pair));
+        for pair in pairs {
+            let [a, b] = *pair;
+            let is_in_order = store.handle(a).slot < store.handle(b).slot;
+            *pair =
+                [select_unpredictable(is_in_order, a, b), select_unpredictable(is_in_order, b, a)];
+        }
+    }
 }

@@ -25,9 +25,14 @@ const ROWS_PER_TASK: usize = 32_768;
 /// Rows are taken this many at a time, to skip the work that none of them needs.
 const RUN: usize = 256;
 
+/// Among fewer bodies, a second search costs more than it can save.
+const LEAST_CROWD: usize = 256;
+
 /// What to search.
 pub(super) struct Input<'a> {
     pub bodies: Bodies<'a>,
+    /// Bodies that cannot meet each other, and so need only be searched against the rest.
+    pub crowd: Option<Bodies<'a>>,
     pub filter: Option<Filter<'a>>,
     pub has_pieces: bool,
 }
@@ -35,6 +40,7 @@ pub(super) struct Input<'a> {
 #[derive(Default)]
 pub(super) struct Entries {
     columns: Columns,
+    crowd: Columns,
     pieces: Pieces,
     fixed: FixedEntries,
 }
@@ -89,14 +95,14 @@ impl Entries {
         isa: Isa,
         store: &'a Store,
         with_fixed: bool,
-        with_pieces: bool,
+        is_built_in: bool,
     ) -> Input<'a> {
         zone!("entries");
-        let (set, Self { columns, pieces, fixed }) = (&store.moving, self);
+        let (set, Self { columns, crowd, pieces, fixed }) = (&store.moving, self);
         let has_others = |set: &BodySet| set.census.not_circles > 0;
         let with_fixed = with_fixed && store.fixed().len() > 0;
         let all_circles = !(has_others(set) || (with_fixed && has_others(store.fixed())));
-        let rule = (with_pieces && !all_circles).then(|| PieceRule::fitting(set));
+        let rule = (is_built_in && !all_circles).then(|| PieceRule::fitting(set));
         let fixed = with_fixed.then(|| fixed.refresh(store, rule));
 
         let of_fixed = fixed.map(|fixed| fixed.survey).unwrap_or_default();
@@ -113,9 +119,10 @@ impl Entries {
         let classes =
             (!survey.shared.intersects(of_fixed.shared)).then_some([classes, fixed_classes]);
         let filter = (with_fixed || classes.is_some()).then_some(Filter { classes });
-        if all_circles && !with_fixed && survey.left_out == 0 {
+        let crowd_class = (classes.is_some() && is_built_in).then(|| crowd_class(set)).flatten();
+        if all_circles && !with_fixed && survey.left_out == 0 && crowd_class.is_none() {
             let bodies = Bodies::circles(set.xs.flat(), set.ys.flat(), set.radii.flat());
-            return Input { bodies, filter, has_pieces: false };
+            return Input { bodies, crowd: None, filter, has_pieces: false };
         }
 
         columns.fill(isa, set, all_circles);
@@ -128,13 +135,37 @@ impl Entries {
             });
             columns.add_pieces(pieces);
         }
+        if let Some(class) = crowd_class {
+            let classes = set.classes.flat();
+            std::mem::swap(columns, crowd);
+            crowd.move_out(columns, |row| class.union(classes[row as usize]) != class);
+            // The two change places each frame, so each needs room for all.
+            columns.grow(crowd.len);
+            columns.len -= crowd.len;
+        }
         let mut has_pieces = !pieces.rows().is_empty();
         if let Some(fixed) = fixed {
             columns.append(&fixed.columns, all_circles);
             has_pieces |= !fixed.pieces.rows().is_empty();
         }
-        Input { bodies: columns.bodies(all_circles), filter, has_pieces }
+        let crowd = crowd_class.map(|_| crowd.bodies(all_circles));
+        Input { bodies: columns.bodies(all_circles), crowd, filter, has_pieces }
     }
+}
+
+/// A union of classes that does not meet itself and holds most of the bodies, if a sample shows
+/// one. Bullets that ignore each other are such a crowd, and however dense it is, it costs little
+/// if it is searched only against the other bodies.
+fn crowd_class(set: &BodySet) -> Option<Class> {
+    let classes = || set.sample().map(|row| set.classes[row]);
+    let union = classes().fold(Class::NONE, |union, class| {
+        let wider = union.union(class);
+        if wider.meets(wider) { union } else { wider }
+    });
+    let members =
+        classes().filter(|&class| class != Class::NONE && union.union(class) == union).count();
+    let enabled = classes().filter(|&class| class != Class::NONE).count();
+    (set.len() >= LEAST_CROWD && 4 * members > 3 * enabled).then_some(union)
 }
 
 impl FixedEntries {
@@ -226,6 +257,22 @@ impl Columns {
             kept += usize::from(wanted(label & LABEL_INDEX));
         }
         self.len = kept;
+    }
+
+    /// Replaces the entries of `others` with the few of these whose bodies' rows are chosen.
+    /// The last entries fill the gaps.
+    fn move_out(&mut self, others: &mut Self, chosen: impl Fn(u32) -> bool) {
+        others.len = 0;
+        for at in (0..self.len).rev() {
+            if chosen(self.labels[at] & LABEL_INDEX) {
+                self.len -= 1;
+                let (fields, labels) = others.grow(1);
+                for (to, from) in fields.into_iter().zip(&mut self.fields) {
+                    (to[0], from[at]) = (from[at], from[self.len]);
+                }
+                (labels[0], self.labels[at]) = (self.labels[at], self.labels[self.len]);
+            }
+        }
     }
 
     fn bodies(&self, all_circles: bool) -> Bodies<'_> {

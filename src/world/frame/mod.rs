@@ -12,11 +12,12 @@ use super::buffers::clone_by_field;
 use super::slots::FIXED;
 use super::store::{BodyId, Store};
 use super::tree::Join;
-use crate::broad::DEFAULT_PAIR_LIMIT;
+use super::view::BodyRef;
+use crate::broad::{DEFAULT_PAIR_LIMIT, Sets};
 use crate::detector::{Contact, Detector, FrameStats};
 use crate::error::Error;
-use crate::geometry::Manifold;
-use crate::narrow::shapes::ShapeNarrow;
+use crate::geometry::{Manifold, Pose};
+use crate::narrow::shapes::{Colliders, Posed, ShapeClass, ShapeNarrow};
 use crate::profile::{Stopwatch, zone};
 use crate::simd::prefetch;
 
@@ -46,7 +47,7 @@ impl Found {
         self.shapes.clear();
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn pair(&self, at: usize) -> [BodyId; 2] {
         match self.circles.get(at) {
             Some(contact) => [contact.a.0, contact.b.0],
@@ -57,13 +58,46 @@ impl Found {
     /// For a loop that has got this far, asks for the handles that it will soon need.
     #[inline(always)]
     pub fn prefetch_handles(&self, store: &Store, at: usize) {
-        const FETCH_AHEAD: usize = 16;
+        const FETCH_AHEAD: usize = 24;
         if at + FETCH_AHEAD < self.len() {
-            // For a fixed body this fetches some other handle, which is cheaper than a branch.
-            for id in self.pair(at + FETCH_AHEAD) {
-                prefetch(store.moving.handles.flat(), (id & !FIXED) as usize);
-            }
+            prefetch_handles(store, self.pair(at + FETCH_AHEAD));
         }
+    }
+}
+
+#[inline(always)]
+fn prefetch_handles(store: &Store, [a, b]: [BodyId; 2]) {
+    if (a | b) & FIXED == 0 {
+        prefetch(store.moving.handles.flat(), a as usize);
+        prefetch(store.moving.handles.flat(), b as usize);
+    } else {
+        let (a, b) = (store.get(a), store.get(b));
+        a.set.handles.prefetch(a.row);
+        b.set.handles.prefetch(b.row);
+    }
+}
+
+impl Colliders<[BodyId; 2]> for Store {
+    #[inline(always)]
+    fn prefetch(&self, pair: [BodyId; 2]) {
+        for id in pair {
+            let BodyRef { set, row } = self.get(id);
+            set.records.prefetch(row);
+            set.shape_classes.prefetch(row);
+            set.xs.prefetch(row);
+            set.ys.prefetch(row);
+        }
+    }
+
+    #[inline(always)]
+    fn get(&self, [a, b]: [BodyId; 2]) -> (Posed<'_>, [ShapeClass; 2]) {
+        let (a, b) = (self.get(a), self.get(b));
+        let (first, second) = (a.record(), b.record());
+        let posed = [
+            (&first.shape, Pose { position: a.position(), rotation: first.rotation }),
+            (&second.shape, Pose { position: b.position(), rotation: second.rotation }),
+        ];
+        (posed, [a.set.shape_classes[a.row], b.set.shape_classes[b.row]])
     }
 }
 
@@ -95,9 +129,23 @@ impl Pipeline {
 
         // Pieces find a pair many times over, and it counts toward the limit once.
         let repeats = if input.has_pieces { limit.max(DEFAULT_PAIR_LIMIT) } else { 0 };
-        let mut stats = self.candidates.collect(isa, store, limit, found, |sink| {
-            detector.search(input.bodies, input.filter, limit.saturating_add(repeats), sink)
-        })?;
+        let mut stats = FrameStats::new(detector.stats().strategy, detector.simd());
+        found.clear();
+        self.candidates.clear();
+        let against_crowd = input.crowd.map(|crowd| Sets::between(input.bodies, crowd));
+        for sets in std::iter::once(Sets::within(input.bodies)).chain(against_crowd) {
+            let room = limit - stats.candidates;
+            let outcome = self.candidates.collect(isa, store, room, found, |sink| {
+                detector.search(sets, input.filter, room.saturating_add(repeats), sink)
+            });
+            let more = outcome.map_err(|error| match error {
+                Error::TooManyPairs { .. } => Error::TooManyPairs { limit },
+                other => other,
+            })?;
+            stats.strategy = more.strategy;
+            stats.candidates += more.candidates;
+            stats.narrow_time += more.narrow_time;
+        }
         if !with_fixed && let Some(tree) = store.fixed().tree(isa) {
             zone!("fixed bodies");
             let room = limit - stats.candidates;
@@ -108,10 +156,8 @@ impl Pipeline {
         }
 
         let narrow_stopwatch = Stopwatch::start();
-        let posed = |id| (store.get(id).shape(), store.get(id).pose());
-        let bodies = |[a, b]: [BodyId; 2]| [posed(a), posed(b)];
         let first_shape = found.shapes.len();
-        self.narrow.contacts(isa, self.candidates.undecided(), bodies, &mut found.shapes);
+        self.narrow.contacts(isa, self.candidates.undecided(), store, &mut found.shapes);
         if store.sets().iter().any(|set| set.census.face_contacts > 0) {
             self.faces.expand(store, &mut found.shapes, first_shape);
         }

@@ -33,12 +33,18 @@ impl Occupancy {
         self.cells_per_unit = 1.0 / cell.max(1e-20);
         (self.stride, self.bit_mask) = ((len.isqrt() * 13 / 8) as i32 | 1, len as i32 - 1);
         room(&mut self.words, len / 32).fill(0);
-        let cell =
-            |value: f32| (value * self.cells_per_unit).clamp(-FARTHEST_CELL, FARTHEST_CELL) as i32;
+        // It moves an edge out by more than a small box that touches it may have been rounded.
+        let cell = |edge: f32, outward: f32| {
+            let cell = edge * self.cells_per_unit;
+            let margin = cell.abs() * (4.0 * f32::EPSILON) + 1e-4;
+            (cell + margin * outward).clamp(-FARTHEST_CELL, FARTHEST_CELL) as i32
+        };
         let mut marked = 0;
         for Aabb { min, max } in boxes {
-            let (columns, rows) =
-                (cell(min.x) - 1..cell(max.x) + 1, cell(min.y) - 1..cell(max.y) + 1);
+            let (columns, rows) = (
+                cell(min.x, -1.0) - 1..cell(max.x, 1.0) + 1,
+                cell(min.y, -1.0) - 1..cell(max.y, 1.0) + 1,
+            );
             marked += columns.len() as u64 * rows.len() as u64;
             if marked > len as u64 / 2 {
                 return false;
@@ -53,18 +59,18 @@ impl Occupancy {
         true
     }
 
-    /// A bit for each box of a block that may overlap a marked one.
+    /// A bit for each box of a block that may overlap a marked one. The boxes may have been rounded.
     #[inline(always)]
     pub fn admits<S: Simd>(&self, [min_x, min_y, max_x, max_y]: [f32x16<S>; 4]) -> u32 {
         let (column, row) = (self.cells(min_x), self.cells(min_y));
         let is_large =
             (self.cells(max_x) - column).simd_gt(1) | (self.cells(max_y) - row).simd_gt(1);
         let places: [i32; LANES] = ((row * self.stride + column) & self.bit_mask).to_array();
-        let mut lanes = bits(is_large);
-        for (lane, bit) in places.into_iter().enumerate() {
-            lanes |= (self.words[bit as u32 as usize / 32] >> (bit & 31) & 1) << lane;
+        let (words, mut lanes) = (&self.words[..], 0);
+        for bit in places.into_iter().rev() {
+            lanes = 2 * lanes + (words[bit as u32 as usize / 32] >> (bit & 31) & 1);
         }
-        lanes
+        lanes | bits(is_large)
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 
 use super::Candidate;
 use super::occupancy::Occupancy;
-use super::way::{Piece, Way};
+use super::way::{Piece, Way, rough_bounds};
 use crate::broad::{
     Batch, Bodies, DEFAULT_PAIR_LIMIT, Filter, LABEL_INDEX, Method, Output, PASSIVE,
 };
@@ -14,8 +14,8 @@ use crate::error::Error;
 use crate::geometry::{Aabb, Vec2};
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::room_of;
-use crate::simd::{Isa, LANES, dispatch, lanes_below, load, prefetch, set_lanes};
+use crate::scratch::{prefetch_address, room_of};
+use crate::simd::{Isa, LANES, dispatch, lanes_below, load, set_lanes};
 use crate::world::body::Flags;
 use crate::world::buffers::keep_headroom;
 use crate::world::layers::Class;
@@ -35,13 +35,14 @@ const ROWS_PER_TASK: usize = 8192;
 /// The bounds of this many slow bodies are worked out at a time.
 const RUN: usize = 16 * LANES;
 /// Entries are asked for this many pairs ahead.
-const FETCH_AHEAD: usize = 8;
+const FETCH_AHEAD: usize = 12;
 
 /// A piece, and whose it is.
 #[derive(Clone, Copy)]
 struct Entry {
     piece: Piece,
     row: u32,
+    /// Zero for a slow body, which needs none.
     slot: u32,
 }
 
@@ -118,7 +119,8 @@ impl WaySearch {
     fn add_slow(&mut self, isa: Isa, (set, fast): (&BodySet, &[u32]), scales: Scales) {
         zone!("slow bodies");
         let (flags, classes) = (set.flags.flat(), set.classes.flat());
-        let seekers = fast.iter().fold(Class::NONE, |all, &row| all.union(classes[row as usize]));
+        let seekers = (set.census.off_default_layer > 0)
+            .then(|| fast.iter().fold(Class::NONE, |all, &row| all.union(classes[row as usize])));
         let boxes = self.entries.iter().map(|entry| entry.piece.bounds(scales.drift));
         let culls = fast.len() * BODIES_PER_FAST_TO_CULL <= set.len()
             && self.occupancy.mark(set.len(), scales.way_size * WAYS_PER_CELL, boxes);
@@ -132,7 +134,7 @@ impl WaySearch {
                     dispatch!(isa, simd => {
                         let [min_x, min_y, max_x, max_y] = &mut edges;
                         set.fill_bounds(first, [&mut min_x[..len], min_y, max_x, max_y], #[inline(always)] |reach, end, start| {
-                            Way::new(reach, [start, end], scales.drift).whole().bounds(scales.drift)
+                            rough_bounds(reach, [start, end], scales.drift)
                         });
                         for (lanes, at) in admitted.iter_mut().zip((0..len).step_by(LANES)) {
                             let (left, top) = (load(simd, &min_x[..], at), load(simd, &min_y[..], at));
@@ -144,7 +146,9 @@ impl WaySearch {
                     for row in
                         set_lanes(lanes & lanes_below(len - at)).map(|lane| first + at + lane)
                     {
-                        if !flags[row].any(Flags::FAST) && classes[row].meets(seekers) {
+                        if !flags[row].any(Flags::FAST)
+                            && seekers.is_none_or(|seekers| classes[row].meets(seekers))
+                        {
                             scales.enter(set, row, false, entries);
                         }
                     }
@@ -201,13 +205,18 @@ impl Scales {
     }
 
     /// The one place where a body becomes the boxes that enter the search.
-    #[inline]
+    #[inline(always)]
     fn enter(self, set: &BodySet, row: usize, is_fast: bool, entries: &mut Vec<Entry>) {
         let way = Way::new(set.reaches[row], [set.start(row), set.position(row)], self.drift);
-        let (row, slot) = (row as u32, set.handles[row].slot);
-        for piece in way.pieces(self.drift, self.piece_size, MOST_PIECES[usize::from(is_fast)]) {
-            entries.push(Entry { piece, row, slot });
-        }
+        let (row, slot) = (row as u32, if is_fast { set.handles[row].slot } else { 0 });
+        let most = MOST_PIECES[usize::from(is_fast)];
+        way.cut(
+            self.drift,
+            self.piece_size,
+            most,
+            #[inline(always)]
+            |piece| entries.push(Entry { piece, row, slot }),
+        );
     }
 }
 
@@ -234,9 +243,12 @@ fn add_candidates(entries: &[Entry], batch: &Batch<'_>, candidates: &mut Vec<Can
         [batch.first.indices[batch.a[at] as usize], batch.second.indices[batch.b[at] as usize]]
     };
     for at in 0..batch.len {
-        labels(at + FETCH_AHEAD)
-            .into_iter()
-            .for_each(|label| prefetch(entries, (label & LABEL_INDEX) as usize));
+        for label in labels(at + FETCH_AHEAD) {
+            // An entry may lie across two cache lines.
+            let coming = &entries[(label & LABEL_INDEX) as usize];
+            prefetch_address(coming);
+            prefetch_address(std::ptr::from_ref(coming).wrapping_add(1).wrapping_byte_sub(1));
+        }
         let labels = labels(at);
         let [a, b] = labels.map(|label| &entries[(label & LABEL_INDEX) as usize]);
         if a.piece.way.motion != b.piece.way.motion && a.piece.meets(b.piece) {

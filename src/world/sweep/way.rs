@@ -31,15 +31,18 @@ impl Way {
         Self { start: padded(Aabb { min: min + start, max: max + start }, margin), motion }
     }
 
-    /// The pieces, each up to about `size` along the axis on which the way is shorter.
-    #[inline]
-    pub fn pieces(self, drift: Vec2, size: f32, most: usize) -> impl Iterator<Item = Piece> {
+    /// Gives the pieces, each up to about `size` along the axis on which the way is shorter.
+    #[inline(always)]
+    pub fn cut(self, drift: Vec2, size: f32, most: usize, mut add: impl FnMut(Piece)) {
         let (travel, own) = (self.motion - drift, self.start.size());
         let slant = travel.x.abs().min(travel.y.abs());
         let size = size.max(own.x).max(own.y);
-        let count = if slant > size { ((slant / size) as usize + 1).min(most) } else { 1 };
-        let time = move |at: usize| at as f32 / count as f32;
-        (0..count).map(move |at| Piece { way: self, times: [time(at), time(at + 1)] })
+        if slant <= size {
+            return add(self.whole());
+        }
+        let count = ((slant / size).min(most as f32) as usize + 1).min(most);
+        let time = |at: usize| at as f32 / count as f32;
+        (0..count).for_each(|at| add(Piece { way: self, times: [time(at), time(at + 1)] }));
     }
 
     #[inline(always)]
@@ -50,8 +53,12 @@ impl Way {
     /// When the two boxes first touch, if they do (the slab test).
     #[inline]
     fn meeting_time(self, other: Self) -> Option<f64> {
+        if self.start.overlaps(other.start) {
+            return Some(0.0);
+        }
         let (mut enter, mut leave) = (0.0, 1.0);
-        for axis in [|v: Vec2| f64::from(v.x), |v: Vec2| f64::from(v.y)] {
+        for is_y in [false, true] {
+            let axis = |vector: Vec2| f64::from(if is_y { vector.y } else { vector.x });
             let closing = axis(self.motion) - axis(other.motion);
             let near = (axis(other.start.min) - axis(self.start.max)) / closing;
             let far = (axis(other.start.max) - axis(self.start.min)) / closing;
@@ -63,6 +70,15 @@ impl Way {
         }
         (enter <= leave).then_some(enter)
     }
+}
+
+/// The box around a whole way in the moving frame, to within a few roundings.
+#[inline(always)]
+pub(super) fn rough_bounds(reach: Reach, [start, end]: [Vec2; 2], drift: Vec2) -> Aabb {
+    let (Aabb { min, max }, travel) = (reach.local(), (end - start) - drift);
+    let back = |value: f32| if value < 0.0 { value } else { 0.0 };
+    let back = Vec2::new(back(travel.x), back(travel.y));
+    Aabb { min: (min + start) + back, max: (max + start) + (travel - back) }
 }
 
 impl Piece {

@@ -41,6 +41,7 @@ impl Task {
                 return ControlFlow::Continue(());
             }
 
+            batch[..size].iter().for_each(|&(_, node)| job.tree.prefetch_whole(node));
             let mut pending = self.pending.writer(waiting, BATCH * WIDTH);
             let mut found = self.found.fresh.writer(0, BATCH * WIDTH);
             for &(position, node) in &batch[..size] {

@@ -12,6 +12,7 @@ use super::{Entry, Tree};
 use crate::broad::Budget;
 use crate::broad::sort::Keyed;
 use crate::parallel;
+use crate::scratch::{CACHE_LINE, prefetch_address};
 use crate::simd::{Isa, dispatch};
 use crate::world::buffers::keep_headroom;
 use crate::world::sort::PairSorter;
@@ -47,6 +48,18 @@ struct Job<'a> {
     probes: &'a [Entry],
     keep: &'a (dyn Fn(u32, u32) -> bool + Sync),
     pairs: Budget,
+}
+
+impl Tree {
+    /// A join reads a node's masks too, which a query does not.
+    #[inline(always)]
+    fn prefetch_whole(&self, node: u32) {
+        if let Some(node) = self.nodes.get(node as usize) {
+            for line in (0..size_of_val(node)).step_by(CACHE_LINE) {
+                prefetch_address(std::ptr::from_ref(node).wrapping_byte_add(line));
+            }
+        }
+    }
 }
 
 impl Join {

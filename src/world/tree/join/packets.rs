@@ -105,7 +105,7 @@ impl Task {
                 } else {
                     queue[queued] = entry.id & !BRANCH;
                     queued += usize::from(hits != 0);
-                    job.tree.prefetch(entry.id & !BRANCH);
+                    job.tree.prefetch_whole(entry.id & !BRANCH);
                 }
             }
             (done, fresh) = (done + 1, found.len);
