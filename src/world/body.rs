@@ -37,7 +37,7 @@ impl Body {
         self
     }
 
-    /// Makes it scenery: it costs nothing while it stays as it is, never pairs with another fixed
+    /// Makes it scenery: it costs little while it stays as it is, never pairs with another fixed
     /// body and is never pushed. It can still be changed, and
     /// [`World::set_fixed`](crate::World::set_fixed) sets it free.
     #[must_use]

@@ -13,17 +13,13 @@ use super::slots::FIXED;
 use super::store::{BodyId, Store};
 use super::tree::Join;
 use super::view::BodyRef;
-use crate::broad::{DEFAULT_PAIR_LIMIT, Sets};
+use crate::broad::{DEFAULT_PAIR_LIMIT, Sets, Strategy};
 use crate::detector::{Contact, Detector, FrameStats};
 use crate::error::Error;
 use crate::geometry::{Manifold, Pose};
 use crate::narrow::shapes::{Colliders, Posed, ShapeClass, ShapeNarrow};
 use crate::profile::{Stopwatch, zone};
 use crate::simd::prefetch;
-
-/// Fixed bodies join the search while there are at most this many for each unfixed one. A walk of
-/// their index costs an unfixed body about as much as five entries do.
-const FIXED_PER_UNFIXED: usize = 4;
 
 /// A frame's contacts as the kernels leave them. Each index is a [`BodyId`], and either body may
 /// have the lesser handle.
@@ -101,6 +97,16 @@ impl Colliders<[BodyId; 2]> for Store {
     }
 }
 
+/// How many fixed bodies may join the search. Past that, walking their index costs less: for each
+/// unfixed body, about as much as five entries in the grid or one in a tree.
+fn most_fixed(strategy: Option<Strategy>, unfixed: usize) -> usize {
+    match strategy {
+        Some(Strategy::Auto | Strategy::Grid) => 4 * unfixed,
+        Some(_) => unfixed / 2,
+        None => 0,
+    }
+}
+
 /// The working memory of a frame.
 #[derive(Default)]
 pub(super) struct Pipeline {
@@ -123,8 +129,7 @@ impl Pipeline {
         let (isa, limit) = (detector.isa(), detector.pair_limit());
         // A custom broad phase is promised one box for each unfixed body.
         let is_built_in = detector.strategy().is_some();
-        let with_fixed =
-            is_built_in && store.fixed().len() <= FIXED_PER_UNFIXED * store.moving.len();
+        let with_fixed = store.fixed().len() <= most_fixed(detector.strategy(), store.moving.len());
         let input = self.entries.prepare(isa, store, with_fixed, is_built_in);
 
         // Pieces find a pair many times over, and it counts toward the limit once.

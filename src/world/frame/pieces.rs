@@ -90,7 +90,7 @@ impl Pieces {
         self.boxes.clear();
         for &row in &self.large {
             let (body, first) = (BodyRef { set, row: row as usize }, self.boxes.len());
-            if !is_large(body.bounds(), rule.size) {
+            if !is_large(body.bounds(), rule.size) || is_stout(body) {
                 continue;
             }
             cover(body.shape(), body.pose(), rule.size, &mut |bounds| {
@@ -127,6 +127,24 @@ fn is_large(bounds: Aabb, piece_size: f32) -> bool {
     (bounds.size().x > 2.0 * piece_size) & (bounds.size().y > 2.0 * piece_size)
 }
 
+/// Whether it is one convex part that fills so much of its bounds that pieces cannot halve them.
+fn is_stout(body: BodyRef) -> bool {
+    let area = match body.shape().view() {
+        ShapeView::Box(edges) => edges.size().x * edges.size().y,
+        ShapeView::Capsule { ends: [from, to], radius } => {
+            2.0 * radius * ((to - from).length() + radius)
+        }
+        ShapeView::Polygon(corners) => {
+            let fan =
+                corners.windows(2).map(|edge| (edge[0] - corners[0]).cross(edge[1] - corners[0]));
+            fan.sum::<f32>() / 2.0
+        }
+        _ => 0.0,
+    };
+    let size = body.bounds().size();
+    3.0 * area > size.x * size.y
+}
+
 /// Gives boxes that hold the shape strictly inside them, so that nothing hides in a seam between
 /// two. `add` says whether it wants more.
 fn cover(shape: &Shape, pose: Pose, size: f32, add: &mut dyn FnMut(Aabb) -> bool) {
@@ -140,7 +158,11 @@ fn cover(shape: &Shape, pose: Pose, size: f32, add: &mut dyn FnMut(Aabb) -> bool
             *wants_more && !is_small
         };
         let _ = compound.visit(is_opened, |_, part| {
-            cover(part, pose, size, state.borrow_mut().0);
+            let (add, wants_more) = &mut *state.borrow_mut();
+            cover(part, pose, size, &mut |bounds| {
+                *wants_more = add(bounds);
+                *wants_more
+            });
             ControlFlow::Continue(())
         });
         return;
