@@ -5,9 +5,9 @@ use std::ops::{ControlFlow, Range};
 
 use super::overlaps::takes_part;
 use super::walls::Motive;
+use crate::geometry::cast;
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Convex, Extent, Kind, Precise, Sides, Vec2};
-use crate::tiles::sweep::{Piece, enclosing};
 use crate::world::World;
 use crate::world::layers::Class;
 use crate::world::view::BodyRef;
@@ -128,8 +128,8 @@ impl Nearby {
         for held in world.tiles.near(isa, area, class.mask) {
             held.tiles.for_each_solid_in(area, |tile, solid| {
                 if !tile.passable {
-                    self.is_plain &= !solid.is_one_way() && solid.pixel_size().is_none();
-                    solid.for_each_piece(area.into(), &mut |piece| {
+                    self.is_plain &= !solid.is_one_way() && solid.roughness() == 0.0;
+                    solid.for_each_part(area.into(), |piece| {
                         self.add(subject, travel, piece, solid.sides);
                     });
                 }
@@ -176,7 +176,7 @@ impl Nearby {
         let difference = |a: Extent, b: Extent| Extent { min: a.min - b.max, max: a.max - b.min };
         let reached = difference(Extent::around(theirs.iter().copied()), travel.into());
         let shape = subject.body.set.placed_at(subject.body.row, Vec2::ZERO);
-        shape.for_each_part_near(enclosing(reached.grown(wall.radius())), |_, own| {
+        shape.for_each_part_near(Extent::enclosing(reached.grown(wall.radius())), |_, own| {
             let outline = if let (Some(edges), Some(own)) = (edges, own.edges()) {
                 Outline::Box(difference(edges, own))
             } else {
@@ -218,17 +218,17 @@ impl Part for Convex<'_> {
     }
 }
 
-impl Part for Piece {
+impl Part for cast::Part {
     fn edges(&self) -> Option<Extent> {
-        if let &Piece::Box(edges) = self { Some(edges) } else { None }
+        (self.has_box_core() && self.radius == 0.0).then_some(self.core)
     }
 
     fn list_corners(&self, moved_by: Precise, corners: &mut Vec<Precise>) {
-        self.with_points(|points| corners.extend(points.iter().map(|&point| point + moved_by)));
+        self.with_corners(|points| corners.extend(points.iter().map(|&point| point + moved_by)));
     }
 
     fn radius(&self) -> f64 {
-        Piece::radius(self)
+        self.radius
     }
 }
 

@@ -20,6 +20,7 @@ use crate::world::body::Flags;
 use crate::world::buffers::keep_headroom;
 use crate::world::layers::Class;
 use crate::world::set::BodySet;
+use crate::world::view::BodyRef;
 
 /// A piece is at least this many typical bodies long.
 const BODIES_PER_PIECE: f32 = 4.0;
@@ -44,6 +45,8 @@ struct Entry {
     row: u32,
     /// Zero for a slow body, which needs none.
     slot: u32,
+    /// If so, it can meet a body whose way has the same motion.
+    is_curved: bool,
 }
 
 /// How this frame's ways become boxes.
@@ -207,7 +210,9 @@ impl Scales {
     /// The one place where a body becomes the boxes that enter the search.
     #[inline(always)]
     fn enter(self, set: &BodySet, row: usize, is_fast: bool, entries: &mut Vec<Entry>) {
-        let way = Way::new(set.reaches[row], [set.start(row), set.position(row)], self.drift);
+        let body = BodyRef { set, row };
+        let way = Way::new(body.swept_reach(), [set.start(row), body.position()], self.drift);
+        let is_curved = body.curved_path().is_some();
         let (row, slot) = (row as u32, if is_fast { set.handles[row].slot } else { 0 });
         let most = MOST_PIECES[usize::from(is_fast)];
         way.cut(
@@ -215,7 +220,7 @@ impl Scales {
             self.piece_size,
             most,
             #[inline(always)]
-            |piece| entries.push(Entry { piece, row, slot }),
+            |piece| entries.push(Entry { piece, row, slot, is_curved }),
         );
     }
 }
@@ -251,7 +256,8 @@ fn add_candidates(entries: &[Entry], batch: &Batch<'_>, candidates: &mut Vec<Can
         }
         let labels = labels(at);
         let [a, b] = labels.map(|label| &entries[(label & LABEL_INDEX) as usize]);
-        if a.piece.way.motion != b.piece.way.motion && a.piece.meets(b.piece) {
+        let differ = (a.piece.way.motion != b.piece.way.motion) | a.is_curved | b.is_curved;
+        if differ && a.piece.meets(b.piece) {
             for (label, fast, other) in [(labels[0], a, b), (labels[1], b, a)] {
                 if label & PASSIVE == 0 {
                     candidates.push(Candidate {
