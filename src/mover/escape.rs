@@ -164,8 +164,7 @@ impl Sweep<'_> {
                     hit.normal = normal.unwrap_or(hit.normal);
                     hit.side = Side::facing(hit.normal);
                 }
-                self.moved.position = position;
-                self.moved.corners.push(position);
+                self.moved.go_to(position);
             }
             None => self.moved.crushed = true,
         }

@@ -5,9 +5,11 @@ use super::respond::deflected;
 use super::rules::Mover;
 use super::scene::{Place, Scene};
 use super::settle::float_past;
-use super::sweep::{figure_of, float_gap};
+use super::sweep::{PROBE_LENGTH, figure_of, float_gap};
 use crate::error::Error;
-use crate::geometry::cast::{Collider, Figure, GO_ON, Obstacles, Path, Solid, is_along_axis};
+use crate::geometry::cast::{
+    Collider, Face, Figure, GO_ON, Obstacles, Path, Solid, Spot, is_along_axis,
+};
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, Fault, PlacedShape, Precise, Sides, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
@@ -280,11 +282,17 @@ impl<'a> Haul<'a> {
                 let placed = self.scene.displaced.placed(body);
                 let against = Against(under, figure_of(placed));
                 let hover = float_gap(&against.1, placed.position) * HOVER;
-                let path = against.1.path(placed.position, -self.up, hover);
-                if let Some(impact) = against.first_impact(&path).filter(|_| !is_known)
-                    && impact.faces.iter().any(|face| face.normal.dot(self.up) >= LEAST_UPWARD)
-                {
-                    riders.push(Rider { body, below, gap: impact.t });
+                let path = against.1.path(placed.position, -self.up, hover * PROBE_LENGTH);
+                let Some(impact) = against.first_impact(&path).filter(|_| !is_known) else {
+                    continue;
+                };
+                let holds_it = |face: &Face<()>| {
+                    let upward = face.normal.dot(self.up);
+                    // A round body stands on the edge of a step at any angle.
+                    (upward >= LEAST_UPWARD || face.spot == Spot::Arc) && impact.t * upward <= hover
+                };
+                if impact.faces.iter().any(holds_it) {
+                    riders.push(Rider { body, below, gap: impact.t.least(hover) });
                 }
             }
             let next = below.map_or(0, |index| index + 1);
@@ -306,19 +314,23 @@ impl<'a> Haul<'a> {
         let near = self.movable_near(carrier, by);
         let starts: Vec<_> = near.iter().map(|&body| self.scene.displaced.position(body)).collect();
         self.carry(carrier, by);
+        let is_chained = self.scene.ignored.len() > 1;
         for (&body, start) in near.iter().zip(starts) {
-            let from = self.scene.displaced.position(body);
-            let push = self.push_needed(carrier, by, body, start);
-            let is_chained = self.scene.ignored.len() > 1;
-            if push != Precise::ZERO
-                && self.scene.ignored.len() <= Mover::MAX_PUSHED
-                && (!is_chained || self.pushes_left > 0)
-            {
+            // In a dip, rounding a push out of one face can lead into the other, so it is checked.
+            for _ in 0..MAX_SLIDES {
+                let from = self.scene.displaced.position(body);
+                let push = self.push_needed(carrier, by, body, start);
+                let is_spent = self.scene.ignored.len() > Mover::MAX_PUSHED
+                    || is_chained && self.pushes_left == 0;
+                if push == Precise::ZERO || is_spent {
+                    break;
+                }
                 self.pushes_left -= usize::from(is_chained);
                 let end = self.give_way(body, push);
-                if self.scene.displaced.set(body, end) {
-                    self.shift_body(body, from, end);
+                if !self.scene.displaced.set(body, end) {
+                    break;
                 }
+                self.shift_body(body, from, end);
             }
         }
         for body in near {
@@ -346,8 +358,20 @@ impl<'a> Haul<'a> {
             goals.push((body, goal));
         }
         self.scene.ignored.truncate(chain);
-        goals.sort_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
-        self.scene.move_together(goals);
+        let mut front_first = goals.clone();
+        front_first.sort_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
+        self.scene.move_together(front_first);
+        // A rider that another has held back holds back those on top of it.
+        for (rider, below) in
+            riders.iter().filter_map(|rider| Some((rider.body, goals[rider.below?])))
+        {
+            let lag = Precise::from(self.scene.displaced.position(below.0)) - below.1.into();
+            let lag = lag - self.up * lag.dot(self.up);
+            if lag != Precise::ZERO {
+                let goal = Precise::from(self.scene.displaced.position(rider)) + lag;
+                self.scene.move_together(vec![(rider, goal.rounded())]);
+            }
+        }
         for (Rider { body, .. }, start) in riders.into_iter().zip(starts) {
             self.carried.push(body.handle());
             self.travels.push((

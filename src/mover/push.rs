@@ -114,14 +114,15 @@ impl<'a> Sweep<'a> {
 
     /// Lends the scene, to move other bodies away from this mover. It follows them, so they do not
     /// see it.
-    pub fn move_others(&mut self, act: impl FnOnce(&mut Scene<'a>)) {
+    pub fn move_others<T>(&mut self, act: impl FnOnce(&mut Scene<'a>) -> T) -> T {
         let ignored = self.scene.ignored.len();
         if let Place::Body(_, body) = self.scene.place {
             self.scene.ignored.push(body.handle());
         }
-        act(&mut self.scene);
+        let result = act(&mut self.scene);
         self.scene.ignored.truncate(ignored);
         self.nearby.forget();
+        result
     }
 
     /// Slides by a displacement. Returns whether a body was in the way.

@@ -25,7 +25,7 @@ pub(super) fn deflected(motion: Precise, normal: Precise, restitution: f64) -> P
 /// A displacement, bent to end on the nearest float. An axis that is too small to move the mover
 /// keeps its value, so that pressing on a wall still hits it.
 #[inline]
-fn aim(from: Precise, by: Precise) -> Precise {
+pub(super) fn aim(from: Precise, by: Precise) -> Precise {
     let exact = Precise::from((from + by).rounded()) - from;
     let pick = |exact: f64, given: f64| if exact == 0.0 { given } else { exact };
     Precise::new(pick(exact.x, by.x), pick(exact.y, by.y))

@@ -107,9 +107,8 @@ impl Step<'_, '_> {
 
     /// Notes what may move under it by the next step, and how the ground has moved since the last.
     pub fn watch_platforms(&self, ground: Option<&Face<Target>>, fall: f64) -> Footing {
-        let (scene, before) = (&self.sweep.scene, &self.character.footing);
         let mut footing = Footing::default();
-        if scene.world().is_some_and(|world| world.len() > 1) {
+        if self.sweep.scene.world().is_some_and(|world| world.len() > 1) {
             let down =
                 -self.up * (self.sweep.figure.width(self.up) * WATCHED_HEIGHTS + fall.most(0.0));
             let below = ground.copied().or_else(|| self.body_below(down, |_| true));
@@ -120,34 +119,38 @@ impl Step<'_, '_> {
             });
             [footing.support, footing.lift] = [below, lift].map(|face| self.seat_at(face?));
         }
-        match ground.map(|ground| ground.name) {
-            Some(Target::Tile(tile)) => {
-                footing.layer_origin = match scene.place {
-                    Place::Layer(layer) => Some(layer.origin()),
-                    _ => scene
-                        .world()
-                        .and_then(|world| Some(world.tile_layer(tile.layer).ok()?.origin())),
-                };
-                let was_on_layer = self
-                    .character
-                    .ground()
-                    .and_then(Target::tile)
-                    .is_some_and(|old| old.layer == tile.layer);
-                let origins =
-                    footing.layer_origin.zip(before.layer_origin).filter(|_| was_on_layer);
-                footing.ground_velocity = origins.map_or(Vec2::ZERO, |(new, old)| new - old);
-            }
-            Some(target) => {
-                let seat = [before.support, before.lift]
+        let ground = ground.map(|ground| ground.name);
+        Footing {
+            layer_origin: self.layer_origin(ground),
+            ground_velocity: self.motion_of(ground),
+            ..footing
+        }
+    }
+
+    fn layer_origin(&self, ground: Option<Target>) -> Option<Vec2> {
+        let (tile, scene) = (ground?.tile()?, &self.sweep.scene);
+        match scene.place {
+            Place::Layer(layer) => Some(layer.origin()),
+            _ => Some(scene.world()?.tile_layer(tile.layer).ok()?.origin()),
+        }
+    }
+
+    /// How far some ground has moved since the last step, if the character was watching it then.
+    pub fn motion_of(&self, ground: Option<Target>) -> Vec2 {
+        let before = &self.character.footing;
+        let layer_of = |ground: Option<Target>| Some(ground?.tile()?.layer);
+        let motion = || match ground? {
+            Target::Body(body) => {
+                let seat = [&before.support, &before.lift]
                     .into_iter()
                     .flatten()
-                    .find(|seat| target == Target::Body(seat.body));
-                let moved = seat.zip(scene.body(target)).map(|(seat, body)| shift(&seat, body));
-                footing.ground_velocity = moved.map_or(Vec2::ZERO, Precise::rounded);
+                    .find(|seat| seat.body == body)?;
+                Some(shift(seat, self.sweep.scene.body(ground?)?).rounded())
             }
-            None => {}
-        }
-        footing
+            _ if layer_of(ground) != layer_of(self.character.ground()) => None,
+            _ => Some(self.layer_origin(ground)? - before.layer_origin?),
+        };
+        motion().unwrap_or(Vec2::ZERO)
     }
 
     fn seat_at(&self, face: Face<Target>) -> Option<Seat> {

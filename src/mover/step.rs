@@ -82,8 +82,15 @@ impl<'s, 'a> Step<'s, 'a> {
         self.sweep.dropping =
             is_dropping.then_some(Dropping { up: self.up, above: start - drop * drop_left });
 
-        let support =
+        let mut support =
             if rise > 0.0 { Support::Air } else { self.support(self.sweep.moved.position) };
+        if !matches!(support, Support::Ground(_))
+            && rise <= 0.0
+            && !is_dropping
+            && self.motion_of(self.character.ground()) != Vec2::ZERO
+        {
+            support = self.regain_ground().map_or(support, Support::Ground);
+        }
         let ground = match support {
             // Off a ledge, what is left of the move is its fall.
             Support::Ground(ground) => self.walk(run, ground).or_else(|| self.fly(0.0, rise)),

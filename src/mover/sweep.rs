@@ -77,6 +77,13 @@ impl Dropping {
     }
 }
 
+/// What is left of a leg, without any axis that rounding has turned back.
+#[inline]
+pub(super) fn rest_after(left: Precise, by: Precise) -> Precise {
+    let onward = |left: f64, by: f64| if left * by > 0.0 { left } else { 0.0 };
+    Precise::new(onward(left.x, by.x), onward(left.y, by.y))
+}
+
 /// A mover's shape, with some width.
 #[inline(always)]
 pub(super) fn figure_of(placed: PlacedShape) -> Figure {
@@ -170,9 +177,7 @@ impl<'a> Sweep<'a> {
                 // Along a wall the goal stays as it was, whatever the rounding at the hit.
                 let left =
                     if is_along_axis(face.normal) { goal - end.into() } else { by * (1.0 - t) };
-                let onward = |left: f64, by: f64| if left * by > 0.0 { left } else { 0.0 };
-                let rest = Precise::new(onward(left.x, by.x), onward(left.y, by.y));
-                Leg { end, stop: Some(Stop { face, rest }) }
+                Leg { end, stop: Some(Stop { face, rest: rest_after(left, by) }) }
             }
             flush => {
                 let normal = flush.map_or(Precise::ZERO, |(_, face)| face.normal);
@@ -194,8 +199,7 @@ impl<'a> Sweep<'a> {
     pub fn go_to(&mut self, end: Vec2) {
         if end != self.moved.position {
             self.pass_to(end.into());
-            self.moved.position = end;
-            self.moved.corners.push(end);
+            self.moved.go_to(end);
         }
     }
 

@@ -15,6 +15,9 @@ const MAX_ROUGH_STRIDES: f64 = 32.0;
 /// Going over something must gain this many float gaps, or it is only rounding that gains.
 const LEAST_GAIN: f64 = 4.0;
 
+/// A pushed body walks these multiples of what is left of a stride, until it is out of the way.
+const LEADS: [f64; 6] = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0];
+
 /// Where a stride ends.
 pub(super) struct Landing {
     pub at: Vec2,
@@ -112,6 +115,17 @@ impl Step<'_, '_> {
         Some(ground)
     }
 
+    /// Finds its ground again within a step's height, as when a platform's rounding has taken it
+    /// just off an edge.
+    #[cold]
+    pub fn regain_ground(&mut self) -> Option<Ground> {
+        let (from, height) = (self.sweep.moved.position, self.sweep.figure.width(self.up));
+        let below = self.sweep.cast(from, -self.up * height).stop;
+        let landing = self.land(from, 0.0, below.map_or(0.0, |stop| stop.face.roughness));
+        self.sweep.go_to(landing.at);
+        landing.ground
+    }
+
     /// Comes down at the end of a stride that has led from the character's position to `top`.
     ///
     /// A stride may end in the air, but not higher up a slope that is too steep: from there it would
@@ -205,8 +219,16 @@ impl Step<'_, '_> {
         };
         self.sweep.go_to(leg.end);
         self.report(&stop.face);
-        if self.walk_pushed_body(&stop) {
-            leg = self.sweep.cast(leg.end, stop.rest);
+        // Over a crest, a body may have to walk farther than the character to keep ahead of it.
+        for lead in LEADS {
+            let Some(stop) = leg.stop.filter(|stop| self.can_push(&stop.face, stop.rest)) else {
+                break;
+            };
+            match self.walk_pushed_body(stop.face.name, stop.rest.dot(self.across) * lead) {
+                Some(true) => leg = self.sweep.cast(leg.end, stop.rest),
+                Some(false) => return leg,
+                None => break,
+            }
             self.sweep.go_to(leg.end);
         }
         let is_pushed = |stop: &mut Stop| {
@@ -224,27 +246,24 @@ impl Step<'_, '_> {
             && !self.is_gentle(face.normal)
     }
 
-    /// Has a body that is pushed up slopes walk ahead, as a character that takes no steps.
-    fn walk_pushed_body(&mut self, stop: &Stop) -> bool {
-        let limit = self.sweep.scene.rules.push_limit;
-        let body =
-            self.sweep.scene.body(stop.face.name).filter(|_| self.slope_pushes > 0 && limit > 0);
-        let Some(body) = body else { return false };
-        let (run, rules) = (stop.rest.dot(self.across), PASSIVE.push_limit(limit - 1));
-        let run = run + self.sweep.float_gap() * run.signum();
-        let (character, slope_pushes) = (self.character, self.slope_pushes - 1);
+    /// Has a body that is pushed up slopes walk ahead, as a character that takes no steps. Returns
+    /// whether it got anywhere, or nothing if it is to be pushed straight.
+    fn walk_pushed_body(&mut self, target: Target, run: f64) -> Option<bool> {
+        let rules = PASSIVE.push_limit(self.sweep.scene.rules.push_limit.checked_sub(1)?);
+        let (character, slope_pushes) = (self.character, self.slope_pushes.checked_sub(1)?);
+        let (body, gap) = (self.sweep.scene.body(target)?, self.sweep.float_gap());
         self.sweep.move_others(|scene| {
             let end = scene.as_body(body, &rules, |sweep| {
-                let mut step =
-                    Step { step_height: 0.0, slope_pushes, ..Step::new(sweep, character) };
-                if let Support::Ground(ground) = step.support(step.sweep.moved.position) {
-                    step.walk(run, ground);
-                }
-                sweep.moved.position
-            });
-            scene.displaced.set(body, end);
-        });
-        true
+                // A straight push up a slope may have lifted it, by no more than a stride rises.
+                let mut step = Step { slope_pushes, ..Step::new(sweep, character) };
+                step.step_height = run.abs() * step.steepest;
+                let ground = step.regain_ground()?;
+                step.step_height = 0.0;
+                step.walk(run + gap * run.signum(), ground);
+                Some(sweep.moved.position)
+            })?;
+            Some(scene.displaced.set(body, end))
+        })
     }
 
     /// A wall is in the way, or the ground has risen to a ceiling.

@@ -103,7 +103,7 @@ fn crosses(
 
 #[test]
 fn every_shape_keeps_to_the_ground_and_gets_as_far_as_a_box() {
-    for_each_seed(150, |random| {
+    for_each_seed(450, |random| {
         let step_height = random.pick(&[0.0, 2.0, 4.0]);
         let (hills, character) =
             (Hills::random(random, step_height), Character::new(UP).step_height(step_height));
@@ -199,7 +199,9 @@ fn no_mover_ends_inside_anything_or_outside_its_room() {
         } else {
             mover(random, width, 8.0)
         };
-        let Some(from) = free_place(random, &world, &shape) else { return Ok(()) };
+        // A point or a segment needs a float of room all around.
+        let needs = if width == 0.0 { Shape::rectangle([2.1, 4.1]) } else { shape.clone() };
+        let Some(from) = free_place(random, &world, &needs) else { return Ok(()) };
         let mut walker = Walker::new(
             &mut world,
             &shape,

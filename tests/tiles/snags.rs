@@ -14,7 +14,7 @@ const ALL: QueryFilter = QueryFilter::new();
 
 fn world_of(bodies: impl IntoIterator<Item = Body>) -> World {
     let mut world = World::new();
-    bodies.into_iter().for_each(|body| drop(world.insert(body.fixed()).unwrap()));
+    bodies.into_iter().for_each(|body| _ = world.insert(body.fixed()).unwrap());
     world
 }
 

@@ -81,8 +81,10 @@ enum Group<N> {
     Other { name: N, part: u32 },
 }
 
+type Grazed<N> = (Group<N>, Graze, Impact<N>);
+
 /// What the blades on one path have grazed so far.
-pub(crate) struct Grazes<N>(SmallVec<[(Group<N>, Graze, Impact<N>); 4]>);
+pub(crate) struct Grazes<N>(SmallVec<[Grazed<N>; 4]>);
 
 impl<N: Copy + Ord> Grazes<N> {
     #[inline]
