@@ -113,7 +113,8 @@ impl TileEvents {
         for Stay { body, tile } in &self.running {
             hasher.write_u64(body.to_bits());
             hasher.write_u64(tile.user_data);
-            let words = [tile.layer.0, tile.kind.get(), tile.cell.column as u32, tile.cell.row as u32];
+            let words =
+                [tile.layer.0, tile.kind.get(), tile.cell.column as u32, tile.cell.row as u32];
             words.into_iter().for_each(|word| hasher.write_u32(word));
         }
     }
