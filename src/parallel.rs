@@ -48,8 +48,8 @@ pub(crate) fn for_each<T: Send>(tasks: &mut [T], run: impl Fn(usize, &mut T) + S
     #[cfg(feature = "parallel")]
     if tasks.len() > 1 {
         let (count, tasks) = (tasks.len(), Scatter::new(tasks));
-        // SAFETY: each position comes once, so no other task has this state.
         return in_pool(count, &|index| {
+            // SAFETY: each position comes once, so no other task has this state.
             run(index, unsafe { &mut tasks.part(index..index + 1)[0] })
         });
     }

@@ -6,7 +6,6 @@
 
 use std::ops::Range;
 
-use super::buffers::keep_headroom;
 use super::slots::FIXED;
 use super::store::Store;
 use crate::parallel;
@@ -44,16 +43,28 @@ impl SlotRanks {
 /// One task's pairs.
 pub(super) struct Buckets<T> {
     lists: Vec<Vec<T>>,
+    /// The sum of their capacities after the last fill.
+    capacity: usize,
     ranks: SlotRanks,
 }
 
 impl<T> Default for Buckets<T> {
     fn default() -> Self {
-        Self { lists: Vec::new(), ranks: SlotRanks::default() }
+        Self { lists: Vec::new(), capacity: 0, ranks: SlotRanks::default() }
     }
 }
 
 impl<T: SlotPair> Buckets<T> {
+    /// Once any list has had to grow, gives each room for half as many pairs again. Among many
+    /// lists, one or another would otherwise be close to full on most frames.
+    fn leave_room(&mut self) {
+        let capacity = |lists: &[Vec<T>]| lists.iter().map(Vec::capacity).sum();
+        if self.capacity != capacity(&self.lists) {
+            self.lists.iter_mut().for_each(|list| list.reserve_exact(list.len() / 2 + LEAST_ROOM));
+            self.capacity = capacity(&self.lists);
+        }
+    }
+
     #[inline(always)]
     pub fn push(&mut self, pair: T) {
         self.lists[self.ranks.of(&pair) / SLOTS_PER_BUCKET].push(pair);
@@ -110,7 +121,7 @@ impl<T: SlotPair> PairTable<T> {
                 .resize_with(buckets.max(input.lists.len()), || Vec::with_capacity(LEAST_ROOM));
             input.lists.iter_mut().for_each(Vec::clear);
             list(task, input);
-            input.lists.iter_mut().for_each(keep_headroom);
+            input.leave_room();
         });
         self.inputs_in_use = tasks;
         self.starts.clear();

@@ -20,6 +20,7 @@ pub(crate) struct Figure<'a> {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a cast must not allocate")]
 enum Parts<'a> {
     One(Part),
     /// They are found through the shape's own tree, and thickened to this half width.
