@@ -55,6 +55,8 @@ pub(super) struct Census {
     pub listening: usize,
     pub fast: usize,
     pub partly_solid: usize,
+    /// Those whose priority is not zero.
+    pub ranked: usize,
     pub face_contacts: usize,
 }
 
@@ -71,6 +73,7 @@ impl Census {
         add(&mut self.off_default_layer, !Layers::DEFAULT.intersects(layers & mask));
         add(&mut self.listening, flags.any(Flags::LISTENING));
         add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
+        add(&mut self.ranked, record.properties.priority != 0);
         add(&mut self.fast, flags.any(Flags::FAST));
         add(&mut self.face_contacts, flags.any(Flags::FACE_CONTACTS));
     }

@@ -210,7 +210,8 @@ fn no_body_of_any_shape_or_speed_enters_a_wall() {
         let origin =
             [Vec2::ZERO, Vec2::new(-20.3, 7.1), Vec2::new(30_000.0, -9000.0)][seed as usize % 3];
         let mut world = level(World::new(), &mut random, origin);
-        populate(&mut world, &mut random, origin, 60);
+        // The larger crowd looks its walls up in a grid first.
+        populate(&mut world, &mut random, origin, if seed % 4 == 0 { 130 } else { 30 });
         let crowd = world.handles().to_vec();
         for frame in 0..24 {
             let speed = [0.1, 0.3, 0.5, 1.0, 0.2, 300.0][frame / 4];

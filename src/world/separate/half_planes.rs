@@ -34,7 +34,7 @@ impl HalfPlane {
 #[derive(Clone, Copy)]
 struct Constraint {
     plane: HalfPlane,
-    /// To the obstacle, from the end of the move. If the end is clear, the move only grazes it.
+    /// To the obstacle, from the end of the move. It is positive if the move only cuts a corner.
     gap: f64,
 }
 
@@ -52,23 +52,12 @@ impl Nearby {
         self.obstacles().iter().any(|obstacle| self.facing(obstacle, Precise::ZERO).least > 0.0)
     }
 
-    /// Where the slide ends, unless that takes a cast to decide.
-    pub fn exact_end(&self, goal: Vec2) -> Option<Vec2> {
-        self.end(goal, false)
-    }
-
-    /// Where it ends if it stays clear of whatever is in doubt, and goes no deeper into anything.
-    pub fn cautious_end(&self, goal: Vec2) -> Vec2 {
-        self.end(goal, true).unwrap_or(self.start())
-    }
-
-    fn end(&self, goal: Vec2, may_graze: bool) -> Option<Vec2> {
+    /// Where the slide ends, unless it is wedged too tightly to tell. It enters no obstacle, and
+    /// goes no deeper into any.
+    pub fn slide_to(&self, goal: Vec2) -> Option<Vec2> {
         let (mut end, mut last) = (goal, None::<HalfPlane>);
         for _ in 0..=MOST_CONSTRAINTS {
-            let Some(Constraint { plane, gap }) = self.deepest(end) else { return Some(end) };
-            if gap >= 0.0 && !may_graze {
-                return None;
-            }
+            let Some(Constraint { plane, .. }) = self.deepest(end) else { return Some(end) };
             let alone = self.project(goal, plane, None)?;
             end = match last.filter(|last| last.gap(self.offset(alone)) < 0.0) {
                 // The last constraint may have come from a seam that this one hides.
@@ -102,12 +91,38 @@ impl Nearby {
                     && obstacle.sides.contains(Side::facing(found.plane.normal.rounded())));
             if is_solid
                 && no_deeper.gap(end) < 0.0
+                && (gap < 0.0 || !self.is_beside(obstacle, end))
                 && deepest.is_none_or(|deepest| found.rank() < deepest.rank())
             {
                 deepest = Some(found);
             }
         }
         deepest
+    }
+
+    /// Whether an obstacle lies wholly to one side of the line from the start through an offset.
+    fn is_beside(&self, obstacle: &Obstacle, offset: Precise) -> bool {
+        let across = offset.outward() / offset.length();
+        let is_clear = |corners: &[Precise]| {
+            let clearance =
+                |corner: &Precise| obstacle.radius + self.margin(obstacle, across, *corner);
+            let is_on =
+                |side: f64| corners.iter().all(|it| across.dot(*it) * side >= clearance(it));
+            is_on(1.0) || is_on(-1.0)
+        };
+        match &obstacle.outline {
+            &Outline::Box(Extent { min, max }) => {
+                is_clear(&[min, Precise::new(max.x, min.y), max, Precise::new(min.x, max.y)])
+            }
+            Outline::Hull(corners) => is_clear(self.corners(corners)),
+        }
+    }
+
+    #[inline(always)]
+    fn margin(&self, obstacle: &Obstacle, normal: Precise, point: Precise) -> f64 {
+        let scale = Precise::from(self.start()).extent() + point.extent() + obstacle.radius;
+        let is_slanted = (normal.x != 0.0) & (normal.y != 0.0);
+        scale * SLANT_MARGIN * f64::from(u8::from(is_slanted))
     }
 
     /// The half-plane that touches an obstacle where it is nearest to an offset.
@@ -117,9 +132,7 @@ impl Nearby {
             &Outline::Box(edges) => nearest_on_box(edges, offset),
             Outline::Hull(corners) => nearest_on_hull(self.corners(corners), offset),
         };
-        let scale = Precise::from(self.start()).extent() + point.extent() + obstacle.radius;
-        let is_slanted = (normal.x != 0.0) & (normal.y != 0.0);
-        let margin = scale * SLANT_MARGIN * f64::from(u8::from(is_slanted));
+        let margin = self.margin(obstacle, normal, point);
         HalfPlane { normal, least: normal.dot(point) + obstacle.radius + margin }
     }
 

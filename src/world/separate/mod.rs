@@ -4,8 +4,10 @@
 //! going first. A task owns a range of rows, and adds up their overlaps in ways that no order
 //! changes, so nothing is sorted.
 
+mod extremes;
 mod half_planes;
 mod nearby;
+mod occupancy;
 mod overlaps;
 mod push;
 mod walk;
@@ -13,6 +15,7 @@ mod walls;
 
 use std::ops::Range;
 
+use self::occupancy::Occupancy;
 use self::overlaps::Piles;
 use super::World;
 use super::set::BodySet;
@@ -40,6 +43,7 @@ pub(super) struct Separator {
     original: Vec<Vec2>,
     positions: Vec<Vec2>,
     piles: Piles,
+    occupancy: Occupancy,
     push: push::Buffers,
     walk: walk::Buffers,
 }

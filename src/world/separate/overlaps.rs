@@ -18,12 +18,14 @@ use crate::world::view::BodyRef;
 /// In degrees. Its multiples spread evenly around a circle, however many are taken.
 const GOLDEN_ANGLE: f32 = 137.507_77;
 /// Overlaps are sifted for a task's own rows this many at a time.
-const BATCH: usize = 128;
+const BATCH: usize = 64;
+/// No batch has more overlaps than this.
+pub(super) const MOST_IN_BATCH: usize = 2 * BATCH;
 
 /// An overlap as one of its bodies sees it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Overlap {
-    pub row: usize,
+    pub row: u32,
     pub other: BodyId,
     /// A unit vector: the body's shortest way out of the other.
     pub away: Vec2,
@@ -97,27 +99,23 @@ impl World {
         Ok(deepest)
     }
 
-    /// Visits the overlaps that were last found, once for each of their bodies in a range of rows.
+    /// Visits the overlaps that were last found, in batches, once for each of their bodies in a range
+    /// of rows. A batch lets the visitor ask for its bodies' memory before it needs any.
     #[inline(always)]
-    pub(super) fn for_each_overlap(&self, rows: Range<usize>, mut visit: impl FnMut(Overlap)) {
-        // A fixed body's id is beyond every row.
-        let is_own = |id: BodyIndex| id.get().wrapping_sub(rows.start) < rows.len();
-        let mut ends = [0u8; 2 * BATCH + 1];
+    pub(super) fn for_each_batch(&self, rows: Range<usize>, mut visit: impl FnMut(&[Overlap])) {
+        let mut overlaps = [Overlap::default(); MOST_IN_BATCH];
         for batch in self.scratch.found.circles.chunks(BATCH) {
-            // Whose body it is cannot be predicted, so this has no branch.
             let mut count = 0;
-            for (at, contact) in batch.iter().enumerate() {
-                ends[count] = 2 * at as u8;
-                count += usize::from(is_own(contact.a));
-                ends[count] = 2 * at as u8 + 1;
-                count += usize::from(is_own(contact.b));
+            for &Contact { a, b, normal, depth } in batch {
+                for (own, other, away) in [(a, b, -normal), (b, a, normal)] {
+                    overlaps[count % MOST_IN_BATCH] =
+                        Overlap { row: own.0, other: other.0, away, depth };
+                    // Whose body it is cannot be predicted, so this has no branch. A fixed body's
+                    // id is beyond every row.
+                    count += usize::from(own.get().wrapping_sub(rows.start) < rows.len());
+                }
             }
-            for &end in &ends[..count] {
-                let Contact { a, b, normal, depth } = batch[usize::from(end / 2)];
-                let (ids, side) = ([a.0, b.0], usize::from(end % 2));
-                let away = normal * [-1.0, 1.0][side];
-                visit(Overlap { row: ids[side] as usize, other: ids[1 - side], away, depth });
-            }
+            visit(&overlaps[..count]);
         }
     }
 }

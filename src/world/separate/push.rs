@@ -1,24 +1,19 @@
-//! The rounds of `World::separate`: each body moves by the sum of its pushes.
+//! The rounds of `World::separate`: each body moves by its pushes.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
+use super::extremes::Extremes;
 use super::nearby::Nearby;
-use super::walls::{Motive, Walls};
+use super::overlaps::Overlap;
+use super::walls::{Doubts, Motive, Walls};
 use super::{Separation, Separator, for_each_share, place};
 use crate::error::Error;
-use crate::geometry::real::Real;
 use crate::geometry::{MAX_COORDINATE, Precise, Vec2};
 use crate::profile::zone;
+use crate::simd::prefetch;
 use crate::world::World;
 use crate::world::buffers::keep_headroom;
 use crate::world::slots::FIXED;
-
-/// A body's pushes are summed as integers, in which the longest has this many bits: all that an
-/// `f32` holds.
-const PUSH_BITS: u64 = 25;
-/// Their squares lose this many low bits, so that a sum over every body in a world fits.
-const SQUARE_SHIFT: u32 = 18;
 
 #[derive(Default)]
 pub(super) struct Buffers {
@@ -29,37 +24,15 @@ pub(super) struct Buffers {
 
 #[derive(Default)]
 struct Task {
-    by_walls: Vec<Push>,
-    by_bodies: Vec<Push>,
-    sums: Sums,
+    /// The pushes of fixed bodies, each with the row that it is for.
+    by_walls: Vec<(u32, Vec2)>,
+    /// Those of unfixed bodies, for each of the task's rows, and a bit for each row that has any.
+    /// Both are all zero between rounds.
+    by_bodies: Vec<Extremes>,
+    pushed: Vec<u64>,
+    doubts: Doubts,
     nearby: Nearby,
     has_moved: bool,
-}
-
-/// One body's share of getting out of another.
-#[derive(Clone, Copy)]
-struct Push {
-    /// Counted from the task's first row.
-    body: u32,
-    by: Vec2,
-}
-
-/// A sum for each of a task's bodies. They are all zero between uses.
-#[derive(Default)]
-struct Sums {
-    sums: Vec<Sum>,
-    /// A bit for each sum that has a push.
-    pushed: Vec<u64>,
-}
-
-/// Pushes in fixed point, where addition gives the same bits in any order.
-#[derive(Clone, Copy, Default)]
-struct Sum {
-    x: i64,
-    y: i64,
-    squares: i64,
-    /// The largest coordinate of any push, which sets the scale.
-    largest: f32,
 }
 
 impl World {
@@ -78,7 +51,7 @@ impl World {
     /// As for [`update`](Self::update). Every body is then back where it was.
     pub fn separate(&mut self, max_rounds: u32) -> Result<Separation, Error> {
         zone!("separate");
-        self.with_separator(|world, Separator { positions, piles, push, .. }| {
+        self.with_separator(|world, Separator { positions, piles, occupancy, push, .. }| {
             let mut rounds = 0;
             loop {
                 let deepest = world.find_overlaps(piles)?;
@@ -87,8 +60,9 @@ impl World {
                 }
                 if rounds == 0 {
                     push.read_priorities(world);
+                    occupancy.build(world);
                 }
-                if !push.round(Walls::new(world), positions) {
+                if !push.round(Walls::new(world, occupancy), positions) {
                     return Ok(Separation { rounds, deepest });
                 }
                 place(&mut world.store.moving, positions);
@@ -100,11 +74,10 @@ impl World {
 
 impl Buffers {
     fn read_priorities(&mut self, world: &World) {
-        let records = world.store.moving.records.flat();
-        let priorities = records.iter().map(|record| record.properties.priority);
+        let set = &world.store.moving;
         self.priorities.clear();
-        if priorities.clone().any(|priority| priority != records[0].properties.priority) {
-            self.priorities.extend(priorities);
+        if set.census.ranked > 0 {
+            self.priorities.extend(set.records.iter().map(|record| record.properties.priority));
         }
     }
 
@@ -113,99 +86,88 @@ impl Buffers {
         zone!("push apart");
         self.tasks.iter_mut().for_each(|task| task.has_moved = false);
         for_each_share(&mut self.tasks, positions, |task, rows, positions| {
-            task.list_pushes(walls.world, rows.clone(), &self.priorities);
+            task.gather_pushes(walls.world, rows.clone(), &self.priorities);
             // A body first gets out of the fixed ones, so that no crowd can press it through.
-            for (pushes, motive) in
-                [(&task.by_walls, Motive::Exit), (&task.by_bodies, Motive::Push)]
-            {
-                task.sums.add(pushes, rows.len());
-                task.sums.drain(|body, push| {
-                    let from = positions[body];
-                    let way = [from, moved_at_least(from, push)];
-                    positions[body] =
-                        walls.end_of_push(rows.start + body, way, motive, &mut task.nearby);
-                    task.has_moved |= positions[body] != from;
-                });
-            }
+            task.leave_walls(walls, rows.start, positions);
+            task.leave_bodies(walls, rows.start, positions);
         });
         self.tasks.iter().any(|task| task.has_moved)
     }
 }
 
 impl Task {
-    fn list_pushes(&mut self, world: &World, rows: Range<usize>, priorities: &[i32]) {
+    fn gather_pushes(&mut self, world: &World, rows: Range<usize>, priorities: &[i32]) {
         self.by_walls.clear();
-        self.by_bodies.clear();
-        world.for_each_overlap(rows.clone(), |overlap| {
-            let (body, by) = ((overlap.row - rows.start) as u32, overlap.away * overlap.depth);
-            if overlap.other & FIXED != 0 {
-                return self.by_walls.push(Push { body, by });
-            }
-            match priorities.get(overlap.row).cmp(&priorities.get(overlap.other as usize)) {
-                Ordering::Less => self.by_bodies.push(Push { body, by }),
-                Ordering::Equal => self.by_bodies.push(Push { body, by: by * 0.5 }),
-                Ordering::Greater => {}
+        self.by_bodies.resize(rows.len(), Extremes::default());
+        self.pushed.resize(rows.len().div_ceil(64), 0);
+        let (by_bodies, pushed) = (&mut self.by_bodies[..], &mut self.pushed[..]);
+        world.for_each_batch(rows.clone(), |batch| {
+            batch.iter().for_each(|overlap| prefetch(by_bodies, overlap.row as usize - rows.start));
+            for &Overlap { row, other, away, depth } in batch {
+                if other & FIXED != 0 {
+                    self.by_walls.push((row, away * depth));
+                    continue;
+                }
+                let order = priorities.get(row as usize).cmp(&priorities.get(other as usize));
+                let share = 0.5 - 0.5 * f32::from(order as i8);
+                let body = row as usize - rows.start;
+                by_bodies[body].add(away * (depth * share));
+                pushed[body / 64] |= u64::from(order.is_le()) << (body % 64);
             }
         });
         keep_headroom(&mut self.by_walls);
-        keep_headroom(&mut self.by_bodies);
     }
-}
 
-impl Sums {
-    fn add(&mut self, pushes: &[Push], bodies: usize) {
-        self.sums.resize(bodies, Sum::default());
-        self.pushed.resize(bodies.div_ceil(64), 0);
-        for &Push { body, by } in pushes {
-            let largest = &mut self.sums[body as usize].largest;
-            *largest = by.x.abs().most(by.y.abs()).most(*largest);
-            self.pushed[body as usize / 64] |= 1 << (body % 64);
-        }
-        for &Push { body, by } in pushes {
-            let sum = &mut self.sums[body as usize];
-            let scaled = Precise::from(by) * sum.scale();
-            let (x, y) = (scaled.x as i64, scaled.y as i64);
-            (sum.x, sum.y) = (sum.x + x, sum.y + y);
-            sum.squares += (x * x + y * y) >> SQUARE_SHIFT;
+    fn leave_walls(&mut self, walls: Walls, first: usize, positions: &mut [Vec2]) {
+        // This fixes the order of each sum, whatever the strategy.
+        self.by_walls.sort_unstable_by_key(|&(row, by)| (row, by.x.to_bits(), by.y.to_bits()));
+        for pushes in self.by_walls.chunk_by(|a, b| a.0 == b.0) {
+            let row = pushes[0].0 as usize;
+            let from = positions[row - first];
+            let goal = moved_at_least(from, combined(pushes.iter().map(|push| push.1)));
+            positions[row - first] =
+                walls.end_of_push(row, [from, goal], Motive::Exit, &mut self.nearby);
+            self.has_moved |= positions[row - first] != from;
         }
     }
 
-    /// Visits each body that has a push, in order, with the total.
-    #[inline(always)]
-    fn drain(&mut self, mut visit: impl FnMut(usize, Vec2)) {
+    fn leave_bodies(&mut self, walls: Walls, first: usize, positions: &mut [Vec2]) {
+        self.doubts.restart(positions.len());
+        let mut has_moved = false;
         for (word, bits) in self.pushed.iter_mut().enumerate() {
-            while *bits != 0 {
+            let mut bits = std::mem::take(bits);
+            while bits != 0 {
                 let body = word * 64 + bits.trailing_zeros() as usize;
-                *bits &= *bits - 1;
-                visit(body, std::mem::take(&mut self.sums[body]).total());
+                bits &= bits - 1;
+                let (from, push) = (positions[body], std::mem::take(&mut self.by_bodies[body]));
+                let goal = moved_at_least(from, push.net());
+                walls.move_if_clear(first + body, &mut positions[body], goal, &mut self.doubts);
+                has_moved |= (positions[body].x != from.x) | (positions[body].y != from.y);
             }
         }
+        for (row, goal) in self.doubts.moves() {
+            let from = positions[row - first];
+            positions[row - first] =
+                walls.end_of_push(row, [from, goal], Motive::Push, &mut self.nearby);
+            has_moved |= positions[row - first] != from;
+        }
+        self.has_moved |= has_moved;
     }
 }
 
-impl Sum {
-    /// The power of two that gives the largest coordinate [`PUSH_BITS`] bits.
-    #[inline]
-    fn scale(&self) -> f64 {
-        const BIAS: u64 = f64::MAX_EXP as u64 - 1;
-        const MANTISSA_BITS: u32 = f64::MANTISSA_DIGITS - 1;
-        let exponent = f64::from(self.largest.most(f32::MIN_POSITIVE)).to_bits() >> MANTISSA_BITS;
-        f64::from_bits((2 * BIAS + PUSH_BITS - 1 - exponent) << MANTISSA_BITS)
+/// The sum of the pushes, scaled down by as much as they repeat each other: two floor boxes lift a
+/// body once, while a floor and a wall both have their full effect, however they are turned.
+fn combined(pushes: impl Iterator<Item = Vec2>) -> Vec2 {
+    let (mut sum, mut squares) = (Precise::ZERO, 0.0);
+    for push in pushes.map(Precise::from) {
+        (sum, squares) = (sum + push, squares + push.dot(push));
     }
-
-    /// The sum, scaled down by as much as the pushes repeat each other: two floor boxes lift a
-    /// body once, while a floor and a wall both have their full effect.
-    #[inline]
-    fn total(&self) -> Vec2 {
-        let sum = Precise::new(self.x as f64, self.y as f64);
-        let squares = self.squares as f64 * f64::from(1 << SQUARE_SHIFT);
-        let share = (squares / sum.dot(sum).most(1.0)).least(1.0);
-        (sum * (share / self.scale())).rounded()
-    }
+    let share = if sum.dot(sum) > squares { squares / sum.dot(sum) } else { 1.0 };
+    (sum * share).rounded()
 }
 
 /// Rounds onward, or an overlap below the spacing of floats would never end.
-#[inline]
+#[inline(always)]
 fn moved_at_least(position: Vec2, by: Vec2) -> Vec2 {
     let axis = |from: f32, by: f32| {
         let to = from + by;

@@ -4,20 +4,23 @@
 //! in a round. So a walker does not press: the overlaps are found where the bodies are about to be,
 //! and each takes back its own part of them. One that is already squeezed waits for room.
 
-use std::cmp::Ordering;
+use std::hint::select_unpredictable;
+use std::ops::Range;
 
+use super::extremes::Extremes;
 use super::nearby::Nearby;
-use super::overlaps::{Overlap, takes_part};
-use super::walls::Walls;
+use super::overlaps::{MOST_IN_BATCH, Overlap, takes_part};
+use super::walls::{Doubts, Walls};
 use super::{Separator, for_each_share, place};
 use crate::error::{Culprit, Error};
 use crate::geometry::real::Real;
 use crate::geometry::{Fault, MAX_COORDINATE, Precise, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
+use crate::simd::prefetch;
 use crate::world::World;
 use crate::world::body::Flags;
-use crate::world::slots::FIXED;
+use crate::world::buffers::keep_headroom;
 use crate::world::view::BodyRef;
 
 // Lengths here are shares of an inner radius. They were chosen on circles that press toward a point
@@ -49,14 +52,14 @@ pub(super) struct Buffers {
     /// These have an item for each row.
     walkers: Vec<Walker>,
     displacements: Vec<Vec2>,
-    /// What bodies of higher rank push each body by. It is empty if all walkers are equals.
-    pressures: Vec<Extremes>,
+    responses: Vec<Response>,
     tasks: Vec<Task>,
 }
 
 #[derive(Default)]
 struct Task {
-    responses: Vec<Response>,
+    shoves: Vec<Shove>,
+    doubts: Doubts,
     nearby: Nearby,
 }
 
@@ -81,45 +84,45 @@ impl Walker {
     }
 }
 
-/// The farthest that any of some vectors reaches along +x, +y, -x and -y. Unlike a sum, it has the
-/// same bits in any order, and two neighbors on one side do not count twice.
-#[derive(Clone, Copy, Default)]
-struct Extremes([f32; 4]);
-
-impl Extremes {
-    #[inline(always)]
-    fn add(&mut self, Vec2 { x, y }: Vec2) {
-        let reach = [x, y, -x, -y];
-        self.0 = std::array::from_fn(|side| reach[side].most(self.0[side]));
-    }
-
-    #[inline]
-    fn net(self) -> Vec2 {
-        Vec2::new(self.0[0] - self.0[2], self.0[1] - self.0[3])
-    }
-
-    /// How far they reach both ways along one axis.
-    fn opposed(self) -> f32 {
-        self.0[0].least(self.0[2]).most(self.0[1].least(self.0[3]))
-    }
-
-    /// The part of a vector that lies within them.
-    #[inline]
-    fn clamp(self, Vec2 { x, y }: Vec2) -> Vec2 {
-        Vec2::new(x.least(self.0[0]).most(-self.0[2]), y.least(self.0[1]).most(-self.0[3]))
-    }
-}
-
 /// What a body's neighbors do to its stride.
 #[derive(Clone, Copy, Default)]
 struct Response {
     /// The parts of the stride that lead into them.
     brakes: Extremes,
     pushes: Extremes,
-    /// Motion that cornered bodies of lower priority cancel. They never move it.
-    holds: Extremes,
+    /// The overlaps with those of higher rank.
+    pressure: Extremes,
     /// The share of the stride that it gives up.
     slowing: f32,
+}
+
+/// A walker's overlap with one of lower rank.
+#[derive(Clone, Copy)]
+struct Shove {
+    overlap: Overlap,
+    /// How far the old depth is past [`CORNERED_DEPTH`].
+    excess: f32,
+}
+
+type Column = [f32; MOST_IN_BATCH];
+
+/// A batch of overlaps between the ends of strides, in columns so that its arithmetic vectorizes.
+struct Batch {
+    depth: Column,
+    /// How far each of the two strides leads toward the other body.
+    inward: Column,
+    their_inward: Column,
+    cosine: Column,
+    /// The smaller of the two.
+    radius: Column,
+    /// One if the other body has the higher rank, minus one if the lower, and otherwise zero.
+    precedence: Column,
+
+    // What follows from those.
+    brake: Column,
+    push: Column,
+    slowing: Column,
+    old_depth: Column,
 }
 
 impl World {
@@ -130,12 +133,14 @@ impl World {
         displacements: [&[f32]; 2],
         slide: Slide,
     ) -> Result<(), Error> {
-        self.with_separator(|world, Separator { original, positions, piles, walk, .. }| {
+        self.with_separator(|world, separator| {
+            let Separator { original, positions, piles, occupancy, walk, .. } = separator;
             let steps = walk.enlist(world, bodies, displacements)?;
+            occupancy.build(world);
             for step in 0..steps {
                 walk.aim(world, [original, positions], step, steps);
                 world.find_overlaps(piles)?;
-                walk.step(Walls::new(world), slide, positions);
+                walk.step(Walls::new(world, occupancy), slide, positions);
             }
             place(&mut world.store.moving, positions);
             Ok(())
@@ -160,7 +165,8 @@ impl Buffers {
         self.walkers.clear();
         self.walkers.resize(rows, Walker::BYSTANDER);
         self.displacements.resize(rows, Vec2::ZERO);
-        let (mut radii_squared, mut lowest, mut highest) = (0.0, i64::MAX, i64::MIN);
+        self.responses.resize(rows, Response::default());
+        let (mut radii_squared, is_ranked) = (0.0, world.store.moving.census.ranked > 0);
         for ((&handle, &x), &y) in bodies.iter().zip(dxs).zip(dys) {
             let (body, displacement) = (world.store.find(handle)?, Vec2::new(x, y));
             let blame = Error::body(Culprit::Handle(handle));
@@ -169,16 +175,15 @@ impl Buffers {
                 return Err(blame(Fault::OutOfRange { name: "a body in a crowd", must_be }));
             }
             displacement.check().map_err(blame)?;
-            let (radius, rank) = (inner_radius(body), i64::from(body.priority()));
+            let (radius, rank) =
+                (inner_radius(body), if is_ranked { body.priority().into() } else { 0 });
             self.walkers[body.row] = Walker { radius, rank, ..Walker::BYSTANDER };
             self.displacements[body.row] = displacement;
             if radius > 0.0 && takes_part(body) && !body.set.flags[body.row].any(Flags::DISABLED) {
                 let in_radii = displacement / radius;
                 radii_squared = in_radii.dot(in_radii).most(radii_squared);
             }
-            (lowest, highest) = (lowest.min(rank), highest.max(rank));
         }
-        self.pressures.resize(if lowest < highest { rows } else { 0 }, Extremes::default());
         let steps = (radii_squared.sqrt() / LONGEST_STRIDE).least(MOST_STEPS).ceil().most(1.0);
         Ok(if bodies.is_empty() { 0 } else { steps as u32 })
     }
@@ -209,83 +214,155 @@ impl Buffers {
     fn step(&mut self, walls: Walls, slide: Slide, positions: &mut [Vec2]) {
         zone!("crowd step");
         let (world, walkers) = (walls.world, &self.walkers[..]);
-        if !self.pressures.is_empty() {
-            for_each_share(&mut Vec::new(), &mut self.pressures, |(), rows, pressures| {
-                pressures.fill(Extremes::default());
-                world.for_each_overlap(rows.clone(), |Overlap { row, other, away, depth }| {
-                    if walkers.get(other as usize).is_some_and(|it| it.rank > walkers[row].rank) {
-                        pressures[row - rows.start].add(away * depth);
-                    }
-                });
-            });
-        }
+        for_each_share(&mut self.tasks, &mut self.responses, |task, rows, responses| {
+            task.respond(world, rows, walkers, responses);
+        });
+        let (responses, (goal_xs, goal_ys)) = (&self.responses[..], world.positions());
         for_each_share(&mut self.tasks, positions, |task, rows, positions| {
-            task.responses.clear();
-            task.responses.resize(rows.len(), Response::default());
-            let responses = &mut task.responses[..];
-            world.for_each_overlap(rows.clone(), |overlap| {
-                // Fixed bodies are swept instead.
-                if overlap.other & FIXED == 0 {
-                    responses[overlap.row - rows.start].add(overlap, walkers, &self.pressures);
+            task.doubts.restart(rows.len());
+            let mut shoves = &task.shoves[..];
+            for (row, position) in rows.clone().zip(&mut *positions) {
+                let (stride, response) = (walkers[row].stride, &responses[row]);
+                if !walkers[row].is_listed() {
+                    continue;
                 }
-            });
-            let (goal_xs, goal_ys) = world.positions();
-            for ((row, position), response) in rows.zip(positions).zip(&*responses) {
-                if walkers[row].is_listed() {
-                    let motion = response.apply(walkers[row].stride);
-                    let goal = match motion == walkers[row].stride {
-                        true => Vec2::new(goal_xs[row], goal_ys[row]),
-                        false => within_limit(*position + motion),
-                    };
-                    let (from, body) = (*position, world.store.get(row as u32));
-                    let end = walls.end_of_walk(row, [from, goal], &mut task.nearby);
-                    *position = end.unwrap_or_else(|| slide(world, body, from, goal - from));
+                let mut motion = (stride + response.brakes.net()) * (1.0 - response.slowing)
+                    + response.pushes.net();
+                let own =
+                    shoves.iter().take_while(|shove| shove.overlap.row as usize == row).count();
+                if own > 0 {
+                    motion = held_back(motion, &shoves[..own], responses);
+                    shoves = &shoves[own..];
                 }
+                let goal = select_unpredictable(
+                    (motion.x == stride.x) & (motion.y == stride.y),
+                    Vec2::new(goal_xs[row], goal_ys[row]),
+                    within_limit(*position + motion),
+                );
+                walls.move_if_clear(row, position, goal, &mut task.doubts);
+            }
+            for (row, goal) in task.doubts.moves() {
+                let (from, body) = (positions[row - rows.start], world.store.get(row as u32));
+                let end = walls.end_of_walk(row, [from, goal], &mut task.nearby);
+                positions[row - rows.start] =
+                    end.unwrap_or_else(|| slide(world, body, from, goal - from));
             }
         });
     }
 }
 
-impl Response {
-    /// Answers an overlap between the ends of two strides.
-    #[inline(always)]
-    fn add(&mut self, overlap: Overlap, walkers: &[Walker], pressures: &[Extremes]) {
-        let Overlap { row, other, away, depth } = overlap;
-        let (own, theirs) = (&walkers[row], &walkers[other as usize]);
-        let (inward, their_inward) = (-own.stride.dot(away), theirs.stride.dot(away));
-        let old_depth = (depth - (inward + their_inward)).most(0.0);
-        let radius = own.radius.least(theirs.radius);
-        if depth <= radius * LEAST_DEPTH {
-            return;
+impl Task {
+    /// Works out the responses of some rows, and lists their shoves in order of row.
+    fn respond(
+        &mut self,
+        world: &World,
+        rows: Range<usize>,
+        walkers: &[Walker],
+        responses: &mut [Response],
+    ) {
+        responses.fill(Response::default());
+        self.shoves.clear();
+        let mut batch = Batch::EMPTY;
+        world.for_each_batch(rows.clone(), |overlaps| {
+            for overlap in overlaps {
+                prefetch(walkers, overlap.row as usize);
+                prefetch(walkers, overlap.other as usize);
+                prefetch(responses, overlap.row as usize - rows.start);
+            }
+            batch.fill(overlaps, walkers);
+            batch.solve(overlaps.len());
+            for (at, &overlap) in overlaps.iter().enumerate().take(MOST_IN_BATCH) {
+                let (response, away) =
+                    (&mut responses[overlap.row as usize - rows.start], overlap.away);
+                if batch.precedence[at] > 0.0 {
+                    response.pressure.add(away * batch.depth[at]);
+                } else if batch.precedence[at] < 0.0 {
+                    if walkers[overlap.row as usize].is_listed() {
+                        let excess = batch.old_depth[at] - batch.radius[at] * CORNERED_DEPTH;
+                        self.shoves.push(Shove { overlap, excess });
+                    }
+                    continue;
+                }
+                response.brakes.add(away * batch.brake[at]);
+                response.pushes.add(away * batch.push[at]);
+                response.slowing = batch.slowing[at].most(response.slowing);
+            }
+        });
+        keep_headroom(&mut self.shoves);
+        self.shoves.sort_unstable_by_key(|shove| shove.overlap.row);
+    }
+}
+
+impl Batch {
+    const EMPTY: Self = {
+        let zeros = [0.0; MOST_IN_BATCH];
+        Self {
+            depth: zeros,
+            inward: zeros,
+            their_inward: zeros,
+            cosine: zeros,
+            radius: zeros,
+            precedence: zeros,
+            brake: zeros,
+            push: zeros,
+            slowing: zeros,
+            old_depth: zeros,
         }
-        let advance = inward.most(0.0);
-        let (brake, push) = match own.rank.cmp(&theirs.rank) {
-            Ordering::Equal => {
-                let closing = (advance + their_inward.most(0.0)).most(depth);
-                (advance * (depth / closing), old_depth.least(depth) * (0.5 * RELAXATION))
-            }
-            Ordering::Less => {
-                let brake = advance.least(depth);
-                (brake, (depth - brake - old_depth * (1.0 - RELAXATION)).most(0.0))
-            }
-            Ordering::Greater => {
-                let pinch = pressures.get(other as usize).map_or(0.0, |pushes| pushes.opposed());
-                let pinch = pinch.most(old_depth - radius * CORNERED_DEPTH);
-                return self.holds.add(away * (-pinch * HOLD_PER_PINCH));
-            }
-        };
-        self.brakes.add(away * brake);
-        self.pushes.add(away * push);
-        let squeeze = old_depth / (radius * STOPPING_DEPTH).most(old_depth).most(f32::MIN_POSITIVE);
-        let ahead = (SIDEWAYS_SLOWING + inward * own.per_length * SLOWING_PER_COSINE).least(1.0);
-        self.slowing = (squeeze * ahead).most(self.slowing);
+    };
+
+    #[inline(always)]
+    fn fill(&mut self, overlaps: &[Overlap], walkers: &[Walker]) {
+        for (at, overlap) in overlaps.iter().enumerate().take(MOST_IN_BATCH) {
+            let own = &walkers[overlap.row as usize];
+            // Fixed bodies are swept instead, so their overlaps count as having no depth.
+            let (theirs, depth) = match walkers.get(overlap.other as usize) {
+                Some(theirs) => (theirs, overlap.depth),
+                None => (own, 0.0),
+            };
+            self.depth[at] = depth;
+            self.inward[at] = -own.stride.dot(overlap.away);
+            self.their_inward[at] = theirs.stride.dot(overlap.away);
+            self.cosine[at] = self.inward[at] * own.per_length;
+            self.radius[at] = own.radius.least(theirs.radius);
+            self.precedence[at] = f32::from(theirs.rank.cmp(&own.rank) as i8);
+        }
     }
 
-    #[inline]
-    fn apply(&self, stride: Vec2) -> Vec2 {
-        let motion = (stride + self.brakes.net()) * (1.0 - self.slowing) + self.pushes.net();
-        motion - self.holds.clamp(motion)
+    #[inline(never)]
+    fn solve(&mut self, len: usize) {
+        for at in 0..len.next_multiple_of(8).min(MOST_IN_BATCH) {
+            let (depth, radius) = (self.depth[at], self.radius[at]);
+            let (inward, their_inward) = (self.inward[at], self.their_inward[at]);
+            let (counts, gives_way) = (depth > radius * LEAST_DEPTH, self.precedence[at] > 0.0);
+            let depth = f32::select(counts, depth, 0.0);
+            let old_depth = f32::select(counts, (depth - (inward + their_inward)).most(0.0), 0.0);
+
+            // Equals take back the overlap in proportion to their advances.
+            let advance = inward.most(0.0);
+            let closing = advance + f32::select(gives_way, 0.0, their_inward.most(0.0));
+            let brake = advance * (depth / closing.most(depth).most(f32::MIN_POSITIVE));
+            let shoved = (depth - brake - old_depth * (1.0 - RELAXATION)).most(0.0);
+            let eased = old_depth.least(depth) * (0.5 * RELAXATION);
+
+            let stopping_depth = (radius * STOPPING_DEPTH).most(old_depth).most(f32::MIN_POSITIVE);
+            let ahead = (SIDEWAYS_SLOWING + self.cosine[at] * SLOWING_PER_COSINE).least(1.0);
+            self.brake[at] = brake;
+            self.push[at] = f32::select(gives_way, shoved, eased);
+            self.slowing[at] = old_depth / stopping_depth * ahead;
+            self.old_depth[at] = old_depth;
+        }
     }
+}
+
+/// What is left of a walker's motion where the bodies that it shoves are cornered. They can stop
+/// it, but never move it.
+fn held_back(motion: Vec2, shoves: &[Shove], responses: &[Response]) -> Vec2 {
+    let mut holds = Extremes::default();
+    for &Shove { overlap, excess } in shoves {
+        let pinch = responses[overlap.other as usize].pressure.opposed().most(excess);
+        holds.add(overlap.away * (-pinch * HOLD_PER_PINCH));
+    }
+    motion - holds.clamp(motion)
 }
 
 #[inline]

@@ -1,8 +1,10 @@
 //! Keeping a body out of tiles and fixed bodies as it moves.
 
 use super::nearby::{Nearby, Subject};
+use super::occupancy::Occupancy;
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Vec2};
+use crate::scratch::room;
 use crate::world::World;
 use crate::world::view::BodyRef;
 
@@ -26,30 +28,62 @@ pub(super) enum Motive {
 #[derive(Clone, Copy)]
 pub(super) struct Walls<'a> {
     pub world: &'a World,
-    are_none: bool,
+    /// None if the world has no walls.
+    occupancy: Option<&'a Occupancy>,
+}
+
+/// The moves that may meet a wall: each one's row and goal.
+#[derive(Default)]
+pub(super) struct Doubts {
+    moves: Vec<(u32, Vec2)>,
+    len: usize,
+}
+
+impl Doubts {
+    /// Empties the list, and makes room for this many.
+    pub fn restart(&mut self, most: usize) {
+        room(&mut self.moves, most + 1);
+        self.len = 0;
+    }
+
+    pub fn moves(&self) -> impl Iterator<Item = (usize, Vec2)> {
+        self.moves[..self.len].iter().map(|&(row, goal)| (row as usize, goal))
+    }
+}
+
+impl World {
+    pub(super) fn has_walls(&self) -> bool {
+        self.tile_layers().len() + self.store.fixed().len() > 0
+    }
 }
 
 impl<'a> Walls<'a> {
-    pub fn new(world: &'a World) -> Self {
-        Self { world, are_none: world.tile_layers().len() + world.store.fixed().len() == 0 }
+    pub fn new(world: &'a World, occupancy: &'a Occupancy) -> Self {
+        Self { world, occupancy: world.has_walls().then_some(occupancy) }
+    }
+
+    /// Moves a body to its goal if no wall is near the way, and otherwise notes the move.
+    #[inline(always)]
+    pub fn move_if_clear(self, row: usize, position: &mut Vec2, goal: Vec2, doubts: &mut Doubts) {
+        let Some(occupancy) = self.occupancy else { return *position = goal };
+        let way = Aabb::new(*position, *position).union(Aabb::new(goal, goal));
+        let own = self.subject(row, Motive::Walk).bounds;
+        let is_clear = occupancy.is_clear(Aabb::new(way.min + own.min, way.max + own.max));
+        *position = std::hint::select_unpredictable(is_clear, goal, *position);
+        doubts.moves[doubts.len] = (row as u32, goal);
+        doubts.len += usize::from(!is_clear);
     }
 
     /// Where a walk from one position toward another ends. None if it takes the mover to say: the
-    /// way is long, starts inside something, grazes it, or is near a mask or a one-way side.
+    /// way is long, starts inside something, or is near a mask or a one-way side.
     #[inline]
     pub fn end_of_walk(self, row: usize, way: [Vec2; 2], nearby: &mut Nearby) -> Option<Vec2> {
-        if self.are_none {
-            return Some(way[1]);
-        }
         let subject = self.subject(row, Motive::Walk);
         if legs(&subject, way) > 1 {
             return None;
         }
         nearby.gather(self.world, &subject, way);
-        if nearby.obstacles().is_empty() {
-            return Some(way[1]);
-        }
-        (nearby.is_plain() && !nearby.holds_start()).then(|| nearby.exact_end(way[1]))?
+        (nearby.is_plain() && !nearby.holds_start()).then(|| nearby.slide_to(way[1]))?
     }
 
     /// Where a push from one position toward another ends. The body enters nothing, and goes no
@@ -62,15 +96,12 @@ impl<'a> Walls<'a> {
         motive: Motive,
         nearby: &mut Nearby,
     ) -> Vec2 {
-        if self.are_none {
-            return goal;
-        }
         let subject = self.subject(row, motive);
         let mut at = from;
         for left in (1..=legs(&subject, [from, goal])).rev() {
             let stop = if left == 1 { goal } else { at + (goal - at) / left as f32 };
             nearby.gather(self.world, &subject, [at, stop]);
-            at = if nearby.obstacles().is_empty() { stop } else { nearby.cautious_end(stop) };
+            at = nearby.slide_to(stop).unwrap_or(at);
             if at != stop {
                 break;
             }
@@ -78,7 +109,7 @@ impl<'a> Walls<'a> {
         at
     }
 
-    #[inline]
+    #[inline(always)]
     fn subject(self, row: usize, motive: Motive) -> Subject<'a> {
         let set = &self.world.store.moving;
         let radius = set.radii[row];
