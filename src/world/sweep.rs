@@ -11,7 +11,7 @@ use super::body::Flags;
 use super::buffers::keep_headroom;
 use super::layers::Class;
 use super::pair_table::{Buckets, PairTable, SlotPair};
-use super::query::{Caster, Hit, QueryFilter, Target, stops_cast};
+use super::query::{Caster, Hit, QueryFilter, Target};
 use super::slots::{FIXED, NO_BODY};
 use super::store::{BodyId, Store};
 use super::tile_layers::TileLayers;
@@ -223,9 +223,9 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
     if motion(fast) == motion(other) {
         return None;
     }
-    let impact =
-        at_start(fast).cast_both_unchecked(motion(fast), at_start(other), motion(other))?;
-    stops_cast(other, &impact).then(|| BodyImpact::new(fast, Hit::on_body(other, impact)))
+    let sides = other.solid_sides();
+    let impact = at_start(fast).cast_on_sides(motion(fast), at_start(other), motion(other), sides)?;
+    Some(BodyImpact::new(fast, Hit::on_body(other, impact)))
 }
 
 /// In each layer, the first solid tile and the first passable one.
