@@ -3,11 +3,11 @@
 //! The world takes the steps. The moves that it cannot settle by itself come here, to the mover.
 
 use crate::error::Error;
-use crate::geometry::{Pose, Vec2};
+use crate::geometry::Vec2;
 use crate::ids::BodyHandle;
-use crate::mover::Response;
+use crate::mover::Mover;
 use crate::profile::zone;
-use crate::world::{BodyRef, QueryFilter, Target, World};
+use crate::world::{BodyRef, World};
 
 impl World {
     /// Moves each of some unfixed bodies by its displacement, as far as there is room, in parallel.
@@ -53,10 +53,6 @@ impl World {
 
 /// A move that would pass the coordinate limit is not made.
 fn slide(world: &World, body: BodyRef, from: Vec2, by: Vec2) -> Vec2 {
-    let meets = |wall: BodyRef| wall.is_fixed() && wall.mask().intersects(body.layers());
-    let is_wall = |target: Target| target.body().is_none_or(|it| world.body(it).is_ok_and(meets));
-    let walls = QueryFilter::new().mask(body.mask()).solid_only().predicate(&is_wall);
-    let pose = Pose::new(from, body.rotation());
-    let moved = world.move_shape(body.shape(), pose, by, Response::Slide, walls);
+    let moved = world.slide_among_fixed(body, from, by, &Mover::default());
     moved.map_or(from, |moved| moved.position)
 }

@@ -139,7 +139,6 @@ impl World {
 
     /// [`Self::preview_move`] from another position, among tiles and fixed bodies alone. Nothing that
     /// is passed is reported.
-    #[allow(dead_code)]
     pub(crate) fn slide_among_fixed(
         &self,
         body: BodyRef,

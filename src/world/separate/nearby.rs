@@ -10,6 +10,7 @@ use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Convex, Extent, Kind, Precise, Sides, Vec2};
 use crate::world::World;
 use crate::world::layers::Class;
+use crate::world::tile_layers::HeldLayer;
 use crate::world::view::BodyRef;
 
 /// Room for this many obstacles is made at once, so that a busier corner later allocates nothing.
@@ -125,7 +126,7 @@ impl Nearby {
         };
 
         let (isa, set) = (world.detector.isa(), world.store.fixed());
-        for held in world.tiles.near(isa, area, class.mask) {
+        let mut add_tiles = |held: &HeldLayer| {
             held.tiles.for_each_solid_in(area, |tile, solid| {
                 if !tile.passable {
                     self.is_plain &= !solid.is_one_way() && solid.roughness() == 0.0;
@@ -134,6 +135,11 @@ impl Nearby {
                     });
                 }
             });
+        };
+        // For a single layer, listing the near ones costs as much as walking it.
+        match world.tile_layers().len() {
+            0 | 1 => world.tiles.in_mask(class.mask).for_each(&mut add_tiles),
+            _ => world.tiles.near(isa, area, class.mask).for_each(&mut add_tiles),
         }
 
         let Some(tree) = set.tree(isa) else { return };
@@ -176,7 +182,7 @@ impl Nearby {
         let difference = |a: Extent, b: Extent| Extent { min: a.min - b.max, max: a.max - b.min };
         let reached = difference(Extent::around(theirs.iter().copied()), travel.into());
         let shape = subject.body.set.placed_at(subject.body.row, Vec2::ZERO);
-        shape.for_each_part_near(Extent::enclosing(reached.grown(wall.radius())), |_, own| {
+        shape.for_each_part_near(reached.grown(wall.radius()).enclosing(), |_, own| {
             let outline = if let (Some(edges), Some(own)) = (edges, own.edges()) {
                 Outline::Box(difference(edges, own))
             } else {

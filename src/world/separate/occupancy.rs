@@ -114,7 +114,7 @@ impl Occupancy {
             go_on(count)?;
             held.tiles.for_each_solid_in(area, |tile, solid| {
                 if !tile.passable {
-                    solid.for_each_piece(area.into(), &mut |part| {
+                    solid.for_each_part(area.into(), |part| {
                         let Extent { min, max } = part.bounds();
                         self.mark(self.cells(Aabb::new(min.rounded(), max.rounded())));
                     });
