@@ -57,6 +57,7 @@ pub(super) struct Census {
     pub partly_solid: usize,
     /// Those whose priority is not zero.
     pub ranked: usize,
+    pub sensors: usize,
     pub face_contacts: usize,
 }
 
@@ -74,6 +75,7 @@ impl Census {
         add(&mut self.listening, flags.any(Flags::LISTENING));
         add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
         add(&mut self.ranked, record.properties.priority != 0);
+        add(&mut self.sensors, flags.any(Flags::SENSOR));
         add(&mut self.fast, flags.any(Flags::FAST));
         add(&mut self.face_contacts, flags.any(Flags::FACE_CONTACTS));
     }

@@ -56,7 +56,7 @@ impl World {
         zone!("list overlaps");
         let (store, contacts) = (&self.store, &mut found.circles);
         let all_take_part =
-            store.sets().iter().all(|set| set.census.listening + set.census.partly_solid == 0);
+            store.sets().iter().all(|set| set.census.sensors + set.census.partly_solid == 0);
         let counts = |&Contact { a, b, .. }: &Contact| {
             all_take_part || (takes_part(store.get(a.0)) & takes_part(store.get(b.0)))
         };
