@@ -7,6 +7,7 @@ mod features;
 mod figures;
 mod grains;
 mod headline;
+mod horde;
 #[path = "../../src/bin/hitgrid/bench/machine.rs"]
 mod machine;
 mod mover;
@@ -77,6 +78,8 @@ enum Section {
     Queries,
     /// The mover on a small and a large map, and against rapier
     Mover,
+    /// A round of separation, and the horde example's whole step, also against rapier
+    Horde,
 }
 
 impl Options {
@@ -113,6 +116,7 @@ fn main() -> std::io::Result<()> {
             Section::Points => &[points::points],
             Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],
+            Section::Horde => &[horde::separation, horde::whole_step],
             Section::Mover => &[mover::mover],
         };
         parts.iter().for_each(|part| part(&options, &mut results));

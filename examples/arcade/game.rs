@@ -1,6 +1,6 @@
 //! A game's rules, as its window and its script both see them.
 
-use hitgrid::{BodyHandle, Vec2, World};
+use hitgrid::{Aabb, BodyHandle, Vec2, World};
 
 pub type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -38,7 +38,7 @@ impl Input {
 
 pub trait Game: Sized + 'static {
     const TITLE: &str;
-    /// The level's width and height.
+    /// The width and height of the level, or of a window onto it at half its pixels.
     const SIZE: Vec2;
 
     fn new() -> Result<Self>;
@@ -50,6 +50,11 @@ pub trait Game: Sized + 'static {
     fn status(&self) -> String;
     /// The last word, once the game is won or lost.
     fn ending(&self) -> Option<&'static str>;
+
+    /// The part of the level that the window shows.
+    fn view(&self) -> Result<Aabb> {
+        Ok(Aabb::new(Vec2::ZERO, Self::SIZE))
+    }
 
     fn position(&self) -> Result<Vec2> {
         Ok(self.world().body(self.player())?.position())

@@ -6,6 +6,7 @@ use hitgrid::draw::{Painter, Role};
 use hitgrid::{Aabb, Vec2};
 use macroquad::prelude::{self as mq, KeyCode};
 
+use super::profiling::wait_for_viewer;
 use super::{BACKDROP, DIM_TEXT, Game, Input, Result, STEP, Screen, TEXT, mark_frame, write};
 
 /// The pixels in one unit of a level, until the window is resized.
@@ -16,6 +17,7 @@ const BAR: f32 = 32.0;
 const MAX_CATCH_UP: f32 = 8.0;
 
 /// Runs the script if the command line says `--headless`, and otherwise opens the window.
+/// With `--tracy` too, the script waits for a viewer.
 pub fn launch(
     title: &str,
     size: Vec2,
@@ -31,6 +33,8 @@ pub fn launch(
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     if arguments == ["--headless"] {
         finish(script());
+    } else if arguments == ["--headless", "--tracy"] {
+        finish(wait_for_viewer().map_err(Into::into).and_then(|()| script()));
     } else if arguments.is_empty() {
         if cfg!(target_os = "linux") && std::env::var_os("DISPLAY").is_none() {
             eprintln!("error: DISPLAY is not set, so no window can open; try --headless");
@@ -44,7 +48,7 @@ pub fn launch(
         };
         macroquad::Window::from_config(settings, async move { finish(window.await) });
     } else {
-        eprintln!("usage: {title} [--headless]");
+        eprintln!("usage: {title} [--headless [--tracy]]");
         return ExitCode::from(2);
     }
     ExitCode::SUCCESS
@@ -73,7 +77,7 @@ pub fn play<G: Game>(
                 space = mq::is_key_down(KeyCode::Space);
             }
 
-            let level = Aabb::new(Vec2::ZERO, G::SIZE);
+            let level = game.view()?;
             let area = Aabb::new([0.0, BAR], [mq::screen_width(), mq::screen_height() - BAR]);
             let mut screen = Screen::fit(level, area);
             draw(&game, &screen)?;
