@@ -62,6 +62,9 @@ pub(super) struct Census {
     pub stopping: usize,
     pub tile_events: usize,
     pub partly_solid: usize,
+    /// Those whose priority is not zero.
+    pub ranked: usize,
+    pub sensors: usize,
     pub face_contacts: usize,
 }
 
@@ -78,6 +81,8 @@ impl Census {
         add(&mut self.off_default_layer, !Layers::DEFAULT.intersects(layers & mask));
         add(&mut self.listening, flags.any(Flags::LISTENING));
         add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
+        add(&mut self.ranked, record.properties.priority != 0);
+        add(&mut self.sensors, flags.any(Flags::SENSOR));
         add(&mut self.fast, flags.any(Flags::FAST));
         add(&mut self.stopping, flags.any(Flags::STOPS_AT_SOLIDS));
         add(&mut self.tile_events, flags.any(Flags::TILE_EVENTS));
