@@ -43,10 +43,11 @@
 //! | Add friction and walls to a simulation | [`ContactTracker`], [`ContactHistory`], [`Walls`] | [`WallContact`], [`NearWall`] |
 //! | Choose how pairs are found | [`Strategy`], [`BroadPhase`], [`SimdLevel`] | [`FrameStats`] |
 //! | Test two shapes | [`Shape`], [`PixelMask`], [`Pose`], [`PlacedShape`] | [`Manifold`], [`Proximity`], [`ShapeHit`] |
-//! | Keep bodies by handle | [`World`], [`Body`], [`Layers`] | [`BodyContact`], [`Event`], [`BodyImpact`] |
-//! | Ask a world | [`QueryFilter`], [`Ray`] | [`Target`], [`Hit`], [`NearBody`] |
+//! | Keep bodies by handle | [`World`], [`Body`], [`Layers`] | [`BodyContact`], [`Event`], [`BodyImpact`], [`TileEvent`] |
+//! | Ask a world | [`QueryFilter`], [`Ray`] | [`Target`], [`Hit`], [`NearBody`]; in batches, [`MatchLists`] and [`Overlaps`] |
 //! | Collide with a grid of tiles | [`TileLayer`], [`TileKind`], [`TileFilter`] | [`TileRef`], [`TileHit`] |
 //! | Move without tunneling | [`World::move_body`], [`Mover`], [`Character`] | [`Moved`], [`MoveHit`] |
+//! | Move a platform, or a crowd | [`World::move_platform`], [`World::move_crowd`] | [`PlatformMoved`] |
 //! | See what the engine sees | [`draw`] | Lines for your renderer, or SVG |
 //! | Try it on generated bodies | [`scenes`] | The benchmarks' scenes |
 //!
@@ -115,7 +116,7 @@ pub use geometry::{
 };
 pub use history::{ContactHistory, ContactTracker};
 pub use ids::{BodyHandle, BodyIndex, Cell, CellRange, TileId, TileLayerId, TileRef};
-pub use mover::*;
+pub use mover::{Character, MoveHit, Moved, Mover, Obstacle, PlatformMoved, Pushed, Response};
 pub use points::{
     Coordinate, NearPoints, Nearest, Neighbor, NeighborLists, Neighbors, PairBatch, PointNeighbor,
     PointPair, PointSearch, PointStats,
@@ -123,4 +124,8 @@ pub use points::{
 pub use simd::SimdLevel;
 pub use tiles::{TileFilter, TileHit, TileKind, TileLayer};
 pub use walls::{NearWall, SegmentId, Wall, WallContact, Walls};
-pub use world::*;
+pub use world::{
+    Body, BodyContact, BodyImpact, BodyMut, BodyRef, Event, EventKind, Hit, Layers, MatchLists,
+    Matches, NearBodies, NearBody, Overlaps, QueryFilter, Separation, Target, TileEvent,
+    TileEventKind, World,
+};

@@ -113,7 +113,9 @@ fn main() -> std::io::Result<()> {
             Section::Scale => &[detector::scale],
             Section::Narrow => &[detector::narrow, world::narrow_polygons],
             Section::World => &[world::against_detector, world::shapes, world::among_fixed],
-            Section::Workloads => &[workloads::workloads, workloads::awkward, tile_events::tile_events],
+            Section::Workloads => {
+                &[workloads::workloads, workloads::awkward, tile_events::tile_events]
+            }
             Section::Points => &[points::points],
             Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],

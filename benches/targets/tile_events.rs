@@ -19,7 +19,9 @@ pub fn tile_events(options: &Options, results: &mut Results) {
     let mut tiles = TileLayer::new([TILE_SIZE; 2]).expect("the size is valid");
     tiles.define('#', TileKind::full()).expect("the kind is valid");
     tiles.define('~', TileKind::full().passable()).expect("the kind is valid");
-    for (column, row) in (-half..half).flat_map(|row| (-half..half).map(move |column| (column, row))) {
+    for (column, row) in
+        (-half..half).flat_map(|row| (-half..half).map(move |column| (column, row)))
+    {
         let is_lake = column.abs().min(row.abs()) > half - half / 16;
         if is_lake || (column % 4 == 0 && row % 4 == 0) {
             tiles.set([column, row], if is_lake { '~' } else { '#' }).expect("the kind is defined");
@@ -31,7 +33,8 @@ pub fn tile_events(options: &Options, results: &mut Results) {
         move |scene: &Scene| follow(&mut world, scene)
     };
     let race = Race::new(start.clone(), Scene::step).within(std::time::Duration::from_secs(2));
-    let times = race.with("all ask", with(Body::tile_events)).with("none do", with(|body| body)).run();
+    let times =
+        race.with("all ask", with(Body::tile_events)).with("none do", with(|body| body)).run();
     let case = "among walls, with lakes in the corners";
     results.compare("A world's frame with tile events", case, times[0], times[1], Within(1.3, 1.1));
 }

@@ -36,7 +36,7 @@ pub use body::Body;
 pub use contacts::BodyContact;
 pub use events::{Event, EventKind};
 pub use layers::Layers;
-pub use query::*;
+pub use query::{Hit, MatchLists, Matches, NearBodies, NearBody, Overlaps, QueryFilter, Target};
 pub use separate::*;
 pub(crate) use slots::MAX_WORLD_BODIES;
 pub use sweep::BodyImpact;
@@ -51,6 +51,7 @@ use crate::error::Error;
 use crate::profile::{plot, zone};
 use crate::scratch::Scratch;
 use buffers::{clone_by_field, publish};
+use carried::CarriedTravel;
 use contacts::Contacts;
 use events::Events;
 use frame::{Found, Pipeline};
@@ -89,7 +90,7 @@ use tile_layers::TileLayers;
 pub struct World {
     store: Store,
     tiles: TileLayers,
-    carried: carried::CarriedTravel,
+    carried: CarriedTravel,
     detector: Detector,
     contacts: Contacts,
     events: Events,
@@ -134,7 +135,7 @@ impl World {
         Self {
             store: Store::default(),
             tiles: TileLayers::default(),
-            carried: carried::CarriedTravel::default(),
+            carried: CarriedTravel::default(),
             stats: detector.stats(),
             detector,
             contacts: Contacts::default(),

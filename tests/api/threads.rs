@@ -3,8 +3,9 @@
 use hitgrid::draw::Svg;
 use hitgrid::scenes::Scene;
 use hitgrid::{
-    Body, Character, ContactHistory, ContactTracker, Detector, Error, Hit, Matches, Moved,
-    PairList, PixelMask, PointSearch, Shape, TileKind, TileLayer, Walls, World,
+    Body, Character, ContactHistory, ContactTracker, Detector, Error, Hit, MatchLists, Matches,
+    Moved, NearBody, Overlaps, PairList, PixelMask, PlatformMoved, PointSearch, Shape, TileKind,
+    TileLayer, Walls, World,
 };
 
 const fn crosses_threads<T: Send + Sync + 'static>() {}
@@ -15,6 +16,7 @@ const _: () = {
     crosses_threads::<(Walls, ContactHistory<(u32, u32), f32>, ContactTracker<u32, f32>)>();
     crosses_threads::<(Shape, PixelMask, TileKind, TileLayer)>();
     crosses_threads::<(World, Body, Matches<Hit>, Character, Moved)>();
+    crosses_threads::<(MatchLists<NearBody>, Overlaps, PlatformMoved)>();
     crosses_threads::<(Scene, Svg)>();
 };
 

@@ -1,32 +1,58 @@
-//! Files of format version 1. Every release must open them, so they are never made again.
+//! Files of each format. Every release must open them, so they are never made again.
 
 use serde_json::Value;
 
-use crate::json;
 use crate::level::{Level, play};
+use crate::{binary, json};
 
-const JSON: &str = include_str!("samples/level-v1.json");
-const BINARY: &[u8] = include_bytes!("samples/level-v1.postcard");
-/// Of all that 30 more frames report. It moves only when a result's bits are meant to change.
-const REPLAY_HASH: u64 = 0xe7ff_1eeb_1381_bb19;
+struct Sample {
+    json: &'static str,
+    binary: &'static [u8],
+    /// Of all that 30 more frames report. It moves only when a result's bits are meant to change.
+    replay_hash: u64,
+}
 
-fn samples() -> [Level; 2] {
-    [serde_json::from_str(JSON).unwrap(), postcard::from_bytes(BINARY).unwrap()]
+const FORMAT_1: Sample = Sample {
+    json: include_str!("samples/level-v1.json"),
+    binary: include_bytes!("samples/level-v1.postcard"),
+    replay_hash: 0xe7ff_1eeb_1381_bb19,
+};
+const FORMAT_2: Sample = Sample {
+    json: include_str!("samples/level-v2.json"),
+    binary: include_bytes!("samples/level-v2.postcard"),
+    replay_hash: 0x0191_51ea_372b_5f06,
+};
+
+impl Sample {
+    fn levels(&self) -> [Level; 2] {
+        [serde_json::from_str(self.json).unwrap(), postcard::from_bytes(self.binary).unwrap()]
+    }
 }
 
 #[test]
 fn the_samples_replay_to_the_pinned_hash() {
-    for mut level in samples() {
-        let mix =
-            |hash: u64, word: u64| (hash.rotate_left(23) ^ word).wrapping_mul(0x100_0000_01b3) ^ 1;
-        let hash = play(&mut level, 30).unwrap().into_iter().fold(0, mix);
-        assert_eq!(hash, REPLAY_HASH, "{hash:#x}");
+    for sample in [FORMAT_1, FORMAT_2] {
+        for mut level in sample.levels() {
+            let mix = |hash: u64, word: u64| {
+                (hash.rotate_left(23) ^ word).wrapping_mul(0x100_0000_01b3) ^ 1
+            };
+            let hash = play(&mut level, 30).unwrap().into_iter().fold(0, mix);
+            assert_eq!(hash, sample.replay_hash, "{hash:#x}");
+        }
+    }
+}
+
+#[test]
+fn the_samples_of_format_2_are_saved_again_as_they_are() {
+    for level in FORMAT_2.levels() {
+        assert_eq!(json(&level), FORMAT_2.json.trim_end());
+        assert_eq!(binary(&level), FORMAT_2.binary);
     }
 }
 
 #[test]
 fn a_removed_body_of_format_1_has_no_user_data() {
-    for (mut world, ..) in samples() {
+    for (mut world, ..) in FORMAT_1.levels() {
         world.update().unwrap();
         let last = world.events().iter().filter(|event| !world.contains(event.a));
         assert_eq!(last.map(|event| event.user_data_a).max(), Some(0));
@@ -34,14 +60,14 @@ fn a_removed_body_of_format_1_has_no_user_data() {
 }
 
 #[test]
-fn the_samples_are_saved_again_whole() {
-    for level in samples() {
+fn the_samples_of_format_1_are_saved_again_whole() {
+    for level in FORMAT_1.levels() {
         // Format 2 adds to format 1, and changes nothing in it.
         let mut saved: Value = serde_json::from_str(&json(&level)).unwrap();
         for document in saved.as_array_mut().unwrap().iter_mut().filter_map(Value::as_object_mut) {
             document.remove("value_extras").unwrap();
             document["format_version"] = 1.into();
         }
-        assert_eq!(saved, serde_json::from_str::<Value>(JSON).unwrap());
+        assert_eq!(saved, serde_json::from_str::<Value>(FORMAT_1.json).unwrap());
     }
 }
