@@ -9,12 +9,15 @@ use super::layers::Class;
 use super::table::PADDING;
 use super::{Kind, Records};
 use crate::scratch::Aligned;
-use crate::simd::load;
+use crate::simd::{load, prefetch};
 
 /// Set in the label of an entry that pairs only with entries that lack it, such as a fixed body.
 pub(crate) const PASSIVE: u32 = 1 << 31;
 /// The bits of a label that say where its class is. Those up to [`PASSIVE`] are the caller's own.
 pub(crate) const LABEL_INDEX: u32 = (1 << 28) - 1;
+
+/// Classes are asked for this many entries ahead.
+const FETCH_AHEAD: usize = 32;
 
 /// Keeps a search from pairing two [`PASSIVE`] entries, or two whose classes do
 /// not meet.
@@ -81,7 +84,6 @@ impl FilterColumns {
         self.0.iter_mut().for_each(|column| _ = column.room(len + PADDING));
     }
 
-    /// With little else in the loops, the cache misses of many classes overlap.
     pub fn fill(&mut self, filter: Filter<'_>, records: &Records) {
         let len = records.len;
         self.reserve(len);
@@ -94,11 +96,18 @@ impl FilterColumns {
         } else {
             labels.copy_from_slice(&records.indices[..len]);
         }
-        if filter.classes.is_none() {
+        let Some(classes) = filter.classes else {
             layers.fill(u32::MAX);
             return masks.fill(u32::MAX);
-        }
+        };
+        let mut coming = labels.iter().skip(FETCH_AHEAD);
         for ((layers, mask), &label) in layers.iter_mut().zip(masks).zip(&*labels) {
+            if let Some(label) = coming.next() {
+                prefetch(
+                    classes[usize::from(label & PASSIVE != 0)],
+                    (label & LABEL_INDEX) as usize,
+                );
+            }
             let class = filter.bits(label).class;
             (*layers, *mask) = (class.layers.to_bits(), class.mask.to_bits());
         }

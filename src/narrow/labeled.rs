@@ -15,7 +15,7 @@ use crate::geometry::real::Point;
 use crate::geometry::{Manifold, Vec2};
 use crate::profile::zone;
 use crate::scratch::room;
-use crate::simd::{LANES, bits, dispatch, lanes_below, set_lanes};
+use crate::simd::{LANES, bits, dispatch, lanes_below, prefetch, set_lanes};
 
 /// What an entry's row says of its body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -165,6 +165,8 @@ impl BoxBlock {
         let ids = |lane: usize| {
             [firsts[a[lane] as usize], seconds[b[lane] as usize]].map(|id| id & !RowShape::BITS)
         };
+        // The list is written in bursts, too short for the processor to see a stream.
+        (2 * LANES..3 * LANES).for_each(|item| prefetch(found, found.len() + item));
         let mut left = self.hits;
         found.extend((0..left.count_ones()).map(|_| {
             let lane = left.trailing_zeros() as usize % LANES;

@@ -11,7 +11,8 @@ use super::slots::FIXED;
 use super::store::Store;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::{room, room_of};
+use crate::scratch::{CACHE_LINE, room, room_of};
+use crate::simd::prefetch;
 
 /// The counts for this many slots, and the pairs that they usually have, fit the first-level cache.
 const SLOTS_PER_BUCKET: usize = 4096;
@@ -56,7 +57,10 @@ impl<T> Default for Buckets<T> {
 impl<T: SlotPair> Buckets<T> {
     #[inline(always)]
     pub fn push(&mut self, pair: T) {
-        self.lists[self.ranks.of(&pair) / SLOTS_PER_BUCKET].push(pair);
+        let list = &mut self.lists[self.ranks.of(&pair) / SLOTS_PER_BUCKET];
+        // The processor cannot fetch ahead for this many streams.
+        prefetch(list, list.len() + 2 * CACHE_LINE / size_of::<T>());
+        list.push(pair);
     }
 }
 

@@ -124,7 +124,7 @@ impl Paths {
 }
 
 impl<'a> BodyRef<'a> {
-    #[inline]
+    #[inline(always)]
     fn detour(self) -> Option<usize> {
         let detours = &self.set.paths.detours;
         if detours.is_empty() || !self.set.flags[self.row].any(Flags::LOGGED) {
@@ -134,7 +134,7 @@ impl<'a> BodyRef<'a> {
     }
 
     /// The path along which it is swept, unless that is straight and has no turn.
-    #[inline]
+    #[inline(always)]
     pub(super) fn curved_path(self) -> Option<BodyPath<'a>> {
         let Detour { ref corners, start_rotation, angle, .. } =
             self.set.paths.detours[self.detour()?];

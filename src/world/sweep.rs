@@ -22,7 +22,7 @@ use crate::broad::Budget;
 use crate::broad::sort::Keyed;
 use crate::detector::Detector;
 use crate::error::Error;
-use crate::geometry::{PlacedShape, Vec2};
+use crate::geometry::{PlacedShape, Shape, Vec2};
 use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
@@ -127,7 +127,7 @@ impl Sweeper {
                         if let Some(coming) = coming.next().filter(|coming| coming.other != NO_BODY)
                         {
                             store.get(coming.other).prefetch_way();
-                            store.moving.records.prefetch(coming.fast as usize);
+                            store.get(coming.fast).prefetch_shape();
                         }
                         match candidate.other {
                             NO_BODY => add_tile_impacts(isa, fast, tiles, impacts),
@@ -207,9 +207,17 @@ impl BodyRef<'_> {
         [&set.xs, &set.ys, &set.start_xs, &set.start_ys]
             .into_iter()
             .for_each(|column| column.prefetch(row));
-        set.records.prefetch(row);
         set.handles.prefetch(row);
         set.user_data.prefetch(row);
+        self.prefetch_shape();
+    }
+
+    #[inline(always)]
+    fn prefetch_shape(self) {
+        match self.set.census.not_circles {
+            0 => self.set.radii.prefetch(self.row),
+            _ => self.set.records.prefetch(self.row),
+        }
     }
 }
 
@@ -237,9 +245,17 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
     if motion(fast) == motion(other) {
         return None;
     }
-    let sides = other.solid_sides();
-    let impact =
-        at_start(fast).cast_on_sides(motion(fast), at_start(other), motion(other), sides)?;
+    // Among circles alone, this spares the cache misses on their records.
+    let circles;
+    let (own, target) = if fast.set.census.not_circles + other.set.census.not_circles == 0 {
+        let circle = |body: BodyRef| Shape::circle(body.set.radii[body.row]);
+        circles = [circle(fast), circle(other)];
+        let placed = |at: usize, body| PlacedShape::new(&circles[at], start(body).into());
+        (placed(0, fast), placed(1, other))
+    } else {
+        (at_start(fast), at_start(other))
+    };
+    let impact = own.cast_on_sides(motion(fast), target, motion(other), other.solid_sides())?;
     Some(BodyImpact::new(fast, Hit::on_body(other, impact)))
 }
 

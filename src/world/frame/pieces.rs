@@ -17,7 +17,7 @@ use crate::world::view::BodyRef;
 
 /// A piece is up to this many typical bodies long. Shorter ones find fewer bodies in vain, but cost
 /// more entries.
-const BODIES_PER_PIECE: f32 = 4.0;
+const BODIES_PER_PIECE: f32 = 2.0;
 /// The unfixed and the fixed bodies may each have a piece for every so many unfixed bodies,
 const BODIES_PER_ALLOWED_PIECE: usize = 2;
 /// and this many besides.
