@@ -6,7 +6,6 @@
 
 use std::ops::Range;
 
-use super::buffers::keep_headroom;
 use super::slots::FIXED;
 use super::store::Store;
 use crate::parallel;
@@ -113,8 +112,12 @@ impl<T: SlotPair> PairTable<T> {
                 .lists
                 .resize_with(buckets.max(input.lists.len()), || Vec::with_capacity(LEAST_ROOM));
             input.lists.iter_mut().for_each(Vec::clear);
+            let capacity: usize = input.lists.iter().map(Vec::capacity).sum();
             list(task, input);
-            input.lists.iter_mut().for_each(keep_headroom);
+            if input.lists.iter().map(Vec::capacity).sum::<usize>() != capacity {
+                // Doubling may have left next to no room, and a busier frame should need no more.
+                input.lists.iter_mut().for_each(|pairs| pairs.reserve(pairs.len() / 2));
+            }
         });
         self.inputs_in_use = tasks;
         self.starts.clear();

@@ -55,15 +55,24 @@ fn open(trees: [&Tree; 2], same_set: bool, [a, b]: [Child; 2], pairs: &mut Vec<[
     if same_set && a.is(&b) {
         let children = trees[0].children(&a);
         for (index, child) in children.iter().enumerate() {
-            let meeting = children[index..].iter().filter(|other| other.meets(child));
-            pairs.extend(meeting.map(|&other| [*child, other]));
+            for other in &children[index..] {
+                if other.meets(child) {
+                    pairs.push([*child, *other]);
+                }
+            }
         }
     } else if b.is_leaf || (!a.is_leaf && girth(a) > girth(b)) {
-        let meeting = trees[0].children(&a).iter().filter(|child| child.meets(&b));
-        pairs.extend(meeting.map(|&child| [child, b]));
+        for child in trees[0].children(&a) {
+            if child.meets(&b) {
+                pairs.push([*child, b]);
+            }
+        }
     } else {
-        let meeting = trees[1].children(&b).iter().filter(|child| child.meets(&a));
-        pairs.extend(meeting.map(|&child| [a, child]));
+        for child in trees[1].children(&b) {
+            if child.meets(&a) {
+                pairs.push([a, *child]);
+            }
+        }
     }
 }
 
