@@ -10,7 +10,8 @@ use super::slots::FIXED;
 use super::store::Store;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::{room, room_of};
+use crate::scratch::{CACHE_LINE, room, room_of};
+use crate::simd::prefetch;
 
 /// The counts for this many slots, and the pairs that they usually have, fit the first-level cache.
 const SLOTS_PER_BUCKET: usize = 4096;
@@ -43,31 +44,22 @@ impl SlotRanks {
 /// One task's pairs.
 pub(super) struct Buckets<T> {
     lists: Vec<Vec<T>>,
-    /// The sum of their capacities after the last fill.
-    capacity: usize,
     ranks: SlotRanks,
 }
 
 impl<T> Default for Buckets<T> {
     fn default() -> Self {
-        Self { lists: Vec::new(), capacity: 0, ranks: SlotRanks::default() }
+        Self { lists: Vec::new(), ranks: SlotRanks::default() }
     }
 }
 
 impl<T: SlotPair> Buckets<T> {
-    /// Once any list has had to grow, gives each room for half as many pairs again. Among many
-    /// lists, one or another would otherwise be close to full on most frames.
-    fn leave_room(&mut self) {
-        let capacity = |lists: &[Vec<T>]| lists.iter().map(Vec::capacity).sum();
-        if self.capacity != capacity(&self.lists) {
-            self.lists.iter_mut().for_each(|list| list.reserve_exact(list.len() / 2 + LEAST_ROOM));
-            self.capacity = capacity(&self.lists);
-        }
-    }
-
     #[inline(always)]
     pub fn push(&mut self, pair: T) {
-        self.lists[self.ranks.of(&pair) / SLOTS_PER_BUCKET].push(pair);
+        let list = &mut self.lists[self.ranks.of(&pair) / SLOTS_PER_BUCKET];
+        // The processor cannot fetch ahead for this many streams.
+        prefetch(list, list.len() + 2 * CACHE_LINE / size_of::<T>());
+        list.push(pair);
     }
 }
 
@@ -120,8 +112,12 @@ impl<T: SlotPair> PairTable<T> {
                 .lists
                 .resize_with(buckets.max(input.lists.len()), || Vec::with_capacity(LEAST_ROOM));
             input.lists.iter_mut().for_each(Vec::clear);
+            let capacity: usize = input.lists.iter().map(Vec::capacity).sum();
             list(task, input);
-            input.leave_room();
+            if input.lists.iter().map(Vec::capacity).sum::<usize>() != capacity {
+                // Doubling may have left next to no room, and a busier frame should need no more.
+                input.lists.iter_mut().for_each(|pairs| pairs.reserve(pairs.len() / 2));
+            }
         });
         self.inputs_in_use = tasks;
         self.starts.clear();

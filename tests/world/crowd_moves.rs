@@ -92,7 +92,8 @@ fn steady_pressure_packs_a_crowd_without_stacking() {
     let circle = |_| Body::new(Shape::circle(5.0));
     let ranked = |id: usize| circle(id).priority(id as i32 % 3);
     let boxes = |_| Body::new(Shape::rectangle([9.0, 9.0]));
-    let cases: [(&dyn Fn(usize) -> Body, f32, usize); 5] = [
+    type Case<'a> = (&'a dyn Fn(usize) -> Body, f32, usize);
+    let cases: [Case; 5] = [
         (&circle, 1.0, 400),
         (&circle, 3.7, 200),
         (&circle, 30.0, 25),

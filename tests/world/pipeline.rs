@@ -187,7 +187,8 @@ impl Recipe {
                 body = body.mask(!2);
             }
         }
-        let options: [(usize, fn(Body) -> Body); 4] = [
+        type Change = fn(Body) -> Body;
+        let options: [(usize, Change); 4] = [
             (self.fixed, Body::fixed),
             (self.fast, Body::fast),
             (50, Body::events),
