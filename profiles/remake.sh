@@ -29,7 +29,7 @@ check_tracy_program() {
 }
 
 build() {
-    cargo build --manifest-path "$here/../Cargo.toml" --locked --bin hitgrid --example fluid \
+    cargo build --manifest-path "$here/../Cargo.toml" --locked --bin hitgrid --example fluid --example horde \
         --features tracy --profile "${PROFILE:-release}" --message-format json-render-diagnostics |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
@@ -78,6 +78,7 @@ grep -A1 '^name = "tracy-client-sys"' "$here/../Cargo.lock" | grep -qF "\"$CLIEN
 built=$(build)
 hitgrid=$(grep '/hitgrid$' <<< "$built")
 fluid=$(grep '/fluid$' <<< "$built")
+horde=$(grep '/horde$' <<< "$built")
 draft=$(mktemp -d)
 bench=
 charted=()
@@ -91,6 +92,8 @@ for scene in "${SCENES[@]}"; do
 done
 echo "capturing the fluid" >&2
 record fluid "point index" env RAYON_NUM_THREADS=1 "$fluid" $BODIES $FRAMES "$draft/fluid.picture"
+echo "capturing the horde" >&2
+record horde "move crowd" env RAYON_NUM_THREADS=1 "$horde" --headless
 LC_ALL=C awk -v bodies=$BODIES -f "$here/chart.awk" "${charted[@]}" > "$draft/phases.svg"
 mkdir -p "$out"
 mv "$draft"/*.{tracy,csv,svg} "$out"
