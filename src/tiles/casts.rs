@@ -2,13 +2,15 @@
 
 use super::questions::TileHit;
 use super::search::Search;
-use crate::geometry::cast::{Collider, Figure, GO_ON, Grazes, Impact, Obstacles, Path};
+use crate::geometry::cast::{Collider, Figure, GO_ON, Grazes, Impact, Obstacles, Path, STOP};
 use crate::geometry::real::Real;
 use crate::geometry::{MAX_COORDINATE, PlacedShape, Precise, Ray, Side, Vec2};
 use crate::ids::{TileId, TileRef};
 
 /// A ray this long has passed everything that can exist.
 const LONGEST_RAY: f64 = 8.0 * MAX_COORDINATE as f64;
+/// The test for a point on a seam looks no more than this many tolerances away.
+const SEAM_REACH: f64 = 64.0;
 
 fn hit(impact: &Impact<TileRef>, path: &Path) -> TileHit {
     let face = impact.face(path);
@@ -119,6 +121,15 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
 
     /// A cast that goes somewhere may start inside a one-way tile, and leave it freely.
     fn start_inside(&self, placed: PlacedShape, figure: &Figure, path: &Path) -> Option<TileHit> {
+        // Most casts start with no tile near, and one look at the cells spares the exact tests.
+        let (around, mut is_near) = (figure.bounds.grown(path.tolerance * SEAM_REACH), false);
+        self.visit(around, &path.resting_at(path.from), |_, _| {
+            is_near = true;
+            STOP
+        });
+        if !is_near {
+            return None;
+        }
         let mut first = None::<TileRef>;
         self.visit_overlapping(placed, &mut |tile, is_one_way| {
             if !is_one_way || path.limit == 0.0 {

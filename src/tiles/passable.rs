@@ -2,7 +2,7 @@
 
 use super::layer::TileLayer;
 use super::search::Search;
-use crate::geometry::cast::{Collider, Figure, GO_ON, Obstacles, Path, Solid};
+use crate::geometry::cast::{Collider, Figure, GO_ON, Obstacles, Path, STOP, Solid};
 use crate::geometry::{Aabb, Extent, PlacedShape, Precise, Sides};
 use crate::ids::TileRef;
 
@@ -10,6 +10,23 @@ use crate::ids::TileRef;
 const SPAN_MARGIN: f64 = 4096.0;
 
 impl TileLayer {
+    /// Whether a moving box comes near any tile that blocks, and near any passable one.
+    #[inline]
+    pub(crate) fn has_tiles_along(
+        &self,
+        reach: Extent,
+        from: Precise,
+        motion: Precise,
+    ) -> [bool; 2] {
+        let path = Path::new(from, motion, 1.0, reach.scale() + motion.extent());
+        let (around, mut found) = (reach.grown(path.tolerance * SPAN_MARGIN), [false; 2]);
+        self.visit_solids(around, &path, false, |tile, _| {
+            found[usize::from(tile.passable)] = true;
+            if found == [true; 2] { STOP } else { GO_ON }
+        });
+        found
+    }
+
     /// Visits each passable tile whose bounds a moving box touches, with the first and the last
     /// time at which they do.
     #[inline]

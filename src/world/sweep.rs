@@ -22,7 +22,7 @@ use crate::broad::Budget;
 use crate::broad::sort::Keyed;
 use crate::detector::Detector;
 use crate::error::Error;
-use crate::geometry::{PlacedShape, Shape, Vec2};
+use crate::geometry::{Extent, PlacedShape, Precise, Shape, Vec2};
 use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
@@ -261,11 +261,18 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
 
 /// In each layer, the first solid tile and the first passable one.
 fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
-    let way = Way::new(fast.swept_reach(), [start(fast), fast.position()], Vec2::ZERO);
+    let (reach, from) = (fast.swept_reach(), Precise::from(start(fast)));
+    let way = Way::new(reach, [start(fast), fast.position()], Vec2::ZERO);
+    // The motion of a straight cast is rounded, and so may end a little off the body's position.
+    let rounding = Precise::from(motion(fast)).extent() * f64::from(f32::EPSILON);
+    let reach = Extent::from(reach.local()).grown(rounding);
     for held in tiles.near(isa, way.whole().bounds(Vec2::ZERO), fast.mask()) {
+        // One walk that tests nothing spares most bodies both casts.
+        let is_near = held.tiles.has_tiles_along(reach, from, motion(fast).into());
         let caster = Caster::Shape(at_start(fast), motion(fast));
         let passable = |target: Target| target.tile().is_some_and(|tile| tile.passable);
-        for filter in [QueryFilter::new().solid_only(), QueryFilter::new().predicate(&passable)] {
+        let filters = [QueryFilter::new().solid_only(), QueryFilter::new().predicate(&passable)];
+        for (filter, _) in filters.into_iter().zip(is_near).filter(|&(_, is_near)| is_near) {
             impacts.extend(match fast.curved_path() {
                 Some(path) => curved::tile_impact(path, held, &filter),
                 None => held.first_hit(caster, &filter).map(|hit| BodyImpact::new(fast, hit)),

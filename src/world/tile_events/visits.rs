@@ -1,9 +1,9 @@
 //! Finding the stretches of each body's path that lie in passable tiles.
 
 use std::hash::Hasher;
-use std::ops::Range;
 
 use super::{Stay, StayKey};
+use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Extent, PlacedShape, Precise, Vec2};
 use crate::hash::Digest;
 use crate::ids::{TileId, TileRef};
@@ -19,7 +19,7 @@ use crate::world::view::BodyRef;
 
 const ROWS_PER_TASK: usize = 2048;
 /// A clearing reaches this many of a body's moves beyond its path, and at least one tile.
-const MOVES_PER_CLEARING: f32 = 16.0;
+const MOVES_PER_CLEARING: f32 = 64.0;
 /// Finding a clearing takes time for each tile in it, so it reaches at most this many tiles.
 const TILES_PER_CLEARING: f32 = 4.0;
 const NO_CLEARING: Aabb = Aabb { min: Vec2::new(1.0, 1.0), max: Vec2::new(0.0, 0.0) };
@@ -88,9 +88,11 @@ impl VisitSearch {
         let mut clearings = room_of(&mut self.clearings, set.len(), NO_CLEARING);
         let jobs = tasks.iter_mut().enumerate().map(|(at, task)| {
             let rows = parallel::share(set.len(), at, count);
-            (task, parallel::take(&mut clearings, rows.len()), rows)
+            (task, parallel::take(&mut clearings, rows.len()), rows.start)
         });
-        parallel::for_each_job(jobs, |(task, clearings, rows)| task.search(scene, rows, clearings));
+        parallel::for_each_job(jobs, |(task, clearings, first)| {
+            task.search(scene, first, clearings)
+        });
 
         self.visits.clear();
         tasks.iter_mut().for_each(|task| self.visits.append(&mut task.visits));
@@ -101,16 +103,28 @@ impl VisitSearch {
 }
 
 impl Task {
-    fn search(&mut self, scene: Scene, rows: Range<usize>, clearings: &mut [Aabb]) {
+    /// The rows start at `first`, and have a clearing each.
+    fn search(&mut self, scene: Scene, first: usize, clearings: &mut [Aabb]) {
         let set = scene.set;
-        let (flags, reaches) = (&set.flags.flat()[rows.clone()], &set.reaches.flat()[rows.clone()]);
-        for (((row, flags), reach), clearing) in rows.zip(flags).zip(reaches).zip(clearings) {
-            if !flags.any(Flags::TILE_EVENTS) {
+        let len = clearings.len();
+        let (flags, reaches) =
+            (&set.flags.flat()[first..][..len], &set.reaches.flat()[first..][..len]);
+        let [start_xs, start_ys, xs, ys] = [&set.start_xs, &set.start_ys, &set.xs, &set.ys]
+            .map(|column| &column.flat()[first..][..len]);
+        let has_corners = !set.path_log.marks.is_empty();
+        for (at, clearing) in clearings.iter_mut().enumerate() {
+            if !flags[at].any(Flags::TILE_EVENTS) {
                 continue;
             }
-            let (body, mut positions) =
-                (BodyRef { set, row }, Aabb::new(set.start(row), set.start(row)));
-            body.waypoints().for_each(|at| positions = positions.union(Aabb::new(at, at)));
+            let (row, reach) = (first + at, reaches[at]);
+            let body = BodyRef { set, row };
+            let mut positions = Aabb {
+                min: Vec2::new(start_xs[at].least(xs[at]), start_ys[at].least(ys[at])),
+                max: Vec2::new(start_xs[at].most(xs[at]), start_ys[at].most(ys[at])),
+            };
+            if has_corners {
+                body.waypoints().for_each(|at| positions = positions.union(Aabb::new(at, at)));
+            }
             // Rounding is safe here, since it cannot carry an edge strictly past another float.
             let (min, max) = (positions.min + reach.local().min, positions.max + reach.local().max);
             let is_clear = (clearing.min.x < min.x)
@@ -133,6 +147,7 @@ impl Task {
         keep_headroom(&mut self.spans);
     }
 
+    #[inline(never)]
     fn follow_path(&mut self, scene: Scene, body: BodyRef, held: &HeldLayer) {
         let (positions, reach) = (body.waypoints(), body.set.reaches[body.row].local());
         let last_leg = positions.clone().count() - 2;
@@ -171,6 +186,7 @@ impl Scene<'_> {
     }
 
     /// A box about an area, cut back until it touches no passable tile.
+    #[inline(never)]
     fn clearing_around(self, area: Aabb, tile_size: f32, travel: Vec2) -> Aabb {
         let margin = travel.x.max(travel.y) * MOVES_PER_CLEARING;
         let margin = margin.clamp(tile_size, tile_size * TILES_PER_CLEARING);
