@@ -134,8 +134,8 @@ impl Body {
         self
     }
 
-    /// Sets its priority, zero by default. In [`World::separate`](crate::World::separate),
-    /// the body of lower priority gives way.
+    /// Sets its priority, zero by default. In [`World::separate`](crate::World::separate) and
+    /// [`World::move_crowd`](crate::World::move_crowd), the body of lower priority gives way.
     #[must_use]
     pub fn priority(mut self, priority: i32) -> Self {
         self.properties.priority = priority;

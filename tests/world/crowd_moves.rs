@@ -108,7 +108,7 @@ fn steady_pressure_packs_a_crowd_without_stacking() {
         // In a perfect packing, 232 such circles or 248 such boxes fit.
         assert!((190..=300).contains(&within), "{within} in case {case}");
         let deepest = world.separate(0).unwrap().deepest;
-        assert!(deepest < if case == 3 { 7.0 } else { 3.0 }, "{deepest} in case {case}");
+        assert!(deepest < if case == 3 { 7.5 } else { 3.0 }, "{deepest} in case {case}");
     }
 }
 

@@ -10,6 +10,7 @@ mod nearby;
 mod occupancy;
 mod overlaps;
 mod push;
+mod push_sum;
 mod walk;
 mod walls;
 

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use super::extremes::Extremes;
 use super::nearby::Nearby;
 use super::overlaps::Overlap;
+use super::push_sum::{PushSum, Scale};
 use super::walls::{Doubts, Motive, Walls};
 use super::{Separation, Separator, for_each_share, place};
 use crate::error::Error;
-use crate::geometry::{MAX_COORDINATE, Precise, Vec2};
+use crate::geometry::{MAX_COORDINATE, Vec2};
 use crate::profile::zone;
 use crate::simd::prefetch;
 use crate::world::World;
@@ -28,7 +28,7 @@ struct Task {
     by_walls: Vec<(u32, Vec2)>,
     /// Those of unfixed bodies, for each of the task's rows, and a bit for each row that has any.
     /// Both are all zero between rounds.
-    by_bodies: Vec<Extremes>,
+    by_bodies: Vec<PushSum>,
     pushed: Vec<u64>,
     doubts: Doubts,
     nearby: Nearby,
@@ -62,7 +62,8 @@ impl World {
                     push.read_priorities(world);
                     occupancy.build(world);
                 }
-                if !push.round(Walls::new(world, occupancy), positions) {
+                let scale = Scale::for_depths_up_to(deepest);
+                if !push.round(Walls::new(world, occupancy), scale, positions) {
                     return Ok(Separation { rounds, deepest });
                 }
                 place(&mut world.store.moving, positions);
@@ -82,23 +83,29 @@ impl Buffers {
     }
 
     /// Returns whether anything moved.
-    fn round(&mut self, walls: Walls, positions: &mut [Vec2]) -> bool {
+    fn round(&mut self, walls: Walls, scale: Scale, positions: &mut [Vec2]) -> bool {
         zone!("push apart");
         self.tasks.iter_mut().for_each(|task| task.has_moved = false);
         for_each_share(&mut self.tasks, positions, |task, rows, positions| {
-            task.gather_pushes(walls.world, rows.clone(), &self.priorities);
+            task.gather_pushes(walls.world, rows.clone(), &self.priorities, scale);
             // A body first gets out of the fixed ones, so that no crowd can press it through.
-            task.leave_walls(walls, rows.start, positions);
-            task.leave_bodies(walls, rows.start, positions);
+            task.leave_walls(walls, scale, rows.start, positions);
+            task.leave_bodies(walls, scale, rows.start, positions);
         });
         self.tasks.iter().any(|task| task.has_moved)
     }
 }
 
 impl Task {
-    fn gather_pushes(&mut self, world: &World, rows: Range<usize>, priorities: &[i32]) {
+    fn gather_pushes(
+        &mut self,
+        world: &World,
+        rows: Range<usize>,
+        priorities: &[i32],
+        scale: Scale,
+    ) {
         self.by_walls.clear();
-        self.by_bodies.resize(rows.len(), Extremes::default());
+        self.by_bodies.resize(rows.len(), PushSum::default());
         self.pushed.resize(rows.len().div_ceil(64), 0);
         let (by_bodies, pushed) = (&mut self.by_bodies[..], &mut self.pushed[..]);
         world.for_each_batch(rows.clone(), |batch| {
@@ -111,27 +118,28 @@ impl Task {
                 let order = priorities.get(row as usize).cmp(&priorities.get(other as usize));
                 let share = 0.5 - 0.5 * f32::from(order as i8);
                 let body = row as usize - rows.start;
-                by_bodies[body].add(away * (depth * share));
+                by_bodies[body].add(away * (depth * share), scale);
                 pushed[body / 64] |= u64::from(order.is_le()) << (body % 64);
             }
         });
         keep_headroom(&mut self.by_walls);
     }
 
-    fn leave_walls(&mut self, walls: Walls, first: usize, positions: &mut [Vec2]) {
-        // This fixes the order of each sum, whatever the strategy.
-        self.by_walls.sort_unstable_by_key(|&(row, by)| (row, by.x.to_bits(), by.y.to_bits()));
+    fn leave_walls(&mut self, walls: Walls, scale: Scale, first: usize, positions: &mut [Vec2]) {
+        self.by_walls.sort_unstable_by_key(|&(row, _)| row);
         for pushes in self.by_walls.chunk_by(|a, b| a.0 == b.0) {
             let row = pushes[0].0 as usize;
             let from = positions[row - first];
-            let goal = moved_at_least(from, combined(pushes.iter().map(|push| push.1)));
+            let mut sum = PushSum::default();
+            pushes.iter().for_each(|&(_, push)| sum.add(push, scale));
+            let goal = moved_at_least(from, sum.combined(scale));
             positions[row - first] =
                 walls.end_of_push(row, [from, goal], Motive::Exit, &mut self.nearby);
             self.has_moved |= positions[row - first] != from;
         }
     }
 
-    fn leave_bodies(&mut self, walls: Walls, first: usize, positions: &mut [Vec2]) {
+    fn leave_bodies(&mut self, walls: Walls, scale: Scale, first: usize, positions: &mut [Vec2]) {
         self.doubts.restart(positions.len());
         let mut has_moved = false;
         for (word, bits) in self.pushed.iter_mut().enumerate() {
@@ -140,7 +148,7 @@ impl Task {
                 let body = word * 64 + bits.trailing_zeros() as usize;
                 bits &= bits - 1;
                 let (from, push) = (positions[body], std::mem::take(&mut self.by_bodies[body]));
-                let goal = moved_at_least(from, push.net());
+                let goal = moved_at_least(from, push.combined(scale));
                 walls.move_if_clear(first + body, &mut positions[body], goal, &mut self.doubts);
                 has_moved |= (positions[body].x != from.x) | (positions[body].y != from.y);
             }
@@ -153,17 +161,6 @@ impl Task {
         }
         self.has_moved |= has_moved;
     }
-}
-
-/// The sum of the pushes, scaled down by as much as they repeat each other: two floor boxes lift a
-/// body once, while a floor and a wall both have their full effect, however they are turned.
-fn combined(pushes: impl Iterator<Item = Vec2>) -> Vec2 {
-    let (mut sum, mut squares) = (Precise::ZERO, 0.0);
-    for push in pushes.map(Precise::from) {
-        (sum, squares) = (sum + push, squares + push.dot(push));
-    }
-    let share = if sum.dot(sum) > squares { squares / sum.dot(sum) } else { 1.0 };
-    (sum * share).rounded()
 }
 
 /// Rounds onward, or an overlap below the spacing of floats would never end.
