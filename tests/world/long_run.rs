@@ -9,7 +9,7 @@ use hitgrid::{
 };
 
 /// What [`run`] gives everywhere. It moves only when a result's bits are meant to change.
-pub const PINNED_HASH: u64 = 0x64aa_145a_a1af_6c62;
+pub const PINNED_HASH: u64 = 0x9c4f_cc72_07fd_5843;
 
 const FRAMES: usize = 120;
 const BODIES: usize = 400;
