@@ -1,6 +1,6 @@
 //! Pushing bodies apart.
 
-use hitgrid::{Aabb, Body, MAX_COORDINATE, Rotation, Shape, Side, TileLayer, Vec2, World};
+use hitgrid::{Body, MAX_COORDINATE, Rotation, Shape, Side, TileLayer, Vec2, World};
 
 use crate::crowd_moves::{is_in_a_wall, level, populate};
 use crate::long_run::Random;
@@ -248,7 +248,7 @@ fn no_push_takes_a_body_of_any_shape_into_a_wall() {
 }
 
 #[test]
-fn a_round_moves_each_body_by_its_longest_push_each_way() {
+fn a_round_moves_each_body_by_the_scaled_sum_of_its_contacts() {
     let (mut world, mut random) = (World::new(), Random(8));
     for id in 0..500 {
         let at = random.point(20.0) + Vec2::X * (id as f32 * 1e-3);
@@ -259,13 +259,14 @@ fn a_round_moves_each_body_by_its_longest_push_each_way() {
     let before = world.clone();
     world.separate(1).unwrap();
     for body in before.bodies() {
-        let mut pushes = vec![Vec2::ZERO];
+        let (mut sum, mut squares) = (Vec2::ZERO, 0.0);
         for contact in before.contacts_of(body.handle()).unwrap() {
             let rank = before.body(contact.b).unwrap().priority() - body.priority();
-            pushes.push(contact.normal * (-contact.depth * (0.5 + 0.5 * rank as f32)));
+            let push = contact.normal * (-contact.depth * (0.5 + 0.5 * rank as f32));
+            (sum, squares) = (sum + push, squares + push.dot(push));
         }
-        let reach = pushes.iter().map(|&push| Aabb::new(push, push)).reduce(Aabb::union).unwrap();
-        assert_near(position(&world, body.handle()), body.position() + reach.min + reach.max);
+        let share = if sum.dot(sum) > squares { squares / sum.dot(sum) } else { 1.0 };
+        assert_near(position(&world, body.handle()), body.position() + sum * share);
     }
 }
 
