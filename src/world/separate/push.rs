@@ -37,7 +37,7 @@ struct Task {
 
 impl World {
     /// Pushes overlapping bodies apart, in up to `max_rounds` rounds that each cost about as much
-    /// as two updates. A pair parts in a round or two; a packed crowd takes many to get close.
+    /// as two or three updates. A pair parts in a round or two; a packed crowd takes many to get close.
     ///
     /// Fixed bodies stay, the body of lower [priority](crate::Body::priority) gives way, and equals
     /// share the move. Sensors and bodies with open sides take no part. No body is pushed into the
