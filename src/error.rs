@@ -125,6 +125,19 @@ impl Error {
         move |fault| Self::InvalidArgument { name, fault }
     }
 
+    /// Refuses a slice that has another length than the call needs.
+    pub(crate) fn check_len(
+        column: &'static str,
+        found: usize,
+        expected: usize,
+    ) -> Result<(), Self> {
+        if found == expected {
+            Ok(())
+        } else {
+            Err(Self::LengthMismatch { column, found, expected })
+        }
+    }
+
     /// For `map_err`: blames a body for a fault.
     pub(crate) fn body(body: Culprit) -> impl Fn(Fault) -> Self {
         move |fault| Self::InvalidBody { body, fault }

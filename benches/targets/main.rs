@@ -6,6 +6,7 @@ mod features;
 #[path = "../../src/bin/hitgrid/bench/figures.rs"]
 mod figures;
 mod grains;
+mod hard_moves;
 mod headline;
 mod horde;
 #[path = "../../src/bin/hitgrid/bench/machine.rs"]
@@ -120,7 +121,7 @@ fn main() -> std::io::Result<()> {
             Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],
             Section::Horde => &[horde::separation, horde::whole_step],
-            Section::Mover => &[mover::mover],
+            Section::Mover => &[mover::mover, hard_moves::hard_moves],
         };
         parts.iter().for_each(|part| part(&options, &mut results));
     }

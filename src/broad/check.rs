@@ -50,9 +50,7 @@ impl Bodies<'_> {
         let expected = self.len();
         let lengths = self.precise.map_or(self.columns.map(<[_]>::len), |all| all.map(<[_]>::len));
         for (column, found) in names.into_iter().zip(lengths) {
-            if found != expected {
-                return Err(Error::LengthMismatch { column, found, expected });
-            }
+            Error::check_len(column, found, expected)?;
         }
         if expected > MAX_BODIES { Err(Error::TooManyBodies { limit: MAX_BODIES }) } else { Ok(()) }
     }

@@ -115,8 +115,8 @@ fn pass(
     }
 }
 
-/// Replaces each count with the sum of those before it.
-fn counts_to_starts(isa: Isa, counts: &mut [u32]) {
+/// Replaces each count with the sum of those before it. The counts must fill whole blocks.
+pub(crate) fn counts_to_starts(isa: Isa, counts: &mut [u32]) {
     dispatch!(isa, simd => {
         let mut total = 0;
         for start in (0..counts.len()).step_by(LANES) {

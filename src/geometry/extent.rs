@@ -32,7 +32,7 @@ impl Extent {
 
     /// A box of no size.
     #[inline]
-    pub fn at(point: Precise) -> Self {
+    pub const fn at(point: Precise) -> Self {
         Self { min: point, max: point }
     }
 
@@ -57,10 +57,35 @@ impl Extent {
             & (other.min.y <= self.max.y)
     }
 
+    /// Whether no part of the other box lies outside this one.
+    #[inline]
+    pub fn surrounds(self, other: Self) -> bool {
+        (self.min.x <= other.min.x)
+            & (self.min.y <= other.min.y)
+            & (other.max.x <= self.max.x)
+            & (other.max.y <= self.max.y)
+    }
+
     /// Whether a point is inside or on an edge.
     #[inline]
     pub fn holds(self, point: Precise) -> bool {
         self.touches(Self::at(point))
+    }
+
+    /// The slab test: the first and last time, from 0 to `limit`, at which a point that leaves the
+    /// origin is in the box.
+    #[inline]
+    pub fn crossed_by(self, velocity: Precise, limit: f64) -> Option<[f64; 2]> {
+        let (Self { min, max }, mut first, mut last) = (self, 0.0, limit);
+        for (low, high, speed) in [(min.x, max.x, velocity.x), (min.y, max.y, velocity.y)] {
+            if speed != 0.0 {
+                let (a, b) = (low / speed, high / speed);
+                (first, last) = (a.least(b).most(first), a.most(b).least(last));
+            } else if low > 0.0 || high < 0.0 {
+                return None;
+            }
+        }
+        (first <= last).then_some([first, last])
     }
 
     #[inline]

@@ -76,18 +76,10 @@ impl Search<'_> {
     /// When the box first and last touches some bounds.
     #[inline]
     pub fn span(&self, bounds: Aabb) -> Option<(f64, f64)> {
-        let (start, bounds) = (self.widened(), Extent::from(bounds));
-        let (low, high) = (bounds.min - start.max, bounds.max - start.min);
-        let (mut first, mut last) = (0.0, self.max_t());
-        for (low, high, speed) in [(low.x, high.x, self.motion.x), (low.y, high.y, self.motion.y)] {
-            if speed != 0.0 {
-                let (a, b) = (low / speed, high / speed);
-                (first, last) = (a.least(b).most(first), a.most(b).least(last));
-            } else if low > 0.0 || high < 0.0 {
-                return None;
-            }
-        }
-        (first <= last).then_some((first, last))
+        Extent::from(bounds)
+            .minus(self.widened())
+            .crossed_by(self.motion, self.max_t())
+            .map(Into::into)
     }
 }
 

@@ -9,10 +9,13 @@ use super::{Fault, Shape, Vec2};
 /// Strictly convex, turning from +x to +y, and starting at the lowest of the corners with the
 /// greatest x.
 #[derive(Clone, PartialEq)]
+#[repr(C)]
 pub(crate) struct Polygon {
+    /// The number of corners, if there is padding. It comes first so that a [`Shape`] can keep its
+    /// own tag in this one's unused values, which makes a shape 24 bytes and not 32.
+    count: Option<u8>,
     /// Filled up to [`QUICK_POINTS`] with the first corner, so that kernels copy a fixed size.
     padded: Arc<[Vec2]>,
-    count: u16,
 }
 
 impl Polygon {
@@ -32,7 +35,7 @@ impl Polygon {
             corners.rotate_right(1);
         }
         corners.resize(count.max(QUICK_POINTS), corners[0]);
-        Ok(Self { padded: corners.into(), count: count as u16 })
+        Ok(Self { padded: corners.into(), count: (count < QUICK_POINTS).then_some(count as u8) })
     }
 
     /// Its image under a flip or a quarter turn, which moves points exactly.
@@ -57,7 +60,7 @@ impl Polygon {
     /// The number of corners, read without following the pointer.
     #[inline]
     pub fn count(&self) -> usize {
-        self.count.into()
+        self.count.map_or(self.padded.len(), usize::from)
     }
 
     /// At least [`QUICK_POINTS`] points.

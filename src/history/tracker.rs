@@ -78,10 +78,7 @@ impl<Id: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactTracker<Id, T
         zone!("track contacts");
         let (circles, isa) = (Bodies::circles(xs, ys, radii), self.detector.isa());
         circles.check(isa, Culprit::Index)?;
-        if ids.len() != xs.len() {
-            let (found, expected) = (ids.len(), xs.len());
-            return Err(Error::LengthMismatch { column: "ids", found, expected });
-        }
+        Error::check_len("ids", ids.len(), xs.len())?;
         if self.list.load(isa, circles) && self.ids == ids {
             std::mem::swap(&mut *self.was_touching, &mut self.touching);
             self.list.test(isa, &mut self.contacts, &mut self.touching);

@@ -57,6 +57,7 @@ impl CellRange {
     }
 
     /// Whether the cell is one of these.
+    #[inline]
     pub fn contains(self, cell: impl Into<Cell>) -> bool {
         let cell = cell.into();
         (self.min.column..=self.max.column).contains(&cell.column)

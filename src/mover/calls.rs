@@ -2,6 +2,7 @@
 
 use super::character::Character;
 use super::moved::{Moved, Pushed};
+use super::nearby::Nearby;
 use super::rules::Mover;
 use super::scene::{Place, Scene};
 use super::short_slide::short_slide;
@@ -24,10 +25,12 @@ fn starting_velocity(displacement: Vec2, mover: &Mover) -> Result<Vec2, Error> {
 #[inline(always)]
 fn travel(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
     let velocity = starting_velocity(by, scene.rules)?;
-    match short_slide(&scene, placed, by, velocity) {
-        Some(moved) => Ok(moved),
-        None => sweep(scene, placed, by, velocity),
+    let mut moved = Moved::at(placed, velocity);
+    if short_slide(&scene, placed, by, &mut moved).is_none() {
+        moved = Moved::at(placed, velocity);
+        sweep(scene, placed, by, &mut moved)?;
     }
+    Ok(moved)
 }
 
 /// [`travel`] is compiled twice, so that a layer alone pays nothing for a world's filters.
@@ -45,8 +48,9 @@ fn travel_in_world(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved,
 }
 
 #[inline(never)]
-fn sweep(scene: Scene, placed: PlacedShape, by: Vec2, velocity: Vec2) -> Result<Moved, Error> {
-    let mut sweep = Sweep::new(scene, placed, velocity);
+fn sweep(scene: Scene, placed: PlacedShape, by: Vec2, moved: &mut Moved) -> Result<(), Error> {
+    let nearby = &mut Nearby::default();
+    let mut sweep = Sweep::new(scene, placed, moved, nearby);
     sweep.spend(by.into())?;
     sweep.finish()
 }
@@ -58,10 +62,12 @@ fn step(
     by: Vec2,
 ) -> Result<Moved, Error> {
     character.check()?;
-    let velocity = starting_velocity(by, scene.rules)?;
-    let mut sweep = Sweep::new(scene, placed, velocity);
+    let mut moved = Moved::at(placed, starting_velocity(by, scene.rules)?);
+    let nearby = &mut Nearby::default();
+    let mut sweep = Sweep::new(scene, placed, &mut moved, nearby);
     (character.footing, character.drop_left) = Step::new(&mut sweep, character).take(by.into())?;
-    sweep.finish()
+    sweep.finish()?;
+    Ok(moved)
 }
 
 /// Moving through a layer alone. Nothing is changed: the caller keeps the position.

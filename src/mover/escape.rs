@@ -205,17 +205,12 @@ impl Sweep<'_> {
         let center =
             Figure::from(Part::from(Extent::at(bounds.center()).grown(CENTER_SIZE * tolerance)));
         let buried_in = self.solids_met(&center, Precise::ZERO);
-        let is_platform = |target: &Target| {
-            self.scene
-                .world()
-                .zip(target.body())
-                .is_some_and(|(world, body)| world.is_platform(body))
-        };
+        let is_press =
+            |&solid: &Target| self.scene.world().is_some_and(|world| world.is_press(solid));
         let limit = match self.scene.rules.max_escape {
             Some(limit) => limit.into(),
             None if buried_in.is_empty() => bounds.size().length(),
-            // A platform pushes aside whatever it can, so what it has buried had no room.
-            None if buried_in.iter().any(is_platform) => return None,
+            None if buried_in.iter().any(is_press) => return None,
             None => f64::INFINITY,
         };
         let (areas, exits) = (Vec::new(), BinaryHeap::new());

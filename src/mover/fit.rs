@@ -1,5 +1,7 @@
 //! Whether a shape fits, by the rules of a move.
 
+use super::moved::Moved;
+use super::nearby::Nearby;
 use super::rules::Mover;
 use super::scene::{Place, Scene};
 use super::settle::floats_around;
@@ -25,7 +27,8 @@ impl TileLayer {
     ) -> Result<bool, Error> {
         let (placed, mover) = (shape.at(pose)?, mover.into());
         mover.check()?;
-        let sweep = Sweep::new(Scene::new(Place::Layer(self), &mover), placed, Vec2::ZERO);
+        let (moved, nearby) = (&mut Moved::at(placed, Vec2::ZERO), &mut Nearby::default());
+        let sweep = Sweep::new(Scene::new(Place::Layer(self), &mover), placed, moved, nearby);
         Ok(!sweep.is_stuck_at(placed.position))
     }
 }
@@ -78,9 +81,12 @@ impl World {
         let body = self.body(body)?;
         let placed = shape.at(Pose::new(position, body.rotation()))?;
         mover.check()?;
-        let sweep_of =
-            |placed| Sweep::new(Scene::new(Place::Body(self, body), mover), placed, Vec2::ZERO);
-        let (old, new) = (sweep_of(body.placed()), sweep_of(placed));
+        let [near_old, near_new] = &mut <[Nearby; 2]>::default();
+        let [at_old, at_new] =
+            &mut [body.placed(), placed].map(|placed| Moved::at(placed, Vec2::ZERO));
+        let scene = || Scene::new(Place::Body(self, body), mover);
+        let old = Sweep::new(scene(), body.placed(), at_old, near_old);
+        let new = Sweep::new(scene(), placed, at_new, near_new);
         // Whether the old shape, moved out as far as the new one reaches, would meet a one-way part
         // that the new one is in.
         let grows_through = |at: Precise, side: Side| {

@@ -151,7 +151,7 @@ struct Probe<'p, 's, 'a> {
 
 impl Probe<'_, '_, '_> {
     fn cast(&self, from: Precise, by: Precise) -> Option<Face<Target>> {
-        let figure = &Figure::point();
+        let figure = Figure::point();
         let path = figure.path(from, by, 1.0);
         let impact = Blockers { scene: &self.step.sweep.scene, figure }.first_impact(&path)?;
         Some(*impact.sliding_face(&path))

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::rules::Response;
-use crate::geometry::{Precise, Side, Vec2};
+use crate::geometry::{PlacedShape, Precise, Side, Vec2};
 use crate::hash::HashMap;
 use crate::ids::BodyHandle;
 use crate::world::Target;
@@ -68,7 +68,8 @@ pub struct Moved {
 
 impl Moved {
     #[inline]
-    pub(super) fn at(position: Vec2, velocity: Vec2) -> Self {
+    pub(super) fn at(start: PlacedShape, velocity: Vec2) -> Self {
+        let position = start.position.rounded();
         let (hits, pushed) = (SmallVec::new(), Vec::new());
         Self {
             position,

@@ -15,6 +15,8 @@ use crate::world::Target;
 const MAX_COLLIDERS: usize = 96;
 
 struct Kept {
+    /// Of the whole difference, with its radius.
+    bounds: Extent,
     core: Extent,
     radius: f64,
     edges: Range<u32>,
@@ -35,7 +37,7 @@ pub(super) struct Nearby {
 impl Nearby {
     #[inline]
     pub fn covers(&self, positions: Extent) -> bool {
-        self.region.is_some_and(|region| region.holds(positions.min) & region.holds(positions.max))
+        self.region.is_some_and(|region| region.surrounds(positions))
     }
 
     /// For when the scene has changed.
@@ -79,27 +81,37 @@ impl Nearby {
             self.edges.extend_from_slice(edges);
         }
         let edges = start as u32..(start + edges.len()) as u32;
-        self.colliders.push(Kept { core, radius, edges, source: *collider.source });
+        self.colliders.push(Kept {
+            bounds: core.grown(radius),
+            core,
+            radius,
+            edges,
+            source: *collider.source,
+        });
         self.is_crowded = self.colliders.len() > MAX_COLLIDERS;
         if self.is_crowded { STOP } else { GO_ON }
     }
 
-    /// Visits the colliders that reach some positions, until the visitor returns a negative number.
+    /// The colliders that reach some positions.
     #[inline(always)]
-    pub fn visit(
-        &self,
-        own: &Part,
+    pub fn reaching<'a>(
+        &'a self,
+        own: &'a Part,
         positions: Extent,
-        mut visit: impl FnMut(&Collider<Target>) -> f64,
-    ) {
-        for &Kept { core, radius, ref edges, ref source } in &self.colliders {
-            if core.grown(radius).touches(positions) {
-                let edges = &self.edges[edges.start as usize..edges.end as usize];
-                let difference = MinkowskiDifference { core, radius, edges };
-                if visit(&Collider { difference, own, source, blade: None }) < 0.0 {
-                    return;
+    ) -> impl Iterator<Item = Collider<'a, Target>> {
+        let all_edges = &self.edges[..];
+        let near = self.colliders.iter().filter(move |kept| kept.bounds.touches(positions));
+        near.map(
+            #[inline(always)]
+            move |&Kept { core, radius, ref edges, ref source, .. }| {
+                let edges = &all_edges[edges.start as usize..edges.end as usize];
+                Collider {
+                    difference: MinkowskiDifference { core, radius, edges },
+                    own,
+                    source,
+                    blade: None,
                 }
-            }
-        }
+            },
+        )
     }
 }

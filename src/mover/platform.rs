@@ -84,7 +84,9 @@ impl World {
         haul.shift_body(body, body.position(), end);
         haul.scene.displaced.set(body, end);
         let outcome = haul.finish(Some(platform));
-        self.end_haul(outcome)
+        let moved = self.end_haul(outcome)?;
+        self.mark_as_press(platform);
+        Ok(moved)
     }
 
     /// As [`Self::move_platform`], for a tile layer, whose origin moves.
@@ -104,6 +106,7 @@ impl World {
         haul.shift(Carrier::Layer(layer, layers), Precise::from(end) - layer.origin().into());
         let outcome = haul.finish(None);
         self.tile_layer_mut(platform)?.set_origin(end)?;
+        self.mark_layer_as_press(platform);
         self.end_haul(outcome)
     }
 
@@ -123,6 +126,7 @@ impl World {
         (moved, changes): (PlatformMoved, Changes),
     ) -> Result<PlatformMoved, Error> {
         self.apply_changes(&changes.0, &changes.1)?;
+        moved.crushed.iter().for_each(|&body| self.mark_as_press(body));
         Ok(moved)
     }
 }

@@ -3,6 +3,8 @@
 
 use std::mem;
 
+use super::moved::Moved;
+use super::nearby::Nearby;
 use super::respond::deflected;
 use super::rules::{Mover, Response};
 use super::scene::{Place, Scene};
@@ -149,8 +151,10 @@ impl<'a> Scene<'a> {
         let place = self.world().map_or(self.place, |world| Place::Body(world, body));
         let placed = self.displaced.placed(body);
         let (displaced, ignored) = (mem::take(&mut self.displaced), mem::take(&mut self.ignored));
-        let mut sweep =
-            Sweep::new(Scene { place, rules, displaced, ignored, ..*self }, placed, Vec2::ZERO);
+        let (scene, nearby) =
+            (Scene { place, rules, displaced, ignored, ..*self }, &mut Nearby::default());
+        let moved = &mut Moved::at(placed, Vec2::ZERO);
+        let mut sweep = Sweep::new(scene, placed, moved, nearby);
         let result = act(&mut sweep);
         (self.displaced, self.ignored) = (sweep.scene.displaced, sweep.scene.ignored);
         result

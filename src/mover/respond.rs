@@ -47,8 +47,9 @@ impl Moved {
 
 impl Sweep<'_> {
     pub fn spend(&mut self, displacement: Precise) -> Result<(), Error> {
-        let way = Extent::around([self.position(), self.position() + displacement]);
-        self.expect(way, 0.0);
+        // A slide ends on the circle that has the straight move as its diameter.
+        let middle = Extent::at(self.position() + displacement * 0.5);
+        self.expect(middle.grown(displacement.length() * 0.5), 0.0);
         if !self.start() {
             return Ok(());
         }

@@ -33,7 +33,7 @@ impl Step<'_, '_> {
     #[inline]
     pub fn ride(&mut self) {
         let (start, before) = (self.sweep.position(), &self.character.footing);
-        for seat in [&before.support, &before.lift].into_iter().flatten() {
+        for seat in before.support.iter().chain(&before.lift) {
             let was_standing = self.character.ground() == Some(Target::Body(seat.body));
             self.follow(seat, was_standing, start);
         }
@@ -108,7 +108,7 @@ impl Step<'_, '_> {
     /// Notes what may move under it by the next step, and how the ground has moved since the last.
     pub fn watch_platforms(&self, ground: Option<&Face<Target>>, fall: f64) -> Footing {
         let mut footing = Footing::default();
-        if self.sweep.scene.world().is_some_and(|world| world.len() > 1) {
+        if self.sweep.scene.may_meet_bodies() {
             let down =
                 -self.up * (self.sweep.figure.width(self.up) * WATCHED_HEIGHTS + fall.most(0.0));
             let below = ground.copied().or_else(|| self.body_below(down, |_| true));

@@ -143,11 +143,10 @@ impl<'a> Scene<'a> {
 
     fn visit_world(&self, world: &World, bounds: Extent, mut path: Path, visit: &mut Visit) {
         let filter = self.filter();
-        for (id, layer) in
-            world.tile_layers_near(path.bounds().plus(bounds).enclosing(), filter.layers())
-        {
+        let area = move || path.bounds().plus(bounds).enclosing();
+        world.for_each_tile_layer_near(area, filter.layers(), |id, layer| {
             if path.limit < 0.0 || self.ignored_layer == Some(id) {
-                continue;
+                return;
             }
             layer.visit_solids(bounds, &{ path }, false, |tile, solid| {
                 let tile = tile.in_layer(id);
@@ -156,14 +155,25 @@ impl<'a> Scene<'a> {
                 }
                 path.limit
             });
-        }
+        });
         self.visit_bodies(bounds, &path, visit);
+    }
+
+    /// False if the mover is alone, or no body has been on the layers that it meets.
+    #[inline]
+    pub fn may_meet_bodies(&self) -> bool {
+        self.world().is_some_and(|world| {
+            world.len() > 1 && world.may_have_bodies_on(self.filter().layers())
+        })
     }
 
     /// [`Self::visit`], without the tiles.
     pub fn visit_bodies(&self, bounds: Extent, path: &Path, visit: &mut Visit) {
         let Some(world) = self.world().filter(|_| path.limit >= 0.0) else { return };
         let (filter, mut limit) = (self.filter(), path.limit);
+        if !world.may_have_bodies_on(filter.layers()) {
+            return;
+        }
         let mut visit_body = |body: BodyRef<'a>, is_displaced: bool| {
             let meets_mover = match self.place {
                 Place::Body(_, own) => body.mask().intersects(own.layers()),

@@ -63,7 +63,7 @@ impl Sweep<'_> {
     #[cold]
     fn back_off(&self, start: Vec2, goal: Precise) -> Vec2 {
         let way_back = Precise::from(start) - goal;
-        let scale = goal.extent() + self.figure.bounds.scale();
+        let scale = goal.extent() + self.figure.scale;
         let mut share = scale * f64::from(f32::EPSILON) / way_back.extent();
         while 0.0 < share && share < 1.0 {
             if let Some(float) =

@@ -30,14 +30,14 @@ const LEAST_WIDTH_SHARE: f64 = 2.0 * f32::EPSILON as f64;
 /// The positions at which the box overlaps a tile, the tile, and the scale of its coordinates.
 type Wall = (Extent, TileRef, f64);
 
-/// The outcome of a move, if it is of this kind.
+/// Makes a move, if it is of this kind. Otherwise `moved` may be left partly written.
 #[inline(always)]
 pub(super) fn short_slide(
     scene: &Scene,
     placed: PlacedShape,
     by: Vec2,
-    velocity: Vec2,
-) -> Option<Moved> {
+    moved: &mut Moved,
+) -> Option<()> {
     let (Kind::Box(edges), Rotation::IDENTITY) = (&placed.shape.0, placed.rotation) else {
         return None;
     };
@@ -71,17 +71,16 @@ pub(super) fn short_slide(
             }
         },
     );
-    let moved = if is_plain {
-        slide(&walls, bounds, Moved::at(start, velocity), by)?
-    } else {
+    if !is_plain {
         return None;
-    };
-    moved.position.check().is_ok().then_some(moved)
+    }
+    slide(&walls, bounds, moved, by)?;
+    moved.position.check().ok()
 }
 
 /// Each hit ends the motion along one axis, so there are at most two.
 #[inline(always)]
-fn slide(walls: &[Wall], bounds: Extent, mut moved: Moved, mut by: Precise) -> Option<Moved> {
+fn slide(walls: &[Wall], bounds: Extent, moved: &mut Moved, mut by: Precise) -> Option<()> {
     let difference = |wall: &Wall| MinkowskiDifference { core: wall.0, radius: 0.0, edges: &[] };
     let if_free = |at: Vec2| {
         (!walls.iter().any(|wall| difference(wall).contains(at.into(), 0.0))).then_some(at)
@@ -110,7 +109,7 @@ fn slide(walls: &[Wall], bounds: Extent, mut moved: Moved, mut by: Precise) -> O
             let tolerance = Path::new(goal, by, 0.0, bounds.scale()).among(from.extent()).tolerance;
             moved.go_to(if_free(float_outside(goal, normal, tolerance))?);
         }
-        let Some((entry, wall @ &(_, tile, scale))) = first else { return Some(moved) };
+        let Some((entry, wall @ &(_, tile, scale))) = first else { return Some(()) };
 
         let source = &Source { name: (), part: 0, sides: Sides::ALL, roughness: 0.0, scale };
         let collider = Collider {
@@ -124,7 +123,7 @@ fn slide(walls: &[Wall], bounds: Extent, mut moved: Moved, mut by: Precise) -> O
             user_data: tile.user_data,
             response: Response::Slide,
             position: moved.position,
-            point: collider.impact(&entry, &path).faces[0].point.rounded(),
+            point: collider.face(&entry, &path).point.rounded(),
             normal: normal.rounded(),
             side: Side::facing(normal.rounded()),
             started_inside: false,
@@ -133,7 +132,7 @@ fn slide(walls: &[Wall], bounds: Extent, mut moved: Moved, mut by: Precise) -> O
         moved.deflect_velocity(normal, 0.0);
         by = deflected(rest_after(from + by - moved.position.into(), by), normal, 0.0);
         if by == Precise::ZERO {
-            return Some(moved);
+            return Some(());
         }
     }
 }

@@ -129,7 +129,9 @@ impl<'s, 'a> Step<'s, 'a> {
         let is_walking = rise <= 0.0 && self.character.on_ground();
         let height = if is_walking { run.abs() * self.steepest + self.step_height } else { 0.0 };
         let ends = [from, from + self.across * run + self.up * if is_walking { 0.0 } else { rise }];
-        let heights = Extent::around([self.up * height, self.up * -height]);
+        // After a stride downhill, the search for ground goes on down by as much again.
+        let depth = if is_walking { height + run.abs() * self.steepest } else { 0.0 };
+        let heights = Extent::around([self.up * height, self.up * -depth]);
         self.sweep.expect(Extent::around(ends).plus(heights), probe);
     }
 

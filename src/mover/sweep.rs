@@ -6,7 +6,9 @@ use super::moved::{MoveHit, Moved};
 use super::nearby::Nearby;
 use super::scene::{Blockers, Scene};
 use crate::error::Error;
-use crate::geometry::cast::{Collider, Face, Figure, GO_ON, Obstacles, Path, STOP, is_along_axis};
+use crate::geometry::cast::{
+    Collider, Face, Figure, GO_ON, Obstacles, Path, STOP, first_plain_face, is_along_axis,
+};
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, PlacedShape, Precise, Side, Vec2};
 use crate::world::Target;
@@ -45,9 +47,11 @@ pub(super) struct Dropping {
 pub(super) struct Sweep<'a> {
     pub scene: Scene<'a>,
     pub figure: Figure<'a>,
-    pub moved: Moved,
+    /// This and `nearby` are large, so they are borrowed from the caller's stack and never copied.
+    pub moved: &'a mut Moved,
     pub dropping: Option<Dropping>,
-    pub nearby: Nearby,
+
+    pub nearby: &'a mut Nearby,
     has_passed: bool,
 }
 
@@ -62,7 +66,7 @@ impl Obstacles for Sweep<'_> {
         };
         match (self.figure.as_part(), path.bounds()) {
             (Some(own), bounds) if self.nearby.covers(bounds) => {
-                self.nearby.visit(own, bounds, visit)
+                _ = self.nearby.reaching(own, bounds).find(|collider| visit(collider) < 0.0);
             }
             _ => Blockers { scene: &self.scene, figure: &self.figure }.search(path, &mut visit),
         }
@@ -94,14 +98,19 @@ pub(super) fn figure_of(placed: PlacedShape) -> Figure {
 /// A few floats' distance: the most that rounding moves a mover from a surface that it touches.
 #[inline]
 pub(super) fn float_gap(figure: &Figure, position: Precise) -> f64 {
-    (position.extent() + figure.bounds.scale()) * 2.0 * f64::from(f32::EPSILON)
+    (position.extent() + figure.scale) * 2.0 * f64::from(f32::EPSILON)
 }
 
 impl<'a> Sweep<'a> {
     #[inline(always)]
-    pub fn new(scene: Scene<'a>, placed: PlacedShape<'a>, velocity: Vec2) -> Self {
-        let (figure, moved) = (figure_of(placed), Moved::at(placed.position.rounded(), velocity));
-        Self { scene, figure, moved, dropping: None, nearby: Nearby::default(), has_passed: false }
+    pub fn new(
+        scene: Scene<'a>,
+        placed: PlacedShape<'a>,
+        moved: &'a mut Moved,
+        nearby: &'a mut Nearby,
+    ) -> Self {
+        let figure = figure_of(placed);
+        Self { scene, figure, moved, dropping: None, nearby, has_passed: false }
     }
 
     #[inline]
@@ -115,12 +124,16 @@ impl<'a> Sweep<'a> {
     }
 
     /// Prepares for casts among some positions, and perhaps a margin around them.
-    #[inline]
+    #[inline(always)]
     pub fn expect(&mut self, positions: Extent, margin: f64) {
-        if !self.nearby.covers(positions)
-            && self.figure.as_part().is_some()
-            && positions.size().extent() <= self.figure.bounds.size().extent() * SHORT_MOVE
-        {
+        if !self.nearby.covers(positions) {
+            self.gather(positions, margin);
+        }
+    }
+
+    fn gather(&mut self, positions: Extent, margin: f64) {
+        let is_short = positions.size().extent() <= self.figure.bounds.size().extent() * SHORT_MOVE;
+        if is_short && self.figure.as_part().is_some() {
             let margin = margin
                 + float_gap(&self.figure, positions.min)
                 + float_gap(&self.figure, positions.max);
@@ -137,8 +150,22 @@ impl<'a> Sweep<'a> {
     /// Whether the mover would overlap, at a position, a collider that passes a test.
     #[inline(always)]
     pub fn any_at(&self, position: Precise, test: impl Fn(&Collider<Target>) -> bool) -> bool {
-        let mut found = false;
-        self.visit(&self.figure.resting_at(position), |collider| {
+        if let Some(own) = self.figure.as_part()
+            && self.nearby.covers(Extent::at(position))
+        {
+            let mut near = self.nearby.reaching(own, Extent::at(position));
+            return near.any(
+                #[inline(always)]
+                |collider| collider.contains(position) && test(&collider),
+            );
+        }
+        self.any_in_scene_at(position, &test)
+    }
+
+    #[inline(never)]
+    fn any_in_scene_at(&self, position: Precise, test: &dyn Fn(&Collider<Target>) -> bool) -> bool {
+        let (mut found, blockers) = (false, Blockers { scene: &self.scene, figure: &self.figure });
+        blockers.search(&self.figure.resting_at(position), &mut |collider| {
             found |= collider.contains(position) && test(collider);
             if found { STOP } else { GO_ON }
         });
@@ -146,14 +173,25 @@ impl<'a> Sweep<'a> {
     }
 
     /// The first face that blocks a path, and when. To end flush with something is not to hit it,
-    /// but that face is given too.
-    fn first_face(&self, path: &Path) -> Option<(f64, Face<Target>)> {
+    /// but that face is given too. `bounds` are those of the path.
+    fn first_face(&self, path: &Path, bounds: Extent) -> Option<(f64, Face<Target>)> {
+        if let Some(own) = self.figure.as_part()
+            && self.nearby.covers(bounds)
+            && let Ok(first) = first_plain_face(self.nearby.reaching(own, bounds), path)
+        {
+            return first;
+        }
+        self.first_face_of_any_kind(path)
+    }
+
+    #[inline(never)]
+    fn first_face_of_any_kind(&self, path: &Path) -> Option<(f64, Face<Target>)> {
         self.first_impact(path).as_ref().map(|impact| (impact.t, *impact.sliding_face(path)))
     }
 
     pub fn is_clear(&self, from: Precise, by: Precise) -> bool {
         let path = self.figure.path(from, by, 1.0);
-        self.first_face(&path).is_none_or(|(t, _)| path.order(t, 1.0).is_ge())
+        self.first_face(&path, path.bounds()).is_none_or(|(t, _)| path.order(t, 1.0).is_ge())
     }
 
     /// The face that the mover would press on at once, if it went from a position along a unit
@@ -161,7 +199,7 @@ impl<'a> Sweep<'a> {
     pub fn touching(&self, position: Vec2, direction: Precise) -> Option<Face<Target>> {
         let gap = float_gap(&self.figure, position.into());
         let path = self.figure.path(position.into(), direction * (gap * PROBE_LENGTH), 1.0);
-        let (t, face) = self.first_face(&path)?;
+        let (t, face) = self.first_face(&path, path.bounds())?;
         (t * -face.normal.dot(path.by) <= gap).then_some(face)
     }
 
@@ -169,8 +207,9 @@ impl<'a> Sweep<'a> {
     pub fn cast(&mut self, start: Vec2, by: Precise) -> Leg {
         let from = Precise::from(start);
         let (path, goal) = (self.figure.path(from, by, 1.0), from + by);
-        self.expect(path.bounds(), by.extent());
-        match self.first_face(&path) {
+        let bounds = path.bounds();
+        self.expect(bounds, by.extent());
+        match self.first_face(&path, bounds) {
             Some((t, face)) if path.order(t, 1.0).is_lt() => {
                 let end =
                     if t > 0.0 { self.settle(start, face.position, face.normal) } else { start };
@@ -264,12 +303,12 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline]
-    pub fn finish(&mut self) -> Result<Moved, Error> {
+    pub fn finish(&mut self) -> Result<(), Error> {
         self.moved.position.check().map_err(Error::argument("end of the move"))?;
         if self.has_passed {
             self.moved.drop_repeated_passes();
         }
         std::mem::swap(&mut self.moved.pushed, &mut self.scene.displaced.0);
-        Ok(std::mem::replace(&mut self.moved, Moved::at(Vec2::ZERO, Vec2::ZERO)))
+        Ok(())
     }
 }

@@ -68,11 +68,13 @@ impl Sorted {
         let [[circle_a, circle_b], [box_a, box_b]] = &self.positions;
         let circles = Batch { len: circles, a: circle_a, b: circle_b, ..*batch };
         basic::test_circles(&circles, &mut self.circles);
-        zone!("narrow boxes");
         let boxes = Batch { len: boxes, a: box_a, b: box_b, ..*batch };
-        dispatch!(batch.isa, simd => for start in (0..boxes.len).step_by(LANES) {
-            test_boxes(simd, &boxes, start).record(&boxes, start, &mut self.boxes, &mut self.ties);
-        });
+        test_all_boxes(&boxes, &mut self.boxes, &mut self.ties);
+    }
+
+    /// As [`Self::add`], where every row is known to be a [`RowShape::Box`].
+    pub fn add_boxes(&mut self, batch: &Batch<'_>) {
+        test_all_boxes(batch, &mut self.boxes, &mut self.ties);
     }
 
     /// Deals the pairs out without a branch, and returns how many are of circles and of boxes.
@@ -108,6 +110,17 @@ impl Sorted {
         }
         [circles, boxes]
     }
+}
+
+fn test_all_boxes(
+    batch: &Batch<'_>,
+    found: &mut Vec<([u32; 2], Manifold)>,
+    ties: &mut Vec<[u32; 2]>,
+) {
+    zone!("narrow boxes");
+    dispatch!(batch.isa, simd => for start in (0..batch.len).step_by(LANES) {
+        test_boxes(simd, batch, start).record(batch, start, found, ties);
+    });
 }
 
 /// The contacts of a block of boxes.

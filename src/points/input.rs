@@ -87,9 +87,7 @@ fn checked_bounds<T: Real, const D: usize>(
 ) -> Result<Bounds<T, D>, Error> {
     let len = columns[0].len();
     for (column, values) in ["xs", "ys", "zs"].into_iter().zip(columns) {
-        if values.len() != len {
-            return Err(Error::LengthMismatch { column, found: values.len(), expected: len });
-        }
+        Error::check_len(column, values.len(), len)?;
     }
     if len > MAX_BODIES {
         return Err(Error::TooManyBodies { limit: MAX_BODIES });

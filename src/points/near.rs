@@ -94,9 +94,7 @@ impl<'a, const D: usize, T: Coordinate> NearPoints<'a, D, T> {
             ("query_values", query_values.len(), self.queries),
             ("point_values", point_values.len(), self.points),
         ] {
-            if found != expected {
-                return Err(Error::LengthMismatch { column, found, expected });
-            }
+            Error::check_len(column, found, expected)?;
         }
         let (isa, cutoff, totals) = (self.isa, self.cutoff, Scatter::new(totals));
         let sum =

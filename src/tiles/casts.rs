@@ -2,9 +2,11 @@
 
 use super::questions::TileHit;
 use super::search::Search;
-use crate::geometry::cast::{Collider, Figure, GO_ON, Grazes, Impact, Obstacles, Path, STOP};
+use crate::geometry::cast::{
+    Collider, Figure, GO_ON, Grazes, Impact, Obstacles, Path, STOP, Solid,
+};
 use crate::geometry::real::Real;
-use crate::geometry::{MAX_COORDINATE, PlacedShape, Precise, Ray, Side, Vec2};
+use crate::geometry::{MAX_COORDINATE, PlacedShape, Precise, Ray, Side, Sides, Vec2};
 use crate::ids::{TileId, TileRef};
 
 /// A ray this long has passed everything that can exist.
@@ -28,6 +30,8 @@ fn class(tile: TileRef) -> TileId {
 struct Tiles<'a, F> {
     search: &'a Search<'a, F>,
     figure: &'a Figure<'a>,
+    /// Sides on which every tile counts as solid, whatever its kind says.
+    always_solid: Sides,
 }
 
 impl<F: Fn(TileRef) -> bool> Obstacles for Tiles<'_, F> {
@@ -36,6 +40,7 @@ impl<F: Fn(TileRef) -> bool> Obstacles for Tiles<'_, F> {
     #[inline]
     fn visit(&self, path: &Path, mut visit: impl FnMut(&Collider<TileRef>) -> f64) {
         self.search.visit(self.figure.bounds, path, |tile, solid| {
+            let solid = &Solid { sides: solid.sides | self.always_solid, ..*solid };
             self.figure.visit_colliders(solid, tile, path, &mut visit)
         });
     }
@@ -46,10 +51,39 @@ impl<F: Fn(TileRef) -> bool> Obstacles for Tiles<'_, F> {
 }
 
 impl<F: Fn(TileRef) -> bool> Search<'_, F> {
+    #[inline]
+    fn met_by<'a>(&'a self, figure: &'a Figure) -> Tiles<'a, F> {
+        Tiles { search: self, figure, always_solid: Sides::NONE }
+    }
+
+    /// The first tile that a shape overlaps on a move, and when. One-way tiles count from any side.
+    pub fn first_overlap(&self, placed: PlacedShape, motion: Precise) -> Option<(TileRef, f64)> {
+        let at_start = self.least_overlapping(placed, true);
+        if at_start.is_some() || motion == Precise::ZERO {
+            return at_start.map(|tile| (tile, 0.0));
+        }
+        let figure = Figure::new(placed);
+        let path = self.path(&figure, placed.position, motion, 1.0);
+        let impact =
+            Tiles { always_solid: Sides::ALL, ..self.met_by(&figure) }.first_impact(&path)?;
+        Some((impact.face(&path).name, impact.t.clamp(0.0, 1.0)))
+    }
+
+    fn least_overlapping(&self, placed: PlacedShape, counts_one_way: bool) -> Option<TileRef> {
+        let mut least = None::<TileRef>;
+        self.visit_overlapping(placed, &mut |tile, is_one_way| {
+            if counts_one_way || !is_one_way {
+                least = Some(least.map_or(tile, |least| least.min(tile)));
+            }
+            GO_ON
+        });
+        least
+    }
+
     pub fn cast_ray(&self, ray: Ray) -> Option<TileHit> {
         let figure = Figure::point();
-        let path = self.ray_path(&figure, ray);
-        self.cast(PlacedShape::point(path.from), &figure, &path)
+        let path = self.ray_path(figure, ray);
+        self.cast(PlacedShape::point(path.from), figure, &path)
     }
 
     pub fn cast_shape(&self, placed: PlacedShape, motion: impl Into<Precise>) -> Option<TileHit> {
@@ -60,7 +94,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
 
     /// Nearest first.
     pub fn cast_ray_all(&self, ray: Ray) -> Vec<TileHit> {
-        let figure = &Figure::point();
+        let figure = Figure::point();
         let path = &self.ray_path(figure, ray);
         let mut hits =
             Vec::from_iter(self.start_inside(PlacedShape::point(path.from), figure, path));
@@ -68,7 +102,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
             return hits;
         }
         let (mut impacts, mut grazes) = (Vec::new(), Grazes::new());
-        Tiles { search: self, figure }.visit(path, |collider| {
+        self.met_by(figure).visit(path, |collider| {
             match collider.entry(path) {
                 Some(entry) => impacts.push(collider.impact(&entry, path)),
                 None => _ = grazes.add(collider, class(collider.source.name).get(), path),
@@ -84,7 +118,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
             let mut merged = None;
             group.iter().for_each(|impact| impact.merge_into(&mut merged, path));
             if let Some(impact) = merged.as_mut().filter(|impact| !self.was_inside(impact, path)) {
-                Tiles { search: self, figure }.find_outer_faces(impact, path);
+                self.met_by(figure).find_outer_faces(impact, path);
                 hits.push(hit(impact, path));
             }
         }
@@ -116,7 +150,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         if inside.is_some() || path.limit == 0.0 {
             return inside;
         }
-        Tiles { search: self, figure }.first_impact(path).map(|impact| hit(&impact, path))
+        self.met_by(figure).first_impact(path).map(|impact| hit(&impact, path))
     }
 
     /// A cast that goes somewhere may start inside a one-way tile, and leave it freely.
@@ -130,15 +164,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         if !is_near {
             return None;
         }
-        let mut first = None::<TileRef>;
-        self.visit_overlapping(placed, &mut |tile, is_one_way| {
-            if !is_one_way || path.limit == 0.0 {
-                first = Some(first.map_or(tile, |first| first.min(tile)));
-            }
-            GO_ON
-        });
-        let tile = first?;
-
+        let tile = self.least_overlapping(placed, path.limit == 0.0)?;
         let mut way_out = [Vec2::X, path.from.rounded()];
         self.visit(figure.bounds, &Path { by: Precise::ZERO, ..*path }, |visited, solid| {
             if visited == tile {

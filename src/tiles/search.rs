@@ -100,7 +100,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         let size = figure.bounds.size();
         let is_large = size.x.least(size.y) * self.layer.cells_per_unit.extent() > LONG_IN_CELLS;
         if is_large && !matches!(placed.shape.0, Kind::Mask(_)) {
-            figure.for_each_part(|part| search(&part.clone().into(), corridor(part, position)));
+            figure.for_each_part(|part| search(&(*part).into(), corridor(part, position)));
         } else {
             search(&figure, (figure.bounds, figure.resting_at(position)));
         }
@@ -134,12 +134,12 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     /// Visits the tiles that a point is strictly inside, or else those that together surround it.
     pub(super) fn visit_at(&self, point: Precise, visit: &mut dyn FnMut(TileRef, bool) -> f64) {
         let figure = Figure::point();
-        let path = self.path(&figure, point, Precise::ZERO, 0.0);
+        let path = self.path(figure, point, Precise::ZERO, 0.0);
         let probes = PROBES.map(|[x, y]| point + Precise::new(x, y) * path.tolerance);
         let bounds = Extent::around(probes).moved(-point);
         let mut is_inside = false;
         self.visit(bounds, &path, |tile, solid| {
-            let holds = solid.overlaps(&figure, point);
+            let holds = solid.overlaps(figure, point);
             is_inside |= holds;
             if holds { visit(tile, solid.is_one_way()) } else { GO_ON }
         });
@@ -150,13 +150,13 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         let mut covered = [false; PROBES.len()];
         self.visit(bounds, &path, |_, solid| {
             for (covered, &probe) in covered.iter_mut().zip(&probes) {
-                *covered = *covered || solid.overlaps(&figure, probe);
+                *covered = *covered || solid.overlaps(figure, probe);
             }
             GO_ON
         });
         if covered == [true; PROBES.len()] {
             self.visit(bounds, &path, |tile, solid| {
-                let adjoins = probes.iter().any(|&probe| solid.overlaps(&figure, probe));
+                let adjoins = probes.iter().any(|&probe| solid.overlaps(figure, probe));
                 if adjoins { visit(tile, solid.is_one_way()) } else { GO_ON }
             });
         }
@@ -170,7 +170,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         visit: &mut dyn FnMut(TileRef, bool) -> f64,
     ) {
         let figure = Figure::point();
-        let path = self.path(&figure, start, run, 1.0);
+        let path = self.path(figure, start, run, 1.0);
         let mut grazes = Grazes::new();
         self.visit(figure.bounds, &path, |tile, solid| {
             let (name, all_round) =

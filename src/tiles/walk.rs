@@ -1,10 +1,11 @@
 //! Finding the filled cells along a move, nearest first, at a cost that ignores empty space.
+//!
+//! A long move is rasterized by scanlines, at each level of the store: its cells in one row are a
+//! run of bits, which one AND tests against the row's filled cells.
 
-use std::cell::Cell as Shared;
+use std::ops::Range;
 
-use super::store::{
-    CHUNK_SHIFT, CHUNKS_SHIFT, Chunk, REGION_SHIFT, Region, Store, Window, block_of, parts_of,
-};
+use super::store::{CHUNK_SHIFT, Chunk, REGION_SHIFT, Region, Store, Window, block_of, parts_of};
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, Precise};
 use crate::ids::{Cell, CellRange, TileId};
@@ -13,11 +14,11 @@ use crate::ids::{Cell, CellRange, TileId};
 const SHORT_MOVE: f64 = 2.0;
 
 /// A box that moves by `by * t` for `t` up to `limit`, measured in cells.
+#[derive(Clone, Copy)]
 pub(super) struct Corridor {
     start: Extent,
     by: Precise,
-    /// Shrinks as the visitor finds hits, and is negative once it has seen enough.
-    limit: Shared<f64>,
+    limit: f64,
 }
 
 /// `f64::floor` is a library call on baseline x86-64. This one saturates.
@@ -30,18 +31,23 @@ pub(super) fn floor(value: f64) -> i32 {
     (sum.to_bits() as i32).wrapping_sub(i32::from(sum - ROUNDER > value))
 }
 
-/// From one end to the other, backward if the move goes that way.
+/// A range in order, or backward if the move goes that way.
 #[inline]
-fn toward(first: i32, last: i32, by: f64) -> impl Iterator<Item = i32> {
-    let (first, last) = (i64::from(first), i64::from(last));
-    (0..last - first + 1).map(move |step| if by < 0.0 { last - step } else { first + step } as i32)
+fn toward(range: Range<i64>, by: f64) -> impl Iterator<Item = i32> {
+    let (first, step) = if by < 0.0 { (range.end - 1, -1) } else { (range.start, 1) };
+    (0..range.end - range.start).map(move |steps| (first + steps * step) as i32)
 }
 
-/// The set bits for columns `first..=last` of a row of `1 << shift` columns, as columns.
 #[inline]
-fn columns(bits: u32, first: i32, last: i32, shift: u32, by: f64) -> impl Iterator<Item = i32> {
-    let base = first >> shift << shift;
-    let mut bits = bits & u32::MAX << (first - base) & u32::MAX >> (31 - (last - base));
+fn from_to(first: i32, last: i32) -> Range<i64> {
+    first.into()..i64::from(last) + 1
+}
+
+/// The columns in a range whose bits are set, in a row that starts at the column `base`.
+#[inline]
+fn columns(bits: u32, base: i32, range: Range<i64>, by: f64) -> impl Iterator<Item = i32> {
+    let below = |column: i64| ((1u64 << (column - i64::from(base))) - 1) as u32;
+    let mut bits = bits & below(range.end) & !below(range.start);
     std::iter::from_fn(move || {
         let bit = if by < 0.0 { bits.checked_ilog2()? } else { bits.trailing_zeros() };
         bits ^= 1u32.checked_shl(bit)?;
@@ -49,6 +55,7 @@ fn columns(bits: u32, first: i32, last: i32, shift: u32, by: f64) -> impl Iterat
     })
 }
 
+#[inline]
 fn shared(a: CellRange, b: CellRange) -> Option<CellRange> {
     let min = Cell::new(a.min.column.max(b.min.column), a.min.row.max(b.min.row));
     let max = Cell::new(a.max.column.min(b.max.column), a.max.row.min(b.max.row));
@@ -62,7 +69,7 @@ fn blocks_of(cells: CellRange, shift: u32) -> CellRange {
 impl Corridor {
     #[inline]
     pub fn new(start: Extent, by: Precise, limit: f64) -> Self {
-        Self { start, by, limit: Shared::new(limit) }
+        Self { start, by, limit }
     }
 
     /// Calls `visit` with each filled cell on the way. It returns the `t` past which it wants
@@ -86,7 +93,7 @@ impl Corridor {
 
     #[inline]
     fn is_short(&self) -> bool {
-        self.by.extent() * self.limit.get() <= SHORT_MOVE
+        self.by.extent() * self.limit <= SHORT_MOVE
     }
 
     #[inline(never)]
@@ -96,20 +103,23 @@ impl Corridor {
             && chunks.max.column - chunks.min.column <= 1
             && chunks.max.row - chunks.min.row <= 1;
         if !is_short {
-            return self.walk_far(store, cells, visit);
+            let cells = store.ever_filled().and_then(|filled| shared(filled, cells));
+            return cells
+                .into_iter()
+                .for_each(|cells| LongWalk::new(*self, cells, visit).walk(store));
         }
         for row in chunks.min.row..chunks.max.row + 1 {
             for column in chunks.min.column..chunks.max.column + 1 {
                 let key = Cell::new(column, row);
+                let whole = parts_of(key, CHUNK_SHIFT);
                 let (Some(chunk), Some(CellRange { min, max })) =
-                    (store.chunk(key), shared(cells, parts_of(key, CHUNK_SHIFT)))
+                    (store.chunk(key), shared(cells, whole))
                 else {
                     continue;
                 };
-                for row in toward(min.row, max.row, 0.0) {
-                    for column in
-                        columns(chunk.filled(row), min.column, max.column, CHUNK_SHIFT, 0.0)
-                    {
+                for row in toward(from_to(min.row, max.row), 0.0) {
+                    let reached = from_to(min.column, max.column);
+                    for column in columns(chunk.filled(row), whole.min.column, reached, 0.0) {
                         let cell = Cell::new(column, row);
                         if visit(cell, chunk.id(cell)) < 0.0 {
                             return;
@@ -122,74 +132,100 @@ impl Corridor {
 
     #[inline(always)]
     fn cells(&self) -> CellRange {
-        let travel = Extent::around([Precise::ZERO, self.by * self.limit.get()]);
+        let travel = Extent::around([Precise::ZERO, self.by * self.limit]);
         let (min, max) = (self.start.min + travel.min, self.start.max + travel.max);
         CellRange::new([floor(min.x), floor(min.y)], [floor(max.x), floor(max.y)])
     }
+}
 
-    /// The first and last column that the box reaches in a row of blocks, `1 << shift` cells a
-    /// side, within a range of such blocks.
-    fn span(&self, row: i32, shift: u32, within: CellRange) -> Option<(i32, i32)> {
-        let (Extent { min, max }, by) = (self.start, self.by);
-        let side = f64::from(1 << shift);
-        let (to_top, to_bottom) =
-            (f64::from(row) * side - max.y, (f64::from(row) + 1.0) * side - min.y);
-        let (mut enter, mut leave) = (0.0, self.limit.get());
-        if by.y != 0.0 {
-            let (a, b) = (to_top / by.y, to_bottom / by.y);
-            (enter, leave) = (a.least(b).most(enter), a.most(b).least(leave));
-        }
-        let (a, b) = (by.x * enter, by.x * leave);
-        let first = (floor(min.x + a.least(b)) >> shift).max(within.min.column);
-        let last = (floor(max.x + a.most(b)) >> shift).min(within.max.column);
-        (enter <= leave && first <= last).then_some((first, last))
-    }
+/// The two lines that bound a corridor, as functions from one axis to the other.
+#[derive(Clone, Copy)]
+struct Flanks {
+    slope: f64,
+    /// The box's edges at the start, on the axis that is given and on the one that is asked for.
+    given: [f64; 2],
+    asked: [f64; 2],
+}
 
-    /// The filled blocks in a range that lie on the way, as far as the way still goes.
-    fn blocks(
+impl Flanks {
+    /// Which of the blocks from `first` to `last` the corridor reaches within one row or column.
+    /// The row is `1 << line_shift` cells wide, and a block is `1 << shift` long.
+    #[inline(always)]
+    fn span(
         &self,
-        within: CellRange,
-        shift: u32,
-        row_shift: u32,
-        filled: impl Fn(i32) -> u32,
-    ) -> impl Iterator<Item = Cell> {
-        let rows = toward(within.min.row, within.max.row, self.by.y);
-        let rows = rows.map(move |row| (row, filled(row))).filter(|&(_, bits)| bits != 0);
-        let spans = rows.filter_map(move |(row, bits)| {
-            let (first, last) = self.span(row, shift, within)?;
-            let columns = columns(bits, first, last, row_shift, self.by.x);
-            Some(columns.map(move |column| Cell::new(column, row)))
-        });
-        spans.flatten().take_while(|_| self.limit.get() >= 0.0)
+        line: i32,
+        [line_shift, shift]: [u32; 2],
+        [first, last]: [i32; 2],
+    ) -> Range<i64> {
+        let (side, blocks) = (f64::from(1 << line_shift), from_to(first, last));
+        let near = f64::from(line) * side;
+        let (a, b) =
+            ((near - self.given[1]) * self.slope, (near + side - self.given[0]) * self.slope);
+        let (back, ahead) = if self.slope > 0.0 { (a, b) } else { (b, a) };
+        let offset = |cells: f64| cells / f64::from(1 << shift) - f64::from(first);
+        // A corridor along the line has no slope. These comparisons turn NaN into the whole range.
+        let count = (blocks.end - blocks.start) as f64;
+        let start = offset(self.asked[0] + back).most(0.0).least(count);
+        let end = (offset(self.asked[1] + ahead) + 1.0).least(count).most(0.0);
+        blocks.start + i64::from(start as i32)..blocks.start + i64::from(end as i32)
+    }
+}
+
+/// A walk through regions, chunks and cells. It is not generic, so it is compiled once.
+struct LongWalk<'a, 'v> {
+    corridor: Corridor,
+    /// Bounds the cells that are still of interest. It shrinks as the visitor finds hits.
+    cells: Option<CellRange>,
+    columns_by_row: Flanks,
+    rows_by_column: Flanks,
+    visit: &'a mut Visit<'v>,
+}
+
+impl<'a, 'v> LongWalk<'a, 'v> {
+    #[inline]
+    fn new(corridor: Corridor, cells: CellRange, visit: &'a mut Visit<'v>) -> Self {
+        let Corridor { start: Extent { min, max }, by, .. } = corridor;
+        let (xs, ys) = ([min.x, max.x], [min.y, max.y]);
+        Self {
+            corridor,
+            cells: Some(cells),
+            columns_by_row: Flanks { slope: by.x / by.y, given: ys, asked: xs },
+            rows_by_column: Flanks { slope: by.y / by.x, given: xs, asked: ys },
+            visit,
+        }
     }
 
-    // Not generic, so that the rare path is compiled once.
-    fn walk_far(&self, store: &Store, cells: CellRange, visit: &mut Visit) {
-        let Some(cells) = store.ever_filled().and_then(|filled| shared(filled, cells)) else {
+    /// The blocks of `1 << shift` cells a side that are still of interest.
+    #[inline(always)]
+    fn blocks(&self, shift: u32) -> Option<CellRange> {
+        self.cells.map(|cells| blocks_of(cells, shift))
+    }
+
+    fn walk(&mut self, store: &Store) {
+        let (Some(regions @ CellRange { min, max }), by) =
+            (self.blocks(REGION_SHIFT), self.corridor.by)
+        else {
             return;
         };
-        let regions = blocks_of(cells, REGION_SHIFT);
         // Looking regions up is best until it has cost as much as going through all that exist.
         let mut lookups = store.regions().len() + 2;
-        for row in toward(regions.min.row, regions.max.row, self.by.y) {
-            let span = self.span(row, REGION_SHIFT, regions);
-            let (first, last) = span.unwrap_or((regions.min.column, regions.min.column));
-            for column in toward(first, last, self.by.x) {
+        for row in toward(from_to(min.row, max.row), by.y) {
+            let span = self.columns_by_row.span(row, [REGION_SHIFT; 2], [min.column, max.column]);
+            // A row that the corridor misses still counts as one lookup, so that the loop ends soon.
+            let span = if span.is_empty() { from_to(min.column, min.column) } else { span };
+            for column in toward(span, by.x) {
                 let key = Cell::new(column, row);
                 if lookups == 0 {
-                    return self.walk_listed(store, cells, key, visit);
+                    return self.walk_listed(store, regions, key);
                 }
                 lookups -= 1;
-                if let Some(region) = span.and_then(|_| store.region(key)) {
-                    self.walk_region(key, region, cells, visit);
+                if let Some(region) = store.region(key) {
+                    self.walk_region(key, region);
                 }
-                // A hit on the way may have shortened it.
-                let CellRange { min, max } = blocks_of(self.cells(), REGION_SHIFT);
-                if self.limit.get() < 0.0 || row < min.row || row > max.row {
-                    return;
-                }
-                if column < min.column || column > max.column {
-                    break;
+                match self.blocks(REGION_SHIFT) {
+                    Some(left) if left.contains(key) => {}
+                    Some(left) if (left.min.row..=left.max.row).contains(&row) => break,
+                    _ => return,
                 }
             }
         }
@@ -197,38 +233,71 @@ impl Corridor {
 
     /// Goes on from the region `next`, through those that exist.
     #[cold]
-    fn walk_listed(&self, store: &Store, cells: CellRange, next: Cell, visit: &mut Visit) {
+    fn walk_listed(&mut self, store: &Store, regions: CellRange, next: Cell) {
+        let by = self.corridor.by;
         let signed = |index: i32, by: f64| if by < 0.0 { -index } else { index };
-        let order = |key: Cell| (signed(key.row, self.by.y), signed(key.column, self.by.x));
-        let regions = blocks_of(cells, REGION_SHIFT);
+        let order = |key: Cell| (signed(key.row, by.y), signed(key.column, by.x));
         let is_ahead = |key: Cell| {
             order(key) >= order(next)
                 && regions.contains(key)
-                && self.span(key.row, REGION_SHIFT, CellRange::new(key, key)).is_some()
+                && !self.columns_by_row.span(key.row, [REGION_SHIFT; 2], [key.column; 2]).is_empty()
         };
         let mut ahead: Vec<_> = store.regions().filter(|&(key, _)| is_ahead(key)).collect();
         ahead.sort_unstable_by_key(|&(key, _)| order(key));
         for (key, region) in ahead {
-            self.walk_region(key, region, cells, visit);
+            self.walk_region(key, region);
         }
     }
 
-    fn walk_region(&self, key: Cell, region: &Region, cells: CellRange, visit: &mut Visit) {
-        let Some(within) = shared(blocks_of(cells, CHUNK_SHIFT), parts_of(key, CHUNKS_SHIFT))
+    fn walk_region(&mut self, key: Cell, region: &Region) {
+        let filled = |row| region.filled(row);
+        self.scan(key, [REGION_SHIFT, CHUNK_SHIFT], filled, |walk, key| {
+            if let Some(chunk) = region.chunk(key) {
+                walk.walk_chunk(key, chunk);
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn walk_chunk(&mut self, key: Cell, chunk: &Chunk) {
+        let filled = |row| chunk.filled(row);
+        self.scan(key, [CHUNK_SHIFT, 0], filled, |walk, cell| {
+            let limit = (walk.visit)(cell, chunk.id(cell));
+            if limit < walk.corridor.limit {
+                walk.corridor.limit = limit;
+                let cells = walk.cells.filter(|_| limit >= 0.0);
+                walk.cells = cells.and_then(|cells| shared(cells, walk.corridor.cells()));
+            }
+        });
+    }
+
+    /// Visits the filled children of a block that lie in the corridor. The shifts give the sides of
+    /// the block and of a child.
+    #[inline(always)]
+    fn scan(
+        &mut self,
+        block: Cell,
+        [block_shift, shift]: [u32; 2],
+        filled: impl Fn(i32) -> u32,
+        mut visit: impl FnMut(&mut Self, Cell),
+    ) {
+        let (children, by) = (parts_of(block, block_shift - shift), self.corridor.by);
+        let Some(CellRange { min, max }) =
+            self.blocks(shift).and_then(|left| shared(left, children))
         else {
             return;
         };
-        for key in self.blocks(within, CHUNK_SHIFT, CHUNKS_SHIFT, |row| region.filled(row)) {
-            if let Some(chunk) = region.chunk(key) {
-                self.walk_chunk(key, chunk, visit);
+        let rows = self.rows_by_column.span(block.column, [block_shift, shift], [min.row, max.row]);
+        for row in toward(rows, by.y) {
+            let span = self.columns_by_row.span(row, [shift; 2], [min.column, max.column]);
+            for column in columns(filled(row), children.min.column, span, by.x) {
+                let child = Cell::new(column, row);
+                match self.blocks(shift) {
+                    Some(left) if left.contains(child) => visit(self, child),
+                    Some(left) if (left.min.row..=left.max.row).contains(&row) => break,
+                    _ => return,
+                }
             }
-        }
-    }
-
-    fn walk_chunk(&self, key: Cell, chunk: &Chunk, visit: &mut Visit) {
-        let Some(within) = shared(self.cells(), parts_of(key, CHUNK_SHIFT)) else { return };
-        for cell in self.blocks(within, 0, CHUNK_SHIFT, |row| chunk.filled(row)) {
-            self.limit.set(visit(cell, chunk.id(cell)).least(self.limit.get()));
         }
     }
 }

@@ -4,13 +4,14 @@ use super::World;
 use super::body::Body;
 use super::set::BodySet;
 use super::slots::FIXED;
+use super::store::BodyId;
 use super::view::{BodyMut, BodyRef};
 use crate::error::{Culprit, Error};
 use crate::geometry::{Rotation, Shape, Vec2};
 use crate::ids::{BodyHandle, BodyIndex};
 
 /// In a bulk removal, bodies are asked for this far ahead.
-const FETCH_AHEAD: usize = 4;
+const FETCH_AHEAD: usize = 6;
 
 /// Bodies by handle. A stale handle gives [`Error::NoSuchBody`], and a value that breaks the
 /// rules of geometry gives [`Error::InvalidBody`]. Neither changes anything.
@@ -85,9 +86,15 @@ impl World {
     /// # Errors
     /// If the handle is stale.
     pub fn remove(&mut self, handle: BodyHandle) -> Result<Body, Error> {
-        let id = self.store.id_of(handle)?;
+        let body = self.store.find(handle)?;
+        body.set.prefetch_row(body.row);
+        Ok(self.remove_id(body.id()))
+    }
+
+    #[inline]
+    fn remove_id(&mut self, id: BodyId) -> Body {
         self.contacts.preserve_for_removal(&self.store, id);
-        Ok(self.store.remove(id))
+        self.store.remove(id)
     }
 
     /// Removes all the bodies, or none if a handle is stale. A handle may be listed twice.
@@ -103,7 +110,9 @@ impl World {
                 coming.set.prefetch_row(coming.row);
             }
             // Only a repeat can fail now.
-            let _ = self.remove(handle);
+            if let Ok(id) = self.store.id_of(handle) {
+                self.remove_id(id);
+            }
         }
         Ok(())
     }
@@ -115,8 +124,7 @@ impl World {
             for row in (0..self.store.set(fixed).len()).rev() {
                 let body = BodyRef { set: self.store.set(fixed), row };
                 if !keep(body) {
-                    self.contacts.preserve_for_removal(&self.store, body.id());
-                    self.store.remove(body.id());
+                    self.remove_id(body.id());
                 }
             }
         }

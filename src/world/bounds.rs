@@ -8,7 +8,10 @@ pub(super) struct Reach(Aabb);
 
 #[inline]
 pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> Reach {
-    Reach(shape.turned_bounds(rotation))
+    Reach(match shape.as_circle() {
+        Some(radius) => Aabb::new([0.0 - radius; 2], [radius + 0.0; 2]),
+        None => shape.turned_bounds(rotation),
+    })
 }
 
 impl Reach {

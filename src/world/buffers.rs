@@ -1,5 +1,9 @@
 //! Keeping lists from allocating once a world is warm.
 
+use std::hash::Hash;
+
+use crate::hash::HashMap;
+
 /// Lists this short vary by more than a share of their length.
 const LEAST_HEADROOM: usize = 32;
 /// For longer lists, spare room costs more than the allocations that it would save.
@@ -10,17 +14,48 @@ const LONGEST_WITH_HEADROOM: usize = 1 << 22;
 #[inline]
 pub(super) fn keep_headroom<T>(list: &mut Vec<T>) {
     let is_tight = list.capacity() - list.len() < list.len() / 8 + LEAST_HEADROOM;
-    if is_tight && (1..=LONGEST_WITH_HEADROOM).contains(&list.len()) {
-        list.reserve_exact(list.len() / 2 + 2 * LEAST_HEADROOM);
+    if is_tight {
+        list.reserve_exact(headroom(list.len()));
     }
+}
+
+#[inline]
+fn headroom(len: usize) -> usize {
+    if (1..=LONGEST_WITH_HEADROOM).contains(&len) { len / 2 + 2 * LEAST_HEADROOM } else { 0 }
 }
 
 /// Makes `next` the current list, and leaves in its place an empty one with as much room.
 pub(super) fn publish<T>(current: &mut Vec<T>, next: &mut Vec<T>) {
-    keep_headroom(next);
+    // A list that did not grow is left alone, or one close to the threshold would grow in a warm frame.
+    if next.capacity() != current.capacity() {
+        next.reserve_exact(headroom(next.len()));
+    }
     std::mem::swap(current, next);
     next.clear();
     next.reserve_exact(current.capacity().min(2 * LONGEST_WITH_HEADROOM));
+}
+
+/// A map whose `clone_from` reuses its table. A plain map's allocates whenever the capacities differ.
+#[derive(Debug)]
+pub(super) struct ReusedMap<K, V>(pub HashMap<K, V>);
+
+impl<K, V> Default for ReusedMap<K, V> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
+}
+
+impl<K: Copy + Eq + Hash, V: Copy> Clone for ReusedMap<K, V> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clear();
+        self.0.extend(&source.0);
+    }
 }
 
 /// Implements `Clone` with a `clone_from` that reuses each field's buffers, which a derived one

@@ -1,56 +1,97 @@
-//! How far each platform has carried its riders, so that a character's step does not do it again.
+//! What platforms have done that later moves must know of: how far each has carried its riders, so
+//! that a character's step does not do it again, and which solids crush what they cover.
 
 use std::hash::Hasher;
 
 use super::World;
 use super::buffers::clone_by_field;
+use super::query::Target;
 use super::store::Store;
 use crate::geometry::Precise;
-use crate::ids::BodyHandle;
+use crate::ids::{BodyHandle, TileLayerId};
 
-/// A running sum for each body that has moved as a platform, in order of slot. A removed body's
-/// entry stays until its slot is used by another platform.
-#[derive(Debug, Default)]
-pub(super) struct CarriedTravel {
-    sums: Vec<(BodyHandle, Precise)>,
+/// A body that has moved as a platform, or been moved by one.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Carrier {
+    pub body: BodyHandle,
+    /// The sum of its moves with its riders.
+    pub travel: Precise,
+    /// Whether its last such move was as the platform itself, or left it crushed.
+    pub is_press: bool,
 }
-clone_by_field!(CarriedTravel { sums });
 
-impl CarriedTravel {
+#[derive(Debug, Default)]
+pub(super) struct Carriers {
+    /// In order of slot. A removed body's entry stays until its slot is used by another carrier.
+    bodies: Vec<Carrier>,
+    /// The tile layers that have moved as platforms, in order.
+    pub layers: Vec<TileLayerId>,
+}
+
+clone_by_field!(Carriers { bodies, layers });
+
+impl Carriers {
     fn find(&self, body: BodyHandle) -> Result<usize, usize> {
-        self.sums.binary_search_by_key(&body.slot, |(platform, _)| platform.slot)
+        self.bodies.binary_search_by_key(&body.slot, |carrier| carrier.body.slot)
     }
 
-    pub fn of_living(&self, store: &Store) -> impl Iterator<Item = (BodyHandle, Precise)> {
-        self.sums.iter().copied().filter(|&(body, _)| store.find(body).is_ok())
+    fn get(&self, body: BodyHandle) -> Carrier {
+        let found = self.find(body).ok().map(|at| self.bodies[at]);
+        let new = Carrier { body, travel: Precise::ZERO, is_press: false };
+        found.filter(|carrier| carrier.body == body).unwrap_or(new)
+    }
+
+    pub fn set(&mut self, carrier: Carrier) {
+        match self.find(carrier.body) {
+            Ok(at) => self.bodies[at] = carrier,
+            Err(at) => self.bodies.insert(at, carrier),
+        }
+    }
+
+    pub fn living(&self, store: &Store) -> impl Iterator<Item = Carrier> {
+        self.bodies.iter().copied().filter(|carrier| store.find(carrier.body).is_ok())
     }
 
     pub fn hash_into(&self, store: &Store, hasher: &mut impl Hasher) {
-        for (body, sum) in self.of_living(store) {
-            for word in [body.to_bits(), sum.x.to_bits(), sum.y.to_bits()] {
+        for Carrier { body, travel, is_press } in self.living(store) {
+            for word in [body.to_bits(), travel.x.to_bits(), travel.y.to_bits(), is_press.into()] {
                 hasher.write_u64(word);
             }
         }
+        self.layers.iter().for_each(|layer| hasher.write_u32(layer.0));
     }
 }
 
 impl World {
-    /// Whether a body has ever moved as a platform, or been moved by one.
-    pub(crate) fn is_platform(&self, body: BodyHandle) -> bool {
-        self.carried.find(body).is_ok_and(|at| self.carried.sums[at].0 == body)
+    /// Whether a solid has pushed aside whatever it could, so that what it covers had no room.
+    pub(crate) fn is_press(&self, solid: Target) -> bool {
+        match solid {
+            Target::Body(body) => self.carriers.get(body).is_press,
+            Target::Tile(tile) => self.carriers.layers.binary_search(&tile.layer).is_ok(),
+        }
+    }
+
+    pub(crate) fn mark_as_press(&mut self, body: BodyHandle) {
+        self.carriers.set(Carrier { is_press: true, ..self.carriers.get(body) });
+    }
+
+    pub(crate) fn mark_layer_as_press(&mut self, layer: TileLayerId) {
+        if let Err(at) = self.carriers.layers.binary_search(&layer) {
+            self.carriers.layers.insert(at, layer);
+        }
     }
 
     /// How far a body has moved while taking its riders along.
     pub(crate) fn carried_travel(&self, body: BodyHandle) -> Precise {
-        let entry = self.carried.find(body).ok().map(|at| self.carried.sums[at]);
-        entry.filter(|&(platform, _)| platform == body).map_or(Precise::ZERO, |(_, sum)| sum)
+        self.carriers.get(body).travel
     }
 
+    /// The body is then no press until it is marked again.
     pub(crate) fn add_carried_travel(&mut self, body: BodyHandle, by: Precise) {
-        let entry = (body, self.carried_travel(body) + by);
-        match self.carried.find(body) {
-            Ok(at) => self.carried.sums[at] = entry,
-            Err(at) => self.carried.sums.insert(at, entry),
-        }
+        self.carriers.set(Carrier {
+            body,
+            travel: self.carried_travel(body) + by,
+            is_press: false,
+        });
     }
 }

@@ -82,7 +82,7 @@ impl World {
     /// A slice of the wrong length, or a bad rotation. No body then turns.
     pub fn set_rotations(&mut self, rotations: &[Rotation]) -> Result<(), Error> {
         zone!("set rotations");
-        check_length("rotations", rotations.len(), self.handles().len())?;
+        Error::check_len("rotations", rotations.len(), self.handles().len())?;
         for (rotation, &handle) in rotations.iter().zip(self.handles()) {
             rotation.check().map_err(Error::body(Culprit::Handle(handle)))?;
         }
@@ -127,8 +127,8 @@ impl World {
     }
 
     fn check_positions(&self, bodies: &[BodyHandle], xs: &[f32], ys: &[f32]) -> Result<(), Error> {
-        check_length("xs", xs.len(), bodies.len())?;
-        check_length("ys", ys.len(), bodies.len())?;
+        Error::check_len("xs", xs.len(), bodies.len())?;
+        Error::check_len("ys", ys.len(), bodies.len())?;
         let (isa, mut are_valid) = (self.detector.isa(), [false; 2]);
         for_each_axis(xs.len(), &mut are_valid, |axis, is_valid| {
             *is_valid = dispatch!(isa, _simd => within_limit([xs, ys][axis]));
@@ -140,10 +140,6 @@ impl World {
         }
         Ok(())
     }
-}
-
-fn check_length(column: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { column, found, expected }) }
 }
 
 /// Magnitudes order as their bits do, with NaN on top, and a maximum of integers vectorizes.

@@ -4,9 +4,10 @@ use std::hint::select_unpredictable;
 
 use super::World;
 use super::body::Flags;
-use super::buffers::{clone_by_field, keep_headroom, publish};
-use super::frame::Found;
+use super::buffers::{ReusedMap, clone_by_field, keep_headroom, publish};
+use super::frame::{Found, FoundView};
 use super::lazy::Lazy;
+use super::reader::Reader;
 use super::sort::PairSorter;
 use super::store::{BodyId, Store};
 use super::view::BodyRef;
@@ -14,7 +15,7 @@ use crate::detector::Contact;
 use crate::error::Error;
 use crate::geometry::basic_overlap::{Disc, WayOut};
 use crate::geometry::{Manifold, Vec2, leaving_disc};
-use crate::hash::HashMap;
+
 use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
@@ -113,20 +114,7 @@ impl End {
 }
 
 /// The rows that have changed since the update, as they were then.
-#[derive(Default)]
-struct Preserved(HashMap<BodyId, End>);
-
-impl Clone for Preserved {
-    fn clone(&self) -> Self {
-        Self(self.0.iter().map(|(&id, &end)| (id, end)).collect())
-    }
-
-    /// A map's own `clone_from` allocates whenever the capacities differ.
-    fn clone_from(&mut self, source: &Self) {
-        self.0.clear();
-        self.0.extend(&source.0);
-    }
-}
+type Preserved = ReusedMap<BodyId, End>;
 
 /// Contacts stay as the kernels left them, and are read together with the columns. A row is
 /// preserved before any change that would spoil that reading, such as a removal.
@@ -167,8 +155,7 @@ impl Contacts {
     /// To be called before a body leaves its set, whose last body then takes its row.
     #[inline]
     pub fn preserve_for_removal(&mut self, store: &Store, id: BodyId) {
-        let BodyRef { set, row } = store.get(id);
-        set.prefetch_row(row);
+        let set = store.get(id).set;
         self.preserve(store, id);
         self.preserve(store, BodyRef { set, row: set.len() - 1 }.id());
     }
@@ -178,7 +165,8 @@ impl Contacts {
         if self.found.len() > 0 {
             zone!("settle contacts");
             let mut settled = std::mem::take(&mut self.settled);
-            parallel::collect_into(&mut settled, self.found.len(), |at| self.get(store, at));
+            let list = self.list(store);
+            parallel::collect_into(&mut settled, self.found.len(), |at| list.get(at));
             self.settled = settled;
             keep_headroom(&mut self.settled);
             self.found.clear();
@@ -192,26 +180,23 @@ impl Contacts {
     }
 
     #[inline(always)]
-    fn get(&self, store: &Store, at: usize) -> BodyContact {
-        if self.settled.is_empty() && self.preserved.0.is_empty() {
-            self.found.prefetch_handles(store, at);
-            self.found.contact(at, store)
-        } else {
-            self.get_after_changes(store, at)
-        }
+    fn list<'a>(&'a self, store: &'a Store) -> List<'a> {
+        let is_changed = !(self.settled.is_empty() && self.preserved.0.is_empty());
+        List { contacts: self, found: self.found.view(), bodies: store.reader(), is_changed }
     }
 
     #[inline(never)]
     fn get_after_changes(&self, store: &Store, at: usize) -> BodyContact {
         let rows = (store, &self.preserved);
-        self.settled.get(at).copied().unwrap_or_else(|| self.found.contact(at, rows))
+        self.settled.get(at).copied().unwrap_or_else(|| self.found.view().contact(at, rows))
     }
 
     fn by_body(&self, isa: Isa, store: &Store) -> &[[u32; 2]] {
         self.by_body.get_or_build(|ends, sorter| {
             zone!("contacts by body");
+            let list = self.list(store);
             let slots = |at: usize| {
-                let contact = self.get(store, at);
+                let contact = list.get(at);
                 [contact.a.slot, contact.b.slot]
             };
             sorter.clear();
@@ -224,26 +209,57 @@ impl Contacts {
     }
 }
 
+/// The contacts with all that reading them takes, so that a loop over them keeps it in registers.
+#[derive(Clone, Copy)]
+struct List<'a> {
+    contacts: &'a Contacts,
+    found: FoundView<'a>,
+    bodies: Reader<'a>,
+    is_changed: bool,
+}
+
+impl List<'_> {
+    #[inline(always)]
+    fn get(&self, at: usize) -> BodyContact {
+        if self.is_changed {
+            return self.contacts.get_after_changes(self.bodies.store, at);
+        }
+        self.found.prefetch_handles(&self.bodies, at);
+        self.found.contact(at, self.bodies)
+    }
+}
+
 /// The bodies as they were at the update.
 trait Rows: Copy {
+    fn handle(self, id: BodyId) -> BodyHandle;
+
     fn end(self, id: BodyId) -> End;
 }
 
-impl Rows for &Store {
+impl Rows for Reader<'_> {
+    #[inline(always)]
+    fn handle(self, id: BodyId) -> BodyHandle {
+        Reader::handle(&self, id)
+    }
+
     #[inline(always)]
     fn end(self, id: BodyId) -> End {
-        End::of(self.get(id))
+        End::of(self.store.get(id))
     }
 }
 
 impl Rows for (&Store, &Preserved) {
+    fn handle(self, id: BodyId) -> BodyHandle {
+        self.end(id).handle
+    }
+
     fn end(self, id: BodyId) -> End {
-        let (store, Preserved(preserved)) = self;
-        preserved.get(&id).copied().unwrap_or_else(|| store.end(id))
+        let (store, ReusedMap(preserved)) = self;
+        preserved.get(&id).copied().unwrap_or_else(|| End::of(store.get(id)))
     }
 }
 
-impl Found {
+impl FoundView<'_> {
     /// The contact with the lesser handle as `a`, and the bits that `geometry` gives that way round.
     ///
     /// Each value is picked on its own and without a branch, so that the compiler can drop the
@@ -251,7 +267,7 @@ impl Found {
     #[inline(always)]
     fn contact(&self, at: usize, rows: impl Rows) -> BodyContact {
         let [first, second] = self.pair(at);
-        let (one, other) = (rows.end(first).handle, rows.end(second).handle);
+        let (one, other) = (rows.handle(first), rows.handle(second));
         let is_reversed = one.slot > other.slot;
         let [a, b] = in_order(is_reversed, one.to_bits(), other.to_bits());
         let handles = [BodyHandle::from_bits(a), BodyHandle::from_bits(b)];
@@ -264,7 +280,8 @@ impl Found {
         };
         let manifold = match self.circles.get(at) {
             Some(&Contact { normal, depth, .. }) => {
-                let is_tie = normal.y == 0.0 && are_concentric(rows, [first, second]);
+                let is_tie =
+                    normal.y == 0.0 && rows.end(first).disc.center == rows.end(second).disc.center;
                 let normal = if is_tie { normal } else { turned(normal) };
                 leaving_disc(a.disc, WayOut { normal, depth })
             }
@@ -287,12 +304,6 @@ fn in_order<T: Copy>(is_reversed: bool, first: T, second: T) -> [T; 2] {
     ]
 }
 
-#[cold]
-#[inline(never)]
-fn are_concentric(rows: impl Rows, [a, b]: [BodyId; 2]) -> bool {
-    rows.end(a).disc.center == rows.end(b).disc.center
-}
-
 impl World {
     /// Every overlap at the last update, once each unless a body asks for
     /// [face contacts](crate::Body::face_contacts), with the lesser handle as `a`. Bodies that were
@@ -301,18 +312,18 @@ impl World {
     /// Their order may differ between strategies and releases.
     #[inline]
     pub fn contacts(&self) -> impl ExactSizeIterator<Item = BodyContact> + Clone {
+        let list = self.contacts.list(&self.store);
         (0..self.contacts.len()).map(
             #[inline(always)]
-            |at| self.contacts.get(&self.store, at),
+            move |at| list.get(at),
         )
     }
 
     /// The same contacts, in place of what `contacts` held, so that the world can be changed while
     /// they are read. A long list is written by all threads.
     pub fn contacts_into(&self, contacts: &mut Vec<BodyContact>) {
-        parallel::collect_into(contacts, self.contacts.len(), |at| {
-            self.contacts.get(&self.store, at)
-        });
+        let list = self.contacts.list(&self.store);
+        parallel::collect_into(contacts, self.contacts.len(), |at| list.get(at));
     }
 
     /// One body's contacts at the last update, with that body as `a`, in order of `b`.
@@ -328,7 +339,7 @@ impl World {
         let ends = self.contacts.by_body(self.detector.isa(), &self.store);
         let ends = ends[ends.partition_point(|&[slot, _]| slot < body.slot)..].iter();
         Ok(ends.take_while(move |end| end[0] == body.slot).filter_map(move |&[_, at]| {
-            let contact = self.contacts.get(&self.store, at as usize);
+            let contact = self.contacts.list(&self.store).get(at as usize);
             // Neither end is this body if it took over the slot since the update.
             (contact.a == body)
                 .then_some(contact)

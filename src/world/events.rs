@@ -15,9 +15,12 @@ use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::{Scratch, room};
+use crate::simd::Isa;
 
 /// With fewer pairs than this for each task, waking a thread costs more than it saves.
 const PAIRS_PER_TASK: usize = 4096;
+/// Pairs are listed this many at a time.
+const RUN: usize = 256;
 
 /// Whether a contact began or ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,9 +49,10 @@ pub struct Event {
 }
 
 impl Event {
-    #[inline]
-    fn new(store: &Store, kind: EventKind, (a, b): HandlePair) -> Self {
-        Self { kind, a, b, user_data_a: store.user_data(a), user_data_b: store.user_data(b) }
+    /// An event whose user data has yet to be filled in.
+    #[inline(always)]
+    fn new(kind: EventKind, (a, b): HandlePair) -> Self {
+        Self { kind, a, b, user_data_a: 0, user_data_b: 0 }
     }
 
     /// The body that `body` met or left, if the event is about `body`.
@@ -95,7 +99,7 @@ struct Part {
 }
 
 impl Events {
-    pub fn advance(&mut self, store: &Store, found: &Found, impacts: &[BodyImpact]) {
+    pub fn advance(&mut self, isa: Isa, store: &Store, found: &Found, impacts: &[BodyImpact]) {
         zone!("events");
         self.latest.clear();
         let listeners: usize = store.sets().iter().map(|set| set.census.listening).sum();
@@ -103,25 +107,36 @@ impl Events {
             return;
         }
         let all_listen = listeners == store.moving.len() + store.fixed().len();
-        let listens = |id: BodyId| all_listen || store.has_flag(id, Flags::LISTENING);
-        self.scratch.list_struck(store, impacts, listens);
+        let bodies = store.reader();
+        let listens = move |id: BodyId| all_listen || bodies.has_flag(id, Flags::LISTENING);
+        self.scratch.list_struck(isa, store, impacts, listens);
 
         let Buffers { table, struck, whole, parts, .. } = &mut *self.scratch;
         let tasks = parallel::task_count(found.len(), PAIRS_PER_TASK);
         let has_faces = store.sets().iter().any(|set| set.census.face_contacts > 0);
         table.fill(store, tasks, |task, buckets| {
-            for at in parallel::share(found.len(), task, tasks) {
-                found.prefetch_handles(store, at);
-                let [a, b] = found.pair(at);
-                let is_repeat = has_faces && at > 0 && found.pair(at - 1) == [a, b];
-                if (listens(a) || listens(b)) && !is_repeat {
-                    buckets.push(in_order(store.handle(a), store.handle(b)));
+            let (share, found) = (parallel::share(found.len(), task, tasks), found.view());
+            // Each step is a short loop of its own, so that its cache misses overlap.
+            let (mut ids, mut pairs) =
+                ([[0; 2]; RUN], [(BodyHandle::from_bits(0), BodyHandle::from_bits(0)); RUN]);
+            for start in share.clone().step_by(RUN) {
+                let mut count = 0;
+                for at in start..share.end.min(start + RUN) {
+                    let pair @ [a, b] = found.pair(at);
+                    let is_repeat = has_faces && at > 0 && found.pair(at - 1) == pair;
+                    ids[count % RUN] = pair;
+                    count += usize::from((listens(a) | listens(b)) & !is_repeat);
                 }
+                ids[..count].iter().for_each(|&pair| bodies.prefetch_handles(pair));
+                for (pair, &[a, b]) in pairs.iter_mut().zip(&ids[..count]) {
+                    *pair = in_order(bodies.handle(a), bodies.handle(b));
+                }
+                pairs[..count].iter().for_each(|&pair| buckets.push(pair));
             }
         });
         std::mem::swap(&mut self.latest, &mut whole.events);
         let running = &self.running;
-        let later = table.visit(PAIRS_PER_TASK, (&mut *whole, parts), |part, bucket| {
+        let later = table.visit(isa, PAIRS_PER_TASK, (&mut *whole, parts), |part, bucket| {
             part.compare(store, bucket.part_of(running), bucket.pairs, bucket.part_of(struck));
         });
         for part in later {
@@ -145,6 +160,7 @@ impl Events {
 impl Buffers {
     fn list_struck(
         &mut self,
+        isa: Isa,
         store: &Store,
         impacts: &[BodyImpact],
         listens: impl Fn(BodyId) -> bool + Sync,
@@ -167,7 +183,7 @@ impl Buffers {
             }
         });
         let lists = (&mut self.struck, &mut self.struck_parts);
-        let later = self.table.visit(PAIRS_PER_TASK, lists, |struck, bucket| {
+        let later = self.table.visit(isa, PAIRS_PER_TASK, lists, |struck, bucket| {
             // Two fast bodies each have an impact with the other.
             struck.extend(bucket.pairs.chunk_by(|a, b| a == b).map(|same| same[0]));
         });
@@ -199,12 +215,19 @@ impl Part {
         }
         let rest =
             (old..before.len()).map(|at| 2 * at).chain((new..now.len()).map(|at| 2 * at + 1));
-        let changes = changes[..count].iter().map(|&change| change as usize).chain(rest);
-        let sides = [(EventKind::Ended, before), (EventKind::Began, now)];
-        let changes = changes.map(|change| (sides[change % 2].0, sides[change % 2].1[change / 2]));
-        // The lesser handles are close together, and need no help.
-        store.prefetch_user_data(changes.clone().map(|(_, pair)| pair.1));
-        self.events.extend(changes.map(|(kind, pair)| Event::new(store, kind, pair)));
+        for change in rest {
+            changes[count] = change as u32;
+            count += 1;
+        }
+        let (bodies, sides) =
+            (store.reader(), [(EventKind::Ended, before), (EventKind::Began, now)]);
+        self.events.extend(changes[..count].iter().map(|&change| {
+            let (kind, pairs) = sides[change as usize % 2];
+            let pair = pairs[change as usize / 2];
+            // The lesser handles are close together, and need no help.
+            bodies.prefetch_slot(pair.1);
+            Event::new(kind, pair)
+        }));
 
         // A fast body that went right through something both began and ended its contact.
         let (lasting, mut lists) = (self.events.len(), [before, now]);
@@ -214,11 +237,17 @@ impl Part {
             }
             if lists.iter().all(|list| list.first() != Some(pair)) {
                 let kinds = [EventKind::Began, EventKind::Ended];
-                self.events.extend(kinds.map(|kind| Event::new(store, kind, *pair)));
+                self.events.extend(kinds.map(|kind| Event::new(kind, *pair)));
             }
         }
-        if self.events.len() > lasting {
-            self.events[first..].sort_unstable_by_key(|event| (event.a, event.b, event.kind));
+        let (has_passes, events) = (self.events.len() > lasting, &mut self.events[first..]);
+        if has_passes {
+            events.sort_unstable_by_key(|event| (event.a, event.b, event.kind));
+        }
+        events.iter().for_each(|event| bodies.prefetch_user_data_of(event.b));
+        for event in events {
+            (event.user_data_a, event.user_data_b) =
+                (bodies.user_data_of(event.a), bodies.user_data_of(event.b));
         }
     }
 }

@@ -16,7 +16,7 @@ impl World {
         self.store.hash_into(&mut hasher);
         self.events.hash_into(&mut hasher);
         self.tile_events.hash_into(&mut hasher);
-        self.carried.hash_into(&self.store, &mut hasher);
+        self.carriers.hash_into(&self.store, &mut hasher);
         self.tiles.hash_into(&mut hasher);
         hasher.finish()
     }

@@ -17,6 +17,7 @@ mod pair_table;
 mod path_log;
 mod paths;
 mod query;
+mod reader;
 #[cfg(feature = "serde")]
 mod saved;
 mod separate;
@@ -30,6 +31,7 @@ mod sweep;
 mod tile_events;
 mod tile_layers;
 mod tree;
+mod version;
 mod view;
 
 pub use body::Body;
@@ -51,7 +53,7 @@ use crate::error::Error;
 use crate::profile::{plot, zone};
 use crate::scratch::Scratch;
 use buffers::{clone_by_field, publish};
-use carried::CarriedTravel;
+use carried::Carriers;
 use contacts::Contacts;
 use events::Events;
 use frame::{Found, Pipeline};
@@ -90,7 +92,7 @@ use tile_layers::TileLayers;
 pub struct World {
     store: Store,
     tiles: TileLayers,
-    carried: CarriedTravel,
+    carriers: Carriers,
     detector: Detector,
     contacts: Contacts,
     events: Events,
@@ -103,7 +105,7 @@ pub struct World {
 clone_by_field!(World {
     store,
     tiles,
-    carried,
+    carriers,
     detector,
     contacts,
     events,
@@ -135,7 +137,7 @@ impl World {
         Self {
             store: Store::default(),
             tiles: TileLayers::default(),
-            carried: CarriedTravel::default(),
+            carriers: Carriers::default(),
             stats: detector.stats(),
             detector,
             contacts: Contacts::default(),
@@ -163,7 +165,7 @@ impl World {
         let stats = stats.inspect_err(|_| stops.undo(&mut self.store))?;
 
         self.tile_events.advance(self.detector.isa(), &self.store, &self.tiles);
-        self.events.advance(&self.store, found, impacts);
+        self.events.advance(self.detector.isa(), &self.store, found, impacts);
         self.store.removed.clear();
         self.contacts.replace(found);
         publish(&mut self.impacts, impacts);

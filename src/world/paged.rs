@@ -64,17 +64,24 @@ impl<T: Clone> PagedVec<T> {
         }
     }
 
-    /// Asks for the cache line of an item, which need not exist.
+    /// Asks for the cache line of an item.
     #[inline(always)]
     pub fn prefetch(&self, at: usize) {
-        if let Some(item) = self.get(at) {
+        if self.paged_len == 0 {
+            prefetch(&self.tail, at);
+        } else if let Some(item) = self.get(at) {
             prefetch(std::slice::from_ref(item), 0);
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &T> {
+    /// The items in order, a page at a time.
+    pub fn slices(&self) -> impl Iterator<Item = &[T]> {
         let pages = self.pages.iter().flat_map(|pages| pages.iter());
-        pages.flat_map(|page| page.iter()).chain(&self.tail)
+        pages.map(|page| &page[..]).chain([&self.tail[..]])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.slices().flatten()
     }
 
     #[inline]

@@ -8,10 +8,11 @@ use std::ops::Range;
 
 use super::slots::FIXED;
 use super::store::Store;
+use crate::broad::sort::counts_to_starts;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::{CACHE_LINE, room, room_of};
-use crate::simd::prefetch;
+use crate::scratch::{CACHE_LINE, room_of};
+use crate::simd::{Isa, prefetch};
 
 /// The counts for this many slots, and the pairs that they usually have, fit the first-level cache.
 const SLOTS_PER_BUCKET: usize = 4096;
@@ -132,6 +133,7 @@ impl<T: SlotPair> PairTable<T> {
     /// the states of the others are returned in order.
     pub fn visit<'s, S: Default + Send>(
         &mut self,
+        isa: Isa,
         least_per_task: usize,
         (first, states): (&mut S, &'s mut Vec<S>),
         visit: impl Fn(&mut S, Bucket<'_, T>) + Sync,
@@ -145,7 +147,8 @@ impl<T: SlotPair> PairTable<T> {
         parallel::for_each_job(jobs, |(task, (sorter, state))| {
             for index in buckets_of_task(starts, task, tasks) {
                 let ranks = inputs[0].ranks;
-                let pairs = sorter.sort(ranks, inputs.iter().map(|input| &input.lists[index][..]));
+                let pairs =
+                    sorter.sort(isa, ranks, inputs.iter().map(|input| &input.lists[index][..]));
                 visit(state, Bucket { pairs, index, ranks });
             }
         });
@@ -179,6 +182,7 @@ impl<T> Default for BucketSorter<T> {
 impl<T: SlotPair> BucketSorter<T> {
     fn sort<'a>(
         &mut self,
+        isa: Isa,
         ranks: SlotRanks,
         lists: impl Iterator<Item = &'a [T]> + Clone,
     ) -> &mut [T]
@@ -193,16 +197,22 @@ impl<T: SlotPair> BucketSorter<T> {
             sorted.sort_unstable_by_key(T::key);
             return sorted;
         }
-        let counts = room(&mut self.counts, SLOTS_PER_BUCKET);
+        let counts = &mut self.counts[..SLOTS_PER_BUCKET];
         let digit = |pair: &T| ranks.of(pair) % SLOTS_PER_BUCKET;
         counts.fill(0);
-        lists.clone().flatten().for_each(|pair| counts[digit(pair)] += 1);
-        counts.iter_mut().fold(0, |total, count| total + std::mem::replace(count, total));
-        lists.flatten().for_each(|pair| {
-            let next = &mut counts[digit(pair)];
-            sorted[*next as usize] = *pair;
-            *next += 1;
-        });
+        for list in lists.clone() {
+            for pair in list {
+                counts[digit(pair)] += 1;
+            }
+        }
+        counts_to_starts(isa, counts);
+        for list in lists {
+            for pair in list {
+                let place = counts[digit(pair)];
+                counts[digit(pair)] = place + 1;
+                sorted[place as usize] = *pair;
+            }
+        }
         sort_within_slots(sorted);
         sorted
     }

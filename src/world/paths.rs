@@ -72,6 +72,12 @@ impl Store {
 }
 
 impl Paths {
+    /// Whether no body has a corner or a turn.
+    #[inline]
+    pub fn are_straight(&self) -> bool {
+        self.detours.is_empty()
+    }
+
     fn read_log(&mut self, store: &Store) {
         let marks = &store.moving.path_log.marks;
         let row_of =

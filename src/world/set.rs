@@ -4,7 +4,7 @@ use std::hash::Hasher;
 
 use super::body::{Body, Flags, Properties};
 use super::bounds::{Reach, reach_of};
-use super::buffers::clone_by_field;
+
 use super::layers::{Class, Layers};
 use super::lazy::Lazy;
 use super::lookup::{Demand, Lookup};
@@ -12,6 +12,7 @@ use super::paged::PagedVec;
 use super::path_log::{Mark, PathLog};
 use super::paths::Paths;
 use super::tree::{Builder, Entry, Tree};
+use super::version::Version;
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, ShapeView, Sides, Vec2};
 use crate::hash::digest;
 use crate::ids::BodyHandle;
@@ -29,9 +30,10 @@ pub(super) struct Record {
     pub shape: Shape,
     pub rotation: Rotation,
     pub properties: Properties,
+    pub shape_class: ShapeClass,
+    /// Of its handle.
+    pub slot: u32,
 }
-
-const _: () = assert!(size_of::<Record>() == 64);
 
 impl Record {
     #[inline]
@@ -66,6 +68,8 @@ pub(super) struct Census {
     pub ranked: usize,
     pub sensors: usize,
     pub face_contacts: usize,
+    /// Every layer that a body of the set has ever been on. It only spares searches.
+    pub layers: u32,
 }
 
 impl Census {
@@ -78,6 +82,7 @@ impl Census {
         add(&mut self.not_circles, record.shape.as_circle().is_none());
         add(&mut self.bounds_only, record.row_shape() == RowShape::Bounds);
         let Class { layers, mask } = record.properties.active_class();
+        self.layers |= layers.to_bits();
         add(&mut self.off_default_layer, !Layers::DEFAULT.intersects(layers & mask));
         add(&mut self.listening, flags.any(Flags::LISTENING));
         add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
@@ -111,35 +116,32 @@ pub(super) struct BodySet {
     pub radii: PagedVec<f32>,
     pub reaches: PagedVec<Reach>,
     pub row_shapes: PagedVec<RowShape>,
-    pub shape_classes: PagedVec<ShapeClass>,
+
     pub classes: PagedVec<Class>,
     pub flags: PagedVec<Flags>,
     pub user_data: PagedVec<u64>,
     pub census: Census,
     pub index: Lazy<Tree, Builder>,
     pub demand: Demand,
+    /// Of the records and the handles, and so of all that follows from them.
+    version: Version,
 }
-clone_by_field!(BodySet {
-    is_fixed,
-    records,
-    xs,
-    ys,
-    start_xs,
-    start_ys,
-    path_log,
-    paths,
-    handles,
-    radii,
-    reaches,
-    row_shapes,
-    shape_classes,
-    classes,
-    flags,
-    user_data,
-    census,
-    index,
-    demand,
-});
+impl Clone for BodySet {
+    fn clone(&self) -> Self {
+        let mut copy = Self::new(self.is_fixed);
+        copy.clone_from(self);
+        copy
+    }
+
+    /// A snapshot of bodies that have only moved copies only their positions, a seventh of the whole.
+    fn clone_from(&mut self, source: &Self) {
+        macro_rules! copy { ($($field:ident),+) => { $(self.$field.clone_from(&source.$field);)+ }; }
+        copy!(is_fixed, xs, ys, start_xs, start_ys, path_log, paths, census, index, demand);
+        if self.version.get() != source.version.get() {
+            copy!(version, records, handles, radii, reaches, row_shapes, classes, flags, user_data);
+        }
+    }
+}
 
 impl BodySet {
     pub fn new(is_fixed: bool) -> Self {
@@ -156,13 +158,14 @@ impl BodySet {
             radii: PagedVec::shared(is_fixed),
             reaches: PagedVec::shared(is_fixed),
             row_shapes: PagedVec::shared(is_fixed),
-            shape_classes: PagedVec::shared(is_fixed),
+
             classes: PagedVec::shared(is_fixed),
             flags: PagedVec::shared(is_fixed),
             user_data: PagedVec::shared(is_fixed),
             census: Census::default(),
             index: Lazy::default(),
             demand: Demand::default(),
+            version: Version::default(),
         }
     }
 
@@ -293,15 +296,18 @@ impl BodySet {
         (self.len() > 0).then(|| self.index.get_or_build(build))
     }
 
-    /// What one query should search, unless the set is empty.
+    /// What one query should search, unless no body of the set can be in its mask.
     #[inline]
-    pub fn lookup(&self, isa: Isa) -> Option<Lookup<'_>> {
-        self.lookup_for(isa, 1)
+    pub fn lookup(&self, isa: Isa, mask: Layers) -> Option<Lookup<'_>> {
+        self.lookup_for(isa, mask, 1)
     }
 
-    /// What a few queries should search, unless the set is empty.
+    /// As [`Self::lookup`], for a few queries.
     #[inline]
-    pub fn lookup_for(&self, isa: Isa, queries: usize) -> Option<Lookup<'_>> {
+    pub fn lookup_for(&self, isa: Isa, mask: Layers, queries: usize) -> Option<Lookup<'_>> {
+        if !mask.intersects(self.census.layers.into()) {
+            return None;
+        }
         if !self.is_fixed
             && self.len() > 0
             && self.demand.allows_scans(queries as u32)
@@ -320,6 +326,7 @@ impl BodySet {
     pub fn push(&mut self, handle: BodyHandle, body: Body) {
         let Body { shape, pose: Pose { position, rotation }, properties, .. } = body;
         let row = self.len();
+        self.version.outdate();
         self.xs.push(position.x);
         self.ys.push(position.y);
         self.start_xs.push(position.x);
@@ -331,8 +338,8 @@ impl BodySet {
         self.classes.push(properties.active_class());
         self.flags.push(properties.flags);
         self.user_data.push(properties.user_data);
-        self.shape_classes.push(ShapeClass::of(&shape, rotation));
-        let record = Record { shape, rotation, properties };
+        let shape_class = ShapeClass::of(&shape, rotation);
+        let record = Record { shape, rotation, properties, shape_class, slot: handle.slot };
         self.row_shapes.push(record.row_shape());
         self.census.count(&record, 1);
         self.records.push(record);
@@ -349,7 +356,7 @@ impl BodySet {
         self.handles.prefetch(row);
         self.reaches.prefetch(row);
         self.row_shapes.prefetch(row);
-        self.shape_classes.prefetch(row);
+
         self.classes.prefetch(row);
         self.flags.prefetch(row);
         self.user_data.prefetch(row);
@@ -358,6 +365,7 @@ impl BodySet {
     /// The last row takes the place of the removed one.
     pub fn swap_remove(&mut self, row: usize) -> Body {
         let last = self.len() - 1;
+        self.version.outdate();
         self.reindex(row, |tree, removed| {
             tree.remove(removed.id);
             if row != last {
@@ -371,13 +379,13 @@ impl BodySet {
         self.radii.swap_remove(row);
         self.reaches.swap_remove(row);
         self.row_shapes.swap_remove(row);
-        self.shape_classes.swap_remove(row);
+
         self.classes.swap_remove(row);
         self.flags.swap_remove(row);
         self.user_data.swap_remove(row);
         let record = self.records.swap_remove(row);
         self.census.count(&record, -1);
-        let Record { shape, rotation, properties } = record;
+        let Record { shape, rotation, properties, .. } = record;
         Body { shape, pose: Pose { position, rotation }, fixed: self.is_fixed, properties }
     }
 
@@ -400,6 +408,7 @@ impl BodySet {
     }
 
     pub fn set_rotation(&mut self, row: usize, rotation: Rotation) {
+        self.version.outdate();
         let record = &mut self.records[row];
         let is_logged = record.properties.flags.any(Flags::SWEPT_WITH_ROTATION) && !self.is_fixed;
         if is_logged && record.rotation != rotation {
@@ -407,7 +416,7 @@ impl BodySet {
         }
         self.census.bounds_only -= usize::from(record.row_shape() == RowShape::Bounds);
         record.rotation = rotation;
-        self.shape_classes[row] = ShapeClass::of(&record.shape, rotation);
+        record.shape_class = ShapeClass::of(&record.shape, rotation);
         self.census.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
         self.row_shapes[row] = record.row_shape();
         self.reaches[row] = reach_of(&record.shape, rotation);
@@ -433,6 +442,7 @@ impl BodySet {
     }
 
     fn edit_record(&mut self, row: usize, change: impl FnOnce(&mut Record)) {
+        self.version.outdate();
         self.census.count(&self.records[row], -1);
         change(&mut self.records[row]);
         self.census.count(&self.records[row], 1);
@@ -489,6 +499,11 @@ mod tests {
     use super::*;
 
     #[test]
+    fn a_record_is_one_cache_line() {
+        assert_eq!(size_of::<Record>(), 64);
+    }
+
+    #[test]
     fn a_loop_that_moves_one_body_and_queries_seldom_rebuilds_the_index() {
         const BODIES: usize = 2000;
         let place = |i: usize| Vec2::new((i * 37 % 211) as f32, (i * 101 % 199) as f32);
@@ -511,7 +526,9 @@ mod tests {
         set.push(BodyHandle::from_bits(0), Body::new(Shape::circle(1.0)));
         let scans_in_frame = |queries: usize| {
             set.discard_index();
-            let scans = |_: &usize| matches!(set.lookup(Isa::default()), Some(Lookup::Scan(_)));
+            let scans = |_: &usize| {
+                matches!(set.lookup(Isa::default(), Layers::ALL), Some(Lookup::Scan(_)))
+            };
             (0..queries).filter(scans).count()
         };
         assert_eq!([3, 3, 0, 5, 500, 500, 3, 3].map(scans_in_frame), [0, 3, 0, 5, 8, 0, 0, 3]);

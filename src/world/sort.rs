@@ -1,12 +1,12 @@
 //! Sorting pairs of numbers, on top of the broad phase's radix sort.
 
 use fearless_simd::prelude::*;
-use fearless_simd::u32x16;
+use fearless_simd::{i32x16, u32x16};
 
 use super::buffers::keep_headroom;
 use crate::broad::sort::{Keyed, Sorter};
 use crate::scratch::room;
-use crate::simd::{Isa, LANES, dispatch, load};
+use crate::simd::{Isa, LANES, dispatch, load, store};
 
 /// A list of pairs, with the memory to sort it.
 #[derive(Debug, Default)]
@@ -65,5 +65,26 @@ pub(super) fn sort_by_upper_half(isa: Isa, items: &mut [u64]) {
             let equal = low.simd_eq(key).to_bitmask() | high.simd_eq(key).to_bitmask() << LANES;
             items[(below & live | equal & ((1 << at) - 1)).count_ones() as usize] = item;
         }
+    });
+}
+
+/// Up to this many keys, counting those below each one beats a radix sort.
+pub(super) const MOST_RANKED: usize = 16 * LANES;
+
+/// A rank sort: gives each of up to [`MOST_RANKED`] different keys its position in their order.
+pub(super) fn rank_distinct(isa: Isa, keys: &[u32], ranks: &mut [i32; MOST_RANKED]) {
+    // Signed comparisons are the cheap ones, and flipping the top bit keeps the order.
+    let mut signed = [0; MOST_RANKED];
+    signed.iter_mut().zip(keys).for_each(|(signed, key)| *signed = key.cast_signed() ^ i32::MIN);
+    dispatch!(isa, simd => for start in (0..keys.len()).step_by(2 * LANES) {
+        let (low, high): (i32x16<_>, i32x16<_>) = (load(simd, &signed, start), load(simd, &signed, start + LANES));
+        let (minus_one, zero) = (i32x16::splat(simd, -1), i32x16::splat(simd, 0));
+        let (mut low_ranks, mut high_ranks) = (zero, zero);
+        for &key in &signed[..keys.len()] {
+            low_ranks -= low.simd_gt(key).select(minus_one, zero);
+            high_ranks -= high.simd_gt(key).select(minus_one, zero);
+        }
+        store(low_ranks, ranks, start);
+        store(high_ranks, ranks, start + LANES);
     });
 }

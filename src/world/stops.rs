@@ -121,12 +121,13 @@ fn just_outside(
     let largest = [pose.position, impact.hit.point, body.set.start(body.row)]
         .map(|at| at.x.abs().max(at.y.abs()));
     let spacing = largest.into_iter().fold(f32::MIN_POSITIVE, f32::max) * f32::EPSILON;
-    let nudges = (0..MOST_NUDGES)
-        .filter(|_| !impact.hit.started_inside)
-        .map(|nudge| spacing * (1 << nudge) as f32);
+    let nudges = (0..MOST_NUDGES).map(|nudge| spacing * (1 << nudge) as f32);
     let within_limit = |value: f32| value.clamp(-MAX_COORDINATE, MAX_COORDINATE);
     let moved = |by: f32| {
         Vec2::from(<[f32; 2]>::from(pose.position + impact.hit.normal * by).map(within_limit))
     };
+    if impact.hit.started_inside {
+        return moved(0.0);
+    }
     [0.0].into_iter().chain(nudges).map(moved).find(is_clear).unwrap_or(moved(0.0))
 }

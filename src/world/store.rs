@@ -2,16 +2,17 @@
 
 use std::hash::Hasher;
 use std::ops::Deref;
-use std::sync::atomic::{AtomicU64, Ordering};
+
 use std::sync::{Arc, OnceLock};
 
 use super::body::{Body, Flags};
-use super::buffers::clone_by_field;
+use super::buffers::{ReusedMap, clone_by_field};
 use super::set::BodySet;
 use super::slots::{FIXED, MAX_WORLD_BODIES, Slots};
+use super::version::Version;
 use super::view::BodyRef;
 use crate::error::Error;
-use crate::hash::{Digest, HashMap};
+use crate::hash::Digest;
 use crate::ids::BodyHandle;
 
 /// Names a body until the next removal: its row, with [`FIXED`] set if it is fixed.
@@ -62,21 +63,22 @@ impl<T> Deref for Shared<T> {
     }
 }
 
-/// The fixed bodies, and their version once that is asked for. A clone keeps the index, whose pages
+/// The fixed bodies, and their version. A clone keeps the index, whose pages
 /// are shared like those of the columns.
 #[derive(Debug)]
-struct FixedSet(BodySet, OnceLock<u64>);
+struct FixedSet(BodySet, Version);
 
 impl Clone for FixedSet {
     fn clone(&self) -> Self {
-        Self(BodySet { index: self.0.index.duplicate(), ..self.0.clone() }, self.1.clone())
+        let mut set = self.0.clone();
+        set.index = self.0.index.duplicate();
+        Self(set, self.1.clone())
     }
 }
 
 /// The user data of the bodies that were removed since the last update, for their last events.
 /// Only the first body to leave a slot can have been there at that update.
-#[derive(Debug, Default)]
-pub(super) struct Removed(HashMap<u32, (BodyHandle, u64)>);
+pub(super) type Removed = ReusedMap<u32, (BodyHandle, u64)>;
 
 impl Removed {
     #[inline]
@@ -96,23 +98,11 @@ impl Removed {
     }
 }
 
-impl Clone for Removed {
-    fn clone(&self) -> Self {
-        Self(self.0.iter().map(|(&slot, &noted)| (slot, noted)).collect())
-    }
-
-    /// A map's own `clone_from` allocates whenever the capacities differ.
-    fn clone_from(&mut self, source: &Self) {
-        self.0.clear();
-        self.0.extend(&source.0);
-    }
-}
-
 impl Default for Store {
     fn default() -> Self {
         Self {
             moving: BodySet::new(false),
-            fixed: Shared::new(FixedSet(BodySet::new(true), OnceLock::new())),
+            fixed: Shared::new(FixedSet(BodySet::new(true), Version::default())),
             moving_slots: Slots::new(false),
             fixed_slots: Shared::new(Slots::new(true)),
             removed: Removed::default(),
@@ -142,15 +132,12 @@ impl Store {
             return &mut self.moving;
         }
         let FixedSet(set, version) = self.fixed.to_mut();
-        version.take();
+        version.outdate();
         set
     }
 
-    /// A number that no other state of the fixed bodies has, in this world or in any that it may
-    /// be rolled back to. It only says whether a cache is current, so no result depends on it.
     pub fn fixed_version(&self) -> u64 {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        *self.fixed.deref().1.get_or_init(|| NEXT.fetch_add(1, Ordering::Relaxed))
+        self.fixed.deref().1.get()
     }
 
     /// The table that holds a slot.
@@ -206,21 +193,6 @@ impl Store {
     #[inline]
     pub fn user_data(&self, handle: BodyHandle) -> u64 {
         self.find(handle).map_or_else(|_| self.removed.user_data(handle), BodyRef::user_data)
-    }
-
-    /// Asks for what [`user_data`](Self::user_data) reads of many bodies. Its two cache misses
-    /// depend on each other, so each gets a pass of its own.
-    pub fn prefetch_user_data(&self, handles: impl Iterator<Item = BodyHandle> + Clone) {
-        let slot = |handle: BodyHandle| {
-            self.slots(handle.slot).slots.prefetch((handle.slot & !FIXED) as usize)
-        };
-        handles.clone().for_each(slot);
-        handles.for_each(|handle| {
-            if let Some(id) = self.slots(handle.slot).body(handle) {
-                let BodyRef { set, row } = self.get(id);
-                set.user_data.prefetch(row);
-            }
-        });
     }
 
     /// Whether this many more bodies of a sort fit, and if they are new, their handles.

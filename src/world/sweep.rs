@@ -14,7 +14,7 @@ use super::layers::Class;
 use super::pair_table::{Buckets, PairTable, SlotPair};
 use super::query::{Caster, Hit, QueryFilter, Target};
 use super::slots::{FIXED, NO_BODY};
-use super::store::{BodyId, Store};
+use super::store::Store;
 use super::tile_layers::TileLayers;
 use super::tree::{Entry, Path, SpatialOrder, unsorted};
 use super::view::BodyRef;
@@ -22,18 +22,18 @@ use crate::broad::Budget;
 use crate::broad::sort::Keyed;
 use crate::detector::Detector;
 use crate::error::Error;
-use crate::geometry::{Extent, PlacedShape, Precise, Shape, Vec2};
+use crate::geometry::{Extent, PlacedShape, Precise, Vec2};
 use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
-use crate::simd::Isa;
+use crate::simd::{Isa, prefetch};
 
 /// With fewer casts or walks than this for each task, waking a thread costs more than it saves.
 const CASTS_PER_TASK: usize = 512;
 /// The index of fewer fixed bodies stays in the cache, in whatever order it is walked.
 const LEAST_FIXED_TO_SORT_FOR: usize = 8192;
 /// Bodies are asked for this many casts ahead.
-const FETCH_AHEAD: usize = 8;
+const FETCH_AHEAD: usize = 12;
 
 /// Something that a fast body met on its way.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,15 +56,17 @@ pub struct BodyImpact {
 struct Candidate {
     /// The fast body's.
     slot: u32,
-    fast: BodyId,
-    /// [`NO_BODY`] stands for the tiles.
-    other: BodyId,
+    /// The position of one of its entries in the search.
+    fast: u32,
+    /// The same for an unfixed body, the id of a fixed one, or [`NO_BODY`] for the tiles.
+    other: u32,
 }
 
 impl SlotPair for Candidate {
     #[inline(always)]
     fn key(&self) -> u64 {
-        u64::from(self.slot) << 32 | u64::from(self.other)
+        // A body's impacts are sorted by time later, so its candidates may come in any order.
+        u64::from(self.slot) << 32
     }
 }
 
@@ -73,9 +75,11 @@ impl SlotPair for Candidate {
 pub(super) struct Sweeper {
     /// The rows of the fast bodies.
     fast: Vec<u32>,
+    /// The first entry of each fast body that looks for fixed bodies or tiles.
+    walkers: Vec<u32>,
     search: WaySearch,
     among_unfixed: Vec<Candidate>,
-    /// The buffers for putting `fast` in order along a curve.
+    /// The buffers for putting `walkers` in order along a curve.
     curve: (Vec<Entry>, Vec<Keyed>, SpatialOrder),
     table: PairTable<Candidate>,
     parts: Vec<Vec<BodyImpact>>,
@@ -116,28 +120,33 @@ impl Sweeper {
         self.list_candidates(isa, store, !tiles.held.is_empty(), limit)?;
 
         zone!("casts");
-        let later = self.table.visit(
-            CASTS_PER_TASK,
-            (&mut *impacts, &mut self.parts),
-            |impacts, bucket| {
-                let mut coming = bucket.pairs.iter().skip(FETCH_AHEAD);
-                for of_one_body in bucket.pairs.chunk_by(|a, b| a.fast == b.fast) {
-                    let (fast, first) = (store.get(of_one_body[0].fast), impacts.len());
-                    for candidate in of_one_body {
-                        if let Some(coming) = coming.next().filter(|coming| coming.other != NO_BODY)
-                        {
-                            store.get(coming.other).prefetch_way();
-                            store.get(coming.fast).prefetch_shape();
-                        }
-                        match candidate.other {
-                            NO_BODY => add_tile_impacts(isa, fast, tiles, impacts),
-                            other => impacts.extend(impact(fast, store.get(other))),
-                        }
-                    }
-                    impacts[first..].sort_unstable_by(|a, b| a.hit.order(&b.hit));
+        let entries = &self.search.entries[..];
+        let lists = (&mut *impacts, &mut self.parts);
+        let later = self.table.visit(isa, CASTS_PER_TASK, lists, |impacts, bucket| {
+            let (candidates, mut first) = (&*bucket.pairs, impacts.len());
+            for (at, &Candidate { slot, fast, other }) in candidates.iter().enumerate() {
+                if let Some(coming) = candidates.get(at + FETCH_AHEAD) {
+                    coming.prefetch(store, entries);
                 }
-            },
-        );
+                let fast = &entries[fast as usize];
+                match entries.get(other as usize) {
+                    Some(other) if fast.is_plain_circle() & other.is_plain_circle() => {
+                        add_circle_impact(fast, other, impacts)
+                    }
+                    Some(other) => {
+                        impacts.extend(impact(store.get(fast.row), store.get(other.row)))
+                    }
+                    None if other == NO_BODY => {
+                        add_tile_impacts(isa, store.get(fast.row), tiles, impacts)
+                    }
+                    None => impacts.extend(impact(store.get(fast.row), store.get(other))),
+                }
+                if candidates.get(at + 1).is_none_or(|next| next.slot != slot) {
+                    impacts[first..].sort_unstable_by(|a, b| a.hit.order(&b.hit));
+                    first = impacts.len();
+                }
+            }
+        });
         later.iter_mut().for_each(|part| parallel::append(impacts, part));
         Ok(())
     }
@@ -150,22 +159,32 @@ impl Sweeper {
         has_tiles: bool,
         limit: usize,
     ) -> Result<(), Error> {
-        let tree = store.fixed().tree(isa);
-        if store.fixed().len() >= LEAST_FIXED_TO_SORT_FOR {
+        let (tree, entries) = (store.fixed().tree(isa), &self.search.entries);
+        self.walkers.clear();
+        if tree.is_some() || has_tiles {
+            let firsts = (0..).zip(&entries[..self.search.first_slow]).filter(|(_, entry)| {
+                entry.piece.is_first()
+                    && (entry.piece.way.motion != Vec2::ZERO || entry.piece.is_curved)
+            });
+            self.walkers.extend(firsts.map(|(at, _)| at));
+            keep_headroom(&mut self.walkers);
+        }
+        if store.fixed().len() >= LEAST_FIXED_TO_SORT_FOR && !self.walkers.is_empty() {
             // Neighbors walk the same nodes, so they take turns.
-            let (entries, order, curve) = &mut self.curve;
-            entries.clear();
-            entries.extend(self.fast.iter().map(|&row| store.moving.entry(row as usize)));
-            keep_headroom(entries);
-            let order = unsorted(order, entries.len());
-            curve.sort(isa, order, entries);
-            self.fast
+            let (boxes, order, curve) = &mut self.curve;
+            let entry =
+                |&id: &u32| Entry { id, ..store.moving.entry(entries[id as usize].row as usize) };
+            boxes.clear();
+            boxes.extend(self.walkers.iter().map(entry));
+            keep_headroom(boxes);
+            let order = unsorted(order, boxes.len());
+            curve.sort(isa, order, boxes);
+            self.walkers
                 .iter_mut()
                 .zip(order)
-                .for_each(|(row, [_, at])| *row = entries[*at as usize].id);
+                .for_each(|(id, [_, at])| *id = boxes[*at as usize].id);
         }
-        let (listed, walkers) =
-            (&self.among_unfixed, if tree.is_some() || has_tiles { &self.fast[..] } else { &[] });
+        let (listed, walkers) = (&self.among_unfixed, &self.walkers);
         let budget = Budget::new((limit - listed.len()) as u64);
         let tasks = parallel::task_count(listed.len() / 16 + walkers.len(), CASTS_PER_TASK);
         self.table.fill(store, tasks, |task, buckets: &mut Buckets<Candidate>| {
@@ -173,10 +192,7 @@ impl Sweeper {
                 .iter()
                 .for_each(|&pair| buckets.push(pair));
             for &fast in &walkers[parallel::share(walkers.len(), task, tasks)] {
-                let body = store.get(fast);
-                if motion(body) == Vec2::ZERO && body.curved_path().is_none() {
-                    continue;
-                }
+                let body = store.get(entries[fast as usize].row);
                 let (slot, class, mut found) = (body.handle().slot, body.set.classes[body.row], 0);
                 if has_tiles {
                     buckets.push(Candidate { slot, fast, other: NO_BODY });
@@ -199,25 +215,38 @@ impl Sweeper {
     }
 }
 
-impl BodyRef<'_> {
-    /// Asks for what a cast against it reads.
+impl Candidate {
+    /// Asks for what its cast reads.
     #[inline(always)]
-    fn prefetch_way(self) {
-        let Self { set, row } = self;
-        [&set.xs, &set.ys, &set.start_xs, &set.start_ys]
-            .into_iter()
-            .for_each(|column| column.prefetch(row));
-        set.handles.prefetch(row);
-        set.user_data.prefetch(row);
-        self.prefetch_shape();
-    }
-
-    #[inline(always)]
-    fn prefetch_shape(self) {
-        match self.set.census.not_circles {
-            0 => self.set.radii.prefetch(self.row),
-            _ => self.set.records.prefetch(self.row),
+    fn prefetch(&self, store: &Store, entries: &[search::Entry]) {
+        prefetch(entries, self.fast as usize);
+        if self.other & FIXED == 0 {
+            prefetch(entries, self.other as usize);
+        } else if self.other != NO_BODY {
+            store.fixed().prefetch_with_user_data(self.other & !FIXED);
         }
+    }
+}
+
+impl search::Entry {
+    #[inline(always)]
+    fn is_plain_circle(&self) -> bool {
+        (self.circle.radius > 0.0) & !self.piece.is_curved
+    }
+}
+
+/// What [`impact`] gives for two circles, with no look at the bodies.
+#[inline(always)]
+fn add_circle_impact(fast: &search::Entry, other: &search::Entry, impacts: &mut Vec<BodyImpact>) {
+    let motion = fast.piece.way.motion;
+    if let Some(hit) = fast.circle.cast(motion, other.circle, other.piece.way.motion) {
+        impacts.push(BodyImpact {
+            body: fast.handle,
+            user_data: fast.user_data,
+            position: fast.circle.center + motion * hit.t,
+            hit: Hit::new(other.handle, other.user_data, hit),
+            stopped: false,
+        });
     }
 }
 
@@ -237,7 +266,7 @@ fn at_start(body: BodyRef<'_>) -> PlacedShape<'_> {
     body.set.placed_at(body.row, start(body))
 }
 
-/// The one place where a candidate becomes an exact impact.
+/// Where a fast body first meets another.
 fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
     if fast.curved_path().is_some() || other.curved_path().is_some() {
         return curved::body_impact(fast.swept_path(), other.swept_path());
@@ -245,16 +274,7 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
     if motion(fast) == motion(other) {
         return None;
     }
-    // Among circles alone, this spares the cache misses on their records.
-    let circles;
-    let (own, target) = if fast.set.census.not_circles + other.set.census.not_circles == 0 {
-        let circle = |body: BodyRef| Shape::circle(body.set.radii[body.row]);
-        circles = [circle(fast), circle(other)];
-        let placed = |at: usize, body| PlacedShape::new(&circles[at], start(body).into());
-        (placed(0, fast), placed(1, other))
-    } else {
-        (at_start(fast), at_start(other))
-    };
+    let (own, target) = (at_start(fast), at_start(other));
     let impact = own.cast_on_sides(motion(fast), target, motion(other), other.solid_sides())?;
     Some(BodyImpact::new(fast, Hit::on_body(other, impact)))
 }
@@ -262,13 +282,17 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
 /// In each layer, the first solid tile and the first passable one.
 fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
     let (reach, from) = (fast.swept_reach(), Precise::from(start(fast)));
-    let way = Way::new(reach, [start(fast), fast.position()], Vec2::ZERO);
+    let area =
+        || Way::new(reach, [start(fast), fast.position()], Vec2::ZERO).whole().bounds(Vec2::ZERO);
     // The motion of a straight cast is rounded, and so may end a little off the body's position.
     let rounding = Precise::from(motion(fast)).extent() * f64::from(f32::EPSILON);
     let reach = Extent::from(reach.local()).grown(rounding);
-    for held in tiles.near(isa, way.whole().bounds(Vec2::ZERO), fast.mask()) {
+    tiles.for_each_near(isa, area, fast.set.classes[fast.row].mask, |held| {
         // One walk that tests nothing spares most bodies both casts.
         let is_near = held.tiles.has_tiles_along(reach, from, motion(fast).into());
+        if is_near == [false; 2] {
+            return;
+        }
         let caster = Caster::Shape(at_start(fast), motion(fast));
         let passable = |target: Target| target.tile().is_some_and(|tile| tile.passable);
         let filters = [QueryFilter::new().solid_only(), QueryFilter::new().predicate(&passable)];
@@ -278,7 +302,7 @@ fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut V
                 None => held.first_hit(caster, &filter).map(|hit| BodyImpact::new(fast, hit)),
             });
         }
-    }
+    });
 }
 
 impl BodyImpact {

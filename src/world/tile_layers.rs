@@ -59,6 +59,24 @@ impl TileLayers {
         all.iter().chain(listed).filter(move |held| held.layers.intersects(mask))
     }
 
+    /// Visits what [`Self::near`] gives. Among few layers it needs no area, and sets up no list.
+    #[inline(always)]
+    pub fn for_each_near(
+        &self,
+        isa: Isa,
+        area: impl FnOnce() -> Aabb,
+        mask: Layers,
+        mut visit: impl FnMut(&HeldLayer),
+    ) {
+        let listed = self.tree(isa).map(|tree| self.positions_near(isa, tree, area(), mask));
+        for at in 0..listed.as_ref().map_or(self.held.len(), Positions::len) {
+            let held = &self.held[listed.as_ref().map_or(at, |listed| listed[at] as usize)];
+            if held.layers.intersects(mask) {
+                visit(held);
+            }
+        }
+    }
+
     fn positions_near(&self, isa: Isa, tree: &Tree, area: Aabb, mask: Layers) -> Positions {
         let mut positions = Positions::from_iter(self.lent);
         let _ = tree.gather(isa, area, mask, &mut |found| {
@@ -184,6 +202,7 @@ impl World {
     pub fn remove_tile_layer(&mut self, id: TileLayerId) -> Result<TileLayer, Error> {
         let position = self.tiles.position(id)?;
         self.tiles.discard_index();
+        self.carriers.layers.retain(|&layer| layer != id);
         Ok(self.tiles.held.remove(position).tiles)
     }
 
@@ -226,13 +245,15 @@ impl World {
         self.tiles.held.iter().map(|held| (held.id, &held.tiles, held.layers))
     }
 
-    /// The tile layers in a mask that may reach into an area or touch it, in order of id.
-    #[inline]
-    pub(crate) fn tile_layers_near(
+    /// Visits the tile layers in a mask that may reach into an area or touch it, in order of id.
+    #[inline(always)]
+    pub(crate) fn for_each_tile_layer_near(
         &self,
-        area: Aabb,
+        area: impl FnOnce() -> Aabb,
         mask: Layers,
-    ) -> impl Iterator<Item = (TileLayerId, &TileLayer)> {
-        self.tiles.near(self.detector.isa(), area, mask).map(|held| (held.id, &held.tiles))
+        mut visit: impl FnMut(TileLayerId, &TileLayer),
+    ) {
+        self.tiles
+            .for_each_near(self.detector.isa(), area, mask, |held| visit(held.id, &held.tiles));
     }
 }

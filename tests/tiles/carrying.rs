@@ -237,3 +237,29 @@ fn a_character_under_a_press_stays_crushed_in_its_own_steps() {
         }
     }
 }
+
+#[test]
+fn a_character_under_a_moving_tile_layer_stays_crushed_in_its_own_steps() {
+    let mut world = World::new();
+    wall(&mut world, [-200.0, 200.0], [0.0, 8.0]);
+    let mut tiles = level(16.0, &["###", "###"]);
+    tiles.set_origin([-24.0, -44.0]).unwrap();
+    let press = world.insert_tile_layer(tiles, Layers::DEFAULT);
+    let mut hero = Hero::new(&mut world, [0.0, -6.0]);
+    for _ in 0..12 {
+        assert_eq!(world.move_tile_platform(press, [0.0, 1.0], UP).unwrap().crushed(), [hero.0]);
+        let moved = hero.step(&mut world);
+        assert_eq!((moved.crushed, moved.position), (true, v(0.0, -6.0)));
+    }
+}
+
+#[test]
+fn a_body_gets_out_of_a_crate_that_once_rode_a_lift() {
+    let mut world = World::new();
+    let lift = block(&mut world, [-90.0, 90.0], [0.0, 8.0]);
+    let parcel = block(&mut world, [-20.0, 20.0], [-60.0, 0.0]);
+    assert_eq!(world.move_platform(lift, [0.0, -1.0], UP).unwrap().carried(), [parcel]);
+    let body = world.insert(Body::new(Shape::rectangle([8.0, 12.0])).at([2.0, -30.0])).unwrap();
+    let moved = world.move_body(body, Vec2::ZERO, Response::Slide).unwrap();
+    assert_eq!((moved.crushed, moved.position), (false, v(24.0, -30.0)));
+}

@@ -1,7 +1,8 @@
 //! One convex part of a mover against one of a solid, and the rule for one-way sides.
 
+use super::edges::Edge;
 use super::impact::{Face, Impact, Spot};
-use super::minkowski::{Edge, Entry, MinkowskiDifference, edge_before};
+use super::minkowski::{Entry, MinkowskiDifference, edge_before};
 use super::part::{Part, support_span};
 use super::path::{NOISE, Path};
 use super::seams::Blade;
@@ -24,7 +25,7 @@ pub(crate) struct Source<N> {
 pub(crate) struct Collider<'a, N> {
     pub difference: MinkowskiDifference<'a>,
     /// The mover's part, about its position.
-    pub own: &'a Part,
+    pub own: &'a Part<'a>,
     pub source: &'a Source<N>,
     /// Either part, if it is thin enough to get into a seam of the other shape.
     pub blade: Option<Blade>,
@@ -81,11 +82,17 @@ impl<N: Copy> Collider<'_, N> {
 
     #[inline(always)]
     pub fn impact(&self, entry: &Entry, path: &Path) -> Impact<N> {
-        let Entry { t, position, normals: [normal, other], spot } = *entry;
+        let face = self.face(entry, path);
+        Impact { t: entry.t, faces: [face, Face { normal: entry.normals[1], ..face }] }
+    }
+
+    /// The face that is entered: at a corner, the one to the left of the path.
+    #[inline(always)]
+    pub fn face(&self, entry: &Entry, path: &Path) -> Face<N> {
+        let Entry { position, normals: [normal, _], spot, .. } = *entry;
         let Source { name, part, roughness, scale, .. } = *self.source;
         let point = self.contact_point(position, normal, path.among(scale).tolerance);
-        let face = Face { normal, position, point, roughness, spot, name, part };
-        Impact { t, faces: [face, Face { normal: other, ..face }] }
+        Face { normal, position, point, roughness, spot, name, part }
     }
 
     /// The middle of where the parts touch, with the mover at a position on the boundary.

@@ -5,40 +5,15 @@
 
 use smallvec::SmallVec;
 
+use super::edges::{Edge, Edges, merge_edges, merge_with_box};
 use super::impact::Spot;
-use super::part::{INLINE_CORNERS, Part};
+use super::part::Part;
 use super::path::Path;
 use crate::geometry::real::Real;
 use crate::geometry::{Extent, Precise};
 
-/// A side of the polygon, and the corner at which it starts.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Edge {
-    pub start: Precise,
-    /// Zero only if the polygon is a single point.
-    pub run: Precise,
-    pub length: f64,
-}
-
-impl Edge {
-    /// A unit vector out of the polygon.
-    pub fn normal(&self) -> Precise {
-        self.run.outward() / self.length
-    }
-
-    /// The distance in front of the edge's line, times its length. Unlike the distance itself,
-    /// this is exactly zero for a point on the line.
-    fn height(&self, point: Precise) -> f64 {
-        self.run.outward().dot(point - self.start)
-    }
-
-    fn is_beside(&self, point: Precise) -> bool {
-        let along = self.run.dot(point - self.start);
-        self.length > 0.0 && 0.0 <= along && along <= self.run.dot(self.run)
-    }
-}
-
-pub(super) type Edges = SmallVec<[Edge; 2 * INLINE_CORNERS]>;
+/// A path that ends this many tolerances short of a face cannot tie with one that ends on it.
+const CLEAR_MISS: f64 = 16.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MinkowskiDifference<'a> {
@@ -68,16 +43,25 @@ impl Entry {
 }
 
 impl<'a> MinkowskiDifference<'a> {
-    /// `mover` is relative to its position. The edges are written to `room`.
+    /// `mover` is relative to its position. The edges are written to `room`, which must be empty.
     #[inline(always)]
     pub(super) fn new(mover: &Part, target: &Part, room: &'a mut Edges) -> Self {
-        let edges: &[Edge] = if mover.has_box_core() && target.has_box_core() {
-            &[]
-        } else {
+        if !mover.has_box_core() {
             mover.with_corners(|own| target.with_corners(|other| merge_edges(own, other, room)));
-            room
-        };
-        Self { core: target.core.minus(mover.core), radius: mover.radius + target.radius, edges }
+        } else if !target.has_box_core() {
+            target.with_corners(|other| merge_with_box(mover.core, other, room));
+        }
+        Self { edges: room, ..Self::of_bounds(mover, target) }
+    }
+
+    /// The whole difference, if both parts have box cores.
+    #[inline(always)]
+    pub(super) fn of_bounds(mover: &Part, target: &Part) -> Self {
+        Self {
+            core: target.core.minus(mover.core),
+            radius: mover.radius + target.radius,
+            edges: &[],
+        }
     }
 
     #[inline]
@@ -90,7 +74,7 @@ impl<'a> MinkowskiDifference<'a> {
         if !self.edges.is_empty() {
             return read(self.edges);
         }
-        let mut edges = Edges::new();
+        let mut edges = SmallVec::<[Edge; 4]>::new();
         merge_edges(&[Precise::ZERO], &self.core.corners(), &mut edges);
         read(&edges)
     }
@@ -189,16 +173,21 @@ impl<'a> MinkowskiDifference<'a> {
     }
 
     fn enter_polygon(&self, path: &Path) -> Option<Entry> {
-        let (edges, speed, tolerance) = (self.edges, path.by.length(), path.tolerance);
-        let (right, left) = flanks(edges, self.radius, path, speed);
-        if !(right < -tolerance && left > tolerance) {
+        let (edges, tolerance) = (self.edges, path.tolerance);
+        let closing = |edge: &Edge| -edge.run.outward().dot(path.by);
+        // Most paths that miss stay in front of one edge, which is a separating axis.
+        let margin = path.among(path.at(path.limit).extent()).tolerance * CLEAR_MISS;
+        let is_separating = |edge: &Edge| {
+            let (gap, closing) =
+                (edge.height(path.from) - self.radius * edge.length, closing(edge));
+            (gap >= 0.0) & ((closing < 0.0) | (gap - closing * path.limit > margin * edge.length))
+        };
+        if edges.iter().any(is_separating) {
             return None;
         }
-        let closing = |edge: &Edge| -edge.run.outward().dot(path.by);
-        let is_left_behind = |edge: &Edge| {
-            closing(edge) < 0.0 && edge.height(path.from) >= self.radius * edge.length
-        };
-        if edges.iter().any(is_left_behind) {
+        let speed = path.by.length();
+        let (right, left) = flanks(edges, self.radius, path, speed);
+        if !(right < -tolerance && left > tolerance) {
             return None;
         }
         let mut facing = edges.iter().enumerate().filter(|(_, edge)| closing(edge) > 0.0);
@@ -255,64 +244,6 @@ impl<'a> MinkowskiDifference<'a> {
             position.x = on_face.x;
         }
         Some(Entry::new(t, position, normal, Spot::Flat))
-    }
-}
-
-/// The edges of `target` and of the mirror image of `mover`, in order of their angle from +x.
-fn merge_edges(mover: &[Precise], target: &[Precise], edges: &mut Edges) {
-    let mut rims = [Rim::new(target, 1.0), Rim::new(mover, -1.0)];
-    let in_second_half = |run: Precise| run.y < 0.0 || run.y == 0.0 && run.x < 0.0;
-    edges.clear();
-    loop {
-        let start = rims[0].corner + rims[1].corner;
-        let (next, run) = match (rims[0].run, rims[1].run) {
-            (Some(a), Some(b)) => match (in_second_half(a), in_second_half(b)) {
-                (false, true) => (0, a),
-                (true, false) => (1, b),
-                _ if a.cross(b) >= 0.0 => (0, a),
-                _ => (1, b),
-            },
-            (Some(a), None) => (0, a),
-            (None, Some(b)) => (1, b),
-            (None, None) if edges.is_empty() => (0, Precise::ZERO),
-            (None, None) => return,
-        };
-        edges.push(Edge { start, run, length: run.length() });
-        rims[next].advance();
-    }
-}
-
-/// A walk once around a convex outline, from its lowest corner, past any repeated ones.
-struct Rim<'a> {
-    corners: &'a [Precise],
-    sign: f64,
-    corner: Precise,
-    /// To the next corner, which is at `index`.
-    run: Option<Precise>,
-    index: usize,
-    steps_left: usize,
-}
-
-impl<'a> Rim<'a> {
-    #[inline]
-    fn new(corners: &'a [Precise], sign: f64) -> Self {
-        let rank = |index: usize| (corners[index].y * sign, corners[index].x * sign);
-        let index = (1..corners.len()).fold(0, |low, i| if rank(i) < rank(low) { i } else { low });
-        let steps_left = corners.len();
-        let mut rim = Self { corners, sign, corner: Precise::ZERO, run: None, index, steps_left };
-        rim.advance();
-        rim
-    }
-
-    #[inline]
-    fn advance(&mut self) {
-        (self.corner, self.run) = (self.corners[self.index] * self.sign, None);
-        while self.run.is_none() && self.steps_left > 0 {
-            self.steps_left -= 1;
-            self.index = if self.index + 1 < self.corners.len() { self.index + 1 } else { 0 };
-            let run = self.corners[self.index] * self.sign - self.corner;
-            self.run = (run != Precise::ZERO).then_some(run);
-        }
     }
 }
 

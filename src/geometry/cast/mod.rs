@@ -5,6 +5,7 @@
 //! which the mover is a point. Bodies, tiles and masks all present convex parts.
 
 mod collider;
+mod edges;
 mod impact;
 mod minkowski;
 mod obstacles;
@@ -17,9 +18,10 @@ mod solid;
 mod turning;
 
 pub(crate) use collider::{Collider, Source};
+pub(crate) use edges::Edge;
 pub(crate) use impact::{Face, Impact, Spot};
-pub(crate) use minkowski::{Edge, MinkowskiDifference};
-pub(crate) use obstacles::Obstacles;
+pub(crate) use minkowski::MinkowskiDifference;
+pub(crate) use obstacles::{Obstacles, first_plain_face};
 pub(crate) use part::Part;
 pub(crate) use path::{GO_ON, Path, STOP, is_along_axis};
 pub(crate) use seams::Grazes;

@@ -1,7 +1,10 @@
 //! The first impact among many colliders, whatever the order in which they come.
 
-use super::collider::Collider;
-use super::impact::{Impact, Spot};
+use std::cmp::Ordering;
+
+use super::collider::{Collider, Source};
+use super::impact::{Face, Impact, Spot};
+use super::minkowski::Entry;
 use super::path::{GO_ON, Path, STOP};
 use super::seams::Grazes;
 use crate::geometry::real::Real;
@@ -65,6 +68,45 @@ pub(crate) trait Obstacles {
     }
 }
 
+/// A path meets a corner, a one-way part or two different faces at once.
+pub(crate) struct NotPlain;
+
+/// The time and the face of [`Obstacles::first_impact`], for the usual path that meets plain faces
+/// alone. It takes half as long, since it works out only the face that wins. No collider may have a
+/// blade.
+#[inline(always)]
+pub(crate) fn first_plain_face<'a, N: Copy + Ord + 'a>(
+    colliders: impl Iterator<Item = Collider<'a, N>>,
+    path: &Path,
+) -> Result<Option<(f64, Face<N>)>, NotPlain> {
+    let (mut first, mut rest) = (None::<(Entry, Collider<N>)>, *path);
+    let mut t = GO_ON;
+    for collider in colliders {
+        let Some(entry) = collider.difference.entry(&rest.among(collider.source.scale)) else {
+            continue;
+        };
+        if entry.spot == Spot::Corner || collider.is_one_way() {
+            return Err(NotPlain);
+        }
+        let rank = |entry: &Entry, source: &Source<N>| (entry.spot, source.name, source.part);
+        match first.as_ref().map(|first| (path.order(entry.t, t), first)) {
+            Some((Ordering::Greater, _)) => continue,
+            Some((Ordering::Equal, (old, _))) if old.normals[0] != entry.normals[0] => {
+                return Err(NotPlain);
+            }
+            Some((Ordering::Equal, (old, owner))) => {
+                t = t.least(entry.t);
+                if rank(&entry, collider.source) < rank(old, owner.source) {
+                    first = Some((entry, collider));
+                }
+            }
+            _ => (t, first) = (entry.t, Some((entry, collider))),
+        }
+        rest.limit = t.least(path.limit);
+    }
+    Ok(first.map(|(entry, collider)| (t, collider.face(&entry, path))))
+}
+
 #[cold]
 fn merge_pinches<N: Copy + Ord>(
     grazes: &mut Grazes<N>,
@@ -94,7 +136,7 @@ fn widen_by_grazes<O: Obstacles + ?Sized>(
             && O::class(collider.source.name) == O::class(impact.faces[side].name)
             && path.order(graze.entry.t, impact.t).is_eq()
         {
-            let face = collider.impact(&graze.entry, path).faces[0];
+            let face = collider.face(&graze.entry, path);
             if (face.point - points[side]).extent() <= tolerance {
                 impact.widen(side, &face, path);
             }

@@ -1,65 +1,82 @@
-//! One convex part in `f64`, with its pose worked into its corners.
+//! One convex part, measured in `f64`.
 
 use smallvec::SmallVec;
 
 use crate::geometry::convex::Core;
 use crate::geometry::real::Real;
-use crate::geometry::{Convex, Extent, Precise, Vec2};
-
-/// A part with more corners than this keeps them on the heap.
-pub(super) const INLINE_CORNERS: usize = 16;
+use crate::geometry::{Convex, Extent, Precise, Rotation, Shape, Vec2};
 
 /// All that is within a radius of a convex core.
-#[derive(Clone, Debug)]
-pub(crate) struct Part {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part<'a> {
     /// The bounds of the core.
     pub core: Extent,
     pub radius: f64,
-    /// Turning from +x to +y. There are none if the core fills its bounds, as those of circles,
-    /// unturned boxes and upright capsules do. Such parts meet each other in closed form.
-    corners: SmallVec<[Precise; INLINE_CORNERS]>,
+    /// None if the core fills its bounds, as those of circles, unturned boxes and upright capsules
+    /// do. Such parts meet each other in closed form.
+    polygon: Option<Convex<'a>>,
 }
 
-impl From<Extent> for Part {
+impl From<Extent> for Part<'_> {
     #[inline]
     fn from(core: Extent) -> Self {
-        Self { core, radius: 0.0, corners: SmallVec::new() }
+        Self { core, radius: 0.0, polygon: None }
     }
 }
 
-impl Part {
-    #[inline]
-    pub fn new(convex: &Convex) -> Self {
-        let core = match (convex.core, convex.as_box()) {
-            (_, Some(edges)) => Extent::from(edges),
-            (Core::Point(Vec2::ZERO), _) => Extent::at(Precise::ZERO),
-            _ => return Self::from_corners(convex),
-        };
-        Self { radius: convex.radius.into(), ..core.moved(convex.position).into() }
+impl Convex<'_> {
+    #[inline(always)]
+    fn corner(&self, point: Vec2) -> Precise {
+        match self.rotation {
+            Rotation::IDENTITY => Precise::from(point) + self.position,
+            rotation => Precise::from(point).turned(rotation.into()) + self.position,
+        }
     }
 
-    fn from_corners(convex: &Convex) -> Self {
-        let mut corners = SmallVec::new();
-        convex.core.with_points(|points| {
-            for &point in points {
-                corners.push(Precise::from(point).turned(convex.rotation.into()) + convex.position);
+    /// Not inlined, since the room for the largest polygon makes a large stack frame.
+    #[inline(never)]
+    fn with_corners<T>(&self, read: impl FnOnce(&[Precise]) -> T) -> T {
+        let mut corners = SmallVec::<[Precise; Shape::MAX_CONVEX_POINTS]>::new();
+        self.core.with_points(|points| corners.extend(points.iter().map(|&it| self.corner(it))));
+        read(&corners)
+    }
+}
+
+impl<'a> Part<'a> {
+    #[inline(always)]
+    pub fn new(convex: &Convex<'a>) -> Self {
+        let core = match (convex.core, convex.as_box()) {
+            (_, Some(edges)) => Extent::from(edges).moved(convex.position),
+            (Core::Point(Vec2::ZERO), _) => Extent::at(Precise::ZERO).moved(convex.position),
+            (core, _) => {
+                let corners =
+                    |points: &[Vec2]| Extent::around(points.iter().map(|&it| convex.corner(it)));
+                let core = core.with_points(corners);
+                let polygon = (!core.is_flat()).then_some(*convex);
+                return Self { core, radius: convex.radius.into(), polygon };
             }
-        });
-        let core = Extent::around(corners.iter().copied());
-        if core.is_flat() {
-            corners.clear();
-        }
-        Self { core, radius: convex.radius.into(), corners }
+        };
+        Self { core, radius: convex.radius.into(), polygon: None }
+    }
+
+    /// A circle around the origin.
+    #[inline]
+    pub const fn circle(radius: f64) -> Self {
+        Self { core: Extent::at(Precise::ZERO), radius, polygon: None }
     }
 
     #[inline]
     pub fn has_box_core(&self) -> bool {
-        self.corners.is_empty()
+        self.polygon.is_none()
     }
 
+    /// Lends the corners of the core, which turn from +x to +y.
     #[inline]
     pub fn with_corners<T>(&self, read: impl FnOnce(&[Precise]) -> T) -> T {
-        if self.has_box_core() { read(&self.core.corners()) } else { read(&self.corners) }
+        match &self.polygon {
+            None => read(&self.core.corners()),
+            Some(polygon) => polygon.with_corners(read),
+        }
     }
 
     #[inline]
@@ -70,12 +87,14 @@ impl Part {
     /// The two ends of a part that has no area.
     #[inline]
     pub fn as_segment(&self) -> Option<[Precise; 2]> {
-        match self.corners[..] {
+        match &self.polygon {
             _ if self.radius > 0.0 => None,
-            [] => self.core.is_flat().then_some([self.core.min, self.core.max]),
-            [a, b] => Some([a, b]),
-            [a, b, c, d] if a == b && c == d || b == c && d == a => Some([a, c]),
-            _ => None,
+            None => self.core.is_flat().then_some([self.core.min, self.core.max]),
+            Some(polygon) => polygon.with_corners(|corners| match *corners {
+                [a, b] => Some([a, b]),
+                [a, b, c, d] if a == b && c == d || b == c && d == a => Some([a, c]),
+                _ => None,
+            }),
         }
     }
 
@@ -90,7 +109,7 @@ impl Part {
             let lack = |size: f64| if size < half_width { half_width } else { 0.0 };
             let more = Precise::new(lack(max.x - min.x), lack(max.y - min.y));
             self.core = Extent { min: min - more, max: max + more };
-        } else if self.corners.len() == 2 || self.as_segment().is_some() {
+        } else if (Self { radius: 0.0, ..*self }).as_segment().is_some() {
             self.radius = half_width;
         }
     }

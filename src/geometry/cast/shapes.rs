@@ -1,6 +1,7 @@
 //! Casts between two placed shapes.
 
-use super::minkowski::{Edges, MinkowskiDifference, enter_circle};
+use super::edges::Edges;
+use super::minkowski::{MinkowskiDifference, enter_circle};
 use super::obstacles::Obstacles;
 use super::part::Part;
 use super::path::{GO_ON, Path};
@@ -33,15 +34,15 @@ impl PlacedShape<'_> {
         Some(hit.rounded(hit.point + target_motion * hit.t))
     }
 
-    /// A time that rounds to `max_t` counts, so a cast cut short at a reported hit finds it again.
     #[inline(always)]
     fn cast_by(self, by: Precise, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
-        let max_t = if by == Precise::ZERO { 0.0 } else { max_t.least(f32::MAX) };
-        let hit = match (self.as_disc(), target.as_disc()) {
-            (Some(own), Some(other)) if sides == Sides::ALL => cast_discs(own, by, other),
-            _ => self.cast_parts(by, max_t, target, sides),
-        };
-        hit.filter(|hit| hit.started_inside || max_t > 0.0 && hit.t as f32 <= max_t)
+        match (self.as_disc(), target.as_disc()) {
+            (Some(own), Some(other)) if sides == Sides::ALL => own.cast_by(by, max_t, other),
+            _ => {
+                let max_t = time_limit(by, max_t);
+                self.cast_parts(by, max_t, target, sides).filter(|hit| hit.is_within(max_t))
+            }
+        }
     }
 
     #[inline(always)]
@@ -74,7 +75,37 @@ impl PlacedShape<'_> {
     }
 }
 
-/// Two circles, or a ray and a circle, need none of the search for parts.
+/// The same casts for circles that are solid all round. They need no shapes, and no search for parts.
+impl Disc {
+    /// As [`PlacedShape::cast_ray_on_sides`].
+    #[inline(always)]
+    pub fn cast_ray(self, ray: Ray) -> Option<ShapeHit> {
+        let (point, direction) =
+            (Self { center: ray.origin(), radius: 0.0 }, ray.direction().into());
+        let hit = point.cast_by(direction, ray.max_t(), self)?;
+        Some(hit.rounded(Precise::from(ray.origin()) + direction * hit.t))
+    }
+
+    /// As [`PlacedShape::cast_on_sides`].
+    #[inline(always)]
+    pub fn cast(self, motion: Vec2, target: Self, target_motion: Vec2) -> Option<ShapeHit> {
+        let target_motion = Precise::from(target_motion);
+        let hit = self.cast_by(Precise::from(motion) - target_motion, 1.0, target)?;
+        Some(hit.rounded(hit.point + target_motion * hit.t))
+    }
+
+    #[inline(always)]
+    fn cast_by(self, by: Precise, max_t: f32, target: Self) -> Option<Hit> {
+        cast_discs(self, by, target).filter(|hit| hit.is_within(time_limit(by, max_t)))
+    }
+}
+
+/// A cast with no motion is a test for overlap.
+#[inline(always)]
+fn time_limit(by: Precise, max_t: f32) -> f32 {
+    if by == Precise::ZERO { 0.0 } else { max_t.least(f32::MAX) }
+}
+
 #[inline(always)]
 fn cast_discs(own: Disc, by: Precise, other: Disc) -> Option<Hit> {
     let (center, radius) = (Precise::from(other.center), f64::from(other.radius));
@@ -99,6 +130,12 @@ struct Hit {
 }
 
 impl Hit {
+    /// A time that rounds to `max_t` counts, so a cast cut short at a reported hit finds it again.
+    #[inline(always)]
+    fn is_within(&self, max_t: f32) -> bool {
+        self.started_inside || max_t > 0.0 && self.t as f32 <= max_t
+    }
+
     #[inline]
     fn inside(normal: Vec2, point: Precise, part: usize) -> Self {
         Self { t: 0.0, point, normal: normal + Vec2::ZERO, started_inside: true, part }

@@ -3,7 +3,8 @@
 use std::ops::ControlFlow;
 
 use super::collider::{Collider, Source};
-use super::minkowski::{Edges, MinkowskiDifference};
+use super::edges::Edges;
+use super::minkowski::MinkowskiDifference;
 use super::obstacles::Obstacles;
 use super::part::Part;
 use super::path::{GO_ON, NOISE, Path, STOP};
@@ -17,20 +18,22 @@ use crate::geometry::{Convex, Extent, Kind, PlacedShape, Precise, Rotation, Shap
 pub(crate) struct Figure<'a> {
     parts: Parts<'a>,
     pub bounds: Extent,
+    /// How far its bounds reach from its position.
+    pub scale: f64,
 }
 
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "a cast must not allocate")]
+
 enum Parts<'a> {
-    One(Part),
+    One(Part<'a>),
     /// They are found through the shape's own tree, and thickened to this half width.
     Many(PlacedShape<'a>, f64),
 }
 
-impl From<Part> for Figure<'_> {
+impl<'a> From<Part<'a>> for Figure<'a> {
     #[inline]
-    fn from(part: Part) -> Self {
-        Self { bounds: part.bounds(), parts: Parts::One(part) }
+    fn from(part: Part<'a>) -> Self {
+        Self { bounds: part.bounds(), scale: part.bounds().scale(), parts: Parts::One(part) }
     }
 }
 
@@ -46,7 +49,7 @@ impl<'a> Figure<'a> {
         let shape = PlacedShape { position: Precise::ZERO, ..placed };
         let Some(convex) = shape.as_convex() else {
             let bounds = Extent::from(shape.bounds()).grown(half_width);
-            return Self { parts: Parts::Many(shape, half_width), bounds };
+            return Self { parts: Parts::Many(shape, half_width), bounds, scale: bounds.scale() };
         };
         let mut part = Part::new(&convex);
         part.thicken(half_width);
@@ -54,12 +57,17 @@ impl<'a> Figure<'a> {
     }
 
     #[inline]
-    pub fn point() -> Self {
-        Part::from(Extent::at(Precise::ZERO)).into()
+    pub fn point() -> &'static Figure<'static> {
+        static POINT: Figure = Figure {
+            parts: Parts::One(Part::circle(0.0)),
+            bounds: Extent::at(Precise::ZERO),
+            scale: 0.0,
+        };
+        &POINT
     }
 
     #[inline]
-    pub fn as_part(&self) -> Option<&Part> {
+    pub fn as_part(&self) -> Option<&Part<'a>> {
         if let Parts::One(part) = &self.parts { Some(part) } else { None }
     }
 
@@ -87,7 +95,7 @@ impl<'a> Figure<'a> {
 
     #[inline]
     pub fn path(&self, from: Precise, by: Precise, limit: f64) -> Path {
-        Path::new(from, by, limit, self.bounds.scale())
+        Path::new(from, by, limit, self.scale)
     }
 
     /// A path that stays at one position.
@@ -122,8 +130,9 @@ impl<'a> Figure<'a> {
         let (sides, scale) = (solid.sides, solid.origin.extent());
         let source = Source { name, part: 0, sides, roughness: 0.0, scale };
         match (&self.parts, solid.form) {
-            (Parts::One(own), Form::Box(edges)) => {
-                collide(own, &edges.into(), source, blade(own, Some(0)), &mut visit)
+            (Parts::One(own), Form::Box(edges)) if own.has_box_core() => {
+                let difference = MinkowskiDifference::of_bounds(own, &edges.into());
+                visit(&Collider { difference, own, source: &source, blade: blade(own, Some(0)) })
             }
             _ => self.visit_parts(solid, source, path, around, &mut visit),
         }
@@ -146,8 +155,10 @@ impl<'a> Figure<'a> {
             if target.bounds().minus(own.bounds()).touches(positions) {
                 limit = collide(own, target, Source { part, ..source }, blade, visit).least(limit);
                 // Parts that are met at the same moment, to within noise, must still be visited.
-                let tie = noise / path.by.extent() + limit.abs() * NOISE;
-                reach.max_t.set((limit + tie).least(path.limit));
+                if limit < path.limit {
+                    let tie = noise / path.by.extent() + limit.abs() * NOISE;
+                    reach.max_t.set((limit + tie).least(path.limit));
+                }
             }
             if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
@@ -188,13 +199,12 @@ fn blade(part: &Part, own_part: Option<u32>) -> Option<Blade> {
     part.as_segment().map(|[start, end]| Blade { run: end - start, own_part })
 }
 
-#[inline(always)]
 fn collide<N: Copy>(
     own: &Part,
     target: &Part,
     mut source: Source<N>,
     blade: Option<Blade>,
-    visit: &mut (impl FnMut(&Collider<N>) -> f64 + ?Sized),
+    visit: &mut dyn FnMut(&Collider<N>) -> f64,
 ) -> f64 {
     // A box's far edges, such as those of a vast floor, add no noise to its near ones.
     if !target.has_box_core() {

@@ -30,17 +30,23 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Takes as many pairs as fit from the front of a list.
+    /// Takes as many pairs as fit from the front of a list, and writes their `ids` as tested.
     #[inline]
-    pub fn fill<P: Copy>(&mut self, pairs: &[P], colliders: &'a impl Colliders<P>) {
+    pub fn fill(
+        &mut self,
+        pairs: &[[u32; 2]],
+        colliders: &'a impl Colliders,
+        ids: &mut [[u32; 2]; CAPACITY],
+    ) {
         /// Enough for as many cache misses as the processor can have under way.
-        const FETCH_AHEAD: usize = 10;
+        const FETCH_AHEAD: usize = 16;
         self.len = pairs.len().min(CAPACITY);
         for at in 0..self.len {
             if let Some(&coming) = pairs.get(at + FETCH_AHEAD) {
                 colliders.prefetch(coming);
             }
-            (self.pairs[at], self.classes[at]) = colliders.get(pairs[at]);
+            let pair = colliders.get(pairs[at]);
+            (ids[at], self.pairs[at], self.classes[at]) = (pair.ids, pair.posed, pair.classes);
         }
     }
 
@@ -102,11 +108,15 @@ impl Slots {
 
     /// In rising order.
     #[inline]
-    pub fn iter(self) -> impl Iterator<Item = usize> {
-        self.0.into_iter().enumerate().flat_map(|(index, word)| {
-            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
-            let rests = rests.take_while(|&rest| rest != 0);
-            rests.map(move |rest| index * 64 + rest.trailing_zeros() as usize)
+    pub fn iter(mut self) -> impl ExactSizeIterator<Item = usize> {
+        let (count, mut word) = (self.0.iter().map(|word| word.count_ones()).sum(), 0);
+        (0..count).map(move |_: u32| {
+            while self.0[word] == 0 {
+                word += 1;
+            }
+            let bit = self.0[word].trailing_zeros() as usize;
+            self.0[word] &= self.0[word] - 1;
+            word * 64 + bit
         })
     }
 }

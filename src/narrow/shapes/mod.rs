@@ -27,44 +27,43 @@ const PAIRS_PER_TASK: usize = 4 * CAPACITY;
 /// The checked shapes and poses of a pair.
 pub(crate) type Posed<'a> = [(&'a Shape, Pose); 2];
 
-/// Holds the shapes of the pairs that are named by a `P`.
-pub(crate) trait Colliders<P>: Sync {
+/// Two bodies in the order in which they are tested.
+pub(crate) struct Candidate<'a> {
+    pub ids: [u32; 2],
+    pub posed: Posed<'a>,
+    pub classes: [ShapeClass; 2],
+}
+
+/// Holds the shapes of bodies, by their ids.
+pub(crate) trait Colliders: Sync {
     /// Asks for the cache lines that [`get`](Self::get) reads.
-    fn prefetch(&self, pair: P);
-    fn get(&self, pair: P) -> (Posed<'_>, [ShapeClass; 2]);
+    fn prefetch(&self, pair: [u32; 2]);
+
+    /// It may swap the two.
+    fn get(&self, pair: [u32; 2]) -> Candidate<'_>;
 }
 
-/// Working memory for pairs that are named by a `P`.
-pub(crate) struct ShapeNarrow<P> {
-    tasks: Vec<Task<P>>,
+/// The working memory of the narrow phase.
+#[derive(Default)]
+pub(crate) struct ShapeNarrow {
+    tasks: Vec<Task>,
 }
 
-struct Task<P> {
-    found: Vec<(P, Manifold)>,
+#[derive(Default)]
+struct Task {
+    found: Vec<([u32; 2], Manifold)>,
     of_pairs: Outcomes,
     of_parts: Outcomes,
 }
 
-impl<P> Default for ShapeNarrow<P> {
-    fn default() -> Self {
-        Self { tasks: Vec::new() }
-    }
-}
-
-impl<P> Default for Task<P> {
-    fn default() -> Self {
-        Self { found: Vec::new(), of_pairs: Outcomes::default(), of_parts: Outcomes::default() }
-    }
-}
-
-impl<P: Copy + Send + Sync> ShapeNarrow<P> {
+impl ShapeNarrow {
     /// Appends the pairs that overlap, with their contacts, in the order given.
     pub fn contacts(
         &mut self,
         isa: Isa,
-        pairs: &[P],
-        colliders: &impl Colliders<P>,
-        found: &mut Vec<(P, Manifold)>,
+        pairs: &[[u32; 2]],
+        colliders: &impl Colliders,
+        found: &mut Vec<([u32; 2], Manifold)>,
     ) {
         let count = parallel::task_count(pairs.len(), PAIRS_PER_TASK);
         let tasks = parallel::states(&mut self.tasks, count);
@@ -79,20 +78,20 @@ impl<P: Copy + Send + Sync> ShapeNarrow<P> {
     }
 }
 
-impl<P: Copy> Task<P> {
-    fn run(&mut self, isa: Isa, pairs: &[P], colliders: &impl Colliders<P>) {
+impl Task {
+    fn run(&mut self, isa: Isa, pairs: &[[u32; 2]], colliders: &impl Colliders) {
         if isa.is_scalar() || pairs.len() < LANES {
             zone!("narrow scalar");
-            let contacts =
-                pairs.iter().filter_map(|&pair| Some((pair, contact(colliders.get(pair).0)?)));
+            let contacts = pairs.iter().map(|&pair| colliders.get(pair));
+            let contacts = contacts.filter_map(|pair| Some((pair.ids, contact(pair.posed)?)));
             return self.found.extend(contacts);
         }
-        let (mut batch, mut parts) = (Batch::new(), Batch::new());
+        let (mut batch, mut parts, mut ids) = (Batch::new(), Batch::new(), [[0; 2]; CAPACITY]);
         for pairs in (0..pairs.len()).step_by(CAPACITY).map(|start| &pairs[start..]) {
-            batch.fill(pairs, colliders);
+            batch.fill(pairs, colliders, &mut ids);
             batch.run(isa, &mut self.of_pairs);
             compounds::settle(isa, &batch, &mut self.of_pairs, &mut parts, &mut self.of_parts);
-            self.found.extend(self.of_pairs.hits().map(|(index, contact)| (pairs[index], contact)));
+            self.found.extend(self.of_pairs.hits().map(|(index, contact)| (ids[index], contact)));
         }
     }
 }

@@ -1,12 +1,11 @@
 //! Taking the search's candidates, batch by batch, and joining what its tasks made of them.
 
-use std::hint::select_unpredictable;
 use std::mem::swap;
 use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::{Found, prefetch_handles};
+use super::Found;
 use crate::broad::{Batch, Sink};
 use crate::detector::FrameStats;
 use crate::error::Error;
@@ -16,13 +15,13 @@ use crate::profile::{Stopwatch, zone};
 use crate::simd::Isa;
 use crate::world::buffers::keep_headroom;
 use crate::world::sort::PairSorter;
-use crate::world::store::{BodyId, Store};
+use crate::world::store::BodyId;
 
 #[derive(Default)]
 pub(super) struct Candidates {
     /// A task takes only its own lock, so none ever waits.
     tasks: Vec<Mutex<Task>>,
-    /// The pairs that need their shapes, with the lesser handle first.
+    /// The pairs that need their shapes.
     undecided: Vec<[BodyId; 2]>,
     of_pieces: PairSorter,
 }
@@ -37,7 +36,7 @@ struct Task {
 
 struct TaskSink<'a> {
     tasks: &'a mut Vec<Mutex<Task>>,
-    store: &'a Store,
+    only_boxes: bool,
     limit: usize,
     /// The lengths of the first task's circles, boxes and shapes before this search.
     kept: [usize; 3],
@@ -52,14 +51,14 @@ impl Candidates {
     pub fn collect(
         &mut self,
         isa: Isa,
-        store: &Store,
+        only_boxes: bool,
         limit: usize,
         found: &mut Found,
         search: impl FnOnce(&mut dyn Sink) -> Result<(FrameStats, usize), Error>,
     ) -> Result<FrameStats, Error> {
         let kept = [found.circles.len(), found.shapes.len(), self.undecided.len()];
         self.swap_with_first_task(found);
-        let mut sink = TaskSink { tasks: &mut self.tasks, store, limit, kept };
+        let mut sink = TaskSink { tasks: &mut self.tasks, only_boxes, limit, kept };
         sink.start(1);
         let outcome = search(&mut sink);
         self.swap_with_first_task(found);
@@ -83,23 +82,21 @@ impl Candidates {
                 self.of_pieces.push([a.min(b), a.max(b)]);
             }
         }
-        let unordered = self.undecided.len();
+
         for Task { sorted, .. } in tasks.iter_mut().map(own) {
             self.undecided.extend(&sorted.ties);
         }
         let before = self.undecided.len();
         let repeats = self.of_pieces.sorted_by(isa, |second| second).chunk_by(|a, b| a == b);
         self.undecided.extend(repeats.map(|same| same[0]));
-        order_by_handle(store, &mut self.undecided[unordered..]);
+
         stats.candidates += self.undecided.len() - before;
         if stats.candidates > limit { Err(Error::TooManyPairs { limit }) } else { Ok(stats) }
     }
 
     /// Adds pairs that were found in another way.
-    pub fn extend(&mut self, store: &Store, pairs: impl Iterator<Item = [BodyId; 2]>) {
-        let unordered = self.undecided.len();
+    pub fn extend(&mut self, pairs: impl Iterator<Item = [BodyId; 2]>) {
         self.undecided.extend(pairs);
-        order_by_handle(store, &mut self.undecided[unordered..]);
     }
 
     pub fn undecided(&mut self) -> &[[BodyId; 2]] {
@@ -143,9 +140,11 @@ impl Sink for TaskSink<'_> {
     fn accept(&self, task: usize, batch: &Batch<'_>) -> ControlFlow<()> {
         let stopwatch = Stopwatch::start();
         let task = &mut *self.tasks[task].lock().unwrap_or_else(PoisonError::into_inner);
-        let (shapes, pieces) = (task.sorted.shapes.len(), task.sorted.pieces.len());
-        task.sorted.add(batch);
-        order_by_handle(self.store, &mut task.sorted.shapes[shapes..]);
+        let pieces = task.sorted.pieces.len();
+        match self.only_boxes {
+            true => task.sorted.add_boxes(batch),
+            false => task.sorted.add(batch),
+        }
         task.candidates += batch.len - (task.sorted.pieces.len() - pieces);
         task.narrow_time += stopwatch.elapsed();
         if task.candidates > self.limit {
@@ -158,19 +157,4 @@ impl Sink for TaskSink<'_> {
 
 fn own(task: &mut Mutex<Task>) -> &mut Task {
     task.get_mut().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Puts the lesser handle first, so that ties in the narrow phase follow the handles.
-fn order_by_handle(store: &Store, pairs: &mut [[BodyId; 2]]) {
-    /// Their handles fit the first-level cache.
-    const FETCHED_TOGETHER: usize = 128;
-    for pairs in pairs.chunks_mut(FETCHED_TOGETHER) {
-        pairs.iter().for_each(|&pair| prefetch_handles(store, pair));
-        for pair in pairs {
-            let [a, b] = *pair;
-            let is_in_order = store.handle(a).slot < store.handle(b).slot;
-            *pair =
-                [select_unpredictable(is_in_order, a, b), select_unpredictable(is_in_order, b, a)];
-        }
-    }
 }

@@ -35,6 +35,8 @@ pub(super) struct Input<'a> {
     pub crowd: Option<Bodies<'a>>,
     pub filter: Option<Filter<'a>>,
     pub has_pieces: bool,
+    /// Whether every entry is a [`RowShape::Box`], so that pairs need no sorting by shape.
+    pub only_boxes: bool,
 }
 
 #[derive(Default)]
@@ -102,6 +104,10 @@ impl Entries {
         let has_others = |set: &BodySet| set.census.not_circles > 0;
         let with_fixed = with_fixed && store.fixed().len() > 0;
         let all_circles = !(has_others(set) || (with_fixed && has_others(store.fixed())));
+        let is_all_boxes =
+            |set: &BodySet| set.census.not_circles - set.census.bounds_only == set.len();
+        let only_boxes =
+            !all_circles && is_all_boxes(set) && (!with_fixed || is_all_boxes(store.fixed()));
         let rule = (is_built_in && !all_circles).then(|| PieceRule::fitting(set));
         let fixed = with_fixed.then(|| fixed.refresh(store, rule));
 
@@ -120,11 +126,17 @@ impl Entries {
             (!survey.shared.intersects(of_fixed.shared)).then_some([classes, fixed_classes]);
         let filter = (with_fixed || classes.is_some()).then_some(Filter { classes });
         let crowd_class = (classes.is_some() && is_built_in).then(|| crowd_class(set)).flatten();
-        if all_circles && !with_fixed && survey.left_out == 0 && crowd_class.is_none() {
-            let bodies = Bodies::circles(set.xs.flat(), set.ys.flat(), set.radii.flat());
-            return Input { bodies, crowd: None, filter, has_pieces: false };
+        let is_one_to_one = !with_fixed && survey.left_out == 0 && crowd_class.is_none();
+        if is_one_to_one && (all_circles || only_boxes) {
+            let (xs, ys) = (set.xs.flat(), set.ys.flat());
+            let bodies = if all_circles {
+                Bodies::circles(xs, ys, set.radii.flat())
+            } else {
+                let [widths, heights] = columns.half_sizes(isa, set);
+                Bodies::new(Kind::Centered, [xs, ys, widths, heights])
+            };
+            return Input { bodies, crowd: None, filter, has_pieces: false, only_boxes };
         }
-
         columns.fill(isa, set, all_circles);
         pieces.cut(set, rule.filter(|_| has_others(set)));
         if survey.left_out > 0 || !pieces.rows().is_empty() {
@@ -149,7 +161,7 @@ impl Entries {
             has_pieces |= !fixed.pieces.rows().is_empty();
         }
         let crowd = crowd_class.map(|_| crowd.bodies(all_circles));
-        Input { bodies: columns.bodies(all_circles), crowd, filter, has_pieces }
+        Input { bodies: columns.bodies(all_circles), crowd, filter, has_pieces, only_boxes }
     }
 }
 
@@ -282,6 +294,22 @@ impl Columns {
             false => Bodies::new(Kind::Centered, [xs, ys, widths, heights]),
         };
         Bodies { labels: &self.labels[..self.len], ..bodies }
+    }
+
+    /// Fills only the last two columns, for unfixed bodies that are centered on their positions.
+    fn half_sizes(&mut self, isa: Isa, set: &BodySet) -> [&[f32]; 2] {
+        let [.., widths, heights] = &mut self.fields;
+        let (widths, heights) = (room(widths, set.len()), room(heights, set.len()));
+        let chunks = widths.chunks_mut(ROWS_PER_TASK).zip(heights.chunks_mut(ROWS_PER_TASK));
+        parallel::for_each_job(
+            chunks.zip(set.reaches.flat().chunks(ROWS_PER_TASK)),
+            |((widths, heights), reaches)| {
+                dispatch!(isa, _simd => for ((width, height), reach) in widths.iter_mut().zip(heights).zip(reaches) {
+                    (*width, *height) = reach.local().max.into();
+                });
+            },
+        );
+        [widths, heights]
     }
 
     /// Starts anew, with an entry for each unfixed body.

@@ -5,10 +5,13 @@ mod entries;
 mod faces;
 mod pieces;
 
+use std::hint::select_unpredictable;
+
 use self::candidates::Candidates;
 use self::entries::Entries;
 use self::faces::Faces;
 use super::buffers::clone_by_field;
+use super::reader::Reader;
 use super::slots::FIXED;
 use super::store::{BodyId, Store};
 use super::tree::Join;
@@ -17,9 +20,8 @@ use crate::broad::{DEFAULT_PAIR_LIMIT, Sets, Strategy};
 use crate::detector::{Contact, Detector, FrameStats};
 use crate::error::Error;
 use crate::geometry::{Manifold, Pose};
-use crate::narrow::shapes::{Colliders, Posed, ShapeClass, ShapeNarrow};
+use crate::narrow::shapes::{Candidate, Colliders, ShapeNarrow};
 use crate::profile::{Stopwatch, zone};
-use crate::simd::prefetch;
 
 /// A frame's contacts as the kernels leave them. Each index is a [`BodyId`], and either body may
 /// have the lesser handle.
@@ -44,56 +46,66 @@ impl Found {
     }
 
     #[inline(always)]
-    pub fn pair(&self, at: usize) -> [BodyId; 2] {
+    pub fn view(&self) -> FoundView<'_> {
+        FoundView { circles: &self.circles, shapes: &self.shapes }
+    }
+}
+
+/// The lists of a [`Found`] as slices. The circles are numbered first.
+#[derive(Clone, Copy)]
+pub(super) struct FoundView<'a> {
+    pub circles: &'a [Contact],
+    pub shapes: &'a [([BodyId; 2], Manifold)],
+}
+
+impl FoundView<'_> {
+    #[inline(always)]
+    fn get_pair(&self, at: usize) -> Option<[BodyId; 2]> {
         match self.circles.get(at) {
-            Some(contact) => [contact.a.0, contact.b.0],
-            None => self.shapes[at - self.circles.len()].0,
+            Some(contact) => Some([contact.a.0, contact.b.0]),
+            None => Some(self.shapes.get(at - self.circles.len())?.0),
         }
+    }
+
+    #[inline(always)]
+    pub fn pair(&self, at: usize) -> [BodyId; 2] {
+        self.get_pair(at).expect("the contact exists")
     }
 
     /// For a loop that has got this far, asks for the handles that it will soon need.
     #[inline(always)]
-    pub fn prefetch_handles(&self, store: &Store, at: usize) {
-        const FETCH_AHEAD: usize = 24;
-        if at + FETCH_AHEAD < self.len() {
-            prefetch_handles(store, self.pair(at + FETCH_AHEAD));
+    pub fn prefetch_handles(&self, bodies: &Reader, at: usize) {
+        const FETCH_AHEAD: usize = 32;
+        if let Some(coming) = self.get_pair(at + FETCH_AHEAD) {
+            bodies.prefetch_handles(coming);
         }
     }
 }
 
-#[inline(always)]
-fn prefetch_handles(store: &Store, [a, b]: [BodyId; 2]) {
-    if (a | b) & FIXED == 0 {
-        prefetch(store.moving.handles.flat(), a as usize);
-        prefetch(store.moving.handles.flat(), b as usize);
-    } else {
-        let (a, b) = (store.get(a), store.get(b));
-        a.set.handles.prefetch(a.row);
-        b.set.handles.prefetch(b.row);
-    }
-}
-
-impl Colliders<[BodyId; 2]> for Store {
+impl Colliders for Store {
     #[inline(always)]
     fn prefetch(&self, pair: [BodyId; 2]) {
         for id in pair {
             let BodyRef { set, row } = self.get(id);
             set.records.prefetch(row);
-            set.shape_classes.prefetch(row);
             set.xs.prefetch(row);
             set.ys.prefetch(row);
         }
     }
 
+    /// The lesser handle comes first, so that ties in the narrow phase follow the handles.
     #[inline(always)]
-    fn get(&self, [a, b]: [BodyId; 2]) -> (Posed<'_>, [ShapeClass; 2]) {
-        let (a, b) = (self.get(a), self.get(b));
+    fn get(&self, [a, b]: [BodyId; 2]) -> Candidate<'_> {
+        let is_in_order = self.get(a).record().slot < self.get(b).record().slot;
+        let ids =
+            [select_unpredictable(is_in_order, a, b), select_unpredictable(is_in_order, b, a)];
+        let (a, b) = (self.get(ids[0]), self.get(ids[1]));
         let (first, second) = (a.record(), b.record());
         let posed = [
             (&first.shape, Pose { position: a.position(), rotation: first.rotation }),
             (&second.shape, Pose { position: b.position(), rotation: second.rotation }),
         ];
-        (posed, [a.set.shape_classes[a.row], b.set.shape_classes[b.row]])
+        Candidate { ids, posed, classes: [first.shape_class, second.shape_class] }
     }
 }
 
@@ -113,7 +125,7 @@ pub(super) struct Pipeline {
     entries: Entries,
     candidates: Candidates,
     join: Join,
-    narrow: ShapeNarrow<[BodyId; 2]>,
+    narrow: ShapeNarrow,
     faces: Faces,
 }
 
@@ -140,7 +152,7 @@ impl Pipeline {
         let against_crowd = input.crowd.map(|crowd| Sets::between(input.bodies, crowd));
         for sets in std::iter::once(Sets::within(input.bodies)).chain(against_crowd) {
             let room = limit - stats.candidates;
-            let outcome = self.candidates.collect(isa, store, room, found, |sink| {
+            let outcome = self.candidates.collect(isa, input.only_boxes, room, found, |sink| {
                 detector.search(sets, input.filter, room.saturating_add(repeats), sink)
             });
             let more = outcome.map_err(|error| match error {
@@ -157,7 +169,7 @@ impl Pipeline {
             let pairs = self.join.run(isa, tree, store.moving.entries(), &|_, _| true, room);
             let pairs = pairs.ok_or(Error::TooManyPairs { limit })?;
             stats.candidates += pairs.len();
-            self.candidates.extend(store, pairs.iter().map(|&[body, fixed]| [body, fixed | FIXED]));
+            self.candidates.extend(pairs.iter().map(|&[body, fixed]| [body, fixed | FIXED]));
         }
 
         let narrow_stopwatch = Stopwatch::start();

@@ -22,6 +22,8 @@ const BODIES_PER_PIECE: f32 = 2.0;
 const BODIES_PER_ALLOWED_PIECE: usize = 2;
 /// and this many besides.
 const SPARE_PIECES: usize = 64;
+/// Bodies are checked for their size this many at a time.
+const RUN: usize = 64;
 
 /// Both numbers are rounded, so that the pieces of fixed bodies last from frame to frame.
 #[derive(Clone, Copy, PartialEq)]
@@ -64,17 +66,22 @@ impl Pieces {
         self.boxes.clear();
         let Some(rule) = rule.filter(|_| set.census.bounds_only > 0) else { return };
         self.large.clear();
-        let (mut length, mut row) = (0.0, 0);
-        set.reaches.iter().for_each(|reach| {
-            if is_large(reach.local(), rule.size)
-                && set.row_shapes[row] == RowShape::Bounds
-                && set.classes[row].meets(Class::ALL)
-            {
-                self.large.push(row as u32);
-                length += longer_side(reach.local());
+        let (mut length, mut first) = (0.0, 0);
+        for run in set.reaches.slices().flat_map(|slice| slice.chunks(RUN)) {
+            // This test vectorizes, and nearly every run fails it.
+            if run.iter().fold(false, |any, reach| any | is_large(reach.local(), rule.size)) {
+                for (reach, row) in run.iter().zip(first..) {
+                    if is_large(reach.local(), rule.size)
+                        && set.row_shapes[row] == RowShape::Bounds
+                        && set.classes[row].meets(Class::ALL)
+                    {
+                        self.large.push(row as u32);
+                        length += longer_side(reach.local());
+                    }
+                }
             }
-            row += 1;
-        });
+            first += run.len();
+        }
         let mut size = rule.size.max(length / rule.most_pieces as f32).max(f32::MIN_POSITIVE);
         while self.cut_large(set, PieceRule { size, ..rule }).is_break() {
             size *= 2.0;

@@ -1,13 +1,20 @@
-//! The bodies along a mover's path.
+//! The bodies along a path.
 
 use super::QueryFilter;
 use crate::geometry::cast;
 use crate::geometry::{Extent, Precise};
-use crate::world::World;
+use crate::world::set::BodySet;
 use crate::world::tree::Path;
 use crate::world::view::BodyRef;
+use crate::world::{Layers, World};
 
 impl World {
+    /// False if no body has ever been on these layers.
+    #[inline]
+    pub(crate) fn may_have_bodies_on(&self, layers: Layers) -> bool {
+        self.store.sets().iter().any(|set| layers.intersects(set.census.layers.into()))
+    }
+
     /// Visits at least the bodies that a box touches on a path, roughly nearest first. `visit`
     /// returns the `t` past which it wants no more.
     pub(crate) fn visit_along<'a>(
@@ -18,21 +25,41 @@ impl World {
         only_fixed: bool,
         visit: &mut dyn FnMut(BodyRef<'a>) -> f64,
     ) {
+        let sets = self.store.sets();
+        let sets = &sets[usize::from(only_fixed)..];
+
         // The index works in `f32`, so the box grows by what rounding takes from the motion.
-        let (motion, isa) = (path.by.narrowed(), self.detector.isa());
+        let motion = path.by.narrowed();
         let rounding = (path.by - Precise::from(motion)).extent() * path.limit;
         let start = bounds.moved(path.from).grown(rounding + 4.0 * path.tolerance);
-        let (probe, mut limit) = (Path::new(start.enclosing(), motion), path.limit);
         let rounded_up = |limit: f64| if limit < 0.0 { -1.0 } else { (limit as f32).next_up() };
-        for set in self.store.sets().into_iter().skip(only_fixed.into()) {
-            let Some(lookup) = set.lookup(isa) else { continue };
-            lookup.visit_ranked(isa, probe, filter.layers(), rounded_up(limit), &mut |row| {
+        let (probe, limit) = (Path::new(start.enclosing(), motion), rounded_up(path.limit));
+        self.visit_ranked(sets, probe, filter, limit, |body| Some(rounded_up(visit(body))));
+    }
+
+    /// Visits the bodies of some sets that a filter accepts and that a path reaches by the time
+    /// `limit`, roughly nearest first. `visit` may return a new limit, and the last is returned.
+    #[inline]
+    pub(super) fn visit_ranked<'a>(
+        &self,
+        sets: &[&'a BodySet],
+        path: Path,
+        filter: &QueryFilter<'_>,
+        mut limit: f32,
+        mut visit: impl FnMut(BodyRef<'a>) -> Option<f32>,
+    ) -> f32 {
+        let (isa, mask) = (self.detector.isa(), filter.layers());
+        for &set in sets {
+            let Some(lookup) = set.lookup(isa, mask) else { continue };
+            lookup.visit_ranked(isa, path, mask, limit, &mut |row| {
+                set.prefetch_with_user_data(row);
                 let body = BodyRef { set, row: row as usize };
                 if filter.accepts_body(body) {
-                    limit = visit(body);
+                    limit = visit(body).unwrap_or(limit);
                 }
-                rounded_up(limit)
+                limit
             });
         }
+        limit
     }
 }

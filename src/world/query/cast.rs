@@ -4,7 +4,8 @@ use smallvec::SmallVec;
 
 use super::{Hit, Matches, QueryFilter};
 use crate::error::Error;
-use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Vec2};
+use crate::geometry::basic_overlap::Disc;
+use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Sides, Vec2};
 use crate::world::World;
 use crate::world::tile_layers::HeldLayer;
 use crate::world::tree::Path;
@@ -25,8 +26,8 @@ impl Caster<'_> {
 
     /// Its way through an index.
     #[inline]
-    pub(super) fn path(self) -> Path {
-        match self {
+    pub(super) fn path(&self) -> Path {
+        match *self {
             Self::Ray(ray) => Path::new(Aabb::new(ray.origin(), ray.origin()), ray.direction()),
             Self::Shape(shape, motion) => Path::new(shape.bounds(), motion),
         }
@@ -34,7 +35,7 @@ impl Caster<'_> {
 
     /// The time at which it stops.
     #[inline]
-    pub(super) fn end(self) -> f32 {
+    pub(super) fn end(&self) -> f32 {
         match self {
             Self::Ray(ray) => ray.max_t(),
             Self::Shape(..) => 1.0,
@@ -43,15 +44,20 @@ impl Caster<'_> {
 
     /// The latest time that is of interest, given the first hit so far.
     #[inline]
-    pub(super) fn limit(self, first: &Option<Hit>) -> f32 {
+    pub(super) fn limit(&self, first: &Option<Hit>) -> f32 {
         first.as_ref().map_or(self.end(), |hit| hit.t)
     }
 
     #[inline(always)]
-    pub(super) fn hit(self, body: BodyRef) -> Option<Hit> {
+    pub(super) fn hit(&self, body: BodyRef) -> Option<Hit> {
         let sides = body.solid_sides();
-        let hit = match self {
-            Self::Ray(ray) => body.with_placed(|placed| placed.cast_ray_on_sides(ray, sides)),
+        let hit = match *self {
+            Self::Ray(ray) => match body.set.radii[body.row] {
+                radius if radius > 0.0 && sides == Sides::ALL => {
+                    Disc { center: body.position(), radius }.cast_ray(ray)
+                }
+                _ => body.placed().cast_ray_on_sides(ray, sides),
+            },
             Self::Shape(shape, by) => shape.cast_on_sides(by, body.placed(), Vec2::ZERO, sides),
         };
         hit.map(|hit| Hit::on_body(body, hit))
@@ -111,7 +117,9 @@ impl World {
     pub(super) fn first_hit(&self, caster: Caster, filter: &QueryFilter<'_>) -> Option<Hit> {
         let mut first: Option<Hit> = None;
         self.visit_hits(caster, filter, |hit| keep_earlier(&mut first, hit));
-        self.keep_earlier_tile(caster, filter, &mut first);
+        if !self.tiles.held.is_empty() {
+            self.keep_earlier_tile(caster, filter, &mut first);
+        }
         first
     }
 
@@ -123,9 +131,6 @@ impl World {
         filter: &QueryFilter<'_>,
         first: &mut Option<Hit>,
     ) {
-        if self.tiles.held.is_empty() {
-            return;
-        }
         let (isa, limit) = (self.detector.isa(), caster.limit(first));
         let visit = |held: &HeldLayer| {
             // A ray need not walk the tiles beyond a hit that would win a tie with them.
@@ -152,18 +157,8 @@ impl World {
         filter: &QueryFilter<'_>,
         mut visit: impl FnMut(Hit) -> f32,
     ) {
-        let (path, mut limit) = (caster.path(), caster.end());
-        for set in self.store.sets() {
-            let Some(lookup) = set.lookup(self.detector.isa()) else { continue };
-            lookup.visit_ranked(self.detector.isa(), path, filter.layers(), limit, &mut |row| {
-                set.prefetch_with_user_data(row);
-                let body = BodyRef { set, row: row as usize };
-                if let Some(hit) = filter.accepts_body(body).then(|| caster.hit(body)).flatten() {
-                    limit = visit(hit);
-                }
-                limit
-            });
-        }
+        let visit = |body| caster.hit(body).map(&mut visit);
+        self.visit_ranked(&self.store.sets(), caster.path(), filter, caster.end(), visit);
     }
 }
 

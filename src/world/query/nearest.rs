@@ -167,7 +167,7 @@ impl Best {
         }
         let (isa, probe) = (world.detector.isa(), Around(self.point));
         for set in world.store.sets() {
-            let Some(lookup) = set.lookup(isa) else { continue };
+            let Some(lookup) = set.lookup(isa, filter.layers()) else { continue };
             if let Lookup::Tree(tree) = lookup
                 && self.offer_from_guess(isa, (set, tree), filter).is_some()
             {
@@ -198,16 +198,25 @@ impl Best {
     /// Takes a body that the filter accepts, with what [`closest`] gives for it.
     #[inline(always)]
     pub fn offer(&mut self, body: BodyRef, (distance, point): (f32, Vec2)) {
-        if distance > self.farthest {
-            return;
+        if distance <= self.farthest {
+            self.keep(NearBody {
+                body: body.handle(),
+                user_data: body.user_data(),
+                distance,
+                point,
+            });
         }
-        let near = NearBody { body: body.handle(), user_data: body.user_data(), distance, point };
+    }
+
+    /// As [`Self::offer`], for a body that is no farther than [`Self::farthest`].
+    #[inline(always)]
+    pub fn keep(&mut self, near: NearBody) {
         // Most bodies come in order.
         let len = self.kept.len();
         if len < self.count && self.kept.last().is_none_or(|last| rank(last) < rank(&near)) {
             self.kept.push(near);
             if len + 1 == self.count && self.count <= MOST_KEPT_IN_ORDER {
-                self.farthest = distance;
+                self.farthest = near.distance;
             }
         } else {
             self.insert(near);

@@ -163,7 +163,7 @@ impl World {
         mut visit: impl FnMut(&'a BodySet, &[u32]),
     ) {
         for set in self.store.sets() {
-            let Some(lookup) = set.lookup(self.detector.isa()) else { continue };
+            let Some(lookup) = set.lookup(self.detector.isa(), filter.layers()) else { continue };
             let (isa, mask) = (self.detector.isa(), filter.layers());
             let visit = &mut |rows: &[u32]| {
                 visit(set, rows);

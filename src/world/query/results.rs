@@ -63,9 +63,14 @@ pub struct Hit {
 impl Hit {
     #[inline]
     pub(in crate::world) fn on_body(body: BodyRef, hit: ShapeHit) -> Self {
+        Self::new(body.handle(), body.user_data(), hit)
+    }
+
+    #[inline(always)]
+    pub(in crate::world) fn new(body: BodyHandle, user_data: u64, hit: ShapeHit) -> Self {
         let ShapeHit { t, point, normal, started_inside, part } = hit;
-        let (target, side) = (Target::Body(body.handle()), Side::facing(normal));
-        Self { target, user_data: body.user_data(), t, point, normal, side, started_inside, part }
+        let (target, side) = (Target::Body(body), Side::facing(normal));
+        Self { target, user_data, t, point, normal, side, started_inside, part }
     }
 
     /// As [`Self::order`], except that a start inside comes before a start in contact, which would

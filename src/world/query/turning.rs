@@ -9,7 +9,6 @@ use crate::geometry::{Extent, PlacedShape, Pose, Precise, Shape, Travel};
 use crate::world::World;
 use crate::world::tile_layers::HeldLayer;
 use crate::world::tree::Path;
-use crate::world::view::BodyRef;
 
 /// Casts with rotation. The shape's origin moves steadily in a straight line, while it turns
 /// steadily the shorter way round, so cut a swing of half a turn or more into several.
@@ -70,22 +69,13 @@ impl World {
             reach.grown(rounding).moved(start.position).enclosing(),
             travel.motion.rounded(),
         );
-        let (isa, mut limit) = (self.detector.isa(), 1.0);
-        for set in self.store.sets() {
-            let Some(lookup) = set.lookup(isa) else { continue };
-            lookup.visit_ranked(isa, path, filter.layers(), limit, &mut |row| {
-                let body = BodyRef { set, row: row as usize };
-                let cast = || {
-                    start.cast_turning(travel, body.placed(), Travel::default(), body.solid_sides())
-                };
-                if let Some(hit) = filter.accepts_body(body).then(cast).flatten() {
-                    limit = visit(Hit::on_body(body, hit));
-                }
-                limit
-            });
-        }
+        let mut limit = self.visit_ranked(&self.store.sets(), path, filter, 1.0, |body| {
+            let hit =
+                start.cast_turning(travel, body.placed(), Travel::default(), body.solid_sides())?;
+            Some(visit(Hit::on_body(body, hit)))
+        });
         self.tiles.visit_along(
-            isa,
+            self.detector.isa(),
             || path,
             filter.layers(),
             limit,

@@ -11,6 +11,7 @@ use self::bodies::SavedSet;
 use self::paths::SavedPaths;
 use self::results::SavedResults;
 use self::user_data::SavedUserData;
+use super::carried::Carrier;
 use super::tile_layers::HeldLayer;
 use super::{Layers, World};
 use crate::detector::saved::SavedSettings;
@@ -47,9 +48,19 @@ struct SavedHeldLayer {
 struct SavedExtras {
     user_data: SavedUserData,
     paths: SavedPaths,
-    /// For each body that has moved as a platform, the bits of the two `f64` sums of its moves.
-    /// A text format might round them as numbers.
-    carried_travel: Vec<(BodyHandle, [u64; 2])>,
+    /// In order of handle.
+    carriers: Vec<SavedCarrier>,
+    /// The tile layers that have moved as platforms.
+    platform_layers: Vec<TileLayerId>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Carrier", deny_unknown_fields)]
+struct SavedCarrier {
+    body: BodyHandle,
+    /// The bits of two `f64` values, since a text format might round them as numbers.
+    travel: [u64; 2],
+    is_press: bool,
 }
 
 saved_as_document!(World => SavedWorld, extras: SavedExtras,
@@ -59,26 +70,32 @@ saved_as_document!(World => SavedWorld, extras: SavedExtras,
 
 impl SavedExtras {
     fn of(world: &World) -> Self {
-        let carried = world.carried.of_living(&world.store);
+        let carriers =
+            world.carriers.living(&world.store).map(|Carrier { body, travel, is_press }| {
+                SavedCarrier { body, travel: [travel.x, travel.y].map(f64::to_bits), is_press }
+            });
         Self {
             user_data: SavedUserData::of(world),
             paths: SavedPaths::of(world),
-            carried_travel: carried
-                .map(|(body, sum)| (body, [sum.x, sum.y].map(f64::to_bits)))
-                .collect(),
+            carriers: carriers.collect(),
+            platform_layers: world.carriers.layers.clone(),
         }
     }
 
     fn load_into(self, world: &mut World) -> Checked<()> {
         self.paths.load_into(world, &self.user_data)?;
         self.user_data.load_into(&mut world.store)?;
-        let in_order = self.carried_travel.is_sorted_by(|a, b| a.0 < b.0);
+        let in_order = self.carriers.is_sorted_by(|a, b| a.body < b.body);
         require(in_order, "platforms must be in order of handle, once each")?;
-        for (body, bits) in self.carried_travel {
+        for SavedCarrier { body, travel, is_press } in self.carriers {
             world.store.find(body)?;
-            let [x, y] = bits.map(f64::from_bits);
+            let [x, y] = travel.map(f64::from_bits);
             require(x.is_finite() && y.is_finite(), "a platform's travel is not finite")?;
-            world.add_carried_travel(body, Precise::new(x, y));
+            world.carriers.set(Carrier { body, travel: Precise::new(x, y), is_press });
+        }
+        for layer in self.platform_layers {
+            world.tiles.get(layer)?;
+            world.mark_layer_as_press(layer);
         }
         Ok(())
     }

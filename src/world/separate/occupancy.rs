@@ -1,11 +1,13 @@
 //! An occupancy grid: a bit for each cell around a crowd that a tile or a fixed body may reach into.
 //! Most bodies learn from it, with no branch, that nothing is in their way.
 
+use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Extent, Vec2};
 use crate::profile::zone;
+use crate::simd::prefetch;
 use crate::world::World;
 use crate::world::layers::Layers;
 use crate::world::view::BodyRef;
@@ -20,9 +22,10 @@ const MOST_CELLS_ACROSS: f32 = 32_768.0;
 const SAMPLES: usize = 64;
 /// As a share of a large body's width. Its stride then spans no more rows than are read.
 const LEAST_CELL: f32 = 0.5;
-/// A question reads this many rows, and of each as many columns as any eight bytes hold.
+/// A question is one read of this many rows of a strip.
 const ROWS_READ: usize = 4;
-const COLUMNS_READ: usize = 56;
+/// A strip starts every so many columns and is twice as wide, so any run this long lies in one.
+const STRIDE: usize = 8;
 
 /// Whatever is off the grid counts as in its outermost cells, which are all occupied.
 #[derive(Default)]
@@ -31,24 +34,48 @@ pub(super) struct Occupancy {
     cells_per_unit: f32,
     /// The last column and row.
     last: Vec2,
-    row_bytes: usize,
-    bits: Vec<u8>,
+    rows: usize,
+    /// Strip by strip, and in each row by row.
+    bits: Vec<u16>,
+}
+
+/// Some bits in [`ROWS_READ`] rows of one strip.
+#[derive(Clone, Copy)]
+pub(super) struct Footprint {
+    at: usize,
+    mask: u64,
+}
+
+impl Footprint {
+    /// The first cell, which is always occupied.
+    pub const BLOCKED: Self = Self { at: 0, mask: 1 };
 }
 
 impl Occupancy {
-    /// Whether no wall can touch a box.
+    /// The bits that a box covers. Their memory is asked for, so make many of these before testing any.
     #[inline(always)]
-    pub fn is_clear(&self, area: Aabb) -> bool {
+    pub fn footprint(&self, area: Aabb) -> Footprint {
+        const EACH_ROW: u64 = 0x0001_0001_0001_0001;
         let [left, top, right, bottom] = self.cells(area);
-        let mut found = 0;
-        for row in 0..ROWS_READ {
-            let at = (top + row).min(bottom) * self.row_bytes + left / 8;
-            found |= self.bits[at..].first_chunk().map_or(!0, |&bytes| u64::from_le_bytes(bytes));
-        }
-        let columns = (2 << (right - left).min(COLUMNS_READ)) - 1;
-        (found >> (left % 8) & columns == 0)
-            & (right - left < COLUMNS_READ)
-            & (bottom - top < ROWS_READ)
+        let (width, height) = (right - left, bottom - top);
+        let columns = (((2 << (width % STRIDE)) - 1) << (left % STRIDE)) * EACH_ROW;
+        let mask = columns & u64::MAX >> (48 - 16 * (height % ROWS_READ));
+        let at = left / STRIDE * self.rows + top;
+        prefetch(&self.bits, at);
+        select_unpredictable(
+            (width < STRIDE) & (height < ROWS_READ),
+            Footprint { at, mask },
+            Footprint::BLOCKED,
+        )
+    }
+
+    /// Whether no wall can touch the box.
+    #[inline(always)]
+    pub fn is_clear(&self, Footprint { at, mask }: Footprint) -> bool {
+        let word = |&[a, b, c, d]: &[u16; ROWS_READ]| {
+            u64::from(a) | u64::from(b) << 16 | u64::from(c) << 32 | u64::from(d) << 48
+        };
+        self.bits[at..].first_chunk().is_some_and(|rows| word(rows) & mask == 0)
     }
 
     /// Every step here is monotonic, so boxes that touch share a cell whatever the rounding.
@@ -56,13 +83,13 @@ impl Occupancy {
     fn cells(&self, Aabb { min, max }: Aabb) -> [usize; 4] {
         // Adding this leaves the nearest whole number in the low bits.
         const ROUNDER: f32 = (1 << 23) as f32;
-        let cell = |at: f32, origin: f32, last: f32| {
-            let cell = ((at - origin) * self.cells_per_unit).most(0.0).least(last);
-            ((cell + ROUNDER).to_bits() - ROUNDER.to_bits()) as usize
-        };
-        let (column, row) =
-            (|x| cell(x, self.origin.x, self.last.x), |y| cell(y, self.origin.y, self.last.y));
-        [column(min.x), row(min.y), column(max.x), row(max.y)]
+        let (edges, Self { origin, last, .. }) = ([min.x, min.y, max.x, max.y], self);
+        let (origins, lasts) =
+            ([origin.x, origin.y, origin.x, origin.y], [last.x, last.y, last.x, last.y]);
+        let cells: [f32; 4] = std::array::from_fn(|at| {
+            ((edges[at] - origins[at]) * self.cells_per_unit).most(0.0).least(lasts[at]) + ROUNDER
+        });
+        cells.map(|cell| (cell.to_bits() - ROUNDER.to_bits()) as usize)
     }
 
     /// Covers where most of the unfixed bodies are.
@@ -86,11 +113,11 @@ impl Occupancy {
         (self.origin, self.cells_per_unit) = (area.min, cell.recip());
         self.last = Vec2::new((size.x / cell).ceil(), (size.y / cell).ceil());
         let (right, bottom) = (self.last.x as usize, self.last.y as usize);
-        self.row_bytes = right / 8 + 1;
+        self.rows = bottom + 1;
         self.bits.clear();
         // The room is for any shape of grid, so that a crowd that drifts allocates nothing.
-        self.bits.reserve(most_cells / 4 + size_of::<u64>());
-        self.bits.resize(self.row_bytes * (bottom + 1) + size_of::<u64>(), 0);
+        self.bits.reserve(most_cells / 4 + ROWS_READ);
+        self.bits.resize((right / STRIDE + 1) * self.rows + ROWS_READ, 0);
         for edge in [
             [0, 0, right, 0],
             [0, bottom, right, bottom],
@@ -136,16 +163,11 @@ impl Occupancy {
     }
 
     fn mark(&mut self, [left, top, right, bottom]: [usize; 4]) {
-        let (first, last) = (u8::MAX << (left % 8), u8::MAX >> (7 - right % 8));
-        for row in top..=bottom {
-            match &mut self.bits[row * self.row_bytes..][left / 8..=right / 8] {
-                [only] => *only |= first & last,
-                [head, middle @ .., tail] => {
-                    (*head, *tail) = (*head | first, *tail | last);
-                    middle.fill(u8::MAX);
-                }
-                [] => {}
-            }
+        for strip in (left / STRIDE).saturating_sub(1)..=right / STRIDE {
+            let (first, last) =
+                (left.saturating_sub(strip * STRIDE), (right - strip * STRIDE).min(2 * STRIDE - 1));
+            let columns = u16::MAX << first & u16::MAX >> (2 * STRIDE - 1 - last);
+            self.bits[strip * self.rows..][top..=bottom].iter_mut().for_each(|row| *row |= columns);
         }
     }
 }

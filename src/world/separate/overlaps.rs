@@ -99,12 +99,17 @@ impl World {
         Ok(deepest)
     }
 
+    /// The overlaps that were last found. Each index is a [`BodyId`].
+    pub(super) fn overlaps(&self) -> &[Contact] {
+        &self.scratch.found.circles
+    }
+
     /// Visits the overlaps that were last found, in batches, once for each of their bodies in a range
     /// of rows. A batch lets the visitor ask for its bodies' memory before it needs any.
     #[inline(always)]
     pub(super) fn for_each_batch(&self, rows: Range<usize>, mut visit: impl FnMut(&[Overlap])) {
         let mut overlaps = [Overlap::default(); MOST_IN_BATCH];
-        for batch in self.scratch.found.circles.chunks(BATCH) {
+        for batch in self.overlaps().chunks(BATCH) {
             let mut count = 0;
             for &Contact { a, b, normal, depth } in batch {
                 for (own, other, away) in [(a, b, -normal), (b, a, normal)] {

@@ -1,14 +1,17 @@
 //! The rounds of `World::separate`: each body moves by its pushes.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::nearby::Nearby;
-use super::overlaps::Overlap;
+
 use super::push_sum::{PushSum, Scale};
-use super::walls::{Doubts, Motive, Walls};
+use super::walls::{Motive, Moves, Walls};
 use super::{Separation, Separator, for_each_share, place};
+use crate::detector::Contact;
 use crate::error::Error;
 use crate::geometry::{MAX_COORDINATE, Vec2};
+use crate::ids::BodyIndex;
 use crate::profile::zone;
 use crate::simd::prefetch;
 use crate::world::World;
@@ -30,7 +33,7 @@ struct Task {
     /// Both are all zero between rounds.
     by_bodies: Vec<PushSum>,
     pushed: Vec<u64>,
-    doubts: Doubts,
+    moves: Moves,
     nearby: Nearby,
     has_moved: bool,
 }
@@ -104,24 +107,46 @@ impl Task {
         priorities: &[i32],
         scale: Scale,
     ) {
+        const FETCH_AHEAD: usize = 16;
+        // A spare sum after the last takes the pushes that are not for these rows, which saves a branch.
+        let (spare, contacts) = (rows.len(), world.overlaps());
         self.by_walls.clear();
-        self.by_bodies.resize(rows.len(), PushSum::default());
-        self.pushed.resize(rows.len().div_ceil(64), 0);
-        let (by_bodies, pushed) = (&mut self.by_bodies[..], &mut self.pushed[..]);
-        world.for_each_batch(rows.clone(), |batch| {
-            batch.iter().for_each(|overlap| prefetch(by_bodies, overlap.row as usize - rows.start));
-            for &Overlap { row, other, away, depth } in batch {
-                if other & FIXED != 0 {
-                    self.by_walls.push((row, away * depth));
-                    continue;
-                }
-                let order = priorities.get(row as usize).cmp(&priorities.get(other as usize));
-                let share = 0.5 - 0.5 * f32::from(order as i8);
-                let body = row as usize - rows.start;
-                by_bodies[body].add(away * (depth * share), scale);
-                pushed[body / 64] |= u64::from(order.is_le()) << (body % 64);
+        self.by_bodies.resize(spare + 1, PushSum::default());
+        self.pushed.resize(spare / 64 + 1, 0);
+        let (by_bodies, pushed) = (&mut self.by_bodies[..=spare], &mut self.pushed[..]);
+        let place = |body: BodyIndex| body.get().wrapping_sub(rows.start).min(spare);
+        for (at, &Contact { a, b, normal, depth }) in contacts.iter().enumerate() {
+            if let Some(coming) = contacts.get(at + FETCH_AHEAD) {
+                prefetch(by_bodies, place(coming.a));
+                prefetch(by_bodies, place(coming.b));
             }
-        });
+            let (mut first, mut second, mut share) = (place(a), place(b), 0.5);
+            if first.min(second) == spare {
+                continue;
+            }
+            if (a.0 | b.0) & FIXED != 0 {
+                self.by_walls.push(if first == spare {
+                    (b.0, normal * depth)
+                } else {
+                    (a.0, -normal * depth)
+                });
+                continue;
+            }
+            if !priorities.is_empty() {
+                match priorities[a].cmp(&priorities[b]) {
+                    Ordering::Less => (second, share) = (spare, 1.0),
+                    Ordering::Greater => (first, share) = (spare, 1.0),
+                    Ordering::Equal => {}
+                }
+            }
+            let push = PushSum::of(normal * (depth * share), scale);
+            for (body, push) in [(first, push.reversed()), (second, push)] {
+                by_bodies[body].add(push);
+                pushed[body / 64] |= 1 << (body % 64);
+            }
+        }
+        by_bodies[spare] = PushSum::default();
+        pushed[spare / 64] &= !(1 << (spare % 64));
         keep_headroom(&mut self.by_walls);
     }
 
@@ -131,7 +156,7 @@ impl Task {
             let row = pushes[0].0 as usize;
             let from = positions[row - first];
             let mut sum = PushSum::default();
-            pushes.iter().for_each(|&(_, push)| sum.add(push, scale));
+            pushes.iter().for_each(|&(_, push)| sum.add(PushSum::of(push, scale)));
             let goal = moved_at_least(from, sum.combined(scale));
             positions[row - first] =
                 walls.end_of_push(row, [from, goal], Motive::Exit, &mut self.nearby);
@@ -140,8 +165,7 @@ impl Task {
     }
 
     fn leave_bodies(&mut self, walls: Walls, scale: Scale, first: usize, positions: &mut [Vec2]) {
-        self.doubts.restart(positions.len());
-        let mut has_moved = false;
+        self.moves.restart(positions.len());
         for (word, bits) in self.pushed.iter_mut().enumerate() {
             let mut bits = std::mem::take(bits);
             while bits != 0 {
@@ -149,11 +173,11 @@ impl Task {
                 bits &= bits - 1;
                 let (from, push) = (positions[body], std::mem::take(&mut self.by_bodies[body]));
                 let goal = moved_at_least(from, push.combined(scale));
-                walls.move_if_clear(first + body, &mut positions[body], goal, &mut self.doubts);
-                has_moved |= (positions[body].x != from.x) | (positions[body].y != from.y);
+                self.moves.push(first + body, goal);
             }
         }
-        for (row, goal) in self.doubts.moves() {
+        let mut has_moved = walls.make_clear_moves(&mut self.moves, first, positions);
+        for (row, goal) in self.moves.iter() {
             let from = positions[row - first];
             positions[row - first] =
                 walls.end_of_push(row, [from, goal], Motive::Push, &mut self.nearby);

@@ -1,50 +1,76 @@
 //! Adding up a body's pushes in fixed point, which gives the same bits in any order.
 
+use crate::geometry::real::Real;
 use crate::geometry::{Precise, Vec2};
 
 /// The deepest overlap is just under two to this power in fixed point. That leaves room to add up
 /// as many pushes as a world has bodies.
 const DEEPEST_BITS: u64 = 36;
+/// A square has twice the bits of a push, so it is kept as two digits in this base.
+const BASE: f64 = (2u64 << DEEPEST_BITS) as f64;
 
 /// How many steps of fixed point make one unit of length. It is a power of two, so scaling is exact.
 #[derive(Clone, Copy)]
-pub(super) struct Scale(f64);
+pub(super) struct Scale {
+    steps_per_unit: f64,
+    step: f64,
+}
 
 impl Scale {
     pub fn for_depths_up_to(deepest: f32) -> Self {
         const EXPONENT_SHIFT: u32 = f64::MANTISSA_DIGITS - 1;
         const BIAS: u64 = 1023;
         let exponent = f64::from(deepest.max(f32::MIN_POSITIVE)).to_bits() >> EXPONENT_SHIFT;
-        Self(f64::from_bits((2 * BIAS + DEEPEST_BITS - 1 - exponent) << EXPONENT_SHIFT))
+        let steps_per_unit =
+            f64::from_bits((2 * BIAS + DEEPEST_BITS - 1 - exponent) << EXPONENT_SHIFT);
+        Self { steps_per_unit, step: steps_per_unit.recip() }
     }
 }
 
+/// The sums of x, of y, and of the high and the low digit of the squared length.
 #[derive(Clone, Copy, Default)]
 #[repr(align(32))]
-pub(super) struct PushSum {
-    sum: [i64; 2],
-    squares: u128,
-}
+pub(super) struct PushSum([i64; 4]);
 
-fn squared_length(vector: [i64; 2]) -> u128 {
-    let [x, y] = vector.map(|part| u128::from(part.unsigned_abs()));
-    x * x + y * y
+/// The nearest whole number, as a float and as an integer. This is far cheaper than a cast.
+#[inline(always)]
+fn rounded(value: f64) -> (f64, i64) {
+    // Adding this leaves the nearest whole number in the low bits.
+    const ROUNDER: f64 = (3u64 << 51) as f64;
+    let sum = value + ROUNDER;
+    (sum - ROUNDER, sum.to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed())
 }
 
 impl PushSum {
+    /// One push alone.
     #[inline(always)]
-    pub fn add(&mut self, push: Vec2, Scale(scale): Scale) {
-        let [x, y] = [push.x, push.y].map(|part| (f64::from(part) * scale) as i64);
-        self.sum = [self.sum[0].wrapping_add(x), self.sum[1].wrapping_add(y)];
-        self.squares = self.squares.wrapping_add(squared_length([x, y]));
+    pub fn of(push: Vec2, scale: Scale) -> Self {
+        let push = Precise::from(push) * scale.steps_per_unit;
+        let (x, y) = (rounded(push.x), rounded(push.y));
+        let square = x.0 * x.0 + y.0 * y.0;
+        let high = rounded(square / BASE);
+        Self([x.1, y.1, high.1, rounded(square - high.0 * BASE).1])
+    }
+
+    /// The same pushes in the opposite directions.
+    #[inline(always)]
+    pub fn reversed(self) -> Self {
+        let [x, y, high, low] = self.0;
+        Self([x.wrapping_neg(), y.wrapping_neg(), high, low])
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, other: Self) {
+        self.0 = std::array::from_fn(|at| self.0[at].wrapping_add(other.0[at]));
     }
 
     /// The sum, scaled down by as much as the pushes repeat each other: two floor boxes lift a body
     /// once, while a floor and a wall both have their full effect, however they are turned.
-    #[inline]
-    pub fn combined(self, Scale(scale): Scale) -> Vec2 {
-        let whole = squared_length(self.sum);
-        let share = if whole > self.squares { self.squares as f64 / whole as f64 } else { 1.0 };
-        (Precise::new(self.sum[0] as f64, self.sum[1] as f64) * (share / scale)).rounded()
+    #[inline(always)]
+    pub fn combined(self, scale: Scale) -> Vec2 {
+        let [x, y, high, low] = self.0.map(|sum| sum as f64);
+        // Pushes that cancel give NaN or infinity here, which the comparison turns into one.
+        let share = ((high * BASE + low) / (x * x + y * y)).least(1.0);
+        (Precise::new(x, y) * (share * scale.step)).rounded()
     }
 }

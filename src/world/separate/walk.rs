@@ -10,7 +10,7 @@ use std::ops::Range;
 use super::extremes::Extremes;
 use super::nearby::Nearby;
 use super::overlaps::{MOST_IN_BATCH, Overlap, takes_part};
-use super::walls::{Doubts, Walls};
+use super::walls::{Moves, Walls};
 use super::{Separator, for_each_share, place};
 use crate::error::{Culprit, Error};
 use crate::geometry::real::Real;
@@ -59,7 +59,7 @@ pub(super) struct Buffers {
 #[derive(Default)]
 struct Task {
     shoves: Vec<Shove>,
-    doubts: Doubts,
+    moves: Moves,
     nearby: Nearby,
 }
 
@@ -156,11 +156,8 @@ impl Buffers {
         bodies: &[BodyHandle],
         [dxs, dys]: [&[f32]; 2],
     ) -> Result<u32, Error> {
-        for (column, found) in [("dxs", dxs.len()), ("dys", dys.len())] {
-            if found != bodies.len() {
-                return Err(Error::LengthMismatch { column, found, expected: bodies.len() });
-            }
-        }
+        Error::check_len("dxs", dxs.len(), bodies.len())?;
+        Error::check_len("dys", dys.len(), bodies.len())?;
         let rows = world.store.moving.len();
         self.walkers.clear();
         self.walkers.resize(rows, Walker::BYSTANDER);
@@ -219,9 +216,9 @@ impl Buffers {
         });
         let (responses, (goal_xs, goal_ys)) = (&self.responses[..], world.positions());
         for_each_share(&mut self.tasks, positions, |task, rows, positions| {
-            task.doubts.restart(rows.len());
+            task.moves.restart(rows.len());
             let mut shoves = &task.shoves[..];
-            for (row, position) in rows.clone().zip(&mut *positions) {
+            for (row, position) in rows.clone().zip(&*positions) {
                 let (stride, response) = (walkers[row].stride, &responses[row]);
                 if !walkers[row].is_listed() {
                     continue;
@@ -239,9 +236,10 @@ impl Buffers {
                     Vec2::new(goal_xs[row], goal_ys[row]),
                     within_limit(*position + motion),
                 );
-                walls.move_if_clear(row, position, goal, &mut task.doubts);
+                task.moves.push(row, goal);
             }
-            for (row, goal) in task.doubts.moves() {
+            walls.make_clear_moves(&mut task.moves, rows.start, positions);
+            for (row, goal) in task.moves.iter() {
                 let (from, body) = (positions[row - rows.start], world.store.get(row as u32));
                 let end = walls.end_of_walk(row, [from, goal], &mut task.nearby);
                 positions[row - rows.start] =

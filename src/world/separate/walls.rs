@@ -1,10 +1,12 @@
 //! Keeping a body out of tiles and fixed bodies as it moves.
 
+use std::hint::select_unpredictable;
+
 use super::nearby::{Nearby, Subject};
-use super::occupancy::Occupancy;
+use super::occupancy::{Footprint, Occupancy};
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Vec2};
-use crate::scratch::room;
+
 use crate::world::World;
 use crate::world::view::BodyRef;
 
@@ -32,22 +34,24 @@ pub(super) struct Walls<'a> {
     occupancy: Option<&'a Occupancy>,
 }
 
-/// The moves that may meet a wall: each one's row and goal.
+/// Moves that have yet to be made: each one's row and goal.
 #[derive(Default)]
-pub(super) struct Doubts {
-    moves: Vec<(u32, Vec2)>,
-    len: usize,
-}
+pub(super) struct Moves(Vec<(u32, Vec2)>);
 
-impl Doubts {
+impl Moves {
     /// Empties the list, and makes room for this many.
     pub fn restart(&mut self, most: usize) {
-        room(&mut self.moves, most + 1);
-        self.len = 0;
+        self.0.clear();
+        self.0.reserve(most);
     }
 
-    pub fn moves(&self) -> impl Iterator<Item = (usize, Vec2)> {
-        self.moves[..self.len].iter().map(|&(row, goal)| (row as usize, goal))
+    #[inline(always)]
+    pub fn push(&mut self, row: usize, goal: Vec2) {
+        self.0.push((row as u32, goal));
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, Vec2)> {
+        self.0.iter().map(|&(row, goal)| (row as usize, goal))
     }
 }
 
@@ -62,16 +66,45 @@ impl<'a> Walls<'a> {
         Self { world, occupancy: world.has_walls().then_some(occupancy) }
     }
 
-    /// Moves a body to its goal if no wall is near the way, and otherwise notes the move.
-    #[inline(always)]
-    pub fn move_if_clear(self, row: usize, position: &mut Vec2, goal: Vec2, doubts: &mut Doubts) {
-        let Some(occupancy) = self.occupancy else { return *position = goal };
-        let way = Aabb::new(*position, *position).union(Aabb::new(goal, goal));
-        let own = self.subject(row, Motive::Walk).bounds;
-        let is_clear = occupancy.is_clear(Aabb::new(way.min + own.min, way.max + own.max));
-        *position = std::hint::select_unpredictable(is_clear, goal, *position);
-        doubts.moves[doubts.len] = (row as u32, goal);
-        doubts.len += usize::from(!is_clear);
+    /// Makes the moves that have no wall near their way, and leaves the others in the list. The
+    /// `positions` start at the row `first`. Returns whether any changed.
+    pub fn make_clear_moves(
+        self,
+        Moves(moves): &mut Moves,
+        first: usize,
+        positions: &mut [Vec2],
+    ) -> bool {
+        const RUN: usize = 64;
+        let (set, mut has_moved, mut left) = (&self.world.store.moving, false, 0);
+        let (radii, reaches) = (set.radii.flat(), set.reaches.flat());
+        let mut footprints = [Footprint::BLOCKED; RUN];
+        for start in (0..moves.len()).step_by(RUN) {
+            let run = start..moves.len().min(start + RUN);
+            if let Some(occupancy) = self.occupancy {
+                for (footprint, &(row, goal)) in footprints.iter_mut().zip(&moves[run.clone()]) {
+                    let (row, from) = (row as usize, positions[row as usize - first]);
+                    let min = Vec2::new(from.x.least(goal.x), from.y.least(goal.y));
+                    let max = Vec2::new(from.x.most(goal.x), from.y.most(goal.y));
+                    let own = if set.census.not_circles == 0 {
+                        Aabb::new([-radii[row]; 2], [radii[row]; 2])
+                    } else {
+                        reaches[row].local()
+                    };
+                    *footprint = occupancy.footprint(Aabb::new(min + own.min, max + own.max));
+                }
+            }
+            for (at, footprint) in run.zip(footprints) {
+                let (row, goal) = moves[at];
+                let position = &mut positions[row as usize - first];
+                let is_clear = self.occupancy.is_none_or(|occupancy| occupancy.is_clear(footprint));
+                has_moved |= is_clear & ((position.x != goal.x) | (position.y != goal.y));
+                *position = select_unpredictable(is_clear, goal, *position);
+                moves[left] = (row, goal);
+                left += usize::from(!is_clear);
+            }
+        }
+        moves.truncate(left);
+        has_moved
     }
 
     /// Where a walk from one position toward another ends. None if it takes the mover to say: the

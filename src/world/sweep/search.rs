@@ -11,12 +11,16 @@ use crate::broad::{
 };
 use crate::broad::{Search, Sets, Workspace};
 use crate::error::Error;
-use crate::geometry::{Aabb, Vec2};
+use crate::geometry::basic_overlap::Disc;
+use crate::geometry::real::Real;
+use crate::geometry::{Aabb, Sides, Vec2};
+use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::{prefetch_address, room_of};
-use crate::simd::{Isa, LANES, dispatch, lanes_below, load, set_lanes};
+use crate::scratch::room_of;
+use crate::simd::{Isa, LANES, dispatch, lanes_below, load, prefetch, set_lanes};
 use crate::world::body::Flags;
+use crate::world::bounds::Reach;
 use crate::world::buffers::keep_headroom;
 use crate::world::layers::Class;
 use crate::world::set::BodySet;
@@ -29,7 +33,7 @@ const MOST_PIECES: [usize; 2] = [32, 256];
 /// Pieces find a pair many times over, so the search may give this many times the pair limit.
 const MOST_REPEATS: usize = 16;
 /// The bitmap pays once there are this many bodies for each fast one.
-const BODIES_PER_FAST_TO_CULL: usize = 8;
+const BODIES_PER_FAST_TO_CULL: usize = 4;
 /// Its cells are this many typical ways wide. A body that is wider is always let through.
 const WAYS_PER_CELL: f32 = 1.5;
 const ROWS_PER_TASK: usize = 8192;
@@ -38,16 +42,19 @@ const RUN: usize = 16 * LANES;
 /// Entries are asked for this many pairs ahead.
 const FETCH_AHEAD: usize = 12;
 
-/// A piece, and whose it is.
+/// A piece, with all that a cast between circles reads of its body, in one cache line.
 #[derive(Clone, Copy)]
-struct Entry {
-    piece: Piece,
-    row: u32,
-    /// Zero for a slow body, which needs none.
-    slot: u32,
-    /// If so, it can meet a body whose way has the same motion.
-    is_curved: bool,
+#[repr(align(64))]
+pub(super) struct Entry {
+    pub piece: Piece,
+    pub row: u32,
+    pub handle: BodyHandle,
+    pub user_data: u64,
+    /// Where the body started. The radius is zero unless it is a circle that is solid all round.
+    pub circle: Disc,
 }
+
+const _: () = assert!(size_of::<Entry>() == 64);
 
 /// How this frame's ways become boxes.
 #[derive(Clone, Copy)]
@@ -62,7 +69,8 @@ struct Scales {
 #[derive(Default)]
 pub(super) struct WaySearch {
     /// Those of the fast bodies come first.
-    entries: Vec<Entry>,
+    pub entries: Vec<Entry>,
+    pub first_slow: usize,
     /// The entries that each task has yet to add.
     parts: Vec<Vec<Entry>>,
     occupancy: Occupancy,
@@ -85,9 +93,10 @@ impl WaySearch {
         let scales = Scales::of(set, fast);
         self.entries.clear();
         add_entries(&mut self.entries, &mut self.parts, fast.len(), |share, entries| {
-            fast[share].iter().for_each(|&row| scales.enter(set, row as usize, true, entries));
+            scales.enter(set, fast[share].iter().map(|&row| row as usize), true, entries);
         });
         let first_slow = self.entries.len();
+        self.first_slow = first_slow;
         if fast.len() < set.len() {
             self.add_slow(isa, (set, fast), scales);
         }
@@ -145,17 +154,17 @@ impl WaySearch {
                         }
                     });
                 }
+                let (mut slow, mut count) = ([0; RUN], 0);
                 for (lanes, at) in admitted.into_iter().zip((0..len).step_by(LANES)) {
                     for row in
                         set_lanes(lanes & lanes_below(len - at)).map(|lane| first + at + lane)
                     {
-                        if !flags[row].any(Flags::FAST)
-                            && seekers.is_none_or(|seekers| classes[row].meets(seekers))
-                        {
-                            scales.enter(set, row, false, entries);
-                        }
+                        slow[count % RUN] = row;
+                        let is_sought = seekers.is_none_or(|seekers| classes[row].meets(seekers));
+                        count += usize::from(!flags[row].any(Flags::FAST) & is_sought);
                     }
                 }
+                scales.enter(set, slow[..count].iter().copied(), false, entries);
             }
         });
     }
@@ -188,9 +197,11 @@ impl WaySearch {
 
 impl Scales {
     fn of(set: &BodySet, fast: &[u32]) -> Self {
-        let motion = |row: usize| set.position(row) - set.start(row);
+        let [xs, ys, start_xs, start_ys] = [&set.xs, &set.ys, &set.start_xs, &set.start_ys]
+            .map(|column| &column.flat()[..set.len()]);
+        let motion = |row: usize| Vec2::new(xs[row] - start_xs[row], ys[row] - start_ys[row]);
         let drift = Vec2::new(set.median(|row| motion(row).x), set.median(|row| motion(row).y));
-        let longer = |size: Vec2| size.x.abs().max(size.y.abs());
+        let longer = |size: Vec2| size.x.abs().most(size.y.abs());
         let (size, travel) = (
             |row: usize| longer(set.reaches[row].local().size()),
             |row| longer(motion(row) - drift),
@@ -207,22 +218,50 @@ impl Scales {
         Self { drift, piece_size, way_size: set.median(|row| size(row) + travel(row)).max(least) }
     }
 
-    /// The one place where a body becomes the boxes that enter the search.
+    /// The one place where bodies become the boxes that enter the search.
     #[inline(always)]
-    fn enter(self, set: &BodySet, row: usize, is_fast: bool, entries: &mut Vec<Entry>) {
-        let body = BodyRef { set, row };
-        let way = Way::new(body.swept_reach(), [set.start(row), body.position()], self.drift);
-        let is_curved = body.curved_path().is_some();
-        let (row, slot) = (row as u32, if is_fast { set.handles[row].slot } else { 0 });
-        let most = MOST_PIECES[usize::from(is_fast)];
-        way.cut(
-            self.drift,
-            self.piece_size,
-            most,
-            #[inline(always)]
-            |piece| entries.push(Entry { piece, row, slot, is_curved }),
-        );
+    fn enter(
+        self,
+        set: &BodySet,
+        rows: impl Iterator<Item = usize>,
+        is_fast: bool,
+        entries: &mut Vec<Entry>,
+    ) {
+        let (len, most) = (set.len(), MOST_PIECES[usize::from(is_fast)]);
+        let [xs, ys, start_xs, start_ys, radii] =
+            [&set.xs, &set.ys, &set.start_xs, &set.start_ys, &set.radii]
+                .map(|column| &column.flat()[..len]);
+        let (handles, user_data) = (&set.handles.flat()[..len], &set.user_data.flat()[..len]);
+        let reaches = &set.reaches.flat()[..len];
+        let is_plain = set.paths.are_straight() && set.census.partly_solid == 0;
+        for row in rows {
+            let (start, end) =
+                (Vec2::new(start_xs[row], start_ys[row]), Vec2::new(xs[row], ys[row]));
+            let (reach, radius, is_curved) = match is_plain {
+                true => (reaches[row], radii[row], false),
+                false => outline(BodyRef { set, row }),
+            };
+            let (circle, handle, user_data) =
+                (Disc { center: start, radius }, handles[row], user_data[row]);
+            Way::new(reach, [start, end], self.drift).cut(
+                self.drift,
+                self.piece_size,
+                most,
+                #[inline(always)]
+                |mut piece| {
+                    piece.is_curved = is_curved;
+                    entries.push(Entry { piece, row: row as u32, handle, user_data, circle });
+                },
+            );
+        }
     }
+}
+
+/// A body's swept bounds, its radius as in [`Entry::circle`], and whether its path is curved.
+#[inline(never)]
+fn outline(body: BodyRef) -> (Reach, f32, bool) {
+    let radius = if body.solid_sides() == Sides::ALL { body.set.radii[body.row] } else { 0.0 };
+    (body.swept_reach(), radius, body.curved_path().is_some())
 }
 
 /// Shares `0..len` among tasks, and appends the entries that they make in order.
@@ -249,21 +288,19 @@ fn add_candidates(entries: &[Entry], batch: &Batch<'_>, candidates: &mut Vec<Can
     };
     for at in 0..batch.len {
         for label in labels(at + FETCH_AHEAD) {
-            // An entry may lie across two cache lines.
-            let coming = &entries[(label & LABEL_INDEX) as usize];
-            prefetch_address(coming);
-            prefetch_address(std::ptr::from_ref(coming).wrapping_add(1).wrapping_byte_sub(1));
+            prefetch(entries, (label & LABEL_INDEX) as usize);
         }
         let labels = labels(at);
         let [a, b] = labels.map(|label| &entries[(label & LABEL_INDEX) as usize]);
-        let differ = (a.piece.way.motion != b.piece.way.motion) | a.is_curved | b.is_curved;
+        let differ =
+            (a.piece.way.motion != b.piece.way.motion) | a.piece.is_curved | b.piece.is_curved;
         if differ && a.piece.meets(b.piece) {
-            for (label, fast, other) in [(labels[0], a, b), (labels[1], b, a)] {
-                if label & PASSIVE == 0 {
+            for (fast, other, entry) in [(labels[0], labels[1], a), (labels[1], labels[0], b)] {
+                if fast & PASSIVE == 0 {
                     candidates.push(Candidate {
-                        slot: fast.slot,
-                        fast: fast.row,
-                        other: other.row,
+                        slot: entry.handle.slot,
+                        fast,
+                        other: other & LABEL_INDEX,
                     });
                 }
             }

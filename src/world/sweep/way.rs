@@ -6,6 +6,9 @@
 use crate::geometry::{Aabb, Vec2};
 use crate::world::bounds::Reach;
 
+/// The time at which a way ends, in fixed point.
+const END: u16 = 1 << 15;
+
 /// A box that moves in a line.
 #[derive(Clone, Copy)]
 pub(super) struct Way {
@@ -18,7 +21,10 @@ pub(super) struct Way {
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub way: Way,
-    times: [f32; 2],
+    /// In steps of one over [`END`].
+    times: [u16; 2],
+    /// Whether the body strays from the straight way, and so can meet one with the same motion.
+    pub is_curved: bool,
 }
 
 impl Way {
@@ -41,13 +47,15 @@ impl Way {
             return add(self.whole());
         }
         let count = ((slant / size).min(most as f32) as usize + 1).min(most);
-        let time = |at: usize| at as f32 / count as f32;
-        (0..count).for_each(|at| add(Piece { way: self, times: [time(at), time(at + 1)] }));
+        let time = |at: usize| (at * usize::from(END) / count) as u16;
+        (0..count).for_each(|at| {
+            add(Piece { way: self, times: [time(at), time(at + 1)], is_curved: false })
+        });
     }
 
     #[inline(always)]
     pub fn whole(self) -> Piece {
-        Piece { way: self, times: [0.0, 1.0] }
+        Piece { way: self, times: [0, END], is_curved: false }
     }
 
     /// When the two boxes first touch, if they do (the slab test).
@@ -82,11 +90,16 @@ pub(super) fn rough_bounds(reach: Reach, [start, end]: [Vec2; 2], drift: Vec2) -
 }
 
 impl Piece {
+    #[inline(always)]
+    pub fn is_first(self) -> bool {
+        self.times[0] == 0
+    }
+
     /// What the box covers in its time, in the moving frame.
     #[inline(always)]
     pub fn bounds(self, drift: Vec2) -> Aabb {
         let (Aabb { min, max }, travel) = (self.way.start, self.way.motion - drift);
-        let (from, to) = (travel * self.times[0], travel * self.times[1]);
+        let [from, to] = self.times.map(|time| travel * (f32::from(time) / f32::from(END)));
         let order = |a: f32, b: f32| if a < b { (a, b) } else { (b, a) };
         let ((left, right), (top, bottom)) = (order(from.x, to.x), order(from.y, to.y));
         let covered = Aabb { min: min + Vec2::new(left, top), max: max + Vec2::new(right, bottom) };
@@ -97,8 +110,9 @@ impl Piece {
     /// at most one says yes, and their bounds overlap.
     #[inline]
     pub fn meets(self, other: Self) -> bool {
-        let holds = |[from, to]: [f32; 2], time: f64| {
-            (f64::from(from) <= time) & ((time < f64::from(to)) | (to == 1.0))
+        let holds = |[from, to]: [u16; 2], time: f64| {
+            let time = time * f64::from(END);
+            (f64::from(from) <= time) & ((time < f64::from(to)) | (to == END))
         };
         let time = self.way.meeting_time(other.way);
         time.is_some_and(|time| holds(self.times, time) & holds(other.times, time))

@@ -9,8 +9,9 @@ use crate::hash::Digest;
 use crate::ids::{TileId, TileRef};
 use crate::parallel;
 use crate::scratch::room_of;
-use crate::simd::Isa;
+use crate::simd::{Isa, dispatch};
 use crate::world::body::Flags;
+use crate::world::bounds::Reach;
 use crate::world::buffers::keep_headroom;
 use crate::world::layers::{Class, Layers};
 use crate::world::set::BodySet;
@@ -18,6 +19,8 @@ use crate::world::tile_layers::{HeldLayer, TileLayers};
 use crate::world::view::BodyRef;
 
 const ROWS_PER_TASK: usize = 2048;
+/// This many bodies are tested against their clearings in one vector loop.
+const RUN: usize = 256;
 /// A clearing reaches this many of a body's moves beyond its path, and at least one tile.
 const MOVES_PER_CLEARING: f32 = 64.0;
 /// Finding a clearing takes time for each tile in it, so it reaches at most this many tiles.
@@ -106,45 +109,54 @@ impl Task {
     /// The rows start at `first`, and have a clearing each.
     fn search(&mut self, scene: Scene, first: usize, clearings: &mut [Aabb]) {
         let set = scene.set;
-        let len = clearings.len();
-        let (flags, reaches) =
-            (&set.flags.flat()[first..][..len], &set.reaches.flat()[first..][..len]);
-        let [start_xs, start_ys, xs, ys] = [&set.start_xs, &set.start_ys, &set.xs, &set.ys]
-            .map(|column| &column.flat()[first..][..len]);
-        let has_corners = !set.path_log.marks.is_empty();
-        for (at, clearing) in clearings.iter_mut().enumerate() {
-            if !flags[at].any(Flags::TILE_EVENTS) {
-                continue;
-            }
-            let (row, reach) = (first + at, reaches[at]);
-            let body = BodyRef { set, row };
-            let mut positions = Aabb {
-                min: Vec2::new(start_xs[at].least(xs[at]), start_ys[at].least(ys[at])),
-                max: Vec2::new(start_xs[at].most(xs[at]), start_ys[at].most(ys[at])),
-            };
-            if has_corners {
-                body.waypoints().for_each(|at| positions = positions.union(Aabb::new(at, at)));
-            }
-            // Rounding is safe here, since it cannot carry an edge strictly past another float.
-            let (min, max) = (positions.min + reach.local().min, positions.max + reach.local().max);
-            let is_clear = (clearing.min.x < min.x)
-                & (clearing.min.y < min.y)
-                & (max.x < clearing.max.x)
-                & (max.y < clearing.max.y);
-            if !is_clear && set.classes[row] != Class::NONE {
-                let (area, before) = (reach.bounds_over(positions), self.visits.len());
-                for held in scene.tiles.near(scene.isa, area, set.classes[row].mask) {
-                    self.follow_path(scene, body, held);
-                }
-                if let Some(tile_size) = scene.steady_tile_size
-                    && self.visits.len() == before
-                {
-                    *clearing = scene.clearing_around(area, tile_size, positions.size());
+        for (clearings, first) in clearings.chunks_mut(RUN).zip((first..).step_by(RUN)) {
+            let len = clearings.len();
+            let (flags, reaches) =
+                (&set.flags.flat()[first..][..len], &set.reaches.flat()[first..][..len]);
+            let [start_xs, start_ys, xs, ys] = [&set.start_xs, &set.start_ys, &set.xs, &set.ys]
+                .map(|column| &column.flat()[first..][..len]);
+            let are_straight = set.paths.are_straight();
+            let mut doubtful = [0u8; RUN];
+            dispatch!(scene.isa, _simd => for at in 0..len.min(RUN) {
+                let ends = Aabb {
+                    min: Vec2::new(start_xs[at].least(xs[at]), start_ys[at].least(ys[at])),
+                    max: Vec2::new(start_xs[at].most(xs[at]), start_ys[at].most(ys[at])),
+                };
+                let is_clear = are_straight & stays_within(clearings[at], reaches[at], ends);
+                doubtful[at] = u8::from(flags[at].any(Flags::TILE_EVENTS) & !is_clear);
+            });
+            for (word, bytes) in doubtful.as_chunks::<8>().0.iter().enumerate() {
+                let mut rest = u64::from_le_bytes(*bytes);
+                while rest != 0 {
+                    let at = word * 8 + rest.trailing_zeros() as usize / 8;
+                    rest &= rest - 1;
+                    self.search_body(scene, BodyRef { set, row: first + at }, &mut clearings[at]);
                 }
             }
         }
         keep_headroom(&mut self.visits);
         keep_headroom(&mut self.spans);
+    }
+
+    fn search_body(&mut self, scene: Scene, body: BodyRef, clearing: &mut Aabb) {
+        let (reach, class) = (body.set.reaches[body.row], body.set.classes[body.row]);
+        let end = Aabb::new(body.position(), body.position());
+        let positions = body.waypoints().fold(end, |all, at| all.union(Aabb::new(at, at)));
+        if class == Class::NONE || stays_within(*clearing, reach, positions) {
+            return;
+        }
+        let (area, before) = (reach.bounds_over(positions), self.visits.len());
+        scene.tiles.for_each_near(
+            scene.isa,
+            || area,
+            class.mask,
+            |held| self.follow_path(scene, body, held),
+        );
+        if let Some(tile_size) = scene.steady_tile_size
+            && self.visits.len() == before
+        {
+            *clearing = scene.clearing_around(area, tile_size, positions.size());
+        }
     }
 
     #[inline(never)]
@@ -178,6 +190,17 @@ impl Task {
             }
         }
     }
+}
+
+/// Whether a body is strictly inside a box at all of some positions. Rounding is safe here, since it
+/// cannot carry an edge strictly past another float.
+#[inline(always)]
+fn stays_within(clearing: Aabb, reach: Reach, positions: Aabb) -> bool {
+    let (min, max) = (positions.min + reach.local().min, positions.max + reach.local().max);
+    (clearing.min.x < min.x)
+        & (clearing.min.y < min.y)
+        & (max.x < clearing.max.x)
+        & (max.y < clearing.max.y)
 }
 
 impl Scene<'_> {

@@ -22,6 +22,9 @@ pub(in crate::world) const WALKS: usize = 64;
 /// It makes a stack an odd number of cache lines long, so that the stacks do not evict each other.
 const STACK_LEN: usize = 13 * WIDTH;
 
+/// All the bits of a rank but its sign and the lowest three.
+const RANK_BITS: u32 = 0x7fff_fff8;
+
 /// Takes the position of a walk and the row of a body that it has reached, and returns the walk's
 /// limit from then on.
 type VisitReached<'a> = dyn FnMut(usize, u32) -> f32 + 'a;
@@ -45,9 +48,11 @@ impl Stack {
     #[inline(always)]
     fn take_nearest<S: Simd>(&mut self, simd: S, len: usize) -> (f32, u32) {
         let (ranks, ids) = (&mut self.ranks[len..len + WIDTH], &mut self.ids[len..len + WIDTH]);
-        let top = f32x8::from_slice(simd, ranks);
-        let rank = top.reduce_min();
-        let lane = (top.simd_eq(rank).to_bitmask() | 1).ilog2() as usize % WIDTH;
+        // Ranks are not negative, so they order as their bits do. The lowest three give way to the
+        // lane, which rounds the rank down and so loses nothing.
+        let lanes = u32x8::load_array(simd, [7, 6, 5, 4, 3, 2, 1, 0]);
+        let key = (f32x8::from_slice(simd, ranks).to_bits() & RANK_BITS | lanes).reduce_min();
+        let (rank, lane) = (f32::from_bits(key & RANK_BITS), !key as usize % WIDTH);
         let id = ids[lane];
         (ranks[lane], ids[lane]) = (ranks[WIDTH - 1], ids[WIDTH - 1]);
         (rank, id)
@@ -83,7 +88,7 @@ impl Stream {
         dispatch!(isa, simd => {
             let (stacks, mut lens) = (&mut stacks[..WALKS], [0; WALKS]);
             let mut active: [u32; WALKS] = std::array::from_fn(|walk| walk as u32);
-            let mut walking = probes.len();
+            let (mut walking, mut taken) = (probes.len(), [(0.0, 0); WALKS]);
             // The walks that open a node in this round, and the ones that test a body.
             let (mut nodes, mut opening) = (active.map(|walk| (walk, tree.root)), walking);
             let (mut bodies, mut testing) = ([(0, 0); WALKS], 0);
@@ -110,9 +115,12 @@ impl Stream {
 
                 let mut going_on = 0;
                 (opening, testing) = (0, 0);
+                for (taken, &walk) in taken.iter_mut().zip(&active[..walking]) {
+                    let walk = walk as usize % WALKS;
+                    *taken = stacks[walk].take_nearest(simd, lens[walk]);
+                }
                 for turn in 0..walking {
-                    let walk = active[turn % WALKS] as usize % WALKS;
-                    let (rank, id) = stacks[walk].take_nearest(simd, lens[walk]);
+                    let (walk, (rank, id)) = (active[turn % WALKS] as usize % WALKS, taken[turn % WALKS]);
                     // If the nearest of the top eight is too far, all eight are.
                     let is_wanted = rank <= greatest_rank(limits[walk]);
                     let len = lens[walk].saturating_sub(select_unpredictable(is_wanted, 1, WIDTH));

@@ -147,3 +147,39 @@ fn every_cell_and_object_agrees_with_the_tiled_crate() {
     }
     assert!(compared > 1000);
 }
+
+#[test]
+#[ignore = "needs HITGRID_TEST_DATA"]
+fn a_capsule_walks_over_the_lip_in_a_real_slope_as_a_box_does() {
+    use hitgrid::{Character, Mover, Shape, TileFilter, Vec2};
+
+    const LIP: f32 = 1259.0;
+    let (path, _) = real_maps()
+        .into_iter()
+        .find(|(path, _)| path.ends_with("bevy-platformer/demo.tmx"))
+        .unwrap();
+    let map = Loader::new().solid(TileSolid::Shapes).load(path).unwrap();
+    let layer = map.tile_layers()[0].tiles();
+    let shapes = [Shape::capsule([0.0, -20.0], [0.0, 20.0], 25.0), Shape::rectangle([50.0, 90.0])];
+    let below = hitgrid::Ray::new([LIP, 0.0], [0.0, 1.0]);
+    let hits = layer.cast_ray_all(below, TileFilter::SOLID).unwrap();
+    let slopes = Vec::from_iter(hits.filter(|hit| hit.normal.x.abs() > 0.5 && hit.normal.y < -0.5));
+    assert!(!slopes.is_empty());
+    for slope in slopes {
+        for (shape, step_height) in shapes.iter().flat_map(|shape| [(shape, 4.0), (shape, 8.0)]) {
+            let uphill = -slope.normal.x.signum();
+            let mut hero = Character::new([0.0, -1.0]).step_height(step_height);
+            let mut at = slope.point + Vec2::new(-30.0 * uphill, -60.0);
+            for run in [0.0; 30].into_iter().chain([uphill * 200.0 / 60.0; 24]) {
+                at = layer
+                    .move_character(shape, at, &mut hero, [run, 4.0], Mover::default())
+                    .unwrap()
+                    .position;
+            }
+            assert!(
+                (at.x - (LIP + 50.0 * uphill)).abs() < 0.1 && hero.on_ground(),
+                "{shape:?} at {at:?}"
+            );
+        }
+    }
+}

@@ -1,6 +1,6 @@
 //! Batches of rays and of shape casts.
 
-use super::{EachOrAll, check_count, check_len, check_queries, groups};
+use super::{EachOrAll, check_count, check_queries, groups};
 use crate::error::Error;
 use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Vec2, check_coordinate};
 use crate::parallel::Scatter;
@@ -49,7 +49,7 @@ impl World {
     ) -> Result<(), Error> {
         zone!("queries in batch");
         let shapes = EachOrAll::new("shapes", shapes, poses.len())?;
-        check_len("motions", motions.len(), poses.len())?;
+        Error::check_len("motions", motions.len(), poses.len())?;
         check_queries(poses.len(), |at| {
             shapes.get(at).check()?;
             poses[at].check()?;
@@ -76,16 +76,20 @@ impl World {
             workspace.run(self, places, filter, |task, run, filter| {
                 let mut paths = [Path::new(Aabb::default(), Vec2::X); WALKS];
                 let (mut limits, mut firsts) = ([0.0; WALKS], [None; WALKS]);
+                let mut casters = [Caster::Ray(Ray::new(Vec2::ZERO, Vec2::X)); WALKS];
                 for group in groups(run, WALKS, inputs) {
                     let query = |walk: usize| group[walk][1] as usize;
-                    for walk in 0..group.len() {
-                        let caster = caster(query(walk));
+                    // This loop does nothing else, so that its cache misses overlap.
+                    for (walk, copy) in casters.iter_mut().enumerate().take(group.len()) {
+                        *copy = caster(query(walk));
+                    }
+                    for (walk, caster) in casters.iter().enumerate().take(group.len()) {
                         (paths[walk], limits[walk], firsts[walk]) =
                             (caster.path(), caster.end(), None);
                     }
                     let walks = (&paths[..group.len()], &mut limits);
                     self.walk_together(&mut task.stream, walks, filter.layers(), |walk, body| {
-                        let (caster, first) = (caster(query(walk)), &mut firsts[walk]);
+                        let (caster, first) = (&casters[walk], &mut firsts[walk]);
                         hits.prefetch_all(query(walk)..query(walk) + 1);
                         if filter.for_query(query(walk)).accepts_body(body)
                             && let Some(hit) = caster.hit(body)
@@ -96,7 +100,9 @@ impl World {
                     });
                     for (walk, first) in firsts.iter_mut().enumerate().take(group.len()) {
                         let query = query(walk);
-                        self.keep_earlier_tile(caster(query), &filter.for_query(query), first);
+                        if !self.tiles.held.is_empty() {
+                            self.keep_earlier_tile(casters[walk], &filter.for_query(query), first);
+                        }
                         // SAFETY: each query is in the run of exactly one task.
                         unsafe { hits.write(query, *first) };
                     }

@@ -71,7 +71,7 @@ struct Task {
     tiles: Staged<TileRef>,
     nearest: Staged<NearBody>,
     spare_handles: HandleBits,
-    spare_positions: Vec<u32>,
+
     spare_tiles: Vec<TileRef>,
 }
 
@@ -117,7 +117,7 @@ impl World {
         let isa = self.detector.isa();
         for set in self.store.sets() {
             let mut visit = |walk: usize, row: u32| visit(walk, BodyRef { set, row: row as usize });
-            match set.lookup_for(isa, probes.len()) {
+            match set.lookup_for(isa, mask, probes.len()) {
                 Some(Lookup::Tree(tree)) => {
                     let prefetch = |row| set.prefetch_with_user_data(row);
                     stream.walk(isa, tree, (probes, limits), mask, prefetch, &mut visit);
@@ -150,7 +150,7 @@ struct EachOrAll<'a, T>(&'a [T]);
 impl<'a, T> EachOrAll<'a, T> {
     fn new(column: &'static str, values: &'a [T], queries: usize) -> Result<Self, Error> {
         if values.len() != 1 {
-            check_len(column, values.len(), queries)?;
+            Error::check_len(column, values.len(), queries)?;
         }
         Ok(Self(values))
     }
@@ -159,10 +159,6 @@ impl<'a, T> EachOrAll<'a, T> {
     fn get(&self, query: usize) -> &'a T {
         &self.0[query.min(self.0.len() - 1)]
     }
-}
-
-fn check_len(column: &'static str, found: usize, expected: usize) -> Result<(), Error> {
-    if found == expected { Ok(()) } else { Err(Error::LengthMismatch { column, found, expected }) }
 }
 
 fn check_count(queries: usize) -> Result<(), Error> {

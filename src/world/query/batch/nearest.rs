@@ -148,7 +148,7 @@ impl Task {
                 return;
             }
             // Only the queries at a packet's edge need the whole reach, so it can be a little short.
-            let reach = (total / group.len() as f32 + most) * 0.5;
+            let reach = total / group.len() as f32 * 0.3 + most * 0.7;
             let reach = if most == max_distance { most } else { reach };
             guess = Some(reach * (1.0 + 4.0 * TOLERANCE) + TINY);
         }
@@ -182,7 +182,8 @@ impl Task {
         candidates.rank(isa, &columns, least);
         candidates.closest_on_circles(isa, &columns, least, closest);
 
-        let body = |key: NearKey| world.store.get(candidates.ids[key.position()]);
+        let (id, bodies) = (|key: NearKey| candidates.ids[key.position()], world.store.reader());
+        let (body, has_predicate) = (|key| world.store.get(id(key)), filter.has_predicate());
         for (lane, (best, &[_, query])) in bests.iter_mut().zip(packet).enumerate() {
             let filter = filter.for_query(query as usize);
             for (keys, Closest { distances, xs, ys }) in least.iter().zip(&*closest) {
@@ -191,8 +192,12 @@ impl Task {
                     break;
                 } else if distances[lane].is_nan() {
                     best.consider(body(key), &filter);
-                } else if !filter.has_predicate() || filter.accepts_body(body(key)) {
-                    best.offer(body(key), (distances[lane], Vec2::new(xs[lane], ys[lane])));
+                } else if distances[lane] <= best.farthest()
+                    && (!has_predicate || filter.accepts_body(body(key)))
+                {
+                    let (body, user_data) = (bodies.handle(id(key)), bodies.user_data(id(key)));
+                    let (distance, point) = (distances[lane], Vec2::new(xs[lane], ys[lane]));
+                    best.keep(NearBody { body, user_data, distance, point });
                 }
             }
             let next = NearKey(least[kept - 1][lane]);

@@ -143,10 +143,10 @@ impl Task {
         areas: &[Area],
         filter: &QueryFilter<'_>,
     ) {
-        let (Self { candidates, bodies, spare_positions, .. }, isa) = (self, world.detector.isa());
+        let (Self { candidates, bodies, .. }, isa) = (self, world.detector.isa());
         candidates.sort_by_handle(isa, &world.store);
         candidates.load(&world.store);
-        let (ids, handles) = (&candidates.ids[..], &candidates.handles[..]);
+        let ids = &candidates.ids[..];
         for (&[_, query], area) in packet.iter().zip(areas) {
             let decide = |at: usize, is_sure: bool| {
                 let body = world.store.get(ids[at]);
@@ -154,8 +154,7 @@ impl Task {
                     && (is_sure || area.overlaps(body))
             };
             let (shape, asks_all) = (rounded(area), filter.has_predicate());
-            let found = candidates.overlapping(isa, shape, asks_all, spare_positions, &decide);
-            bodies.items.extend(found.iter().map(|&at| handles[at as usize]));
+            candidates.overlapping(isa, shape, asks_all, &mut bodies.items, &decide);
             bodies.end_list(query);
         }
     }

@@ -18,6 +18,7 @@ use crate::simd::{Isa, LANES};
 use crate::world::World;
 use crate::world::query::QueryFilter;
 use crate::world::set::BodySet;
+use crate::world::sort::{MOST_RANKED, rank_distinct};
 use crate::world::store::{BodyId, Store};
 use crate::world::view::BodyRef;
 
@@ -57,7 +58,7 @@ impl RoundedBox {
         Self { core: bounds, outer: rounding_in(bounds), inner: f32::NEG_INFINITY }
     }
 
-    #[inline]
+    #[inline(never)]
     fn from_bounds(body: BodyRef) -> Self {
         let bounds = body.bounds();
         let margin = rounding_in(bounds);
@@ -103,7 +104,7 @@ impl Backoff {
 pub(super) struct Candidates {
     pub ids: Vec<BodyId>,
     /// Only after [`Self::sort_by_handle`].
-    pub handles: Vec<BodyHandle>,
+    handles: Vec<BodyHandle>,
     /// The four edges of each core, the outer radius and the inner one.
     columns: [Vec<f32>; 6],
     /// Zero for a shape that is not a circle.
@@ -132,7 +133,7 @@ impl Candidates {
             self.reserve(room_left.next_power_of_two());
         }
         world.store.sets().into_iter().all(|set| {
-            let Some(lookup) = set.lookup_for(isa, PACKET) else { return true };
+            let Some(lookup) = set.lookup_for(isa, filter.layers(), PACKET) else { return true };
             let gathered = lookup.gather(isa, area, filter.layers(), &mut |rows| {
                 let Some(left) = room_left.checked_sub(rows.len()) else {
                     return ControlFlow::Break(());
@@ -173,15 +174,23 @@ impl Candidates {
 
     /// Sorts them once, so that every query finds its answers in order.
     pub fn sort_by_handle(&mut self, isa: Isa, store: &Store) {
-        let len = self.ids.len();
+        let (len, bodies) = (self.ids.len(), store.reader());
         let (unsorted, slots) = (&mut self.unsorted[..len], &mut self.slots[..len]);
         for ((&id, unsorted), slot) in self.ids.iter().zip(&mut *unsorted).zip(&mut *slots) {
-            let handle = store.handle(id);
+            let handle = bodies.handle(id);
             (*unsorted, *slot) = ((id, handle), handle.slot);
         }
+        let (ids, handles) = (&mut self.ids[..], &mut self.handles[..len]);
+        if len <= MOST_RANKED {
+            let mut ranks = [0; MOST_RANKED];
+            rank_distinct(isa, slots, &mut ranks);
+            for (&item, rank) in unsorted.iter().zip(ranks) {
+                (ids[rank as usize], handles[rank as usize]) = item;
+            }
+            return;
+        }
         self.sorter.sort(isa, slots, 0, &mut self.sorted[..len]);
-        for ((id, handle), &[_, at]) in self.ids.iter_mut().zip(&mut self.handles).zip(&self.sorted)
-        {
+        for ((id, handle), &[_, at]) in ids.iter_mut().zip(handles).zip(&self.sorted) {
             (*id, *handle) = unsorted[at as usize];
         }
     }
@@ -191,13 +200,12 @@ impl Candidates {
         let len = self.ids.len();
         let [min_x, min_y, max_x, max_y, outers, inners] =
             self.columns.each_mut().map(|column| &mut column[..len]);
-        let radii = &mut self.radii[..len];
+        let (radii, bodies) = (&mut self.radii[..len], store.reader());
         for (at, &id) in self.ids.iter().enumerate() {
-            let body = store.get(id);
-            let (center, radius) = (body.position(), body.set.radii[body.row]);
+            let (center, radius) = bodies.circle(id);
             let RoundedBox { core: Aabb { min, max }, outer, inner } = match radius > 0.0 {
                 true => RoundedBox::exactly(Aabb::new(center, center), radius),
-                false => RoundedBox::from_bounds(body),
+                false => RoundedBox::from_bounds(store.get(id)),
             };
             radii[at] = radius;
             (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
