@@ -1,10 +1,10 @@
 //! Rays and shape casts on checked arguments.
 
+use std::cell::Cell;
+
 use super::questions::TileHit;
 use super::search::Search;
-use crate::geometry::cast::{
-    Collider, Figure, GO_ON, Grazes, Impact, Obstacles, Path, STOP, Solid,
-};
+use crate::geometry::cast::{Collider, Figure, GO_ON, Grazes, Impact, Obstacles, Path, Solid};
 use crate::geometry::real::Real;
 use crate::geometry::{MAX_COORDINATE, PlacedShape, Precise, Ray, Side, Sides, Vec2};
 use crate::ids::{TileId, TileRef};
@@ -32,6 +32,8 @@ struct Tiles<'a, F> {
     figure: &'a Figure<'a>,
     /// Sides on which every tile counts as solid, whatever its kind says.
     always_solid: Sides,
+    /// Whether a path has started within the bounds of a collider that was visited.
+    has_met_start: Cell<bool>,
 }
 
 impl<F: Fn(TileRef) -> bool> Obstacles for Tiles<'_, F> {
@@ -41,7 +43,17 @@ impl<F: Fn(TileRef) -> bool> Obstacles for Tiles<'_, F> {
     fn visit(&self, path: &Path, mut visit: impl FnMut(&Collider<TileRef>) -> f64) {
         self.search.visit(self.figure.bounds, path, |tile, solid| {
             let solid = &Solid { sides: solid.sides | self.always_solid, ..*solid };
-            self.figure.visit_colliders(solid, tile, path, &mut visit)
+            self.figure.visit_colliders(
+                solid,
+                tile,
+                path,
+                #[inline(always)]
+                |collider| {
+                    let near = collider.difference.bounds().grown(path.tolerance * SEAM_REACH);
+                    self.has_met_start.set(self.has_met_start.get() | near.holds(path.from));
+                    visit(collider)
+                },
+            )
         });
     }
 
@@ -53,7 +65,7 @@ impl<F: Fn(TileRef) -> bool> Obstacles for Tiles<'_, F> {
 impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     #[inline]
     fn met_by<'a>(&'a self, figure: &'a Figure) -> Tiles<'a, F> {
-        Tiles { search: self, figure, always_solid: Sides::NONE }
+        Tiles { search: self, figure, always_solid: Sides::NONE, has_met_start: Cell::new(false) }
     }
 
     /// The first tile that a shape overlaps on a move, and when. One-way tiles count from any side.
@@ -145,25 +157,25 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         self.path(figure, ray.origin().into(), by, longest.least(ray.max_t().into()))
     }
 
+    #[inline(always)]
     fn cast(&self, placed: PlacedShape, figure: &Figure, path: &Path) -> Option<TileHit> {
-        let inside = self.start_inside(placed, figure, path);
-        if inside.is_some() || path.limit == 0.0 {
-            return inside;
+        if path.limit == 0.0 {
+            return self.start_inside(placed, figure, path);
         }
-        self.met_by(figure).first_impact(path).map(|impact| hit(&impact, path))
+        // Most casts start clear of every tile's bounds, which the cast itself finds out on its way.
+        let tiles = self.met_by(figure);
+        let impact = tiles.first_impact(path);
+        if tiles.has_met_start.get()
+            && let Some(inside) = self.start_inside(placed, figure, path)
+        {
+            return Some(inside);
+        }
+        impact.as_ref().map(|impact| hit(impact, path))
     }
 
     /// A cast that goes somewhere may start inside a one-way tile, and leave it freely.
+    #[inline(never)]
     fn start_inside(&self, placed: PlacedShape, figure: &Figure, path: &Path) -> Option<TileHit> {
-        // Most casts start with no tile near, and one look at the cells spares the exact tests.
-        let (around, mut is_near) = (figure.bounds.grown(path.tolerance * SEAM_REACH), false);
-        self.visit(around, &path.resting_at(path.from), |_, _| {
-            is_near = true;
-            STOP
-        });
-        if !is_near {
-            return None;
-        }
         let tile = self.least_overlapping(placed, path.limit == 0.0)?;
         let mut way_out = [Vec2::X, path.from.rounded()];
         self.visit(figure.bounds, &Path { by: Precise::ZERO, ..*path }, |visited, solid| {

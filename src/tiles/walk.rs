@@ -148,26 +148,57 @@ struct Flanks {
 }
 
 impl Flanks {
-    /// Which of the blocks from `first` to `last` the corridor reaches within one row or column.
-    /// The row is `1 << line_shift` cells wide, and a block is `1 << shift` long.
+    /// Where the corridor begins and ends within one row or column, in blocks from `first`. The row
+    /// is `1 << line_shift` cells wide, and a block is `1 << shift` long.
     #[inline(always)]
-    fn span(
-        &self,
-        line: i32,
-        [line_shift, shift]: [u32; 2],
-        [first, last]: [i32; 2],
-    ) -> Range<i64> {
-        let (side, blocks) = (f64::from(1 << line_shift), from_to(first, last));
+    fn ends(&self, line: i32, [line_shift, shift]: [u32; 2], first: i32) -> [f64; 2] {
+        let side = f64::from(1 << line_shift);
         let near = f64::from(line) * side;
         let (a, b) =
             ((near - self.given[1]) * self.slope, (near + side - self.given[0]) * self.slope);
         let (back, ahead) = if self.slope > 0.0 { (a, b) } else { (b, a) };
         let offset = |cells: f64| cells / f64::from(1 << shift) - f64::from(first);
+        [offset(self.asked[0] + back), offset(self.asked[1] + ahead) + 1.0]
+    }
+
+    /// Which of the blocks from `first` to `last` the corridor reaches within one row or column.
+    #[inline(always)]
+    fn span(&self, line: i32, shifts: [u32; 2], [first, last]: [i32; 2]) -> Range<i64> {
+        let ([start, end], blocks) = (self.ends(line, shifts, first), from_to(first, last));
         // A corridor along the line has no slope. These comparisons turn NaN into the whole range.
         let count = (blocks.end - blocks.start) as f64;
-        let start = offset(self.asked[0] + back).most(0.0).least(count);
-        let end = (offset(self.asked[1] + ahead) + 1.0).least(count).most(0.0);
+        let (start, end) = (start.most(0.0).least(count), end.least(count).most(0.0));
         blocks.start + i64::from(start as i32)..blocks.start + i64::from(end as i32)
+    }
+
+    /// At least the [spans](Self::span) of up to 32 rows from `row` on, which is a digital
+    /// differential analyzer (DDA): each follows from the last by an addition in fixed point.
+    #[inline(always)]
+    fn spans(
+        &self,
+        row: i32,
+        by: f64,
+        shift: u32,
+        [first, last]: [i32; 2],
+    ) -> impl Iterator<Item = Range<i64>> {
+        const FRACTION_BITS: u32 = 32;
+        /// A shallower corridor crosses a whole block within a row or two, and gets all of them.
+        const MOST_STEP: f64 = 64.0;
+        /// An end this far out stays out for all the rows.
+        const FAR: f64 = 64.0 * MOST_STEP;
+        let (ends, step) = match self.slope.abs() <= MOST_STEP {
+            true => {
+                (self.ends(row, [shift; 2], first), if by < 0.0 { -self.slope } else { self.slope })
+            }
+            false => ([-FAR, FAR], 0.0),
+        };
+        let fixed =
+            |value: f64| (value.most(-FAR).least(FAR) * (1u64 << FRACTION_BITS) as f64) as i64;
+        let ([start, end], step, blocks) = (ends.map(fixed), fixed(step), from_to(first, last));
+        let column = move |end: i64| {
+            (blocks.start + (end >> FRACTION_BITS)).max(blocks.start).min(blocks.end)
+        };
+        (0..).map(move |rows| column(start + rows * step)..column(end + rows * step))
     }
 }
 
@@ -288,8 +319,10 @@ impl<'a, 'v> LongWalk<'a, 'v> {
             return;
         };
         let rows = self.rows_by_column.span(block.column, [block_shift, shift], [min.row, max.row]);
-        for row in toward(rows, by.y) {
-            let span = self.columns_by_row.span(row, [shift; 2], [min.column, max.column]);
+        let first_row = if by.y < 0.0 { rows.end - 1 } else { rows.start };
+        let flanks = self.columns_by_row;
+        let spans = flanks.spans(first_row as i32, by.y, shift, [min.column, max.column]);
+        for (row, span) in toward(rows, by.y).zip(spans) {
             for column in columns(filled(row), children.min.column, span, by.x) {
                 let child = Cell::new(column, row);
                 match self.blocks(shift) {

@@ -63,8 +63,8 @@ impl Store {
     /// Drops the corners that a body never reached, since it was stopped on its swept path.
     pub fn cut_path_short(&mut self, row: usize, time: f64) {
         let body = BodyRef { set: &self.moving, row };
-        let reached = body.swept_path().corners.partition_point(|corner| corner.time < time);
         if let Some(at) = body.detour() {
+            let reached = body.swept_path().corners.partition_point(|corner| corner.time < time);
             let corners = &mut self.moving.paths.detours[at].corners;
             corners.end = corners.start + reached;
         }

@@ -124,7 +124,7 @@ pub(super) struct BodySet {
     pub index: Lazy<Tree, Builder>,
     pub demand: Demand,
     /// Of the records and the handles, and so of all that follows from them.
-    version: Version,
+    pub version: Version,
 }
 impl Clone for BodySet {
     fn clone(&self) -> Self {

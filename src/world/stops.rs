@@ -50,10 +50,15 @@ impl Stops {
             return;
         }
         impacts.retain(|impact| happens(&self.times, impact));
+        for impact in impacts.iter().filter(|impact| impact.stopped) {
+            store.find(impact.body).into_iter().for_each(BodyRef::prefetch);
+        }
         for impact in impacts.iter_mut().filter(|impact| impact.stopped) {
             let Ok(body) = store.find(impact.body) else { continue };
             let (row, time) = (body.row, f64::from(impact.hit.t));
-            let pose = Pose::new(impact.position, body.swept_path().pose_at(time).rotation);
+            let rotation =
+                body.curved_path().map_or(body.rotation(), |path| path.pose_at(time).rotation);
+            let pose = Pose::new(impact.position, rotation);
             impact.position = just_outside((store, tiles), body, pose, impact);
             self.goals.push((row, body.pose()));
             store.cut_path_short(row, time);
@@ -108,9 +113,9 @@ fn just_outside(
     let is_clear = |&position: &Vec2| {
         let placed = PlacedShape::new(body.shape(), Pose { position, ..pose });
         !match impact.hit.target {
-            Target::Body(other) => {
-                store.find(other).is_ok_and(|other| placed.overlaps(other.placed()))
-            }
+            Target::Body(other) => store
+                .find(other)
+                .is_ok_and(|other| other.with_placed(|other| placed.overlaps(other))),
             Target::Tile(tile) => {
                 let blocks = |target: Target| target == impact.hit.target;
                 let filter = QueryFilter::new().predicate(&blocks);

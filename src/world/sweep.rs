@@ -185,6 +185,7 @@ impl Sweeper {
                 .for_each(|(id, [_, at])| *id = boxes[*at as usize].id);
         }
         let (listed, walkers) = (&self.among_unfixed, &self.walkers);
+        let fixed_layers = store.fixed().census.layers.into();
         let budget = Budget::new((limit - listed.len()) as u64);
         let tasks = parallel::task_count(listed.len() / 16 + walkers.len(), CASTS_PER_TASK);
         self.table.fill(store, tasks, |task, buckets: &mut Buckets<Candidate>| {
@@ -193,11 +194,14 @@ impl Sweeper {
                 .for_each(|&pair| buckets.push(pair));
             for &fast in &walkers[parallel::share(walkers.len(), task, tasks)] {
                 let body = store.get(entries[fast as usize].row);
-                let (slot, class, mut found) = (body.handle().slot, body.set.classes[body.row], 0);
+                let (slot, class, mut found) =
+                    (entries[fast as usize].handle.slot, body.set.classes[body.row], 0);
                 if has_tiles {
                     buckets.push(Candidate { slot, fast, other: NO_BODY });
                 }
-                let Some(tree) = tree else { continue };
+                let Some(tree) = tree.filter(|_| class.mask.intersects(fixed_layers)) else {
+                    continue;
+                };
                 let path = Path::new(body.swept_reach().bounds_at(start(body)), motion(body));
                 tree.visit_ranked(isa, path, class.mask, 1.0, &mut |row| {
                     if class.meets(store.fixed().classes[row as usize]) {
@@ -299,7 +303,7 @@ fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut V
         for (filter, _) in filters.into_iter().zip(is_near).filter(|&(_, is_near)| is_near) {
             impacts.extend(match fast.curved_path() {
                 Some(path) => curved::tile_impact(path, held, &filter),
-                None => held.first_hit(caster, &filter).map(|hit| BodyImpact::new(fast, hit)),
+                None => held.first_hit(&caster, &filter).map(|hit| BodyImpact::new(fast, hit)),
             });
         }
     });

@@ -118,7 +118,7 @@ impl World {
         let mut first: Option<Hit> = None;
         self.visit_hits(caster, filter, |hit| keep_earlier(&mut first, hit));
         if !self.tiles.held.is_empty() {
-            self.keep_earlier_tile(caster, filter, &mut first);
+            self.keep_earlier_tile(&caster, filter, &mut first);
         }
         first
     }
@@ -127,7 +127,7 @@ impl World {
     #[inline]
     pub(super) fn keep_earlier_tile(
         &self,
-        caster: Caster,
+        caster: &Caster,
         filter: &QueryFilter<'_>,
         first: &mut Option<Hit>,
     ) {
@@ -135,13 +135,17 @@ impl World {
         let visit = |held: &HeldLayer| {
             // A ray need not walk the tiles beyond a hit that would win a tie with them.
             let wins_ties = |hit: &&Hit| hit.target.tile().is_none_or(|tile| tile.layer < held.id);
-            let shortened = match (caster, first.as_ref().filter(wins_ties)) {
+            let shortened;
+            let cast = match (caster, first.as_ref().filter(wins_ties)) {
                 (_, Some(Hit { started_inside: true, .. })) => return 0.0,
                 // With no length, a ray would also find the one-way tiles that it is in.
-                (Caster::Ray(ray), Some(hit)) if hit.t > 0.0 => Caster::Ray(ray.with_max_t(hit.t)),
+                (Caster::Ray(ray), Some(hit)) if hit.t > 0.0 => {
+                    shortened = Caster::Ray(ray.with_max_t(hit.t));
+                    &shortened
+                }
                 _ => caster,
             };
-            if let Some(hit) = held.first_hit(shortened, filter) {
+            if let Some(hit) = held.first_hit(cast, filter) {
                 keep_earlier(first, hit);
             }
             caster.limit(first)

@@ -54,11 +54,11 @@ impl HeldLayer {
 
     pub(in crate::world) fn first_hit(
         &self,
-        caster: Caster,
+        caster: &Caster,
         filter: &QueryFilter<'_>,
     ) -> Option<Hit> {
         let search = self.tiles.search(self.accepted_by(filter));
-        let hit = match caster {
+        let hit = match *caster {
             Caster::Ray(ray) => search.cast_ray(ray),
             Caster::Shape(shape, motion) => search.cast_shape(shape, motion),
         };

@@ -43,10 +43,33 @@ pub(super) struct Separator {
     /// Where the unfixed bodies were when the call began, and where they are by now.
     original: Vec<Vec2>,
     positions: Vec<Vec2>,
+    priorities: Priorities,
     piles: Piles,
     occupancy: Occupancy,
     push: push::Buffers,
     walk: walk::Buffers,
+}
+
+/// The priority of each unfixed body. Reading them from the records is slow, so they are kept until
+/// those change.
+#[derive(Default)]
+struct Priorities {
+    values: Vec<i32>,
+    version: Option<u64>,
+}
+
+impl Priorities {
+    /// By row. It is empty if all are zero.
+    fn of(&mut self, set: &BodySet) -> &[i32] {
+        if self.version.replace(set.version.get()) != Some(set.version.get()) {
+            self.values.clear();
+            if set.census.ranked > 0 {
+                self.values
+                    .extend(set.records.flat().iter().map(|record| record.properties.priority));
+            }
+        }
+        &self.values
+    }
 }
 
 impl World {

@@ -20,8 +20,6 @@ use crate::world::slots::FIXED;
 
 #[derive(Default)]
 pub(super) struct Buffers {
-    /// For each row. It is empty if all are equal.
-    priorities: Vec<i32>,
     tasks: Vec<Task>,
 }
 
@@ -54,43 +52,43 @@ impl World {
     /// As for [`update`](Self::update). Every body is then back where it was.
     pub fn separate(&mut self, max_rounds: u32) -> Result<Separation, Error> {
         zone!("separate");
-        self.with_separator(|world, Separator { positions, piles, occupancy, push, .. }| {
-            let mut rounds = 0;
-            loop {
-                let deepest = world.find_overlaps(piles)?;
-                if rounds == max_rounds || deepest == 0.0 {
-                    return Ok(Separation { rounds, deepest });
+        self.with_separator(
+            |world, Separator { positions, priorities, piles, occupancy, push, .. }| {
+                let mut rounds = 0;
+                loop {
+                    let deepest = world.find_overlaps(piles)?;
+                    if rounds == max_rounds || deepest == 0.0 {
+                        return Ok(Separation { rounds, deepest });
+                    }
+                    if rounds == 0 {
+                        occupancy.build(world);
+                    }
+                    let scale = Scale::for_depths_up_to(deepest);
+                    let priorities = priorities.of(&world.store.moving);
+                    if !push.round(Walls::new(world, occupancy), priorities, scale, positions) {
+                        return Ok(Separation { rounds, deepest });
+                    }
+                    place(&mut world.store.moving, positions);
+                    rounds += 1;
                 }
-                if rounds == 0 {
-                    push.read_priorities(world);
-                    occupancy.build(world);
-                }
-                let scale = Scale::for_depths_up_to(deepest);
-                if !push.round(Walls::new(world, occupancy), scale, positions) {
-                    return Ok(Separation { rounds, deepest });
-                }
-                place(&mut world.store.moving, positions);
-                rounds += 1;
-            }
-        })
+            },
+        )
     }
 }
 
 impl Buffers {
-    fn read_priorities(&mut self, world: &World) {
-        let set = &world.store.moving;
-        self.priorities.clear();
-        if set.census.ranked > 0 {
-            self.priorities.extend(set.records.iter().map(|record| record.properties.priority));
-        }
-    }
-
     /// Returns whether anything moved.
-    fn round(&mut self, walls: Walls, scale: Scale, positions: &mut [Vec2]) -> bool {
+    fn round(
+        &mut self,
+        walls: Walls,
+        priorities: &[i32],
+        scale: Scale,
+        positions: &mut [Vec2],
+    ) -> bool {
         zone!("push apart");
         self.tasks.iter_mut().for_each(|task| task.has_moved = false);
         for_each_share(&mut self.tasks, positions, |task, rows, positions| {
-            task.gather_pushes(walls.world, rows.clone(), &self.priorities, scale);
+            task.gather_pushes(walls.world, rows.clone(), priorities, scale);
             // A body first gets out of the fixed ones, so that no crowd can press it through.
             task.leave_walls(walls, scale, rows.start, positions);
             task.leave_bodies(walls, scale, rows.start, positions);

@@ -134,8 +134,10 @@ impl World {
         slide: Slide,
     ) -> Result<(), Error> {
         self.with_separator(|world, separator| {
-            let Separator { original, positions, piles, occupancy, walk, .. } = separator;
-            let steps = walk.enlist(world, bodies, displacements)?;
+            let Separator { original, positions, priorities, piles, occupancy, walk, .. } =
+                separator;
+            let steps =
+                walk.enlist(world, priorities.of(&world.store.moving), bodies, displacements)?;
             occupancy.build(world);
             for step in 0..steps {
                 walk.aim(world, [original, positions], step, steps);
@@ -153,6 +155,7 @@ impl Buffers {
     fn enlist(
         &mut self,
         world: &World,
+        priorities: &[i32],
         bodies: &[BodyHandle],
         [dxs, dys]: [&[f32]; 2],
     ) -> Result<u32, Error> {
@@ -163,20 +166,24 @@ impl Buffers {
         self.walkers.resize(rows, Walker::BYSTANDER);
         self.displacements.resize(rows, Vec2::ZERO);
         self.responses.resize(rows, Response::default());
-        let (mut radii_squared, is_ranked) = (0.0, world.store.moving.census.ranked > 0);
+        let mut radii_squared = 0.0;
+        let (set, walkers, displacements) =
+            (&world.store.moving, &mut self.walkers[..], &mut self.displacements[..]);
+        let (radii, flags) = (set.radii.flat(), set.flags.flat());
         for ((&handle, &x), &y) in bodies.iter().zip(dxs).zip(dys) {
-            let (body, displacement) = (world.store.find(handle)?, Vec2::new(x, y));
-            let blame = Error::body(Culprit::Handle(handle));
-            if body.is_fixed() || self.walkers[body.row].is_listed() {
-                let must_be = if body.is_fixed() { "unfixed" } else { "listed only once" };
+            let (id, displacement) = (world.store.id_of(handle)?, Vec2::new(x, y));
+            let (row, blame) = (id as usize, Error::body(Culprit::Handle(handle)));
+            let Some(walker) = walkers.get_mut(row).filter(|walker| !walker.is_listed()) else {
+                let must_be = if row >= rows { "unfixed" } else { "listed only once" };
                 return Err(blame(Fault::OutOfRange { name: "a body in a crowd", must_be }));
-            }
+            };
             displacement.check().map_err(blame)?;
-            let (radius, rank) =
-                (inner_radius(body), if is_ranked { body.priority().into() } else { 0 });
-            self.walkers[body.row] = Walker { radius, rank, ..Walker::BYSTANDER };
-            self.displacements[body.row] = displacement;
-            if radius > 0.0 && takes_part(body) && !body.set.flags[body.row].any(Flags::DISABLED) {
+            let body = BodyRef { set, row };
+            let radius = if radii[row] > 0.0 { radii[row] } else { inner_radius(body) };
+            (walker.radius, walker.rank) =
+                (radius, priorities.get(row).map_or(0, |&rank| rank.into()));
+            displacements[row] = displacement;
+            if radius > 0.0 && takes_part(body) && !flags[row].any(Flags::DISABLED) {
                 let in_radii = displacement / radius;
                 radii_squared = in_radii.dot(in_radii).most(radii_squared);
             }
@@ -370,12 +377,9 @@ fn within_limit(Vec2 { x, y }: Vec2) -> Vec2 {
 }
 
 /// The radius of the largest disc that fits around the mean corner of one of a body's parts.
-#[inline]
+#[inline(never)]
 fn inner_radius(body: BodyRef) -> f32 {
-    let mut largest = body.set.radii[body.row];
-    if largest > 0.0 {
-        return largest;
-    }
+    let mut largest = 0.0;
     body.placed().for_each_part(|_, part| {
         let of_core = part.core.with_points(|points| {
             let mean =
@@ -386,7 +390,7 @@ fn inner_radius(body: BodyRef) -> f32 {
             };
             edges.map(depth).fold(f32::INFINITY, f32::least)
         });
-        largest = largest.most(of_core + part.radius);
+        largest = f32::most(largest, of_core + part.radius);
     });
     largest
 }

@@ -50,9 +50,14 @@ impl Occupancy {
                 return false;
             }
             for row in rows {
-                for column in columns.clone() {
-                    let bit = row.wrapping_mul(self.stride).wrapping_add(column) & self.bit_mask;
-                    self.words[bit as usize / 32] |= 1 << (bit % 32);
+                let first = row.wrapping_mul(self.stride);
+                // A word at a time. The bits wrap around only where a word ends.
+                let mut column = columns.start;
+                while column < columns.end {
+                    let bit = first.wrapping_add(column) & self.bit_mask;
+                    let count = (columns.end - column).min(32 - bit % 32);
+                    self.words[bit as usize / 32] |= u32::MAX >> (32 - count) << (bit % 32);
+                    column += count;
                 }
             }
         }

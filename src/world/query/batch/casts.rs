@@ -101,7 +101,7 @@ impl World {
                     for (walk, first) in firsts.iter_mut().enumerate().take(group.len()) {
                         let query = query(walk);
                         if !self.tiles.held.is_empty() {
-                            self.keep_earlier_tile(casters[walk], &filter.for_query(query), first);
+                            self.keep_earlier_tile(&casters[walk], &filter.for_query(query), first);
                         }
                         // SAFETY: each query is in the run of exactly one task.
                         unsafe { hits.write(query, *first) };
