@@ -18,9 +18,9 @@ const FORMAT_VERSION: u32 = 2;
 
 /// Comes first, so that a newer format is refused before any of it is misread.
 #[derive(Clone, Copy)]
-pub(crate) struct Version(u32);
+pub(crate) struct FormatVersion(u32);
 
-impl Version {
+impl FormatVersion {
     pub const CURRENT: Self = Self(FORMAT_VERSION);
 
     pub fn has_extras(self) -> bool {
@@ -28,13 +28,13 @@ impl Version {
     }
 }
 
-impl Serialize for Version {
+impl Serialize for FormatVersion {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_u32(self.0)
     }
 }
 
-impl<'de> Deserialize<'de> for Version {
+impl<'de> Deserialize<'de> for FormatVersion {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match u32::deserialize(deserializer)? {
             known @ 1..=FORMAT_VERSION => Ok(Self(known)),

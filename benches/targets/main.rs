@@ -128,7 +128,7 @@ fn main() -> std::io::Result<()> {
     let figures = results.markdown(&options);
     println!("{figures}");
     if options.write {
-        let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs");
+        let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
         results::replace_figures(&docs.join("performance.md"), &figures)?;
         std::fs::create_dir_all(docs.join("images"))?;
         let chart = headline::chart(&results.scenes, options.size(detector::BODIES));

@@ -14,7 +14,7 @@ pub const MAX_BODIES: usize = 1 << 28;
 /// A set of circles or of axis-aligned boxes, as slices that the caller owns.
 #[derive(Clone, Copy, Debug)]
 pub struct Bodies<'a> {
-    pub(crate) kind: Kind,
+    pub(crate) kind: RowLayout,
     /// x, y, radius and the radius again; or min x, min y, max x and max y.
     pub(crate) columns: [&'a [f32]; 4],
     /// The same for a set in `f64`, whose `columns` are empty. No broad phase gets such a set: the
@@ -25,7 +25,7 @@ pub struct Bodies<'a> {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum RowLayout {
     #[default]
     Circles,
     Boxes,
@@ -44,12 +44,12 @@ pub(crate) struct Sets<'a> {
 impl<'a> Bodies<'a> {
     /// Circles, by center and radius.
     pub fn circles(xs: &'a [f32], ys: &'a [f32], radii: &'a [f32]) -> Self {
-        Self::new(Kind::Circles, [xs, ys, radii, radii])
+        Self::new(RowLayout::Circles, [xs, ys, radii, radii])
     }
 
     /// Axis-aligned boxes, by their edges.
     pub fn boxes(min_x: &'a [f32], min_y: &'a [f32], max_x: &'a [f32], max_y: &'a [f32]) -> Self {
-        Self::new(Kind::Boxes, [min_x, min_y, max_x, max_y])
+        Self::new(RowLayout::Boxes, [min_x, min_y, max_x, max_y])
     }
 
     /// Circles in `f64`. Their pairs are decided in `f64`, however far they are from the origin and
@@ -65,7 +65,7 @@ impl<'a> Bodies<'a> {
     /// # Ok::<(), hitgrid::Error>(())
     /// ```
     pub fn circles_f64(xs: &'a [f64], ys: &'a [f64], radii: &'a [f64]) -> Self {
-        Self::precise(Kind::Circles, [xs, ys, radii, radii])
+        Self::precise(RowLayout::Circles, [xs, ys, radii, radii])
     }
 
     /// Axis-aligned boxes in `f64`, whose pairs are decided as for
@@ -76,14 +76,14 @@ impl<'a> Bodies<'a> {
         max_x: &'a [f64],
         max_y: &'a [f64],
     ) -> Self {
-        Self::precise(Kind::Boxes, [min_x, min_y, max_x, max_y])
+        Self::precise(RowLayout::Boxes, [min_x, min_y, max_x, max_y])
     }
 
-    pub(crate) fn precise(kind: Kind, columns: [&'a [f64]; 4]) -> Self {
+    pub(crate) fn precise(kind: RowLayout, columns: [&'a [f64]; 4]) -> Self {
         Self { precise: Some(columns), ..Self::new(kind, [&[]; 4]) }
     }
 
-    pub(crate) fn new(kind: Kind, columns: [&'a [f32]; 4]) -> Self {
+    pub(crate) fn new(kind: RowLayout, columns: [&'a [f32]; 4]) -> Self {
         Self { kind, columns, precise: None, labels: &[] }
     }
 
@@ -145,8 +145,8 @@ impl<'a> Bodies<'a> {
     pub(crate) fn block<S: Simd>(&self, simd: S, start: usize) -> [f32x16<S>; 4] {
         let [a, b, c, d] = self.columns;
         let last = match self.kind {
-            Kind::Circles => self.label_block(simd, start).bitcast(),
-            Kind::Boxes | Kind::Centered => load_padded(simd, d, start),
+            RowLayout::Circles => self.label_block(simd, start).bitcast(),
+            RowLayout::Boxes | RowLayout::Centered => load_padded(simd, d, start),
         };
         [
             load_padded(simd, a, start),
@@ -162,7 +162,7 @@ fn row_of<T: Copy>([a, b, c, d]: [&[T]; 4], index: usize) -> [T; 4] {
     [a[index], b[index], c[index], d[index]]
 }
 
-impl Kind {
+impl RowLayout {
     /// The lower and upper edge along an axis, to within rounding, from the values in the axis's
     /// own column and in the one two further on.
     #[inline(always)]

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::hits::{HitBuffer, Hits, Outlet, Which};
-use super::search::{Search, Stop};
+use super::search::{PairSearch, Stop};
 use super::table::{EdgeBlock, Table};
 use super::{Bodies, Sets};
 use crate::parallel;
@@ -32,7 +32,7 @@ struct Task {
 }
 
 impl BruteSpace {
-    pub fn search(&mut self, search: &mut Search<'_>) {
+    pub fn search(&mut self, search: &mut PairSearch<'_>) {
         zone!("sweep");
         let Sets { first, second } = search.sets;
         let (which, smaller, larger) = match second {

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use fearless_simd::prelude::*;
 
-use super::{Bodies, Kind, MAX_BODIES, Sets};
+use super::{Bodies, MAX_BODIES, RowLayout, Sets};
 use crate::error::{Culprit, Error};
 use crate::geometry::{Aabb, Fault, MAX_COORDINATE, Vec2, check_length};
 use crate::ids::BodyIndex;
@@ -44,8 +44,8 @@ impl Bodies<'_> {
 
     pub(crate) fn check_lengths(&self) -> Result<(), Error> {
         let names = match self.kind {
-            Kind::Circles | Kind::Centered => ["xs", "ys", "radii", "radii"],
-            Kind::Boxes => ["min_x", "min_y", "max_x", "max_y"],
+            RowLayout::Circles | RowLayout::Centered => ["xs", "ys", "radii", "radii"],
+            RowLayout::Boxes => ["min_x", "min_y", "max_x", "max_y"],
         };
         let expected = self.len();
         let lengths = self.precise.map_or(self.columns.map(<[_]>::len), |all| all.map(<[_]>::len));
@@ -65,8 +65,8 @@ impl Bodies<'_> {
         for start in range.step_by(LANES) {
             let [a, b, c, d] = self.block(simd, start);
             let rest = match self.kind {
-                Kind::Circles | Kind::Centered => c.simd_ge(0.0),
-                Kind::Boxes => a.simd_le(c) & b.simd_le(d) & d.simd_le(LIMIT),
+                RowLayout::Circles | RowLayout::Centered => c.simd_ge(0.0),
+                RowLayout::Boxes => a.simd_le(c) & b.simd_le(d) & d.simd_le(LIMIT),
             };
             valid &= a.abs().simd_le(LIMIT) & b.abs().simd_le(LIMIT) & c.simd_le(LIMIT) & rest;
         }
@@ -75,25 +75,27 @@ impl Bodies<'_> {
 }
 
 #[inline(always)]
-fn all_valid_precise(kind: Kind, columns: [&[f64]; 4], range: Range<usize>) -> bool {
+fn all_valid_precise(kind: RowLayout, columns: [&[f64]; 4], range: Range<usize>) -> bool {
     const LIMIT: f64 = MAX_COORDINATE as f64;
     let [a, b, c, d] = columns.map(|column| &column[range.clone()]);
     let mut valid = true;
     for ((&a, &b), (&c, &d)) in a.iter().zip(b).zip(c.iter().zip(d)) {
         let rest = match kind {
-            Kind::Circles | Kind::Centered => c >= 0.0,
-            Kind::Boxes => (a <= c) & (b <= d) & (d <= LIMIT),
+            RowLayout::Circles | RowLayout::Centered => c >= 0.0,
+            RowLayout::Boxes => (a <= c) & (b <= d) & (d <= LIMIT),
         };
         valid &= (a.abs() <= LIMIT) & (b.abs() <= LIMIT) & (c <= LIMIT) & rest;
     }
     valid
 }
 
-fn check_row(kind: Kind, row: [f64; 4]) -> Result<(), Fault> {
+fn check_row(kind: RowLayout, row: [f64; 4]) -> Result<(), Fault> {
     let [a, b, c, d] = row.map(away_from_zero);
     match kind {
-        Kind::Circles | Kind::Centered => Vec2::new(a, b).check().and(check_length("radius", c)),
-        Kind::Boxes => {
+        RowLayout::Circles | RowLayout::Centered => {
+            Vec2::new(a, b).check().and(check_length("radius", c))
+        }
+        RowLayout::Boxes => {
             Aabb::new([a, b], [c, d]).check()?;
             // Rounding may have made two edges equal.
             let reversed = (0..2).find(|&axis| row[axis] > row[axis + 2]);

@@ -5,9 +5,9 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, mask32x16, u32x16};
 
-use super::layers::Class;
+use super::layers::LayerFilter;
 use super::table::PADDING;
-use super::{Kind, Records};
+use super::{Records, RowLayout};
 use crate::scratch::Aligned;
 use crate::simd::{load, prefetch};
 
@@ -24,7 +24,7 @@ const FETCH_AHEAD: usize = 32;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Filter<'a> {
     /// By label, for the other entries and for the passive ones. None if all classes meet.
-    pub classes: Option<[&'a [Class]; 2]>,
+    pub classes: Option<[&'a [LayerFilter]; 2]>,
 }
 
 impl Filter<'_> {
@@ -33,7 +33,7 @@ impl Filter<'_> {
         let passive = label & PASSIVE != 0;
         let class = match self.classes {
             Some(classes) => classes[usize::from(passive)][(label & LABEL_INDEX) as usize],
-            None => Class::ALL,
+            None => LayerFilter::ALL,
         };
         FilterBits { class, passive }
     }
@@ -42,19 +42,19 @@ impl Filter<'_> {
 /// What a filter knows of one entry, or of all the entries below a node.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FilterBits {
-    pub class: Class,
+    pub class: LayerFilter,
     pub passive: bool,
 }
 
 impl Default for FilterBits {
     fn default() -> Self {
-        Self { class: Class::ALL, passive: false }
+        Self { class: LayerFilter::ALL, passive: false }
     }
 }
 
 impl FilterBits {
     /// Adds nothing to a union.
-    pub const NONE: Self = Self { class: Class::NONE, passive: true };
+    pub const NONE: Self = Self { class: LayerFilter::NONE, passive: true };
 
     #[inline(always)]
     pub fn meets(self, other: Self) -> bool {
@@ -70,7 +70,7 @@ impl FilterBits {
     /// are passive, then by their layers and then by their masks.
     pub fn sort_key(self) -> u32 {
         let hash = |bits: u32| bits.wrapping_mul(0x9e37_79b1) >> 20;
-        let Class { layers, mask } = self.class;
+        let LayerFilter { layers, mask } = self.class;
         u32::from(self.passive) << 24 | hash(layers.to_bits()) << 12 | hash(mask.to_bits())
     }
 }
@@ -88,7 +88,7 @@ impl FilterColumns {
         let len = records.len;
         self.reserve(len);
         let [layers, masks, labels] = self.0.each_mut().map(|column| &mut column[..len]);
-        if records.kind == Kind::Circles {
+        if records.kind == RowLayout::Circles {
             labels
                 .iter_mut()
                 .zip(&*records.rows)
@@ -148,7 +148,7 @@ impl Filters<'_> {
     #[inline(always)]
     pub fn one(self, at: usize) -> FilterBits {
         let [layers, masks, labels] = self.0;
-        let class = Class { layers: layers[at].into(), mask: masks[at].into() };
+        let class = LayerFilter { layers: layers[at].into(), mask: masks[at].into() };
         FilterBits { class, passive: labels[at] & PASSIVE != 0 }
     }
 
@@ -169,7 +169,7 @@ impl Filters<'_> {
         let [layers, masks, labels] = self.0.map(|column| &column[run.clone()]);
         let any = |column: &[u32]| column.iter().fold(0, |all, bits| all | bits).into();
         let passive = labels.iter().fold(PASSIVE, |all, label| all & label) != 0;
-        FilterBits { class: Class { layers: any(layers), mask: any(masks) }, passive }
+        FilterBits { class: LayerFilter { layers: any(layers), mask: any(masks) }, passive }
     }
 }
 

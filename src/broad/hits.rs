@@ -22,7 +22,7 @@ const ROOM: usize = LONGEST + LANES;
 
 /// Candidate pairs, as positions in two tables of records.
 #[derive(Clone, Copy)]
-pub(crate) struct Batch<'a> {
+pub(crate) struct CandidateBatch<'a> {
     pub isa: Isa,
     /// Whether both tables come from one set, so that the lower index must come first.
     pub same_set: bool,
@@ -35,7 +35,7 @@ pub(crate) struct Batch<'a> {
     pub b: &'a [u32],
 }
 
-impl Batch<'_> {
+impl CandidateBatch<'_> {
     /// Buffers with room for this many pairs never grow.
     pub const USUAL_LEN: usize = BATCH + MOST_STEPS * LANES;
 }
@@ -204,7 +204,7 @@ impl Outlet<'_> {
             a[len..len + LANES].fill(0);
             b[len..len + LANES].fill(0);
             let Self { isa, same_set, .. } = *self;
-            let batch = Batch { isa, same_set, first, second, len, a, b };
+            let batch = CandidateBatch { isa, same_set, first, second, len, a, b };
             if self.sink.accept(self.task, &batch).is_break() {
                 return Err(Stop::TooManyPairs);
             }

@@ -79,12 +79,12 @@ impl Not for Layers {
 
 /// A body's layers with its mask, or the union of those of many bodies.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Class {
+pub(crate) struct LayerFilter {
     pub layers: Layers,
     pub mask: Layers,
 }
 
-impl Class {
+impl LayerFilter {
     pub const NONE: Self = Self { layers: Layers::NONE, mask: Layers::NONE };
     pub const ALL: Self = Self { layers: Layers::ALL, mask: Layers::ALL };
 

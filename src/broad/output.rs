@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{Batch, Sink};
+use super::{CandidateBatch, Sink};
 use crate::parallel;
 use crate::profile::zone;
 use crate::simd::LANES;
@@ -34,7 +34,7 @@ impl<T: Copy + Send + Sync> Output<T> {
     pub fn collect<R, E>(
         &mut self,
         list: &mut Vec<T>,
-        convert: impl Fn(&Batch<'_>, &mut Vec<T>) + Sync,
+        convert: impl Fn(&CandidateBatch<'_>, &mut Vec<T>) + Sync,
         search: impl FnOnce(&mut dyn Sink) -> Result<R, E>,
     ) -> Result<R, E> {
         let capacity = list.capacity();
@@ -66,13 +66,13 @@ impl<T: Copy + Send + Sync> Output<T> {
     }
 }
 
-impl<T: Send, F: Fn(&Batch<'_>, &mut Vec<T>) + Sync> Sink for Collector<'_, T, F> {
+impl<T: Send, F: Fn(&CandidateBatch<'_>, &mut Vec<T>) + Sync> Sink for Collector<'_, T, F> {
     fn start(&mut self, tasks: usize) {
         parallel::states(self.parts, tasks);
         self.parts.iter().for_each(|part| lock(part).clear());
     }
 
-    fn accept(&self, task: usize, batch: &Batch<'_>) -> ControlFlow<()> {
+    fn accept(&self, task: usize, batch: &CandidateBatch<'_>) -> ControlFlow<()> {
         let mut part = lock(&self.parts[task]);
         let (len, needed) = (part.len(), batch.len + LANES);
         if part.capacity() - len < needed {

@@ -2,8 +2,8 @@
 
 use std::any::Any;
 
-use super::layers::Class;
-use super::{Batch, Bodies, Method, Output, Search, Sets, Workspace};
+use super::layers::LayerFilter;
+use super::{Bodies, CandidateBatch, Method, Output, PairSearch, Sets, Workspace};
 use crate::error::{Culprit, Error};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
@@ -191,7 +191,7 @@ pub struct PairList {
     pub(crate) workspace: Scratch<Workspace>,
     pub(crate) output: Scratch<Output<Pair>>,
     /// Empty, or the class of each body, so that pairs that cannot meet are dropped.
-    pub(crate) classes: Vec<Class>,
+    pub(crate) classes: Vec<LayerFilter>,
     /// Set while two sets pass as one, so that the pairs within each are dropped.
     second_set_start: Option<usize>,
 }
@@ -259,7 +259,7 @@ impl PairList {
     pub(super) fn search(&mut self, method: Method, sets: Sets<'_>) -> Result<(), Error> {
         let mut found = Vec::new();
         let searched = self.output.collect(&mut found, push_pairs, |sink| {
-            self.workspace.run(method, &mut Search::new(self.isa, sets, self.limit, sink))
+            self.workspace.run(method, &mut PairSearch::new(self.isa, sets, self.limit, sink))
         });
         self.overflowed |= searched.is_err();
         searched?;
@@ -268,7 +268,7 @@ impl PairList {
 }
 
 /// Appends a batch's pairs, named by their positions in the caller's slices.
-pub(crate) fn push_pairs(batch: &Batch<'_>, pairs: &mut Vec<Pair>) {
+pub(crate) fn push_pairs(batch: &CandidateBatch<'_>, pairs: &mut Vec<Pair>) {
     pairs.extend(batch.a[..batch.len].iter().zip(batch.b).map(|(&a, &b)| {
         let (a, b) = (batch.first.index(a), batch.second.index(b));
         if batch.same_set { Pair { a: a.min(b), b: a.max(b) } } else { Pair { a, b } }

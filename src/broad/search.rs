@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::grid::GridSpace;
 use super::hits::Outlet;
 use super::tree::TreeSpace;
-use super::{Batch, Bodies, Filter, Method, Quadtree, Sets, Strategy, brute};
+use super::{Bodies, CandidateBatch, Filter, Method, Quadtree, Sets, Strategy, brute};
 use crate::error::Error;
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
@@ -29,7 +29,7 @@ pub(crate) trait Sink: Sync {
     /// Drops all that was accepted, and gets ready for this many tasks.
     fn start(&mut self, tasks: usize);
     /// A break ends the task, and leaves it to the sink to report that it is full.
-    fn accept(&self, task: usize, batch: &Batch<'_>) -> ControlFlow<()>;
+    fn accept(&self, task: usize, batch: &CandidateBatch<'_>) -> ControlFlow<()>;
 }
 
 /// Why a search ended early.
@@ -71,7 +71,7 @@ impl Budget {
 }
 
 /// What to search, and where the candidates go.
-pub(crate) struct Search<'a> {
+pub(crate) struct PairSearch<'a> {
     pub(super) isa: Isa,
     pub(super) sets: Sets<'a>,
     pub(super) filter: Option<Filter<'a>>,
@@ -88,7 +88,7 @@ pub(crate) struct Outcome {
     pub tasks: usize,
 }
 
-impl<'a> Search<'a> {
+impl<'a> PairSearch<'a> {
     /// The sets must be valid.
     pub fn new(isa: Isa, sets: Sets<'a>, pair_limit: usize, sink: &'a mut dyn Sink) -> Self {
         Self { isa, sets, filter: None, candidates: Budget::new(pair_limit as u64), sink, tasks: 1 }
@@ -127,7 +127,7 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    pub fn run(&mut self, method: Method, search: &mut Search<'_>) -> Result<Outcome, Error> {
+    pub fn run(&mut self, method: Method, search: &mut PairSearch<'_>) -> Result<Outcome, Error> {
         let strategy = self.run_method(method, search);
         self.last = Some(strategy);
         if search.candidates.is_exceeded() {
@@ -140,7 +140,7 @@ impl Workspace {
         })
     }
 
-    fn run_method(&mut self, method: Method, search: &mut Search<'_>) -> Strategy {
+    fn run_method(&mut self, method: Method, search: &mut PairSearch<'_>) -> Strategy {
         let Sets { first, second } = search.sets;
         let fewest = second.map_or(first.len(), |second| second.len().min(first.len()));
         let few = if second.is_some() { FEW_TARGETS } else { FEW_BODIES };

@@ -21,7 +21,7 @@ const CACHED_ITEMS: usize = 16_384;
 
 /// The sort's working memory.
 #[derive(Debug, Default)]
-pub(crate) struct Sorter {
+pub(crate) struct RadixSorter {
     counts: Vec<u32>,
     spare: Vec<Keyed>,
 }
@@ -35,7 +35,7 @@ struct Digit {
     values: usize,
 }
 
-impl Sorter {
+impl RadixSorter {
     /// Makes room to sort this many items without allocating.
     pub fn reserve(&mut self, len: usize) {
         room(&mut self.spare, len);

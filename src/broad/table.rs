@@ -7,7 +7,7 @@ use fearless_simd::{f32x16, mask32x16};
 
 use super::filter::{FilterColumns, Filters};
 use super::sort::Keyed;
-use super::{Bodies, Filter, Gather, Kind};
+use super::{Bodies, Filter, Gather, RowLayout};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
 use crate::parallel::{share, take};
@@ -17,7 +17,7 @@ use crate::simd::{Isa, LANES, dispatch, load, store, to_rows};
 /// Bodies as rows, so that fetching one costs a single load.
 #[derive(Debug, Default)]
 pub(crate) struct Records {
-    pub kind: Kind,
+    pub kind: RowLayout,
     pub len: usize,
     /// The fields of [`Bodies::block`].
     pub rows: Aligned<[f32; 4]>,
@@ -27,7 +27,7 @@ pub(crate) struct Records {
 
 impl Records {
     /// Makes room for `len` bodies and a block more.
-    pub fn reset(&mut self, kind: Kind, len: usize) {
+    pub fn reset(&mut self, kind: RowLayout, len: usize) {
         (self.kind, self.len) = (kind, len);
         self.rows.room(len + LANES);
         if kind.fills_row() {
@@ -47,8 +47,8 @@ impl Records {
     #[inline(always)]
     pub fn index(&self, position: u32) -> BodyIndex {
         BodyIndex(match self.kind {
-            Kind::Circles => self.rows[position as usize][3].to_bits(),
-            Kind::Boxes | Kind::Centered => self.indices[position as usize],
+            RowLayout::Circles => self.rows[position as usize][3].to_bits(),
+            RowLayout::Boxes | RowLayout::Centered => self.indices[position as usize],
         })
     }
 }
@@ -101,7 +101,7 @@ impl Table {
         Bodies::boxes(min_x, min_y, max_x, max_y)
     }
 
-    pub fn reset(&mut self, kind: Kind, len: usize) {
+    pub fn reset(&mut self, kind: RowLayout, len: usize) {
         self.records.reset(kind, len);
         for column in &mut self.edges {
             column.room(len + PADDING);
@@ -158,7 +158,7 @@ pub(super) fn block_share(len: usize, task: usize, tasks: usize) -> Range<usize>
 
 /// A table's columns, borrowed apart so that they stay in registers.
 pub(super) struct Writer<'a> {
-    kind: Kind,
+    kind: RowLayout,
     rows: &'a mut [[f32; 4]],
     indices: &'a mut [u32],
     edges: [&'a mut [f32]; 4],

@@ -7,13 +7,13 @@ use std::time::Duration;
 use super::FrameStats;
 use super::proxies::{self, Proxies};
 use crate::broad::{
-    BATCH, Batch, BoundsColumns, BroadPhase, Filter, Method, Output, Pair, PairList, Records,
-    Search, Sets, Sink, push_pairs,
+    BATCH, BoundsColumns, BroadPhase, CandidateBatch, Filter, Method, Output, Pair, PairList,
+    PairSearch, Records, Sets, Sink, push_pairs,
 };
 use crate::error::Error;
 use crate::geometry::{Aabb, Vec2};
 use crate::ids::BodyIndex;
-use crate::narrow::{Finding, basic, precise};
+use crate::narrow::{PairResult, basic, precise};
 use crate::parallel;
 use crate::profile::{Stopwatch, zone};
 use crate::simd::{Isa, LANES};
@@ -71,7 +71,7 @@ impl Engine {
     }
 
     /// Fills `found`. Of the statistics, it sets the strategy, candidates and narrow time.
-    pub fn find<T: Finding>(
+    pub fn find<T: PairResult>(
         &mut self,
         sets: Sets<'_>,
         parts: &mut Output<T>,
@@ -79,7 +79,7 @@ impl Engine {
     ) -> Result<FrameStats, Error> {
         let narrow_nanos = AtomicU64::new(0);
         let is_precise = sets.is_precise();
-        let narrow = |batch: &Batch<'_>, found: &mut Vec<T>| {
+        let narrow = |batch: &CandidateBatch<'_>, found: &mut Vec<T>| {
             let stopwatch = Stopwatch::start();
             match is_precise {
                 true => precise::test_batch(sets, batch, found),
@@ -146,7 +146,7 @@ impl Engine {
             &mut Phase::BuiltIn(method) => {
                 let PairList { output, pairs, workspace, limit, .. } = &mut self.list;
                 let outcome = output.collect(pairs, push_pairs, |sink| {
-                    workspace.run(method, &mut Search::new(isa, sets, *limit, sink))
+                    workspace.run(method, &mut PairSearch::new(isa, sets, *limit, sink))
                 })?;
                 let stats = FrameStats::new(outcome.strategy.name(), isa.name);
                 return Ok(FrameStats { candidates: outcome.candidates, ..stats });
@@ -179,7 +179,7 @@ impl Engine {
         filter: Option<Filter<'_>>,
         sink: &mut dyn Sink,
     ) -> Result<(FrameStats, usize), Error> {
-        let mut search = Search::new(self.isa(), sets, self.list.limit, sink).filtered(filter);
+        let mut search = PairSearch::new(self.isa(), sets, self.list.limit, sink).filtered(filter);
         let outcome = self.list.workspace.run(method, &mut search)?;
         let stats = FrameStats::new(outcome.strategy.name(), self.isa().name);
         Ok((FrameStats { candidates: outcome.candidates, ..stats }, outcome.tasks))
@@ -198,7 +198,7 @@ impl Engine {
                 for ((a, b), pair) in a.iter_mut().zip(&mut *b).zip(pairs) {
                     (*a, *b) = (pair.a.0, pair.b.0);
                 }
-                let batch = Batch { isa, same_set, first, second, len: pairs.len(), a, b };
+                let batch = CandidateBatch { isa, same_set, first, second, len: pairs.len(), a, b };
                 if sink.accept(task, &batch).is_break() {
                     return;
                 }

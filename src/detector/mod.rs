@@ -18,7 +18,7 @@ use crate::broad::{Bodies, BroadPhase, Filter, Output, Pair, Sets, Sink, Strateg
 use crate::error::Error;
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
-use crate::narrow::Finding;
+use crate::narrow::PairResult;
 pub use crate::narrow::{Contact, NearPair};
 use crate::profile::{Stopwatch, plot, zone};
 use crate::scratch::Scratch;
@@ -217,7 +217,7 @@ impl Detector {
     }
 }
 
-fn find<T: Finding>(
+fn find<T: PairResult>(
     engine: &mut Engine,
     wrap: Wrap,
     images: &mut Images,

@@ -4,7 +4,7 @@
 //! subtracts an origin amid the bodies and rounds outward. Where bodies are spread so widely that
 //! rounding would swell them, each edge is replaced by its rank (coordinate compression).
 
-use crate::broad::{Bodies, Kind, Pair, Sets};
+use crate::broad::{Bodies, Pair, RowLayout, Sets};
 use crate::geometry::Vec2;
 use crate::parallel;
 use crate::profile::zone;
@@ -132,7 +132,7 @@ struct Counts {
 /// Fills the columns of edges.
 fn round<T: Copy + Into<f64>>(
     isa: Isa,
-    kind: Kind,
+    kind: RowLayout,
     [firsts, seconds]: [&[T]; 2],
     origin: f64,
     [mins, maxes]: [&mut [f32]; 2],
@@ -142,7 +142,7 @@ fn round<T: Copy + Into<f64>>(
         let edges = mins.iter_mut().zip(maxes.iter_mut());
         for ((min, max), (&first, &second)) in edges.zip(firsts.iter().zip(seconds)) {
             let (first, second) = (first.into(), second.into());
-            let is_flat = second == if kind == Kind::Circles { 0.0 } else { first };
+            let is_flat = second == if kind == RowLayout::Circles { 0.0 } else { first };
             let [low, high] = kind.span(first, second);
             let (low, high) = ((low - origin) as f32, (high - origin) as f32);
             // Rounding may make two edges equal but never swaps them, so one step restores overlap.
@@ -159,7 +159,7 @@ fn round<T: Copy + Into<f64>>(
 fn span(set: Bodies<'_>, index: usize, axis: usize) -> [f64; 2] {
     let row = set.precise_row(index);
     let [min, max] = set.kind.span(row[axis], row[axis + 2]);
-    if set.kind == Kind::Circles && row[2] > 0.0 {
+    if set.kind == RowLayout::Circles && row[2] > 0.0 {
         [min.next_down(), max.next_up()]
     } else {
         [min, max]

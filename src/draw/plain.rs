@@ -3,7 +3,7 @@
 use super::painter::{Painter, around};
 use super::role::Role;
 use crate::broad::Bodies;
-use crate::broad::Kind;
+use crate::broad::RowLayout;
 use crate::detector::{Contact, Detector};
 use crate::geometry::{Aabb, Vec2};
 
@@ -30,11 +30,11 @@ impl Painter<'_> {
         }
         for (index, role) in roles.into_iter().enumerate() {
             match (bodies.kind, bodies.row(index)) {
-                (Kind::Circles | Kind::Centered, [x, y, radius, _]) => {
+                (RowLayout::Circles | RowLayout::Centered, [x, y, radius, _]) => {
                     self.circle(Vec2::new(x, y), radius, role);
                     self.aabb(around(Vec2::new(x, y), radius), Role::Bounds);
                 }
-                (Kind::Boxes, [left, top, right, bottom]) => {
+                (RowLayout::Boxes, [left, top, right, bottom]) => {
                     self.aabb(Aabb::new([left, top], [right, bottom]), role)
                 }
             }
@@ -50,8 +50,8 @@ impl Painter<'_> {
 fn start_of(bodies: Bodies<'_>, contact: &Contact) -> Vec2 {
     let (a, b) = (bodies.row(contact.a.get()), bodies.row(contact.b.get()));
     match bodies.kind {
-        Kind::Circles | Kind::Centered => Vec2::new(b[0], b[1]) - contact.normal * b[2],
-        Kind::Boxes => {
+        RowLayout::Circles | RowLayout::Centered => Vec2::new(b[0], b[1]) - contact.normal * b[2],
+        RowLayout::Boxes => {
             let shared =
                 Aabb::new([a[0].max(b[0]), a[1].max(b[1])], [a[2].min(b[2]), a[3].min(b[3])]);
             shared.center() - contact.normal * (contact.depth / 2.0)

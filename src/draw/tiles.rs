@@ -3,8 +3,8 @@
 use super::painter::{Painter, bounds_of};
 use super::role::Role;
 use super::shape::Placement;
-use crate::geometry::cast::Form;
-use crate::geometry::{Aabb, PlacedShape, Pose, Precise, Vec2};
+use crate::geometry::cast::SolidShape;
+use crate::geometry::{Aabb, DVec2, PlacedShape, Pose, Vec2};
 use crate::tiles::TileLayer;
 
 impl Painter<'_> {
@@ -18,12 +18,12 @@ impl Painter<'_> {
             let role = if tile.passable { Role::PassableTile } else { Role::Tile };
             let bounds = match solid.form {
                 _ if tile.is_closed_edge() => return,
-                Form::Box(edges) => {
+                SolidShape::Box(edges) => {
                     let bounds = Aabb::new(edges.min.rounded(), edges.max.rounded());
                     self.aabb(bounds, role);
                     bounds
                 }
-                Form::Shape { shape, .. } => {
+                SolidShape::Shape { shape, .. } => {
                     let place = InCell { origin: solid.origin };
                     let local = PlacedShape::new(shape, Pose::IDENTITY).bounds();
                     let bounds = bounds_of(&[local.min, local.max].map(|at| place.to_world(at)));
@@ -44,15 +44,15 @@ impl Painter<'_> {
 }
 
 struct InCell {
-    origin: Precise,
+    origin: DVec2,
 }
 
 impl Placement for InCell {
     fn to_world(&self, local: Vec2) -> Vec2 {
-        (Precise::from(local) + self.origin).rounded()
+        (DVec2::from(local) + self.origin).rounded()
     }
 
     fn to_local(&self, world: Vec2) -> Vec2 {
-        (Precise::from(world) - self.origin).rounded()
+        (DVec2::from(world) - self.origin).rounded()
     }
 }

@@ -13,7 +13,7 @@ pub(crate) struct Disc {
 
 /// Moving the second shape by `normal * depth` is its shortest way out of the first.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct WayOut {
+pub(crate) struct Penetration {
     pub normal: Vec2,
     pub depth: f32,
 }
@@ -25,7 +25,7 @@ pub(crate) const NEAR_TANGENT: f32 = 1.0 / (1 << 20) as f32;
 pub(crate) const TINY_SQUARE: f32 = 1e-30;
 
 #[inline]
-pub(crate) fn discs(a: Disc, b: Disc) -> Option<WayOut> {
+pub(crate) fn discs(a: Disc, b: Disc) -> Option<Penetration> {
     let offset = b.center - a.center;
     let reach = a.radius + b.radius;
     let (distance_squared, reach_squared) = (offset.dot(offset), reach * reach);
@@ -36,12 +36,12 @@ pub(crate) fn discs(a: Disc, b: Disc) -> Option<WayOut> {
     }
     (distance_squared < reach_squared).then(|| {
         let distance = distance_squared.sqrt();
-        WayOut { normal: offset / distance, depth: reach - distance }
+        Penetration { normal: offset / distance, depth: reach - distance }
     })
 }
 
 /// The way out for two points that must be `reach` apart, free of `f32` rounding and underflow.
-fn precise_way_out(a: Vec2, b: Vec2, reach: f64) -> Option<WayOut> {
+fn precise_way_out(a: Vec2, b: Vec2, reach: f64) -> Option<Penetration> {
     let dx = f64::from(b.x) - f64::from(a.x);
     let dy = f64::from(b.y) - f64::from(a.y);
     let distance_squared = dx * dx + dy * dy;
@@ -54,13 +54,13 @@ fn precise_way_out(a: Vec2, b: Vec2, reach: f64) -> Option<WayOut> {
             Vec2::X
         };
         let depth = (shortfall / (reach + distance)) as f32;
-        WayOut { normal, depth: depth.max(0.0f32.next_up()) }
+        Penetration { normal, depth: depth.max(0.0f32.next_up()) }
     })
 }
 
 /// Ties go to +x, then -x, +y and -y.
 #[inline]
-pub(crate) fn boxes(a: Aabb, b: Aabb) -> Option<WayOut> {
+pub(crate) fn boxes(a: Aabb, b: Aabb) -> Option<Penetration> {
     a.overlaps(b).then(|| {
         shortest_exit([a.max.x - b.min.x, b.max.x - a.min.x, a.max.y - b.min.y, b.max.y - a.min.y])
     })
@@ -68,14 +68,14 @@ pub(crate) fn boxes(a: Aabb, b: Aabb) -> Option<WayOut> {
 
 /// Picks from the distances along +x, -x, +y and -y.
 #[inline]
-fn shortest_exit(depths: [f32; 4]) -> WayOut {
+fn shortest_exit(depths: [f32; 4]) -> Penetration {
     const NORMALS: [Vec2; 4] = [Vec2::X, Vec2::new(-1.0, 0.0), Vec2::Y, Vec2::new(0.0, -1.0)];
     let best = (1..4).fold(0, |best, side| if depths[side] < depths[best] { side } else { best });
-    WayOut { normal: NORMALS[best], depth: depths[best] }
+    Penetration { normal: NORMALS[best], depth: depths[best] }
 }
 
 #[inline]
-pub(crate) fn box_and_disc(a: Aabb, b: Disc) -> Option<WayOut> {
+pub(crate) fn box_and_disc(a: Aabb, b: Disc) -> Option<Penetration> {
     let (nearest, inside) = nearest_in_box(a, b.center);
     if !inside {
         return discs(Disc { center: nearest, radius: 0.0 }, b);
@@ -86,7 +86,7 @@ pub(crate) fn box_and_disc(a: Aabb, b: Disc) -> Option<WayOut> {
 }
 
 #[inline]
-pub(crate) fn disc_and_box(a: Disc, b: Aabb) -> Option<WayOut> {
+pub(crate) fn disc_and_box(a: Disc, b: Aabb) -> Option<Penetration> {
     let (nearest, inside) = nearest_in_box(b, a.center);
     if !inside {
         return discs(a, Disc { center: nearest, radius: 0.0 });

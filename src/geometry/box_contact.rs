@@ -2,10 +2,10 @@
 //!
 //! As [`boxes`](super::basic_overlap::boxes), but for edges that are sums which `f32` would round.
 
-use super::real::{Point, Real};
+use super::real::{Real, Vector};
 
 /// A box's `min` and `max`.
-pub(crate) type Corners<R> = [Point<R>; 2];
+pub(crate) type Corners<R> = [Vector<R>; 2];
 
 /// How far `b` must go along an axis, and against it, to be clear of `a`. Each is given as its
 /// position and its two local edges, in `f64`, and is summed so that touching gives zero.
@@ -20,9 +20,9 @@ where
 
 /// The boxes overlap where `depth` is above zero.
 pub(crate) struct BoxContact<R> {
-    pub normal: Point<R>,
+    pub normal: Vector<R>,
     pub depth: R,
-    pub points: [Point<R>; 2],
+    pub points: [Vector<R>; 2],
 }
 
 /// Picks from the [`exits`] along x and y. Ties go to +x, then -x, +y and -y.
@@ -38,15 +38,15 @@ pub(crate) fn box_contact<R: Real>(
     let back =
         R::select(on_y, along_y[1], along_x[1]).below(R::select(on_y, along_y[0], along_x[0]));
     let sign = R::select(back, -one, one);
-    let middle = Point::select(back, min_a + max_b, max_a + min_b) * zero.constant(0.5);
-    let low = Point::new(min_a.x.most(min_b.x), min_a.y.most(min_b.y));
-    let high = Point::new(max_a.x.least(max_b.x), max_a.y.least(max_b.y));
+    let middle = Vector::select(back, min_a + max_b, max_a + min_b) * zero.constant(0.5);
+    let low = Vector::new(min_a.x.most(min_b.x), min_a.y.most(min_b.y));
+    let high = Vector::new(max_a.x.least(max_b.x), max_a.y.least(max_b.y));
     BoxContact {
-        normal: Point::select(on_y, Point::new(zero, sign), Point::new(sign, zero)),
+        normal: Vector::select(on_y, Vector::new(zero, sign), Vector::new(sign, zero)),
         depth: depth_y.least(depth_x),
         points: [
-            Point::select(on_y, Point::new(low.x, middle.y), Point::new(middle.x, low.y)),
-            Point::select(on_y, Point::new(high.x, middle.y), Point::new(middle.x, high.y)),
+            Vector::select(on_y, Vector::new(low.x, middle.y), Vector::new(middle.x, low.y)),
+            Vector::select(on_y, Vector::new(high.x, middle.y), Vector::new(middle.x, high.y)),
         ],
     }
 }

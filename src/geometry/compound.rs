@@ -5,8 +5,8 @@ use std::ops::ControlFlow;
 use super::bounds::core_bounds;
 use super::convex::{Convex, Core, turn_box};
 use super::polygon::Polygon;
-use super::real::Precise;
-use super::shape::Kind;
+use super::real::DVec2;
+use super::shape::ShapeKind;
 use super::{Aabb, Fault, PlacedShape, Pose, Shape, Vec2};
 
 pub(crate) struct Compound {
@@ -116,10 +116,12 @@ fn add_subtree(leaves: &mut [Node], nodes: &mut Vec<Node>) {
 
 /// Equal points round alike, so parts that shared a corner still do.
 fn with_pose_applied(part: &Convex) -> Result<Shape, Fault> {
-    let shift = |point: Precise| (point + part.position).rounded();
-    let place = |point: Vec2| shift(Precise::from(point).turned(part.rotation.into()));
+    let shift = |point: DVec2| (point + part.position).rounded();
+    let place = |point: Vec2| shift(DVec2::from(point).turned(part.rotation.into()));
     let shape = match part.core {
-        Core::Point(center) => Shape(Kind::Circle { center: place(center), radius: part.radius }),
+        Core::Point(center) => {
+            Shape(ShapeKind::Circle { center: place(center), radius: part.radius })
+        }
         Core::Segment([a, b]) => Shape::capsule(place(a), place(b), part.radius),
         Core::Box(edges) if part.rotation.keeps_axes() => {
             let Aabb { min, max } = turn_box(edges, part.rotation);

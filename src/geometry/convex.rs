@@ -1,8 +1,8 @@
 //! One convex part, placed in the world. Nothing here allocates.
 
 use super::quick_contact::QUICK_POINTS;
-use super::real::Precise;
-use super::separation::Hull;
+use super::real::DVec2;
+use super::sat::Hull;
 use super::{Aabb, Rotation, Shape, Vec2};
 
 /// What is left of a convex shape without its radius, in local coordinates.
@@ -57,7 +57,7 @@ pub(crate) fn box_corners(Aabb { min, max }: Aabb) -> [Vec2; 4] {
 pub(crate) struct Convex<'a> {
     pub core: Core<'a>,
     pub radius: f32,
-    pub position: Precise,
+    pub position: DVec2,
     pub rotation: Rotation,
 }
 
@@ -66,12 +66,12 @@ impl<'a> Convex<'a> {
     #[inline]
     pub fn aabb(aabb: Aabb) -> Self {
         let core = Core::Box(aabb);
-        Self { core, radius: 0.0, position: Precise::ZERO, rotation: Rotation::IDENTITY }
+        Self { core, radius: 0.0, position: DVec2::ZERO, rotation: Rotation::IDENTITY }
     }
 
     #[inline]
     #[must_use]
-    pub fn moved(self, by: Precise) -> Self {
+    pub fn moved(self, by: DVec2) -> Self {
         Self { position: self.position + by, ..self }
     }
 
@@ -111,20 +111,20 @@ impl<'a> Convex<'a> {
         other: &Convex,
         test: impl FnOnce(Hull<f64>, Hull<f64>) -> T,
     ) -> T {
-        let [points_a, edges_a, points_b, edges_b] = &mut [[Precise::ZERO; POINTS]; 4];
-        let a = self.hull(Precise::ZERO, points_a, edges_a);
+        let [points_a, edges_a, points_b, edges_b] = &mut [[DVec2::ZERO; POINTS]; 4];
+        let a = self.hull(DVec2::ZERO, points_a, edges_a);
         test(a, other.hull(other.position - self.position, points_b, edges_b))
     }
 
     fn hull<'room>(
         &self,
-        offset: Precise,
-        points: &'room mut [Precise],
-        edges: &'room mut [Precise],
+        offset: DVec2,
+        points: &'room mut [DVec2],
+        edges: &'room mut [DVec2],
     ) -> Hull<'room, f64> {
         let count = self.core.with_points(|local| {
             for (point, &local) in points.iter_mut().zip(local) {
-                *point = Precise::from(local).turned(self.rotation.into()) + offset;
+                *point = DVec2::from(local).turned(self.rotation.into()) + offset;
             }
             local.len()
         });

@@ -2,13 +2,13 @@
 //!
 //! These define the answers: the batched kernels give the same bits.
 
-use super::basic_overlap::{self, Disc, WayOut};
+use super::basic_overlap::{self, Disc, Penetration};
 use super::box_contact::{box_contact, exits};
 use super::convex::{Convex, Core};
 use super::quick_contact::{QUICK_POINTS, QuickHull, quick_contact};
-use super::real::{Point, Precise, Real};
-use super::separation::{contact_points, separation};
-use super::{Aabb, Extent, Manifold, Vec2};
+use super::real::{DVec2, Real, Vector};
+use super::sat::{contact_points, separation};
+use super::{Aabb, DAabb, Manifold, Vec2};
 
 /// The signed distance between two parts, `a` and `b`.
 #[derive(Clone, Copy, Debug)]
@@ -16,9 +16,9 @@ pub(crate) struct Gap {
     /// Negative if they overlap.
     pub width: f64,
     /// From `a` to `b`.
-    pub normal: Precise,
+    pub normal: DVec2,
     /// Midway between the surfaces; the middle of the stretch, where two faces are parallel.
-    pub middle: Precise,
+    pub middle: DVec2,
 }
 
 impl Convex<'_> {
@@ -85,7 +85,7 @@ impl Convex<'_> {
     /// Its edges in the world, if it is an axis-aligned box and `f32` holds them.
     #[inline]
     pub fn as_exact_box(&self) -> Option<Aabb> {
-        let local = Extent::from(self.as_box()?);
+        let local = DAabb::from(self.as_box()?);
         let world = local.moved(self.position);
         // Even in f64, a far position can swallow a tiny box.
         let kept = world.min - self.position == local.min && world.max - self.position == local.max;
@@ -95,11 +95,11 @@ impl Convex<'_> {
     /// The answer in `f32`, unless that is in doubt or a shape has too many points.
     #[inline]
     fn quick_contact(&self, other: &Convex) -> Option<Option<Manifold>> {
-        let [room_a, room_b] = &mut [[[Point::default(); QUICK_POINTS]; 2]; 2];
+        let [room_a, room_b] = &mut [[[Vector::default(); QUICK_POINTS]; 2]; 2];
         let (a, b) = (self.quick_hull(room_a)?, other.quick_hull(room_b)?);
         let offset = (other.position - self.position).narrowed();
         let Some(found) = quick_contact(a, b, offset.into()) else { return Some(None) };
-        let way_out = WayOut { normal: found.normal.vector(), depth: found.depth };
+        let way_out = Penetration { normal: found.normal.vector(), depth: found.depth };
         let points = found.points.map(|point| point.vector() + self.position.narrowed());
         (!found.doubtful).then(|| found.certain.then(|| Manifold::new(way_out, points)))
     }
@@ -107,7 +107,7 @@ impl Convex<'_> {
     #[inline]
     fn quick_hull<'room>(
         &self,
-        [points, edges]: &'room mut [[Point<f32>; QUICK_POINTS]; 2],
+        [points, edges]: &'room mut [[Vector<f32>; QUICK_POINTS]; 2],
     ) -> Option<QuickHull<'room, f32>> {
         self.core.with_points(|local| {
             let points = points.get_mut(..local.len())?;
@@ -131,42 +131,42 @@ impl Convex<'_> {
 
 /// A depth too small for `f32` stays above zero.
 #[inline]
-pub(super) fn rounded_way_out(normal: Precise, depth: f64) -> WayOut {
-    WayOut { normal: normal.rounded(), depth: (depth as f32).most(0.0f32.next_up()) }
+pub(super) fn rounded_way_out(normal: DVec2, depth: f64) -> Penetration {
+    Penetration { normal: normal.rounded(), depth: (depth as f32).most(0.0f32.next_up()) }
 }
 
 #[inline]
-fn exactly(point: Precise) -> Option<Vec2> {
-    Some(point.narrowed()).filter(|&rounded| Precise::from(rounded) == point)
+fn exactly(point: DVec2) -> Option<Vec2> {
+    Some(point.narrowed()).filter(|&rounded| DVec2::from(rounded) == point)
 }
 
 /// The contact of a first shape that is a disc.
 #[inline]
-pub(crate) fn leaving_disc(disc: Disc, way: WayOut) -> Manifold {
+pub(crate) fn leaving_disc(disc: Disc, way: Penetration) -> Manifold {
     Manifold::new(way, [disc.center + way.normal * (disc.radius - way.depth * 0.5); 2])
 }
 
 /// The contact of a second shape that is a disc.
 #[inline]
-fn entering_disc(disc: Disc, way: WayOut) -> Manifold {
+fn entering_disc(disc: Disc, way: Penetration) -> Manifold {
     Manifold::new(way, [disc.center - way.normal * (disc.radius - way.depth * 0.5); 2])
 }
 
 /// The ways out along x and y for boxes with local edges at these positions.
 #[inline]
-fn box_exits(a: Aabb, at_a: Precise, b: Aabb, at_b: Precise) -> [[f32; 2]; 2] {
-    let (a, b) = (Extent::from(a), Extent::from(b));
+fn box_exits(a: Aabb, at_a: DVec2, b: Aabb, at_b: DVec2) -> [[f32; 2]; 2] {
+    let (a, b) = (DAabb::from(a), DAabb::from(b));
     let along_x = exits([at_a.x, a.min.x, a.max.x], [at_b.x, b.min.x, b.max.x]);
     let along_y = exits([at_a.y, a.min.y, a.max.y], [at_b.y, b.min.y, b.max.y]);
     [along_x, along_y].map(|both| both.map(|exit| exit as f32))
 }
 
 #[inline]
-fn box_manifold(a: Aabb, at_a: Precise, b: Aabb, at_b: Precise) -> Option<Manifold> {
-    let corners = |edges: Aabb, at: Precise| {
-        [edges.min, edges.max].map(|corner| Point::from(corner + at.narrowed()))
+fn box_manifold(a: Aabb, at_a: DVec2, b: Aabb, at_b: DVec2) -> Option<Manifold> {
+    let corners = |edges: Aabb, at: DVec2| {
+        [edges.min, edges.max].map(|corner| Vector::from(corner + at.narrowed()))
     };
     let found = box_contact(box_exits(a, at_a, b, at_b), corners(a, at_a), corners(b, at_b));
-    let way_out = WayOut { normal: found.normal.vector(), depth: found.depth };
-    (found.depth > 0.0).then(|| Manifold::new(way_out, found.points.map(Point::vector)))
+    let way_out = Penetration { normal: found.normal.vector(), depth: found.depth };
+    (found.depth > 0.0).then(|| Manifold::new(way_out, found.points.map(Vector::vector)))
 }

@@ -4,10 +4,10 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::convex_contact::rounded_way_out;
 use super::mask_shape::MaskShape;
-use super::parts::Reach;
-use super::real::{Precise, Real};
-use super::shape::Kind;
-use super::{Extent, Manifold, PlacedShape, Rotation};
+use super::parts::SearchLimits;
+use super::real::{DVec2, Real};
+use super::shape::ShapeKind;
+use super::{DAabb, Manifold, PlacedShape, Rotation};
 
 /// The mask's own axes, in the order that wins ties.
 const AXES: [[f64; 2]; 4] = [[1.0, 0.0], [-1.0, 0.0], [0.0, 1.0], [0.0, -1.0]];
@@ -19,7 +19,7 @@ const ON_PIXEL_LINE: f64 = 1e-9;
 
 impl<'a> PlacedShape<'a> {
     fn as_mask(self) -> Option<&'a MaskShape> {
-        if let Kind::Mask(mask) = &self.shape.0 { Some(mask) } else { None }
+        if let ShapeKind::Mask(mask) = &self.shape.0 { Some(mask) } else { None }
     }
 
     /// The mask, if tests on its bits give the same answers as tests on its rectangles.
@@ -42,7 +42,7 @@ impl<'a> PlacedShape<'a> {
         let (holder, other) = if self.as_mask().is_some() { (self, other) } else { (other, self) };
         let mask = holder.as_aligned_mask()?;
         let edges = other.as_convex().filter(|part| !part.is_thin())?.as_box()?;
-        let Extent { min, max } = Extent::from(edges).moved(other.position - holder.position);
+        let DAabb { min, max } = DAabb::from(edges).moved(other.position - holder.position);
         Some(mask.pixels.overlaps_edges(mask.to_pixels(min), mask.to_pixels(max)))
     }
 
@@ -52,12 +52,12 @@ impl<'a> PlacedShape<'a> {
         let Some(holder) = [self, other].into_iter().find(|shape| shape.as_mask().is_some()) else {
             return contact;
         };
-        let axes = AXES.map(|[x, y]| Precise::new(x, y));
-        let diagonals = DIAGONALS.map(|[x, y]| Precise::new(x, y) * FRAC_1_SQRT_2);
+        let axes = AXES.map(|[x, y]| DVec2::new(x, y));
+        let diagonals = DIAGONALS.map(|[x, y]| DVec2::new(x, y) * FRAC_1_SQRT_2);
         let compass = axes.into_iter().chain(diagonals).map(|d| d.turned(holder.rotation.into()));
         let mut best = (f64::INFINITY, axes[0]);
         // The likeliest direction goes first, so that the others can be given up early.
-        let likeliest = Precise::from(contact.normal);
+        let likeliest = DVec2::from(contact.normal);
         let fallback = self.way_along(other, likeliest, f64::INFINITY);
         for direction in compass {
             let distance = self.way_along(other, direction, fallback.least(best.0));
@@ -75,7 +75,7 @@ impl<'a> PlacedShape<'a> {
     }
 
     /// How far the other shape must go along a unit vector to be free, or else more than `limit`.
-    fn way_along(self, other: PlacedShape, direction: Precise, limit: f64) -> f64 {
+    fn way_along(self, other: PlacedShape, direction: DVec2, limit: f64) -> f64 {
         // Near the origin, steps are not lost to rounding.
         let (ours, other) = (self.moved(-self.position), other.moved(-self.position));
         let mut distance = 0.0;
@@ -90,7 +90,7 @@ impl<'a> PlacedShape<'a> {
     }
 
     /// The next distance at which the other shape may be free, unless it is free at this one.
-    fn step_along(self, other: PlacedShape, direction: Precise, distance: f64) -> Option<f64> {
+    fn step_along(self, other: PlacedShape, direction: DVec2, distance: f64) -> Option<f64> {
         if let Some((ours, theirs, start)) = self.like_masks(other) {
             let rates = [direction.x / ours.pixel_size.x, direction.y / ours.pixel_size.y];
             let [x, y] = [0, 1].map(|axis| next_pixel_line(start[axis], rates[axis], distance));
@@ -99,14 +99,18 @@ impl<'a> PlacedShape<'a> {
         }
         let mut farthest = 0.0;
         let mut rounding = 0.0;
-        self.for_each_pair(other.moved(direction * distance), &Reach::within(0.0), |_, a, b| {
-            rounding = a.rounding_with(b).most(rounding);
-            // A point in a seam overlaps neither part, but must pass them all the same.
-            let is_thin = a.is_thin() || b.is_thin();
-            if a.overlaps(b) || is_thin && a.gap(b, 0.0).width <= rounding {
-                farthest = b.exit_distance(direction, a).most(farthest);
-            }
-        });
+        self.for_each_pair(
+            other.moved(direction * distance),
+            &SearchLimits::within(0.0),
+            |_, a, b| {
+                rounding = a.rounding_with(b).most(rounding);
+                // A point in a seam overlaps neither part, but must pass them all the same.
+                let is_thin = a.is_thin() || b.is_thin();
+                if a.overlaps(b) || is_thin && a.gap(b, 0.0).width <= rounding {
+                    farthest = b.exit_distance(direction, a).most(farthest);
+                }
+            },
+        );
         (farthest > 4.0 * rounding).then_some(distance + farthest)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
-use super::parts::Search;
-use super::real::{Precise, Real};
-use super::{Aabb, Extent, Fault, PixelMask, Vec2, check_positive};
+use super::parts::PartSearch;
+use super::real::{DVec2, Real};
+use super::{Aabb, DAabb, Fault, PixelMask, Vec2, check_positive};
 
 /// A long cast is cut into stretches of this many pixels, so that it visits only what is near.
 const STRETCH_PIXELS: f64 = 32.0;
@@ -13,17 +13,17 @@ const STRETCH_PIXELS: f64 = 32.0;
 pub(crate) struct MaskShape {
     pub pixels: PixelMask,
     pub area: Aabb,
-    pub pixel_size: Precise,
+    pub pixel_size: DVec2,
     /// `f32` holds every line between pixels, so tests on bits agree with tests on rectangles.
     pub is_exact: bool,
 }
 
 impl MaskShape {
     pub fn new(pixels: PixelMask, area: Aabb) -> Self {
-        let Extent { min, max } = area.into();
+        let DAabb { min, max } = area.into();
         let (columns, rows) = (pixels.width(), pixels.height());
         let size = max - min;
-        let pixel_size = Precise::new(size.x / f64::from(columns), size.y / f64::from(rows));
+        let pixel_size = DVec2::new(size.x / f64::from(columns), size.y / f64::from(rows));
         let is_exact = |start: f64, step: f64, count: u32| {
             let mut lines = (0..=count).map(|line| start + step * f64::from(line));
             f64::from(step as f32) == step && lines.all(|line| f64::from(line as f32) == line)
@@ -43,15 +43,15 @@ impl MaskShape {
     #[inline]
     pub fn to_local(&self, pixels: Aabb) -> Aabb {
         let corner = |corner: Vec2| {
-            let (corner, size) = (Precise::from(corner), self.pixel_size);
-            (Precise::new(corner.x * size.x, corner.y * size.y) + self.area.min.into()).rounded()
+            let (corner, size) = (DVec2::from(corner), self.pixel_size);
+            (DVec2::new(corner.x * size.x, corner.y * size.y) + self.area.min.into()).rounded()
         };
         Aabb::new(corner(pixels.min), corner(pixels.max))
     }
 
     /// A point in the shape's coordinates, in pixels.
     #[inline]
-    pub fn to_pixels(&self, point: Precise) -> [f64; 2] {
+    pub fn to_pixels(&self, point: DVec2) -> [f64; 2] {
         let point = point - self.area.min.into();
         [point.x / self.pixel_size.x, point.y / self.pixel_size.y]
     }
@@ -69,7 +69,7 @@ impl MaskShape {
     /// Visits the rectangles that a search reaches, some of them more than once.
     pub(super) fn visit(
         &self,
-        search: &Search,
+        search: &PartSearch,
         mut visit: impl FnMut(Aabb) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let Some((first, last)) = search.span(self.bounds()) else {
@@ -81,7 +81,7 @@ impl MaskShape {
         let stretches = ((length / stride) as u32).clamp(1, PixelMask::MAX_SIDE);
         let time =
             |stretch: u32| first + (last - first) * f64::from(stretch) / f64::from(stretches);
-        let rounding = Extent::from(self.area).scale() * f64::from(f32::EPSILON);
+        let rounding = DAabb::from(self.area).scale() * f64::from(f32::EPSILON);
         for stretch in (0..stretches).take_while(|&stretch| time(stretch) <= search.max_t()) {
             let region = search.covered(time(stretch), time(stretch + 1)).grown(rounding);
             let [min, max] = [region.min, region.max].map(|p| self.to_pixels(p).map(|v| v as f32));

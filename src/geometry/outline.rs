@@ -6,7 +6,7 @@
 use std::mem;
 
 use super::polygon::{Polygon, turn};
-use super::real::Precise;
+use super::real::DVec2;
 use super::{Aabb, Fault, Shape, Vec2};
 
 /// The convex pieces inside an outline of valid points. It may touch itself, but not cross.
@@ -163,8 +163,8 @@ fn is_ear(ring: &[Corner], at: usize) -> bool {
         // Where the outline comes back to a corner of the ear, its edges must stay outside.
         [before, after].into_iter().any(|end| {
             let mut here = sides.iter().filter(|side| side.contains(&point));
-            let edge = Precise::from(end) - point.into();
-            here.all(|&[from, to]| (Precise::from(to) - from.into()).cross(edge) > 0.0)
+            let edge = DVec2::from(end) - point.into();
+            here.all(|&[from, to]| (DVec2::from(to) - from.into()).cross(edge) > 0.0)
         })
     })
 }

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use super::convex::{Convex, Core};
-use super::real::{Precise, Real};
-use super::shape::Kind;
-use super::{Aabb, Extent, PlacedShape, Shape};
+use super::real::{DVec2, Real};
+use super::shape::ShapeKind;
+use super::{Aabb, DAabb, PlacedShape, Shape};
 
 /// Searches are widened by this share of their coordinates: far more than rounding in `f64`, and
 /// than the tolerances of the tests that follow.
@@ -15,32 +15,32 @@ const SEARCH_SLACK: f64 = 1e-12;
 const UNIT_ERROR: f64 = 1e-6;
 
 /// How far a search for pairs of parts goes. A visitor may tighten the limits as it learns more.
-pub(super) struct Reach {
+pub(super) struct SearchLimits {
     /// Of the first shape.
-    motion: Precise,
+    motion: DVec2,
     pub max_t: Cell<f64>,
     /// The widest gap of interest.
     pub margin: Cell<f64>,
 }
 
-impl Reach {
+impl SearchLimits {
     pub fn within(margin: f64) -> Self {
-        Self { motion: Precise::ZERO, max_t: Cell::new(0.0), margin: Cell::new(margin) }
+        Self { motion: DVec2::ZERO, max_t: Cell::new(0.0), margin: Cell::new(margin) }
     }
 
-    pub fn along(motion: Precise, max_t: f64) -> Self {
+    pub fn along(motion: DVec2, max_t: f64) -> Self {
         Self { motion, max_t: Cell::new(max_t), margin: Cell::new(0.0) }
     }
 }
 
 /// A moving box, in the coordinates of the shape that is searched.
-pub(super) struct Search<'a> {
-    start: Extent,
-    pub motion: Precise,
-    reach: &'a Reach,
+pub(super) struct PartSearch<'a> {
+    start: DAabb,
+    pub motion: DVec2,
+    reach: &'a SearchLimits,
 }
 
-impl Search<'_> {
+impl PartSearch<'_> {
     pub fn max_t(&self) -> f64 {
         self.reach.max_t.get()
     }
@@ -49,26 +49,26 @@ impl Search<'_> {
         (self.start.max - self.start.min).extent()
     }
 
-    fn widened(&self) -> Extent {
+    fn widened(&self) -> DAabb {
         self.start.grown(self.reach.margin.get() * (1.0 + UNIT_ERROR))
     }
 
     /// What the box covers between two times.
-    pub fn covered(&self, from: f64, to: f64) -> Extent {
+    pub fn covered(&self, from: f64, to: f64) -> DAabb {
         let [from, to] = [from, to].map(|t| self.widened().moved(self.motion * t));
-        Extent::around([from.min, from.max, to.min, to.max])
+        DAabb::around([from.min, from.max, to.min, to.max])
     }
 
     /// Whether the box ever touches some bounds.
     #[inline]
     pub fn touches(&self, bounds: Aabb) -> bool {
-        if self.motion != Precise::ZERO {
+        if self.motion != DVec2::ZERO {
             return self.span(bounds).is_some();
         }
         // The gap is measured in a straight line, or a wide margin would let in all that is near
         // the corners of its box.
-        let Extent { min, max } = Extent::from(bounds).minus(self.start);
-        let gap = Precise::new(min.x.most(-max.x).most(0.0), min.y.most(-max.y).most(0.0));
+        let DAabb { min, max } = DAabb::from(bounds).minus(self.start);
+        let gap = DVec2::new(min.x.most(-max.x).most(0.0), min.y.most(-max.y).most(0.0));
         let margin = self.reach.margin.get() * (1.0 + UNIT_ERROR);
         gap.dot(gap) <= margin * margin
     }
@@ -76,7 +76,7 @@ impl Search<'_> {
     /// When the box first and last touches some bounds.
     #[inline]
     pub fn span(&self, bounds: Aabb) -> Option<(f64, f64)> {
-        Extent::from(bounds)
+        DAabb::from(bounds)
             .minus(self.widened())
             .crossed_by(self.motion, self.max_t())
             .map(Into::into)
@@ -105,10 +105,10 @@ impl<'a> PlacedShape<'a> {
     /// Visits every convex part in order, with its number. A mask's rectangles all have zero.
     pub(crate) fn for_each_part(self, mut visit: impl FnMut(u32, Convex<'a>)) {
         match &self.shape.0 {
-            Kind::Compound(compound) => (0..)
+            ShapeKind::Compound(compound) => (0..)
                 .zip(compound.parts().iter().map(Shape::envelope))
                 .for_each(|(index, (core, radius))| visit(index, self.part(core, radius))),
-            Kind::Mask(mask) => {
+            ShapeKind::Mask(mask) => {
                 mask.rectangles().for_each(|edges| visit(0, self.part(Core::Box(edges), 0.0)));
             }
             _ => visit(0, self.envelope()),
@@ -117,8 +117,8 @@ impl<'a> PlacedShape<'a> {
 
     /// Visits, in no set order, at least those parts that touch a box in the world.
     pub(crate) fn for_each_part_near(self, region: Aabb, mut visit: impl FnMut(u32, Convex<'a>)) {
-        let (region, reach) = (Convex::aabb(region), Reach::within(0.0));
-        let _ = self.visit_parts(&region, Precise::ZERO, &reach, &mut |index, part| {
+        let (region, reach) = (Convex::aabb(region), SearchLimits::within(0.0));
+        let _ = self.visit_parts(&region, DVec2::ZERO, &reach, &mut |index, part| {
             visit(index, part);
             ControlFlow::Continue(())
         });
@@ -128,7 +128,7 @@ impl<'a> PlacedShape<'a> {
     pub(super) fn visit_pairs(
         self,
         other: PlacedShape,
-        reach: &Reach,
+        reach: &SearchLimits,
         mut visit: impl FnMut([u32; 2], &Convex, &Convex) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.visit_parts(&other.envelope(), -reach.motion, reach, &mut |ours, part| {
@@ -142,7 +142,7 @@ impl<'a> PlacedShape<'a> {
     pub(super) fn for_each_pair(
         self,
         other: PlacedShape,
-        reach: &Reach,
+        reach: &SearchLimits,
         mut visit: impl FnMut([u32; 2], &Convex, &Convex),
     ) {
         let _ = self.visit_pairs(other, reach, |parts, a, b| {
@@ -155,12 +155,12 @@ impl<'a> PlacedShape<'a> {
     pub(super) fn visit_parts(
         self,
         seeker: &Convex,
-        motion: Precise,
-        reach: &Reach,
+        motion: DVec2,
+        reach: &SearchLimits,
         visit: &mut dyn FnMut(u32, Convex<'a>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         match &self.shape.0 {
-            Kind::Compound(compound) => {
+            ShapeKind::Compound(compound) => {
                 let search = self.search(seeker, motion, reach);
                 compound.visit(
                     |bounds| search.touches(bounds),
@@ -170,22 +170,22 @@ impl<'a> PlacedShape<'a> {
                     },
                 )
             }
-            Kind::Mask(mask) => mask.visit(&self.search(seeker, motion, reach), |edges| {
+            ShapeKind::Mask(mask) => mask.visit(&self.search(seeker, motion, reach), |edges| {
                 visit(0, self.part(Core::Box(edges), 0.0))
             }),
             _ => visit(0, self.envelope()),
         }
     }
 
-    fn search<'r>(self, seeker: &Convex, motion: Precise, reach: &'r Reach) -> Search<'r> {
+    fn search<'r>(self, seeker: &Convex, motion: DVec2, reach: &'r SearchLimits) -> PartSearch<'r> {
         let (axis, offset) = (self.rotation.into(), seeker.position - self.position);
         let core = seeker.core.with_points(|points| {
-            let turned = points.iter().map(|&p| Precise::from(p).turned(seeker.rotation.into()));
-            Extent::around(turned.map(|point| (point + offset).turned_back(axis)))
+            let turned = points.iter().map(|&p| DVec2::from(p).turned(seeker.rotation.into()));
+            DAabb::around(turned.map(|point| (point + offset).turned_back(axis)))
         });
         let scale = core.scale() + offset.extent() + self.envelope().size();
         let start =
             core.grown(f64::from(seeker.radius) * (1.0 + UNIT_ERROR) + scale * SEARCH_SLACK);
-        Search { start, motion: motion.turned_back(axis), reach }
+        PartSearch { start, motion: motion.turned_back(axis), reach }
     }
 }

@@ -1,6 +1,6 @@
 //! The tests on shapes that need no world.
 
-use super::real::{Precise, Real};
+use super::real::{DVec2, Real};
 use super::{Aabb, Manifold, Pose, Proximity, Ray, Rotation, Shape, ShapeHit, Sides, Vec2};
 use crate::error::Error;
 
@@ -20,7 +20,7 @@ use crate::error::Error;
 #[derive(Clone, Copy, Debug)]
 pub struct PlacedShape<'a> {
     pub(crate) shape: &'a Shape,
-    pub(crate) position: Precise,
+    pub(crate) position: DVec2,
     pub(crate) rotation: Rotation,
 }
 
@@ -47,7 +47,7 @@ impl<'a> PlacedShape<'a> {
 
     #[inline]
     #[must_use]
-    pub(crate) fn moved(self, by: Precise) -> Self {
+    pub(crate) fn moved(self, by: DVec2) -> Self {
         Self { position: self.position + by, ..self }
     }
 
@@ -117,12 +117,12 @@ impl<'a> PlacedShape<'a> {
     /// The distance to a valid point: zero on the boundary and inside.
     #[inline]
     pub(crate) fn distance_to_point(self, point: Vec2) -> f32 {
-        let offset = Precise::from(point) - self.position;
+        let offset = DVec2::from(point) - self.position;
         let gap = if let Some(radius) = self.shape.as_circle() {
             offset.length() - f64::from(radius)
         } else if let Some(edges) = self.as_convex().and_then(|part| part.as_box()) {
-            let (below, above) = (Precise::from(edges.min) - offset, offset - edges.max.into());
-            Precise::new(below.x.most(above.x).most(0.0), below.y.most(above.y).most(0.0)).length()
+            let (below, above) = (DVec2::from(edges.min) - offset, offset - edges.max.into());
+            DVec2::new(below.x.most(above.x).most(0.0), below.y.most(above.y).most(0.0)).length()
         } else {
             self.narrowest_gap(PlacedShape::point(point.into())).width
         };
@@ -189,7 +189,7 @@ impl<'a> PlacedShape<'a> {
     }
 
     #[inline]
-    pub(crate) fn point(position: Precise) -> PlacedShape<'static> {
+    pub(crate) fn point(position: DVec2) -> PlacedShape<'static> {
         static POINT: Shape = Shape::point();
         PlacedShape { shape: &POINT, position, rotation: Rotation::IDENTITY }
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::quick_contact::QUICK_POINTS;
-use super::real::Precise;
+use super::real::DVec2;
 use super::{Fault, Shape, Vec2};
 
 /// Strictly convex, turning from +x to +y, and starting at the lowest of the corners with the
@@ -73,7 +73,7 @@ impl Polygon {
 /// Positive if the path through the points turns from +x to +y, and zero if it is straight.
 #[inline]
 pub(super) fn turn(a: Vec2, b: Vec2, c: Vec2) -> f64 {
-    let [a, b, c] = [a, b, c].map(Precise::from);
+    let [a, b, c] = [a, b, c].map(DVec2::from);
     (b - a).cross(c - b)
 }
 

@@ -2,8 +2,8 @@
 //!
 //! Where rounding could change the verdict, the pair is handed back to be settled in `f64`.
 
-use super::real::{Point, Real, step};
-use super::separation::{Hull, contact_points, separation};
+use super::real::{Real, Vector, step};
+use super::sat::{Hull, contact_points, separation};
 
 /// The most points that a core may have to take this path.
 pub(crate) const QUICK_POINTS: usize = 8;
@@ -16,18 +16,18 @@ const LEAST_DOUBT: f64 = 1e-9;
 
 /// A convex shape in its own coordinates. [`place`](Self::place) overwrites the points.
 pub(crate) struct QuickHull<'a, R> {
-    pub points: &'a mut [Point<R>],
+    pub points: &'a mut [Vector<R>],
     /// Room for as many edges as there are points.
-    pub edges: &'a mut [Point<R>],
+    pub edges: &'a mut [Vector<R>],
     pub radius: R,
     /// Where its rotation takes +x.
-    pub axis: Point<R>,
+    pub axis: Vector<R>,
 }
 
 impl<'a, R: Real> QuickHull<'a, R> {
     /// The hull after its rotation and a move, and a bound on the numbers that went into it.
     #[inline(always)]
-    fn place(self, offset: Point<R>) -> (Hull<'a, R>, R) {
+    fn place(self, offset: Vector<R>) -> (Hull<'a, R>, R) {
         let first = self.points[0];
         let mut extent = first.extent();
         for index in 0..self.points.len() {
@@ -46,10 +46,10 @@ impl<'a, R: Real> QuickHull<'a, R> {
 pub(crate) struct QuickContact<R: Real> {
     pub certain: R::Mask,
     pub doubtful: R::Mask,
-    pub normal: Point<R>,
+    pub normal: Vector<R>,
     pub depth: R,
     /// Relative to the first shape's position.
-    pub points: [Point<R>; 2],
+    pub points: [Vector<R>; 2],
 }
 
 /// The contact with `b`'s position at `offset` from `a`'s, or `None` if no lane comes close.
@@ -57,10 +57,10 @@ pub(crate) struct QuickContact<R: Real> {
 pub(crate) fn quick_contact<R: Real>(
     a: QuickHull<R>,
     b: QuickHull<R>,
-    offset: Point<R>,
+    offset: Vector<R>,
 ) -> Option<QuickContact<R>> {
     let zero = offset.x.constant(0.0);
-    let origin = Point::new(zero, zero);
+    let origin = Vector::new(zero, zero);
     let ((a, extent_a), (b, extent_b)) =
         (step!(zero, a.place(origin)), step!(zero, b.place(offset)));
     let scale = extent_a.most(extent_b).most(offset.extent());

@@ -105,15 +105,15 @@ scalar_real!(f64, 1e-280);
 
 /// A point or a direction in some [`Real`].
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Point<R> {
+pub(crate) struct Vector<R> {
     pub x: R,
     pub y: R,
 }
 
 /// A point in `f64`, which holds sums and products of `f32` coordinates without rounding.
-pub(crate) type Precise = Point<f64>;
+pub(crate) type DVec2 = Vector<f64>;
 
-impl<R: Real> Point<R> {
+impl<R: Real> Vector<R> {
     #[inline(always)]
     pub fn new(x: R, y: R) -> Self {
         Self { x, y }
@@ -153,14 +153,14 @@ impl<R: Real> Point<R> {
     }
 }
 
-impl Point<f32> {
+impl Vector<f32> {
     #[inline(always)]
     pub fn vector(self) -> Vec2 {
         Vec2::new(self.x, self.y)
     }
 }
 
-impl Precise {
+impl DVec2 {
     pub const ZERO: Self = Self { x: 0.0, y: 0.0 };
 
     /// The nearest `Vec2`, with no negative zero.
@@ -187,14 +187,14 @@ impl Precise {
     }
 }
 
-impl<R: From<f32>> From<Vec2> for Point<R> {
+impl<R: From<f32>> From<Vec2> for Vector<R> {
     #[inline(always)]
     fn from(vector: Vec2) -> Self {
         Self { x: vector.x.into(), y: vector.y.into() }
     }
 }
 
-impl<R: From<f32>> From<Rotation> for Point<R> {
+impl<R: From<f32>> From<Rotation> for Vector<R> {
     #[inline(always)]
     fn from(rotation: Rotation) -> Self {
         Self { x: rotation.cos().into(), y: rotation.sin().into() }
@@ -203,7 +203,7 @@ impl<R: From<f32>> From<Rotation> for Point<R> {
 
 macro_rules! operator {
     ($op:ident::$method:ident, |$p:ident, $rhs:ident: $ty:ty| $x:expr, $y:expr) => {
-        impl<R: Real> $op<$ty> for Point<R> {
+        impl<R: Real> $op<$ty> for Vector<R> {
             type Output = Self;
 
             #[inline(always)]
@@ -219,7 +219,7 @@ operator!(Sub::sub, |p, q: Self| p.x - q.x, p.y - q.y);
 operator!(Mul::mul, |p, s: R| p.x * s, p.y * s);
 operator!(Div::div, |p, s: R| p.x / s, p.y / s);
 
-impl<R: Real> Neg for Point<R> {
+impl<R: Real> Neg for Vector<R> {
     type Output = Self;
 
     #[inline(always)]

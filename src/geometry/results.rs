@@ -1,7 +1,7 @@
 //! What the tests on shapes report.
 
 use super::Vec2;
-use super::basic_overlap::WayOut;
+use super::basic_overlap::Penetration;
 
 /// How two shapes, `a` and `b`, overlap.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +19,7 @@ pub struct Manifold {
 
 impl Manifold {
     #[inline]
-    pub(crate) fn new(way_out: WayOut, points: [Vec2; 2]) -> Self {
+    pub(crate) fn new(way_out: Penetration, points: [Vec2; 2]) -> Self {
         Self { normal: way_out.normal, depth: way_out.depth, points, parts: [0; 2] }
     }
 

@@ -4,8 +4,8 @@
 //! no part. Both steps are far below what `f32` can express and far above rounding in `f64`.
 
 use super::PlacedShape;
-use super::parts::Reach;
-use super::real::{Precise, Real};
+use super::parts::SearchLimits;
+use super::real::{DVec2, Real};
 
 /// The steps, as multiples of the rounding error.
 const STEP_ALONG: f64 = (1 << 16) as f64;
@@ -13,10 +13,10 @@ const STEP_OUT: f64 = (1 << 4) as f64;
 
 impl PlacedShape<'_> {
     /// Whether parts lie all around a point that is on the boundary of some of them.
-    pub(super) fn buries(self, point: Precise, rounding: f64) -> bool {
+    pub(super) fn buries(self, point: DVec2, rounding: f64) -> bool {
         let (mut faces, mut open) = (0, false);
         let probe = PlacedShape::point(point);
-        probe.for_each_pair(self, &Reach::within(rounding), |_, probe_part, part| {
+        probe.for_each_pair(self, &SearchLimits::within(rounding), |_, probe_part, part| {
             probe_part.with_hulls(part, |_, hull| {
                 let edges = hull.points.iter().zip(hull.edges);
                 for (&start, &edge) in edges.filter(|(_, edge)| edge.dot(**edge) > f64::TINY_SQUARE)

@@ -27,10 +27,10 @@ use crate::error::Error;
 /// # Ok::<(), hitgrid::Error>(())
 /// ```
 #[derive(Clone, PartialEq)]
-pub struct Shape(pub(crate) Kind);
+pub struct Shape(pub(crate) ShapeKind);
 
 #[derive(Clone, PartialEq)]
-pub(crate) enum Kind {
+pub(crate) enum ShapeKind {
     Circle { center: Vec2, radius: f32 },
     Box(Aabb),
     Capsule { ends: [Vec2; 2], radius: f32 },
@@ -84,7 +84,7 @@ impl Shape {
 
     /// A circle around the origin.
     pub const fn circle(radius: f32) -> Self {
-        Self(Kind::Circle { center: Vec2::ZERO, radius })
+        Self(ShapeKind::Circle { center: Vec2::ZERO, radius })
     }
 
     /// The origin alone. It overlaps what it is strictly inside.
@@ -100,12 +100,12 @@ impl Shape {
 
     /// A box with exactly these edges, as long as its pose does not turn it.
     pub const fn aabb(edges: Aabb) -> Self {
-        Self(Kind::Box(edges))
+        Self(ShapeKind::Box(edges))
     }
 
     /// The points within `radius` of the segment from `a` to `b`.
     pub fn capsule(a: impl Into<Vec2>, b: impl Into<Vec2>, radius: f32) -> Self {
-        Self(Kind::Capsule { ends: [a.into(), b.into()], radius })
+        Self(ShapeKind::Capsule { ends: [a.into(), b.into()], radius })
     }
 
     /// The segment from `a` to `b`, which blocks from both sides.
@@ -172,28 +172,28 @@ impl Shape {
 
     /// A mask's solid pixels, with the mask stretched over a box and pixel (0, 0) at its `min`.
     pub fn mask_in(pixels: PixelMask, area: Aabb) -> Self {
-        Self(Kind::Mask(Arc::new(MaskShape::new(pixels, area))))
+        Self(ShapeKind::Mask(Arc::new(MaskShape::new(pixels, area))))
     }
 
     /// What this shape is.
     pub fn view(&self) -> ShapeView<'_> {
         match &self.0 {
-            &Kind::Circle { center, radius } => ShapeView::Circle { center, radius },
-            &Kind::Box(edges) => ShapeView::Box(edges),
-            &Kind::Capsule { ends, radius: 0.0 } => ShapeView::Segment(ends),
-            &Kind::Capsule { ends, radius } => ShapeView::Capsule { ends, radius },
-            Kind::Polygon(polygon) => ShapeView::Polygon(polygon.points()),
-            Kind::Compound(compound) => ShapeView::Compound(compound.parts()),
-            Kind::Mask(mask) => ShapeView::Mask { pixels: &mask.pixels, area: mask.area },
+            &ShapeKind::Circle { center, radius } => ShapeView::Circle { center, radius },
+            &ShapeKind::Box(edges) => ShapeView::Box(edges),
+            &ShapeKind::Capsule { ends, radius: 0.0 } => ShapeView::Segment(ends),
+            &ShapeKind::Capsule { ends, radius } => ShapeView::Capsule { ends, radius },
+            ShapeKind::Polygon(polygon) => ShapeView::Polygon(polygon.points()),
+            ShapeKind::Compound(compound) => ShapeView::Compound(compound.parts()),
+            ShapeKind::Mask(mask) => ShapeView::Mask { pixels: &mask.pixels, area: mask.area },
         }
     }
 
     pub(super) fn from_polygon(polygon: Polygon) -> Self {
-        Self(Kind::Polygon(polygon))
+        Self(ShapeKind::Polygon(polygon))
     }
 
     pub(super) fn from_parts(parts: Vec<Shape>) -> Self {
-        Self(Kind::Compound(Arc::new(Compound::new(parts))))
+        Self(ShapeKind::Compound(Arc::new(Compound::new(parts))))
     }
 
     /// The image of a checked shape under a flip or a quarter turn, which moves points exactly.
@@ -207,14 +207,16 @@ impl Shape {
             Aabb::new(a, a).union(Aabb::new(b, b))
         };
         match &self.0 {
-            &Kind::Circle { center, radius } => Self(Kind::Circle { center: flip(center), radius }),
-            &Kind::Box(edges) => Self::aabb(flip_box(edges)),
-            &Kind::Capsule { ends: [a, b], radius } => Self::capsule(flip(a), flip(b), radius),
-            Kind::Polygon(polygon) => Self::from_polygon(polygon.flipped(flip)),
-            Kind::Compound(compound) => Self::from_parts(
+            &ShapeKind::Circle { center, radius } => {
+                Self(ShapeKind::Circle { center: flip(center), radius })
+            }
+            &ShapeKind::Box(edges) => Self::aabb(flip_box(edges)),
+            &ShapeKind::Capsule { ends: [a, b], radius } => Self::capsule(flip(a), flip(b), radius),
+            ShapeKind::Polygon(polygon) => Self::from_polygon(polygon.flipped(flip)),
+            ShapeKind::Compound(compound) => Self::from_parts(
                 compound.parts().iter().map(|part| part.flipped(flip, flip_pixels)).collect(),
             ),
-            Kind::Mask(mask) => Self::mask_in(flip_pixels(&mask.pixels), flip_box(mask.area)),
+            ShapeKind::Mask(mask) => Self::mask_in(flip_pixels(&mask.pixels), flip_box(mask.area)),
         }
     }
 
@@ -222,13 +224,15 @@ impl Shape {
     #[inline]
     pub(crate) fn check(&self) -> Result<(), Fault> {
         match &self.0 {
-            Kind::Circle { center, radius } => center.check().and(check_length("radius", *radius)),
-            Kind::Box(edges) => edges.check(),
-            Kind::Capsule { ends: [a, b], radius } => {
+            ShapeKind::Circle { center, radius } => {
+                center.check().and(check_length("radius", *radius))
+            }
+            ShapeKind::Box(edges) => edges.check(),
+            ShapeKind::Capsule { ends: [a, b], radius } => {
                 a.check().and(b.check()).and(check_length("radius", *radius))
             }
-            Kind::Polygon(_) | Kind::Compound(_) => Ok(()),
-            Kind::Mask(mask) => mask.check(),
+            ShapeKind::Polygon(_) | ShapeKind::Compound(_) => Ok(()),
+            ShapeKind::Mask(mask) => mask.check(),
         }
     }
 
@@ -242,7 +246,7 @@ impl Shape {
     #[inline]
     pub(crate) fn as_circle(&self) -> Option<f32> {
         match self.0 {
-            Kind::Circle { center: Vec2::ZERO, radius } => Some(radius),
+            ShapeKind::Circle { center: Vec2::ZERO, radius } => Some(radius),
             _ => None,
         }
     }
@@ -250,26 +254,26 @@ impl Shape {
     /// The core and the radius, if this is one convex part.
     #[inline]
     pub(crate) fn core(&self) -> Option<(Core<'_>, f32)> {
-        (!matches!(self.0, Kind::Compound(_) | Kind::Mask(_))).then(|| self.envelope())
+        (!matches!(self.0, ShapeKind::Compound(_) | ShapeKind::Mask(_))).then(|| self.envelope())
     }
 
     /// The core and the radius of one convex part that holds the whole shape.
     #[inline]
     pub(super) fn envelope(&self) -> (Core<'_>, f32) {
         match &self.0 {
-            &Kind::Circle { center, radius } => (Core::Point(center), radius),
-            &Kind::Box(edges) => (Core::Box(edges), 0.0),
-            &Kind::Capsule { ends, radius } => (Core::Segment(ends), radius),
-            Kind::Polygon(polygon) => (Core::Polygon(polygon.points()), 0.0),
-            Kind::Compound(compound) => (Core::Box(compound.bounds()), 0.0),
-            Kind::Mask(mask) => (Core::Box(mask.bounds()), 0.0),
+            &ShapeKind::Circle { center, radius } => (Core::Point(center), radius),
+            &ShapeKind::Box(edges) => (Core::Box(edges), 0.0),
+            &ShapeKind::Capsule { ends, radius } => (Core::Segment(ends), radius),
+            ShapeKind::Polygon(polygon) => (Core::Polygon(polygon.points()), 0.0),
+            ShapeKind::Compound(compound) => (Core::Box(compound.bounds()), 0.0),
+            ShapeKind::Mask(mask) => (Core::Box(mask.bounds()), 0.0),
         }
     }
 
     /// Whether some part has no area.
     pub(crate) fn has_thin_part(&self) -> bool {
         match &self.0 {
-            Kind::Compound(compound) => compound.has_thin_part,
+            ShapeKind::Compound(compound) => compound.has_thin_part,
             _ => self.core().is_some_and(|(core, radius)| radius == 0.0 && core.is_thin()),
         }
     }
@@ -282,15 +286,15 @@ impl Shape {
             numbers.for_each(|number| hasher.write_u32(number.to_bits()));
         };
         match &self.0 {
-            &Kind::Circle { center, radius } => write(0, &[center], radius),
-            Kind::Box(edges) => write(1, &[edges.min, edges.max], 0.0),
-            Kind::Capsule { ends, radius } => write(2, ends, *radius),
-            Kind::Polygon(polygon) => write(3, polygon.points(), 0.0),
-            Kind::Compound(compound) => {
+            &ShapeKind::Circle { center, radius } => write(0, &[center], radius),
+            ShapeKind::Box(edges) => write(1, &[edges.min, edges.max], 0.0),
+            ShapeKind::Capsule { ends, radius } => write(2, ends, *radius),
+            ShapeKind::Polygon(polygon) => write(3, polygon.points(), 0.0),
+            ShapeKind::Compound(compound) => {
                 write(4, &[], compound.parts().len() as f32);
                 compound.parts().iter().for_each(|part| part.hash_into(hasher));
             }
-            Kind::Mask(mask) => {
+            ShapeKind::Mask(mask) => {
                 write(5, &[mask.area.min, mask.area.max], 0.0);
                 mask.rectangles().for_each(|edges| write(6, &[edges.min, edges.max], 0.0));
             }

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 
 use super::convex::Convex;
 use super::convex_contact::{Gap, rounded_way_out};
-use super::parts::Reach;
-use super::real::{Precise, Real};
+use super::parts::SearchLimits;
+use super::real::{DVec2, Real};
 use super::{Manifold, PlacedShape, Vec2};
 
 /// Rounding in `f64` stays below this share of the largest coordinate involved.
@@ -24,7 +24,8 @@ impl PlacedShape<'_> {
     }
 
     pub(super) fn parts_overlap(self, other: PlacedShape) -> bool {
-        self.visit_pairs(other, &Reach::within(0.0), |_, a, b| stop_if(a.overlaps(b))).is_break()
+        self.visit_pairs(other, &SearchLimits::within(0.0), |_, a, b| stop_if(a.overlaps(b)))
+            .is_break()
     }
 
     pub(super) fn solid_contact(self, other: PlacedShape) -> Option<Manifold> {
@@ -32,7 +33,7 @@ impl PlacedShape<'_> {
             return None;
         }
         let mut deepest = None::<Manifold>;
-        self.for_each_pair(other, &Reach::within(0.0), |parts, a, b| {
+        self.for_each_pair(other, &SearchLimits::within(0.0), |parts, a, b| {
             if let Some(contact) = a.contact(b).map(|contact| contact.with_parts(parts))
                 && deepest.is_none_or(|deepest| contact.outranks(&deepest))
             {
@@ -53,7 +54,7 @@ impl PlacedShape<'_> {
             return None;
         }
         let mut found = None;
-        let _ = self.visit_pairs(other, &Reach::within(0.0), |parts, a, b| {
+        let _ = self.visit_pairs(other, &SearchLimits::within(0.0), |parts, a, b| {
             let solid = match (a.is_thin(), b.is_thin()) {
                 (true, false) if other.as_convex().is_none() => other,
                 (false, true) if self.as_convex().is_none() => self,
@@ -86,7 +87,7 @@ impl PlacedShape<'_> {
         let mut beyond = size * FIRST_MARGIN;
         loop {
             let margin = outer.width.most(0.0) + beyond;
-            let reach = Reach::within(margin);
+            let reach = SearchLimits::within(margin);
             self.for_each_pair(other, &reach, |parts, a, b| {
                 let gap = a.gap(b, a.rounding_with(b));
                 if (gap.width, parts) < (best.width, best_parts) {
@@ -107,7 +108,7 @@ impl Convex<'_> {
     /// How far it reaches from its position along a local axis.
     #[inline]
     pub(super) fn size(&self) -> f64 {
-        let extent = |&point: &Vec2| Precise::from(point).extent();
+        let extent = |&point: &Vec2| DVec2::from(point).extent();
         let core = self.core.with_points(|points| points.iter().map(extent).fold(0.0, Real::most));
         core + f64::from(self.radius)
     }

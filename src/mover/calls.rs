@@ -9,7 +9,7 @@ use super::short_slide::short_slide;
 use super::step::Step;
 use super::sweep::Sweep;
 use crate::error::Error;
-use crate::geometry::{PlacedShape, Pose, Precise, Shape, Vec2};
+use crate::geometry::{DVec2, PlacedShape, Pose, Shape, Vec2};
 use crate::ids::BodyHandle;
 use crate::tiles::TileLayer;
 use crate::world::{BodyRef, QueryFilter, World};
@@ -238,7 +238,7 @@ impl World {
     pub(super) fn apply_changes(
         &mut self,
         moved: &[Pushed],
-        travels: &[(BodyHandle, Precise)],
+        travels: &[(BodyHandle, DVec2)],
     ) -> Result<(), Error> {
         for &(body, by) in travels {
             self.add_carried_travel(body, by);

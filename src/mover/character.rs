@@ -1,7 +1,7 @@
 //! A walking character's settings, and what it remembers from step to step.
 
 use crate::error::Error;
-use crate::geometry::{Fault, Pose, Precise, Vec2, check_length};
+use crate::geometry::{DVec2, Fault, Pose, Vec2, check_length};
 use crate::ids::BodyHandle;
 use crate::world::Target;
 
@@ -15,7 +15,7 @@ pub(super) struct Seat {
     /// Where the character stands on it, or would land.
     pub point: Vec2,
     /// How far the body had gone by then while taking its riders along.
-    pub travel: Precise,
+    pub travel: DVec2,
 }
 
 /// A surface that the character touches.
@@ -45,13 +45,13 @@ pub(super) struct Footing {
 pub(super) struct MaxSlope {
     pub degrees: f32,
     /// Its cosine and sine.
-    pub direction: Precise,
+    pub direction: DVec2,
 }
 
 impl MaxSlope {
     fn new(degrees: f32) -> Self {
         let (sin, cos) = libm::sincos(f64::from(degrees).to_radians());
-        Self { degrees, direction: Precise::new(cos, sin) }
+        Self { degrees, direction: DVec2::new(cos, sin) }
     }
 }
 

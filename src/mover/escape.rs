@@ -12,9 +12,9 @@ use super::exits::{crossings, nearest_on};
 use super::moved::MoveHit;
 use super::rules::Mover;
 use super::sweep::Sweep;
-use crate::geometry::cast::{Edge, Figure, GO_ON, MinkowskiDifference, Obstacles, Part};
+use crate::geometry::cast::{ConvexPart, Edge, GO_ON, MinkowskiDifference, MovingShape, Obstacles};
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise, Side, Vec2};
+use crate::geometry::{DAabb, DVec2, Side, Vec2};
 use crate::world::Target;
 
 /// A point on one boundary is inside another area only if it is this many tolerances deep.
@@ -32,7 +32,7 @@ const CENTER_SIZE: f64 = 256.0;
 /// The positions that one piece rules out: a Minkowski difference, with all its edges.
 #[derive(Clone)]
 pub(super) struct Area {
-    core: Extent,
+    core: DAabb,
     pub radius: f64,
     pub edges: SmallVec<[Edge; 4]>,
     is_box: bool,
@@ -47,7 +47,7 @@ struct Exit {
 }
 
 struct Search {
-    start: Precise,
+    start: DVec2,
     limit: f64,
     depth: f64,
     areas: Vec<Area>,
@@ -66,14 +66,14 @@ impl Area {
         }
     }
 
-    fn buries(&self, point: Precise, depth: f64) -> bool {
+    fn buries(&self, point: DVec2, depth: f64) -> bool {
         let edges = if self.is_box { &[] } else { &self.edges[..] };
         MinkowskiDifference { core: self.core, radius: self.radius, edges }.contains(point, depth)
     }
 }
 
 impl Exit {
-    fn new(point: Precise, start: Precise) -> Self {
+    fn new(point: DVec2, start: DVec2) -> Self {
         let (offset, order) = (point - start, [Side::MaxX, Side::MinX, Side::MaxY, Side::MinY]);
         let rank = order.iter().take_while(|&&side| side != Side::facing(offset.rounded())).count();
         Self {
@@ -90,7 +90,7 @@ impl Search {
             area.core.grown(area.radius + other.radius + self.depth).touches(other.core)
         };
         let neighbors: Vec<&Area> = self.areas.iter().filter(touches).collect();
-        let mut add = |point: Precise| {
+        let mut add = |point: DVec2| {
             let covers = |other: &Area| {
                 self.work += 1;
                 other.buries(point, self.depth)
@@ -111,7 +111,7 @@ impl Search {
     }
 
     /// No float fits in the tip of a narrow pocket. This adds the places where it is wide enough.
-    fn look_past(&mut self, tip: Precise) {
+    fn look_past(&mut self, tip: DVec2) {
         let spacing = (tip.extent() * f64::from(f32::EPSILON)).most(4.0 * self.depth);
         let walls = self.areas.iter().filter(|area| area.buries(tip, -self.depth));
         let thickened = |area: &Area| Area { radius: area.radius + spacing, ..area.clone() };
@@ -130,13 +130,13 @@ impl Search {
     }
 
     /// The nearest point not yet tried that is outside every known area.
-    fn next(&mut self) -> Option<Precise> {
+    fn next(&mut self) -> Option<DVec2> {
         while self.work < MAX_WORK && self.areas.len() <= Mover::MAX_ESCAPE_PIECES {
             let Reverse(exit) = self.exits.pop()?;
             while self.exits.peek().is_some_and(|Reverse(next)| *next == exit) {
                 self.exits.pop();
             }
-            let point = Precise::new(f64::from_bits(exit.point[0]), f64::from_bits(exit.point[1]));
+            let point = DVec2::new(f64::from_bits(exit.point[0]), f64::from_bits(exit.point[1]));
             self.work += self.areas.len();
             if !self.areas.iter().any(|area| area.buries(point, self.depth)) {
                 return Some(point);
@@ -159,7 +159,7 @@ impl Sweep<'_> {
         let mut hits = self.overlapped();
         match self.nearest_free() {
             Some(position) => {
-                let normal = (Precise::from(position) - start).rounded().normalized();
+                let normal = (DVec2::from(position) - start).rounded().normalized();
                 for hit in &mut hits {
                     hit.normal = normal.unwrap_or(hit.normal);
                     hit.side = Side::facing(hit.normal);
@@ -202,9 +202,10 @@ impl Sweep<'_> {
     fn nearest_free(&self) -> Option<Vec2> {
         let (start, bounds) = (self.position(), self.figure.bounds);
         let tolerance = self.figure.resting_at(start).tolerance;
-        let center =
-            Figure::from(Part::from(Extent::at(bounds.center()).grown(CENTER_SIZE * tolerance)));
-        let buried_in = self.solids_met(&center, Precise::ZERO);
+        let center = MovingShape::from(ConvexPart::from(
+            DAabb::at(bounds.center()).grown(CENTER_SIZE * tolerance),
+        ));
+        let buried_in = self.solids_met(&center, DVec2::ZERO);
         let is_press =
             |&solid: &Target| self.scene.world().is_some_and(|world| world.is_press(solid));
         let limit = match self.scene.rules.max_escape {
@@ -231,7 +232,7 @@ impl Sweep<'_> {
                     crowd.push(target);
                 }
                 search.learn(area);
-            } else if let Some(position) = self.free_float(None, point, Precise::ZERO) {
+            } else if let Some(position) = self.free_float(None, point, DVec2::ZERO) {
                 // The center may leave what it is in, but may not go through anything else.
                 let crossed = self.solids_met(&center, point - start);
                 let was_in = |&a: &Target| buried_in.iter().any(|&b| is_same_solid(a, b));
@@ -247,7 +248,7 @@ impl Sweep<'_> {
     }
 
     /// One target for each solid that a figure is in, or goes into.
-    fn solids_met(&self, figure: &Figure, by: Precise) -> SmallVec<[Target; 2]> {
+    fn solids_met(&self, figure: &MovingShape, by: DVec2) -> SmallVec<[Target; 2]> {
         let path = figure.path(self.position(), by, 1.0);
         let mut met = SmallVec::<[Target; 2]>::new();
         self.scene.visit(figure.bounds, &path, |target, solid| {
@@ -264,7 +265,7 @@ impl Sweep<'_> {
     }
 
     /// Of the pieces that the mover would be inside at a point, the one that rules out the most.
-    fn deepest_area(&self, point: Precise, search: &mut Search) -> Option<(Target, Area)> {
+    fn deepest_area(&self, point: DVec2, search: &mut Search) -> Option<(Target, Area)> {
         let way = self.figure.path(search.start, point - search.start, 1.0);
         let mut deepest = None::<([f64; 3], Target, Area)>;
         self.visit(&self.figure.resting_at(point), |collider| {

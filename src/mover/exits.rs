@@ -4,7 +4,7 @@
 //! are made of segments and arcs; whole circles stand in for the arcs.
 
 use super::escape::Area;
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 use crate::geometry::cast::is_along_axis;
 use crate::geometry::real::Real;
 
@@ -13,13 +13,13 @@ const END_TOLERANCE: f64 = 1e-12;
 
 #[derive(Clone, Copy)]
 struct Segment {
-    start: Precise,
-    run: Precise,
+    start: DVec2,
+    run: DVec2,
 }
 
 #[derive(Clone, Copy)]
 struct Circle {
-    center: Precise,
+    center: DVec2,
     radius: f64,
 }
 
@@ -35,23 +35,23 @@ fn circles(area: &Area) -> impl Iterator<Item = Circle> {
 
 impl Segment {
     /// The nearest point on the endless line. It is exact if that runs along an axis.
-    fn foot(self, point: Precise) -> Precise {
+    fn foot(self, point: DVec2) -> DVec2 {
         match (self.run.x == 0.0, self.run.y == 0.0) {
-            (true, _) => Precise::new(self.start.x, point.y),
-            (_, true) => Precise::new(point.x, self.start.y),
+            (true, _) => DVec2::new(self.start.x, point.y),
+            (_, true) => DVec2::new(point.x, self.start.y),
             _ => self.start + self.run * self.share(point),
         }
     }
 
-    fn share(self, point: Precise) -> f64 {
+    fn share(self, point: DVec2) -> f64 {
         self.run.dot(point - self.start) / self.run.dot(self.run)
     }
 
-    fn spans(self, point: Precise) -> bool {
+    fn spans(self, point: DVec2) -> bool {
         (-END_TOLERANCE..=1.0 + END_TOLERANCE).contains(&self.share(point))
     }
 
-    fn crossing(self, other: Self) -> Option<Precise> {
+    fn crossing(self, other: Self) -> Option<DVec2> {
         // An edge along an axis may be far longer than anything else, so it only gives a coordinate.
         let (along, across) = if is_along_axis(self.run) { (other, self) } else { (self, other) };
         let t = across.run.cross(across.start - along.start) / across.run.cross(along.run);
@@ -59,7 +59,7 @@ impl Segment {
         (t.is_finite() && along.spans(point) && across.spans(point)).then_some(point)
     }
 
-    fn crossings(self, circle: Circle) -> impl Iterator<Item = Precise> {
+    fn crossings(self, circle: Circle) -> impl Iterator<Item = DVec2> {
         let foot = self.foot(circle.center);
         let half_chord = half_chord(circle.radius, (foot - circle.center).length());
         let ends = half_chord.map(|half| self.run / self.run.length() * half);
@@ -70,7 +70,7 @@ impl Segment {
 }
 
 impl Circle {
-    fn crossings(self, other: Self) -> impl Iterator<Item = Precise> {
+    fn crossings(self, other: Self) -> impl Iterator<Item = DVec2> {
         let offset = other.center - self.center;
         let (distance, radii) = (offset.length(), [self.radius, other.radius]);
         let along = (distance + (radii[0] - radii[1]) * (radii[0] + radii[1]) / distance) * 0.5;
@@ -85,7 +85,7 @@ fn half_chord(radius: f64, distance: f64) -> Option<f64> {
 }
 
 /// Gives the points on an area's boundary that are nearer to `from` than their neighbors.
-pub(super) fn nearest_on(area: &Area, from: Precise, mut found: impl FnMut(Precise)) {
+pub(super) fn nearest_on(area: &Area, from: DVec2, mut found: impl FnMut(DVec2)) {
     for segment in segments(area) {
         let foot = segment.foot(from);
         found(if segment.spans(foot) { foot } else { segment.start });
@@ -93,13 +93,13 @@ pub(super) fn nearest_on(area: &Area, from: Precise, mut found: impl FnMut(Preci
     for Circle { center, radius } in circles(area) {
         let distance = (from - center).length();
         let heading =
-            if distance > 0.0 { (from - center) / distance } else { Precise::new(1.0, 0.0) };
+            if distance > 0.0 { (from - center) / distance } else { DVec2::new(1.0, 0.0) };
         found(center + heading * radius);
     }
 }
 
 /// Gives the points where the boundaries of two areas cross.
-pub(super) fn crossings(a: &Area, b: &Area, mut found: impl FnMut(Precise)) {
+pub(super) fn crossings(a: &Area, b: &Area, mut found: impl FnMut(DVec2)) {
     for segment in segments(a) {
         segments(b).filter_map(|other| segment.crossing(other)).for_each(&mut found);
         circles(b).flat_map(|circle| segment.crossings(circle)).for_each(&mut found);

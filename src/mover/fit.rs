@@ -8,7 +8,7 @@ use super::settle::floats_around;
 use super::sweep::Sweep;
 use crate::error::Error;
 use crate::geometry::cast::{GO_ON, Obstacles};
-use crate::geometry::{Pose, Precise, Shape, Side, Vec2};
+use crate::geometry::{DVec2, Pose, Shape, Side, Vec2};
 use crate::ids::BodyHandle;
 use crate::tiles::TileLayer;
 use crate::world::World;
@@ -89,8 +89,8 @@ impl World {
         let new = Sweep::new(scene(), placed, at_new, near_new);
         // Whether the old shape, moved out as far as the new one reaches, would meet a one-way part
         // that the new one is in.
-        let grows_through = |at: Precise, side: Side| {
-            let way = Precise::from(side.normal());
+        let grows_through = |at: DVec2, side: Side| {
+            let way = DVec2::from(side.normal());
             let growth =
                 (at - old.position()).dot(way) + new.figure.support(way) - old.figure.support(way);
             // On a slope it also sinks in by growing wider, so what it touches already counts.
@@ -108,7 +108,7 @@ impl World {
             is_through
         };
         let fits = |float: &Vec2| {
-            let at = Precise::from(*float);
+            let at = DVec2::from(*float);
             float.check().is_ok()
                 && !new.is_stuck_at(at)
                 && !Side::ALL.iter().any(|&side| grows_through(at, side))

@@ -7,9 +7,9 @@ use super::respond::deflected;
 use super::scene::Blockers;
 use super::step::Step;
 use super::sweep::float_gap;
-use crate::geometry::cast::{Face, Figure, Obstacles, Slope, Spot};
+use crate::geometry::cast::{ContactFeature, Face, MovingShape, Obstacles, Slope};
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise, Vec2};
+use crate::geometry::{DAabb, DVec2, Vec2};
 use crate::world::Target;
 
 /// A round character rests on the corners of a rough surface's bumps, whose normals scatter about
@@ -25,7 +25,7 @@ const MAX_STEP_DEPTH: f64 = 4.0;
 pub(super) struct Ground {
     pub face: Face<Target>,
     /// The face's, or the smoothed one of a rough surface.
-    pub normal: Precise,
+    pub normal: DVec2,
 }
 
 impl From<Face<Target>> for Ground {
@@ -46,7 +46,7 @@ pub(super) enum Support {
 
 impl Step<'_, '_> {
     #[inline]
-    pub fn is_gentle(&self, normal: Precise) -> bool {
+    pub fn is_gentle(&self, normal: DVec2) -> bool {
         normal.dot(self.up) >= self.least_upward
     }
 
@@ -57,7 +57,7 @@ impl Step<'_, '_> {
     }
 
     /// The unit vector down a face.
-    pub fn downhill(&self, normal: Precise) -> Precise {
+    pub fn downhill(&self, normal: DVec2) -> DVec2 {
         let way = deflected(-self.up, normal, 0.0);
         way / way.length()
     }
@@ -94,7 +94,7 @@ impl Step<'_, '_> {
         }
         if face.roughness > 0.0 {
             let reach = Slope::reach(face.roughness, self.steepest);
-            self.sweep.expect(Extent::at(at.into()).grown(reach), face.roughness.into());
+            self.sweep.expect(DAabb::at(at.into()).grown(reach), face.roughness.into());
             let here = self.sweep.figure.resting_at(at.into());
             let slope = Slope::measure(self.sweep, &here, self.up, face.roughness, self.steepest);
             match (slope, upward >= self.least_upward * ROUGH_NORMAL_SHARE) {
@@ -106,8 +106,8 @@ impl Step<'_, '_> {
         }
         // A round character stands on the edge of a ledge as a box would, if that is near its feet.
         let feet = self.feet_at(at);
-        let is_on_edge =
-            face.spot == Spot::Arc && face.point.dot(self.up) > feet + self.sweep.float_gap();
+        let is_on_edge = face.spot == ContactFeature::Arc
+            && face.point.dot(self.up) > feet + self.sweep.float_gap();
         let is_step = self.is_step(&face, is_on_edge.then_some(feet));
         if is_step { Support::Ground(face.into()) } else { Support::Steep(face) }
     }
@@ -150,15 +150,15 @@ struct Probe<'p, 's, 'a> {
 }
 
 impl Probe<'_, '_, '_> {
-    fn cast(&self, from: Precise, by: Precise) -> Option<Face<Target>> {
-        let figure = Figure::point();
+    fn cast(&self, from: DVec2, by: DVec2) -> Option<Face<Target>> {
+        let figure = MovingShape::point();
         let path = figure.path(from, by, 1.0);
         let impact = Blockers { scene: &self.step.sweep.scene, figure }.first_impact(&path)?;
         Some(*impact.sliding_face(&path))
     }
 
     /// The height at which the point comes to rest, if that is within the step height below it.
-    fn foot_below(&self, mut from: Precise) -> Option<f64> {
+    fn foot_below(&self, mut from: DVec2) -> Option<f64> {
         let Step { up, across, step_height, .. } = *self.step;
         let (lowest, mut way) = (from.dot(up) - step_height - 4.0 * self.gap, -up);
         for _ in 0..MAX_SURFACES {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::rules::Response;
-use crate::geometry::{PlacedShape, Precise, Side, Vec2};
+use crate::geometry::{DVec2, PlacedShape, Side, Vec2};
 use crate::hash::HashMap;
 use crate::ids::BodyHandle;
 use crate::world::Target;
@@ -63,7 +63,7 @@ pub struct Moved {
     /// The end of each leg.
     pub(super) corners: SmallVec<[Vec2; 6]>,
     /// How far bodies went while they took their riders along.
-    pub(super) travels: Vec<(BodyHandle, Precise)>,
+    pub(super) travels: Vec<(BodyHandle, DVec2)>,
 }
 
 impl Moved {

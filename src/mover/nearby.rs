@@ -5,9 +5,9 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::scene::Scene;
-use crate::geometry::Extent;
+use crate::geometry::DAabb;
 use crate::geometry::cast::{
-    Collider, Edge, Figure, GO_ON, MinkowskiDifference, Part, STOP, Source,
+    Collider, ColliderInfo, ConvexPart, Edge, GO_ON, MinkowskiDifference, MovingShape, STOP,
 };
 use crate::world::Target;
 
@@ -16,17 +16,17 @@ const MAX_COLLIDERS: usize = 96;
 
 struct Kept {
     /// Of the whole difference, with its radius.
-    bounds: Extent,
-    core: Extent,
+    bounds: DAabb,
+    core: DAabb,
     radius: f64,
     edges: Range<u32>,
-    source: Source<Target>,
+    source: ColliderInfo<Target>,
 }
 
 #[derive(Default)]
 pub(super) struct Nearby {
     /// The positions for which the colliders are all known.
-    region: Option<Extent>,
+    region: Option<DAabb>,
     /// Whether anything that the mover passes through is there too.
     pub has_passable: bool,
     is_crowded: bool,
@@ -36,7 +36,7 @@ pub(super) struct Nearby {
 
 impl Nearby {
     #[inline]
-    pub fn covers(&self, positions: Extent) -> bool {
+    pub fn covers(&self, positions: DAabb) -> bool {
         self.region.is_some_and(|region| region.surrounds(positions))
     }
 
@@ -46,7 +46,7 @@ impl Nearby {
     }
 
     #[inline(never)]
-    pub fn gather(&mut self, scene: &Scene, figure: &Figure, region: Extent) {
+    pub fn gather(&mut self, scene: &Scene, figure: &MovingShape, region: DAabb) {
         if self.is_crowded {
             return;
         }
@@ -96,8 +96,8 @@ impl Nearby {
     #[inline(always)]
     pub fn reaching<'a>(
         &'a self,
-        own: &'a Part,
-        positions: Extent,
+        own: &'a ConvexPart,
+        positions: DAabb,
     ) -> impl Iterator<Item = Collider<'a, Target>> {
         let all_edges = &self.edges[..];
         let near = self.colliders.iter().filter(move |kept| kept.bounds.touches(positions));

@@ -8,10 +8,10 @@ use super::settle::float_past;
 use super::sweep::{PROBE_LENGTH, figure_of, float_gap};
 use crate::error::Error;
 use crate::geometry::cast::{
-    Collider, Face, Figure, GO_ON, Obstacles, Path, Solid, Spot, is_along_axis,
+    Collider, ContactFeature, Face, GO_ON, MovingShape, Obstacles, Path, Solid, is_along_axis,
 };
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Fault, PlacedShape, Precise, Sides, Vec2};
+use crate::geometry::{DAabb, DVec2, Fault, PlacedShape, Sides, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
 use crate::tiles::TileLayer;
 use crate::world::{BodyRef, Layers, QueryFilter, World};
@@ -103,7 +103,7 @@ impl World {
             .ok_or(Error::NoSuchTileLayer(platform))?;
         let (end, mut haul) = self.begin_haul(layer.origin(), displacement.into(), up.into())?;
         haul.scene.ignored_layer = Some(platform);
-        haul.shift(Carrier::Layer(layer, layers), Precise::from(end) - layer.origin().into());
+        haul.shift(Carrier::Layer(layer, layers), DVec2::from(end) - layer.origin().into());
         let outcome = haul.finish(None);
         self.tile_layer_mut(platform)?.set_origin(end)?;
         self.mark_layer_as_press(platform);
@@ -115,10 +115,7 @@ impl World {
         (from + by).check().map_err(Error::argument("end of the move"))?;
         let no_direction = Fault::OutOfRange { name: "up", must_be: "finite and not zero" };
         up.normalized().ok_or(no_direction).map_err(Error::argument("up"))?;
-        Ok((
-            from + by,
-            Haul::new(self, Precise::from(up) / Precise::from(up).length(), f64::INFINITY),
-        ))
+        Ok((from + by, Haul::new(self, DVec2::from(up) / DVec2::from(up).length(), f64::INFINITY)))
     }
 
     fn end_haul(
@@ -132,7 +129,7 @@ impl World {
 }
 
 /// New positions, and how far bodies went with their riders.
-type Changes = (Vec<super::Pushed>, Vec<(BodyHandle, Precise)>);
+type Changes = (Vec<super::Pushed>, Vec<(BodyHandle, DVec2)>);
 
 /// A platform, or a body that it pushes, where it was before it moved.
 #[derive(Clone, Copy)]
@@ -146,7 +143,7 @@ impl<'a> Carrier<'a> {
         PlacedShape { position: at.into(), ..body.placed() }
     }
 
-    fn bounds(self) -> Extent {
+    fn bounds(self) -> DAabb {
         match self {
             Self::Body(body, at) => Self::placed(body, at).bounds().into(),
             Self::Layer(layer, _) => layer.bounds().unwrap_or_default().into(),
@@ -168,7 +165,7 @@ impl<'a> Carrier<'a> {
 }
 
 /// A carrier alone, as a figure meets it.
-struct Against<'a>(Carrier<'a>, Figure<'a>);
+struct Against<'a>(Carrier<'a>, MovingShape<'a>);
 
 impl Obstacles for Against<'_> {
     type Name = ();
@@ -202,17 +199,17 @@ pub(super) struct Haul<'a> {
     world: &'a World,
     /// It ignores the platform, and the bodies through which it is pushing.
     pub scene: Scene<'a>,
-    up: Precise,
+    up: DVec2,
     /// Bodies that are wider than this across stay where they are, unless they are pushable.
     widest: f64,
-    pub travels: Vec<(BodyHandle, Precise)>,
+    pub travels: Vec<(BodyHandle, DVec2)>,
     carried: Vec<BodyHandle>,
     crushed: Vec<BodyHandle>,
     pushes_left: usize,
 }
 
 impl<'a> Haul<'a> {
-    pub fn new(world: &'a World, up: Precise, widest: f64) -> Self {
+    pub fn new(world: &'a World, up: DVec2, widest: f64) -> Self {
         let scene = Scene::new(Place::Filtered(world, const { &QueryFilter::new() }), &PASSIVE);
         let (travels, carried, crushed) = Default::default();
         Self {
@@ -242,12 +239,11 @@ impl<'a> Haul<'a> {
     }
 
     /// The bodies that a carrier may move on its way, in order of handle.
-    fn movable_near(&self, carrier: Carrier, by: Precise) -> Vec<BodyRef<'a>> {
-        let area = carrier.bounds().plus(Extent::around([Precise::ZERO, by]));
+    fn movable_near(&self, carrier: Carrier, by: DVec2) -> Vec<BodyRef<'a>> {
+        let area = carrier.bounds().plus(DAabb::around([DVec2::ZERO, by]));
         let area = area.grown(area.scale() * 4.0 * HOVER * f64::from(f32::EPSILON));
         let mut bodies = Vec::new();
-        let (filter, here) =
-            (QueryFilter::new(), Path::new(Precise::ZERO, Precise::ZERO, 0.0, 0.0));
+        let (filter, here) = (QueryFilter::new(), Path::new(DVec2::ZERO, DVec2::ZERO, 0.0, 0.0));
         self.world.visit_along(area, &here, &filter, false, &mut |body| {
             bodies.extend((!body.is_fixed()).then_some(body));
             0.0
@@ -279,7 +275,7 @@ impl<'a> Haul<'a> {
     fn riders(&self, carrier: Carrier<'a>) -> Vec<Rider<'a>> {
         let (mut riders, mut below, mut under) = (Vec::<Rider>::new(), None, carrier);
         loop {
-            for body in self.movable_near(under, Precise::ZERO) {
+            for body in self.movable_near(under, DVec2::ZERO) {
                 let is_known = self.carried.contains(&body.handle())
                     || riders.iter().any(|rider| rider.body.handle() == body.handle())
                     || matches!(carrier, Carrier::Body(own, _) if own.handle() == body.handle());
@@ -293,7 +289,8 @@ impl<'a> Haul<'a> {
                 let holds_it = |face: &Face<()>| {
                     let upward = face.normal.dot(self.up);
                     // A round body stands on the edge of a step at any angle.
-                    (upward >= LEAST_UPWARD || face.spot == Spot::Arc) && impact.t * upward <= hover
+                    (upward >= LEAST_UPWARD || face.spot == ContactFeature::Arc)
+                        && impact.t * upward <= hover
                 };
                 if impact.faces.iter().any(holds_it) {
                     riders.push(Rider { body, below, gap: impact.t.least(hover) });
@@ -307,14 +304,14 @@ impl<'a> Haul<'a> {
 
     /// Carries and pushes for a body that goes from one position to another.
     pub fn shift_body(&mut self, body: BodyRef<'a>, from: Vec2, to: Vec2) {
-        let by = Precise::from(to) - from.into();
+        let by = DVec2::from(to) - from.into();
         self.travels.push((body.handle(), by));
         self.scene.ignored.push(body.handle());
         self.shift(Carrier::Body(body, from), by);
         self.scene.ignored.pop();
     }
 
-    fn shift(&mut self, carrier: Carrier<'a>, by: Precise) {
+    fn shift(&mut self, carrier: Carrier<'a>, by: DVec2) {
         let near = self.movable_near(carrier, by);
         let starts: Vec<_> = near.iter().map(|&body| self.scene.displaced.position(body)).collect();
         self.carry(carrier, by);
@@ -326,7 +323,7 @@ impl<'a> Haul<'a> {
                 let push = self.push_needed(carrier, by, body, start);
                 let is_spent = self.scene.ignored.len() > Mover::MAX_PUSHED
                     || is_chained && self.pushes_left == 0;
-                if push == Precise::ZERO || is_spent {
+                if push == DVec2::ZERO || is_spent {
                     break;
                 }
                 self.pushes_left -= usize::from(is_chained);
@@ -346,14 +343,14 @@ impl<'a> Haul<'a> {
     }
 
     /// Takes each rider as far as the one below it gets. Whatever is in their way stops them.
-    fn carry(&mut self, carrier: Carrier<'a>, by: Precise) {
+    fn carry(&mut self, carrier: Carrier<'a>, by: DVec2) {
         let (riders, chain) = (self.riders(carrier), self.scene.ignored.len());
         let starts: Vec<_> =
             riders.iter().map(|rider| self.scene.displaced.position(rider.body)).collect();
         self.scene.ignored.extend(riders.iter().map(|rider| rider.body.handle()));
         let mut goals: Vec<(BodyRef, Vec2)> = Vec::new();
         for &Rider { body, below, gap } in &riders {
-            let by = below.map_or(by, |index| Precise::from(goals[index].1) - starts[index].into());
+            let by = below.map_or(by, |index| DVec2::from(goals[index].1) - starts[index].into());
             // Closing the gap keeps rounding from lifting it off, little by little.
             let goal = self.scene.as_body(body, &PASSIVE, |own| {
                 own.glide(by - self.up * gap);
@@ -369,10 +366,10 @@ impl<'a> Haul<'a> {
         for (rider, below) in
             riders.iter().filter_map(|rider| Some((rider.body, goals[rider.below?])))
         {
-            let lag = Precise::from(self.scene.displaced.position(below.0)) - below.1.into();
+            let lag = DVec2::from(self.scene.displaced.position(below.0)) - below.1.into();
             let lag = lag - self.up * lag.dot(self.up);
-            if lag != Precise::ZERO {
-                let goal = Precise::from(self.scene.displaced.position(rider)) + lag;
+            if lag != DVec2::ZERO {
+                let goal = DVec2::from(self.scene.displaced.position(rider)) + lag;
                 self.scene.move_together(vec![(rider, goal.rounded())]);
             }
         }
@@ -380,7 +377,7 @@ impl<'a> Haul<'a> {
             self.carried.push(body.handle());
             self.travels.push((
                 body.handle(),
-                Precise::from(self.scene.displaced.position(body)) - start.into(),
+                DVec2::from(self.scene.displaced.position(body)) - start.into(),
             ));
         }
     }
@@ -388,10 +385,10 @@ impl<'a> Haul<'a> {
     /// How much farther a body that was at `start` must go, for a carrier's move not to enter it.
     /// Seen from the carrier, it is the body that moves, and slides along what it meets.
     #[inline(never)]
-    fn push_needed(&self, carrier: Carrier, by: Precise, body: BodyRef, start: Vec2) -> Precise {
+    fn push_needed(&self, carrier: Carrier, by: DVec2, body: BodyRef, start: Vec2) -> DVec2 {
         let placed = self.scene.displaced.placed(body);
         let against = Against(carrier, figure_of(placed));
-        let (mut from, mut push) = (Precise::from(start), Precise::ZERO);
+        let (mut from, mut push) = (DVec2::from(start), DVec2::ZERO);
         for _ in 0..MAX_SLIDES {
             let end = placed.position - by + push;
             let path = against.1.path(from, end - from, 1.0).among(end.extent());
@@ -405,11 +402,11 @@ impl<'a> Haul<'a> {
     }
 
     /// Where a push takes a body. Only tiles and fixed bodies stop it: it pushes the others in turn.
-    fn give_way(&mut self, body: BodyRef<'a>, push: Precise) -> Vec2 {
+    fn give_way(&mut self, body: BodyRef<'a>, push: DVec2) -> Vec2 {
         let heading = push / push.length();
         self.scene.as_body(body, &PASSIVE, |own| {
             own.scene.only_fixed = true;
-            let goal = Precise::from(float_past(own.position() + push, push));
+            let goal = DVec2::from(float_past(own.position() + push, push));
             let mut by = goal - own.position();
             for _ in 0..MAX_SLIDES {
                 let Some(stop) = own.advance(by) else { break };
@@ -427,7 +424,7 @@ impl<'a> Haul<'a> {
 
     /// Whether a body ends in a solid part of a carrier, by more than rounding.
     #[inline(never)]
-    fn is_crushed(&self, carrier: Carrier, by: Precise, body: BodyRef) -> bool {
+    fn is_crushed(&self, carrier: Carrier, by: DVec2, body: BodyRef) -> bool {
         let placed = self.scene.displaced.placed(body);
         let (against, at) = (Against(carrier, figure_of(placed)), placed.position - by);
         let (depth, mut is_inside) = (float_gap(&against.1, placed.position), false);

@@ -12,7 +12,7 @@ use super::settle::float_past;
 use super::sweep::Sweep;
 use crate::geometry::cast::Obstacles;
 use crate::geometry::real::Real;
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{DVec2, Vec2};
 use crate::world::{BodyRef, Target, World};
 
 /// Pushed and carried bodies slide, whatever the rules of what moves them.
@@ -30,7 +30,7 @@ struct Car<'a> {
 }
 
 struct Train<'a> {
-    heading: Precise,
+    heading: DVec2,
     /// How far the pusher can go, as far as is known.
     distance: f64,
     limit: u32,
@@ -87,7 +87,7 @@ impl<'a> Sweep<'a> {
     /// Goes along a unit heading, moving the pushable bodies in the way. Returns whether it went
     /// the whole distance.
     #[inline(never)]
-    pub fn push(&mut self, heading: Precise, distance: f64) -> bool {
+    pub fn push(&mut self, heading: DVec2, distance: f64) -> bool {
         let (Some(world), limit @ 1..) = (self.scene.world(), self.scene.rules.push_limit) else {
             return false;
         };
@@ -100,7 +100,7 @@ impl<'a> Sweep<'a> {
             let moving =
                 train.cars[..train.done].iter().rev().filter(|car| car.gap < train.distance);
             let goal_of = |car: &Car<'a>| {
-                let from = Precise::from(scene.displaced.position(car.body));
+                let from = DVec2::from(scene.displaced.position(car.body));
                 (car.body, float_past(from + heading * (train.distance - car.gap), heading))
             };
             let goals = moving.map(goal_of).collect();
@@ -128,7 +128,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Slides by a displacement. Returns whether a body was in the way.
-    pub fn glide(&mut self, mut by: Precise) -> bool {
+    pub fn glide(&mut self, mut by: DVec2) -> bool {
         let mut has_met_body = false;
         for _ in 0..MAX_SLIDES {
             let Some(stop) = self.advance(by) else { break };
@@ -167,7 +167,7 @@ impl<'a> Scene<'a> {
             let mut has_moved = false;
             waiting.retain(|&(body, goal)| {
                 let (is_held_up, end) = self.as_body(body, &PASSIVE, |own| {
-                    (own.glide(Precise::from(goal) - own.position()), own.moved.position)
+                    (own.glide(DVec2::from(goal) - own.position()), own.moved.position)
                 });
                 has_moved |= self.displaced.set(body, end);
                 is_held_up

@@ -4,14 +4,14 @@ use super::moved::{MoveHit, Moved};
 use super::rules::{Mover, Response};
 use super::sweep::{Stop, Sweep};
 use crate::error::Error;
-use crate::geometry::{Extent, Precise, Vec2};
+use crate::geometry::{DAabb, DVec2, Vec2};
 
 /// Two unit normals whose dot product is below this belong to the two walls of a corridor.
 const OPPOSITE: f64 = -1.0 + 1e-12;
 
 /// What is left of a motion when a surface returns this share of the part that heads into it.
 #[inline]
-pub(super) fn deflected(motion: Precise, normal: Precise, restitution: f64) -> Precise {
+pub(super) fn deflected(motion: DVec2, normal: DVec2, restitution: f64) -> DVec2 {
     let inward = motion.dot(normal);
     if inward >= 0.0 {
         return motion;
@@ -25,38 +25,38 @@ pub(super) fn deflected(motion: Precise, normal: Precise, restitution: f64) -> P
 /// A displacement, bent to end on the nearest float. An axis that is too small to move the mover
 /// keeps its value, so that pressing on a wall still hits it.
 #[inline]
-pub(super) fn aim(from: Precise, by: Precise) -> Precise {
-    let exact = Precise::from((from + by).rounded()) - from;
+pub(super) fn aim(from: DVec2, by: DVec2) -> DVec2 {
+    let exact = DVec2::from((from + by).rounded()) - from;
     let pick = |exact: f64, given: f64| if exact == 0.0 { given } else { exact };
-    Precise::new(pick(exact.x, by.x), pick(exact.y, by.y))
+    DVec2::new(pick(exact.x, by.x), pick(exact.y, by.y))
 }
 
 impl Moved {
     /// Marks the axes on which a surface takes something from a motion.
     #[inline]
-    pub(super) fn block(&mut self, normal: Precise, motion: Precise) {
+    pub(super) fn block(&mut self, normal: DVec2, motion: DVec2) {
         self.blocked_x |= normal.x * motion.x < 0.0;
         self.blocked_y |= normal.y * motion.y < 0.0;
     }
 
     #[inline]
-    pub(super) fn deflect_velocity(&mut self, normal: Precise, restitution: f64) {
+    pub(super) fn deflect_velocity(&mut self, normal: DVec2, restitution: f64) {
         self.velocity = deflected(self.velocity.into(), normal, restitution).rounded();
     }
 }
 
 impl Sweep<'_> {
-    pub fn spend(&mut self, displacement: Precise) -> Result<(), Error> {
+    pub fn spend(&mut self, displacement: DVec2) -> Result<(), Error> {
         // A slide ends on the circle that has the straight move as its diameter.
-        let middle = Extent::at(self.position() + displacement * 0.5);
+        let middle = DAabb::at(self.position() + displacement * 0.5);
         self.expect(middle.grown(displacement.length() * 0.5), 0.0);
         if !self.start() {
             return Ok(());
         }
         let mut by = aim(self.position(), displacement);
         // The direction before the present run of slides, and the normals of its last two.
-        let (mut intent, [mut last, mut before]) = (by, [Precise::ZERO; 2]);
-        let mut last_bounce = Precise::ZERO;
+        let (mut intent, [mut last, mut before]) = (by, [DVec2::ZERO; 2]);
+        let mut last_bounce = DVec2::ZERO;
         for hits_left in (0..Mover::MAX_HITS).rev() {
             let from = self.position();
             let Some(stop) = &self.advance(by) else { break };
@@ -78,7 +78,7 @@ impl Sweep<'_> {
                 (by, last, before) = (deflected(stop.rest, normal, 0.0), normal, last);
                 // At the bottom of a valley, to go on would be to climb against the move.
                 if by.dot(intent) < 0.0 {
-                    (by, self.moved.velocity) = (Precise::ZERO, Vec2::ZERO);
+                    (by, self.moved.velocity) = (DVec2::ZERO, Vec2::ZERO);
                 }
             } else {
                 self.moved.block(normal, by);
@@ -91,16 +91,16 @@ impl Sweep<'_> {
                 {
                     by = deflected(by, -normal, 0.0);
                 }
-                (intent, last, before) = (by, Precise::ZERO, Precise::ZERO);
+                (intent, last, before) = (by, DVec2::ZERO, DVec2::ZERO);
             }
-            if by == Precise::ZERO {
+            if by == DVec2::ZERO {
                 break;
             }
         }
         Ok(())
     }
 
-    fn turn(&mut self, stop: &Stop, hit: &MoveHit) -> Result<Precise, Error> {
+    fn turn(&mut self, stop: &Stop, hit: &MoveHit) -> Result<DVec2, Error> {
         self.scene.rules.check_response(hit.response)?;
         let rest = match (hit.response, self.scene.rules.custom) {
             (Response::Bounce(restitution), _) => {
@@ -114,7 +114,7 @@ impl Sweep<'_> {
             }
             _ => {
                 self.moved.velocity = Vec2::ZERO;
-                Precise::ZERO
+                DVec2::ZERO
             }
         };
         // A bounce that adds no speed can still turn a long diagonal past the limit of one axis.

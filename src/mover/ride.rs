@@ -6,7 +6,7 @@ use super::scene::Place;
 use super::step::Step;
 use crate::geometry::cast::{Face, GO_ON, Impact, Obstacles};
 use crate::geometry::real::Real;
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{DVec2, Vec2};
 use crate::world::{BodyRef, Target};
 
 /// It watches for a platform within this many of its own heights below.
@@ -18,13 +18,13 @@ const WIDEST_RIDER: f64 = 2.0;
 const TRAVEL_TOLERANCE: f64 = 1e-12;
 
 /// How far a body has taken the point of a seat.
-fn shift(seat: &Seat, body: BodyRef) -> Precise {
+fn shift(seat: &Seat, body: BodyRef) -> DVec2 {
     let (old, new) = (seat.pose, body.pose());
-    let moved = Precise::from(new.position) - old.position.into();
+    let moved = DVec2::from(new.position) - old.position.into();
     if old.rotation == new.rotation {
         return moved;
     }
-    let arm = Precise::from(seat.point) - old.position.into();
+    let arm = DVec2::from(seat.point) - old.position.into();
     moved + arm.turned_back(old.rotation.into()).turned(new.rotation.into()) - arm
 }
 
@@ -40,7 +40,7 @@ impl Step<'_, '_> {
     }
 
     /// [`Self::ride`] for one body. Another may have carried the character from `start` already.
-    fn follow(&mut self, seat: &Seat, was_standing: bool, start: Precise) {
+    fn follow(&mut self, seat: &Seat, was_standing: bool, start: DVec2) {
         let sweep = &mut *self.sweep;
         let (Some(world), Some(body)) =
             (sweep.scene.world(), sweep.scene.body(Target::Body(seat.body)))
@@ -50,7 +50,7 @@ impl Step<'_, '_> {
         // What the body has moved as a platform, it has carried its riders already.
         let travel = world.carried_travel(seat.body);
         let mut by = shift(seat, body) - (travel - seat.travel);
-        let turn = (Precise::from(body.rotation()) - seat.pose.rotation.into()).length();
+        let turn = (DVec2::from(body.rotation()) - seat.pose.rotation.into()).length();
         if !body.is_enabled() || turn == 0.0 && by.extent() <= travel.extent() * TRAVEL_TOLERANCE {
             return;
         }
@@ -163,7 +163,7 @@ impl Step<'_, '_> {
     /// The first body on a way down, of those whose name and one-wayness pass a test.
     fn body_below(
         &self,
-        down: Precise,
+        down: DVec2,
         is_wanted: impl Fn((Target, bool)) -> bool,
     ) -> Option<Face<Target>> {
         let (scene, figure) = (&self.sweep.scene, &self.sweep.figure);

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::character::{Footing, Seat, Surface};
 use super::{Character, Response};
 use crate::geometry::saved::saved_as_document;
-use crate::geometry::{MAX_COORDINATE, Pose, Precise, Vec2, check_length};
+use crate::geometry::{DVec2, MAX_COORDINATE, Pose, Vec2, check_length};
 use crate::ids::BodyHandle;
 use crate::saved::{Checked, require, saved_as};
 use crate::world::Target;
@@ -171,6 +171,6 @@ impl SavedSupport {
         let is_near = [point.x, point.y].iter().all(|value| value.abs() <= MAX_SURFACE_COORDINATE);
         require(is_near, "the point of support is beyond the coordinate limit")?;
         require(x.abs() + y.abs() <= f32::MAX.into(), "a platform's travel must be finite")?;
-        Ok(Seat { body, pose, point, travel: Precise::new(x, y) })
+        Ok(Seat { body, pose, point, travel: DVec2::new(x, y) })
     }
 }

@@ -4,9 +4,9 @@ use smallvec::SmallVec;
 
 use super::moved::Pushed;
 use super::rules::{Mover, Obstacle, Response};
-use crate::geometry::cast::{Collider, Figure, GO_ON, Obstacles, Path, Solid};
+use crate::geometry::cast::{Collider, GO_ON, MovingShape, Obstacles, Path, Solid};
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, PlacedShape, Vec2};
+use crate::geometry::{DAabb, PlacedShape, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
 use crate::tiles::TileLayer;
 use crate::world::{BodyRef, QueryFilter, Target, World};
@@ -126,7 +126,7 @@ impl<'a> Scene<'a> {
     /// Visits all that a mover with these bounds may touch on a path, roughly nearest first. The
     /// visitor returns the `t` past which it wants no more, or a negative number to stop.
     #[inline(always)]
-    pub fn visit(&self, bounds: Extent, path: &Path, mut visit: impl FnMut(Target, &Solid) -> f64) {
+    pub fn visit(&self, bounds: DAabb, path: &Path, mut visit: impl FnMut(Target, &Solid) -> f64) {
         match self.place {
             Place::Layer(layer) => layer.visit_solids(
                 bounds,
@@ -141,7 +141,7 @@ impl<'a> Scene<'a> {
         }
     }
 
-    fn visit_world(&self, world: &World, bounds: Extent, mut path: Path, visit: &mut Visit) {
+    fn visit_world(&self, world: &World, bounds: DAabb, mut path: Path, visit: &mut Visit) {
         let filter = self.filter();
         let area = move || path.bounds().plus(bounds).enclosing();
         world.for_each_tile_layer_near(area, filter.layers(), |id, layer| {
@@ -168,7 +168,7 @@ impl<'a> Scene<'a> {
     }
 
     /// [`Self::visit`], without the tiles.
-    pub fn visit_bodies(&self, bounds: Extent, path: &Path, visit: &mut Visit) {
+    pub fn visit_bodies(&self, bounds: DAabb, path: &Path, visit: &mut Visit) {
         let Some(world) = self.world().filter(|_| path.limit >= 0.0) else { return };
         let (filter, mut limit) = (self.filter(), path.limit);
         if !world.may_have_bodies_on(filter.layers()) {
@@ -209,7 +209,7 @@ type Visit<'v> = dyn FnMut(Target, &Solid) -> f64 + 'v;
 /// What blocks a figure in a scene.
 pub(super) struct Blockers<'s, 'a> {
     pub scene: &'s Scene<'a>,
-    pub figure: &'s Figure<'a>,
+    pub figure: &'s MovingShape<'a>,
 }
 
 impl Blockers<'_, '_> {

@@ -2,7 +2,7 @@
 
 use super::sweep::Sweep;
 use crate::geometry::real::Real;
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{DVec2, Vec2};
 
 /// The second round of floats lies this many tolerances out, clear of the noise in `f64`.
 const PAST_NOISE: f64 = 4.0;
@@ -24,20 +24,20 @@ fn rounded_toward(value: f64, heading: f64) -> f32 {
 
 /// The first float at or past a point, going along a heading.
 #[inline]
-pub(super) fn float_past(point: Precise, heading: Precise) -> Vec2 {
+pub(super) fn float_past(point: DVec2, heading: DVec2) -> Vec2 {
     Vec2::new(rounded_toward(point.x, heading.x), rounded_toward(point.y, heading.y))
 }
 
 /// The nearest float to a point on a surface, or else the next one out along the surface's normal.
 #[inline]
-pub(super) fn float_outside(point: Precise, normal: Precise, tolerance: f64) -> Vec2 {
-    let is_outside = normal.dot(Precise::from(point.rounded()) - point) >= -tolerance;
+pub(super) fn float_outside(point: DVec2, normal: DVec2, tolerance: f64) -> Vec2 {
+    let is_outside = normal.dot(DVec2::from(point.rounded()) - point) >= -tolerance;
     if is_outside { point.rounded() } else { float_past(point, normal) }
 }
 
 /// The floats around a point, the nearest first, and then those just past a margin. A coordinate
 /// that is a float already is kept for as long as it can be.
-pub(super) fn floats_around(point: Precise, margin: f64) -> impl Iterator<Item = Vec2> {
+pub(super) fn floats_around(point: DVec2, margin: f64) -> impl Iterator<Item = Vec2> {
     let around = |value: f64, margin: f64| {
         let floats = [0.0, -1.0, 1.0].map(|way| rounded_toward(value + way * margin, way));
         (0..3).filter(move |&i| i == 0 || floats[i] != floats[0]).map(move |i| floats[i])
@@ -52,7 +52,7 @@ impl Sweep<'_> {
     /// A free position for a mover that has come straight from `start` to `goal`. It rests there on
     /// a surface with this normal, unless that is zero. In a gap that no float fits, it backs off.
     #[inline]
-    pub fn settle(&self, start: Vec2, goal: Precise, normal: Precise) -> Vec2 {
+    pub fn settle(&self, start: Vec2, goal: DVec2, normal: DVec2) -> Vec2 {
         let likeliest = float_outside(goal, normal, self.tolerance(Some(start), goal));
         if self.is_free(Some(start), likeliest, goal) {
             return likeliest;
@@ -61,13 +61,12 @@ impl Sweep<'_> {
     }
 
     #[cold]
-    fn back_off(&self, start: Vec2, goal: Precise) -> Vec2 {
-        let way_back = Precise::from(start) - goal;
+    fn back_off(&self, start: Vec2, goal: DVec2) -> Vec2 {
+        let way_back = DVec2::from(start) - goal;
         let scale = goal.extent() + self.figure.scale;
         let mut share = scale * f64::from(f32::EPSILON) / way_back.extent();
         while 0.0 < share && share < 1.0 {
-            if let Some(float) =
-                self.free_float(Some(start), goal + way_back * share, Precise::ZERO)
+            if let Some(float) = self.free_float(Some(start), goal + way_back * share, DVec2::ZERO)
             {
                 return float;
             }
@@ -78,25 +77,25 @@ impl Sweep<'_> {
 
     /// A free float beside a point, on the outer side of a normal.
     #[cold]
-    pub fn free_float(&self, start: Option<Vec2>, point: Precise, normal: Precise) -> Option<Vec2> {
+    pub fn free_float(&self, start: Option<Vec2>, point: DVec2, normal: DVec2) -> Option<Vec2> {
         let tolerance = self.tolerance(start, point);
         floats_around(point, PAST_NOISE * tolerance).find(|&float| {
-            normal.dot(Precise::from(float) - point) >= -tolerance
+            normal.dot(DVec2::from(float) - point) >= -tolerance
                 && self.is_free(start, float, point)
         })
     }
 
     /// The noise in a point that the mover has come to.
     #[inline]
-    pub fn tolerance(&self, start: Option<Vec2>, point: Precise) -> f64 {
-        let start = Precise::from(start.unwrap_or(self.moved.position));
+    pub fn tolerance(&self, start: Option<Vec2>, point: DVec2) -> f64 {
+        let start = DVec2::from(start.unwrap_or(self.moved.position));
         self.figure.resting_at(point).among(start.extent()).tolerance
     }
 
     /// Whether rounding a point to a float takes the mover into nothing, not even a one-way part:
     /// from there it would fall through.
-    fn is_free(&self, start: Option<Vec2>, float: Vec2, point: Precise) -> bool {
-        let float = Precise::from(float);
+    fn is_free(&self, start: Option<Vec2>, float: Vec2, point: DVec2) -> bool {
+        let float = DVec2::from(float);
         let is_inside = self.any_at(float, |collider| {
             let noise = self.figure.resting_at(point).among(collider.source.scale).tolerance;
             !collider.is_one_way() || !collider.difference.contains(point, ONE_WAY_DEPTH * noise)

@@ -13,10 +13,11 @@ use super::scene::Scene;
 use super::settle::float_outside;
 use super::sweep::rest_after;
 use crate::geometry::cast::{
-    Collider, Form, GO_ON, MinkowskiDifference, Part, Path, STOP, Source, Spot,
+    Collider, ColliderInfo, ContactFeature, ConvexPart, GO_ON, MinkowskiDifference, Path, STOP,
+    SolidShape,
 };
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Kind, PlacedShape, Precise, Rotation, Side, Sides, Vec2};
+use crate::geometry::{DAabb, DVec2, PlacedShape, Rotation, ShapeKind, Side, Sides, Vec2};
 use crate::ids::TileRef;
 use crate::world::Target;
 
@@ -28,7 +29,7 @@ const MAX_LENGTH: f64 = 8.0;
 const LEAST_WIDTH_SHARE: f64 = 2.0 * f32::EPSILON as f64;
 
 /// The positions at which the box overlaps a tile, the tile, and the scale of its coordinates.
-type Wall = (Extent, TileRef, f64);
+type Wall = (DAabb, TileRef, f64);
 
 /// Makes a move, if it is of this kind. Otherwise `moved` may be left partly written.
 #[inline(always)]
@@ -38,10 +39,10 @@ pub(super) fn short_slide(
     by: Vec2,
     moved: &mut Moved,
 ) -> Option<()> {
-    let (Kind::Box(edges), Rotation::IDENTITY) = (&placed.shape.0, placed.rotation) else {
+    let (ShapeKind::Box(edges), Rotation::IDENTITY) = (&placed.shape.0, placed.rotation) else {
         return None;
     };
-    let (bounds, start) = (Extent::from(*edges), placed.position.rounded());
+    let (bounds, start) = (DAabb::from(*edges), placed.position.rounded());
     let by = aim(start.into(), by.into());
     let (width, length) = (bounds.size().x.least(bounds.size().y), by.extent());
     let is_wide = width > (placed.position.extent() + length + 1.0) * LEAST_WIDTH_SHARE;
@@ -49,14 +50,14 @@ pub(super) fn short_slide(
         return None;
     }
 
-    let reach = bounds.plus(Extent::around([Precise::ZERO, by]));
+    let reach = bounds.plus(DAabb::around([DVec2::ZERO, by]));
     let (mut walls, mut is_plain) = (SmallVec::<[Wall; MAX_WALLS]>::new(), true);
     scene.visit(
         reach,
-        &Path::new(start.into(), Precise::ZERO, 0.0, reach.scale()),
+        &Path::new(start.into(), DVec2::ZERO, 0.0, reach.scale()),
         #[inline(always)]
         |target, solid| match (target, solid.form) {
-            (Target::Tile(tile), Form::Box(edges))
+            (Target::Tile(tile), SolidShape::Box(edges))
                 if !tile.passable
                     && !solid.is_one_way()
                     && !tile.is_closed_edge()
@@ -80,14 +81,14 @@ pub(super) fn short_slide(
 
 /// Each hit ends the motion along one axis, so there are at most two.
 #[inline(always)]
-fn slide(walls: &[Wall], bounds: Extent, moved: &mut Moved, mut by: Precise) -> Option<()> {
+fn slide(walls: &[Wall], bounds: DAabb, moved: &mut Moved, mut by: DVec2) -> Option<()> {
     let difference = |wall: &Wall| MinkowskiDifference { core: wall.0, radius: 0.0, edges: &[] };
     let if_free = |at: Vec2| {
         (!walls.iter().any(|wall| difference(wall).contains(at.into(), 0.0))).then_some(at)
     };
     if_free(moved.position)?;
     loop {
-        let from = Precise::from(moved.position);
+        let from = DVec2::from(moved.position);
         let path = Path::new(from, by, 1.0, bounds.scale());
         let mut first = None;
         for wall in walls {
@@ -95,14 +96,15 @@ fn slide(walls: &[Wall], bounds: Extent, moved: &mut Moved, mut by: Precise) -> 
             let (old, old_wall): &(_, &Wall) = first.get_or_insert((entry, wall));
             let is_same =
                 (old.t, old.normals, old.position) == (entry.t, entry.normals, entry.position);
-            if entry.spot != Spot::Flat || !is_same && path.order(entry.t, old.t).is_eq() {
+            if entry.spot != ContactFeature::Flat || !is_same && path.order(entry.t, old.t).is_eq()
+            {
                 return None;
             }
             if if is_same { wall.1 < old_wall.1 } else { entry.t < old.t } {
                 first = Some((entry, wall));
             }
         }
-        let normal = first.map_or(Precise::ZERO, |(entry, _)| entry.normals[0]);
+        let normal = first.map_or(DVec2::ZERO, |(entry, _)| entry.normals[0]);
         let first = first.filter(|(entry, _)| path.order(entry.t, 1.0).is_lt());
         if first.is_none_or(|(entry, _)| entry.t > 0.0) {
             let goal = first.map_or(from + by, |(entry, _)| entry.position);
@@ -111,10 +113,10 @@ fn slide(walls: &[Wall], bounds: Extent, moved: &mut Moved, mut by: Precise) -> 
         }
         let Some((entry, wall @ &(_, tile, scale))) = first else { return Some(()) };
 
-        let source = &Source { name: (), part: 0, sides: Sides::ALL, roughness: 0.0, scale };
+        let source = &ColliderInfo { name: (), part: 0, sides: Sides::ALL, roughness: 0.0, scale };
         let collider = Collider {
             difference: difference(wall),
-            own: &Part::from(bounds),
+            own: &ConvexPart::from(bounds),
             source,
             blade: None,
         };
@@ -131,7 +133,7 @@ fn slide(walls: &[Wall], bounds: Extent, moved: &mut Moved, mut by: Precise) -> 
         moved.block(normal, by);
         moved.deflect_velocity(normal, 0.0);
         by = deflected(rest_after(from + by - moved.position.into(), by), normal, 0.0);
-        if by == Precise::ZERO {
+        if by == DVec2::ZERO {
             return Some(());
         }
     }

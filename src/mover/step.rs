@@ -9,7 +9,7 @@ use super::sweep::{Dropping, PROBE_LENGTH, Stop, Sweep};
 use crate::error::Error;
 use crate::geometry::cast::{Face, tallest_bump};
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise, Vec2};
+use crate::geometry::{DAabb, DVec2, Vec2};
 use crate::world::Target;
 
 /// Covers the rounding of `f32` directions: a slope of just the steepest angle is ground, and a
@@ -28,8 +28,8 @@ pub(super) struct Step<'s, 'a> {
     pub sweep: &'s mut Sweep<'a>,
     /// As it was before the step.
     pub character: &'s Character,
-    pub up: Precise,
-    pub across: Precise,
+    pub up: DVec2,
+    pub across: DVec2,
     /// The cosine and the tangent of the steepest slope.
     pub least_upward: f64,
     pub steepest: f64,
@@ -42,7 +42,7 @@ pub(super) struct Step<'s, 'a> {
 
 impl<'s, 'a> Step<'s, 'a> {
     pub fn new(sweep: &'s mut Sweep<'a>, character: &'s Character) -> Self {
-        let up = Precise::from(character.up) / Precise::from(character.up).length();
+        let up = DVec2::from(character.up) / DVec2::from(character.up).length();
         let slope = character.max_slope.direction;
         Self {
             sweep,
@@ -60,11 +60,11 @@ impl<'s, 'a> Step<'s, 'a> {
 
     /// The height of its lowest point, with the character at a position.
     pub fn feet_at(&self, position: Vec2) -> f64 {
-        Precise::from(position).dot(self.up) - self.sweep.figure.support(-self.up)
+        DVec2::from(position).dot(self.up) - self.sweep.figure.support(-self.up)
     }
 
     /// Returns the new footing, and the share of a drop that is still to go.
-    pub fn take(&mut self, by: Precise) -> Result<(Footing, f32), Error> {
+    pub fn take(&mut self, by: DVec2) -> Result<(Footing, f32), Error> {
         let before = &self.character.footing;
         self.ride();
         let beyond_noise =
@@ -105,7 +105,7 @@ impl<'s, 'a> Step<'s, 'a> {
             self.stop_motion(self.up, self.up * rise);
         }
         let still_touching = |surface: Option<Surface>| {
-            self.sweep.touching(self.sweep.moved.position, -Precise::from(surface?.normal))
+            self.sweep.touching(self.sweep.moved.position, -DVec2::from(surface?.normal))
         };
         let wall = self.wall.or_else(|| still_touching(before.wall));
         let ceiling = self.ceiling.or_else(|| still_touching(before.ceiling));
@@ -131,8 +131,8 @@ impl<'s, 'a> Step<'s, 'a> {
         let ends = [from, from + self.across * run + self.up * if is_walking { 0.0 } else { rise }];
         // After a stride downhill, the search for ground goes on down by as much again.
         let depth = if is_walking { height + run.abs() * self.steepest } else { 0.0 };
-        let heights = Extent::around([self.up * height, self.up * -depth]);
-        self.sweep.expect(Extent::around(ends).plus(heights), probe);
+        let heights = DAabb::around([self.up * height, self.up * -depth]);
+        self.sweep.expect(DAabb::around(ends).plus(heights), probe);
     }
 
     /// Moves through the air, and returns the ground that it ends on.
@@ -182,12 +182,7 @@ impl<'s, 'a> Step<'s, 'a> {
 
     /// The side of one bump of a rough slope is no wall. Gets onto it, and writes what is then left
     /// of the move.
-    fn climb_bump(
-        &mut self,
-        face: &Face<Target>,
-        rest: Precise,
-        left: &mut Precise,
-    ) -> Option<Ground> {
+    fn climb_bump(&mut self, face: &Face<Target>, rest: DVec2, left: &mut DVec2) -> Option<Ground> {
         let (run, from) = (rest.dot(self.across), self.sweep.position());
         let is_upright = !self.is_gentle(face.normal) && !self.is_gentle(-face.normal);
         if !(face.roughness > 0.0 && is_upright && face.normal.dot(self.across) * run < 0.0) {
@@ -204,7 +199,7 @@ impl<'s, 'a> Step<'s, 'a> {
     }
 
     /// What is left of a move through the air after it meets something that it does not land on.
-    fn glance(&mut self, face: &Face<Target>, rest: Precise) -> Precise {
+    fn glance(&mut self, face: &Face<Target>, rest: DVec2) -> DVec2 {
         let (normal, run, rise) = (face.normal, rest.dot(self.across), rest.dot(self.up));
         if self.is_gentle(normal) {
             return self.along(normal, run);
@@ -242,8 +237,8 @@ impl<'s, 'a> Step<'s, 'a> {
         let shifts = ways.filter_map(|way| {
             let aside = self.sweep.cast(from, self.across * (way * most)).end;
             let risen = self.sweep.cast(aside, clearance);
-            let back = self.sweep.cast(risen.end, Precise::from(from) - aside.into());
-            let shift = (Precise::from(back.end) - from.into()).dot(self.across);
+            let back = self.sweep.cast(risen.end, DVec2::from(from) - aside.into());
+            let shift = (DVec2::from(back.end) - from.into()).dot(self.across);
             (risen.stop.is_none() && shift != 0.0).then_some(shift)
         });
         let Some(shift) = shifts.reduce(|a, b| if b.abs() < a.abs() { b } else { a }) else {
@@ -253,14 +248,14 @@ impl<'s, 'a> Step<'s, 'a> {
         true
     }
 
-    fn meet_wall(&mut self, face: &Face<Target>, motion: Precise) {
+    fn meet_wall(&mut self, face: &Face<Target>, motion: DVec2) {
         self.wall = Some(*face);
         self.report(face);
         self.stop_motion(self.across * face.normal.dot(self.across).signum(), motion);
     }
 
     /// Takes from the velocity what goes against a direction.
-    pub fn stop_motion(&mut self, normal: Precise, motion: Precise) {
+    pub fn stop_motion(&mut self, normal: DVec2, motion: DVec2) {
         self.sweep.moved.block(normal, normal * motion.dot(normal));
         self.sweep.moved.deflect_velocity(normal, 0.0);
     }

@@ -7,10 +7,10 @@ use super::nearby::Nearby;
 use super::scene::{Blockers, Scene};
 use crate::error::Error;
 use crate::geometry::cast::{
-    Collider, Face, Figure, GO_ON, Obstacles, Path, STOP, first_plain_face, is_along_axis,
+    Collider, Face, GO_ON, MovingShape, Obstacles, Path, STOP, first_plain_face, is_along_axis,
 };
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, PlacedShape, Precise, Side, Vec2};
+use crate::geometry::{DAabb, DVec2, PlacedShape, Side, Vec2};
 use crate::world::Target;
 
 /// A mover without width is given this much each way, so that it cannot get into a seam or be
@@ -29,7 +29,7 @@ pub(super) const PROBE_LENGTH: f64 = 64.0;
 pub(super) struct Stop {
     pub face: Face<Target>,
     /// The part of the leg that is left.
-    pub rest: Precise,
+    pub rest: DVec2,
 }
 
 pub(super) struct Leg {
@@ -40,13 +40,13 @@ pub(super) struct Leg {
 /// One-way solids do not stop a mover that is above a height.
 #[derive(Clone, Copy)]
 pub(super) struct Dropping {
-    pub up: Precise,
+    pub up: DVec2,
     pub above: f64,
 }
 
 pub(super) struct Sweep<'a> {
     pub scene: Scene<'a>,
-    pub figure: Figure<'a>,
+    pub figure: MovingShape<'a>,
     /// This and `nearby` are large, so they are borrowed from the caller's stack and never copied.
     pub moved: &'a mut Moved,
     pub dropping: Option<Dropping>,
@@ -83,21 +83,21 @@ impl Dropping {
 
 /// What is left of a leg, without any axis that rounding has turned back.
 #[inline]
-pub(super) fn rest_after(left: Precise, by: Precise) -> Precise {
+pub(super) fn rest_after(left: DVec2, by: DVec2) -> DVec2 {
     let onward = |left: f64, by: f64| if left * by > 0.0 { left } else { 0.0 };
-    Precise::new(onward(left.x, by.x), onward(left.y, by.y))
+    DVec2::new(onward(left.x, by.x), onward(left.y, by.y))
 }
 
 /// A mover's shape, with some width.
 #[inline(always)]
-pub(super) fn figure_of(placed: PlacedShape) -> Figure {
+pub(super) fn figure_of(placed: PlacedShape) -> MovingShape {
     let half_width = (placed.position.extent() * LEAST_HALF_WIDTH_SHARE).most(LEAST_HALF_WIDTH);
-    Figure::thickened(placed, half_width)
+    MovingShape::thickened(placed, half_width)
 }
 
 /// A few floats' distance: the most that rounding moves a mover from a surface that it touches.
 #[inline]
-pub(super) fn float_gap(figure: &Figure, position: Precise) -> f64 {
+pub(super) fn float_gap(figure: &MovingShape, position: DVec2) -> f64 {
     (position.extent() + figure.scale) * 2.0 * f64::from(f32::EPSILON)
 }
 
@@ -114,7 +114,7 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline]
-    pub fn position(&self) -> Precise {
+    pub fn position(&self) -> DVec2 {
         self.moved.position.into()
     }
 
@@ -125,13 +125,13 @@ impl<'a> Sweep<'a> {
 
     /// Prepares for casts among some positions, and perhaps a margin around them.
     #[inline(always)]
-    pub fn expect(&mut self, positions: Extent, margin: f64) {
+    pub fn expect(&mut self, positions: DAabb, margin: f64) {
         if !self.nearby.covers(positions) {
             self.gather(positions, margin);
         }
     }
 
-    fn gather(&mut self, positions: Extent, margin: f64) {
+    fn gather(&mut self, positions: DAabb, margin: f64) {
         let is_short = positions.size().extent() <= self.figure.bounds.size().extent() * SHORT_MOVE;
         if is_short && self.figure.as_part().is_some() {
             let margin = margin
@@ -143,17 +143,17 @@ impl<'a> Sweep<'a> {
 
     /// Whether the mover would be inside something that blocks on all sides.
     #[inline]
-    pub fn is_stuck_at(&self, position: Precise) -> bool {
+    pub fn is_stuck_at(&self, position: DVec2) -> bool {
         self.any_at(position, |collider| !collider.is_one_way())
     }
 
     /// Whether the mover would overlap, at a position, a collider that passes a test.
     #[inline(always)]
-    pub fn any_at(&self, position: Precise, test: impl Fn(&Collider<Target>) -> bool) -> bool {
+    pub fn any_at(&self, position: DVec2, test: impl Fn(&Collider<Target>) -> bool) -> bool {
         if let Some(own) = self.figure.as_part()
-            && self.nearby.covers(Extent::at(position))
+            && self.nearby.covers(DAabb::at(position))
         {
-            let mut near = self.nearby.reaching(own, Extent::at(position));
+            let mut near = self.nearby.reaching(own, DAabb::at(position));
             return near.any(
                 #[inline(always)]
                 |collider| collider.contains(position) && test(&collider),
@@ -163,7 +163,7 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline(never)]
-    fn any_in_scene_at(&self, position: Precise, test: &dyn Fn(&Collider<Target>) -> bool) -> bool {
+    fn any_in_scene_at(&self, position: DVec2, test: &dyn Fn(&Collider<Target>) -> bool) -> bool {
         let (mut found, blockers) = (false, Blockers { scene: &self.scene, figure: &self.figure });
         blockers.search(&self.figure.resting_at(position), &mut |collider| {
             found |= collider.contains(position) && test(collider);
@@ -174,7 +174,7 @@ impl<'a> Sweep<'a> {
 
     /// The first face that blocks a path, and when. To end flush with something is not to hit it,
     /// but that face is given too. `bounds` are those of the path.
-    fn first_face(&self, path: &Path, bounds: Extent) -> Option<(f64, Face<Target>)> {
+    fn first_face(&self, path: &Path, bounds: DAabb) -> Option<(f64, Face<Target>)> {
         if let Some(own) = self.figure.as_part()
             && self.nearby.covers(bounds)
             && let Ok(first) = first_plain_face(self.nearby.reaching(own, bounds), path)
@@ -189,14 +189,14 @@ impl<'a> Sweep<'a> {
         self.first_impact(path).as_ref().map(|impact| (impact.t, *impact.sliding_face(path)))
     }
 
-    pub fn is_clear(&self, from: Precise, by: Precise) -> bool {
+    pub fn is_clear(&self, from: DVec2, by: DVec2) -> bool {
         let path = self.figure.path(from, by, 1.0);
         self.first_face(&path, path.bounds()).is_none_or(|(t, _)| path.order(t, 1.0).is_ge())
     }
 
     /// The face that the mover would press on at once, if it went from a position along a unit
     /// direction.
-    pub fn touching(&self, position: Vec2, direction: Precise) -> Option<Face<Target>> {
+    pub fn touching(&self, position: Vec2, direction: DVec2) -> Option<Face<Target>> {
         let gap = float_gap(&self.figure, position.into());
         let path = self.figure.path(position.into(), direction * (gap * PROBE_LENGTH), 1.0);
         let (t, face) = self.first_face(&path, path.bounds())?;
@@ -204,8 +204,8 @@ impl<'a> Sweep<'a> {
     }
 
     /// Where a straight move from a free position would end. The mover stays where it is.
-    pub fn cast(&mut self, start: Vec2, by: Precise) -> Leg {
-        let from = Precise::from(start);
+    pub fn cast(&mut self, start: Vec2, by: DVec2) -> Leg {
+        let from = DVec2::from(start);
         let (path, goal) = (self.figure.path(from, by, 1.0), from + by);
         let bounds = path.bounds();
         self.expect(bounds, by.extent());
@@ -219,7 +219,7 @@ impl<'a> Sweep<'a> {
                 Leg { end, stop: Some(Stop { face, rest: rest_after(left, by) }) }
             }
             flush => {
-                let normal = flush.map_or(Precise::ZERO, |(_, face)| face.normal);
+                let normal = flush.map_or(DVec2::ZERO, |(_, face)| face.normal);
                 Leg { end: self.settle(start, goal, normal), stop: None }
             }
         }
@@ -227,7 +227,7 @@ impl<'a> Sweep<'a> {
 
     /// Moves in a straight line until something blocks.
     #[inline]
-    pub fn advance(&mut self, by: Precise) -> Option<Stop> {
+    pub fn advance(&mut self, by: DVec2) -> Option<Stop> {
         let Leg { end, stop } = self.cast(self.moved.position, by);
         self.go_to(end);
         stop
@@ -256,8 +256,8 @@ impl<'a> Sweep<'a> {
     }
 
     #[inline]
-    fn pass_to(&mut self, end: Precise) {
-        let way = Extent::around([self.position(), end]);
+    fn pass_to(&mut self, end: DVec2) {
+        let way = DAabb::around([self.position(), end]);
         if self.nearby.has_passable || !self.nearby.covers(way) {
             self.report_passes(&self.figure.path(self.position(), end - self.position(), 1.0));
         }

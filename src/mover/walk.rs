@@ -5,9 +5,9 @@ use super::push::{MAX_SLIDES, PASSIVE};
 use super::rules::Mover;
 use super::step::Step;
 use super::sweep::{Leg, Stop};
-use crate::geometry::cast::{Face, Spot, tallest_bump};
+use crate::geometry::cast::{ContactFeature, Face, tallest_bump};
 use crate::geometry::real::Real;
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{DVec2, Vec2};
 use crate::world::Target;
 
 /// On rough ground a stride is one bump long, but a walk is cut into no more strides than this.
@@ -29,13 +29,13 @@ pub(super) struct Landing {
 impl Step<'_, '_> {
     /// Along a gentle surface, for a distance measured across.
     #[inline]
-    pub fn along(&self, normal: Precise, run: f64) -> Precise {
+    pub fn along(&self, normal: DVec2, run: f64) -> DVec2 {
         (self.across - self.up * (normal.dot(self.across) / normal.dot(self.up))) * run
     }
 
     #[inline]
-    fn offset(from: Vec2, to: Vec2) -> Precise {
-        Precise::from(to) - from.into()
+    fn offset(from: Vec2, to: Vec2) -> DVec2 {
+        DVec2::from(to) - from.into()
     }
 
     /// The tallest thing that it walks up or down on a surface of some roughness.
@@ -195,7 +195,7 @@ impl Step<'_, '_> {
     pub fn step_over(
         &mut self,
         at: Vec2,
-        heading: Precise,
+        heading: DVec2,
         run: f64,
         height: f64,
     ) -> Option<(Landing, bool)> {
@@ -216,7 +216,7 @@ impl Step<'_, '_> {
             // It has cleared a bump at the edge of a drop.
             None => landing.at = self.sweep.cast(over.end, -self.up * lift).end,
             // A round character could get its edge onto something taller than a step.
-            Some(face) if face.spot == Spot::Arc && face.roughness == 0.0 => {
+            Some(face) if face.spot == ContactFeature::Arc && face.roughness == 0.0 => {
                 let feet = self.feet_at(at);
                 if face.point.dot(self.up) > feet + height + 2.0 * gap
                     && !self.is_step(&face, Some(feet))
@@ -260,7 +260,7 @@ impl Step<'_, '_> {
     }
 
     #[inline]
-    pub fn can_push(&self, face: &Face<Target>, by: Precise) -> bool {
+    pub fn can_push(&self, face: &Face<Target>, by: DVec2) -> bool {
         face.normal.dot(by) < 0.0
             && self.sweep.scene.pushable(face.name).is_some()
             && !self.is_gentle(face.normal)

@@ -8,8 +8,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
-use super::Finding;
-use crate::broad::{Batch, Gather, Kind, Records};
+use super::PairResult;
+use crate::broad::{CandidateBatch, Gather, Records, RowLayout};
 use crate::geometry::Vec2;
 use crate::geometry::basic_overlap::{self, Disc, NEAR_TANGENT, TINY_SQUARE};
 use crate::ids::BodyIndex;
@@ -17,11 +17,11 @@ use crate::profile::zone;
 use crate::simd::{LANES, bits, dispatch, lanes_below, prefetch, store, to_rows};
 
 /// Appends what is found for each overlapping pair of the batch, in order.
-pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
+pub(crate) fn test_batch<T: PairResult>(batch: &CandidateBatch<'_>, found: &mut Vec<T>) {
     let vectorized = !batch.isa.is_scalar();
     match (batch.first.kind, batch.second.kind) {
-        (Kind::Circles, Kind::Circles) => test_circles(batch, found),
-        (Kind::Boxes, Kind::Boxes) if vectorized => {
+        (RowLayout::Circles, RowLayout::Circles) => test_circles(batch, found),
+        (RowLayout::Boxes, RowLayout::Boxes) if vectorized => {
             zone!("narrow boxes");
             in_groups(
                 batch,
@@ -37,7 +37,7 @@ pub(crate) fn test_batch<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
 }
 
 /// As [`test_batch`], where every row that the batch names holds a circle.
-pub(crate) fn test_circles<T: Finding>(batch: &Batch<'_>, found: &mut Vec<T>) {
+pub(crate) fn test_circles<T: PairResult>(batch: &CandidateBatch<'_>, found: &mut Vec<T>) {
     if batch.isa.is_scalar() {
         zone!("narrow scalar");
         return test_each(batch, 0..batch.len, found);
@@ -65,8 +65,8 @@ struct Group {
 }
 
 #[inline(always)]
-fn in_groups<T: Finding>(
-    batch: &Batch<'_>,
+fn in_groups<T: PairResult>(
+    batch: &CandidateBatch<'_>,
     found: &mut Vec<T>,
     kernel: impl Fn(Range<usize>, &mut Group),
 ) {
@@ -104,7 +104,7 @@ impl Group {
 
     /// Appends those of the chosen pairs that overlap and are not yet out.
     #[inline(always)]
-    fn copy_out<T: Finding>(&mut self, chosen: u64, found: &mut Vec<T>) {
+    fn copy_out<T: PairResult>(&mut self, chosen: u64, found: &mut Vec<T>) {
         let mut left = self.overlapping & chosen;
         self.overlapping &= !chosen;
         found.extend((0..left.count_ones()).map(|_| {
@@ -122,12 +122,12 @@ impl Group {
 }
 
 #[inline(never)]
-fn test_each<T: Finding>(batch: &Batch<'_>, pairs: Range<usize>, found: &mut Vec<T>) {
+fn test_each<T: PairResult>(batch: &CandidateBatch<'_>, pairs: Range<usize>, found: &mut Vec<T>) {
     let body = |records: &Records, position: u32| {
         (records.index(position), records.rows[position as usize])
     };
     let disc = |[x, y, radius, _]: [f32; 4]| Disc { center: Vec2::new(x, y), radius };
-    let aabb = |row: [f32; 4]| Kind::Boxes.rough_bounds(row);
+    let aabb = |row: [f32; 4]| RowLayout::Boxes.rough_bounds(row);
     for (&a, &b) in batch.a[pairs.clone()].iter().zip(&batch.b[pairs]) {
         let (a, b) = (body(batch.first, a), body(batch.second, b));
         let ((a, first), (b, second)) =
@@ -136,12 +136,13 @@ fn test_each<T: Finding>(batch: &Batch<'_>, pairs: Range<usize>, found: &mut Vec
             } else {
                 (a, b)
             };
-        let way_out = match (batch.first.kind == Kind::Boxes, batch.second.kind == Kind::Boxes) {
-            (false, false) => basic_overlap::discs(disc(first), disc(second)),
-            (false, true) => basic_overlap::disc_and_box(disc(first), aabb(second)),
-            (true, false) => basic_overlap::box_and_disc(aabb(first), disc(second)),
-            (true, true) => basic_overlap::boxes(aabb(first), aabb(second)),
-        };
+        let way_out =
+            match (batch.first.kind == RowLayout::Boxes, batch.second.kind == RowLayout::Boxes) {
+                (false, false) => basic_overlap::discs(disc(first), disc(second)),
+                (false, true) => basic_overlap::disc_and_box(disc(first), aabb(second)),
+                (true, false) => basic_overlap::box_and_disc(aabb(first), disc(second)),
+                (true, true) => basic_overlap::boxes(aabb(first), aabb(second)),
+            };
         if let Some(way_out) = way_out {
             let offset = disc(second).center - disc(first).center;
             let measure = if T::IS_DISTANCE { offset.dot(offset).sqrt() } else { way_out.depth };
@@ -159,10 +160,16 @@ struct Side<S: Simd> {
 
 impl<S: Simd> Side<S> {
     #[inline(always)]
-    fn gather(simd: S, kind: Kind, records: &Records, positions: &[u32], start: usize) -> Self {
+    fn gather(
+        simd: S,
+        kind: RowLayout,
+        records: &Records,
+        positions: &[u32],
+        start: usize,
+    ) -> Self {
         let positions = &positions[start..][..LANES];
         let fields = Gather::new(simd, &records.rows, positions).columns(|_, _| {});
-        if kind == Kind::Circles {
+        if kind == RowLayout::Circles {
             return Self { fields, indices: fields[3].bitcast() };
         }
         let mut indices = [0; LANES];
@@ -174,7 +181,7 @@ impl<S: Simd> Side<S> {
 
     /// Both sides of a block, with the lower index first if they come from one set.
     #[inline(always)]
-    fn both(simd: S, kind: Kind, batch: &Batch<'_>, start: usize) -> (Self, Self) {
+    fn both(simd: S, kind: RowLayout, batch: &CandidateBatch<'_>, start: usize) -> (Self, Self) {
         let a = Self::gather(simd, kind, batch.first, batch.a, start);
         let b = Self::gather(simd, kind, batch.second, batch.b, start);
         let swap = Self::is_reversed(batch, a, b);
@@ -183,7 +190,7 @@ impl<S: Simd> Side<S> {
 
     /// The lanes where `b` must come first. A signed test is cheaper, and puts passive labels first.
     #[inline(always)]
-    fn is_reversed(batch: &Batch<'_>, a: Self, b: Self) -> mask32x16<S> {
+    fn is_reversed(batch: &CandidateBatch<'_>, a: Self, b: Self) -> mask32x16<S> {
         let (a, b): (i32x16<S>, i32x16<S>) = (a.indices.bitcast(), b.indices.bitcast());
         b.simd_lt(a) & mask32x16::splat(a.simd, batch.same_set)
     }
@@ -201,7 +208,7 @@ impl<S: Simd> Side<S> {
 #[inline(always)]
 fn circles<S: Simd>(
     simd: S,
-    batch: &Batch<'_>,
+    batch: &CandidateBatch<'_>,
     pairs: Range<usize>,
     wants_distance: bool,
     group: &mut Group,
@@ -229,9 +236,9 @@ fn circles<S: Simd>(
 }
 
 #[inline(always)]
-fn boxes<S: Simd>(simd: S, batch: &Batch<'_>, pairs: Range<usize>, group: &mut Group) {
+fn boxes<S: Simd>(simd: S, batch: &CandidateBatch<'_>, pairs: Range<usize>, group: &mut Group) {
     for start in pairs.clone().step_by(LANES) {
-        let (a, b) = Side::both(simd, Kind::Boxes, batch, start);
+        let (a, b) = Side::both(simd, RowLayout::Boxes, batch, start);
         let ([a_min_x, a_min_y, a_max_x, a_max_y], [b_min_x, b_min_y, b_max_x, b_max_y]) =
             (a.fields, b.fields);
         let overlap = a_min_x.simd_lt(b_max_x)

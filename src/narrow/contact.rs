@@ -35,7 +35,7 @@ pub struct NearPair {
 }
 
 /// Lets one kernel write either kind of result.
-pub(crate) trait Finding: Copy + Send + Sync {
+pub(crate) trait PairResult: Copy + Send + Sync {
     /// Whether the measure is the distance between centers, rather than the depth.
     const IS_DISTANCE: bool;
 
@@ -45,7 +45,7 @@ pub(crate) trait Finding: Copy + Send + Sync {
 
 macro_rules! finding {
     ($type:ident { $direction:ident, $measure:ident }, $is_distance:literal) => {
-        impl Finding for $type {
+        impl PairResult for $type {
             const IS_DISTANCE: bool = $is_distance;
 
             #[inline(always)]

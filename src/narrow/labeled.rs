@@ -8,10 +8,10 @@ use fearless_simd::prelude::*;
 
 use super::shapes::precise_exits;
 use super::{Contact, basic};
-use crate::broad::{Batch, Gather, Kind};
-use crate::geometry::basic_overlap::WayOut;
+use crate::broad::{CandidateBatch, Gather, RowLayout};
+use crate::geometry::basic_overlap::Penetration;
 use crate::geometry::box_contact::{BoxContact, box_contact};
-use crate::geometry::real::Point;
+use crate::geometry::real::Vector;
 use crate::geometry::{Manifold, Vec2};
 use crate::profile::zone;
 use crate::scratch::room;
@@ -45,7 +45,7 @@ impl RowShape {
 /// What a task makes of its batches. Each list names bodies by id, and is in the order of the
 /// candidates, so it does not depend on where batches end.
 #[derive(Default)]
-pub(crate) struct Sorted {
+pub(crate) struct PartitionedPairs {
     pub circles: Vec<Contact>,
     /// Either body may come first: swapping them changes only the sign of the normal.
     pub boxes: Vec<([u32; 2], Manifold)>,
@@ -59,31 +59,31 @@ pub(crate) struct Sorted {
     positions: [[Vec<u32>; 2]; 2],
 }
 
-impl Sorted {
-    pub fn add(&mut self, batch: &Batch<'_>) {
-        if batch.first.kind == Kind::Circles {
+impl PartitionedPairs {
+    pub fn add(&mut self, batch: &CandidateBatch<'_>) {
+        if batch.first.kind == RowLayout::Circles {
             return basic::test_batch(batch, &mut self.circles);
         }
         let [circles, boxes] = self.partition(batch);
         let [[circle_a, circle_b], [box_a, box_b]] = &self.positions;
-        let circles = Batch { len: circles, a: circle_a, b: circle_b, ..*batch };
+        let circles = CandidateBatch { len: circles, a: circle_a, b: circle_b, ..*batch };
         basic::test_circles(&circles, &mut self.circles);
-        let boxes = Batch { len: boxes, a: box_a, b: box_b, ..*batch };
+        let boxes = CandidateBatch { len: boxes, a: box_a, b: box_b, ..*batch };
         test_all_boxes(&boxes, &mut self.boxes, &mut self.ties);
     }
 
     /// As [`Self::add`], where every row is known to be a [`RowShape::Box`].
-    pub fn add_boxes(&mut self, batch: &Batch<'_>) {
+    pub fn add_boxes(&mut self, batch: &CandidateBatch<'_>) {
         test_all_boxes(batch, &mut self.boxes, &mut self.ties);
     }
 
     /// Deals the pairs out without a branch, and returns how many are of circles and of boxes.
-    fn partition(&mut self, batch: &Batch<'_>) -> [usize; 2] {
+    fn partition(&mut self, batch: &CandidateBatch<'_>) -> [usize; 2] {
         const BOX: u32 = (RowShape::Box as u32) << RowShape::SHIFT;
         zone!("narrow groups");
         // Any position is in range for the lanes past the end, and zero always is.
         let [[circle_a, circle_b], [box_a, box_b]] = self.positions.each_mut().map(|ends| {
-            ends.each_mut().map(|end| room(end, batch.len.max(Batch::USUAL_LEN) + LANES))
+            ends.each_mut().map(|end| room(end, batch.len.max(CandidateBatch::USUAL_LEN) + LANES))
         });
         let (mut circles, mut boxes, mut shapes) = (0, 0, self.shapes.len());
         self.shapes.resize(shapes + batch.len, [0; 2]);
@@ -113,7 +113,7 @@ impl Sorted {
 }
 
 fn test_all_boxes(
-    batch: &Batch<'_>,
+    batch: &CandidateBatch<'_>,
     found: &mut Vec<([u32; 2], Manifold)>,
     ties: &mut Vec<[u32; 2]>,
 ) {
@@ -132,15 +132,15 @@ struct BoxBlock {
 }
 
 #[inline(always)]
-fn test_boxes<S: Simd>(simd: S, batch: &Batch<'_>, start: usize) -> BoxBlock {
+fn test_boxes<S: Simd>(simd: S, batch: &CandidateBatch<'_>, start: usize) -> BoxBlock {
     let [a_x, a_y, a_width, a_height] =
         Gather::new(simd, &batch.first.rows, &batch.a[start..]).columns(|_, _| {});
     let [b_x, b_y, b_width, b_height] =
         Gather::new(simd, &batch.second.rows, &batch.b[start..]).columns(|_, _| {});
     let zero = f32x16::splat(simd, 0.0);
-    let (at_a, max_a) = (Point::new(a_x, a_y), Point::new(a_width, a_height));
-    let (at_b, max_b) = (Point::new(b_x, b_y), Point::new(b_width, b_height));
-    let (min_a, min_b) = (Point::new(zero, zero) - max_a, Point::new(zero, zero) - max_b);
+    let (at_a, max_a) = (Vector::new(a_x, a_y), Vector::new(a_width, a_height));
+    let (at_b, max_b) = (Vector::new(b_x, b_y), Vector::new(b_width, b_height));
+    let (min_a, min_b) = (Vector::new(zero, zero) - max_a, Vector::new(zero, zero) - max_b);
     let along_x = precise_exits([at_a.x, min_a.x, max_a.x], [at_b.x, min_b.x, max_b.x]);
     let along_y = precise_exits([at_a.y, min_a.y, max_a.y], [at_b.y, min_b.y, max_b.y]);
     let BoxContact { normal, depth, points: [first, second] } =
@@ -168,7 +168,7 @@ impl BoxBlock {
     #[inline(never)]
     fn record(
         &self,
-        batch: &Batch<'_>,
+        batch: &CandidateBatch<'_>,
         start: usize,
         found: &mut Vec<([u32; 2], Manifold)>,
         ties: &mut Vec<[u32; 2]>,
@@ -185,7 +185,7 @@ impl BoxBlock {
             let lane = left.trailing_zeros() as usize % LANES;
             left &= left.wrapping_sub(1);
             let vector = |at: usize| Vec2::new(self.columns[at][lane], self.columns[at + 1][lane]);
-            let way_out = WayOut { normal: vector(0), depth: self.columns[2][lane] };
+            let way_out = Penetration { normal: vector(0), depth: self.columns[2][lane] };
             (ids(lane), Manifold::new(way_out, [vector(3), vector(5)]))
         }));
         ties.extend(set_lanes(self.ties).map(ids));

@@ -6,5 +6,5 @@ pub(crate) mod labeled;
 pub(crate) mod precise;
 pub(crate) mod shapes;
 
-pub(crate) use contact::Finding;
+pub(crate) use contact::PairResult;
 pub use contact::{Contact, NearPair};

@@ -3,49 +3,55 @@
 //! It keeps the rules of [`basic_overlap`](crate::geometry::basic_overlap). Only the normal and the
 //! depth are rounded to `f32`, and those do not grow with the distance from the origin.
 
-use super::Finding;
-use crate::broad::{Batch, Kind, Sets};
+use super::PairResult;
+use crate::broad::{CandidateBatch, RowLayout, Sets};
 use crate::geometry::Vec2;
 use crate::ids::BodyIndex;
 use crate::profile::zone;
 
 /// A body as a box grown by a radius: a circle is a box of no size, and a box has no radius.
 #[derive(Clone, Copy)]
-pub(crate) struct RoundedBox {
+pub(crate) struct RoundedBoxF64 {
     min: [f64; 2],
     max: [f64; 2],
     radius: f64,
 }
 
-impl RoundedBox {
+impl RoundedBoxF64 {
     #[inline(always)]
-    pub fn new(kind: Kind, [a, b, c, d]: [f64; 4]) -> Self {
+    pub fn new(kind: RowLayout, [a, b, c, d]: [f64; 4]) -> Self {
         match kind {
-            Kind::Circles | Kind::Centered => Self { min: [a, b], max: [a, b], radius: c },
-            Kind::Boxes => Self { min: [a, b], max: [c, d], radius: 0.0 },
+            RowLayout::Circles | RowLayout::Centered => {
+                Self { min: [a, b], max: [a, b], radius: c }
+            }
+            RowLayout::Boxes => Self { min: [a, b], max: [c, d], radius: 0.0 },
         }
     }
 }
 
 /// Appends what is found for each overlapping pair of the batch, in order. The batch's records
 /// only name the bodies, whose values are in `sets`.
-pub(crate) fn test_batch<T: Finding>(sets: Sets<'_>, batch: &Batch<'_>, found: &mut Vec<T>) {
+pub(crate) fn test_batch<T: PairResult>(
+    sets: Sets<'_>,
+    batch: &CandidateBatch<'_>,
+    found: &mut Vec<T>,
+) {
     zone!("narrow f64");
     let (first, second) = (sets.first, sets.last());
     for (&a, &b) in batch.a[..batch.len].iter().zip(batch.b) {
         let (a, b) = (batch.first.index(a), batch.second.index(b));
         let (a, b) = if batch.same_set { (a.min(b), a.max(b)) } else { (a, b) };
         found.extend(test_pair::<T>(
-            (a, RoundedBox::new(first.kind, first.precise_row(a.get()))),
-            (b, RoundedBox::new(second.kind, second.precise_row(b.get()))),
+            (a, RoundedBoxF64::new(first.kind, first.precise_row(a.get()))),
+            (b, RoundedBoxF64::new(second.kind, second.precise_row(b.get()))),
         ));
     }
 }
 
 #[inline(always)]
-pub(crate) fn test_pair<T: Finding>(
-    (a, first): (BodyIndex, RoundedBox),
-    (b, second): (BodyIndex, RoundedBox),
+pub(crate) fn test_pair<T: PairResult>(
+    (a, first): (BodyIndex, RoundedBoxF64),
+    (b, second): (BodyIndex, RoundedBoxF64),
 ) -> Option<T> {
     let reach = first.radius + second.radius;
     // How far the second box must move to clear the first, forward and backward along each axis.

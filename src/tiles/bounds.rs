@@ -1,7 +1,7 @@
 //! The part of the plane in which a layer can be met.
 
 use super::layer::TileLayer;
-use crate::geometry::{Aabb, Extent, MAX_COORDINATE, Vec2};
+use crate::geometry::{Aabb, DAabb, MAX_COORDINATE, Vec2};
 
 /// No valid shape or move reaches this far from the origin.
 const OUT_OF_REACH: f32 = 16.0 * MAX_COORDINATE;
@@ -17,11 +17,11 @@ impl TileLayer {
             return Some(Aabb::new(-corner, corner));
         }
         let cells = self.store.ever_filled()?;
-        let filled = Extent {
+        let filled = DAabb {
             min: self.cell_extent(cells.min).min - self.overhang,
             max: self.cell_extent(cells.max).max + self.overhang,
         };
-        let Extent { min, max } = filled.grown(filled.scale() * ROUNDING_MARGIN);
+        let DAabb { min, max } = filled.grown(filled.scale() * ROUNDING_MARGIN);
         Some(Aabb::new(min.rounded(), max.rounded()))
     }
 }

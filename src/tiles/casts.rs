@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use super::questions::TileHit;
-use super::search::Search;
-use crate::geometry::cast::{Collider, Figure, GO_ON, Grazes, Impact, Obstacles, Path, Solid};
+use super::search::TileSearch;
+use crate::geometry::cast::{Collider, GO_ON, Grazes, Impact, MovingShape, Obstacles, Path, Solid};
 use crate::geometry::real::Real;
-use crate::geometry::{MAX_COORDINATE, PlacedShape, Precise, Ray, Side, Sides, Vec2};
+use crate::geometry::{DVec2, MAX_COORDINATE, PlacedShape, Ray, Side, Sides, Vec2};
 use crate::ids::{TileId, TileRef};
 
 /// A ray this long has passed everything that can exist.
@@ -28,8 +28,8 @@ fn class(tile: TileRef) -> TileId {
 
 /// The tiles of a search, as one figure meets them.
 struct Tiles<'a, F> {
-    search: &'a Search<'a, F>,
-    figure: &'a Figure<'a>,
+    search: &'a TileSearch<'a, F>,
+    figure: &'a MovingShape<'a>,
     /// Sides on which every tile counts as solid, whatever its kind says.
     always_solid: Sides,
     /// Whether a path has started within the bounds of a collider that was visited.
@@ -62,19 +62,19 @@ impl<F: Fn(TileRef) -> bool> Obstacles for Tiles<'_, F> {
     }
 }
 
-impl<F: Fn(TileRef) -> bool> Search<'_, F> {
+impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
     #[inline]
-    fn met_by<'a>(&'a self, figure: &'a Figure) -> Tiles<'a, F> {
+    fn met_by<'a>(&'a self, figure: &'a MovingShape) -> Tiles<'a, F> {
         Tiles { search: self, figure, always_solid: Sides::NONE, has_met_start: Cell::new(false) }
     }
 
     /// The first tile that a shape overlaps on a move, and when. One-way tiles count from any side.
-    pub fn first_overlap(&self, placed: PlacedShape, motion: Precise) -> Option<(TileRef, f64)> {
+    pub fn first_overlap(&self, placed: PlacedShape, motion: DVec2) -> Option<(TileRef, f64)> {
         let at_start = self.least_overlapping(placed, true);
-        if at_start.is_some() || motion == Precise::ZERO {
+        if at_start.is_some() || motion == DVec2::ZERO {
             return at_start.map(|tile| (tile, 0.0));
         }
-        let figure = Figure::new(placed);
+        let figure = MovingShape::new(placed);
         let path = self.path(&figure, placed.position, motion, 1.0);
         let impact =
             Tiles { always_solid: Sides::ALL, ..self.met_by(&figure) }.first_impact(&path)?;
@@ -93,20 +93,20 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     }
 
     pub fn cast_ray(&self, ray: Ray) -> Option<TileHit> {
-        let figure = Figure::point();
+        let figure = MovingShape::point();
         let path = self.ray_path(figure, ray);
         self.cast(PlacedShape::point(path.from), figure, &path)
     }
 
-    pub fn cast_shape(&self, placed: PlacedShape, motion: impl Into<Precise>) -> Option<TileHit> {
-        let (figure, motion) = (Figure::new(placed), motion.into());
-        let limit = if motion == Precise::ZERO { 0.0 } else { 1.0 };
+    pub fn cast_shape(&self, placed: PlacedShape, motion: impl Into<DVec2>) -> Option<TileHit> {
+        let (figure, motion) = (MovingShape::new(placed), motion.into());
+        let limit = if motion == DVec2::ZERO { 0.0 } else { 1.0 };
         self.cast(placed, &figure, &self.path(&figure, placed.position, motion, limit))
     }
 
     /// Nearest first.
     pub fn cast_ray_all(&self, ray: Ray) -> Vec<TileHit> {
-        let figure = Figure::point();
+        let figure = MovingShape::point();
         let path = &self.ray_path(figure, ray);
         let mut hits =
             Vec::from_iter(self.start_inside(PlacedShape::point(path.from), figure, path));
@@ -143,7 +143,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     fn was_inside(&self, impact: &Impact<TileRef>, path: &Path) -> bool {
         let accept = |tile| (self.accept)(tile) && class(tile) == class(impact.faces[0].name);
         let mut inside = false;
-        let alike = Search { layer: self.layer, by_cell: self.by_cell, accept };
+        let alike = TileSearch { layer: self.layer, by_cell: self.by_cell, accept };
         alike.visit_at(path.just_before(impact.t), &mut |_, is_one_way| {
             inside |= !is_one_way;
             GO_ON
@@ -151,14 +151,14 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         inside
     }
 
-    fn ray_path(&self, figure: &Figure, ray: Ray) -> Path {
-        let by = Precise::from(ray.direction());
-        let longest = if by == Precise::ZERO { 0.0 } else { LONGEST_RAY / by.extent() };
+    fn ray_path(&self, figure: &MovingShape, ray: Ray) -> Path {
+        let by = DVec2::from(ray.direction());
+        let longest = if by == DVec2::ZERO { 0.0 } else { LONGEST_RAY / by.extent() };
         self.path(figure, ray.origin().into(), by, longest.least(ray.max_t().into()))
     }
 
     #[inline(always)]
-    fn cast(&self, placed: PlacedShape, figure: &Figure, path: &Path) -> Option<TileHit> {
+    fn cast(&self, placed: PlacedShape, figure: &MovingShape, path: &Path) -> Option<TileHit> {
         if path.limit == 0.0 {
             return self.start_inside(placed, figure, path);
         }
@@ -175,10 +175,15 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
 
     /// A cast that goes somewhere may start inside a one-way tile, and leave it freely.
     #[inline(never)]
-    fn start_inside(&self, placed: PlacedShape, figure: &Figure, path: &Path) -> Option<TileHit> {
+    fn start_inside(
+        &self,
+        placed: PlacedShape,
+        figure: &MovingShape,
+        path: &Path,
+    ) -> Option<TileHit> {
         let tile = self.least_overlapping(placed, path.limit == 0.0)?;
         let mut way_out = [Vec2::X, path.from.rounded()];
-        self.visit(figure.bounds, &Path { by: Precise::ZERO, ..*path }, |visited, solid| {
+        self.visit(figure.bounds, &Path { by: DVec2::ZERO, ..*path }, |visited, solid| {
             if visited == tile {
                 way_out = solid.penetration(figure, path.from);
             }

@@ -1,6 +1,6 @@
 //! Mirror images of a tile within its cell.
 
-use crate::geometry::{PixelMask, Precise, Shape, Side, Sides};
+use crate::geometry::{DVec2, PixelMask, Shape, Side, Sides};
 
 /// Swaps x and y, then reverses either. Every series of flips comes to one of these eight.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,9 +33,9 @@ impl Flip {
 
     /// Flips about the origin.
     #[inline]
-    pub fn point(self, Precise { x, y }: Precise) -> Precise {
+    pub fn point(self, DVec2 { x, y }: DVec2) -> DVec2 {
         let (x, y) = if self.swap { (y, x) } else { (x, y) };
-        Precise::new(if self.reverse_x { -x } else { x }, if self.reverse_y { -y } else { y })
+        DVec2::new(if self.reverse_x { -x } else { x }, if self.reverse_y { -y } else { y })
     }
 
     /// Flips a checked shape about the origin.
@@ -47,9 +47,9 @@ impl Flip {
     }
 
     /// Where the least corner of a cell goes, when it is flipped within the cell.
-    pub fn corner(self, cell_size: Precise) -> Precise {
+    pub fn corner(self, cell_size: DVec2) -> DVec2 {
         let far_side = |reversed: bool, size: f64| if reversed { size } else { 0.0 };
-        Precise::new(far_side(self.reverse_x, cell_size.x), far_side(self.reverse_y, cell_size.y))
+        DVec2::new(far_side(self.reverse_x, cell_size.x), far_side(self.reverse_y, cell_size.y))
     }
 
     pub fn sides(self, sides: Sides) -> Sides {

@@ -3,10 +3,10 @@
 use std::hash::Hasher;
 
 use super::flip::Flip;
-use crate::geometry::cast::{Form, Solid};
+use crate::geometry::cast::{Solid, SolidShape};
 use crate::geometry::real::Real;
 use crate::geometry::{
-    Aabb, Extent, Fault, PixelMask, PlacedShape, Pose, Precise, Rotation, Shape, Sides, Vec2,
+    Aabb, DAabb, DVec2, Fault, PixelMask, PlacedShape, Pose, Rotation, Shape, Sides, Vec2,
 };
 use crate::hash::Digest;
 use crate::ids::TileId;
@@ -110,7 +110,7 @@ impl TileKind {
     /// Checks the kind and fits it to cells of a size.
     pub(super) fn fitted(self, id: TileId, tile_size: Vec2) -> Result<FittedKind, Fault> {
         self.offset.check()?;
-        let (cell, size) = (Aabb::new(Vec2::ZERO, tile_size), Precise::from(tile_size));
+        let (cell, size) = (Aabb::new(Vec2::ZERO, tile_size), DVec2::from(tile_size));
         let mut origin = self.flip.point(self.offset.into());
         let mut digest = Digest::default();
         let mut outline_of = |shape: &Shape, flip: Flip| {
@@ -130,7 +130,7 @@ impl TileKind {
                 outline_of(shape, self.flip)?
             }
         };
-        let bounds = Extent::from(match &outline {
+        let bounds = DAabb::from(match &outline {
             Outline::Shape(shape) => PlacedShape::new(shape, Pose::IDENTITY).bounds(),
             _ => cell,
         });
@@ -143,8 +143,8 @@ impl TileKind {
             digest.write_u64(word);
         }
 
-        let Extent { min, max } = bounds.moved(origin);
-        let overhang = Precise::new(
+        let DAabb { min, max } = bounds.moved(origin);
+        let overhang = DVec2::new(
             (-min.x).most(max.x - size.x).most(0.0),
             (-min.y).most(max.y - size.y).most(0.0),
         );
@@ -165,23 +165,23 @@ pub(super) struct FittedKind {
     pub kind: TileKind,
     outline: Outline,
     /// Of the outline, from the cell's least corner.
-    origin: Precise,
+    origin: DVec2,
     /// How far it reaches out of its cell along each axis.
-    pub overhang: Precise,
+    pub overhang: DVec2,
     pub digest: u64,
 }
 
 impl FittedKind {
     /// The solid in the cell with this least corner, or else the whole cell if `by_cell`.
     #[inline]
-    pub fn solid(&self, corner: Precise, size: Precise, by_cell: bool) -> Option<Solid<'_>> {
+    pub fn solid(&self, corner: DVec2, size: DVec2, by_cell: bool) -> Option<Solid<'_>> {
         let origin = if by_cell { corner } else { corner + self.origin };
         let form = match &self.outline {
             Outline::Empty => return None,
             Outline::Shape(shape) if !by_cell => {
-                Form::Shape { shape, rotation: Rotation::IDENTITY }
+                SolidShape::Shape { shape, rotation: Rotation::IDENTITY }
             }
-            _ => Form::Box(Extent { min: origin, max: origin + size }),
+            _ => SolidShape::Box(DAabb { min: origin, max: origin + size }),
         };
         Some(Solid { form, origin, sides: self.kind.sides })
     }

@@ -5,11 +5,11 @@ use std::hash::Hasher;
 use std::sync::Arc;
 
 use super::kind::{FittedKind, TileKind};
-use super::store::Store;
+use super::store::TileStore;
 use super::walk::floor;
 use crate::error::Error;
 use crate::geometry::real::Real;
-use crate::geometry::{Aabb, Extent, Fault, MAX_COORDINATE, Precise, Sides, Vec2, check_positive};
+use crate::geometry::{Aabb, DAabb, DVec2, Fault, MAX_COORDINATE, Sides, Vec2, check_positive};
 use crate::hash::Digest;
 use crate::hash::HashMap;
 use crate::ids::{Cell, CellRange, TileId, TileLayerId, TileRef};
@@ -40,14 +40,14 @@ pub struct TileLayer {
     origin: Vec2,
     pub(super) extent: Option<CellRange>,
     closed_edges: Sides,
-    pub(super) store: Store,
+    pub(super) store: TileStore,
     pub(super) kinds: Arc<HashMap<TileId, FittedKind>>,
     /// The sum of the kinds' digests.
     kinds_digest: u64,
     /// The farthest that any kind has ever reached out of its cell. It only widens searches.
-    pub(super) overhang: Precise,
+    pub(super) overhang: DVec2,
     /// One over the tile size.
-    pub(super) cells_per_unit: Precise,
+    pub(super) cells_per_unit: DVec2,
 }
 
 impl TileLayer {
@@ -65,11 +65,11 @@ impl TileLayer {
             origin: Vec2::ZERO,
             extent: None,
             closed_edges: Sides::NONE,
-            store: Store::default(),
+            store: TileStore::default(),
             kinds: Arc::default(),
             kinds_digest: 0,
-            overhang: Precise::ZERO,
-            cells_per_unit: Precise::new(
+            overhang: DVec2::ZERO,
+            cells_per_unit: DVec2::new(
                 f64::from(tile_size.x).recip(),
                 f64::from(tile_size.y).recip(),
             ),
@@ -164,8 +164,8 @@ impl TileLayer {
             return Err(Error::argument("id")(Fault::OutOfRange { name: "a kind's id", must_be }));
         }
         let kind = kind.fitted(id, self.tile_size).map_err(Error::argument("kind"))?;
-        let Precise { x, y } = kind.overhang;
-        self.overhang = Precise::new(x.most(self.overhang.x), y.most(self.overhang.y));
+        let DVec2 { x, y } = kind.overhang;
+        self.overhang = DVec2::new(x.most(self.overhang.x), y.most(self.overhang.y));
         self.kinds_digest = self.kinds_digest.wrapping_add(kind.digest);
         if let Some(old) = Arc::make_mut(&mut self.kinds).insert(id, kind) {
             self.kinds_digest = self.kinds_digest.wrapping_sub(old.digest);
@@ -230,7 +230,7 @@ impl TileLayer {
 
     /// A cell's edges, rounded to `f32`. The layer itself uses them unrounded.
     pub fn cell_bounds(&self, cell: impl Into<Cell>) -> Aabb {
-        let Extent { min, max } = self.cell_extent(cell.into());
+        let DAabb { min, max } = self.cell_extent(cell.into());
         Aabb::new(min.rounded(), max.rounded())
     }
 
@@ -251,17 +251,17 @@ impl TileLayer {
         digest.finish()
     }
 
-    pub(super) fn cell_holding(&self, point: Precise) -> Cell {
-        let (offset, size) = (point - self.origin.into(), Precise::from(self.tile_size));
+    pub(super) fn cell_holding(&self, point: DVec2) -> Cell {
+        let (offset, size) = (point - self.origin.into(), DVec2::from(self.tile_size));
         Cell::new(floor(offset.x / size.x), floor(offset.y / size.y))
     }
 
     #[inline]
-    pub(super) fn cell_extent(&self, cell: Cell) -> Extent {
-        let size = Precise::from(self.tile_size);
-        let offset = Precise::new(f64::from(cell.column) * size.x, f64::from(cell.row) * size.y);
+    pub(super) fn cell_extent(&self, cell: Cell) -> DAabb {
+        let size = DVec2::from(self.tile_size);
+        let offset = DVec2::new(f64::from(cell.column) * size.x, f64::from(cell.row) * size.y);
         let min = offset + self.origin.into();
-        Extent { min, max: min + size }
+        DAabb { min, max: min + size }
     }
 
     fn check_cell(&self, cell: Cell) -> Result<(), Fault> {

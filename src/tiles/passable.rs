@@ -3,7 +3,7 @@
 use super::layer::TileLayer;
 
 use crate::geometry::cast::{GO_ON, Path, STOP};
-use crate::geometry::{Aabb, Extent, Precise};
+use crate::geometry::{Aabb, DAabb, DVec2};
 use crate::ids::TileRef;
 
 /// Bounds are grown by this many tolerances, so that the spans of neighboring tiles overlap.
@@ -12,12 +12,7 @@ const SPAN_MARGIN: f64 = 4096.0;
 impl TileLayer {
     /// Whether a moving box comes near any tile that blocks, and near any passable one.
     #[inline]
-    pub(crate) fn has_tiles_along(
-        &self,
-        reach: Extent,
-        from: Precise,
-        motion: Precise,
-    ) -> [bool; 2] {
+    pub(crate) fn has_tiles_along(&self, reach: DAabb, from: DVec2, motion: DVec2) -> [bool; 2] {
         let path = Path::new(from, motion, 1.0, reach.scale() + motion.extent());
         let (around, mut found) = (reach.grown(path.tolerance * SPAN_MARGIN), [false; 2]);
         self.visit_solids(around, &path, false, |tile, _| {
@@ -32,9 +27,9 @@ impl TileLayer {
     #[inline]
     pub(crate) fn for_each_passable_span(
         &self,
-        reach: Extent,
-        from: Precise,
-        motion: Precise,
+        reach: DAabb,
+        from: DVec2,
+        motion: DVec2,
         mut visit: impl FnMut(TileRef, [f64; 2]),
     ) {
         let path = Path::new(from, motion, 1.0, reach.scale() + motion.extent());

@@ -1,7 +1,7 @@
 //! What a caller can ask a layer.
 
 use super::layer::TileLayer;
-use super::search::Search;
+use super::search::TileSearch;
 use crate::error::Error;
 use crate::geometry::{Pose, Ray, Shape, Side, Vec2};
 use crate::ids::TileRef;
@@ -136,14 +136,14 @@ impl TileLayer {
         Ok(self.filtered(filter).cast_shape(placed, motion))
     }
 
-    fn filtered(&self, filter: TileFilter) -> Search<'_, impl Fn(TileRef) -> bool> {
+    fn filtered(&self, filter: TileFilter) -> TileSearch<'_, impl Fn(TileRef) -> bool> {
         let accept =
             move |tile: TileRef| if tile.passable { filter.passable } else { filter.solid };
-        Search { layer: self, by_cell: filter.by_cell, accept }
+        TileSearch { layer: self, by_cell: filter.by_cell, accept }
     }
 
     /// The same questions on checked arguments, about the tiles that `accept` passes.
-    pub(crate) fn search<F: Fn(TileRef) -> bool>(&self, accept: F) -> Search<'_, F> {
-        Search { layer: self, by_cell: false, accept }
+    pub(crate) fn search<F: Fn(TileRef) -> bool>(&self, accept: F) -> TileSearch<'_, F> {
+        TileSearch { layer: self, by_cell: false, accept }
     }
 }

@@ -1,9 +1,11 @@
 //! Overlap questions on checked arguments.
 
 use super::layer::TileLayer;
-use crate::geometry::cast::{Figure, Form, GO_ON, Grazes, Part, Path, STOP, Solid};
+use crate::geometry::cast::{
+    ConvexPart, GO_ON, Grazes, MovingShape, Path, STOP, Solid, SolidShape,
+};
 use crate::geometry::real::Real;
-use crate::geometry::{Aabb, Extent, Kind, PlacedShape, Precise, Shape, Sides, Vec2};
+use crate::geometry::{Aabb, DAabb, DVec2, PlacedShape, Shape, ShapeKind, Sides, Vec2};
 use crate::ids::TileRef;
 
 /// A slanted part that is longer than this many cells is searched along its length.
@@ -23,17 +25,17 @@ const PROBES: [[f64; 2]; 8] = [
 ];
 
 /// The tiles of a layer that pass a test.
-pub(crate) struct Search<'a, F> {
+pub(crate) struct TileSearch<'a, F> {
     pub(super) layer: &'a TileLayer,
     pub(super) by_cell: bool,
     pub(super) accept: F,
 }
 
-impl<F: Fn(TileRef) -> bool> Search<'_, F> {
+impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
     #[inline]
     pub(super) fn visit(
         &self,
-        bounds: Extent,
+        bounds: DAabb,
         path: &Path,
         mut visit: impl FnMut(TileRef, &Solid) -> f64,
     ) {
@@ -68,7 +70,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         tiles.dedup();
     }
 
-    pub fn tile_at(&self, point: Precise) -> Option<TileRef> {
+    pub fn tile_at(&self, point: DVec2) -> Option<TileRef> {
         let mut first = None::<TileRef>;
         self.visit_at(point, &mut |tile, _| {
             first = Some(first.map_or(tile, |first| first.min(tile)));
@@ -83,13 +85,13 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
         placed: PlacedShape,
         visit: &mut dyn FnMut(TileRef, bool) -> f64,
     ) {
-        let (position, figure) = (placed.position, Figure::new(placed));
+        let (position, figure) = (placed.position, MovingShape::new(placed));
         let mut stopped = false;
         let mut report = |tile: TileRef, is_one_way: bool| {
             stopped = stopped || visit(tile, is_one_way) < 0.0;
             if stopped { STOP } else { GO_ON }
         };
-        let mut search = |figure: &Figure, (bounds, path): (Extent, Path)| {
+        let mut search = |figure: &MovingShape, (bounds, path): (DAabb, Path)| {
             self.visit(bounds, &path, |tile, solid| {
                 let by_bits = self.overlaps_by_bits(placed, tile, solid);
                 let overlaps = by_bits.unwrap_or_else(|| solid.overlaps(figure, position));
@@ -99,7 +101,7 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
 
         let size = figure.bounds.size();
         let is_large = size.x.least(size.y) * self.layer.cells_per_unit.extent() > LONG_IN_CELLS;
-        if is_large && !matches!(placed.shape.0, Kind::Mask(_)) {
+        if is_large && !matches!(placed.shape.0, ShapeKind::Mask(_)) {
             figure.for_each_part(|part| search(&(*part).into(), corridor(part, position)));
         } else {
             search(&figure, (figure.bounds, figure.resting_at(position)));
@@ -117,13 +119,13 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
 
     /// Where either is a mask, the test on shapes reads it a word at a time.
     fn overlaps_by_bits(&self, placed: PlacedShape, tile: TileRef, solid: &Solid) -> Option<bool> {
-        let is_mask = |shape: &Shape| matches!(shape.0, Kind::Mask(_));
+        let is_mask = |shape: &Shape| matches!(shape.0, ShapeKind::Mask(_));
         let position = solid.origin;
         match solid.form {
-            Form::Shape { shape, rotation } if is_mask(shape) || is_mask(placed.shape) => {
+            SolidShape::Shape { shape, rotation } if is_mask(shape) || is_mask(placed.shape) => {
                 Some(placed.overlaps(PlacedShape { shape, position, rotation }))
             }
-            Form::Box(_) if is_mask(placed.shape) && !tile.is_closed_edge() => {
+            SolidShape::Box(_) if is_mask(placed.shape) && !tile.is_closed_edge() => {
                 let shape = &Shape::aabb(Aabb::new(Vec2::ZERO, self.layer.tile_size()));
                 Some(placed.overlaps(PlacedShape { shape, position, rotation: Default::default() }))
             }
@@ -132,11 +134,11 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     }
 
     /// Visits the tiles that a point is strictly inside, or else those that together surround it.
-    pub(super) fn visit_at(&self, point: Precise, visit: &mut dyn FnMut(TileRef, bool) -> f64) {
-        let figure = Figure::point();
-        let path = self.path(figure, point, Precise::ZERO, 0.0);
-        let probes = PROBES.map(|[x, y]| point + Precise::new(x, y) * path.tolerance);
-        let bounds = Extent::around(probes).moved(-point);
+    pub(super) fn visit_at(&self, point: DVec2, visit: &mut dyn FnMut(TileRef, bool) -> f64) {
+        let figure = MovingShape::point();
+        let path = self.path(figure, point, DVec2::ZERO, 0.0);
+        let probes = PROBES.map(|[x, y]| point + DVec2::new(x, y) * path.tolerance);
+        let bounds = DAabb::around(probes).moved(-point);
         let mut is_inside = false;
         self.visit(bounds, &path, |tile, solid| {
             let holds = solid.overlaps(figure, point);
@@ -165,11 +167,11 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     /// Visits the tiles on both sides of each seam that a segment lies along.
     fn visit_along_seams(
         &self,
-        start: Precise,
-        run: Precise,
+        start: DVec2,
+        run: DVec2,
         visit: &mut dyn FnMut(TileRef, bool) -> f64,
     ) {
-        let figure = Figure::point();
+        let figure = MovingShape::point();
         let path = self.path(figure, start, run, 1.0);
         let mut grazes = Grazes::new();
         self.visit(figure.bounds, &path, |tile, solid| {
@@ -190,28 +192,28 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
     }
 
     /// A path whose tolerance covers the rounding in the layer's own coordinates.
-    pub(super) fn path(&self, figure: &Figure, from: Precise, by: Precise, limit: f64) -> Path {
+    pub(super) fn path(&self, figure: &MovingShape, from: DVec2, by: DVec2, limit: f64) -> Path {
         let (origin, size) = (self.layer.origin().into(), self.layer.tile_size().into());
-        figure.path(from, by, limit).among(Precise::extent(origin) + Precise::extent(size))
+        figure.path(from, by, limit).among(DVec2::extent(origin) + DVec2::extent(size))
     }
 }
 
 /// A box and a path along which it covers a part: along the part's longest side if that makes a
 /// narrow corridor, so that a slanted beam costs its length and not the area of its bounds.
-fn corridor(part: &Part, position: Precise) -> (Extent, Path) {
+fn corridor(part: &ConvexPart, position: DVec2) -> (DAabb, Path) {
     let (bounds, size) = (part.bounds(), part.bounds().size());
     let side = part.with_corners(|corners| {
         let sides = corners.iter().zip(corners.iter().cycle().skip(1)).map(|(&a, &b)| b - a);
         sides.fold(
-            Precise::ZERO,
+            DVec2::ZERO,
             |best, side| if side.dot(side) > best.dot(best) { side } else { best },
         )
     });
     let (along, across) = (side / side.length(), side.outward() / side.length());
     let [back, front, right, left] = [-along, along, -across, across].map(|way| part.support(way));
-    if side == Precise::ZERO || 2.0 * (left + right) >= size.x.least(size.y) {
-        return (bounds, Path::new(position, Precise::ZERO, 0.0, bounds.scale()));
+    if side == DVec2::ZERO || 2.0 * (left + right) >= size.x.least(size.y) {
+        return (bounds, Path::new(position, DVec2::ZERO, 0.0, bounds.scale()));
     }
-    let start = Extent::around([across * left, across * -right]).moved(along * -back);
+    let start = DAabb::around([across * left, across * -right]).moved(along * -back);
     (start, Path::new(position, along * (back + front), 1.0, bounds.scale()))
 }

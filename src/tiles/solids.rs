@@ -3,9 +3,9 @@
 use super::kind::FittedKind;
 use super::layer::{TileLayer, tile_ref};
 use super::walk::Corridor;
-use crate::geometry::cast::{Form, GO_ON, Path, Solid};
+use crate::geometry::cast::{GO_ON, Path, Solid, SolidShape};
 use crate::geometry::real::Real;
-use crate::geometry::{Aabb, Extent, MAX_COORDINATE, Precise, Side, Sides};
+use crate::geometry::{Aabb, DAabb, DVec2, MAX_COORDINATE, Side, Sides};
 use crate::ids::{Cell, TileId, TileLayerId, TileRef};
 
 /// What lies beyond a closed edge ends here, where nothing valid can reach.
@@ -19,7 +19,7 @@ impl TileLayer {
     #[inline(always)]
     pub(crate) fn visit_solids(
         &self,
-        bounds: Extent,
+        bounds: DAabb,
         path: &Path,
         by_cell: bool,
         mut visit: impl FnMut(TileRef, &Solid) -> f64,
@@ -31,7 +31,7 @@ impl TileLayer {
                 return;
             }
         }
-        let size = Precise::from(self.tile_size());
+        let size = DVec2::from(self.tile_size());
         let mut last_kind = None::<(TileId, &FittedKind)>;
         self.corridor(bounds, path, limit).walk(
             &self.store,
@@ -51,7 +51,7 @@ impl TileLayer {
 
     /// Visits at least the solids that reach into a region, closed edges included.
     pub(crate) fn for_each_solid_in(&self, region: Aabb, mut visit: impl FnMut(TileRef, &Solid)) {
-        let path = Path::new(Precise::ZERO, Precise::ZERO, 0.0, Extent::from(region).scale());
+        let path = Path::new(DVec2::ZERO, DVec2::ZERO, 0.0, DAabb::from(region).scale());
         self.visit_solids(region.into(), &path, false, |tile, solid| {
             visit(tile, solid);
             GO_ON
@@ -59,12 +59,12 @@ impl TileLayer {
     }
 
     #[inline(always)]
-    fn corridor(&self, bounds: Extent, path: &Path, limit: f64) -> Corridor {
+    fn corridor(&self, bounds: DAabb, path: &Path, limit: f64) -> Corridor {
         let scale = self.cells_per_unit;
-        let in_cells = |length: Precise| Precise::new(length.x * scale.x, length.y * scale.y);
+        let in_cells = |length: DVec2| DVec2::new(length.x * scale.x, length.y * scale.y);
         let start = path.from - self.origin().into();
         let (min, max) = (bounds.min - self.overhang, bounds.max + self.overhang);
-        let start = Extent { min: in_cells(start + min), max: in_cells(start + max) };
+        let start = DAabb { min: in_cells(start + min), max: in_cells(start + max) };
         let margin = CELL_MARGIN + 4.0 * path.tolerance * scale.extent();
         Corridor::new(start.grown(margin), in_cells(path.by), limit)
     }
@@ -72,7 +72,7 @@ impl TileLayer {
     #[inline(never)]
     fn visit_closed_edges(
         &self,
-        bounds: Extent,
+        bounds: DAabb,
         path: &Path,
         visit: &mut dyn FnMut(TileRef, &Solid) -> f64,
     ) -> f64 {
@@ -81,7 +81,7 @@ impl TileLayer {
         let (cover, start) = (path.bounds().plus(bounds), bounds.moved(path.from));
         let mut limit = path.limit;
         for side in self.closed_edges().iter() {
-            let mut beyond = Extent::around([Precise::ZERO]).grown(OUT_OF_REACH);
+            let mut beyond = DAabb::around([DVec2::ZERO]).grown(OUT_OF_REACH);
             let (is_reached, gap) = match side {
                 Side::MinX => {
                     beyond.max.x = first.x;
@@ -116,7 +116,8 @@ impl TileLayer {
             };
             let (layer, kind) = (TileLayerId::default(), TileId::EMPTY);
             let tile = TileRef { layer, cell, kind, user_data: 0, passable: false };
-            let solid = Solid { form: Form::Box(beyond), origin: path.at(t), sides: Sides::ALL };
+            let solid =
+                Solid { form: SolidShape::Box(beyond), origin: path.at(t), sides: Sides::ALL };
             limit = visit(tile, &solid).least(limit);
         }
         limit

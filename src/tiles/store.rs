@@ -138,7 +138,7 @@ pub(super) fn block_of(cell: Cell, shift: u32) -> Cell {
 }
 
 #[derive(Clone, Default)]
-pub(super) struct Store {
+pub(super) struct TileStore {
     regions: Arc<HashMap<Cell, Arc<Region>>>,
     len: usize,
     /// The sum of the cells' digests, which no order of edits changes.
@@ -147,7 +147,7 @@ pub(super) struct Store {
     ever_filled: Option<CellRange>,
 }
 
-impl Store {
+impl TileStore {
     pub fn len(&self) -> usize {
         self.len
     }

@@ -1,28 +1,28 @@
 //! Casting a shape that turns against a layer's tiles.
 
 use super::questions::TileHit;
-use super::search::Search;
-use crate::geometry::cast::{Form, GO_ON, Path, Solid};
+use super::search::TileSearch;
+use crate::geometry::cast::{GO_ON, Path, Solid, SolidShape};
 use crate::geometry::{
-    Aabb, Extent, PlacedShape, Precise, Rotation, Shape, ShapeHit, Side, Travel,
+    Aabb, DAabb, DVec2, PlacedShape, RigidMotion, Rotation, Shape, ShapeHit, Side,
 };
 use crate::ids::TileRef;
 
-impl<F: Fn(TileRef) -> bool> Search<'_, F> {
+impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
     /// Visits the first hit on each tile, roughly in order. `visit` returns the latest time that
     /// is still of interest.
     pub fn visit_turning_hits(
         &self,
         placed: PlacedShape,
-        travel: Travel,
+        travel: RigidMotion,
         mut visit: impl FnMut(TileHit) -> f32,
     ) {
-        let reach = Extent::from(placed.reach_while_turning(travel.angle));
+        let reach = DAabb::from(placed.reach_while_turning(travel.angle));
         let path = Path::new(placed.position, travel.motion, 1.0, reach.scale());
         let region = path.bounds().plus(reach).grown(reach.scale() + 1.0);
         self.visit(reach, &path, |tile, solid| {
             let hit = with_shape_of(solid, region, |target| {
-                placed.cast_turning(travel, target, Travel::default(), solid.sides)
+                placed.cast_turning(travel, target, RigidMotion::default(), solid.sides)
             });
             let Some(ShapeHit { t, point, normal, started_inside, .. }) = hit else { return GO_ON };
             let limit = visit(TileHit {
@@ -41,12 +41,12 @@ impl<F: Fn(TileRef) -> bool> Search<'_, F> {
 
 /// Lends a solid as a placed shape. A box is cut down to a region, since what lies beyond a closed
 /// edge is vast, and its edges are kept exact on the region's side.
-fn with_shape_of<T>(solid: &Solid, region: Extent, read: impl FnOnce(PlacedShape) -> T) -> T {
+fn with_shape_of<T>(solid: &Solid, region: DAabb, read: impl FnOnce(PlacedShape) -> T) -> T {
     match solid.form {
-        Form::Shape { shape, rotation } => {
+        SolidShape::Shape { shape, rotation } => {
             read(PlacedShape { shape, position: solid.origin, rotation })
         }
-        Form::Box(Extent { min, max }) => {
+        SolidShape::Box(DAabb { min, max }) => {
             let axis = |low: f64, high: f64, from: f64, to: f64| {
                 let (low, high) = if low < from && high > to { (from, to) } else { (low, high) };
                 let middle = (from + to) * 0.5;
@@ -59,7 +59,7 @@ fn with_shape_of<T>(solid: &Solid, region: Extent, read: impl FnOnce(PlacedShape
             let (x, [left, right]) = axis(min.x, max.x, region.min.x, region.max.x);
             let (y, [top, bottom]) = axis(min.y, max.y, region.min.y, region.max.y);
             let shape = &Shape::aabb(Aabb::new([left, top], [right, bottom]));
-            read(PlacedShape { shape, position: Precise::new(x, y), rotation: Rotation::IDENTITY })
+            read(PlacedShape { shape, position: DVec2::new(x, y), rotation: Rotation::IDENTITY })
         }
     }
 }

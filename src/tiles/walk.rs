@@ -5,9 +5,11 @@
 
 use std::ops::Range;
 
-use super::store::{CHUNK_SHIFT, Chunk, REGION_SHIFT, Region, Store, Window, block_of, parts_of};
+use super::store::{
+    CHUNK_SHIFT, Chunk, REGION_SHIFT, Region, TileStore, Window, block_of, parts_of,
+};
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise};
+use crate::geometry::{DAabb, DVec2};
 use crate::ids::{Cell, CellRange, TileId};
 
 /// A move of up to this many cells is treated as the rectangle that it covers.
@@ -16,8 +18,8 @@ const SHORT_MOVE: f64 = 2.0;
 /// A box that moves by `by * t` for `t` up to `limit`, measured in cells.
 #[derive(Clone, Copy)]
 pub(super) struct Corridor {
-    start: Extent,
-    by: Precise,
+    start: DAabb,
+    by: DVec2,
     limit: f64,
 }
 
@@ -68,14 +70,14 @@ fn blocks_of(cells: CellRange, shift: u32) -> CellRange {
 
 impl Corridor {
     #[inline]
-    pub fn new(start: Extent, by: Precise, limit: f64) -> Self {
+    pub fn new(start: DAabb, by: DVec2, limit: f64) -> Self {
         Self { start, by, limit }
     }
 
     /// Calls `visit` with each filled cell on the way. It returns the `t` past which it wants
     /// no more, or a negative number to stop.
     #[inline(always)]
-    pub fn walk(&self, store: &Store, mut visit: impl FnMut(Cell, TileId) -> f64) {
+    pub fn walk(&self, store: &TileStore, mut visit: impl FnMut(Cell, TileId) -> f64) {
         let cells = self.cells();
         let Some(window) = Window::of(cells).filter(|_| self.is_short()) else {
             return self.walk_wide(store, cells, &mut visit);
@@ -97,7 +99,7 @@ impl Corridor {
     }
 
     #[inline(never)]
-    fn walk_wide(&self, store: &Store, cells: CellRange, visit: &mut Visit) {
+    fn walk_wide(&self, store: &TileStore, cells: CellRange, visit: &mut Visit) {
         let chunks = blocks_of(cells, CHUNK_SHIFT);
         let is_short = self.is_short()
             && chunks.max.column - chunks.min.column <= 1
@@ -132,7 +134,7 @@ impl Corridor {
 
     #[inline(always)]
     fn cells(&self) -> CellRange {
-        let travel = Extent::around([Precise::ZERO, self.by * self.limit]);
+        let travel = DAabb::around([DVec2::ZERO, self.by * self.limit]);
         let (min, max) = (self.start.min + travel.min, self.start.max + travel.max);
         CellRange::new([floor(min.x), floor(min.y)], [floor(max.x), floor(max.y)])
     }
@@ -215,7 +217,7 @@ struct LongWalk<'a, 'v> {
 impl<'a, 'v> LongWalk<'a, 'v> {
     #[inline]
     fn new(corridor: Corridor, cells: CellRange, visit: &'a mut Visit<'v>) -> Self {
-        let Corridor { start: Extent { min, max }, by, .. } = corridor;
+        let Corridor { start: DAabb { min, max }, by, .. } = corridor;
         let (xs, ys) = ([min.x, max.x], [min.y, max.y]);
         Self {
             corridor,
@@ -232,7 +234,7 @@ impl<'a, 'v> LongWalk<'a, 'v> {
         self.cells.map(|cells| blocks_of(cells, shift))
     }
 
-    fn walk(&mut self, store: &Store) {
+    fn walk(&mut self, store: &TileStore) {
         let (Some(regions @ CellRange { min, max }), by) =
             (self.blocks(REGION_SHIFT), self.corridor.by)
         else {
@@ -264,7 +266,7 @@ impl<'a, 'v> LongWalk<'a, 'v> {
 
     /// Goes on from the region `next`, through those that exist.
     #[cold]
-    fn walk_listed(&mut self, store: &Store, regions: CellRange, next: Cell) {
+    fn walk_listed(&mut self, store: &TileStore, regions: CellRange, next: Cell) {
         let by = self.corridor.by;
         let signed = |index: i32, by: f64| if by < 0.0 { -index } else { index };
         let order = |key: Cell| (signed(key.row, by.y), signed(key.column, by.x));

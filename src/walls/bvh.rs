@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::segment::Segment;
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 
 const LEAF_SIZE: usize = 4;
 /// A slanted segment's box is mostly empty, so a long one enters as several pieces. This bounds
@@ -12,21 +12,21 @@ const EXTRA_PIECES: f64 = 7.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Bounds {
-    pub min: Precise,
-    pub max: Precise,
+    pub min: DVec2,
+    pub max: DVec2,
 }
 
 impl Bounds {
-    pub fn around(points: impl IntoIterator<Item = Precise>) -> Self {
-        let far = Precise::new(f64::MAX, f64::MAX);
+    pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
+        let far = DVec2::new(f64::MAX, f64::MAX);
         points.into_iter().fold(Self { min: far, max: -far }, |Self { min, max }, point| Self {
-            min: Precise::new(min.x.min(point.x), min.y.min(point.y)),
-            max: Precise::new(max.x.max(point.x), max.y.max(point.y)),
+            min: DVec2::new(min.x.min(point.x), min.y.min(point.y)),
+            max: DVec2::new(max.x.max(point.x), max.y.max(point.y)),
         })
     }
 
     #[inline]
-    fn distance_squared(&self, point: Precise) -> f64 {
+    fn distance_squared(&self, point: DVec2) -> f64 {
         let most = |a: f64, b: f64| if a > b { a } else { b };
         let (below, above) = (self.min - point, point - self.max);
         let (x, y) = (most(most(below.x, above.x), 0.0), most(most(below.y, above.y), 0.0));
@@ -51,7 +51,7 @@ impl Bvh {
         let count = segments.len() as f64;
         let mean_slant = segments.clone().map(slant).sum::<f64>() / count;
         let piece_slant = (mean_slant / EXTRA_PIECES).max(extent / count.sqrt() / 4.0);
-        let margin = Precise::new(margin, margin);
+        let margin = DVec2::new(margin, margin);
         let mut pieces = Vec::new();
         for (index, segment) in segments.enumerate() {
             let parts = (slant(segment) / piece_slant) as u32 + 1;
@@ -70,7 +70,7 @@ impl Bvh {
 
     /// Visits at least the segments within `limit`, a squared distance, and some more than once.
     /// Nearer ones tend to come first, and each visit returns the limit from then on.
-    pub fn search(&self, point: Precise, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {
+    pub fn search(&self, point: DVec2, mut limit: f64, mut visit: impl FnMut(u32) -> f64) {
         if self.nodes[0].distance_squared(point) <= limit {
             self.descend(0, 0..self.pieces.len(), point, &mut limit, &mut visit);
         }
@@ -80,7 +80,7 @@ impl Bvh {
         &self,
         node: usize,
         range: Range<usize>,
-        point: Precise,
+        point: DVec2,
         limit: &mut f64,
         visit: &mut impl FnMut(u32) -> f64,
     ) {
@@ -108,7 +108,7 @@ fn split(nodes: &mut [Bounds], node: usize, pieces: &mut [(Bounds, u32)]) {
     }
     let twice_center = |(bounds, _): &(Bounds, u32)| bounds.min + bounds.max;
     let Bounds { min, max } = Bounds::around(pieces.iter().map(twice_center));
-    let axis = if max.x - min.x < max.y - min.y { |p: Precise| p.y } else { |p: Precise| p.x };
+    let axis = if max.x - min.x < max.y - min.y { |p: DVec2| p.y } else { |p: DVec2| p.x };
     let middle = pieces.len() / 2;
     pieces.select_nth_unstable_by(middle, |a, b| {
         axis(twice_center(a)).total_cmp(&axis(twice_center(b)))

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::bvh::Bounds;
 use super::segment::Segment;
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 use crate::hash::HashMap;
 
 /// A search tests this many segments at once, so cells are split until they have no more.
@@ -55,7 +55,7 @@ impl Cell {
 
 #[derive(Debug)]
 pub(super) struct Cells {
-    corner: Precise,
+    corner: DVec2,
     /// Columns of the deepest level in a unit of length.
     scale: f64,
     pub grid_level: u32,
@@ -91,7 +91,7 @@ impl Lists {
 /// A cell that is yet to be split or given its list.
 struct Pending {
     at: usize,
-    center: Precise,
+    center: DVec2,
     candidates: Range<usize>,
     fruitless_splits: u32,
 }
@@ -106,7 +106,7 @@ impl Cells {
         let center = (bounds.min + bounds.max) * 0.5;
         let grid_level = (segments.len() * GRID_CELLS_PER_SEGMENT).ilog2().div_ceil(2);
         let mut cells = Self {
-            corner: center - Precise::new(side, side) * 0.5,
+            corner: center - DVec2::new(side, side) * 0.5,
             scale: f64::from(1 << DEPTH) / side,
             grid_level: grid_level.clamp(GRID_LEVELS.start, GRID_LEVELS.end - 1),
             grid: Vec::new(),
@@ -123,7 +123,7 @@ impl Cells {
     fn grow_tree(
         &mut self,
         segments: &[[f32; 4]],
-        center: Precise,
+        center: DVec2,
         mut side: f64,
         margin: f64,
         lists: &mut Lists,
@@ -195,7 +195,7 @@ impl Cells {
 
     /// The column and row of a point at the deepest level.
     #[inline(always)]
-    pub fn place(&self, point: Precise) -> [u32; 2] {
+    pub fn place(&self, point: DVec2) -> [u32; 2] {
         // Adding 2⁵² leaves the nearest integer in the low bits. Unlike a cast, it vectorizes.
         const TO_INTEGER: f64 = (1u64 << 52) as f64;
         const LAST: f64 = ((1 << DEPTH) - 1) as f64;
@@ -248,7 +248,7 @@ fn core(segments: &[[f32; 4]], bounds: Bounds) -> Option<Bounds> {
         ends.sort_unstable_by(f32::total_cmp);
         (f64::from(ends[dropped]), f64::from(ends[ends.len() - 1 - dropped]))
     });
-    let (min, max) = (Precise::new(left, top), Precise::new(right, bottom));
+    let (min, max) = (DVec2::new(left, top), DVec2::new(right, bottom));
     let (extent, room) = ((max - min).extent(), (max - min) * 0.5);
     let is_stretched =
         extent > 0.0 && (bounds.max - bounds.min).extent() > OUTLIER_STRETCH * extent;
@@ -256,8 +256,8 @@ fn core(segments: &[[f32; 4]], bounds: Bounds) -> Option<Bounds> {
 }
 
 /// From the center of a square to its corners, in the order of a cell's children.
-fn corners(half: f64) -> [Precise; 4] {
-    [[-half, -half], [half, -half], [-half, half], [half, half]].map(|[x, y]| Precise::new(x, y))
+fn corners(half: f64) -> [DVec2; 4] {
+    [[-half, -half], [half, -half], [-half, half], [half, half]].map(|[x, y]| DVec2::new(x, y))
 }
 
 /// Appends the candidates that may be nearest somewhere in a square, and returns its clearance.
@@ -267,7 +267,7 @@ fn corners(half: f64) -> [Precise; 4] {
 fn prune(
     segments: &[[f32; 4]],
     candidates: &[u32],
-    center: Precise,
+    center: DVec2,
     half: f64,
     margin: f64,
     kept: &mut Vec<u32>,
@@ -281,7 +281,7 @@ fn prune(
     for &index in candidates {
         let offset = segment(index).project(center).offset;
         let distance = offset.length();
-        let slope = if distance > margin { offset * (1.0 / distance) } else { Precise::ZERO };
+        let slope = if distance > margin { offset * (1.0 / distance) } else { DVec2::ZERO };
         let lowest = corners.map(|way| distance + slope.dot(way) - 2.0 * margin);
         if index == nearest || lowest.iter().zip(&to_beat).any(|(own, other)| own <= other) {
             kept.push(index);

@@ -9,7 +9,7 @@ use super::WallContact;
 use super::layout::Layout;
 use super::nearest::is_within;
 use super::segment::{Segment, Transform};
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 use crate::ids::BodyIndex;
 
 /// Directions less than this many radians apart count as one. A straight wall whose points were
@@ -23,14 +23,14 @@ const MAX_JOINT_GAP: f64 = 0.01;
 struct Candidate {
     index: u32,
     segment: Segment,
-    point: Precise,
+    point: DVec2,
     at_end: bool,
-    normal: Precise,
+    normal: DVec2,
     distance: f64,
 }
 
 impl Candidate {
-    fn covers(&self, farther: &Self, center: Precise, tolerance: f64) -> bool {
+    fn covers(&self, farther: &Self, center: DVec2, tolerance: f64) -> bool {
         let (normal, other) = (self.normal, farther.normal);
         // A center on the segment is on neither side, so its normal hides nothing.
         self.distance > 0.0 && normal.cross(other).abs() < normal.dot(other) * SAME_DIRECTION
@@ -62,7 +62,7 @@ impl ContactFinder {
         &mut self,
         layout: &Layout,
         transform: Transform,
-        (body, center, radius): (BodyIndex, Precise, f32),
+        (body, center, radius): (BodyIndex, DVec2, f32),
         contacts: &mut Vec<WallContact>,
     ) -> usize {
         self.gather(layout, transform, center, radius);
@@ -101,7 +101,7 @@ impl ContactFinder {
         candidates.len()
     }
 
-    fn gather(&mut self, layout: &Layout, transform: Transform, center: Precise, radius: f32) {
+    fn gather(&mut self, layout: &Layout, transform: Transform, center: DVec2, radius: f32) {
         let radius_squared = f64::from(radius) * f64::from(radius);
         self.segments.clear();
         layout.bvh.search(center, radius_squared, |index| {

@@ -7,7 +7,7 @@ use super::segment::{Axis, Segment};
 use super::{SegmentId, Wall, Walls};
 use crate::error::{Culprit, Error};
 use crate::fault::{Fault, check_coordinate};
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{DVec2, Vec2};
 use crate::ids::BodyIndex;
 use crate::profile::zone;
 
@@ -82,7 +82,7 @@ fn check(points: &[Vec2]) -> Result<(), Fault> {
 
 /// Joins the segments that share an end and lie on one line, by union-find.
 fn faces(segments: &[[f32; 4]]) -> Vec<u32> {
-    let mut ends: Vec<([u32; 2], u32, Precise)> = Vec::with_capacity(2 * segments.len());
+    let mut ends: Vec<([u32; 2], u32, DVec2)> = Vec::with_capacity(2 * segments.len());
     for (index, &row) in (0..).zip(segments) {
         let ([start_x, start_y, end_x, end_y], way) =
             (row.map(f32::to_bits), Segment::new(row).direction());

@@ -12,7 +12,7 @@ use super::NearWall;
 use super::cells::{Cell, SHORT_LIST};
 use super::layout::Layout;
 use super::segment::{Axis, Segment, Transform};
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{DVec2, Vec2};
 use crate::ids::BodyIndex;
 use crate::simd::{Isa, LANES, dispatch, load_padded};
 
@@ -117,8 +117,8 @@ impl Block {
     }
 
     #[inline(always)]
-    fn point(&self, at: usize) -> Precise {
-        Precise::new(self.xs[at], self.ys[at])
+    fn point(&self, at: usize) -> DVec2 {
+        DVec2::new(self.xs[at], self.ys[at])
     }
 
     #[inline(always)]
@@ -214,7 +214,7 @@ impl Block {
     }
 
     /// The bodies that have a wall within reach, each with its center.
-    pub fn within_reach(&self) -> impl Iterator<Item = (BodyIndex, Precise)> {
+    pub fn within_reach(&self) -> impl Iterator<Item = (BodyIndex, DVec2)> {
         self.near.iter().map(|at| (self.body(at), self.point(at)))
     }
 
@@ -230,7 +230,7 @@ impl Block {
             let [mut xs, mut ys, mut normal_xs, mut normal_ys, mut distances] = [[0.0; BLOCK]; 5];
             let (start, mut is_any_touching) = (found.len(), false);
             for to in 0..self.near.len.min(BLOCK) {
-                let (segment, center) = (Segment::new(rows[to]), Precise::new(center_xs[to], center_ys[to]));
+                let (segment, center) = (Segment::new(rows[to]), DVec2::new(center_xs[to], center_ys[to]));
                 let offset = segment.project(center).offset;
                 let (normal, distance) = segment.normal(offset, transform.world_x());
                 (xs[to], ys[to]) = transform.to_world(center - offset).into();
@@ -258,7 +258,7 @@ fn nearest_of<S: Simd>(
     simd: S,
     axes: &[Axis],
     list: &[u32; SHORT_LIST],
-    point: Precise,
+    point: DVec2,
 ) -> (f64, u32) {
     const LANE_BITS: u64 = SHORT_LIST as u64 - 1;
     let [a, b, c, d] = list.map(
@@ -281,7 +281,7 @@ fn nearest_of<S: Simd>(
     (f64::from_bits(least & !LANE_BITS), list[(least & LANE_BITS) as usize])
 }
 
-fn nearest_in_bvh(layout: &Layout, point: Precise, reach_squared: f64) -> (f64, u32) {
+fn nearest_in_bvh(layout: &Layout, point: DVec2, reach_squared: f64) -> (f64, u32) {
     let mut best = (reach_squared, 0);
     layout.bvh.search(point, reach_squared, |segment| {
         let other = (layout.segment(segment).distance_squared(point), segment);

@@ -1,19 +1,19 @@
 //! One segment against one point, in `f64`: a wall may be millions of times as long as a grain.
 
-use crate::geometry::{Pose, Precise, Vec2};
+use crate::geometry::{DVec2, Pose, Vec2};
 
 /// A segment in the walls' own coordinates.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Segment {
-    pub start: Precise,
-    pub end: Precise,
+    pub start: DVec2,
+    pub end: DVec2,
 }
 
 /// How a point lies against the nearest point of a segment.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Projection {
     /// From the segment to the point.
-    pub offset: Precise,
+    pub offset: DVec2,
     /// Whether the nearest point is one of the segment's ends.
     pub at_end: bool,
 }
@@ -25,25 +25,25 @@ impl Segment {
     }
 
     #[inline(always)]
-    pub fn direction(self) -> Precise {
+    pub fn direction(self) -> DVec2 {
         self.end - self.start
     }
 
     /// Segments that share an end give the same bits there, so ties at a joint are exact. It has
     /// no branch, so that loops over it become vector code.
     #[inline(always)]
-    pub fn project(self, point: Precise) -> Projection {
+    pub fn project(self, point: DVec2) -> Projection {
         let (direction, from_start) = (self.direction(), point - self.start);
         let (along, length_squared) = (from_start.dot(direction), direction.dot(direction));
         // Built on the perpendicular, the offset has the right direction however short it is.
         let across = direction.outward() * (from_start.cross(direction) / length_squared);
         let (before, beyond) = (along <= 0.0, along >= length_squared);
-        let offset = Precise::select(beyond, point - self.end, across);
-        Projection { offset: Precise::select(before, from_start, offset), at_end: before | beyond }
+        let offset = DVec2::select(beyond, point - self.end, across);
+        Projection { offset: DVec2::select(before, from_start, offset), at_end: before | beyond }
     }
 
     #[inline(always)]
-    pub fn distance_squared(self, point: Precise) -> f64 {
+    pub fn distance_squared(self, point: DVec2) -> f64 {
         let offset = self.project(point).offset;
         offset.dot(offset)
     }
@@ -51,18 +51,18 @@ impl Segment {
     /// The unit vector along an offset from the segment, and the offset's length. With no offset
     /// it is the segment's perpendicular, or `otherwise` if the segment is a point.
     #[inline(always)]
-    pub fn normal(self, offset: Precise, otherwise: Precise) -> (Precise, f64) {
+    pub fn normal(self, offset: DVec2, otherwise: DVec2) -> (DVec2, f64) {
         let (direction, is_apart) = (self.direction(), offset.dot(offset) > 0.0);
-        let side = Precise::select(direction.dot(direction) > 0.0, -direction.outward(), otherwise);
-        let way = Precise::select(is_apart, offset, side);
+        let side = DVec2::select(direction.dot(direction) > 0.0, -direction.outward(), otherwise);
+        let way = DVec2::select(is_apart, offset, side);
         let length = way.length();
         (way * (1.0 / length), if is_apart { length } else { 0.0 })
     }
 
     /// Whether the way between two points passes through the segment, from one side to the other.
-    pub fn separates(self, from: Precise, to: Precise) -> bool {
-        let side = |point: Precise| self.direction().cross(point - self.start);
-        let turn = |end: Precise| (to - from).cross(end - from);
+    pub fn separates(self, from: DVec2, to: DVec2) -> bool {
+        let side = |point: DVec2| self.direction().cross(point - self.start);
+        let turn = |end: DVec2| (to - from).cross(end - from);
         side(from) * side(to) < 0.0 && turn(self.start) * turn(self.end) <= 0.0
     }
 
@@ -75,8 +75,8 @@ impl Segment {
 /// A segment in the form that gives a distance with no division.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Axis {
-    pub middle: Precise,
-    pub unit: Precise,
+    pub middle: DVec2,
+    pub unit: DVec2,
     pub half_length: f64,
 }
 
@@ -91,34 +91,34 @@ impl Axis {
 /// A [`Pose`] in `f64`, with an axis of unit length so that it keeps distances.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Transform {
-    origin: Precise,
-    axis: Precise,
+    origin: DVec2,
+    axis: DVec2,
 }
 
 impl Transform {
     pub fn new(pose: Pose) -> Self {
-        let axis = Precise::from(pose.rotation);
+        let axis = DVec2::from(pose.rotation);
         Self { origin: pose.position.into(), axis: axis / axis.length() }
     }
 
     /// The world's +x in the walls' coordinates.
     #[inline(always)]
-    pub fn world_x(self) -> Precise {
-        Precise::new(self.axis.x, -self.axis.y)
+    pub fn world_x(self) -> DVec2 {
+        DVec2::new(self.axis.x, -self.axis.y)
     }
 
     #[inline(always)]
-    pub fn to_local(self, x: f32, y: f32) -> Precise {
-        (Precise::from(Vec2::new(x, y)) - self.origin).turned(self.world_x())
+    pub fn to_local(self, x: f32, y: f32) -> DVec2 {
+        (DVec2::from(Vec2::new(x, y)) - self.origin).turned(self.world_x())
     }
 
     #[inline(always)]
-    pub fn to_world(self, point: Precise) -> Vec2 {
+    pub fn to_world(self, point: DVec2) -> Vec2 {
         (point.turned(self.axis) + self.origin).rounded()
     }
 
     #[inline(always)]
-    pub fn direction_to_world(self, direction: Precise) -> Vec2 {
+    pub fn direction_to_world(self, direction: DVec2) -> Vec2 {
         direction.turned(self.axis).rounded()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::hash::Hasher;
 
-use super::layers::{Class, Layers};
+use super::layers::{LayerFilter, Layers};
 use crate::geometry::{Fault, Pose, Rotation, Shape, Sides, Vec2};
 
 /// A body to insert into a [`World`](crate::World).
@@ -14,13 +14,13 @@ pub struct Body {
     pub(super) shape: Shape,
     pub(super) pose: Pose,
     pub(super) fixed: bool,
-    pub(super) properties: Properties,
+    pub(super) properties: BodyProperties,
 }
 
 impl Body {
     /// A body of this shape.
     pub fn new(shape: Shape) -> Self {
-        Self { shape, pose: Pose::default(), fixed: false, properties: Properties::DEFAULT }
+        Self { shape, pose: Pose::default(), fixed: false, properties: BodyProperties::DEFAULT }
     }
 
     /// Puts the shape's origin here.
@@ -161,18 +161,18 @@ impl Body {
 
 /// All that a body has besides its shape and pose.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Properties {
+pub(super) struct BodyProperties {
     pub user_data: u64,
-    pub class: Class,
+    pub class: LayerFilter,
     pub priority: i32,
     pub flags: Flags,
     pub solid_sides: Sides,
 }
 
-impl Properties {
+impl BodyProperties {
     const DEFAULT: Self = Self {
         user_data: 0,
-        class: Class { layers: Layers::DEFAULT, mask: Layers::ALL },
+        class: LayerFilter { layers: Layers::DEFAULT, mask: Layers::ALL },
         priority: 0,
         flags: Flags(0),
         solid_sides: Sides::ALL,
@@ -180,8 +180,8 @@ impl Properties {
 
     /// A disabled body is on no layer, which hides it from pairs and queries alike.
     #[inline]
-    pub fn active_class(&self) -> Class {
-        if self.flags.any(Flags::DISABLED) { Class::NONE } else { self.class }
+    pub fn active_class(&self) -> LayerFilter {
+        if self.flags.any(Flags::DISABLED) { LayerFilter::NONE } else { self.class }
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {

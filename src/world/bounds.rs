@@ -4,17 +4,17 @@ use crate::geometry::{Aabb, Rotation, Shape, Vec2, sum_up};
 
 /// A turned shape's bounds about its origin.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reach(Aabb);
+pub(super) struct LocalBounds(Aabb);
 
 #[inline]
-pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> Reach {
-    Reach(match shape.as_circle() {
+pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> LocalBounds {
+    LocalBounds(match shape.as_circle() {
         Some(radius) => Aabb::new([0.0 - radius; 2], [radius + 0.0; 2]),
         None => shape.turned_bounds(rotation),
     })
 }
 
-impl Reach {
+impl LocalBounds {
     pub fn of_box(local: Aabb) -> Self {
         Self(local)
     }
@@ -44,5 +44,5 @@ impl Reach {
 /// The box grown by `margin` all round, rounded outward.
 #[inline(always)]
 pub(super) fn grown(bounds: Aabb, margin: f32) -> Aabb {
-    Reach(Aabb::new([-margin; 2], [margin; 2])).bounds_over(bounds)
+    LocalBounds(Aabb::new([-margin; 2], [margin; 2])).bounds_over(bounds)
 }

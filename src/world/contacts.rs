@@ -5,15 +5,15 @@ use std::hint::select_unpredictable;
 use super::World;
 use super::body::Flags;
 use super::buffers::{ReusedMap, clone_by_field, keep_headroom, publish};
-use super::frame::{Found, FoundView};
+use super::frame::{RawContacts, RawContactsView};
 use super::lazy::Lazy;
-use super::reader::Reader;
+use super::reader::BodyReader;
 use super::sort::PairSorter;
-use super::store::{BodyId, Store};
+use super::store::{BodyId, BodyStore};
 use super::view::BodyRef;
 use crate::detector::Contact;
 use crate::error::Error;
-use crate::geometry::basic_overlap::{Disc, WayOut};
+use crate::geometry::basic_overlap::{Disc, Penetration};
 use crate::geometry::{Manifold, Vec2, leaving_disc};
 
 use crate::ids::BodyHandle;
@@ -107,7 +107,7 @@ impl End {
             handle: set.handles.get(row).map_or(BodyHandle::from_bits(u64::MAX), |&handle| handle),
             user_data: set.user_data.get(row).map_or(0, |&data| data),
             disc: Disc { center: Vec2::new(x, y), radius },
-            is_sensor: set.census.listening > 0
+            is_sensor: set.counts.listening > 0
                 && set.flags.get(row).is_some_and(|flags| flags.any(Flags::SENSOR)),
         }
     }
@@ -120,7 +120,7 @@ type Preserved = ReusedMap<BodyId, End>;
 /// preserved before any change that would spoil that reading, such as a removal.
 #[derive(Default)]
 pub(super) struct Contacts {
-    found: Found,
+    found: RawContacts,
     preserved: Preserved,
     /// The contacts written out in full, as loading gives them. If there are any, `found` is empty.
     pub settled: Vec<BodyContact>,
@@ -132,7 +132,7 @@ clone_by_field!(Contacts { found, preserved, settled, by_body });
 
 impl Contacts {
     /// Takes the new contacts, and gives back the old ones' buffers.
-    pub fn replace(&mut self, found: &mut Found) {
+    pub fn replace(&mut self, found: &mut RawContacts) {
         publish(&mut self.found.circles, &mut found.circles);
         publish(&mut self.found.shapes, &mut found.shapes);
         self.preserved.0.clear();
@@ -142,7 +142,7 @@ impl Contacts {
 
     /// To be called before a body's properties, shape or start change, or a fixed body moves.
     #[inline]
-    pub fn preserve(&mut self, store: &Store, id: BodyId) {
+    pub fn preserve(&mut self, store: &BodyStore, id: BodyId) {
         // Past this, writing the contacts out costs less than preserving ever more rows would.
         if self.preserved.0.len() > self.found.len() / 2 + LEAST_PRESERVED {
             self.settle(store);
@@ -154,14 +154,14 @@ impl Contacts {
 
     /// To be called before a body leaves its set, whose last body then takes its row.
     #[inline]
-    pub fn preserve_for_removal(&mut self, store: &Store, id: BodyId) {
+    pub fn preserve_for_removal(&mut self, store: &BodyStore, id: BodyId) {
         let set = store.get(id).set;
         self.preserve(store, id);
         self.preserve(store, BodyRef { set, row: set.len() - 1 }.id());
     }
 
     /// Writes the contacts out in full, after which any body may change.
-    pub fn settle(&mut self, store: &Store) {
+    pub fn settle(&mut self, store: &BodyStore) {
         if self.found.len() > 0 {
             zone!("settle contacts");
             let mut settled = std::mem::take(&mut self.settled);
@@ -180,18 +180,18 @@ impl Contacts {
     }
 
     #[inline(always)]
-    fn list<'a>(&'a self, store: &'a Store) -> List<'a> {
+    fn list<'a>(&'a self, store: &'a BodyStore) -> List<'a> {
         let is_changed = !(self.settled.is_empty() && self.preserved.0.is_empty());
         List { contacts: self, found: self.found.view(), bodies: store.reader(), is_changed }
     }
 
     #[inline(never)]
-    fn get_after_changes(&self, store: &Store, at: usize) -> BodyContact {
+    fn get_after_changes(&self, store: &BodyStore, at: usize) -> BodyContact {
         let rows = (store, &self.preserved);
         self.settled.get(at).copied().unwrap_or_else(|| self.found.view().contact(at, rows))
     }
 
-    fn by_body(&self, isa: Isa, store: &Store) -> &[[u32; 2]] {
+    fn by_body(&self, isa: Isa, store: &BodyStore) -> &[[u32; 2]] {
         self.by_body.get_or_build(|ends, sorter| {
             zone!("contacts by body");
             let list = self.list(store);
@@ -213,8 +213,8 @@ impl Contacts {
 #[derive(Clone, Copy)]
 struct List<'a> {
     contacts: &'a Contacts,
-    found: FoundView<'a>,
-    bodies: Reader<'a>,
+    found: RawContactsView<'a>,
+    bodies: BodyReader<'a>,
     is_changed: bool,
 }
 
@@ -236,10 +236,10 @@ trait Rows: Copy {
     fn end(self, id: BodyId) -> End;
 }
 
-impl Rows for Reader<'_> {
+impl Rows for BodyReader<'_> {
     #[inline(always)]
     fn handle(self, id: BodyId) -> BodyHandle {
-        Reader::handle(&self, id)
+        BodyReader::handle(&self, id)
     }
 
     #[inline(always)]
@@ -248,7 +248,7 @@ impl Rows for Reader<'_> {
     }
 }
 
-impl Rows for (&Store, &Preserved) {
+impl Rows for (&BodyStore, &Preserved) {
     fn handle(self, id: BodyId) -> BodyHandle {
         self.end(id).handle
     }
@@ -259,7 +259,7 @@ impl Rows for (&Store, &Preserved) {
     }
 }
 
-impl FoundView<'_> {
+impl RawContactsView<'_> {
     /// The contact with the lesser handle as `a`, and the bits that `geometry` gives that way round.
     ///
     /// Each value is picked on its own and without a branch, so that the compiler can drop the
@@ -283,7 +283,7 @@ impl FoundView<'_> {
                 let is_tie =
                     normal.y == 0.0 && rows.end(first).disc.center == rows.end(second).disc.center;
                 let normal = if is_tie { normal } else { turned(normal) };
-                leaving_disc(a.disc, WayOut { normal, depth })
+                leaving_disc(a.disc, Penetration { normal, depth })
             }
             None => {
                 // Only pairs of boxes may be reversed, and their parts are both zero.

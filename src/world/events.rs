@@ -6,10 +6,10 @@ use std::hint::select_unpredictable;
 use super::World;
 use super::body::Flags;
 use super::buffers::{clone_by_field, keep_headroom, publish};
-use super::frame::Found;
+use super::frame::RawContacts;
 use super::pair_table::{PairTable, SlotPair};
 use super::query::Target;
-use super::store::{BodyId, Store};
+use super::store::{BodyId, BodyStore};
 use super::sweep::BodyImpact;
 use crate::ids::BodyHandle;
 use crate::parallel;
@@ -99,10 +99,16 @@ struct Part {
 }
 
 impl Events {
-    pub fn advance(&mut self, isa: Isa, store: &Store, found: &Found, impacts: &[BodyImpact]) {
+    pub fn advance(
+        &mut self,
+        isa: Isa,
+        store: &BodyStore,
+        found: &RawContacts,
+        impacts: &[BodyImpact],
+    ) {
         zone!("events");
         self.latest.clear();
-        let listeners: usize = store.sets().iter().map(|set| set.census.listening).sum();
+        let listeners: usize = store.sets().iter().map(|set| set.counts.listening).sum();
         if listeners == 0 && self.running.is_empty() {
             return;
         }
@@ -113,7 +119,7 @@ impl Events {
 
         let Buffers { table, struck, whole, parts, .. } = &mut *self.scratch;
         let tasks = parallel::task_count(found.len(), PAIRS_PER_TASK);
-        let has_faces = store.sets().iter().any(|set| set.census.face_contacts > 0);
+        let has_faces = store.sets().iter().any(|set| set.counts.face_contacts > 0);
         table.fill(store, tasks, |task, buckets| {
             let (share, found) = (parallel::share(found.len(), task, tasks), found.view());
             // Each step is a short loop of its own, so that its cache misses overlap.
@@ -161,7 +167,7 @@ impl Buffers {
     fn list_struck(
         &mut self,
         isa: Isa,
-        store: &Store,
+        store: &BodyStore,
         impacts: &[BodyImpact],
         listens: impl Fn(BodyId) -> bool + Sync,
     ) {
@@ -196,7 +202,7 @@ impl Part {
     /// Merges the sorted pairs of one range of slots.
     fn compare(
         &mut self,
-        store: &Store,
+        store: &BodyStore,
         before: &[HandlePair],
         now: &[HandlePair],
         struck: &[HandlePair],

@@ -9,9 +9,9 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
+use super::bvh::{Bvh, Probe, QueryRegion, RANK_SLACK, ROW_BATCH, VisitRows, WIDTH, lanes_in};
 use super::layers::Layers;
 use super::set::BodySet;
-use super::tree::{Probe, RANK_SLACK, ROW_BATCH, Region, Tree, Visit, WIDTH, lanes_in};
 use crate::simd::{Isa, dispatch};
 
 /// Bringing a tree up to date takes about as long as this many scans.
@@ -19,7 +19,7 @@ const SCANS_PER_BUILD: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub(super) enum Lookup<'a> {
-    Tree(&'a Tree),
+    Tree(&'a Bvh),
     Scan(&'a BodySet),
 }
 
@@ -60,14 +60,14 @@ impl Clone for Demand {
 }
 
 impl Lookup<'_> {
-    /// As [`Tree::gather`].
+    /// As [`Bvh::gather`].
     #[inline]
     pub fn gather(
         self,
         isa: Isa,
-        region: impl Region,
+        region: impl QueryRegion,
         mask: Layers,
-        visit: &mut Visit,
+        visit: &mut VisitRows,
     ) -> ControlFlow<()> {
         match self {
             Self::Tree(tree) => tree.gather(isa, region, mask, visit),
@@ -75,7 +75,7 @@ impl Lookup<'_> {
         }
     }
 
-    /// As [`Tree::visit_ranked`], but a scan goes in order of row.
+    /// As [`Bvh::visit_ranked`], but a scan goes in order of row.
     #[inline]
     pub fn visit_ranked(
         self,
@@ -110,9 +110,9 @@ impl BodySet {
     fn scan_region(
         &self,
         isa: Isa,
-        region: impl Region,
+        region: impl QueryRegion,
         mask: Layers,
-        visit: &mut Visit,
+        visit: &mut VisitRows,
     ) -> ControlFlow<()> {
         let (mut batch, mut rows) = (BoundsBatch::EMPTY, [0; ROW_BATCH]);
         dispatch!(isa, simd => {

@@ -4,7 +4,8 @@ mod bodies;
 mod body;
 mod bounds;
 mod buffers;
-mod carried;
+mod bvh;
+mod carriers;
 mod columns;
 mod contacts;
 mod events;
@@ -30,7 +31,6 @@ mod store;
 mod sweep;
 mod tile_events;
 mod tile_layers;
-mod tree;
 mod version;
 mod view;
 
@@ -53,13 +53,13 @@ use crate::error::Error;
 use crate::profile::{plot, zone};
 use crate::scratch::Scratch;
 use buffers::{clone_by_field, publish};
-use carried::Carriers;
+use carriers::Carriers;
 use contacts::Contacts;
 use events::Events;
-use frame::{Found, Pipeline};
+use frame::{Pipeline, RawContacts};
 use separate::Separator;
 use stops::Stops;
-use store::Store;
+use store::BodyStore;
 use sweep::Sweeper;
 use tile_events::TileEvents;
 use tile_layers::TileLayers;
@@ -90,7 +90,7 @@ use tile_layers::TileLayers;
 /// A clone given the same calls gives the same results, bit for bit. It shares fixed bodies and
 /// tiles until either side changes them, and `clone_from` reuses the buffers of its target.
 pub struct World {
-    store: Store,
+    store: BodyStore,
     tiles: TileLayers,
     carriers: Carriers,
     detector: Detector,
@@ -120,7 +120,7 @@ clone_by_field!(World {
 #[derive(Default)]
 struct Buffers {
     batches: query::Workspaces,
-    found: Found,
+    found: RawContacts,
     impacts: Vec<BodyImpact>,
     sweeper: Sweeper,
     stops: Stops,
@@ -135,7 +135,7 @@ impl World {
     pub fn new() -> Self {
         let detector = Detector::default();
         Self {
-            store: Store::default(),
+            store: BodyStore::default(),
             tiles: TileLayers::default(),
             carriers: Carriers::default(),
             stats: detector.stats(),

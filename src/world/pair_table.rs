@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use super::slots::FIXED;
-use super::store::Store;
+use super::store::BodyStore;
 use crate::broad::sort::counts_to_starts;
 use crate::parallel;
 use crate::profile::zone;
@@ -98,7 +98,7 @@ impl<T: SlotPair> PairTable<T> {
     /// Replaces the pairs with those that `list` gives when it is called for each of the tasks.
     pub fn fill(
         &mut self,
-        store: &Store,
+        store: &BodyStore,
         tasks: usize,
         list: impl Fn(usize, &mut Buckets<T>) + Sync,
     ) {

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use super::body::Flags;
-use super::bounds::Reach;
+use super::bounds::LocalBounds;
 use super::buffers::keep_headroom;
 use super::path_log::Mark;
-use super::store::Store;
+use super::store::BodyStore;
 use super::view::BodyRef;
-use crate::geometry::{Extent, PlacedShape, Pose, Precise, Rotation, Travel, Vec2};
+use crate::geometry::{DAabb, DVec2, PlacedShape, Pose, RigidMotion, Rotation, Vec2};
 
 #[derive(Clone, Copy)]
 struct Corner {
@@ -49,10 +49,10 @@ pub(super) struct BodyPath<'a> {
 /// A stretch of a path without a corner.
 pub(super) struct Leg<'a> {
     pub start: PlacedShape<'a>,
-    pub travel: Travel,
+    pub travel: RigidMotion,
 }
 
-impl Store {
+impl BodyStore {
     /// Works out the paths for an update.
     pub fn trace_paths(&mut self) {
         let mut paths = std::mem::take(&mut *self.moving.paths);
@@ -78,7 +78,7 @@ impl Paths {
         self.detours.is_empty()
     }
 
-    fn read_log(&mut self, store: &Store) {
+    fn read_log(&mut self, store: &BodyStore) {
         let marks = &store.moving.path_log.marks;
         let row_of =
             |handle| Some(store.find(handle).ok().filter(|body| !body.is_fixed())?.row as u32);
@@ -107,7 +107,7 @@ impl Paths {
         {
             match mark {
                 Mark::Corner(next) if next != position => {
-                    length += (Precise::from(next) - position.into()).length();
+                    length += (DVec2::from(next) - position.into()).length();
                     position = next;
                     self.corners.push(Corner { time: length, position });
                 }
@@ -158,7 +158,7 @@ impl<'a> BodyRef<'a> {
     /// Its reach, grown so that on the straight way between its ends it holds the body wherever
     /// that really is at the time.
     #[inline]
-    pub(super) fn swept_reach(self) -> Reach {
+    pub(super) fn swept_reach(self) -> LocalBounds {
         self.curved_path().map_or(self.set.reaches[self.row], BodyPath::reach)
     }
 
@@ -190,15 +190,15 @@ impl<'a> BodyPath<'a> {
         self.corners.get(next).map_or(1.0, |corner| corner.time)
     }
 
-    fn position_at(self, time: f64) -> Precise {
+    fn position_at(self, time: f64) -> DVec2 {
         let (next, [start, end]) = (self.corners.partition_point(|c| c.time <= time), self.ends());
         let from = next.checked_sub(1).map_or(start, |last| self.corners[last]);
         let to = self.corners.get(next).unwrap_or(&end);
         if time >= 1.0 {
             return end.position.into();
         }
-        let run = Precise::from(to.position) - from.position.into();
-        Precise::from(from.position) + run * ((time - from.time) / (to.time - from.time))
+        let run = DVec2::from(to.position) - from.position.into();
+        DVec2::from(from.position) + run * ((time - from.time) / (to.time - from.time))
     }
 
     pub fn pose_at(self, time: f64) -> Pose {
@@ -211,17 +211,19 @@ impl<'a> BodyPath<'a> {
     /// The stretch between two times that have no corner between them.
     pub fn leg(self, [from, to]: [f64; 2]) -> Leg<'a> {
         let (position, rotation) = (self.position_at(from), self.pose_at(from).rotation);
-        let travel =
-            Travel { motion: self.position_at(to) - position, angle: self.angle * (to - from) };
+        let travel = RigidMotion {
+            motion: self.position_at(to) - position,
+            angle: self.angle * (to - from),
+        };
         Leg { start: PlacedShape { shape: self.body.shape(), position, rotation }, travel }
     }
 
-    fn reach(self) -> Reach {
+    fn reach(self) -> LocalBounds {
         let chord = Self { corners: &[], ..self };
         let astray =
-            |corner: &Corner| Precise::from(corner.position) - chord.position_at(corner.time);
-        let astray = Extent::around(self.corners.iter().map(astray).chain([Precise::ZERO]));
+            |corner: &Corner| DVec2::from(corner.position) - chord.position_at(corner.time);
+        let astray = DAabb::around(self.corners.iter().map(astray).chain([DVec2::ZERO]));
         let turning = self.leg([0.0; 2]).start.reach_while_turning(self.angle);
-        Reach::of_box(astray.plus(turning.into()).enclosing())
+        LocalBounds::of_box(astray.plus(turning.into()).enclosing())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::body::Flags;
 use super::slots::{FIXED, Slot};
-use super::store::{BodyId, Store};
+use super::store::{BodyId, BodyStore};
 use super::view::BodyRef;
 use crate::geometry::Vec2;
 use crate::ids::BodyHandle;
@@ -11,8 +11,8 @@ use crate::simd::prefetch;
 /// The columns of the unfixed bodies as plain slices, which stay in registers. The id of a fixed
 /// body lies beyond every slice, so one bounds check also sends it to the store's paged columns.
 #[derive(Clone, Copy)]
-pub(super) struct Reader<'a> {
-    pub store: &'a Store,
+pub(super) struct BodyReader<'a> {
+    pub store: &'a BodyStore,
     handles: &'a [BodyHandle],
     user_data: &'a [u64],
     xs: &'a [f32],
@@ -22,11 +22,11 @@ pub(super) struct Reader<'a> {
     slots: &'a [Slot],
 }
 
-impl Store {
+impl BodyStore {
     #[inline(always)]
-    pub fn reader(&self) -> Reader<'_> {
+    pub fn reader(&self) -> BodyReader<'_> {
         let (set, len) = (&self.moving, self.moving.handles.len());
-        Reader {
+        BodyReader {
             store: self,
             handles: &set.handles.flat()[..len],
             user_data: &set.user_data.flat()[..len],
@@ -39,7 +39,7 @@ impl Store {
     }
 }
 
-impl Reader<'_> {
+impl BodyReader<'_> {
     #[inline(always)]
     pub fn handle(&self, id: BodyId) -> BodyHandle {
         self.handles.get(id as usize).copied().unwrap_or_else(|| self.store.handle(id))
@@ -68,7 +68,7 @@ impl Reader<'_> {
         (body.position(), set.radii[row])
     }
 
-    /// As [`Store::user_data`].
+    /// As [`BodyStore::user_data`].
     #[inline(always)]
     pub fn user_data_of(&self, handle: BodyHandle) -> u64 {
         let slot = self.slots.get(handle.slot as usize);

@@ -2,17 +2,17 @@
 
 use std::hash::Hasher;
 
-use super::body::{Body, Flags, Properties};
-use super::bounds::{Reach, reach_of};
+use super::body::{Body, BodyProperties, Flags};
+use super::bounds::{LocalBounds, reach_of};
 
-use super::layers::{Class, Layers};
+use super::bvh::{Bvh, BvhBuilder, BvhEntry};
+use super::layers::{LayerFilter, Layers};
 use super::lazy::Lazy;
 use super::lookup::{Demand, Lookup};
 use super::paged::PagedVec;
 use super::path_log::{Mark, PathLog};
 use super::paths::Paths;
-use super::tree::{Builder, Entry, Tree};
-use super::version::Version;
+use super::version::StateVersion;
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, ShapeView, Sides, Vec2};
 use crate::hash::digest;
 use crate::ids::BodyHandle;
@@ -26,16 +26,16 @@ use crate::simd::{Isa, dispatch};
 /// What an exact test reads, besides the position, in one cache line.
 #[derive(Clone, Debug)]
 #[repr(align(64))]
-pub(super) struct Record {
+pub(super) struct BodyRecord {
     pub shape: Shape,
     pub rotation: Rotation,
-    pub properties: Properties,
+    pub properties: BodyProperties,
     pub shape_class: ShapeClass,
     /// Of its handle.
     pub slot: u32,
 }
 
-impl Record {
+impl BodyRecord {
     #[inline]
     fn row_shape(&self) -> RowShape {
         match self.shape.view() {
@@ -53,7 +53,7 @@ const SAMPLES: usize = 31;
 
 /// How many bodies need each optional step.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Census {
+pub(super) struct FeatureCounts {
     pub not_circles: usize,
     /// Those whose row is [`RowShape::Bounds`].
     pub bounds_only: usize,
@@ -72,16 +72,16 @@ pub(super) struct Census {
     pub layers: u32,
 }
 
-impl Census {
+impl FeatureCounts {
     #[inline]
-    fn count(&mut self, record: &Record, change: isize) {
+    fn count(&mut self, record: &BodyRecord, change: isize) {
         let flags = record.properties.flags;
         let add = |total: &mut usize, counts: bool| {
             *total = total.wrapping_add_signed(change * isize::from(counts));
         };
         add(&mut self.not_circles, record.shape.as_circle().is_none());
         add(&mut self.bounds_only, record.row_shape() == RowShape::Bounds);
-        let Class { layers, mask } = record.properties.active_class();
+        let LayerFilter { layers, mask } = record.properties.active_class();
         self.layers |= layers.to_bits();
         add(&mut self.off_default_layer, !Layers::DEFAULT.intersects(layers & mask));
         add(&mut self.listening, flags.any(Flags::LISTENING));
@@ -100,7 +100,7 @@ impl Census {
 #[derive(Debug)]
 pub(super) struct BodySet {
     pub is_fixed: bool,
-    pub records: PagedVec<Record>,
+    pub records: PagedVec<BodyRecord>,
     pub handles: PagedVec<BodyHandle>,
     pub xs: PagedVec<f32>,
     pub ys: PagedVec<f32>,
@@ -114,17 +114,17 @@ pub(super) struct BodySet {
     // The rest follows from the records, in the form that a frame streams through.
     /// Zero for a shape that is not a circle.
     pub radii: PagedVec<f32>,
-    pub reaches: PagedVec<Reach>,
+    pub reaches: PagedVec<LocalBounds>,
     pub row_shapes: PagedVec<RowShape>,
 
-    pub classes: PagedVec<Class>,
+    pub classes: PagedVec<LayerFilter>,
     pub flags: PagedVec<Flags>,
     pub user_data: PagedVec<u64>,
-    pub census: Census,
-    pub index: Lazy<Tree, Builder>,
+    pub counts: FeatureCounts,
+    pub index: Lazy<Bvh, BvhBuilder>,
     pub demand: Demand,
     /// Of the records and the handles, and so of all that follows from them.
-    pub version: Version,
+    pub version: StateVersion,
 }
 impl Clone for BodySet {
     fn clone(&self) -> Self {
@@ -136,7 +136,7 @@ impl Clone for BodySet {
     /// A snapshot of bodies that have only moved copies only their positions, a seventh of the whole.
     fn clone_from(&mut self, source: &Self) {
         macro_rules! copy { ($($field:ident),+) => { $(self.$field.clone_from(&source.$field);)+ }; }
-        copy!(is_fixed, xs, ys, start_xs, start_ys, path_log, paths, census, index, demand);
+        copy!(is_fixed, xs, ys, start_xs, start_ys, path_log, paths, counts, index, demand);
         if self.version.get() != source.version.get() {
             copy!(version, records, handles, radii, reaches, row_shapes, classes, flags, user_data);
         }
@@ -162,10 +162,10 @@ impl BodySet {
             classes: PagedVec::shared(is_fixed),
             flags: PagedVec::shared(is_fixed),
             user_data: PagedVec::shared(is_fixed),
-            census: Census::default(),
+            counts: FeatureCounts::default(),
             index: Lazy::default(),
             demand: Demand::default(),
-            version: Version::default(),
+            version: StateVersion::default(),
         }
     }
 
@@ -201,12 +201,12 @@ impl BodySet {
     }
 
     #[inline]
-    pub fn entry(&self, row: usize) -> Entry {
-        Entry { bounds: self.bounds(row), class: self.classes[row], id: row as u32 }
+    pub fn entry(&self, row: usize) -> BvhEntry {
+        BvhEntry { bounds: self.bounds(row), class: self.classes[row], id: row as u32 }
     }
 
     #[inline]
-    pub fn entries(&self) -> impl Iterator<Item = Entry> {
+    pub fn entries(&self) -> impl Iterator<Item = BvhEntry> {
         (0..self.len()).map(|row| self.entry(row))
     }
 
@@ -225,9 +225,9 @@ impl BodySet {
     }
 
     /// Replaces a list with the [entries](Self::entries) of unfixed bodies, in vector code.
-    fn fill_entries(&self, isa: Isa, entries: &mut Vec<Entry>) {
+    fn fill_entries(&self, isa: Isa, entries: &mut Vec<BvhEntry>) {
         const BLOCK: usize = 256;
-        entries.resize(self.len(), Entry::VACANT);
+        entries.resize(self.len(), BvhEntry::VACANT);
         let [min_x, min_y, max_x, max_y] = &mut [[0.0; BLOCK]; 4];
         dispatch!(isa, _simd => for (block, entries) in entries.chunks_mut(BLOCK).enumerate() {
             let (first, len) = (block * BLOCK, entries.len().min(BLOCK));
@@ -236,7 +236,7 @@ impl BodySet {
             let classes = &self.classes.flat()[first..][..len];
             for at in 0..len {
                 let bounds = Aabb::new([min_x[at], min_y[at]], [max_x[at], max_y[at]]);
-                entries[at] = Entry { bounds, class: classes[at], id: (first + at) as u32 };
+                entries[at] = BvhEntry { bounds, class: classes[at], id: (first + at) as u32 };
             }
         });
     }
@@ -249,7 +249,7 @@ impl BodySet {
         &self,
         first: usize,
         [min_x, min_y, max_x, max_y]: [&mut [f32]; 4],
-        bounds: impl Fn(Reach, Vec2, Vec2) -> Aabb,
+        bounds: impl Fn(LocalBounds, Vec2, Vec2) -> Aabb,
     ) {
         let len = min_x.len();
         let (min_y, max_x, max_y) = (&mut min_y[..len], &mut max_x[..len], &mut max_y[..len]);
@@ -272,7 +272,7 @@ impl BodySet {
             self.xs.prefetch(row);
             self.ys.prefetch(row);
             self.handles.prefetch(row);
-            match self.census.not_circles {
+            match self.counts.not_circles {
                 0 => self.radii.prefetch(row),
                 _ => self.records.prefetch(row),
             }
@@ -281,13 +281,13 @@ impl BodySet {
 
     /// The index of the set as it is now, unless the set is empty.
     #[inline]
-    pub fn tree(&self, isa: Isa) -> Option<&Tree> {
-        let build = |tree: &mut Tree, builder: &mut Builder| {
+    pub fn tree(&self, isa: Isa) -> Option<&Bvh> {
+        let build = |tree: &mut Bvh, builder: &mut BvhBuilder| {
             zone!("query index");
             if self.is_fixed {
                 // Fixed bodies are many and their builds are rare, so no buffer is kept.
-                let mut flat = Tree::default();
-                Builder::default().build(isa, &mut flat, self.len(), self.entries());
+                let mut flat = Bvh::default();
+                BvhBuilder::default().build(isa, &mut flat, self.len(), self.entries());
                 *tree = flat.shared();
             } else {
                 builder.refresh(isa, tree, |entries| self.fill_entries(isa, entries));
@@ -305,7 +305,7 @@ impl BodySet {
     /// As [`Self::lookup`], for a few queries.
     #[inline]
     pub fn lookup_for(&self, isa: Isa, mask: Layers, queries: usize) -> Option<Lookup<'_>> {
-        if !mask.intersects(self.census.layers.into()) {
+        if !mask.intersects(self.counts.layers.into()) {
             return None;
         }
         if !self.is_fixed
@@ -339,11 +339,11 @@ impl BodySet {
         self.flags.push(properties.flags);
         self.user_data.push(properties.user_data);
         let shape_class = ShapeClass::of(&shape, rotation);
-        let record = Record { shape, rotation, properties, shape_class, slot: handle.slot };
+        let record = BodyRecord { shape, rotation, properties, shape_class, slot: handle.slot };
         self.row_shapes.push(record.row_shape());
-        self.census.count(&record, 1);
+        self.counts.count(&record, 1);
         self.records.push(record);
-        self.reindex(row, Tree::insert);
+        self.reindex(row, Bvh::insert);
     }
 
     /// Asks for a row of every column, so that the cache misses of a removal overlap.
@@ -384,15 +384,15 @@ impl BodySet {
         self.flags.swap_remove(row);
         self.user_data.swap_remove(row);
         let record = self.records.swap_remove(row);
-        self.census.count(&record, -1);
-        let Record { shape, rotation, properties, .. } = record;
+        self.counts.count(&record, -1);
+        let BodyRecord { shape, rotation, properties, .. } = record;
         Body { shape, pose: Pose { position, rotation }, fixed: self.is_fixed, properties }
     }
 
     #[inline]
     pub fn set_position(&mut self, row: usize, position: Vec2) {
         (self.xs[row], self.ys[row]) = position.into();
-        self.reindex(row, Tree::replace);
+        self.reindex(row, Bvh::replace);
     }
 
     /// Has the next sweep start from where the body is now.
@@ -414,13 +414,13 @@ impl BodySet {
         if is_logged && record.rotation != rotation {
             self.path_log.marks.push((self.handles[row], Mark::TurnedFrom(record.rotation)));
         }
-        self.census.bounds_only -= usize::from(record.row_shape() == RowShape::Bounds);
+        self.counts.bounds_only -= usize::from(record.row_shape() == RowShape::Bounds);
         record.rotation = rotation;
         record.shape_class = ShapeClass::of(&record.shape, rotation);
-        self.census.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
+        self.counts.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
         self.row_shapes[row] = record.row_shape();
         self.reaches[row] = reach_of(&record.shape, rotation);
-        self.reindex(row, Tree::replace);
+        self.reindex(row, Bvh::replace);
     }
 
     pub fn set_shape(&mut self, row: usize, shape: Shape) {
@@ -429,7 +429,7 @@ impl BodySet {
         self.set_rotation(row, self.records[row].rotation);
     }
 
-    pub fn edit_properties(&mut self, row: usize, change: impl FnOnce(&mut Properties)) {
+    pub fn edit_properties(&mut self, row: usize, change: impl FnOnce(&mut BodyProperties)) {
         self.edit_record(row, |record| change(&mut record.properties));
         let properties = self.records[row].properties;
         self.path_log.restart(self.handles[row], self.flags[row].differences(properties.flags));
@@ -437,20 +437,20 @@ impl BodySet {
         self.user_data[row] = properties.user_data;
         if self.classes[row] != properties.active_class() {
             self.classes[row] = properties.active_class();
-            self.reindex(row, Tree::replace);
+            self.reindex(row, Bvh::replace);
         }
     }
 
-    fn edit_record(&mut self, row: usize, change: impl FnOnce(&mut Record)) {
+    fn edit_record(&mut self, row: usize, change: impl FnOnce(&mut BodyRecord)) {
         self.version.outdate();
-        self.census.count(&self.records[row], -1);
+        self.counts.count(&self.records[row], -1);
         change(&mut self.records[row]);
-        self.census.count(&self.records[row], 1);
+        self.counts.count(&self.records[row], 1);
     }
 
     /// Keeps the index current, if there is one.
     #[inline]
-    fn reindex(&mut self, row: usize, change: impl FnOnce(&mut Tree, Entry)) {
+    fn reindex(&mut self, row: usize, change: impl FnOnce(&mut Bvh, BvhEntry)) {
         if self.index.if_built().is_none() {
             return;
         }
@@ -500,7 +500,7 @@ mod tests {
 
     #[test]
     fn a_record_is_one_cache_line() {
-        assert_eq!(size_of::<Record>(), 64);
+        assert_eq!(size_of::<BodyRecord>(), 64);
     }
 
     #[test]

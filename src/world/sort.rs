@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 
 use super::buffers::keep_headroom;
-use crate::broad::sort::{Keyed, Sorter};
+use crate::broad::sort::{Keyed, RadixSorter};
 use crate::scratch::room;
 use crate::simd::{Isa, LANES, dispatch, load, store};
 
@@ -14,7 +14,7 @@ pub(super) struct PairSorter {
     firsts: Vec<u32>,
     seconds: Vec<u32>,
     sorted: Vec<Keyed>,
-    sorter: Sorter,
+    sorter: RadixSorter,
 }
 
 impl PairSorter {

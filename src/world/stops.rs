@@ -3,7 +3,7 @@
 use super::body::Flags;
 use super::buffers::keep_headroom;
 use super::query::{QueryFilter, Target};
-use super::store::Store;
+use super::store::BodyStore;
 use super::sweep::BodyImpact;
 use super::tile_layers::TileLayers;
 use super::view::BodyRef;
@@ -29,10 +29,15 @@ pub(super) struct Stops {
 
 impl Stops {
     /// Moves the bodies that stop back to their impacts, and drops what would have come after.
-    pub fn apply(&mut self, store: &mut Store, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
+    pub fn apply(
+        &mut self,
+        store: &mut BodyStore,
+        tiles: &TileLayers,
+        impacts: &mut Vec<BodyImpact>,
+    ) {
         self.goals.clear();
         self.logged_marks = store.moving.path_log.marks.len();
-        if store.moving.census.stopping == 0 {
+        if store.moving.counts.stopping == 0 {
             return;
         }
         zone!("stops");
@@ -68,12 +73,12 @@ impl Stops {
     }
 
     /// For an update that is refused after all.
-    pub fn undo(&self, store: &mut Store) {
+    pub fn undo(&self, store: &mut BodyStore) {
         self.goals.iter().for_each(|&(row, pose)| place(store, row, pose));
         store.moving.path_log.marks.truncate(self.logged_marks);
     }
 
-    fn list_solid_impacts(&mut self, store: &Store, impacts: &[BodyImpact]) {
+    fn list_solid_impacts(&mut self, store: &BodyStore, impacts: &[BodyImpact]) {
         let has =
             |body: BodyHandle, flag| store.id_of(body).is_ok_and(|id| store.has_flag(id, flag));
         let is_solid = |target| match target {
@@ -96,7 +101,7 @@ fn happens(stop_times: &HashMap<u32, f32>, impact: &BodyImpact) -> bool {
     bodies.all(|body| stop_times.get(&body.slot).is_none_or(|&stop| impact.hit.t <= stop))
 }
 
-fn place(store: &mut Store, row: usize, pose: Pose) {
+fn place(store: &mut BodyStore, row: usize, pose: Pose) {
     store.moving.set_position(row, pose.position);
     if store.moving.records[row].rotation != pose.rotation {
         store.moving.set_rotation(row, pose.rotation);
@@ -105,7 +110,7 @@ fn place(store: &mut Store, row: usize, pose: Pose) {
 
 /// A position at the impact that does not overlap what was hit, if rounding is all that is in the way.
 fn just_outside(
-    (store, tiles): (&Store, &TileLayers),
+    (store, tiles): (&BodyStore, &TileLayers),
     body: BodyRef,
     pose: Pose,
     impact: &BodyImpact,

@@ -9,7 +9,7 @@ use super::body::{Body, Flags};
 use super::buffers::{ReusedMap, clone_by_field};
 use super::set::BodySet;
 use super::slots::{FIXED, MAX_WORLD_BODIES, Slots};
-use super::version::Version;
+use super::version::StateVersion;
 use super::view::BodyRef;
 use crate::error::Error;
 use crate::hash::Digest;
@@ -19,7 +19,7 @@ use crate::ids::BodyHandle;
 pub(super) type BodyId = u32;
 
 #[derive(Debug)]
-pub(super) struct Store {
+pub(super) struct BodyStore {
     pub moving: BodySet,
     fixed: Shared<FixedSet>,
     /// The slots of the bodies that were inserted unfixed, whatever they are now.
@@ -27,7 +27,7 @@ pub(super) struct Store {
     fixed_slots: Shared<Slots>,
     pub removed: Removed,
 }
-clone_by_field!(Store { moving, fixed, moving_slots, fixed_slots, removed });
+clone_by_field!(BodyStore { moving, fixed, moving_slots, fixed_slots, removed });
 
 /// A value that clones share until one of them changes it, with its checksum.
 #[derive(Clone, Debug)]
@@ -66,7 +66,7 @@ impl<T> Deref for Shared<T> {
 /// The fixed bodies, and their version. A clone keeps the index, whose pages
 /// are shared like those of the columns.
 #[derive(Debug)]
-struct FixedSet(BodySet, Version);
+struct FixedSet(BodySet, StateVersion);
 
 impl Clone for FixedSet {
     fn clone(&self) -> Self {
@@ -98,11 +98,11 @@ impl Removed {
     }
 }
 
-impl Default for Store {
+impl Default for BodyStore {
     fn default() -> Self {
         Self {
             moving: BodySet::new(false),
-            fixed: Shared::new(FixedSet(BodySet::new(true), Version::default())),
+            fixed: Shared::new(FixedSet(BodySet::new(true), StateVersion::default())),
             moving_slots: Slots::new(false),
             fixed_slots: Shared::new(Slots::new(true)),
             removed: Removed::default(),
@@ -110,7 +110,7 @@ impl Default for Store {
     }
 }
 
-impl Store {
+impl BodyStore {
     #[inline]
     pub fn fixed(&self) -> &BodySet {
         &self.fixed.deref().0

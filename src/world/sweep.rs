@@ -1,28 +1,29 @@
 //! Sweeping fast bodies over their way since the last update.
 
 mod curved;
+mod moving_box;
 mod occupancy;
 mod search;
-mod way;
 
-use self::search::WaySearch;
-use self::way::Way;
+use self::moving_box::MovingBox;
+use self::search::{SweepEntry, WaySearch};
 use super::World;
 use super::body::Flags;
 use super::buffers::keep_headroom;
-use super::layers::Class;
+use super::bvh::{BvhEntry, SweptBox};
+use super::layers::LayerFilter;
 use super::pair_table::{Buckets, PairTable, SlotPair};
 use super::query::{Caster, Hit, QueryFilter, Target};
 use super::slots::{FIXED, NO_BODY};
-use super::store::Store;
+use super::store::BodyStore;
 use super::tile_layers::TileLayers;
-use super::tree::{Entry, Path, SpatialOrder, unsorted};
 use super::view::BodyRef;
 use crate::broad::Budget;
+use crate::broad::curve::{SpatialOrder, unsorted};
 use crate::broad::sort::Keyed;
 use crate::detector::Detector;
 use crate::error::Error;
-use crate::geometry::{Extent, PlacedShape, Precise, Vec2};
+use crate::geometry::{DAabb, DVec2, PlacedShape, Vec2};
 use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
@@ -80,7 +81,7 @@ pub(super) struct Sweeper {
     search: WaySearch,
     among_unfixed: Vec<Candidate>,
     /// The buffers for putting `walkers` in order along a curve.
-    curve: (Vec<Entry>, Vec<Keyed>, SpatialOrder),
+    curve: (Vec<BvhEntry>, Vec<Keyed>, SpatialOrder),
     table: PairTable<Candidate>,
     parts: Vec<Vec<BodyImpact>>,
 }
@@ -88,7 +89,7 @@ pub(super) struct Sweeper {
 impl Sweeper {
     pub fn sweep(
         &mut self,
-        store: &Store,
+        store: &BodyStore,
         tiles: &TileLayers,
         detector: &Detector,
         impacts: &mut Vec<BodyImpact>,
@@ -96,8 +97,8 @@ impl Sweeper {
         impacts.clear();
         let (isa, limit, set) = (detector.isa(), detector.pair_limit(), &store.moving);
         self.fast.clear();
-        if set.census.fast > 0 {
-            self.fast.reserve(set.census.fast);
+        if set.counts.fast > 0 {
+            self.fast.reserve(set.counts.fast);
             for (flags, first) in set.flags.flat().chunks(32).zip((0..).step_by(32)) {
                 let is_fast =
                     |(at, flags): (usize, &Flags)| u32::from(flags.any(Flags::FAST)) << at;
@@ -107,8 +108,8 @@ impl Sweeper {
                     rest &= rest - 1;
                 }
             }
-            if set.census.off_default_layer > 0 {
-                self.fast.retain(|&row| set.classes[row as usize] != Class::NONE);
+            if set.counts.off_default_layer > 0 {
+                self.fast.retain(|&row| set.classes[row as usize] != LayerFilter::NONE);
             }
             keep_headroom(&mut self.fast);
         }
@@ -155,7 +156,7 @@ impl Sweeper {
     fn list_candidates(
         &mut self,
         isa: Isa,
-        store: &Store,
+        store: &BodyStore,
         has_tiles: bool,
         limit: usize,
     ) -> Result<(), Error> {
@@ -172,20 +173,22 @@ impl Sweeper {
         if store.fixed().len() >= LEAST_FIXED_TO_SORT_FOR && !self.walkers.is_empty() {
             // Neighbors walk the same nodes, so they take turns.
             let (boxes, order, curve) = &mut self.curve;
-            let entry =
-                |&id: &u32| Entry { id, ..store.moving.entry(entries[id as usize].row as usize) };
+            let entry = |&id: &u32| BvhEntry {
+                id,
+                ..store.moving.entry(entries[id as usize].row as usize)
+            };
             boxes.clear();
             boxes.extend(self.walkers.iter().map(entry));
             keep_headroom(boxes);
             let order = unsorted(order, boxes.len());
-            curve.sort(isa, order, boxes);
+            curve.sort(isa, order, |at| boxes[at].bounds);
             self.walkers
                 .iter_mut()
                 .zip(order)
                 .for_each(|(id, [_, at])| *id = boxes[*at as usize].id);
         }
         let (listed, walkers) = (&self.among_unfixed, &self.walkers);
-        let fixed_layers = store.fixed().census.layers.into();
+        let fixed_layers = store.fixed().counts.layers.into();
         let budget = Budget::new((limit - listed.len()) as u64);
         let tasks = parallel::task_count(listed.len() / 16 + walkers.len(), CASTS_PER_TASK);
         self.table.fill(store, tasks, |task, buckets: &mut Buckets<Candidate>| {
@@ -202,7 +205,7 @@ impl Sweeper {
                 let Some(tree) = tree.filter(|_| class.mask.intersects(fixed_layers)) else {
                     continue;
                 };
-                let path = Path::new(body.swept_reach().bounds_at(start(body)), motion(body));
+                let path = SweptBox::new(body.swept_reach().bounds_at(start(body)), motion(body));
                 tree.visit_ranked(isa, path, class.mask, 1.0, &mut |row| {
                     if class.meets(store.fixed().classes[row as usize]) {
                         buckets.push(Candidate { slot, fast, other: row | FIXED });
@@ -222,7 +225,7 @@ impl Sweeper {
 impl Candidate {
     /// Asks for what its cast reads.
     #[inline(always)]
-    fn prefetch(&self, store: &Store, entries: &[search::Entry]) {
+    fn prefetch(&self, store: &BodyStore, entries: &[SweepEntry]) {
         prefetch(entries, self.fast as usize);
         if self.other & FIXED == 0 {
             prefetch(entries, self.other as usize);
@@ -232,7 +235,7 @@ impl Candidate {
     }
 }
 
-impl search::Entry {
+impl SweepEntry {
     #[inline(always)]
     fn is_plain_circle(&self) -> bool {
         (self.circle.radius > 0.0) & !self.piece.is_curved
@@ -241,7 +244,7 @@ impl search::Entry {
 
 /// What [`impact`] gives for two circles, with no look at the bodies.
 #[inline(always)]
-fn add_circle_impact(fast: &search::Entry, other: &search::Entry, impacts: &mut Vec<BodyImpact>) {
+fn add_circle_impact(fast: &SweepEntry, other: &SweepEntry, impacts: &mut Vec<BodyImpact>) {
     let motion = fast.piece.way.motion;
     if let Some(hit) = fast.circle.cast(motion, other.circle, other.piece.way.motion) {
         impacts.push(BodyImpact {
@@ -285,12 +288,13 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
 
 /// In each layer, the first solid tile and the first passable one.
 fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
-    let (reach, from) = (fast.swept_reach(), Precise::from(start(fast)));
-    let area =
-        || Way::new(reach, [start(fast), fast.position()], Vec2::ZERO).whole().bounds(Vec2::ZERO);
+    let (reach, from) = (fast.swept_reach(), DVec2::from(start(fast)));
+    let area = || {
+        MovingBox::new(reach, [start(fast), fast.position()], Vec2::ZERO).whole().bounds(Vec2::ZERO)
+    };
     // The motion of a straight cast is rounded, and so may end a little off the body's position.
-    let rounding = Precise::from(motion(fast)).extent() * f64::from(f32::EPSILON);
-    let reach = Extent::from(reach.local()).grown(rounding);
+    let rounding = DVec2::from(motion(fast)).extent() * f64::from(f32::EPSILON);
+    let reach = DAabb::from(reach.local()).grown(rounding);
     tiles.for_each_near(isa, area, fast.set.classes[fast.row].mask, |held| {
         // One walk that tests nothing spares most bodies both casts.
         let is_near = held.tiles.has_tiles_along(reach, from, motion(fast).into());

@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::World;
 use super::buffers::clone_by_field;
-use super::layers::{Class, Layers};
+use super::bvh::{Bvh, BvhBuilder, BvhEntry, SweptBox};
+use super::layers::{LayerFilter, Layers};
 use super::lazy::Lazy;
-use super::tree::{Builder, Entry, Path, Tree};
 use crate::error::Error;
 use crate::geometry::Aabb;
 use crate::ids::TileLayerId;
@@ -23,7 +23,7 @@ const MOST_WITHOUT_INDEX: usize = 4;
 type Positions = SmallVec<[u32; 16]>;
 
 #[derive(Clone, Debug)]
-pub(super) struct HeldLayer {
+pub(super) struct WorldTileLayer {
     pub id: TileLayerId,
     pub tiles: TileLayer,
     pub layers: Layers,
@@ -32,10 +32,10 @@ pub(super) struct HeldLayer {
 #[derive(Debug, Default)]
 pub(super) struct TileLayers {
     /// In order of id.
-    pub held: Vec<HeldLayer>,
+    pub held: Vec<WorldTileLayer>,
     pub next_id: u32,
     /// Of the layers' bounds, by their positions.
-    index: Lazy<Tree, Builder>,
+    index: Lazy<Bvh, BvhBuilder>,
     /// The position of the layer that was last lent out to be edited. The index cannot know its
     /// bounds until the next change, so every search includes it.
     lent: Option<u32>,
@@ -44,13 +44,18 @@ clone_by_field!(TileLayers { held, next_id, index, lent });
 
 impl TileLayers {
     #[inline]
-    pub fn in_mask(&self, mask: Layers) -> impl Iterator<Item = &HeldLayer> {
+    pub fn in_mask(&self, mask: Layers) -> impl Iterator<Item = &WorldTileLayer> {
         self.held.iter().filter(move |held| held.layers.intersects(mask))
     }
 
     /// The layers in a mask that may reach into an area or touch it, in order of id.
     #[inline]
-    pub fn near(&self, isa: Isa, area: Aabb, mask: Layers) -> impl Iterator<Item = &HeldLayer> {
+    pub fn near(
+        &self,
+        isa: Isa,
+        area: Aabb,
+        mask: Layers,
+    ) -> impl Iterator<Item = &WorldTileLayer> {
         let (all, listed) = match self.tree(isa) {
             None => (&self.held[..], Positions::new()),
             Some(tree) => (&[][..], self.positions_near(isa, tree, area, mask)),
@@ -66,7 +71,7 @@ impl TileLayers {
         isa: Isa,
         area: impl FnOnce() -> Aabb,
         mask: Layers,
-        mut visit: impl FnMut(&HeldLayer),
+        mut visit: impl FnMut(&WorldTileLayer),
     ) {
         let listed = self.tree(isa).map(|tree| self.positions_near(isa, tree, area(), mask));
         for at in 0..listed.as_ref().map_or(self.held.len(), Positions::len) {
@@ -77,7 +82,7 @@ impl TileLayers {
         }
     }
 
-    fn positions_near(&self, isa: Isa, tree: &Tree, area: Aabb, mask: Layers) -> Positions {
+    fn positions_near(&self, isa: Isa, tree: &Bvh, area: Aabb, mask: Layers) -> Positions {
         let mut positions = Positions::from_iter(self.lent);
         let _ = tree.gather(isa, area, mask, &mut |found| {
             positions.extend(found.iter().copied().filter(|&found| Some(found) != self.lent));
@@ -93,10 +98,10 @@ impl TileLayers {
     pub fn visit_along(
         &self,
         isa: Isa,
-        path: impl FnOnce() -> Path,
+        path: impl FnOnce() -> SweptBox,
         mask: Layers,
         mut limit: f32,
-        mut visit: impl FnMut(&HeldLayer) -> f32,
+        mut visit: impl FnMut(&WorldTileLayer) -> f32,
     ) {
         let Some(tree) = self.tree(isa) else {
             return self.in_mask(mask).for_each(|held| _ = visit(held));
@@ -115,7 +120,7 @@ impl TileLayers {
 
     /// The index, unless the layers are few.
     #[inline]
-    fn tree(&self, isa: Isa) -> Option<&Tree> {
+    fn tree(&self, isa: Isa) -> Option<&Bvh> {
         let count = self.held.len();
         (count > MOST_WITHOUT_INDEX).then(|| {
             self.index.get_or_build(|tree, builder| {
@@ -124,17 +129,17 @@ impl TileLayers {
         })
     }
 
-    fn entry(&self, position: u32) -> Entry {
+    fn entry(&self, position: u32) -> BvhEntry {
         let held = &self.held[position as usize];
         let (bounds, class) = match held.tiles.bounds() {
-            Some(bounds) => (bounds, Class { layers: held.layers, mask: Layers::ALL }),
-            None => (Aabb::new(held.tiles.origin(), held.tiles.origin()), Class::NONE),
+            Some(bounds) => (bounds, LayerFilter { layers: held.layers, mask: Layers::ALL }),
+            None => (Aabb::new(held.tiles.origin(), held.tiles.origin()), LayerFilter::NONE),
         };
-        Entry { bounds, class, id: position }
+        BvhEntry { bounds, class, id: position }
     }
 
     /// The layer with this id, to be changed in any way.
-    fn lend(&mut self, id: TileLayerId) -> Result<&mut HeldLayer, Error> {
+    fn lend(&mut self, id: TileLayerId) -> Result<&mut WorldTileLayer, Error> {
         let position = self.position(id)?;
         if let Some(returned) = self.lent.replace(position as u32) {
             let entry = self.entry(returned);
@@ -154,7 +159,7 @@ impl TileLayers {
         self.lent = None;
     }
 
-    pub fn get(&self, id: TileLayerId) -> Result<&HeldLayer, Error> {
+    pub fn get(&self, id: TileLayerId) -> Result<&WorldTileLayer, Error> {
         Ok(&self.held[self.position(id)?])
     }
 
@@ -189,7 +194,7 @@ impl World {
             let id = TileLayerId(*next_id);
             *next_id = next_id.wrapping_add(1);
             if let Err(position) = held.binary_search_by_key(&id, |held| held.id) {
-                held.insert(position, HeldLayer { id, tiles, layers: layers.into() });
+                held.insert(position, WorldTileLayer { id, tiles, layers: layers.into() });
                 return id;
             }
         }

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 /// Names one state of some data, in its world and in every clone that still has that state. It only
 /// says whether a copy is current, so no result depends on it.
 #[derive(Debug, Default)]
-pub(super) struct Version(OnceLock<u64>);
+pub(super) struct StateVersion(OnceLock<u64>);
 
-impl Version {
+impl StateVersion {
     /// A number that no other state has. It is drawn only when asked for, so edits stay cheap.
     pub fn get(&self) -> u64 {
         static NEXT: AtomicU64 = AtomicU64::new(0);
@@ -22,7 +22,7 @@ impl Version {
     }
 }
 
-impl Clone for Version {
+impl Clone for StateVersion {
     fn clone(&self) -> Self {
         Self(self.get().into())
     }

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use super::body::{Flags, Properties};
+use super::body::{BodyProperties, Flags};
 use super::layers::Layers;
-use super::set::{BodySet, Record};
+use super::set::{BodyRecord, BodySet};
 use super::slots::FIXED;
 use super::store::BodyId;
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
@@ -32,7 +32,7 @@ macro_rules! flag_getters {
 
 impl<'a> BodyRef<'a> {
     #[inline]
-    pub(super) fn record(self) -> &'a Record {
+    pub(super) fn record(self) -> &'a BodyRecord {
         &self.set.records[self.row]
     }
 
@@ -44,7 +44,7 @@ impl<'a> BodyRef<'a> {
     /// Lends its placed shape. Among circles alone, this spares a cache miss on the record.
     #[inline]
     pub(super) fn with_placed<T>(self, test: impl FnOnce(PlacedShape) -> T) -> T {
-        if self.set.census.not_circles > 0 {
+        if self.set.counts.not_circles > 0 {
             return test(self.placed());
         }
         let circle = Shape::circle(self.set.radii[self.row]);
@@ -116,7 +116,7 @@ impl<'a> BodyRef<'a> {
     #[inline]
     pub fn solid_sides(self) -> Sides {
         // Most worlds need not fetch the record.
-        if self.set.census.partly_solid == 0 {
+        if self.set.counts.partly_solid == 0 {
             Sides::ALL
         } else {
             self.record().properties.solid_sides
@@ -197,7 +197,7 @@ macro_rules! flag_setters {
 }
 
 impl BodyMut<'_> {
-    fn edit(&mut self, change: impl FnOnce(&mut Properties)) -> &mut Self {
+    fn edit(&mut self, change: impl FnOnce(&mut BodyProperties)) -> &mut Self {
         self.set.edit_properties(self.row, change);
         self
     }

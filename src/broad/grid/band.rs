@@ -7,9 +7,9 @@ use fearless_simd::{i32x16, u32x16};
 
 use super::layout::{BEGINS_HERE, Layout};
 use super::scatter::{PAGE, Pool};
-use crate::broad::sort::{Keyed, Sorter};
+use crate::broad::sort::{Keyed, RadixSorter};
 use crate::broad::table::{EdgeBlock, PADDING, Table};
-use crate::broad::{Kind, Records};
+use crate::broad::{Records, RowLayout};
 use crate::profile::zone;
 use crate::scratch::{Aligned, room};
 use crate::simd::{Isa, LANES, dispatch, load, store};
@@ -24,7 +24,7 @@ pub(super) struct Band {
     unsorted: Records,
     unsorted_keys: Vec<u32>,
     order: Vec<Keyed>,
-    sorter: Sorter,
+    sorter: RadixSorter,
 }
 
 impl Band {
@@ -38,7 +38,7 @@ impl Band {
     ) {
         zone!("sort");
         let len = pools.clone().map(|pool| pool.len(band)).sum();
-        let kind = pools.clone().next().map_or(Kind::Circles, |pool| pool.records.kind);
+        let kind = pools.clone().next().map_or(RowLayout::Circles, |pool| pool.records.kind);
         self.reset(kind, usual_len);
         self.reset(kind, len);
         self.copy_from(pools.clone(), band);
@@ -60,7 +60,7 @@ impl Band {
         self.keys[..self.table.len()].iter().any(|key| key & BEGINS_HERE != 0)
     }
 
-    fn reset(&mut self, kind: Kind, len: usize) {
+    fn reset(&mut self, kind: RowLayout, len: usize) {
         self.table.reset(kind, len);
         self.unsorted.reset(kind, len);
         self.sorter.reserve(len);

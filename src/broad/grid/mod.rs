@@ -19,7 +19,7 @@ use self::sample::Sample;
 use self::scatter::Pool;
 use super::Sets;
 use super::hits::HitBuffer;
-use super::search::{Budget, Search};
+use super::search::{Budget, PairSearch};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
 use crate::parallel;
@@ -54,7 +54,7 @@ struct Task {
 
 impl GridSpace {
     /// Stops early once `waste`, the count of steps that found nothing, is exceeded or bound to be.
-    pub fn search(&mut self, search: &mut Search<'_>, cell_size: Option<f32>, waste: &Budget) {
+    pub fn search(&mut self, search: &mut PairSearch<'_>, cell_size: Option<f32>, waste: &Budget) {
         let (isa, sets) = (search.isa, search.sets);
         self.layout = None;
         if sets.iter().any(|set| set.is_empty()) {

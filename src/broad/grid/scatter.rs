@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::chunk::{CHUNK, Chunk};
 use super::layout::Layout;
 use crate::broad::search::Budget;
-use crate::broad::{Bodies, Kind, Records};
+use crate::broad::{Bodies, Records, RowLayout};
 use crate::parallel;
 use crate::scratch::room;
 use crate::simd::{Isa, LANES, dispatch, prefetch};
@@ -96,7 +96,7 @@ impl Pool {
         }
     }
 
-    fn reset(&mut self, kind: Kind, bands: usize, bodies: usize) {
+    fn reset(&mut self, kind: RowLayout, bands: usize, bodies: usize) {
         self.records.kind = kind;
         self.bands.clear();
         self.bands.extend((0..bands).map(|band| {

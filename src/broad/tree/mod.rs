@@ -3,8 +3,6 @@
 //! Both sort the bodies along a space-filling curve, so that a leaf is a run of the columns,
 //! and keep the true bounds of each node. They differ in how they group those runs.
 
-pub(crate) mod curve;
-mod keys;
 mod node;
 mod order;
 mod partition;
@@ -12,13 +10,13 @@ mod quadtree;
 mod rtree;
 mod walk;
 
-use self::curve::Curve;
 use self::node::{Child, Tree};
 use self::order::Order;
 use self::walk::Walker;
 use super::Bodies;
 use super::built_in::DEFAULT_LEAF_SIZE;
-use super::search::Search;
+use super::search::PairSearch;
+use crate::broad::curve::Curve;
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
 use crate::parallel;
@@ -38,20 +36,20 @@ pub(super) struct TreeSpace {
 }
 
 impl TreeSpace {
-    pub fn search_quadtree(&mut self, search: &mut Search<'_>, leaf_size: usize) {
+    pub fn search_quadtree(&mut self, search: &mut PairSearch<'_>, leaf_size: usize) {
         let filter = search.filter;
         self.search(search, Curve::Morton, |order, tree| {
             quadtree::build(order, tree, leaf_size, filter)
         });
     }
 
-    pub fn search_rtree(&mut self, search: &mut Search<'_>, leaf_size: usize) {
+    pub fn search_rtree(&mut self, search: &mut PairSearch<'_>, leaf_size: usize) {
         self.search(search, Curve::Hilbert, |order, tree| rtree::build(order, tree, leaf_size));
     }
 
     fn search(
         &mut self,
-        search: &mut Search<'_>,
+        search: &mut PairSearch<'_>,
         curve: Curve,
         build: impl Fn(&mut Order, &mut Tree),
     ) {

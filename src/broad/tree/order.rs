@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::BODIES_PER_TASK;
-use super::curve::Curve;
-use super::keys::{Centers, Keyer};
 use super::partition::Partition;
-use crate::broad::sort::{Keyed, Sorter};
+use crate::broad::curve::Curve;
+use crate::broad::curve::{Centers, Keyer};
+use crate::broad::sort::{Keyed, RadixSorter};
 use crate::broad::table::Table;
 use crate::broad::{Bodies, Filter, Records};
 use crate::parallel;
@@ -29,7 +29,7 @@ pub(super) struct Order {
     run: [Vec<f32>; 4],
     keys: Vec<u32>,
     sorted: Vec<Keyed>,
-    sorters: Vec<Sorter>,
+    sorters: Vec<RadixSorter>,
 }
 
 impl Order {

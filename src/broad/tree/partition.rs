@@ -2,10 +2,10 @@
 //!
 //! It moves the bodies along with their keys, so that all later work on a bucket stays in the cache.
 
-use super::curve::Curve;
-use super::keys::{Centers, Keyer};
+use crate::broad::curve::Curve;
+use crate::broad::curve::{Centers, Keyer};
 use crate::broad::table::block_share;
-use crate::broad::{Bodies, Kind, Records};
+use crate::broad::{Bodies, Records, RowLayout};
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
 use crate::scratch::room;
@@ -92,7 +92,7 @@ impl Partition {
                 let place = places[bucket(key)] as usize;
                 places[bucket(key)] += 1;
                 let label = bodies.label(index);
-                let last = if kind == Kind::Circles { f32::from_bits(label) } else { d };
+                let last = if kind == RowLayout::Circles { f32::from_bits(label) } else { d };
                 // SAFETY: the counts gave each task its own places in each bucket, one for each key.
                 unsafe {
                     rows.write(place, [a, b, c, last]);

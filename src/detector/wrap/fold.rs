@@ -1,7 +1,7 @@
 //! Moving bodies that lie over several periods into one.
 
 use super::Period;
-use crate::broad::{Bodies, Kind};
+use crate::broad::{Bodies, RowLayout};
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
 
@@ -38,13 +38,13 @@ impl Folded {
 
 fn fold<'a, T: Copy + Default + Into<f64>>(
     isa: Isa,
-    (kind, original): (Kind, [&'a [T]; 4]),
+    (kind, original): (RowLayout, [&'a [T]; 4]),
     periods: [Option<Period>; 2],
     copies: &'a mut [Vec<T>; 4],
     round: impl Fn(f64) -> T,
 ) -> [&'a [T]; 4] {
     let mut columns = original;
-    let positions = if kind == Kind::Circles { 2 } else { 4 };
+    let positions = if kind == RowLayout::Circles { 2 } else { 4 };
     for (at, copy) in copies.iter_mut().enumerate().take(positions) {
         let (axis, values) = (at % 2, original[at]);
         let Some(period) = periods[axis] else { continue };

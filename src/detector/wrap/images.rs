@@ -7,13 +7,13 @@
 use super::Wrap;
 use super::fold::Folded;
 use super::survey::{self, Extent};
-use crate::broad::{Bodies, Kind, Pair, Sets};
+use crate::broad::{Bodies, Pair, RowLayout, Sets};
 use crate::detector::FrameStats;
 use crate::detector::engine::Engine;
 use crate::error::Error;
 use crate::ids::BodyIndex;
-use crate::narrow::Finding;
-use crate::narrow::precise::{RoundedBox, test_pair};
+use crate::narrow::PairResult;
+use crate::narrow::precise::{RoundedBoxF64, test_pair};
 use crate::profile::zone;
 use crate::simd::Isa;
 
@@ -41,7 +41,7 @@ struct Seams {
 
 #[derive(Default)]
 struct Copies {
-    kind: Kind,
+    kind: RowLayout,
     columns: [Vec<f64>; 4],
     /// For each copy, its body and how it was moved.
     origins: Vec<(BodyIndex, Turns)>,
@@ -57,7 +57,7 @@ struct Tile<'a> {
 
 impl Images {
     /// Fills `found` through `search`, which knows nothing of wrapping.
-    pub fn find<T: Finding>(
+    pub fn find<T: PairResult>(
         &mut self,
         (engine, wrap): (&mut Engine, Wrap),
         sets: Sets<'_>,
@@ -155,7 +155,7 @@ impl Seams {
         main: &Engine,
         tile: Tile<'_>,
         spent: usize,
-        mut visit: impl FnMut((BodyIndex, RoundedBox), (BodyIndex, RoundedBox)),
+        mut visit: impl FnMut((BodyIndex, RoundedBoxF64), (BodyIndex, RoundedBoxF64)),
     ) -> Result<usize, Error> {
         let limit = main.list.limit;
         (self.engine.list.isa, self.engine.list.limit) = (main.isa(), limit.saturating_sub(spent));
@@ -192,8 +192,8 @@ impl Seams {
             for &body in &self.near {
                 let [a, b, c, d] = last.precise_row(body.get());
                 let image = match last.kind {
-                    Kind::Circles | Kind::Centered => [a + x, b + y, c, d],
-                    Kind::Boxes => [a + x, b + y, c + x, d + y],
+                    RowLayout::Circles | RowLayout::Centered => [a + x, b + y, c, d],
+                    RowLayout::Boxes => [a + x, b + y, c + x, d + y],
                 };
                 if extent.meets(last.kind, image) {
                     images.push(image, body, turns);
@@ -204,7 +204,7 @@ impl Seams {
 }
 
 impl Copies {
-    fn clear(&mut self, kind: Kind) {
+    fn clear(&mut self, kind: RowLayout) {
         self.kind = kind;
         self.columns.iter_mut().for_each(Vec::clear);
         self.origins.clear();
@@ -219,7 +219,7 @@ impl Copies {
         Bodies::precise(self.kind, self.columns.each_ref().map(Vec::as_slice))
     }
 
-    fn shape(&self, copy: BodyIndex) -> RoundedBox {
-        RoundedBox::new(self.kind, self.columns.each_ref().map(|column| column[copy]))
+    fn shape(&self, copy: BodyIndex) -> RoundedBoxF64 {
+        RoundedBoxF64::new(self.kind, self.columns.each_ref().map(|column| column[copy]))
     }
 }

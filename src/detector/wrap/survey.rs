@@ -3,7 +3,7 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use crate::broad::{Bodies, Kind, Sets};
+use crate::broad::{Bodies, RowLayout, Sets};
 use crate::ids::BodyIndex;
 use crate::simd::{Isa, LANES, bits, dispatch, lanes_below, set_lanes};
 
@@ -21,7 +21,7 @@ pub(super) struct Span {
 }
 
 impl Extent {
-    pub fn meets(&self, kind: Kind, row: [f64; 4]) -> bool {
+    pub fn meets(&self, kind: RowLayout, row: [f64; 4]) -> bool {
         (0..2).all(|axis| {
             let [min, max] = kind.span(row[axis], row[axis + 2]);
             min <= self.axes[axis].max && self.axes[axis].min <= max

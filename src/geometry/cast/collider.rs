@@ -1,17 +1,17 @@
 //! One convex part of a mover against one of a solid, and the rule for one-way sides.
 
 use super::edges::Edge;
-use super::impact::{Face, Impact, Spot};
-use super::minkowski::{Entry, MinkowskiDifference, edge_before};
-use super::part::{Part, support_span};
+use super::impact::{ContactFeature, Face, Impact};
+use super::minkowski::{Crossing, MinkowskiDifference, edge_before};
+use super::part::{ConvexPart, support_span};
 use super::path::{NOISE, Path};
-use super::seams::Blade;
+use super::seams::ThinPart;
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise, Side, Sides};
+use crate::geometry::{DAabb, DVec2, Side, Sides};
 
 /// What a collider is made from.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Source<N> {
+pub(crate) struct ColliderInfo<N> {
     pub name: N,
     pub part: u32,
     pub sides: Sides,
@@ -25,10 +25,10 @@ pub(crate) struct Source<N> {
 pub(crate) struct Collider<'a, N> {
     pub difference: MinkowskiDifference<'a>,
     /// The mover's part, about its position.
-    pub own: &'a Part<'a>,
-    pub source: &'a Source<N>,
+    pub own: &'a ConvexPart<'a>,
+    pub source: &'a ColliderInfo<N>,
     /// Either part, if it is thin enough to get into a seam of the other shape.
-    pub blade: Option<Blade>,
+    pub blade: Option<ThinPart>,
 }
 
 impl<N: Copy> Collider<'_, N> {
@@ -39,13 +39,13 @@ impl<N: Copy> Collider<'_, N> {
 
     /// Whether the parts overlap with the mover at a position.
     #[inline]
-    pub fn contains(&self, position: Precise) -> bool {
+    pub fn contains(&self, position: DVec2) -> bool {
         self.difference.contains(position, 0.0)
     }
 
     /// Where a path goes in through a solid side.
     #[inline(always)]
-    pub fn entry(&self, path: &Path) -> Option<Entry> {
+    pub fn entry(&self, path: &Path) -> Option<Crossing> {
         let entry = self.difference.entry(&path.among(self.source.scale))?;
         if !self.is_one_way() {
             return Some(entry);
@@ -57,18 +57,18 @@ impl<N: Copy> Collider<'_, N> {
             [false, true] => [right; 2],
             [false, false] => return None,
         };
-        Some(Entry { normals, ..entry })
+        Some(Crossing { normals, ..entry })
     }
 
     /// A slanted face belongs to both sides that it leans toward, and a curve to the nearer. But a
     /// curve is solid as far as a solid face that it leads to, and a mask's corners stand for its
     /// slope, or else a round mover would sink through the joints.
-    pub(super) fn is_solid(&self, normal: Precise, spot: Spot) -> bool {
+    pub(super) fn is_solid(&self, normal: DVec2, spot: ContactFeature) -> bool {
         let is_on = |side: Side| {
-            let axis = Precise::from(side.normal());
+            let axis = DVec2::from(side.normal());
             let leads_to =
                 |face: &Edge| (NOISE..=normal.dot(axis)).contains(&face.normal().dot(axis));
-            if spot != Spot::Arc || self.source.roughness > 0.0 {
+            if spot != ContactFeature::Arc || self.source.roughness > 0.0 {
                 return normal.dot(axis) > NOISE;
             }
             let edges = self.difference.edges;
@@ -81,23 +81,23 @@ impl<N: Copy> Collider<'_, N> {
     }
 
     #[inline(always)]
-    pub fn impact(&self, entry: &Entry, path: &Path) -> Impact<N> {
+    pub fn impact(&self, entry: &Crossing, path: &Path) -> Impact<N> {
         let face = self.face(entry, path);
         Impact { t: entry.t, faces: [face, Face { normal: entry.normals[1], ..face }] }
     }
 
     /// The face that is entered: at a corner, the one to the left of the path.
     #[inline(always)]
-    pub fn face(&self, entry: &Entry, path: &Path) -> Face<N> {
-        let Entry { position, normals: [normal, _], spot, .. } = *entry;
-        let Source { name, part, roughness, scale, .. } = *self.source;
+    pub fn face(&self, entry: &Crossing, path: &Path) -> Face<N> {
+        let Crossing { position, normals: [normal, _], spot, .. } = *entry;
+        let ColliderInfo { name, part, roughness, scale, .. } = *self.source;
         let point = self.contact_point(position, normal, path.among(scale).tolerance);
         Face { normal, position, point, roughness, spot, name, part }
     }
 
     /// The middle of where the parts touch, with the mover at a position on the boundary.
     #[inline]
-    fn contact_point(&self, position: Precise, normal: Precise, tolerance: f64) -> Precise {
+    fn contact_point(&self, position: DVec2, normal: DVec2, tolerance: f64) -> DVec2 {
         let MinkowskiDifference { radius, edges, .. } = self.difference;
         if edges.is_empty() {
             let on_core = self.own.core.moved(position - normal * radius);
@@ -105,7 +105,7 @@ impl<N: Copy> Collider<'_, N> {
         }
         let along = normal.outward();
         let own_span =
-            |corners: &[Precise]| support_span(corners.iter().copied(), -normal, along, tolerance);
+            |corners: &[DVec2]| support_span(corners.iter().copied(), -normal, along, tolerance);
         let [first, last] = self.own.with_corners(own_span);
         let corners = edges.iter().map(|edge| edge.start - position);
         let [low, high] = support_span(corners, normal, along, tolerance);
@@ -114,19 +114,19 @@ impl<N: Copy> Collider<'_, N> {
     }
 
     #[inline]
-    fn target_core(&self) -> Extent {
+    fn target_core(&self) -> DAabb {
         let (core, own) = (self.difference.core, self.own.core);
-        Extent { min: core.min + own.max, max: core.max + own.min }
+        DAabb { min: core.min + own.max, max: core.max + own.min }
     }
 
     /// The middle of what the bounds of the two parts share.
-    pub fn shared_point(&self, position: Precise) -> Precise {
+    pub fn shared_point(&self, position: DVec2) -> DVec2 {
         let target = self.target_core().grown(self.difference.radius - self.own.radius);
         self.own.bounds().moved(position).shared_middle(target)
     }
 
     /// Whether a point is in the solid's part, or on its boundary.
-    pub(super) fn target_touches(&self, point: Precise, tolerance: f64) -> bool {
+    pub(super) fn target_touches(&self, point: DVec2, tolerance: f64) -> bool {
         let radius = self.difference.radius + tolerance;
         let is_behind = |edge: &Edge| {
             edge.normal().dot(point - edge.start) + self.own.support(-edge.normal()) <= radius

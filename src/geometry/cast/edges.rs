@@ -3,32 +3,32 @@
 
 use smallvec::{Array, SmallVec};
 
-use crate::geometry::{Extent, Precise, Shape};
+use crate::geometry::{DAabb, DVec2, Shape};
 
 /// A side of a polygon, and the corner at which it starts.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Edge {
-    pub start: Precise,
+    pub start: DVec2,
     /// Zero only if the polygon is a single point.
-    pub run: Precise,
+    pub run: DVec2,
     pub length: f64,
 }
 
 impl Edge {
     /// A unit vector out of the polygon.
-    pub fn normal(&self) -> Precise {
+    pub fn normal(&self) -> DVec2 {
         self.run.outward() / self.length
     }
 
     /// The distance in front of the edge's line, times its length. Unlike the distance itself,
     /// this is exactly zero for a point on the line.
     #[inline]
-    pub(super) fn height(&self, point: Precise) -> f64 {
+    pub(super) fn height(&self, point: DVec2) -> f64 {
         self.run.outward().dot(point - self.start)
     }
 
     #[inline]
-    pub(super) fn is_beside(&self, point: Precise) -> bool {
+    pub(super) fn is_beside(&self, point: DVec2) -> bool {
         let along = self.run.dot(point - self.start);
         self.length > 0.0 && 0.0 <= along && along <= self.run.dot(self.run)
     }
@@ -39,8 +39,8 @@ pub(super) type Edges = SmallVec<[Edge; 2 * Shape::MAX_CONVEX_POINTS]>;
 
 /// The edges of `target` and of the mirror image of `mover`, in order of their angle from +x.
 pub(super) fn merge_edges<A: Array<Item = Edge>>(
-    mover: &[Precise],
-    target: &[Precise],
+    mover: &[DVec2],
+    target: &[DVec2],
     edges: &mut SmallVec<A>,
 ) {
     let (mut a, mut b) = (EdgeWalk::new(target, 1.0), EdgeWalk::new(mover, -1.0));
@@ -62,13 +62,13 @@ pub(super) fn merge_edges<A: Array<Item = Edge>>(
 
 /// What [`merge_edges`] gives for a mover that is a box, in a third of the time. Most movers and
 /// all rays are boxes here, since a circle's core is a box of no size.
-pub(super) fn merge_with_box(mover: Extent, target: &[Precise], edges: &mut Edges) {
-    let (corners, size) = (Extent { min: -mover.max, max: -mover.min }.corners(), mover.size());
+pub(super) fn merge_with_box(mover: DAabb, target: &[DVec2], edges: &mut Edges) {
+    let (corners, size) = (DAabb { min: -mover.max, max: -mover.min }.corners(), mover.size());
     let sides = [(1.0, 0.0, size.x), (0.0, 1.0, size.y), (-1.0, 0.0, size.x), (0.0, -1.0, size.y)];
     let (mut walk, mut done) = (EdgeWalk::new(target, 1.0), 0);
     loop {
         // The number of the box's sides whose angles are below that of the target's next edge.
-        let Precise { x, y } = walk.run;
+        let DVec2 { x, y } = walk.run;
         let due = match walk.heading {
             Heading::FirstHalf => usize::from(y > 0.0) + usize::from(x < 0.0),
             Heading::SecondHalf => 2 + usize::from(y < 0.0) + usize::from(x > 0.0),
@@ -77,7 +77,7 @@ pub(super) fn merge_with_box(mover: Extent, target: &[Precise], edges: &mut Edge
         while done < due {
             let (x, y, length) = sides[done];
             if length > 0.0 {
-                let (start, run) = (walk.corner + corners[done], Precise::new(x, y) * length);
+                let (start, run) = (walk.corner + corners[done], DVec2::new(x, y) * length);
                 edges.push(Edge { start, run, length });
             }
             done += 1;
@@ -101,12 +101,12 @@ enum Heading {
 
 /// A walk once around a convex outline, from its lowest corner, past any repeated ones.
 struct EdgeWalk<'a> {
-    corners: &'a [Precise],
+    corners: &'a [DVec2],
     /// Minus one mirrors the outline.
     sign: f64,
-    corner: Precise,
+    corner: DVec2,
     /// To the next corner, which is at `index`. It is zero once the walk is done.
-    run: Precise,
+    run: DVec2,
     heading: Heading,
     index: usize,
     steps_left: usize,
@@ -114,14 +114,14 @@ struct EdgeWalk<'a> {
 
 impl<'a> EdgeWalk<'a> {
     #[inline(always)]
-    fn new(corners: &'a [Precise], sign: f64) -> Self {
+    fn new(corners: &'a [DVec2], sign: f64) -> Self {
         let (mut index, mut lowest) = (0, corners[0] * sign);
         for (at, corner) in corners.iter().map(|&corner| corner * sign).enumerate().skip(1) {
             if (corner.y < lowest.y) | (corner.y == lowest.y) & (corner.x < lowest.x) {
                 (index, lowest) = (at, corner);
             }
         }
-        let (run, heading, steps_left) = (Precise::ZERO, Heading::Done, corners.len());
+        let (run, heading, steps_left) = (DVec2::ZERO, Heading::Done, corners.len());
         let mut walk = Self { corners, sign, corner: lowest, run, heading, index, steps_left };
         walk.advance();
         walk
@@ -140,7 +140,7 @@ impl<'a> EdgeWalk<'a> {
                 return;
             }
         }
-        (self.run, self.heading) = (Precise::ZERO, Heading::Done);
+        (self.run, self.heading) = (DVec2::ZERO, Heading::Done);
     }
 }
 
@@ -165,8 +165,8 @@ mod tests {
                 Ok(ShapeView::Polygon(corners)) if seed % 4 > 0 => corners,
                 _ => &ends,
             };
-            let target = Vec::from_iter(corners.iter().map(|&corner| Precise::from(corner)));
-            let mover = Extent::around([point(6).into(), point(7).into()]);
+            let target = Vec::from_iter(corners.iter().map(|&corner| DVec2::from(corner)));
+            let mover = DAabb::around([point(6).into(), point(7).into()]);
             let (mut quick, mut plain) = (Edges::new(), Edges::new());
             merge_with_box(mover, &target, &mut quick);
             merge_edges(&mover.corners(), &target, &mut plain);

@@ -7,7 +7,7 @@
 use std::cmp::Ordering;
 
 use super::path::{NOISE, Path, is_along_axis};
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 use crate::geometry::real::Real;
 
 /// A path this close to parallel can sink into a wall by less than the tolerance, and so first
@@ -16,7 +16,7 @@ const GLANCING: f64 = 1e-6;
 
 /// The kinds of place at which two parts touch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Spot {
+pub(crate) enum ContactFeature {
     Flat,
     /// Corner met corner, at the end of a flat face.
     Corner,
@@ -28,14 +28,14 @@ pub(crate) enum Spot {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Face<N> {
     /// A unit vector out of the owner.
-    pub normal: Precise,
+    pub normal: DVec2,
     /// Where the mover is. Exact along the normal, if that is an axis.
-    pub position: Precise,
+    pub position: DVec2,
     /// Where the two touch.
-    pub point: Precise,
+    pub point: DVec2,
     /// The size of the bumps that the surface is made of: a mask's pixels, or else zero.
     pub roughness: f32,
-    pub spot: Spot,
+    pub spot: ContactFeature,
     pub name: N,
     pub part: u32,
 }
@@ -94,13 +94,13 @@ impl<N: Copy + Ord> Impact<N> {
     }
 
     #[inline]
-    fn choose(&self, path: &Path, prefers_y: impl Fn(Precise, Precise) -> bool) -> &Face<N> {
+    fn choose(&self, path: &Path, prefers_y: impl Fn(DVec2, DVec2) -> bool) -> &Face<N> {
         let [left, right] = &self.faces;
         let [left_closing, right_closing] = [left, right].map(|face| -face.normal.dot(path.by));
         let left_wins = if left.normal == right.normal {
             !right.precedes(left)
-        } else if (left.spot == Spot::Arc) != (right.spot == Spot::Arc) {
-            right.spot == Spot::Arc
+        } else if (left.spot == ContactFeature::Arc) != (right.spot == ContactFeature::Arc) {
+            right.spot == ContactFeature::Arc
         } else if prefers_y(left.normal, right.normal)
             && left_closing.least(right_closing) > path.by.extent() * GLANCING
         {

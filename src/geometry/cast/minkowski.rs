@@ -6,11 +6,11 @@
 use smallvec::SmallVec;
 
 use super::edges::{Edge, Edges, merge_edges, merge_with_box};
-use super::impact::Spot;
-use super::part::Part;
+use super::impact::ContactFeature;
+use super::part::ConvexPart;
 use super::path::Path;
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise};
+use crate::geometry::{DAabb, DVec2};
 
 /// A path that ends this many tolerances short of a face cannot tie with one that ends on it.
 const CLEAR_MISS: f64 = 16.0;
@@ -18,7 +18,7 @@ const CLEAR_MISS: f64 = 16.0;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct MinkowskiDifference<'a> {
     /// The bounds of the polygon, without the radius.
-    pub core: Extent,
+    pub core: DAabb,
     pub radius: f64,
     /// Turning from +x to +y. There are none if the polygon fills its bounds.
     pub edges: &'a [Edge],
@@ -26,18 +26,18 @@ pub(crate) struct MinkowskiDifference<'a> {
 
 /// Where a path goes in.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct Crossing {
     pub t: f64,
     /// Exact along the normal, if that is an axis.
-    pub position: Precise,
+    pub position: DVec2,
     /// Of the faces to the left and to the right of the path. They differ only at a corner.
-    pub normals: [Precise; 2],
-    pub spot: Spot,
+    pub normals: [DVec2; 2],
+    pub spot: ContactFeature,
 }
 
-impl Entry {
+impl Crossing {
     #[inline]
-    pub(super) fn new(t: f64, position: Precise, normal: Precise, spot: Spot) -> Self {
+    pub(super) fn new(t: f64, position: DVec2, normal: DVec2, spot: ContactFeature) -> Self {
         Self { t, position, normals: [normal; 2], spot }
     }
 }
@@ -45,7 +45,7 @@ impl Entry {
 impl<'a> MinkowskiDifference<'a> {
     /// `mover` is relative to its position. The edges are written to `room`, which must be empty.
     #[inline(always)]
-    pub(super) fn new(mover: &Part, target: &Part, room: &'a mut Edges) -> Self {
+    pub(super) fn new(mover: &ConvexPart, target: &ConvexPart, room: &'a mut Edges) -> Self {
         if !mover.has_box_core() {
             mover.with_corners(|own| target.with_corners(|other| merge_edges(own, other, room)));
         } else if !target.has_box_core() {
@@ -56,7 +56,7 @@ impl<'a> MinkowskiDifference<'a> {
 
     /// The whole difference, if both parts have box cores.
     #[inline(always)]
-    pub(super) fn of_bounds(mover: &Part, target: &Part) -> Self {
+    pub(super) fn of_bounds(mover: &ConvexPart, target: &ConvexPart) -> Self {
         Self {
             core: target.core.minus(mover.core),
             radius: mover.radius + target.radius,
@@ -65,7 +65,7 @@ impl<'a> MinkowskiDifference<'a> {
     }
 
     #[inline]
-    pub fn bounds(&self) -> Extent {
+    pub fn bounds(&self) -> DAabb {
         self.core.grown(self.radius)
     }
 
@@ -75,16 +75,16 @@ impl<'a> MinkowskiDifference<'a> {
             return read(self.edges);
         }
         let mut edges = SmallVec::<[Edge; 4]>::new();
-        merge_edges(&[Precise::ZERO], &self.core.corners(), &mut edges);
+        merge_edges(&[DVec2::ZERO], &self.core.corners(), &mut edges);
         read(&edges)
     }
 
     /// Whether the parts overlap by more than a depth, with the mover at a position.
     #[inline]
-    pub fn contains(&self, point: Precise, depth: f64) -> bool {
+    pub fn contains(&self, point: DVec2, depth: f64) -> bool {
         let radius = self.radius - depth;
         let (below, above) = (self.core.min - point, point - self.core.max);
-        let outside = Precise::new(below.x.most(above.x), below.y.most(above.y));
+        let outside = DVec2::new(below.x.most(above.x), below.y.most(above.y));
         if outside.x.most(outside.y) >= radius {
             return false;
         }
@@ -94,7 +94,7 @@ impl<'a> MinkowskiDifference<'a> {
         self.polygon_contains(point, radius)
     }
 
-    fn polygon_contains(&self, point: Precise, radius: f64) -> bool {
+    fn polygon_contains(&self, point: DVec2, radius: f64) -> bool {
         let mut is_in_core = true;
         for edge in self.edges {
             let height = edge.height(point);
@@ -112,18 +112,18 @@ impl<'a> MinkowskiDifference<'a> {
     }
 
     /// The direction and the length of the shortest way out from a point inside.
-    pub fn penetration(&self, point: Precise) -> (Precise, f64) {
-        let mut best = (Precise::new(1.0, 0.0), f64::INFINITY);
+    pub fn penetration(&self, point: DVec2) -> (DVec2, f64) {
+        let mut best = (DVec2::new(1.0, 0.0), f64::INFINITY);
         self.with_edges(|edges| {
             // Along any direction, the way out ends past the corner that reaches farthest.
-            let mut try_way = |normal: Precise| {
+            let mut try_way = |normal: DVec2| {
                 let heights = edges.iter().map(|edge| normal.dot(edge.start - point));
                 let depth = heights.fold(f64::NEG_INFINITY, Real::most) + self.radius;
                 if (depth, -normal.x) < (best.1, -best.0.x) {
                     best = (normal, depth);
                 }
             };
-            try_way(Precise::new(1.0, 0.0));
+            try_way(DVec2::new(1.0, 0.0));
             for edge in edges {
                 if edge.length > 0.0 {
                     try_way(edge.normal());
@@ -139,7 +139,7 @@ impl<'a> MinkowskiDifference<'a> {
 
     /// Where a path goes in, up to its limit. One that starts inside or only grazes does not.
     #[inline(always)]
-    pub fn entry(&self, path: &Path) -> Option<Entry> {
+    pub fn entry(&self, path: &Path) -> Option<Crossing> {
         let entry = if !self.edges.is_empty() {
             self.enter_polygon(path)
         } else if self.radius == 0.0 {
@@ -151,8 +151,8 @@ impl<'a> MinkowskiDifference<'a> {
     }
 
     #[inline]
-    fn enter_rounded_box(&self, path: &Path) -> Option<Entry> {
-        let Extent { min, max } = self.core;
+    fn enter_rounded_box(&self, path: &Path) -> Option<Crossing> {
+        let DAabb { min, max } = self.core;
         if min == max {
             return enter_circle(min, self.radius, path);
         }
@@ -164,7 +164,7 @@ impl<'a> MinkowskiDifference<'a> {
             None => return None,
         };
         let nearest =
-            Precise::new(point.x.most(min.x).least(max.x), point.y.most(min.y).least(max.y));
+            DVec2::new(point.x.most(min.x).least(max.x), point.y.most(min.y).least(max.y));
         let off = point - nearest;
         if off.x.abs().least(off.y.abs()) > path.tolerance {
             return enter_circle(nearest, self.radius, path);
@@ -172,7 +172,7 @@ impl<'a> MinkowskiDifference<'a> {
         outer
     }
 
-    fn enter_polygon(&self, path: &Path) -> Option<Entry> {
+    fn enter_polygon(&self, path: &Path) -> Option<Crossing> {
         let (edges, tolerance) = (self.edges, path.tolerance);
         let closing = |edge: &Edge| -edge.run.outward().dot(path.by);
         // Most paths that miss stay in front of one edge, which is a separating axis.
@@ -220,10 +220,15 @@ impl<'a> MinkowskiDifference<'a> {
             return edge.is_beside(path.from).then(|| self.enter_face(edge, path)).flatten();
         }
         let normals = [left_face.normal(), right_face.normal()];
-        Some(Entry { t: ahead.most(0.0) / speed, position, normals, spot: Spot::Corner })
+        Some(Crossing {
+            t: ahead.most(0.0) / speed,
+            position,
+            normals,
+            spot: ContactFeature::Corner,
+        })
     }
 
-    fn enter_face(&self, edge: &Edge, path: &Path) -> Option<Entry> {
+    fn enter_face(&self, edge: &Edge, path: &Path) -> Option<Crossing> {
         let clearance = edge.height(path.from) - self.radius * edge.length;
         let tolerance = path.tolerance * edge.length;
         if clearance < -tolerance {
@@ -243,7 +248,7 @@ impl<'a> MinkowskiDifference<'a> {
         } else if normal.y == 0.0 {
             position.x = on_face.x;
         }
-        Some(Entry::new(t, position, normal, Spot::Flat))
+        Some(Crossing::new(t, position, normal, ContactFeature::Flat))
     }
 }
 
@@ -261,7 +266,7 @@ pub(super) fn flanks(edges: &[Edge], radius: f64, path: &Path, speed: f64) -> (f
 }
 
 #[inline]
-pub(super) fn enter_circle(center: Precise, radius: f64, path: &Path) -> Option<Entry> {
+pub(super) fn enter_circle(center: DVec2, radius: f64, path: &Path) -> Option<Crossing> {
     // Working from the distance to the side avoids the cancellation in the quadratic formula.
     // Each length here is times the speed.
     let (offset, by) = (center - path.from, path.by);
@@ -275,7 +280,7 @@ pub(super) fn enter_circle(center: Precise, radius: f64, path: &Path) -> Option<
     let way_out = (by.outward() * aside - by * short) / speed_squared;
     let (t, normal) = ((ahead - short) / speed_squared, way_out / radius);
     let is_outside = t * normal.dot(by) <= path.tolerance;
-    is_outside.then(|| Entry::new(t.most(0.0), center + way_out, normal, Spot::Arc))
+    is_outside.then(|| Crossing::new(t.most(0.0), center + way_out, normal, ContactFeature::Arc))
 }
 
 /// When a path is between two parallel faces.
@@ -299,19 +304,19 @@ impl Slab {
 }
 
 #[inline(always)]
-fn enter_box(Extent { min, max }: Extent, path: &Path) -> Option<Entry> {
+fn enter_box(DAabb { min, max }: DAabb, path: &Path) -> Option<Crossing> {
     let Path { from, by, tolerance, .. } = *path;
     let x = Slab::crossed(min.x, max.x, from.x, by.x, tolerance)?;
     let y = Slab::crossed(min.y, max.y, from.y, by.y, tolerance)?;
     // Each difference of times, by a speed, is a distance along an axis.
-    let speed = Precise::new(by.x.abs(), by.y.abs());
+    let speed = DVec2::new(by.x.abs(), by.y.abs());
     let is_outside = x.enter * speed.x >= -tolerance || y.enter * speed.y >= -tolerance;
     if !is_outside || x.leave.least(y.leave) <= 0.0 {
         return None;
     }
     let t = x.enter.most(y.enter).most(0.0);
-    let across_x = Precise::new(-by.x.signum(), 0.0);
-    let across_y = Precise::new(0.0, -by.y.signum());
+    let across_x = DVec2::new(-by.x.signum(), 0.0);
+    let across_y = DVec2::new(0.0, -by.y.signum());
     if by.x != 0.0 && by.y != 0.0 {
         if ((y.leave - x.enter) * speed.y).least((x.leave - y.enter) * speed.x) <= tolerance {
             return None;
@@ -319,13 +324,13 @@ fn enter_box(Extent { min, max }: Extent, path: &Path) -> Option<Entry> {
         if ((x.enter - y.enter) * speed.y).most((y.enter - x.enter) * speed.x) <= tolerance {
             let normals =
                 if by.x * by.y > 0.0 { [across_x, across_y] } else { [across_y, across_x] };
-            let position = Precise::new(x.face, y.face);
-            return Some(Entry { t, position, normals, spot: Spot::Corner });
+            let position = DVec2::new(x.face, y.face);
+            return Some(Crossing { t, position, normals, spot: ContactFeature::Corner });
         }
     }
     Some(if x.enter > y.enter {
-        Entry::new(t, Precise::new(x.face, from.y + by.y * t), across_x, Spot::Flat)
+        Crossing::new(t, DVec2::new(x.face, from.y + by.y * t), across_x, ContactFeature::Flat)
     } else {
-        Entry::new(t, Precise::new(from.x + by.x * t, y.face), across_y, Spot::Flat)
+        Crossing::new(t, DVec2::new(from.x + by.x * t, y.face), across_y, ContactFeature::Flat)
     })
 }

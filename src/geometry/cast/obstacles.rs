@@ -2,9 +2,9 @@
 
 use std::cmp::Ordering;
 
-use super::collider::{Collider, Source};
-use super::impact::{Face, Impact, Spot};
-use super::minkowski::Entry;
+use super::collider::{Collider, ColliderInfo};
+use super::impact::{ContactFeature, Face, Impact};
+use super::minkowski::Crossing;
 use super::path::{GO_ON, Path, STOP};
 use super::seams::Grazes;
 use crate::geometry::real::Real;
@@ -62,7 +62,7 @@ pub(crate) trait Obstacles {
     /// Where corner meets corner, a part that is only grazed there may hold the outer face.
     #[inline]
     fn find_outer_faces(&self, impact: &mut Impact<Self::Name>, path: &Path) {
-        if impact.faces.iter().all(|face| face.spot == Spot::Corner) {
+        if impact.faces.iter().all(|face| face.spot == ContactFeature::Corner) {
             widen_by_grazes(self, impact, path);
         }
     }
@@ -79,16 +79,17 @@ pub(crate) fn first_plain_face<'a, N: Copy + Ord + 'a>(
     colliders: impl Iterator<Item = Collider<'a, N>>,
     path: &Path,
 ) -> Result<Option<(f64, Face<N>)>, NotPlain> {
-    let (mut first, mut rest) = (None::<(Entry, Collider<N>)>, *path);
+    let (mut first, mut rest) = (None::<(Crossing, Collider<N>)>, *path);
     let mut t = GO_ON;
     for collider in colliders {
         let Some(entry) = collider.difference.entry(&rest.among(collider.source.scale)) else {
             continue;
         };
-        if entry.spot == Spot::Corner || collider.is_one_way() {
+        if entry.spot == ContactFeature::Corner || collider.is_one_way() {
             return Err(NotPlain);
         }
-        let rank = |entry: &Entry, source: &Source<N>| (entry.spot, source.name, source.part);
+        let rank =
+            |entry: &Crossing, source: &ColliderInfo<N>| (entry.spot, source.name, source.part);
         match first.as_ref().map(|first| (path.order(entry.t, t), first)) {
             Some((Ordering::Greater, _)) => continue,
             Some((Ordering::Equal, (old, _))) if old.normals[0] != entry.normals[0] => {
@@ -167,7 +168,7 @@ fn is_within_one_way<O: Obstacles + ?Sized>(
         found
     };
     let face = &impact.faces[0];
-    let is_in_row = face.spot == Spot::Arc && any_at(path.from, &|_, _| true);
+    let is_in_row = face.spot == ContactFeature::Arc && any_at(path.from, &|_, _| true);
     any_at(path.just_before(impact.t), &|other, tolerance| {
         (is_in_row || other.source.name == face.name) && other.target_touches(face.point, tolerance)
     })

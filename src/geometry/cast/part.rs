@@ -4,53 +4,53 @@ use smallvec::SmallVec;
 
 use crate::geometry::convex::Core;
 use crate::geometry::real::Real;
-use crate::geometry::{Convex, Extent, Precise, Rotation, Shape, Vec2};
+use crate::geometry::{Convex, DAabb, DVec2, Rotation, Shape, Vec2};
 
 /// All that is within a radius of a convex core.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Part<'a> {
+pub(crate) struct ConvexPart<'a> {
     /// The bounds of the core.
-    pub core: Extent,
+    pub core: DAabb,
     pub radius: f64,
     /// None if the core fills its bounds, as those of circles, unturned boxes and upright capsules
     /// do. Such parts meet each other in closed form.
     polygon: Option<Convex<'a>>,
 }
 
-impl From<Extent> for Part<'_> {
+impl From<DAabb> for ConvexPart<'_> {
     #[inline]
-    fn from(core: Extent) -> Self {
+    fn from(core: DAabb) -> Self {
         Self { core, radius: 0.0, polygon: None }
     }
 }
 
 impl Convex<'_> {
     #[inline(always)]
-    fn corner(&self, point: Vec2) -> Precise {
+    fn corner(&self, point: Vec2) -> DVec2 {
         match self.rotation {
-            Rotation::IDENTITY => Precise::from(point) + self.position,
-            rotation => Precise::from(point).turned(rotation.into()) + self.position,
+            Rotation::IDENTITY => DVec2::from(point) + self.position,
+            rotation => DVec2::from(point).turned(rotation.into()) + self.position,
         }
     }
 
     /// Not inlined, since the room for the largest polygon makes a large stack frame.
     #[inline(never)]
-    fn with_corners<T>(&self, read: impl FnOnce(&[Precise]) -> T) -> T {
-        let mut corners = SmallVec::<[Precise; Shape::MAX_CONVEX_POINTS]>::new();
+    fn with_corners<T>(&self, read: impl FnOnce(&[DVec2]) -> T) -> T {
+        let mut corners = SmallVec::<[DVec2; Shape::MAX_CONVEX_POINTS]>::new();
         self.core.with_points(|points| corners.extend(points.iter().map(|&it| self.corner(it))));
         read(&corners)
     }
 }
 
-impl<'a> Part<'a> {
+impl<'a> ConvexPart<'a> {
     #[inline(always)]
     pub fn new(convex: &Convex<'a>) -> Self {
         let core = match (convex.core, convex.as_box()) {
-            (_, Some(edges)) => Extent::from(edges).moved(convex.position),
-            (Core::Point(Vec2::ZERO), _) => Extent::at(Precise::ZERO).moved(convex.position),
+            (_, Some(edges)) => DAabb::from(edges).moved(convex.position),
+            (Core::Point(Vec2::ZERO), _) => DAabb::at(DVec2::ZERO).moved(convex.position),
             (core, _) => {
                 let corners =
-                    |points: &[Vec2]| Extent::around(points.iter().map(|&it| convex.corner(it)));
+                    |points: &[Vec2]| DAabb::around(points.iter().map(|&it| convex.corner(it)));
                 let core = core.with_points(corners);
                 let polygon = (!core.is_flat()).then_some(*convex);
                 return Self { core, radius: convex.radius.into(), polygon };
@@ -62,7 +62,7 @@ impl<'a> Part<'a> {
     /// A circle around the origin.
     #[inline]
     pub const fn circle(radius: f64) -> Self {
-        Self { core: Extent::at(Precise::ZERO), radius, polygon: None }
+        Self { core: DAabb::at(DVec2::ZERO), radius, polygon: None }
     }
 
     #[inline]
@@ -72,7 +72,7 @@ impl<'a> Part<'a> {
 
     /// Lends the corners of the core, which turn from +x to +y.
     #[inline]
-    pub fn with_corners<T>(&self, read: impl FnOnce(&[Precise]) -> T) -> T {
+    pub fn with_corners<T>(&self, read: impl FnOnce(&[DVec2]) -> T) -> T {
         match &self.polygon {
             None => read(&self.core.corners()),
             Some(polygon) => polygon.with_corners(read),
@@ -80,13 +80,13 @@ impl<'a> Part<'a> {
     }
 
     #[inline]
-    pub fn bounds(&self) -> Extent {
+    pub fn bounds(&self) -> DAabb {
         self.core.grown(self.radius)
     }
 
     /// The two ends of a part that has no area.
     #[inline]
-    pub fn as_segment(&self) -> Option<[Precise; 2]> {
+    pub fn as_segment(&self) -> Option<[DVec2; 2]> {
         match &self.polygon {
             _ if self.radius > 0.0 => None,
             None => self.core.is_flat().then_some([self.core.min, self.core.max]),
@@ -105,10 +105,10 @@ impl<'a> Part<'a> {
             return;
         }
         if self.has_box_core() {
-            let Extent { min, max } = self.core;
+            let DAabb { min, max } = self.core;
             let lack = |size: f64| if size < half_width { half_width } else { 0.0 };
-            let more = Precise::new(lack(max.x - min.x), lack(max.y - min.y));
-            self.core = Extent { min: min - more, max: max + more };
+            let more = DVec2::new(lack(max.x - min.x), lack(max.y - min.y));
+            self.core = DAabb { min: min - more, max: max + more };
         } else if (Self { radius: 0.0, ..*self }).as_segment().is_some() {
             self.radius = half_width;
         }
@@ -116,8 +116,8 @@ impl<'a> Part<'a> {
 
     /// The support function: how far it reaches along a unit direction.
     #[inline]
-    pub fn support(&self, direction: Precise) -> f64 {
-        let heights = |corners: &[Precise]| {
+    pub fn support(&self, direction: DVec2) -> f64 {
+        let heights = |corners: &[DVec2]| {
             corners.iter().map(|corner| corner.dot(direction)).fold(f64::NEG_INFINITY, Real::most)
         };
         self.with_corners(heights) + self.radius
@@ -126,9 +126,9 @@ impl<'a> Part<'a> {
 
 /// The span along `along` of those corners that reach farthest in a direction.
 pub(super) fn support_span(
-    corners: impl Iterator<Item = Precise> + Clone,
-    direction: Precise,
-    along: Precise,
+    corners: impl Iterator<Item = DVec2> + Clone,
+    direction: DVec2,
+    along: DVec2,
     tolerance: f64,
 ) -> [f64; 2] {
     let heights = corners.clone().map(|corner| corner.dot(direction));

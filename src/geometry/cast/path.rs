@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise};
+use crate::geometry::{DAabb, DVec2};
 
 /// A visitor returns the `t` past which it wants no more. This one ends the visit.
 pub(crate) const STOP: f64 = -1.0;
@@ -19,8 +19,8 @@ const JUST_BEFORE: f64 = 1024.0;
 /// The positions `from + by * t`, for `t` up to `limit`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Path {
-    pub from: Precise,
-    pub by: Precise,
+    pub from: DVec2,
+    pub by: DVec2,
     pub limit: f64,
     /// Things this close are in the same place.
     pub tolerance: f64,
@@ -29,7 +29,7 @@ pub(crate) struct Path {
 impl Path {
     /// `size` is how far the mover reaches from its position.
     #[inline]
-    pub fn new(from: Precise, by: Precise, limit: f64, size: f64) -> Self {
+    pub fn new(from: DVec2, by: DVec2, limit: f64, size: f64) -> Self {
         Self { from, by, limit, tolerance: (from.extent() + size) * NOISE }
     }
 
@@ -40,18 +40,18 @@ impl Path {
     }
 
     #[inline]
-    pub fn at(&self, t: f64) -> Precise {
+    pub fn at(&self, t: f64) -> DVec2 {
         self.from + self.by * t
     }
 
     /// A path that stays at one position.
     #[inline]
-    pub fn resting_at(&self, from: Precise) -> Self {
-        Self { from, by: Precise::ZERO, limit: 0.0, ..self.among(from.extent()) }
+    pub fn resting_at(&self, from: DVec2) -> Self {
+        Self { from, by: DVec2::ZERO, limit: 0.0, ..self.among(from.extent()) }
     }
 
     /// A position short of the one at `t` by more than noise, but not before the start.
-    pub fn just_before(&self, t: f64) -> Precise {
+    pub fn just_before(&self, t: f64) -> DVec2 {
         let back = self.among(self.at(t).extent()).tolerance * JUST_BEFORE / self.by.extent();
         self.at((t - back).most(0.0))
     }
@@ -70,15 +70,15 @@ impl Path {
 
     /// The bounds of all its positions, widened by their noise.
     #[inline]
-    pub fn bounds(&self) -> Extent {
+    pub fn bounds(&self) -> DAabb {
         let end = self.at(self.limit);
-        let min = Precise::new(self.from.x.least(end.x), self.from.y.least(end.y));
-        let max = Precise::new(self.from.x.most(end.x), self.from.y.most(end.y));
-        Extent { min, max }.grown(2.0 * self.among(end.extent()).tolerance)
+        let min = DVec2::new(self.from.x.least(end.x), self.from.y.least(end.y));
+        let max = DVec2::new(self.from.x.most(end.x), self.from.y.most(end.y));
+        DAabb { min, max }.grown(2.0 * self.among(end.extent()).tolerance)
     }
 }
 
 #[inline]
-pub(crate) fn is_along_axis(direction: Precise) -> bool {
+pub(crate) fn is_along_axis(direction: DVec2) -> bool {
     direction.x == 0.0 || direction.y == 0.0
 }

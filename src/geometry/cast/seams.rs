@@ -7,17 +7,17 @@
 use smallvec::SmallVec;
 
 use super::collider::Collider;
-use super::impact::{Impact, Spot};
-use super::minkowski::{Entry, MinkowskiDifference, edge_before, flanks};
+use super::impact::{ContactFeature, Impact};
+use super::minkowski::{Crossing, MinkowskiDifference, edge_before, flanks};
 use super::path::Path;
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 use crate::geometry::real::Real;
 
 /// A point or a segment.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Blade {
+pub(crate) struct ThinPart {
     /// From one end to the other.
-    pub(super) run: Precise,
+    pub(super) run: DVec2,
     /// Its number among the mover's parts, unless it is the solid's.
     pub(super) own_part: Option<u32>,
 }
@@ -26,7 +26,7 @@ pub(crate) struct Blade {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Graze {
     /// The first touch, and the face that leads to it.
-    pub entry: Entry,
+    pub entry: Crossing,
     until: f64,
     /// The side of the path that the part is on: 0 for the left, and 1 for the right. A segment
     /// along the path is on neither.
@@ -37,7 +37,7 @@ impl<N: Copy> Collider<'_, N> {
     /// How a path grazes it, if that begins on a solid side.
     pub(super) fn graze(&self, path: &Path) -> Option<Graze> {
         let graze = self.difference.graze(&path.among(self.source.scale))?;
-        (graze.side.is_none() || self.is_solid(graze.entry.normals[0], Spot::Corner))
+        (graze.side.is_none() || self.is_solid(graze.entry.normals[0], ContactFeature::Corner))
             .then_some(graze)
     }
 }
@@ -66,7 +66,7 @@ impl MinkowskiDifference<'_> {
                 _ => -path.by / speed,
             };
             let t = if path.order(t, 0.0).is_eq() { 0.0 } else { t };
-            let entry = Entry::new(t, path.at(t), normal, Spot::Corner);
+            let entry = Crossing::new(t, path.at(t), normal, ContactFeature::Corner);
             Some(Graze { entry, until, side })
         })
     }
@@ -101,7 +101,7 @@ impl<N: Copy + Ord> Grazes<N> {
     #[inline(never)]
     pub fn add(&mut self, collider: &Collider<N>, class: u32, path: &Path) -> bool {
         let widest = path.among(collider.source.scale).tolerance * path.by.length();
-        let is_end_on = |blade: &Blade| path.by.cross(blade.run).abs() <= widest;
+        let is_end_on = |blade: &ThinPart| path.by.cross(blade.run).abs() <= widest;
         let Some(blade) = collider.blade.filter(is_end_on) else { return false };
         let is_ahead = |graze: &Graze| {
             path.order(graze.until, 0.0).is_gt() && path.order(graze.entry.t, path.limit).is_le()

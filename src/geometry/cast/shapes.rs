@@ -3,18 +3,18 @@
 use super::edges::Edges;
 use super::minkowski::{MinkowskiDifference, enter_circle};
 use super::obstacles::Obstacles;
-use super::part::Part;
+use super::part::ConvexPart;
 use super::path::{GO_ON, Path};
-use super::solid::{Figure, Solid};
+use super::solid::{MovingShape, Solid};
 use crate::geometry::basic_overlap::{self, Disc};
 use crate::geometry::real::Real;
-use crate::geometry::{Convex, PlacedShape, Precise, Ray, ShapeHit, Sides, Vec2};
+use crate::geometry::{Convex, DVec2, PlacedShape, Ray, ShapeHit, Sides, Vec2};
 
 impl PlacedShape<'_> {
     /// Where a ray first meets this shape, if only some of its sides are solid.
     #[inline]
     pub(crate) fn cast_ray_on_sides(self, ray: Ray, sides: Sides) -> Option<ShapeHit> {
-        let (origin, direction) = (Precise::from(ray.origin()), Precise::from(ray.direction()));
+        let (origin, direction) = (DVec2::from(ray.origin()), DVec2::from(ray.direction()));
         let hit = PlacedShape::point(origin).cast_by(direction, ray.max_t(), self, sides)?;
         Some(hit.rounded(origin + direction * hit.t))
     }
@@ -24,9 +24,9 @@ impl PlacedShape<'_> {
     #[inline]
     pub(crate) fn cast_on_sides(
         self,
-        motion: impl Into<Precise>,
+        motion: impl Into<DVec2>,
         target: PlacedShape,
-        target_motion: impl Into<Precise>,
+        target_motion: impl Into<DVec2>,
         sides: Sides,
     ) -> Option<ShapeHit> {
         let target_motion = target_motion.into();
@@ -35,7 +35,7 @@ impl PlacedShape<'_> {
     }
 
     #[inline(always)]
-    fn cast_by(self, by: Precise, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
+    fn cast_by(self, by: DVec2, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
         match (self.as_disc(), target.as_disc()) {
             (Some(own), Some(other)) if sides == Sides::ALL => own.cast_by(by, max_t, other),
             _ => {
@@ -48,16 +48,16 @@ impl PlacedShape<'_> {
     #[inline(always)]
     fn as_disc(self) -> Option<Disc> {
         let (radius, center) = (self.shape.as_circle()?, self.position.narrowed());
-        (Precise::from(center) == self.position).then_some(Disc { center, radius })
+        (DVec2::from(center) == self.position).then_some(Disc { center, radius })
     }
 
     #[inline(never)]
-    fn cast_parts(self, by: Precise, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
+    fn cast_parts(self, by: DVec2, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
         if (sides == Sides::ALL || max_t == 0.0)
             && let Some(contact) = target.contact(self)
         {
             let [first, last] = [contact.points()[0], contact.points()[contact.points().len() - 1]];
-            let point = (Precise::from(first) + last.into()) * 0.5;
+            let point = (DVec2::from(first) + last.into()) * 0.5;
             return Some(Hit::inside(contact.normal, point, contact.part_a()));
         }
         if max_t == 0.0 {
@@ -65,9 +65,9 @@ impl PlacedShape<'_> {
         }
         // With the target at the origin, nothing is lost to the distance from the world's.
         let (figure, limit) =
-            (Figure::new(self), f64::from(max_t) * (1.0 + f64::from(f32::EPSILON)));
+            (MovingShape::new(self), f64::from(max_t) * (1.0 + f64::from(f32::EPSILON)));
         let path = figure.path(self.position - target.position, by, limit);
-        let solid = Solid::placed(PlacedShape { position: Precise::ZERO, ..target }, sides);
+        let solid = Solid::placed(PlacedShape { position: DVec2::ZERO, ..target }, sides);
         let impact = solid.met_by(&figure).first_impact(&path)?;
         let face = impact.face(&path);
         let (point, normal) = (face.point + target.position, face.normal.rounded());
@@ -83,38 +83,38 @@ impl Disc {
         let (point, direction) =
             (Self { center: ray.origin(), radius: 0.0 }, ray.direction().into());
         let hit = point.cast_by(direction, ray.max_t(), self)?;
-        Some(hit.rounded(Precise::from(ray.origin()) + direction * hit.t))
+        Some(hit.rounded(DVec2::from(ray.origin()) + direction * hit.t))
     }
 
     /// As [`PlacedShape::cast_on_sides`].
     #[inline(always)]
     pub fn cast(self, motion: Vec2, target: Self, target_motion: Vec2) -> Option<ShapeHit> {
-        let target_motion = Precise::from(target_motion);
-        let hit = self.cast_by(Precise::from(motion) - target_motion, 1.0, target)?;
+        let target_motion = DVec2::from(target_motion);
+        let hit = self.cast_by(DVec2::from(motion) - target_motion, 1.0, target)?;
         Some(hit.rounded(hit.point + target_motion * hit.t))
     }
 
     #[inline(always)]
-    fn cast_by(self, by: Precise, max_t: f32, target: Self) -> Option<Hit> {
+    fn cast_by(self, by: DVec2, max_t: f32, target: Self) -> Option<Hit> {
         cast_discs(self, by, target).filter(|hit| hit.is_within(time_limit(by, max_t)))
     }
 }
 
 /// A cast with no motion is a test for overlap.
 #[inline(always)]
-fn time_limit(by: Precise, max_t: f32) -> f32 {
-    if by == Precise::ZERO { 0.0 } else { max_t.least(f32::MAX) }
+fn time_limit(by: DVec2, max_t: f32) -> f32 {
+    if by == DVec2::ZERO { 0.0 } else { max_t.least(f32::MAX) }
 }
 
 #[inline(always)]
-fn cast_discs(own: Disc, by: Precise, other: Disc) -> Option<Hit> {
-    let (center, radius) = (Precise::from(other.center), f64::from(other.radius));
+fn cast_discs(own: Disc, by: DVec2, other: Disc) -> Option<Hit> {
+    let (center, radius) = (DVec2::from(other.center), f64::from(other.radius));
     if let Some(way) = basic_overlap::discs(other, own) {
-        let point = center + Precise::from(way.normal) * (radius - f64::from(way.depth) * 0.5);
+        let point = center + DVec2::from(way.normal) * (radius - f64::from(way.depth) * 0.5);
         return Some(Hit::inside(way.normal, point, 0));
     }
-    let path = Path::new(Precise::from(own.center) - center, by, GO_ON, own.radius.into());
-    let entry = enter_circle(Precise::ZERO, radius + f64::from(own.radius), &path)?;
+    let path = Path::new(DVec2::from(own.center) - center, by, GO_ON, own.radius.into());
+    let entry = enter_circle(DVec2::ZERO, radius + f64::from(own.radius), &path)?;
     let (point, normal) = (center + entry.normals[0] * radius, entry.normals[0].rounded());
     Some(Hit { t: entry.t, point, normal, started_inside: false, part: 0 })
 }
@@ -123,7 +123,7 @@ fn cast_discs(own: Disc, by: Precise, other: Disc) -> Option<Hit> {
 #[derive(Clone, Copy)]
 struct Hit {
     t: f64,
-    point: Precise,
+    point: DVec2,
     normal: Vec2,
     started_inside: bool,
     part: usize,
@@ -137,12 +137,12 @@ impl Hit {
     }
 
     #[inline]
-    fn inside(normal: Vec2, point: Precise, part: usize) -> Self {
+    fn inside(normal: Vec2, point: DVec2, part: usize) -> Self {
         Self { t: 0.0, point, normal: normal + Vec2::ZERO, started_inside: true, part }
     }
 
     #[inline]
-    fn rounded(self, point: Precise) -> ShapeHit {
+    fn rounded(self, point: DVec2) -> ShapeHit {
         let Self { t, normal, started_inside, part, .. } = self;
         ShapeHit { t: t as f32 + 0.0, point: point.rounded(), normal, started_inside, part }
     }
@@ -150,10 +150,10 @@ impl Hit {
 
 impl Convex<'_> {
     /// How far this part goes along a unit vector before it has left another behind.
-    pub(in crate::geometry) fn exit_distance(&self, direction: Precise, other: &Convex) -> f64 {
+    pub(in crate::geometry) fn exit_distance(&self, direction: DVec2, other: &Convex) -> f64 {
         let offset = self.position - other.position;
         let far = 2.0 * (self.size() + other.size() + offset.extent());
-        let [own, target] = [self, other].map(|part| Part::new(&part.moved(-part.position)));
+        let [own, target] = [self, other].map(|part| ConvexPart::new(&part.moved(-part.position)));
         let path = Path::new(offset + direction * far, -direction, GO_ON, far);
         let mut room = Edges::new();
         let difference = MinkowskiDifference::new(&own, &target, &mut room);

@@ -5,7 +5,7 @@
 
 use super::obstacles::Obstacles;
 use super::path::Path;
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 use crate::geometry::real::Real;
 
 /// A slope is measured over this many pixels each way.
@@ -27,9 +27,9 @@ pub(crate) fn tallest_bump(roughness: f32, gradient: f64) -> f64 {
 /// How a rough surface lies under a mover.
 pub(crate) enum Slope {
     /// With this unit normal.
-    Gentle(Precise),
+    Gentle(DVec2),
     /// It falls away in this level direction.
-    Steep(Precise),
+    Steep(DVec2),
 }
 
 impl Slope {
@@ -43,13 +43,13 @@ impl Slope {
     pub fn measure(
         obstacles: &impl Obstacles,
         at: &Path,
-        up: Precise,
+        up: DVec2,
         roughness: f32,
         gradient: f64,
     ) -> Self {
         let run = RUN_IN_PIXELS * f64::from(roughness);
         let most = rise_over(RUN_IN_PIXELS, roughness, gradient) + 0.5 * f64::from(roughness);
-        let blocked_at = |from: Precise, by: Precise| {
+        let blocked_at = |from: DVec2, by: DVec2| {
             let path = Path { from, by, limit: 1.0, ..at.among(most + run) };
             obstacles
                 .first_impact(&path)

@@ -2,22 +2,22 @@
 
 use std::ops::ControlFlow;
 
-use super::collider::{Collider, Source};
+use super::collider::{Collider, ColliderInfo};
 use super::edges::Edges;
 use super::minkowski::MinkowskiDifference;
 use super::obstacles::Obstacles;
-use super::part::Part;
+use super::part::ConvexPart;
 use super::path::{GO_ON, NOISE, Path, STOP};
-use super::seams::Blade;
-use crate::geometry::parts::Reach;
+use super::seams::ThinPart;
+use crate::geometry::parts::SearchLimits;
 use crate::geometry::real::Real;
-use crate::geometry::{Convex, Extent, Kind, PlacedShape, Precise, Rotation, Shape, Sides, Vec2};
+use crate::geometry::{Convex, DAabb, DVec2, PlacedShape, Rotation, Shape, ShapeKind, Sides, Vec2};
 
 /// The shape that moves, about its position.
 #[derive(Clone, Debug)]
-pub(crate) struct Figure<'a> {
+pub(crate) struct MovingShape<'a> {
     parts: Parts<'a>,
-    pub bounds: Extent,
+    pub bounds: DAabb,
     /// How far its bounds reach from its position.
     pub scale: f64,
 }
@@ -25,19 +25,19 @@ pub(crate) struct Figure<'a> {
 #[derive(Clone, Debug)]
 
 enum Parts<'a> {
-    One(Part<'a>),
+    One(ConvexPart<'a>),
     /// They are found through the shape's own tree, and thickened to this half width.
     Many(PlacedShape<'a>, f64),
 }
 
-impl<'a> From<Part<'a>> for Figure<'a> {
+impl<'a> From<ConvexPart<'a>> for MovingShape<'a> {
     #[inline]
-    fn from(part: Part<'a>) -> Self {
+    fn from(part: ConvexPart<'a>) -> Self {
         Self { bounds: part.bounds(), scale: part.bounds().scale(), parts: Parts::One(part) }
     }
 }
 
-impl<'a> Figure<'a> {
+impl<'a> MovingShape<'a> {
     #[inline]
     pub fn new(placed: PlacedShape<'a>) -> Self {
         Self::thickened(placed, 0.0)
@@ -46,40 +46,42 @@ impl<'a> Figure<'a> {
     /// Each part that is thinner than this half width gets that much each way.
     #[inline(always)]
     pub fn thickened(placed: PlacedShape<'a>, half_width: f64) -> Self {
-        let shape = PlacedShape { position: Precise::ZERO, ..placed };
+        let shape = PlacedShape { position: DVec2::ZERO, ..placed };
         let Some(convex) = shape.as_convex() else {
-            let bounds = Extent::from(shape.bounds()).grown(half_width);
+            let bounds = DAabb::from(shape.bounds()).grown(half_width);
             return Self { parts: Parts::Many(shape, half_width), bounds, scale: bounds.scale() };
         };
-        let mut part = Part::new(&convex);
+        let mut part = ConvexPart::new(&convex);
         part.thicken(half_width);
         part.into()
     }
 
     #[inline]
-    pub fn point() -> &'static Figure<'static> {
-        static POINT: Figure = Figure {
-            parts: Parts::One(Part::circle(0.0)),
-            bounds: Extent::at(Precise::ZERO),
+    pub fn point() -> &'static MovingShape<'static> {
+        static POINT: MovingShape = MovingShape {
+            parts: Parts::One(ConvexPart::circle(0.0)),
+            bounds: DAabb::at(DVec2::ZERO),
             scale: 0.0,
         };
         &POINT
     }
 
     #[inline]
-    pub fn as_part(&self) -> Option<&Part<'a>> {
+    pub fn as_part(&self) -> Option<&ConvexPart<'a>> {
         if let Parts::One(part) = &self.parts { Some(part) } else { None }
     }
 
-    pub fn for_each_part(&self, mut visit: impl FnMut(&Part)) {
+    pub fn for_each_part(&self, mut visit: impl FnMut(&ConvexPart)) {
         match &self.parts {
             Parts::One(part) => visit(part),
-            Parts::Many(shape, _) => shape.for_each_part(|_, convex| visit(&Part::new(&convex))),
+            Parts::Many(shape, _) => {
+                shape.for_each_part(|_, convex| visit(&ConvexPart::new(&convex)))
+            }
         }
     }
 
     /// How far it reaches from its position along a unit direction.
-    pub fn support(&self, direction: Precise) -> f64 {
+    pub fn support(&self, direction: DVec2) -> f64 {
         let mut farthest = None;
         self.for_each_part(|part| {
             let reach = part.support(direction);
@@ -89,19 +91,19 @@ impl<'a> Figure<'a> {
     }
 
     /// Its size along a unit direction.
-    pub fn width(&self, direction: Precise) -> f64 {
+    pub fn width(&self, direction: DVec2) -> f64 {
         self.support(direction) + self.support(-direction)
     }
 
     #[inline]
-    pub fn path(&self, from: Precise, by: Precise, limit: f64) -> Path {
+    pub fn path(&self, from: DVec2, by: DVec2, limit: f64) -> Path {
         Path::new(from, by, limit, self.scale)
     }
 
     /// A path that stays at one position.
     #[inline]
-    pub fn resting_at(&self, position: Precise) -> Path {
-        self.path(position, Precise::ZERO, 0.0)
+    pub fn resting_at(&self, position: DVec2) -> Path {
+        self.path(position, DVec2::ZERO, 0.0)
     }
 
     /// Visits at least the colliders with a solid that the figure touches on a path, and returns
@@ -114,7 +116,7 @@ impl<'a> Figure<'a> {
         path: &Path,
         visit: impl FnMut(&Collider<N>) -> f64,
     ) -> f64 {
-        self.visit_colliders_around(solid, name, path, Extent::at(Precise::ZERO), visit)
+        self.visit_colliders_around(solid, name, path, DAabb::at(DVec2::ZERO), visit)
     }
 
     /// As [`Self::visit_colliders`], from all positions within a box around those on the path.
@@ -124,13 +126,13 @@ impl<'a> Figure<'a> {
         solid: &Solid,
         name: N,
         path: &Path,
-        around: Extent,
+        around: DAabb,
         mut visit: impl FnMut(&Collider<N>) -> f64,
     ) -> f64 {
         let (sides, scale) = (solid.sides, solid.origin.extent());
-        let source = Source { name, part: 0, sides, roughness: 0.0, scale };
+        let source = ColliderInfo { name, part: 0, sides, roughness: 0.0, scale };
         match (&self.parts, solid.form) {
-            (Parts::One(own), Form::Box(edges)) if own.has_box_core() => {
+            (Parts::One(own), SolidShape::Box(edges)) if own.has_box_core() => {
                 let difference = MinkowskiDifference::of_bounds(own, &edges.into());
                 visit(&Collider { difference, own, source: &source, blade: blade(own, Some(0)) })
             }
@@ -141,19 +143,20 @@ impl<'a> Figure<'a> {
     fn visit_parts<N: Copy>(
         &self,
         solid: &Solid,
-        source: Source<N>,
+        source: ColliderInfo<N>,
         path: &Path,
-        around: Extent,
+        around: DAabb,
         visit: &mut dyn FnMut(&Collider<N>) -> f64,
     ) -> f64 {
-        let source = Source { roughness: solid.roughness(), ..source };
+        let source = ColliderInfo { roughness: solid.roughness(), ..source };
         let noise = 4.0 * path.among(source.scale).tolerance;
         let (positions, reach) =
-            (path.bounds().plus(around).grown(noise), Reach::along(path.by, path.limit));
+            (path.bounds().plus(around).grown(noise), SearchLimits::along(path.by, path.limit));
         let mut limit = GO_ON;
-        let mut try_pair = |own: &Part, target: &Part, part: u32, blade| {
+        let mut try_pair = |own: &ConvexPart, target: &ConvexPart, part: u32, blade| {
             if target.bounds().minus(own.bounds()).touches(positions) {
-                limit = collide(own, target, Source { part, ..source }, blade, visit).least(limit);
+                limit = collide(own, target, ColliderInfo { part, ..source }, blade, visit)
+                    .least(limit);
                 // Parts that are met at the same moment, to within noise, must still be visited.
                 if limit < path.limit {
                     let tie = noise / path.by.extent() + limit.abs() * NOISE;
@@ -162,24 +165,24 @@ impl<'a> Figure<'a> {
             }
             if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let mut try_target = |part: u32, target: &Part| match self.parts {
+        let mut try_target = |part: u32, target: &ConvexPart| match self.parts {
             Parts::One(ref own) => try_pair(own, target, part, blade(own, Some(0))),
             Parts::Many(shape, half_width) => {
                 let seeker =
                     target.bounds().minus(around.moved(path.from)).grown(half_width + noise);
                 let seeker = Convex::aabb(seeker.enclosing());
                 shape.visit_parts(&seeker, -path.by, &reach, &mut |index, convex| {
-                    let mut own = Part::new(&convex);
+                    let mut own = ConvexPart::new(&convex);
                     own.thicken(half_width);
                     try_pair(&own, target, part, blade(&own, Some(index)).or(blade(target, None)))
                 })
             }
         };
         let _ = match solid.form {
-            Form::Box(edges) => try_target(0, &edges.into()),
-            Form::Shape { shape, rotation } => {
+            SolidShape::Box(edges) => try_target(0, &edges.into()),
+            SolidShape::Shape { shape, rotation } => {
                 let placed = PlacedShape { shape, position: solid.origin, rotation };
-                let visit = &mut |part, convex: Convex| try_target(part, &Part::new(&convex));
+                let visit = &mut |part, convex: Convex| try_target(part, &ConvexPart::new(&convex));
                 match placed.as_convex() {
                     Some(convex) => visit(0, convex),
                     None => {
@@ -195,15 +198,15 @@ impl<'a> Figure<'a> {
 }
 
 #[inline(always)]
-fn blade(part: &Part, own_part: Option<u32>) -> Option<Blade> {
-    part.as_segment().map(|[start, end]| Blade { run: end - start, own_part })
+fn blade(part: &ConvexPart, own_part: Option<u32>) -> Option<ThinPart> {
+    part.as_segment().map(|[start, end]| ThinPart { run: end - start, own_part })
 }
 
 fn collide<N: Copy>(
-    own: &Part,
-    target: &Part,
-    mut source: Source<N>,
-    blade: Option<Blade>,
+    own: &ConvexPart,
+    target: &ConvexPart,
+    mut source: ColliderInfo<N>,
+    blade: Option<ThinPart>,
     visit: &mut dyn FnMut(&Collider<N>) -> f64,
 ) -> f64 {
     // A box's far edges, such as those of a vast floor, add no noise to its near ones.
@@ -216,9 +219,9 @@ fn collide<N: Copy>(
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Form<'a> {
+pub(crate) enum SolidShape<'a> {
     /// In world coordinates.
-    Box(Extent),
+    Box(DAabb),
     /// Turned, then moved to the solid's origin.
     Shape { shape: &'a Shape, rotation: Rotation },
 }
@@ -226,8 +229,8 @@ pub(crate) enum Form<'a> {
 /// A tile or a body, in its place.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Solid<'a> {
-    pub form: Form<'a>,
-    pub origin: Precise,
+    pub form: SolidShape<'a>,
+    pub origin: DVec2,
     pub sides: Sides,
 }
 
@@ -235,7 +238,7 @@ impl<'a> Solid<'a> {
     #[inline]
     pub fn placed(placed: PlacedShape<'a>, sides: Sides) -> Self {
         let PlacedShape { shape, position: origin, rotation } = placed;
-        Self { form: Form::Shape { shape, rotation }, origin, sides }
+        Self { form: SolidShape::Shape { shape, rotation }, origin, sides }
     }
 
     #[inline]
@@ -244,42 +247,46 @@ impl<'a> Solid<'a> {
     }
 
     #[inline]
-    pub fn bounds(&self) -> Extent {
+    pub fn bounds(&self) -> DAabb {
         match self.form {
-            Form::Box(edges) => edges,
-            Form::Shape { shape, rotation } => {
-                Extent::from(shape.turned_bounds(rotation)).moved(self.origin)
+            SolidShape::Box(edges) => edges,
+            SolidShape::Shape { shape, rotation } => {
+                DAabb::from(shape.turned_bounds(rotation)).moved(self.origin)
             }
         }
     }
 
-    /// As in [`Source::roughness`].
+    /// As in [`ColliderInfo::roughness`].
     pub fn roughness(&self) -> f32 {
         match self.form {
-            Form::Shape { shape: Shape(Kind::Mask(mask)), .. } => mask.pixel_size.extent() as f32,
+            SolidShape::Shape { shape: Shape(ShapeKind::Mask(mask)), .. } => {
+                mask.pixel_size.extent() as f32
+            }
             _ => 0.0,
         }
     }
 
     /// Visits at least the parts that touch a region, in world coordinates.
-    pub fn for_each_part(&self, region: Extent, mut visit: impl FnMut(&Part)) {
+    pub fn for_each_part(&self, region: DAabb, mut visit: impl FnMut(&ConvexPart)) {
         match self.form {
-            Form::Box(edges) => visit(&edges.into()),
-            Form::Shape { shape, rotation } => {
+            SolidShape::Box(edges) => visit(&edges.into()),
+            SolidShape::Shape { shape, rotation } => {
                 PlacedShape { shape, position: self.origin, rotation }
-                    .for_each_part_near(region.enclosing(), |_, convex| visit(&Part::new(&convex)))
+                    .for_each_part_near(region.enclosing(), |_, convex| {
+                        visit(&ConvexPart::new(&convex))
+                    })
             }
         }
     }
 
     /// This solid alone, as a figure meets it.
     #[inline]
-    pub fn met_by<'b>(&'b self, figure: &'b Figure) -> impl Obstacles<Name = ()> + 'b {
+    pub fn met_by<'b>(&'b self, figure: &'b MovingShape) -> impl Obstacles<Name = ()> + 'b {
         Alone { figure, solid: self }
     }
 
     #[inline]
-    pub fn overlaps(&self, figure: &Figure, position: Precise) -> bool {
+    pub fn overlaps(&self, figure: &MovingShape, position: DVec2) -> bool {
         let stop_inside =
             |collider: &Collider<()>| if collider.contains(position) { STOP } else { GO_ON };
         figure.visit_colliders(self, (), &figure.resting_at(position), stop_inside) < 0.0
@@ -287,9 +294,9 @@ impl<'a> Solid<'a> {
 
     /// The direction of the shortest way out of the part that a figure is deepest in, and a point
     /// where they overlap.
-    pub fn penetration(&self, figure: &Figure, position: Precise) -> [Vec2; 2] {
+    pub fn penetration(&self, figure: &MovingShape, position: DVec2) -> [Vec2; 2] {
         let center = position + figure.bounds.center();
-        let mut deepest = (f64::NEG_INFINITY, Precise::new(1.0, 0.0), center);
+        let mut deepest = (f64::NEG_INFINITY, DVec2::new(1.0, 0.0), center);
         figure.visit_colliders(self, (), &figure.resting_at(position), |collider| {
             if collider.contains(position) {
                 let (normal, depth) = collider.difference.penetration(position);
@@ -304,7 +311,7 @@ impl<'a> Solid<'a> {
 }
 
 struct Alone<'a> {
-    figure: &'a Figure<'a>,
+    figure: &'a MovingShape<'a>,
     solid: &'a Solid<'a>,
 }
 

@@ -6,7 +6,7 @@
 
 use std::f64::consts::TAU;
 
-use crate::geometry::{Aabb, Convex, PlacedShape, Precise, Rotation, ShapeHit, Sides, Vec2};
+use crate::geometry::{Aabb, Convex, DVec2, PlacedShape, Rotation, ShapeHit, Sides, Vec2};
 
 /// An overlap counts from this share of the turning radius. A rotation in `f32` is off by a tenth
 /// of it.
@@ -20,8 +20,8 @@ const BOUNDS_STEP: f64 = 0.25;
 
 /// A steady move and a steady turn about the shape's origin, from time 0 to time 1.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Travel {
-    pub motion: Precise,
+pub(crate) struct RigidMotion {
+    pub motion: DVec2,
     /// In radians.
     pub angle: f64,
 }
@@ -29,7 +29,7 @@ pub(crate) struct Travel {
 impl Rotation {
     /// The shorter turn to another rotation, in radians. Half a turn is positive.
     pub(crate) fn angle_to(self, end: Self) -> f64 {
-        let (from, to) = (Precise::from(self), Precise::from(end));
+        let (from, to) = (DVec2::from(self), DVec2::from(end));
         libm::atan2(from.cross(to) + 0.0, from.dot(to))
     }
 
@@ -39,7 +39,7 @@ impl Rotation {
             return self;
         }
         let (sin, cos) = libm::sincos(angle);
-        let axis = Precise::from(self).turned(Precise::new(cos, sin));
+        let axis = DVec2::from(self).turned(DVec2::new(cos, sin));
         let axis = axis * (1.0 / axis.length());
         Self { cos: axis.x as f32 + 0.0, sin: axis.y as f32 + 0.0 }
     }
@@ -54,7 +54,7 @@ impl PlacedShape<'_> {
             |step: f64| self.shape.turned_bounds(self.rotation.turned_by(angle * step / steps));
         let start = self.shape.turned_bounds(self.rotation);
         let Aabb { min, max } = (1..=steps as u32).map(f64::from).map(at).fold(start, Aabb::union);
-        let radius = Precise::from(min).extent().max(Precise::from(max).extent()) * 1.5;
+        let radius = DVec2::from(min).extent().max(DVec2::from(max).extent()) * 1.5;
         let step = angle.abs().min(BOUNDS_STEP);
         let bulge = (radius * (step * step / 8.0 + TOLERANCE)) as f32;
         Aabb::new(min - Vec2::new(bulge, bulge), max + Vec2::new(bulge, bulge))
@@ -63,9 +63,9 @@ impl PlacedShape<'_> {
     /// As [`Self::cast_on_sides`], for shapes that may turn.
     pub(crate) fn cast_turning(
         self,
-        travel: Travel,
+        travel: RigidMotion,
         target: PlacedShape,
-        target_travel: Travel,
+        target_travel: RigidMotion,
         sides: Sides,
     ) -> Option<ShapeHit> {
         let (travel, target_travel) = (self.felt(travel), target.felt(target_travel));
@@ -89,19 +89,24 @@ impl PlacedShape<'_> {
     }
 
     /// A circle about its own origin is the same however it turns.
-    fn felt(self, travel: Travel) -> Travel {
-        if self.shape.as_circle().is_some() { Travel { angle: 0.0, ..travel } } else { travel }
+    fn felt(self, travel: RigidMotion) -> RigidMotion {
+        if self.shape.as_circle().is_some() { RigidMotion { angle: 0.0, ..travel } } else { travel }
     }
 
     /// A box that holds it all the way, as seen by a shape that moves along with `viewer`.
-    fn covered(self, travel: Travel, viewer: Travel) -> Aabb {
+    fn covered(self, travel: RigidMotion, viewer: RigidMotion) -> Aabb {
         let reach = self.reach_while_turning(travel.angle);
         let at = |position| Convex::aabb(reach).moved(position).bounds();
         at(self.position).union(at(self.position + travel.motion - viewer.motion))
     }
 
     /// Visits at least the parts that can come into a region that moves along with the shape.
-    fn for_each_part_within(self, travel: Travel, region: Aabb, visit: impl FnMut(u32, Convex)) {
+    fn for_each_part_within(
+        self,
+        travel: RigidMotion,
+        region: Aabb,
+        visit: impl FnMut(u32, Convex),
+    ) {
         if travel.angle == 0.0 {
             self.for_each_part_near(region, visit);
         } else {
@@ -122,16 +127,16 @@ impl ShapeHit {
 #[derive(Clone, Copy)]
 struct Moving<'a> {
     part: Convex<'a>,
-    travel: Travel,
+    travel: RigidMotion,
 }
 
 impl Convex<'_> {
     /// Where two parts that do not overlap at the start first meet.
     fn cast_turning(
         &self,
-        travel: Travel,
+        travel: RigidMotion,
         target: &Convex,
-        target_travel: Travel,
+        target_travel: RigidMotion,
     ) -> Option<ShapeHit> {
         let (mut a, b) =
             (Moving { part: *self, travel }, Moving { part: *target, travel: target_travel });
@@ -184,8 +189,8 @@ impl Moving<'_> {
     }
 
     /// Folds over the corners, each measured from the position.
-    fn fold_corners(&self, start: f64, fold: impl Fn(f64, Precise) -> f64) -> f64 {
-        let turned = |&corner: &Vec2| Precise::from(corner).turned(self.part.rotation.into());
+    fn fold_corners(&self, start: f64, fold: impl Fn(f64, DVec2) -> f64) -> f64 {
+        let turned = |&corner: &Vec2| DVec2::from(corner).turned(self.part.rotation.into());
         self.part.core.with_points(|corners| corners.iter().map(turned).fold(start, fold))
     }
 
@@ -198,14 +203,14 @@ impl Moving<'_> {
         if self.travel.angle == 0.0 { 0.0 } else { size * TOLERANCE }
     }
 
-    fn velocity(&self, point: Precise) -> Precise {
+    fn velocity(&self, point: DVec2) -> DVec2 {
         let arm = point - self.part.position;
-        self.travel.motion + Precise::new(-arm.y, arm.x) * self.travel.angle
+        self.travel.motion + DVec2::new(-arm.y, arm.x) * self.travel.angle
     }
 
     /// For how long `other` surely stays beyond this part, less the `allowed` overlap, along an
     /// axis that turns with this part.
-    fn time_apart(&self, other: &Self, axis: Precise, allowed: f64) -> f64 {
+    fn time_apart(&self, other: &Self, axis: DVec2, allowed: f64) -> f64 {
         let support = self.fold_corners(f64::NEG_INFINITY, |far, corner| far.max(axis.dot(corner)));
         let edge = support + f64::from(self.part.radius) + f64::from(other.part.radius) - allowed;
         let offset = other.part.position - self.part.position;

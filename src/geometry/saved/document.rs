@@ -10,15 +10,15 @@ use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::shapes::SavedShape;
-use crate::geometry::{Kind, PixelMask, Shape};
+use crate::geometry::{PixelMask, Shape, ShapeKind};
 use crate::hash::HashMap;
-use crate::saved::{Checked, Refusal, Version, load_each};
+use crate::saved::{Checked, FormatVersion, Refusal, load_each};
 
 /// The names are in alphabetical order, so the version stays first where keys get sorted.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Document", deny_unknown_fields)]
 struct Fields<T, X> {
-    format_version: Version,
+    format_version: FormatVersion,
     masks: Vec<PixelMask>,
     shapes: Vec<SavedShape>,
     value: T,
@@ -61,7 +61,7 @@ impl<'de, T: Deserialize<'de>, X: Deserialize<'de>> Visitor<'de> for FieldVisito
     /// A binary format does not say where a document ends, so the version must.
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
         let missing = |at: usize| de::Error::missing_field(FIELD_NAMES[at]);
-        let format_version: Version = fields.next_element()?.ok_or_else(|| missing(0))?;
+        let format_version: FormatVersion = fields.next_element()?.ok_or_else(|| missing(0))?;
         Ok(Fields {
             format_version,
             masks: fields.next_element()?.ok_or_else(|| missing(1))?,
@@ -90,7 +90,13 @@ impl<T, X> Document<T, X> {
         let mut tables = Tables::default();
         let (value, value_extras) = save(&mut tables)?;
         let Tables { masks, shapes, .. } = tables;
-        Ok(Self(Fields { format_version: Version::CURRENT, masks, shapes, value, value_extras }))
+        Ok(Self(Fields {
+            format_version: FormatVersion::CURRENT,
+            masks,
+            shapes,
+            value,
+            value_extras,
+        }))
     }
 
     pub fn load<U>(self, load: impl FnOnce(T, Option<X>, &Loaded) -> Checked<U>) -> Checked<U> {
@@ -156,8 +162,8 @@ impl Tables {
 
     pub fn shape(&mut self, shape: &Shape) -> Checked<ShapeNumber> {
         let address = match &shape.0 {
-            Kind::Compound(compound) => Arc::as_ptr(compound).addr(),
-            Kind::Mask(mask) => Arc::as_ptr(mask).addr(),
+            ShapeKind::Compound(compound) => Arc::as_ptr(compound).addr(),
+            ShapeKind::Mask(mask) => Arc::as_ptr(mask).addr(),
             _ => return self.shape_by_bits(shape),
         };
         if let Some(&number) = self.by_address.get(&address) {

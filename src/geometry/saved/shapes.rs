@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::ShapeNumber;
 use super::document::{Loaded, MaskNumber, Tables, saved_as_document};
 use crate::geometry::polygon::Polygon;
-use crate::geometry::{Aabb, Fault, Kind, Shape, Vec2};
+use crate::geometry::{Aabb, Fault, Shape, ShapeKind, Vec2};
 use crate::saved::{Checked, Refusal, load_each, require};
 
 #[derive(Serialize, Deserialize)]
@@ -34,11 +34,13 @@ impl SavedShape {
     pub fn of(shape: &Shape, tables: &mut Tables) -> Checked<Self> {
         shape.check()?;
         Ok(match &shape.0 {
-            Kind::Compound(compound) => {
+            ShapeKind::Compound(compound) => {
                 let parts = compound.parts().iter().map(SavedConvex::of);
                 Self::Compound(parts.collect::<Checked<_>>()?)
             }
-            Kind::Mask(mask) => Self::Mask { pixels: tables.mask(&mask.pixels), area: mask.area },
+            ShapeKind::Mask(mask) => {
+                Self::Mask { pixels: tables.mask(&mask.pixels), area: mask.area }
+            }
             _ => Self::Convex(SavedConvex::of(shape)?),
         })
     }
@@ -59,17 +61,19 @@ impl SavedShape {
 impl SavedConvex {
     fn of(shape: &Shape) -> Checked<Self> {
         Ok(match &shape.0 {
-            &Kind::Circle { center, radius } => Self::Circle { center, radius },
-            &Kind::Box(edges) => Self::Box(edges),
-            &Kind::Capsule { ends, radius } => Self::Capsule { ends, radius },
-            Kind::Polygon(polygon) => Self::Polygon(polygon.points().to_vec()),
-            Kind::Compound(_) | Kind::Mask(_) => return Err(Refusal::new("a part is not convex")),
+            &ShapeKind::Circle { center, radius } => Self::Circle { center, radius },
+            &ShapeKind::Box(edges) => Self::Box(edges),
+            &ShapeKind::Capsule { ends, radius } => Self::Capsule { ends, radius },
+            ShapeKind::Polygon(polygon) => Self::Polygon(polygon.points().to_vec()),
+            ShapeKind::Compound(_) | ShapeKind::Mask(_) => {
+                return Err(Refusal::new("a part is not convex"));
+            }
         })
     }
 
     fn load(self) -> Checked<Shape> {
         checked(match self {
-            Self::Circle { center, radius } => Shape(Kind::Circle { center, radius }),
+            Self::Circle { center, radius } => Shape(ShapeKind::Circle { center, radius }),
             Self::Box(edges) => Shape::aabb(edges),
             Self::Capsule { ends: [a, b], radius } => Shape::capsule(a, b, radius),
             Self::Polygon(corners) => {

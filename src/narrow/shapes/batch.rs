@@ -2,7 +2,7 @@
 
 use super::groups::{Family, Groups, ShapeClass};
 use super::{Colliders, Posed, boxes, circles, hulls};
-use crate::geometry::basic_overlap::WayOut;
+use crate::geometry::basic_overlap::Penetration;
 use crate::geometry::{Manifold, Pose, Shape, Vec2};
 use crate::profile::zone;
 use crate::simd::Isa;
@@ -149,7 +149,7 @@ impl Outcomes {
 
 impl Default for Outcomes {
     fn default() -> Self {
-        let unused = Manifold::new(WayOut { normal: Vec2::X, depth: 0.0 }, [Vec2::ZERO; 2]);
+        let unused = Manifold::new(Penetration { normal: Vec2::X, depth: 0.0 }, [Vec2::ZERO; 2]);
         let contacts = Box::new([unused; CAPACITY]);
         Self { contacts, hit: Slots::default(), open: Slots::default() }
     }

@@ -7,7 +7,7 @@ use super::Posed;
 use super::batch::{Outcomes, Slot};
 use super::lanes::{Block, Rows, load_points, row};
 use crate::geometry::box_contact::{BoxContact, box_contact, exits};
-use crate::geometry::{Kind, turn_box};
+use crate::geometry::{ShapeKind, turn_box};
 use crate::simd::{Isa, LANES, dispatch};
 
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outc
             let pair = pairs[usize::from(slot)];
             block.positions[lane] = row(pair[0].1.position, pair[1].1.position);
             for (corners, (shape, pose)) in block.corners.iter_mut().zip(pair) {
-                if let Kind::Box(edges) = shape.0 {
+                if let ShapeKind::Box(edges) = shape.0 {
                     let edges = turn_box(edges, pose.rotation);
                     corners[lane] = row(edges.min, edges.max);
                 }

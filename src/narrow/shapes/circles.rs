@@ -10,8 +10,8 @@ use super::Posed;
 use super::batch::{Outcomes, Slot};
 use super::lanes::{Block, Rows, load_points, row};
 use crate::geometry::basic_overlap::{NEAR_TANGENT, TINY_SQUARE};
-use crate::geometry::real::{Point, Real};
-use crate::geometry::{Kind, turn_box};
+use crate::geometry::real::{Real, Vector};
+use crate::geometry::{ShapeKind, turn_box};
 use crate::simd::{Isa, LANES, dispatch};
 
 #[derive(Default)]
@@ -35,7 +35,7 @@ fn gather(pairs: &[Posed], slots: &[Slot], sides: &mut [Side; 2]) {
         for (side, (shape, pose)) in sides.iter_mut().zip(pairs[usize::from(slot)]) {
             let at = pose.position;
             (side.corners[lane], side.radius[lane], side.is_box[lane]) = match shape.0 {
-                Kind::Box(edges) => {
+                ShapeKind::Box(edges) => {
                     let edges = turn_box(edges, pose.rotation);
                     (row(edges.min + at, edges.max + at), 0.0, 1.0)
                 }
@@ -53,8 +53,8 @@ fn contacts<S: Simd>(simd: S, [a, b]: &[Side; 2]) -> Block<S> {
     let (center_a, center_b) = (nearest(box_a, box_b[0]), nearest(box_b, box_a[0]));
     let a_is_box = f32x16::load_array(simd, a.is_box).simd_gt(0.0);
     let b_is_box = f32x16::load_array(simd, b.is_box).simd_gt(0.0);
-    let center_a = Point::select(a_is_box, center_a, box_a[0]);
-    let center_b = Point::select(b_is_box, center_b, box_b[0]);
+    let center_a = Vector::select(a_is_box, center_a, box_a[0]);
+    let center_b = Vector::select(b_is_box, center_b, box_b[0]);
     let (radius_a, radius_b) =
         (f32x16::load_array(simd, a.radius), f32x16::load_array(simd, b.radius));
 
@@ -66,12 +66,12 @@ fn contacts<S: Simd>(simd: S, [a, b]: &[Side; 2]) -> Block<S> {
     let (normal, depth) = (offset / distance, reach - distance);
     let from_a = center_a + normal * (radius_a - depth * 0.5);
     let from_b = center_b - normal * (radius_b - depth * 0.5);
-    let point = Point::select(a_is_box, from_b, from_a);
+    let point = Vector::select(a_is_box, from_b, from_a);
     let hit = distance_squared.simd_lt(reach_squared) & !open;
     Block { hit, open, normal, depth, points: [point; 2] }
 }
 
 #[inline(always)]
-fn nearest<R: Real>([min, max]: [Point<R>; 2], to: Point<R>) -> Point<R> {
-    Point::new(max.x.least(min.x.most(to.x)), max.y.least(min.y.most(to.y)))
+fn nearest<R: Real>([min, max]: [Vector<R>; 2], to: Vector<R>) -> Vector<R> {
+    Vector::new(max.x.least(min.x.most(to.x)), max.y.least(min.y.most(to.y)))
 }

@@ -2,7 +2,7 @@
 
 use super::batch::{Batch, CAPACITY, Outcomes, Slot, Slots};
 use super::contact;
-use crate::geometry::{Kind, Shape};
+use crate::geometry::{Shape, ShapeKind};
 use crate::profile::zone;
 use crate::simd::Isa;
 
@@ -64,8 +64,8 @@ pub(super) fn settle<'a>(
 /// None for a mask, whose contact is not that of a part.
 fn parts_of(shape: &Shape) -> &[Shape] {
     match &shape.0 {
-        Kind::Compound(compound) => compound.parts(),
-        Kind::Mask(_) => &[],
+        ShapeKind::Compound(compound) => compound.parts(),
+        ShapeKind::Mask(_) => &[],
         _ => std::slice::from_ref(shape),
     }
 }

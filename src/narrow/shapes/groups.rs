@@ -3,7 +3,7 @@
 use super::Posed;
 use super::batch::{CAPACITY, Slot};
 use crate::geometry::quick_contact::QUICK_POINTS;
-use crate::geometry::{Kind, PlacedShape, Pose, Rotation, Shape, Vec2};
+use crate::geometry::{PlacedShape, Pose, Rotation, Shape, ShapeKind, Vec2};
 use crate::profile::zone;
 
 /// The pairs that one kernel takes.
@@ -84,13 +84,13 @@ impl ShapeClass {
 fn class(shape: &Shape, rotation: Rotation) -> usize {
     let kind = &shape.0;
     let as_box = if rotation.keeps_axes() { ALIGNED_BOX } else { 4 };
-    let off_center = matches!(kind, Kind::Circle { center, .. } if *center != Vec2::ZERO);
-    let corners = if let Kind::Polygon(polygon) = kind { polygon.count() } else { 0 };
+    let off_center = matches!(kind, ShapeKind::Circle { center, .. } if *center != Vec2::ZERO);
+    let corners = if let ShapeKind::Polygon(polygon) = kind { polygon.count() } else { 0 };
     usize::from(off_center)
-        + usize::from(matches!(kind, Kind::Box(_))) * as_box
-        + usize::from(matches!(kind, Kind::Capsule { .. })) * 2
+        + usize::from(matches!(kind, ShapeKind::Box(_))) * as_box
+        + usize::from(matches!(kind, ShapeKind::Capsule { .. })) * 2
         + if corners > QUICK_POINTS { OTHER } else { corners }
-        + usize::from(matches!(kind, Kind::Compound(_) | Kind::Mask(_))) * OTHER
+        + usize::from(matches!(kind, ShapeKind::Compound(_) | ShapeKind::Mask(_))) * OTHER
 }
 
 /// The slots of a batch, in order of group.

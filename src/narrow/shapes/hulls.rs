@@ -7,8 +7,8 @@ use super::Posed;
 use super::batch::{Outcomes, Slot};
 use super::lanes::{Block, Rows, load_points, row};
 use crate::geometry::quick_contact::{QUICK_POINTS, QuickHull, quick_contact};
-use crate::geometry::real::Point;
-use crate::geometry::{Kind, Pose, Shape, Vec2, box_corners};
+use crate::geometry::real::Vector;
+use crate::geometry::{Pose, Shape, ShapeKind, Vec2, box_corners};
 use crate::simd::{Isa, LANES, dispatch};
 
 /// One shape of each pair of a block.
@@ -24,7 +24,7 @@ struct Side {
 }
 
 /// The points and the edges of one side.
-type Room<S> = [[Point<f32x16<S>>; QUICK_POINTS]; 2];
+type Room<S> = [[Vector<f32x16<S>>; QUICK_POINTS]; 2];
 
 pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outcomes) {
     if !slots.is_empty() {
@@ -36,7 +36,7 @@ pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outc
 fn blocks<S: Simd>(simd: S, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outcomes) {
     let mut sides = <[Side; 2]>::default();
     let zero = f32x16::splat(simd, 0.0);
-    let [room_a, room_b] = &mut [[[Point::new(zero, zero); QUICK_POINTS]; 2]; 2];
+    let [room_a, room_b] = &mut [[[Vector::new(zero, zero); QUICK_POINTS]; 2]; 2];
     for slots in slots.chunks(LANES) {
         gather(pairs, slots, &mut sides);
         let ((a, at_a), (b, at_b)) = (sides[0].load(simd, room_a), sides[1].load(simd, room_b));
@@ -65,14 +65,14 @@ impl Side {
     fn set(&mut self, lane: usize, (shape, Pose { position, rotation }): (&Shape, Pose)) {
         self.poses[lane] = row(position, Vec2::new(rotation.cos(), rotation.sin()));
         let (count, radius) = match &shape.0 {
-            &Kind::Circle { center, radius } => (self.set_points(lane, &[center]), radius),
-            Kind::Capsule { ends, radius } => (self.set_points(lane, ends), *radius),
-            &Kind::Box(edges) => (self.set_points(lane, &box_corners(edges)), 0.0),
-            Kind::Polygon(polygon) => {
+            &ShapeKind::Circle { center, radius } => (self.set_points(lane, &[center]), radius),
+            ShapeKind::Capsule { ends, radius } => (self.set_points(lane, ends), *radius),
+            &ShapeKind::Box(edges) => (self.set_points(lane, &box_corners(edges)), 0.0),
+            ShapeKind::Polygon(polygon) => {
                 self.set_points(lane, &polygon.padded()[..QUICK_POINTS]);
                 (polygon.count(), 0.0)
             }
-            Kind::Compound(_) | Kind::Mask(_) => return,
+            ShapeKind::Compound(_) | ShapeKind::Mask(_) => return,
         };
         self.radius[lane] = radius;
         self.count = self.count.max(count);
@@ -94,7 +94,7 @@ impl Side {
         &self,
         simd: S,
         [points, edges]: &'room mut Room<S>,
-    ) -> (QuickHull<'room, f32x16<S>>, Point<f32x16<S>>) {
+    ) -> (QuickHull<'room, f32x16<S>>, Vector<f32x16<S>>) {
         let used = &self.points[..self.count.div_ceil(2)];
         for (two, rows) in points.as_chunks_mut().0.iter_mut().zip(used) {
             *two = load_points(simd, rows);

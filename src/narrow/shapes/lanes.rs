@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
 use super::batch::{Outcomes, Slot};
-use crate::geometry::basic_overlap::WayOut;
-use crate::geometry::real::{Point, Real};
+use crate::geometry::basic_overlap::Penetration;
+use crate::geometry::real::{Real, Vector};
 use crate::geometry::{Manifold, Vec2};
 use crate::simd::{LANES, bits, lanes_below, load, set_lanes, to_columns};
 
@@ -60,7 +60,7 @@ pub(super) fn row(first: Vec2, second: Vec2) -> [f32; 4] {
 
 /// The two points of each [`row`].
 #[inline(always)]
-pub(super) fn load_points<S: Simd>(simd: S, rows: &Rows) -> [Point<f32x16<S>>; 2] {
+pub(super) fn load_points<S: Simd>(simd: S, rows: &Rows) -> [Vector<f32x16<S>>; 2] {
     let values = rows.as_flattened();
     let [x, y, next_x, next_y] = to_columns([
         load(simd, values, 0),
@@ -68,7 +68,7 @@ pub(super) fn load_points<S: Simd>(simd: S, rows: &Rows) -> [Point<f32x16<S>>; 2
         load(simd, values, 2 * LANES),
         load(simd, values, 3 * LANES),
     ]);
-    [Point::new(x, y), Point::new(next_x, next_y)]
+    [Vector::new(x, y), Vector::new(next_x, next_y)]
 }
 
 /// What a kernel finds for a block.
@@ -76,9 +76,9 @@ pub(super) struct Block<S: Simd> {
     pub hit: mask32x16<S>,
     /// Left to the scalar reference. No lane is both.
     pub open: mask32x16<S>,
-    pub normal: Point<f32x16<S>>,
+    pub normal: Vector<f32x16<S>>,
     pub depth: f32x16<S>,
-    pub points: [Point<f32x16<S>>; 2],
+    pub points: [Vector<f32x16<S>>; 2],
 }
 
 impl<S: Simd> Block<S> {
@@ -104,7 +104,7 @@ fn record(columns: &[[f32; LANES]; 7], masks: [u32; 2], slots: &[Slot], outcomes
     let [hit, open] = masks.map(|lanes| set_lanes(lanes & lanes_below(slots.len())));
     for lane in hit {
         let vector = |column: usize| Vec2::new(columns[column][lane], columns[column + 1][lane]);
-        let way_out = WayOut { normal: vector(0), depth: columns[2][lane] };
+        let way_out = Penetration { normal: vector(0), depth: columns[2][lane] };
         outcomes.record(slots[lane].into(), Manifold::new(way_out, [vector(3), vector(5)]));
     }
     open.for_each(|lane| outcomes.open.insert(slots[lane].into()));

@@ -28,7 +28,7 @@ const PAIRS_PER_TASK: usize = 4 * CAPACITY;
 pub(crate) type Posed<'a> = [(&'a Shape, Pose); 2];
 
 /// Two bodies in the order in which they are tested.
-pub(crate) struct Candidate<'a> {
+pub(crate) struct ShapePair<'a> {
     pub ids: [u32; 2],
     pub posed: Posed<'a>,
     pub classes: [ShapeClass; 2],
@@ -40,7 +40,7 @@ pub(crate) trait Colliders: Sync {
     fn prefetch(&self, pair: [u32; 2]);
 
     /// It may swap the two.
-    fn get(&self, pair: [u32; 2]) -> Candidate<'_>;
+    fn get(&self, pair: [u32; 2]) -> ShapePair<'_>;
 }
 
 /// The working memory of the narrow phase.

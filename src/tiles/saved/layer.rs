@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::kind::SavedKind;
 use crate::geometry::saved::{Loaded, Tables, saved_as_document};
-use crate::geometry::{MAX_COORDINATE, Precise, Sides, Vec2};
+use crate::geometry::{DVec2, MAX_COORDINATE, Sides, Vec2};
 use crate::ids::{Cell, CellRange, TileId};
 use crate::saved::{Checked, Refusal, load_each, require};
 use crate::tiles::TileLayer;
@@ -110,6 +110,6 @@ impl Run {
 }
 
 fn check_reach(layer: &TileLayer, cell: Cell) -> Checked<()> {
-    let from_origin = layer.cell_extent(cell).moved(-Precise::from(layer.origin()));
+    let from_origin = layer.cell_extent(cell).moved(-DVec2::from(layer.origin()));
     require(from_origin.scale() <= MAX_REACH, "a cell is beyond the coordinate limit")
 }

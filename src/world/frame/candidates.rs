@@ -5,11 +5,11 @@ use std::ops::ControlFlow;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use super::Found;
-use crate::broad::{Batch, Sink};
+use super::RawContacts;
+use crate::broad::{CandidateBatch, Sink};
 use crate::detector::FrameStats;
 use crate::error::Error;
-use crate::narrow::labeled::Sorted;
+use crate::narrow::labeled::PartitionedPairs;
 use crate::parallel;
 use crate::profile::{Stopwatch, zone};
 use crate::simd::Isa;
@@ -28,7 +28,7 @@ pub(super) struct Candidates {
 
 #[derive(Default)]
 struct Task {
-    sorted: Sorted,
+    sorted: PartitionedPairs,
     /// Those of pieces are counted later, without their repeats.
     candidates: usize,
     narrow_time: Duration,
@@ -53,7 +53,7 @@ impl Candidates {
         isa: Isa,
         only_boxes: bool,
         limit: usize,
-        found: &mut Found,
+        found: &mut RawContacts,
         search: impl FnOnce(&mut dyn Sink) -> Result<(FrameStats, usize), Error>,
     ) -> Result<FrameStats, Error> {
         let kept = [found.circles.len(), found.shapes.len(), self.undecided.len()];
@@ -105,7 +105,7 @@ impl Candidates {
     }
 
     /// The first task writes straight into the final lists, so a lone task copies nothing.
-    fn swap_with_first_task(&mut self, found: &mut Found) {
+    fn swap_with_first_task(&mut self, found: &mut RawContacts) {
         let sorted = &mut own(&mut parallel::states(&mut self.tasks, 1)[0]).sorted;
         swap(&mut sorted.circles, &mut found.circles);
         swap(&mut sorted.boxes, &mut found.shapes);
@@ -113,7 +113,7 @@ impl Candidates {
     }
 }
 
-impl Sorted {
+impl PartitionedPairs {
     fn keep_headroom(&mut self) {
         keep_headroom(&mut self.circles);
         keep_headroom(&mut self.boxes);
@@ -137,7 +137,7 @@ impl Sink for TaskSink<'_> {
         }
     }
 
-    fn accept(&self, task: usize, batch: &Batch<'_>) -> ControlFlow<()> {
+    fn accept(&self, task: usize, batch: &CandidateBatch<'_>) -> ControlFlow<()> {
         let stopwatch = Stopwatch::start();
         let task = &mut *self.tasks[task].lock().unwrap_or_else(PoisonError::into_inner);
         let pieces = task.sorted.pieces.len();

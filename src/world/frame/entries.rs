@@ -4,17 +4,17 @@
 //! each row is a center with a half size, which still holds a circle or a centered box exactly.
 
 use super::pieces::{PieceRule, Pieces};
-use crate::broad::{Bodies, Filter, Kind, LABEL_INDEX, PASSIVE};
+use crate::broad::{Bodies, Filter, LABEL_INDEX, PASSIVE, RowLayout};
 use crate::geometry::{Aabb, Vec2, sum_up};
 use crate::narrow::labeled::RowShape;
 use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
-use crate::world::layers::{Class, Layers};
+use crate::world::layers::{LayerFilter, Layers};
 use crate::world::set::BodySet;
 use crate::world::slots::FIXED;
-use crate::world::store::Store;
+use crate::world::store::BodyStore;
 use crate::world::view::BodyRef;
 
 // A body's id is its label, and marks it as passive if it is fixed.
@@ -55,14 +55,14 @@ struct FixedEntries {
     columns: Columns,
     pieces: Pieces,
     /// By row.
-    classes: Vec<Class>,
+    classes: Vec<LayerFilter>,
     survey: Survey,
 }
 
 /// What some bodies' classes add up to.
 #[derive(Clone, Copy)]
 struct Survey {
-    union: Class,
+    union: LayerFilter,
     /// The layers that each of them is on and has in its mask. With any, all of them meet.
     shared: Layers,
     left_out: usize,
@@ -70,14 +70,14 @@ struct Survey {
 
 impl Default for Survey {
     fn default() -> Self {
-        Self { union: Class::NONE, shared: Layers::ALL, left_out: 0 }
+        Self { union: LayerFilter::NONE, shared: Layers::ALL, left_out: 0 }
     }
 }
 
 impl Survey {
     /// Leaves out the classes that do not meet `others`.
     #[inline(always)]
-    fn of(classes: &[Class], others: Class) -> Self {
+    fn of(classes: &[LayerFilter], others: LayerFilter) -> Self {
         let (mut layers, mut mask, mut shared, mut left_out) = (0, 0, u32::MAX, 0u32);
         for class in classes {
             let counts = if class.meets(others) { u32::MAX } else { 0 };
@@ -86,7 +86,7 @@ impl Survey {
             shared &= (class.layers & class.mask).to_bits() | !counts;
             left_out += !counts & 1;
         }
-        let union = Class { layers: layers.into(), mask: mask.into() };
+        let union = LayerFilter { layers: layers.into(), mask: mask.into() };
         Self { union, shared: shared.into(), left_out: left_out as usize }
     }
 }
@@ -95,17 +95,17 @@ impl Entries {
     pub fn prepare<'a>(
         &'a mut self,
         isa: Isa,
-        store: &'a Store,
+        store: &'a BodyStore,
         with_fixed: bool,
         is_built_in: bool,
     ) -> Input<'a> {
         zone!("entries");
         let (set, Self { columns, crowd, pieces, fixed }) = (&store.moving, self);
-        let has_others = |set: &BodySet| set.census.not_circles > 0;
+        let has_others = |set: &BodySet| set.counts.not_circles > 0;
         let with_fixed = with_fixed && store.fixed().len() > 0;
         let all_circles = !(has_others(set) || (with_fixed && has_others(store.fixed())));
         let is_all_boxes =
-            |set: &BodySet| set.census.not_circles - set.census.bounds_only == set.len();
+            |set: &BodySet| set.counts.not_circles - set.counts.bounds_only == set.len();
         let only_boxes =
             !all_circles && is_all_boxes(set) && (!with_fixed || is_all_boxes(store.fixed()));
         let rule = (is_built_in && !all_circles).then(|| PieceRule::fitting(set));
@@ -114,10 +114,10 @@ impl Entries {
         let of_fixed = fixed.map(|fixed| fixed.survey).unwrap_or_default();
         let classes = set.classes.flat();
         let (mut everyone, mut survey) =
-            (Class::ALL, Survey { shared: Layers::DEFAULT, ..Survey::default() });
-        if set.census.off_default_layer > 0 {
+            (LayerFilter::ALL, Survey { shared: Layers::DEFAULT, ..Survey::default() });
+        if set.counts.off_default_layer > 0 {
             dispatch!(isa, _simd => {
-                everyone = Survey::of(classes, Class::ALL).union.union(of_fixed.union);
+                everyone = Survey::of(classes, LayerFilter::ALL).union.union(of_fixed.union);
                 survey = Survey::of(classes, everyone);
             });
         }
@@ -133,7 +133,7 @@ impl Entries {
                 Bodies::circles(xs, ys, set.radii.flat())
             } else {
                 let [widths, heights] = columns.half_sizes(isa, set);
-                Bodies::new(Kind::Centered, [xs, ys, widths, heights])
+                Bodies::new(RowLayout::Centered, [xs, ys, widths, heights])
             };
             return Input { bodies, crowd: None, filter, has_pieces: false, only_boxes };
         }
@@ -168,32 +168,33 @@ impl Entries {
 /// A union of classes that does not meet itself and holds most of the bodies, if a sample shows
 /// one. Bullets that ignore each other are such a crowd, and however dense it is, it costs little
 /// if it is searched only against the other bodies.
-fn crowd_class(set: &BodySet) -> Option<Class> {
+fn crowd_class(set: &BodySet) -> Option<LayerFilter> {
     let classes = || set.sample().map(|row| set.classes[row]);
-    let union = classes().fold(Class::NONE, |union, class| {
+    let union = classes().fold(LayerFilter::NONE, |union, class| {
         let wider = union.union(class);
         if wider.meets(wider) { union } else { wider }
     });
-    let members =
-        classes().filter(|&class| class != Class::NONE && union.union(class) == union).count();
-    let enabled = classes().filter(|&class| class != Class::NONE).count();
+    let members = classes()
+        .filter(|&class| class != LayerFilter::NONE && union.union(class) == union)
+        .count();
+    let enabled = classes().filter(|&class| class != LayerFilter::NONE).count();
     (set.len() >= LEAST_CROWD && 4 * members > 3 * enabled).then_some(union)
 }
 
 impl FixedEntries {
-    fn refresh(&mut self, store: &Store, rule: Option<PieceRule>) -> &Self {
+    fn refresh(&mut self, store: &BodyStore, rule: Option<PieceRule>) -> &Self {
         let set = store.fixed();
-        let wanted = (store.fixed_version(), rule.filter(|_| set.census.not_circles > 0));
+        let wanted = (store.fixed_version(), rule.filter(|_| set.counts.not_circles > 0));
         if self.made_for.replace(wanted) != Some(wanted) {
             zone!("fixed entries");
             self.classes.clear();
             self.classes.extend(set.classes.iter());
-            self.survey = Survey::of(&self.classes, Class::ALL);
+            self.survey = Survey::of(&self.classes, LayerFilter::ALL);
             self.pieces.cut(set, wanted.1);
             self.columns.len = 0;
             let mut cut_rows = self.pieces.rows().iter().peekable();
             for (row, class) in self.classes.iter().enumerate() {
-                if cut_rows.next_if_eq(&&(row as u32)).is_none() && class.meets(Class::ALL) {
+                if cut_rows.next_if_eq(&&(row as u32)).is_none() && class.meets(LayerFilter::ALL) {
                     let (shape, reach, at) =
                         (set.row_shapes[row], set.reaches[row], set.position(row));
                     let row_of_body = match shape {
@@ -291,7 +292,7 @@ impl Columns {
         let [xs, ys, widths, heights] = self.fields.each_ref().map(|field| &field[..self.len]);
         let bodies = match all_circles {
             true => Bodies::circles(xs, ys, widths),
-            false => Bodies::new(Kind::Centered, [xs, ys, widths, heights]),
+            false => Bodies::new(RowLayout::Centered, [xs, ys, widths, heights]),
         };
         Bodies { labels: &self.labels[..self.len], ..bodies }
     }

@@ -10,7 +10,7 @@ use crate::profile::zone;
 use crate::world::body::Flags;
 use crate::world::bounds::grown;
 use crate::world::buffers::keep_headroom;
-use crate::world::store::{BodyId, Store};
+use crate::world::store::{BodyId, BodyStore};
 use crate::world::view::BodyRef;
 
 /// Directions less than this many radians apart count as one. A straight wall whose points were
@@ -40,7 +40,7 @@ struct Task {
 
 impl Faces {
     /// From `first` on, replaces the contact of each pair that asks with those of its faces.
-    pub fn expand(&mut self, store: &Store, contacts: &mut Vec<PairContact>, first: usize) {
+    pub fn expand(&mut self, store: &BodyStore, contacts: &mut Vec<PairContact>, first: usize) {
         zone!("faces");
         let deepest = &contacts[first..];
         let count = parallel::task_count(deepest.len(), CONTACTS_PER_TASK);

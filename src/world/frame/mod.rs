@@ -11,30 +11,30 @@ use self::candidates::Candidates;
 use self::entries::Entries;
 use self::faces::Faces;
 use super::buffers::clone_by_field;
-use super::reader::Reader;
+use super::bvh::Join;
+use super::reader::BodyReader;
 use super::slots::FIXED;
-use super::store::{BodyId, Store};
-use super::tree::Join;
+use super::store::{BodyId, BodyStore};
 use super::view::BodyRef;
 use crate::broad::{DEFAULT_PAIR_LIMIT, Sets, Strategy};
 use crate::detector::{Contact, Detector, FrameStats};
 use crate::error::Error;
 use crate::geometry::{Manifold, Pose};
-use crate::narrow::shapes::{Candidate, Colliders, ShapeNarrow};
+use crate::narrow::shapes::{Colliders, ShapeNarrow, ShapePair};
 use crate::profile::{Stopwatch, zone};
 
 /// A frame's contacts as the kernels leave them. Each index is a [`BodyId`], and either body may
 /// have the lesser handle.
 #[derive(Default)]
-pub(super) struct Found {
+pub(super) struct RawContacts {
     /// Between circles. For two with one center, the normal is +x whichever is `a`.
     pub circles: Vec<Contact>,
     /// All others. The contacts of one pair's faces are next to each other.
     pub shapes: Vec<([BodyId; 2], Manifold)>,
 }
-clone_by_field!(Found { circles, shapes });
+clone_by_field!(RawContacts { circles, shapes });
 
-impl Found {
+impl RawContacts {
     #[inline]
     pub fn len(&self) -> usize {
         self.circles.len() + self.shapes.len()
@@ -46,19 +46,19 @@ impl Found {
     }
 
     #[inline(always)]
-    pub fn view(&self) -> FoundView<'_> {
-        FoundView { circles: &self.circles, shapes: &self.shapes }
+    pub fn view(&self) -> RawContactsView<'_> {
+        RawContactsView { circles: &self.circles, shapes: &self.shapes }
     }
 }
 
-/// The lists of a [`Found`] as slices. The circles are numbered first.
+/// The lists of a [`RawContacts`] as slices. The circles are numbered first.
 #[derive(Clone, Copy)]
-pub(super) struct FoundView<'a> {
+pub(super) struct RawContactsView<'a> {
     pub circles: &'a [Contact],
     pub shapes: &'a [([BodyId; 2], Manifold)],
 }
 
-impl FoundView<'_> {
+impl RawContactsView<'_> {
     #[inline(always)]
     fn get_pair(&self, at: usize) -> Option<[BodyId; 2]> {
         match self.circles.get(at) {
@@ -74,7 +74,7 @@ impl FoundView<'_> {
 
     /// For a loop that has got this far, asks for the handles that it will soon need.
     #[inline(always)]
-    pub fn prefetch_handles(&self, bodies: &Reader, at: usize) {
+    pub fn prefetch_handles(&self, bodies: &BodyReader, at: usize) {
         const FETCH_AHEAD: usize = 32;
         if let Some(coming) = self.get_pair(at + FETCH_AHEAD) {
             bodies.prefetch_handles(coming);
@@ -82,7 +82,7 @@ impl FoundView<'_> {
     }
 }
 
-impl Colliders for Store {
+impl Colliders for BodyStore {
     #[inline(always)]
     fn prefetch(&self, pair: [BodyId; 2]) {
         for id in pair {
@@ -95,7 +95,7 @@ impl Colliders for Store {
 
     /// The lesser handle comes first, so that ties in the narrow phase follow the handles.
     #[inline(always)]
-    fn get(&self, [a, b]: [BodyId; 2]) -> Candidate<'_> {
+    fn get(&self, [a, b]: [BodyId; 2]) -> ShapePair<'_> {
         let is_in_order = self.get(a).record().slot < self.get(b).record().slot;
         let ids =
             [select_unpredictable(is_in_order, a, b), select_unpredictable(is_in_order, b, a)];
@@ -105,7 +105,7 @@ impl Colliders for Store {
             (&first.shape, Pose { position: a.position(), rotation: first.rotation }),
             (&second.shape, Pose { position: b.position(), rotation: second.rotation }),
         ];
-        Candidate { ids, posed, classes: [first.shape_class, second.shape_class] }
+        ShapePair { ids, posed, classes: [first.shape_class, second.shape_class] }
     }
 }
 
@@ -133,9 +133,9 @@ impl Pipeline {
     /// Fills `found` with the contacts of the bodies where they are now.
     pub fn detect(
         &mut self,
-        store: &Store,
+        store: &BodyStore,
         detector: &mut Detector,
-        found: &mut Found,
+        found: &mut RawContacts,
     ) -> Result<FrameStats, Error> {
         let stopwatch = Stopwatch::start();
         let (isa, limit) = (detector.isa(), detector.pair_limit());
@@ -175,7 +175,7 @@ impl Pipeline {
         let narrow_stopwatch = Stopwatch::start();
         let first_shape = found.shapes.len();
         self.narrow.contacts(isa, self.candidates.undecided(), store, &mut found.shapes);
-        if store.sets().iter().any(|set| set.census.face_contacts > 0) {
+        if store.sets().iter().any(|set| set.counts.face_contacts > 0) {
             self.faces.expand(store, &mut found.shapes, first_shape);
         }
         stats.narrow_time += narrow_stopwatch.elapsed();

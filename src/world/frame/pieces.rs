@@ -6,11 +6,11 @@
 use std::cell::RefCell;
 use std::ops::ControlFlow;
 
-use crate::geometry::{Aabb, Kind, PlacedShape, Pose, Shape, ShapeView, Vec2, box_corners};
+use crate::geometry::{Aabb, PlacedShape, Pose, Shape, ShapeKind, ShapeView, Vec2, box_corners};
 use crate::narrow::labeled::RowShape;
 use crate::world::bounds::grown;
 use crate::world::buffers::keep_headroom;
-use crate::world::layers::Class;
+use crate::world::layers::LayerFilter;
 use crate::world::set::BodySet;
 use crate::world::store::BodyId;
 use crate::world::view::BodyRef;
@@ -64,7 +64,7 @@ impl Pieces {
     pub fn cut(&mut self, set: &BodySet, rule: Option<PieceRule>) {
         self.rows.clear();
         self.boxes.clear();
-        let Some(rule) = rule.filter(|_| set.census.bounds_only > 0) else { return };
+        let Some(rule) = rule.filter(|_| set.counts.bounds_only > 0) else { return };
         self.large.clear();
         let (mut length, mut first) = (0.0, 0);
         for run in set.reaches.slices().flat_map(|slice| slice.chunks(RUN)) {
@@ -73,7 +73,7 @@ impl Pieces {
                 for (reach, row) in run.iter().zip(first..) {
                     if is_large(reach.local(), rule.size)
                         && set.row_shapes[row] == RowShape::Bounds
-                        && set.classes[row].meets(Class::ALL)
+                        && set.classes[row].meets(LayerFilter::ALL)
                     {
                         self.large.push(row as u32);
                         length += longer_side(reach.local());
@@ -156,7 +156,7 @@ fn is_stout(body: BodyRef) -> bool {
 /// two. `add` says whether it wants more.
 fn cover(shape: &Shape, pose: Pose, size: f32, add: &mut dyn FnMut(Aabb) -> bool) {
     let whole = |shape: &Shape| grown(PlacedShape::new(shape, pose).bounds(), f32::MIN_POSITIVE);
-    if let Kind::Compound(compound) = &shape.0 {
+    if let ShapeKind::Compound(compound) = &shape.0 {
         let state = RefCell::new((add, true));
         let is_opened = |node: Aabb| {
             let (add, wants_more) = &mut *state.borrow_mut();

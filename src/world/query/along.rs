@@ -2,9 +2,9 @@
 
 use super::QueryFilter;
 use crate::geometry::cast;
-use crate::geometry::{Extent, Precise};
+use crate::geometry::{DAabb, DVec2};
+use crate::world::bvh::SweptBox;
 use crate::world::set::BodySet;
-use crate::world::tree::Path;
 use crate::world::view::BodyRef;
 use crate::world::{Layers, World};
 
@@ -12,14 +12,14 @@ impl World {
     /// False if no body has ever been on these layers.
     #[inline]
     pub(crate) fn may_have_bodies_on(&self, layers: Layers) -> bool {
-        self.store.sets().iter().any(|set| layers.intersects(set.census.layers.into()))
+        self.store.sets().iter().any(|set| layers.intersects(set.counts.layers.into()))
     }
 
     /// Visits at least the bodies that a box touches on a path, roughly nearest first. `visit`
     /// returns the `t` past which it wants no more.
     pub(crate) fn visit_along<'a>(
         &'a self,
-        bounds: Extent,
+        bounds: DAabb,
         path: &cast::Path,
         filter: &QueryFilter<'_>,
         only_fixed: bool,
@@ -30,10 +30,10 @@ impl World {
 
         // The index works in `f32`, so the box grows by what rounding takes from the motion.
         let motion = path.by.narrowed();
-        let rounding = (path.by - Precise::from(motion)).extent() * path.limit;
+        let rounding = (path.by - DVec2::from(motion)).extent() * path.limit;
         let start = bounds.moved(path.from).grown(rounding + 4.0 * path.tolerance);
         let rounded_up = |limit: f64| if limit < 0.0 { -1.0 } else { (limit as f32).next_up() };
-        let (probe, limit) = (Path::new(start.enclosing(), motion), rounded_up(path.limit));
+        let (probe, limit) = (SweptBox::new(start.enclosing(), motion), rounded_up(path.limit));
         self.visit_ranked(sets, probe, filter, limit, |body| Some(rounded_up(visit(body))));
     }
 
@@ -43,7 +43,7 @@ impl World {
     pub(super) fn visit_ranked<'a>(
         &self,
         sets: &[&'a BodySet],
-        path: Path,
+        path: SweptBox,
         filter: &QueryFilter<'_>,
         mut limit: f32,
         mut visit: impl FnMut(BodyRef<'a>) -> Option<f32>,

@@ -7,8 +7,8 @@ use crate::error::Error;
 use crate::geometry::basic_overlap::Disc;
 use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Sides, Vec2};
 use crate::world::World;
-use crate::world::tile_layers::HeldLayer;
-use crate::world::tree::Path;
+use crate::world::bvh::SweptBox;
+use crate::world::tile_layers::WorldTileLayer;
 use crate::world::view::BodyRef;
 
 /// A checked ray, or a checked shape with its motion.
@@ -26,10 +26,10 @@ impl Caster<'_> {
 
     /// Its way through an index.
     #[inline]
-    pub(super) fn path(&self) -> Path {
+    pub(super) fn path(&self) -> SweptBox {
         match *self {
-            Self::Ray(ray) => Path::new(Aabb::new(ray.origin(), ray.origin()), ray.direction()),
-            Self::Shape(shape, motion) => Path::new(shape.bounds(), motion),
+            Self::Ray(ray) => SweptBox::new(Aabb::new(ray.origin(), ray.origin()), ray.direction()),
+            Self::Shape(shape, motion) => SweptBox::new(shape.bounds(), motion),
         }
     }
 
@@ -132,7 +132,7 @@ impl World {
         first: &mut Option<Hit>,
     ) {
         let (isa, limit) = (self.detector.isa(), caster.limit(first));
-        let visit = |held: &HeldLayer| {
+        let visit = |held: &WorldTileLayer| {
             // A ray need not walk the tiles beyond a hit that would win a tie with them.
             let wins_ties = |hit: &&Hit| hit.target.tile().is_none_or(|tile| tile.layer < held.id);
             let shortened;

@@ -8,8 +8,8 @@ use crate::geometry::check_length;
 use crate::profile::zone;
 use crate::world::World;
 use crate::world::bounds::grown;
+use crate::world::bvh::{BvhEntry, Join};
 use crate::world::slots::FIXED;
-use crate::world::tree::{Entry, Join};
 use crate::world::view::{BodyRef, FETCHED_TOGETHER};
 
 impl World {
@@ -37,7 +37,7 @@ impl World {
             moving
                 .entries()
                 .filter(|entry| seen[entry.id as usize])
-                .map(|entry| Entry { bounds: grown(entry.bounds, distance), ..entry })
+                .map(|entry| BvhEntry { bounds: grown(entry.bounds, distance), ..entry })
         };
 
         let (mut join, mut found) = (Join::default(), SmallVec::new());

@@ -8,13 +8,13 @@ use super::results::INLINE_MATCHES;
 use super::{Matches, NearBody, QueryFilter};
 use crate::error::Error;
 use crate::geometry::basic_overlap::Disc;
-use crate::geometry::{Fault, Kind, MAX_COORDINATE, PlacedShape, Vec2};
+use crate::geometry::{Fault, MAX_COORDINATE, PlacedShape, ShapeKind, Vec2};
 use crate::simd::Isa;
 use crate::world::World;
+use crate::world::bvh::{Ball, Bvh, PointProbe, ROW_BATCH};
 use crate::world::lookup::Lookup;
 use crate::world::set::BodySet;
 use crate::world::sort::sort_by_upper_half;
-use crate::world::tree::{Around, Ball, ROW_BATCH, Tree};
 use crate::world::view::BodyRef;
 
 /// Up to this many of the nearest are kept in order as they turn up.
@@ -105,7 +105,7 @@ pub(super) fn closest_on_circle(Disc { center, radius }: Disc, point: Vec2) -> (
 
 fn closest_on_shape(body: BodyRef, point: Vec2) -> (f32, Vec2) {
     let fills_bounds = body.shape().as_circle().is_some()
-        || matches!(body.shape().0, Kind::Box(_)) && body.rotation().keeps_axes();
+        || matches!(body.shape().0, ShapeKind::Box(_)) && body.rotation().keeps_axes();
     if !fills_bounds {
         let gap = body.placed().distance(PlacedShape::point(point.into()));
         return (gap.distance, gap.point_a);
@@ -165,7 +165,7 @@ impl Best {
         if self.count == 0 {
             return;
         }
-        let (isa, probe) = (world.detector.isa(), Around(self.point));
+        let (isa, probe) = (world.detector.isa(), PointProbe(self.point));
         for set in world.store.sets() {
             let Some(lookup) = set.lookup(isa, filter.layers()) else { continue };
             if let Lookup::Tree(tree) = lookup
@@ -252,7 +252,7 @@ impl Best {
     fn offer_from_guess(
         &mut self,
         isa: Isa,
-        (set, tree): (&BodySet, &Tree),
+        (set, tree): (&BodySet, &Bvh),
         filter: &QueryFilter<'_>,
     ) -> Option<()> {
         let (point, mask) = (self.point, filter.layers());

@@ -7,13 +7,13 @@ use smallvec::SmallVec;
 use super::{Matches, QueryFilter, Target};
 use crate::error::Error;
 use crate::geometry::basic_overlap::{self, Disc};
-use crate::geometry::{Aabb, Kind, PlacedShape, Pose, Shape, Vec2};
+use crate::geometry::{Aabb, PlacedShape, Pose, Shape, ShapeKind, Vec2};
 use crate::ids::{BodyHandle, TileRef};
 use crate::world::World;
 use crate::world::bounds::grown;
+use crate::world::bvh::{BoxAmongCircles, ROW_BATCH, SETTLED};
 use crate::world::set::BodySet;
 use crate::world::sort::sort_by_upper_half;
-use crate::world::tree::{BoxAmongCircles, ROW_BATCH, SETTLED};
 use crate::world::view::BodyRef;
 
 /// The [bits](BodyHandle::to_bits) of some handles.
@@ -55,13 +55,14 @@ impl Area<'_> {
     pub fn overlaps(self, body: BodyRef) -> bool {
         match self {
             Self::Point(point) => body.with_placed(|placed| placed.contains_unchecked(point)),
-            Self::Box(edges) if body.set.census.not_circles == 0 => {
+            Self::Box(edges) if body.set.counts.not_circles == 0 => {
                 let disc = Disc { center: body.position(), radius: body.set.radii[body.row] };
                 basic_overlap::box_and_disc(edges, disc).is_some()
             }
             // A mask may have no solid pixel.
             Self::Box(edges)
-                if surrounds(edges, body.bounds()) && !matches!(body.shape().0, Kind::Mask(_)) =>
+                if surrounds(edges, body.bounds())
+                    && !matches!(body.shape().0, ShapeKind::Mask(_)) =>
             {
                 true
             }
@@ -169,7 +170,7 @@ impl World {
                 visit(set, rows);
                 ControlFlow::Continue(())
             };
-            let _ = if is_own_shape && set.census.not_circles == 0 {
+            let _ = if is_own_shape && set.counts.not_circles == 0 {
                 lookup.gather(isa, BoxAmongCircles::new(area), mask, visit)
             } else {
                 lookup.gather(isa, area, mask, visit)

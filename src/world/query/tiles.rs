@@ -4,9 +4,9 @@ use super::{Caster, Hit, QueryFilter, Target};
 use crate::geometry::{PlacedShape, Ray, Vec2};
 use crate::ids::TileRef;
 use crate::tiles::TileHit;
-use crate::world::tile_layers::HeldLayer;
+use crate::world::tile_layers::WorldTileLayer;
 
-impl HeldLayer {
+impl WorldTileLayer {
     pub(super) fn accepted_by(&self, filter: &QueryFilter<'_>) -> impl Fn(TileRef) -> bool {
         |tile| filter.accepts_tile(tile.in_layer(self.id))
     }

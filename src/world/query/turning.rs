@@ -5,10 +5,10 @@ use smallvec::SmallVec;
 use super::cast::keep_earlier;
 use super::{Caster, Hit, Matches, QueryFilter};
 use crate::error::Error;
-use crate::geometry::{Extent, PlacedShape, Pose, Precise, Shape, Travel};
+use crate::geometry::{DAabb, DVec2, PlacedShape, Pose, RigidMotion, Shape};
 use crate::world::World;
-use crate::world::tile_layers::HeldLayer;
-use crate::world::tree::Path;
+use crate::world::bvh::SweptBox;
+use crate::world::tile_layers::WorldTileLayer;
 
 /// Casts with rotation. The shape's origin moves steadily in a straight line, while it turns
 /// steadily the shorter way round, so cut a swing of half a turn or more into several.
@@ -59,19 +59,23 @@ impl World {
     fn visit_turning_hits(
         &self,
         start: PlacedShape,
-        travel: Travel,
+        travel: RigidMotion,
         filter: &QueryFilter<'_>,
         visit: &mut dyn FnMut(Hit) -> f32,
     ) {
-        let reach = Extent::from(start.reach_while_turning(travel.angle));
+        let reach = DAabb::from(start.reach_while_turning(travel.angle));
         let rounding = (travel.motion - travel.motion.rounded().into()).extent();
-        let path = Path::new(
+        let path = SweptBox::new(
             reach.grown(rounding).moved(start.position).enclosing(),
             travel.motion.rounded(),
         );
         let mut limit = self.visit_ranked(&self.store.sets(), path, filter, 1.0, |body| {
-            let hit =
-                start.cast_turning(travel, body.placed(), Travel::default(), body.solid_sides())?;
+            let hit = start.cast_turning(
+                travel,
+                body.placed(),
+                RigidMotion::default(),
+                body.solid_sides(),
+            )?;
             Some(visit(Hit::on_body(body, hit)))
         });
         self.tiles.visit_along(
@@ -94,11 +98,11 @@ impl World {
     }
 }
 
-impl HeldLayer {
+impl WorldTileLayer {
     pub(in crate::world) fn first_turning_hit(
         &self,
         start: PlacedShape,
-        travel: Travel,
+        travel: RigidMotion,
         filter: &QueryFilter<'_>,
     ) -> Option<Hit> {
         let search = self.tiles.search(self.accepted_by(filter));
@@ -111,9 +115,9 @@ impl HeldLayer {
     }
 }
 
-fn checked(shape: &Shape, from: Pose, to: Pose) -> Result<(PlacedShape<'_>, Travel), Error> {
+fn checked(shape: &Shape, from: Pose, to: Pose) -> Result<(PlacedShape<'_>, RigidMotion), Error> {
     from.check().map_err(Error::argument("from"))?;
     to.check().map_err(Error::argument("to"))?;
-    let motion = Precise::from(to.position) - from.position.into();
-    Ok((shape.at(from)?, Travel { motion, angle: from.rotation.angle_to(to.rotation) }))
+    let motion = DVec2::from(to.position) - from.position.into();
+    Ok((shape.at(from)?, RigidMotion { motion, angle: from.rotation.angle_to(to.rotation) }))
 }

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 use crate::geometry::saved::{Loaded, ShapeNumber, Tables, saved_as_document};
 use crate::geometry::{Pose, Shape, Sides, Vec2};
 use crate::saved::{Checked, Refusal, load_each, require};
-use crate::world::body::{Flags, Properties};
+use crate::world::body::{BodyProperties, Flags};
 use crate::world::slots::{FIXED, NO_BODY, Slot, Slots};
-use crate::world::store::Store;
+use crate::world::store::BodyStore;
 use crate::world::{Body, Layers, MAX_WORLD_BODIES};
 
 #[derive(Serialize, Deserialize)]
@@ -65,11 +65,11 @@ impl SavedBody {
         shape: &Shape,
         pose: Pose,
         fixed: bool,
-        properties: Properties,
+        properties: BodyProperties,
         tables: &mut Tables,
     ) -> Checked<Self> {
         pose.check()?;
-        let Properties { user_data, class, priority, flags, solid_sides } = properties;
+        let BodyProperties { user_data, class, priority, flags, solid_sides } = properties;
         let flags = FLAGS.into_iter().filter_map(|(saved, flag)| flags.any(flag).then_some(saved));
         Ok(Self {
             shape: tables.shape(shape)?,
@@ -124,7 +124,7 @@ struct SavedMember {
 }
 
 impl SavedSet {
-    pub fn of(store: &Store, fixed: bool, tables: &mut Tables) -> Checked<Self> {
+    pub fn of(store: &BodyStore, fixed: bool, tables: &mut Tables) -> Checked<Self> {
         let (set, slots) = (store.set(fixed), store.slots(table_of(fixed)));
         let bits = |point: Vec2| [point.x.to_bits(), point.y.to_bits()];
         let rows = set.records.iter().zip(set.handles.iter()).enumerate();
@@ -145,9 +145,9 @@ impl SavedSet {
     }
 
     /// Loads the unfixed bodies and the fixed ones. Either may have slots in the other's table.
-    pub fn load_both(sets: [Self; 2], loaded: &Loaded) -> Checked<Store> {
+    pub fn load_both(sets: [Self; 2], loaded: &Loaded) -> Checked<BodyStore> {
         let within = |fixed| Refusal::within(if fixed { "fixed" } else { "moving" }, "bodies");
-        let mut store = Store::default();
+        let mut store = BodyStore::default();
         for (set, fixed) in sets.iter().zip([false, true]) {
             let taken = sets.iter().zip([false, true]).flat_map(|(set, is_fixed)| {
                 let slots = set.bodies.iter().map(move |member| member.slot ^ table_of(is_fixed));
@@ -171,7 +171,7 @@ impl SavedSet {
 }
 
 impl SavedMember {
-    fn load_into(self, store: &mut Store, fixed: bool, loaded: &Loaded) -> Checked<()> {
+    fn load_into(self, store: &mut BodyStore, fixed: bool, loaded: &Loaded) -> Checked<()> {
         let body = self.body.load(loaded)?;
         require(body.fixed == fixed, "the fixed bodies, and only those, have the flag \"fixed\"")?;
         let start = self.moved_from.unwrap_or(body.pose.position);

@@ -11,11 +11,11 @@ use self::bodies::SavedSet;
 use self::paths::SavedPaths;
 use self::results::SavedResults;
 use self::user_data::SavedUserData;
-use super::carried::Carrier;
-use super::tile_layers::HeldLayer;
+use super::carriers::CarrierState;
+use super::tile_layers::WorldTileLayer;
 use super::{Layers, World};
 use crate::detector::saved::SavedSettings;
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 use crate::geometry::saved::{Loaded, Tables, saved_as_document};
 use crate::ids::{BodyHandle, TileLayerId};
 use crate::saved::{Checked, Refusal, require, saved_as};
@@ -71,7 +71,7 @@ saved_as_document!(World => SavedWorld, extras: SavedExtras,
 impl SavedExtras {
     fn of(world: &World) -> Self {
         let carriers =
-            world.carriers.living(&world.store).map(|Carrier { body, travel, is_press }| {
+            world.carriers.living(&world.store).map(|CarrierState { body, travel, is_press }| {
                 SavedCarrier { body, travel: [travel.x, travel.y].map(f64::to_bits), is_press }
             });
         Self {
@@ -91,7 +91,7 @@ impl SavedExtras {
             world.store.find(body)?;
             let [x, y] = travel.map(f64::from_bits);
             require(x.is_finite() && y.is_finite(), "a platform's travel is not finite")?;
-            world.carriers.set(Carrier { body, travel: Precise::new(x, y), is_press });
+            world.carriers.set(CarrierState { body, travel: DVec2::new(x, y), is_press });
         }
         for layer in self.platform_layers {
             world.tiles.get(layer)?;
@@ -127,7 +127,7 @@ impl SavedWorld {
         require(in_order, "tile layers must be in order of id, once each")?;
         for SavedHeldLayer { id, layers, tiles } in self.tile_layers {
             let tiles = tiles.load(loaded).map_err(Refusal::within("tile layer", id))?;
-            world.tiles.held.push(HeldLayer { id, tiles, layers });
+            world.tiles.held.push(WorldTileLayer { id, tiles, layers });
         }
         world.tiles.next_id = self.next_tile_layer;
 

@@ -3,12 +3,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::user_data::SavedUserData;
-use crate::geometry::basic_overlap::WayOut;
+use crate::geometry::basic_overlap::Penetration;
 use crate::geometry::{Manifold, Side, Vec2};
 use crate::ids::{BodyHandle, TileRef};
 use crate::saved::{Checked, Refusal, load_each, require, saved_as};
 use crate::world::slots::FIXED;
-use crate::world::store::Store;
+use crate::world::store::BodyStore;
 use crate::world::{BodyContact, BodyImpact, Event, EventKind, Hit, Target, World};
 
 /// Gives the user data that a body had at the last update.
@@ -109,12 +109,12 @@ impl SavedContact {
         Self { bodies: [a, b], normal, depth, sensor, points, parts }
     }
 
-    fn load(self, store: &Store, user_data: UserData) -> Checked<BodyContact> {
+    fn load(self, store: &BodyStore, user_data: UserData) -> Checked<BodyContact> {
         let Self { bodies, normal, depth, sensor, points, parts } = self;
         load_pair(store, bodies)?;
         check_finite([normal, points[0], points[1]])?;
         require(depth.is_finite() && depth >= 0.0, "depth must be finite, and zero or more")?;
-        let manifold = Manifold::new(WayOut { normal, depth }, points).with_parts(parts);
+        let manifold = Manifold::new(Penetration { normal, depth }, points).with_parts(parts);
         Ok(BodyContact::new(bodies, bodies.map(user_data), sensor, manifold))
     }
 }
@@ -127,7 +127,7 @@ impl SavedEvent {
         }
     }
 
-    fn load(self, store: &Store, user_data: UserData) -> Checked<Event> {
+    fn load(self, store: &BodyStore, user_data: UserData) -> Checked<Event> {
         let (kind, pair) = match self {
             Self::Began(pair) => (EventKind::Began, pair),
             Self::Ended(pair) => (EventKind::Ended, pair),
@@ -143,7 +143,7 @@ impl SavedImpact {
         Self { body, position, target, t, point, normal, side, started_inside, part: part as u32 }
     }
 
-    fn load(self, store: &Store, user_data: UserData) -> Checked<BodyImpact> {
+    fn load(self, store: &BodyStore, user_data: UserData) -> Checked<BodyImpact> {
         let Self { body, position, target, t, point, normal, side, started_inside, part } = self;
         target.body().into_iter().chain([body]).try_for_each(|body| check_issued(store, body))?;
         check_finite([position, point, normal])?;
@@ -166,14 +166,14 @@ impl SavedImpact {
     }
 }
 
-fn load_pair(store: &Store, [a, b]: [BodyHandle; 2]) -> Checked<(BodyHandle, BodyHandle)> {
+fn load_pair(store: &BodyStore, [a, b]: [BodyHandle; 2]) -> Checked<(BodyHandle, BodyHandle)> {
     check_issued(store, a).and(check_issued(store, b))?;
     require(a.slot < b.slot, "a pair must be of two bodies, the lesser handle first")?;
     Ok((a, b))
 }
 
 /// Accepts the handle of a body that is in the world, or once was.
-pub(super) fn check_issued(store: &Store, handle: BodyHandle) -> Checked<()> {
+pub(super) fn check_issued(store: &BodyStore, handle: BodyHandle) -> Checked<()> {
     let slot = store.slots(handle.slot).slots.get((handle.slot & !FIXED) as usize);
     let is_past =
         slot.is_some_and(|s| handle.generation < s.generation || s.generation == u32::MAX);

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::results::check_issued;
 use crate::ids::BodyHandle;
 use crate::saved::{Checked, require};
-use crate::world::store::Store;
+use crate::world::store::BodyStore;
 use crate::world::{BodyRef, World};
 
 /// Each list is in order of handle.
@@ -40,12 +40,12 @@ impl SavedUserData {
         }
     }
 
-    pub fn at_last_update(&self, store: &Store, body: BodyHandle) -> u64 {
+    pub fn at_last_update(&self, store: &BodyStore, body: BodyHandle) -> u64 {
         let found = self.at_last_update.binary_search_by_key(&body, |&(body, _)| body);
         found.map_or_else(|_| present(store, body), |at| self.at_last_update[at].1)
     }
 
-    pub fn load_into(self, store: &mut Store) -> Checked<()> {
+    pub fn load_into(self, store: &mut BodyStore) -> Checked<()> {
         for list in [&self.at_last_update, &self.at_removal] {
             require(list.is_sorted_by(|a, b| a.0 < b.0), "user data must be in order of handle")?;
             list.iter().try_for_each(|&(body, _)| check_issued(store, body))?;
@@ -58,7 +58,7 @@ impl SavedUserData {
     }
 }
 
-fn present(store: &Store, body: BodyHandle) -> u64 {
+fn present(store: &BodyStore, body: BodyHandle) -> u64 {
     store.find(body).map_or(0, BodyRef::user_data)
 }
 

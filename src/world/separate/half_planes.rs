@@ -6,7 +6,7 @@
 
 use super::nearby::{Nearby, Obstacle, Outline};
 use crate::geometry::real::Real;
-use crate::geometry::{Extent, Precise, Side, Sides, Vec2};
+use crate::geometry::{DAabb, DVec2, Side, Sides, Vec2};
 
 /// Two constraints fix a point. The further tries are for obstacles that the first two lead into.
 const MOST_CONSTRAINTS: usize = 4;
@@ -18,14 +18,14 @@ const PARALLEL: f64 = 1e-9;
 /// The offsets from the start whose dot product with `normal` is at least `least`.
 #[derive(Clone, Copy)]
 struct HalfPlane {
-    normal: Precise,
+    normal: DVec2,
     least: f64,
 }
 
 impl HalfPlane {
     /// Negative outside.
     #[inline]
-    fn gap(self, offset: Precise) -> f64 {
+    fn gap(self, offset: DVec2) -> f64 {
         self.normal.dot(offset) - self.least
     }
 }
@@ -49,7 +49,7 @@ impl Constraint {
 
 impl Nearby {
     pub fn holds_start(&self) -> bool {
-        self.obstacles().iter().any(|obstacle| self.facing(obstacle, Precise::ZERO).least > 0.0)
+        self.obstacles().iter().any(|obstacle| self.facing(obstacle, DVec2::ZERO).least > 0.0)
     }
 
     /// Where the slide ends, unless it is wedged too tightly to tell. It enters no obstacle, and
@@ -71,8 +71,8 @@ impl Nearby {
     }
 
     #[inline]
-    fn offset(&self, position: Vec2) -> Precise {
-        Precise::from(position) - self.start().into()
+    fn offset(&self, position: Vec2) -> DVec2 {
+        DVec2::from(position) - self.start().into()
     }
 
     fn deepest(&self, end: Vec2) -> Option<Constraint> {
@@ -83,7 +83,7 @@ impl Nearby {
             if (gap >= 0.0) & holds_start {
                 continue;
             }
-            let at_start = self.facing(obstacle, Precise::ZERO);
+            let at_start = self.facing(obstacle, DVec2::ZERO);
             let no_deeper = HalfPlane { least: at_start.least.least(0.0), ..at_start };
             let found = Constraint { plane: if holds_start { at_end } else { no_deeper }, gap };
             let is_solid = obstacle.sides == Sides::ALL
@@ -101,33 +101,33 @@ impl Nearby {
     }
 
     /// Whether an obstacle lies wholly to one side of the line from the start through an offset.
-    fn is_beside(&self, obstacle: &Obstacle, offset: Precise) -> bool {
+    fn is_beside(&self, obstacle: &Obstacle, offset: DVec2) -> bool {
         let across = offset.outward() / offset.length();
-        let is_clear = |corners: &[Precise]| {
+        let is_clear = |corners: &[DVec2]| {
             let clearance =
-                |corner: &Precise| obstacle.radius + self.margin(obstacle, across, *corner);
+                |corner: &DVec2| obstacle.radius + self.margin(obstacle, across, *corner);
             let is_on =
                 |side: f64| corners.iter().all(|it| across.dot(*it) * side >= clearance(it));
             is_on(1.0) || is_on(-1.0)
         };
         match &obstacle.outline {
-            &Outline::Box(Extent { min, max }) => {
-                is_clear(&[min, Precise::new(max.x, min.y), max, Precise::new(min.x, max.y)])
+            &Outline::Box(DAabb { min, max }) => {
+                is_clear(&[min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)])
             }
             Outline::Hull(corners) => is_clear(self.corners(corners)),
         }
     }
 
     #[inline(always)]
-    fn margin(&self, obstacle: &Obstacle, normal: Precise, point: Precise) -> f64 {
-        let scale = Precise::from(self.start()).extent() + point.extent() + obstacle.radius;
+    fn margin(&self, obstacle: &Obstacle, normal: DVec2, point: DVec2) -> f64 {
+        let scale = DVec2::from(self.start()).extent() + point.extent() + obstacle.radius;
         let is_slanted = (normal.x != 0.0) & (normal.y != 0.0);
         scale * SLANT_MARGIN * f64::from(u8::from(is_slanted))
     }
 
     /// The half-plane that touches an obstacle where it is nearest to an offset.
     #[inline(always)]
-    fn facing(&self, obstacle: &Obstacle, offset: Precise) -> HalfPlane {
+    fn facing(&self, obstacle: &Obstacle, offset: DVec2) -> HalfPlane {
         let (normal, point) = match &obstacle.outline {
             &Outline::Box(edges) => nearest_on_box(edges, offset),
             Outline::Hull(corners) => nearest_on_hull(self.corners(corners), offset),
@@ -158,33 +158,33 @@ impl Nearby {
 
 /// The outward normal at the point of the outline that is nearest to `to`, and that point.
 #[inline(always)]
-fn nearest_on_box(Extent { min, max }: Extent, to: Precise) -> (Precise, Precise) {
-    let point = Precise::new(to.x.least(max.x).most(min.x), to.y.least(max.y).most(min.y));
+fn nearest_on_box(DAabb { min, max }: DAabb, to: DVec2) -> (DVec2, DVec2) {
+    let point = DVec2::new(to.x.least(max.x).most(min.x), to.y.least(max.y).most(min.y));
     let length = (to - point).length();
     if length > 0.0 {
         return ((to - point) / length, point);
     }
     let exits = [
-        (Precise::new(0.0, 1.0), Precise::new(to.x, max.y)),
-        (Precise::new(0.0, -1.0), Precise::new(to.x, min.y)),
-        (Precise::new(1.0, 0.0), Precise::new(max.x, to.y)),
-        (Precise::new(-1.0, 0.0), Precise::new(min.x, to.y)),
+        (DVec2::new(0.0, 1.0), DVec2::new(to.x, max.y)),
+        (DVec2::new(0.0, -1.0), DVec2::new(to.x, min.y)),
+        (DVec2::new(1.0, 0.0), DVec2::new(max.x, to.y)),
+        (DVec2::new(-1.0, 0.0), DVec2::new(min.x, to.y)),
     ];
-    let depth = |(normal, point): (Precise, Precise)| normal.dot(point - to);
+    let depth = |(normal, point): (DVec2, DVec2)| normal.dot(point - to);
     let shorter = |best, exit| if depth(exit) < depth(best) { exit } else { best };
     exits.into_iter().fold(exits[0], shorter)
 }
 
 /// As [`nearest_on_box`], but the point may be any on the nearest edge.
-fn nearest_on_hull(corners: &[Precise], to: Precise) -> (Precise, Precise) {
+fn nearest_on_hull(corners: &[DVec2], to: DVec2) -> (DVec2, DVec2) {
     let (mut nearest, mut least_square) = (corners[0], f64::INFINITY);
-    let (mut face, mut greatest_height) = ((Precise::new(1.0, 0.0), corners[0]), None::<f64>);
+    let (mut face, mut greatest_height) = ((DVec2::new(1.0, 0.0), corners[0]), None::<f64>);
     for (&corner, &next) in corners.iter().zip(corners[1..].iter().chain(corners)) {
         let (edge, offset) = (next - corner, to - corner);
         if offset.dot(offset) < least_square {
             (nearest, least_square) = (corner, offset.dot(offset));
         }
-        if edge == Precise::ZERO {
+        if edge == DVec2::ZERO {
             continue;
         }
         let normal = edge.outward() / edge.length();

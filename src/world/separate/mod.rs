@@ -63,7 +63,7 @@ impl Priorities {
     fn of(&mut self, set: &BodySet) -> &[i32] {
         if self.version.replace(set.version.get()) != Some(set.version.get()) {
             self.values.clear();
-            if set.census.ranked > 0 {
+            if set.counts.ranked > 0 {
                 self.values
                     .extend(set.records.flat().iter().map(|record| record.properties.priority));
             }

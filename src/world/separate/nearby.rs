@@ -5,10 +5,10 @@ use std::ops::{ControlFlow, Range};
 
 use super::overlaps::takes_part;
 use super::walls::Motive;
-use crate::geometry::cast::{Figure, GO_ON, MinkowskiDifference, Part, Solid};
-use crate::geometry::{Aabb, Extent, Precise, Sides, Vec2};
+use crate::geometry::cast::{ConvexPart, GO_ON, MinkowskiDifference, MovingShape, Solid};
+use crate::geometry::{Aabb, DAabb, DVec2, Sides, Vec2};
 use crate::world::World;
-use crate::world::layers::Class;
+use crate::world::layers::LayerFilter;
 
 use crate::world::view::BodyRef;
 
@@ -27,7 +27,7 @@ pub(super) struct Obstacle {
 }
 
 pub(super) enum Outline {
-    Box(Extent),
+    Box(DAabb),
     /// Its place in the list of corners. They turn from +x to +y.
     Hull(Range<usize>),
 }
@@ -36,7 +36,7 @@ pub(super) struct Nearby {
     start: Vec2,
     /// In no set order.
     obstacles: Vec<Obstacle>,
-    corners: Vec<Precise>,
+    corners: Vec<DVec2>,
     is_plain: bool,
 }
 
@@ -64,12 +64,12 @@ pub(super) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     #[inline(always)]
-    fn figure(&self, position: Vec2) -> Figure<'a> {
+    fn figure(&self, position: Vec2) -> MovingShape<'a> {
         if self.radius > 0.0 {
-            return Part::circle(self.radius.into()).into();
+            return ConvexPart::circle(self.radius.into()).into();
         }
-        let half_width = (Precise::from(position).extent() + 1.0) * LEAST_HALF_WIDTH;
-        Figure::thickened(self.body.placed(), half_width)
+        let half_width = (DVec2::from(position).extent() + 1.0) * LEAST_HALF_WIDTH;
+        MovingShape::thickened(self.body.placed(), half_width)
     }
 
     fn is_stopped_by(&self, wall: BodyRef, position: Vec2) -> bool {
@@ -100,7 +100,7 @@ impl Nearby {
         &self.obstacles
     }
 
-    pub fn corners(&self, hull: &Range<usize>) -> &[Precise] {
+    pub fn corners(&self, hull: &Range<usize>) -> &[DVec2] {
         &self.corners[hull.clone()]
     }
 
@@ -126,12 +126,12 @@ impl Nearby {
         let area = Aabb::new(start + bounds.min + travel.min, start + bounds.max + travel.max);
         // A disabled body meets no other, but walls still stop it.
         let class = match body.set.classes[body.row] {
-            Class::NONE => body.record().properties.class,
+            LayerFilter::NONE => body.record().properties.class,
             class => class,
         };
 
         let (isa, set) = (world.detector.isa(), world.store.fixed());
-        let (figure, travel) = (&subject.figure(start), Extent::from(travel));
+        let (figure, travel) = (&subject.figure(start), DAabb::from(travel));
         world.tiles.for_each_near(
             isa,
             || area,
@@ -157,8 +157,8 @@ impl Nearby {
 
     /// Adds the obstacles that a wall makes, for offsets from the start within `travel`.
     #[inline(always)]
-    fn add(&mut self, figure: &Figure, travel: Extent, wall: &Solid) {
-        let (start, sides) = (Precise::from(self.start), wall.sides);
+    fn add(&mut self, figure: &MovingShape, travel: DAabb, wall: &Solid) {
+        let (start, sides) = (DVec2::from(self.start), wall.sides);
         self.is_plain &= !wall.is_one_way() && wall.roughness() == 0.0;
         let here = figure.resting_at(start).among(travel.scale());
         figure.visit_colliders_around(

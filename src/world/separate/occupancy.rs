@@ -5,7 +5,7 @@ use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
 use crate::geometry::real::Real;
-use crate::geometry::{Aabb, Extent, Vec2};
+use crate::geometry::{Aabb, DAabb, Vec2};
 use crate::profile::zone;
 use crate::simd::prefetch;
 use crate::world::World;
@@ -142,7 +142,7 @@ impl Occupancy {
             held.tiles.for_each_solid_in(area, |tile, solid| {
                 if !tile.passable {
                     solid.for_each_part(area.into(), |part| {
-                        let Extent { min, max } = part.bounds();
+                        let DAabb { min, max } = part.bounds();
                         self.mark(self.cells(Aabb::new(min.rounded(), max.rounded())));
                     });
                 }

@@ -6,13 +6,13 @@ use super::for_each_share;
 use crate::detector::Contact;
 use crate::error::Error;
 use crate::geometry::real::Real;
-use crate::geometry::{Kind, Rotation, Sides, Vec2};
+use crate::geometry::{Rotation, ShapeKind, Sides, Vec2};
 use crate::ids::BodyIndex;
 use crate::profile::zone;
 use crate::world::World;
 use crate::world::body::Flags;
 use crate::world::buffers::keep_headroom;
-use crate::world::store::{BodyId, Store};
+use crate::world::store::{BodyId, BodyStore};
 use crate::world::view::BodyRef;
 
 /// In degrees. Its multiples spread evenly around a circle, however many are taken.
@@ -56,7 +56,7 @@ impl World {
         zone!("list overlaps");
         let (store, contacts) = (&self.store, &mut found.circles);
         let all_take_part =
-            store.sets().iter().all(|set| set.census.sensors + set.census.partly_solid == 0);
+            store.sets().iter().all(|set| set.counts.sensors + set.counts.partly_solid == 0);
         let counts = |&Contact { a, b, .. }: &Contact| {
             all_take_part || (takes_part(store.get(a.0)) & takes_part(store.get(b.0)))
         };
@@ -138,7 +138,7 @@ fn traits(body: BodyRef) -> impl PartialOrd {
 }
 
 /// Shapes that are placed by their own coordinates share a position without sharing a center.
-fn is_concentric(store: &Store, contact: &Contact) -> bool {
+fn is_concentric(store: &BodyStore, contact: &Contact) -> bool {
     let middle = |body: BodyRef| body.shape().turned_bounds(body.rotation()).center();
     let [a, b] = [contact.a, contact.b].map(|id| store.get(id.0));
     a.position() == b.position() && middle(a) == middle(b)
@@ -146,7 +146,7 @@ fn is_concentric(store: &Store, contact: &Contact) -> bool {
 
 /// Where two ways out are as good, the narrow phase favors the lesser handle. This is the contact
 /// as it would be if the bodies' traits decided instead.
-fn impartial(store: &Store, contact: Contact) -> Contact {
+fn impartial(store: &BodyStore, contact: Contact) -> Contact {
     let [a, b] = [contact.a, contact.b].map(|id| store.get(id.0));
     if !can_tie(a, b) {
         return contact;
@@ -164,8 +164,8 @@ fn impartial(store: &Store, contact: Contact) -> Contact {
 fn can_tie(a: BodyRef, b: BodyRef) -> bool {
     let are_upright = [a, b].iter().all(|body| body.rotation() == Rotation::IDENTITY);
     match (&a.shape().0, &b.shape().0) {
-        (Kind::Circle { .. }, Kind::Circle { .. }) => a.position() == b.position(),
-        (Kind::Box(_), Kind::Box(_)) if are_upright => {
+        (ShapeKind::Circle { .. }, ShapeKind::Circle { .. }) => a.position() == b.position(),
+        (ShapeKind::Box(_), ShapeKind::Box(_)) if are_upright => {
             let offset = a.bounds().center() - b.bounds().center();
             offset.x == 0.0 || offset.y == 0.0
         }
@@ -174,7 +174,7 @@ fn can_tie(a: BodyRef, b: BodyRef) -> bool {
 }
 
 impl Piles {
-    fn note(&mut self, store: &Store, at: usize, contact: &Contact) {
+    fn note(&mut self, store: &BodyStore, at: usize, contact: &Contact) {
         if !store.get(contact.a.0).is_fixed() && !store.get(contact.b.0).is_fixed() {
             self.contacts.push(at);
         }

@@ -1,7 +1,7 @@
 //! Adding up a body's pushes in fixed point, which gives the same bits in any order.
 
 use crate::geometry::real::Real;
-use crate::geometry::{Precise, Vec2};
+use crate::geometry::{DVec2, Vec2};
 
 /// The deepest overlap is just under two to this power in fixed point. That leaves room to add up
 /// as many pushes as a world has bodies.
@@ -45,7 +45,7 @@ impl PushSum {
     /// One push alone.
     #[inline(always)]
     pub fn of(push: Vec2, scale: Scale) -> Self {
-        let push = Precise::from(push) * scale.steps_per_unit;
+        let push = DVec2::from(push) * scale.steps_per_unit;
         let (x, y) = (rounded(push.x), rounded(push.y));
         let square = x.0 * x.0 + y.0 * y.0;
         let high = rounded(square / BASE);
@@ -71,6 +71,6 @@ impl PushSum {
         let [x, y, high, low] = self.0.map(|sum| sum as f64);
         // Pushes that cancel give NaN or infinity here, which the comparison turns into one.
         let share = ((high * BASE + low) / (x * x + y * y)).least(1.0);
-        (Precise::new(x, y) * (share * scale.step)).rounded()
+        (DVec2::new(x, y) * (share * scale.step)).rounded()
     }
 }

@@ -14,7 +14,7 @@ use super::walls::{Moves, Walls};
 use super::{Separator, for_each_share, place};
 use crate::error::{Culprit, Error};
 use crate::geometry::real::Real;
-use crate::geometry::{Fault, MAX_COORDINATE, Precise, Vec2};
+use crate::geometry::{DVec2, Fault, MAX_COORDINATE, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
 use crate::simd::prefetch;
@@ -202,9 +202,9 @@ impl Buffers {
             if walker.is_listed() {
                 // Measured from the start, a move that meets nothing is rounded only once.
                 let plan = |share| {
-                    Precise::from(original[row]) + Precise::from(self.displacements[row]) * share
+                    DVec2::from(original[row]) + DVec2::from(self.displacements[row]) * share
                 };
-                let lag = Precise::from(now[row]) - plan(done).rounded().into();
+                let lag = DVec2::from(now[row]) - plan(done).rounded().into();
                 let goal = within_limit((plan(due) + lag).rounded());
                 (xs[row], ys[row]) = goal.into();
                 walker.stride = goal - now[row];

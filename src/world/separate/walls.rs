@@ -85,7 +85,7 @@ impl<'a> Walls<'a> {
                     let (row, from) = (row as usize, positions[row as usize - first]);
                     let min = Vec2::new(from.x.least(goal.x), from.y.least(goal.y));
                     let max = Vec2::new(from.x.most(goal.x), from.y.most(goal.y));
-                    let own = if set.census.not_circles == 0 {
+                    let own = if set.counts.not_circles == 0 {
                         Aabb::new([-radii[row]; 2], [radii[row]; 2])
                     } else {
                         reaches[row].local()

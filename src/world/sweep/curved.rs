@@ -1,10 +1,10 @@
 //! The impacts of bodies whose paths have corners or a turn, leg by leg.
 
 use super::BodyImpact;
-use crate::geometry::Precise;
+use crate::geometry::DVec2;
 use crate::world::paths::{BodyPath, Leg};
 use crate::world::query::{Hit, QueryFilter};
-use crate::world::tile_layers::HeldLayer;
+use crate::world::tile_layers::WorldTileLayer;
 
 /// Where a fast body first meets another, each on its own path.
 pub(super) fn body_impact(fast: BodyPath, other: BodyPath) -> Option<BodyImpact> {
@@ -26,14 +26,14 @@ pub(super) fn body_impact(fast: BodyPath, other: BodyPath) -> Option<BodyImpact>
 /// The first of a layer's tiles that a fast body meets, of those that a filter accepts.
 pub(super) fn tile_impact(
     fast: BodyPath,
-    held: &HeldLayer,
+    held: &WorldTileLayer,
     filter: &QueryFilter,
 ) -> Option<BodyImpact> {
     first_impact(
         fast,
         |time| fast.next_corner(time),
         |Leg { start, travel }, _| {
-            let is_still = travel.motion == Precise::ZERO && travel.angle == 0.0;
+            let is_still = travel.motion == DVec2::ZERO && travel.angle == 0.0;
             (!is_still).then(|| held.first_turning_hit(start, travel, filter))?
         },
     )

@@ -4,12 +4,12 @@
 //! there, so two of them never pair.
 
 use super::Candidate;
+use super::moving_box::{MovingBox, Piece, rough_bounds};
 use super::occupancy::Occupancy;
-use super::way::{Piece, Way, rough_bounds};
 use crate::broad::{
-    Batch, Bodies, DEFAULT_PAIR_LIMIT, Filter, LABEL_INDEX, Method, Output, PASSIVE,
+    Bodies, CandidateBatch, DEFAULT_PAIR_LIMIT, Filter, LABEL_INDEX, Method, Output, PASSIVE,
 };
-use crate::broad::{Search, Sets, Workspace};
+use crate::broad::{PairSearch, Sets, Workspace};
 use crate::error::Error;
 use crate::geometry::basic_overlap::Disc;
 use crate::geometry::real::Real;
@@ -20,9 +20,9 @@ use crate::profile::zone;
 use crate::scratch::room_of;
 use crate::simd::{Isa, LANES, dispatch, lanes_below, load, prefetch, set_lanes};
 use crate::world::body::Flags;
-use crate::world::bounds::Reach;
+use crate::world::bounds::LocalBounds;
 use crate::world::buffers::keep_headroom;
-use crate::world::layers::Class;
+use crate::world::layers::LayerFilter;
 use crate::world::set::BodySet;
 use crate::world::view::BodyRef;
 
@@ -45,7 +45,7 @@ const FETCH_AHEAD: usize = 12;
 /// A piece, with all that a cast between circles reads of its body, in one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-pub(super) struct Entry {
+pub(super) struct SweepEntry {
     pub piece: Piece,
     pub row: u32,
     pub handle: BodyHandle,
@@ -54,7 +54,7 @@ pub(super) struct Entry {
     pub circle: Disc,
 }
 
-const _: () = assert!(size_of::<Entry>() == 64);
+const _: () = assert!(size_of::<SweepEntry>() == 64);
 
 /// How this frame's ways become boxes.
 #[derive(Clone, Copy)]
@@ -69,14 +69,14 @@ struct Scales {
 #[derive(Default)]
 pub(super) struct WaySearch {
     /// Those of the fast bodies come first.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<SweepEntry>,
     pub first_slow: usize,
     /// The entries that each task has yet to add.
-    parts: Vec<Vec<Entry>>,
+    parts: Vec<Vec<SweepEntry>>,
     occupancy: Occupancy,
     edges: [Vec<f32>; 4],
     labels: Vec<u32>,
-    classes: Vec<Class>,
+    classes: Vec<LayerFilter>,
     workspace: Workspace,
     output: Output<Candidate>,
 }
@@ -100,7 +100,7 @@ impl WaySearch {
         if fast.len() < set.len() {
             self.add_slow(isa, (set, fast), scales);
         }
-        let has_layers = set.census.off_default_layer > 0;
+        let has_layers = set.counts.off_default_layer > 0;
         self.fill_columns(set, scales.drift, first_slow, has_layers);
 
         let (entries, len) = (&self.entries, self.entries.len());
@@ -116,7 +116,7 @@ impl WaySearch {
             |batch, candidates| add_candidates(entries, batch, candidates),
             |sink| {
                 let mut search =
-                    Search::new(isa, Sets::within(bodies), most_pairs, sink).filtered(filter);
+                    PairSearch::new(isa, Sets::within(bodies), most_pairs, sink).filtered(filter);
                 self.workspace.run(Method::Auto, &mut search)
             },
         );
@@ -131,8 +131,9 @@ impl WaySearch {
     fn add_slow(&mut self, isa: Isa, (set, fast): (&BodySet, &[u32]), scales: Scales) {
         zone!("slow bodies");
         let (flags, classes) = (set.flags.flat(), set.classes.flat());
-        let seekers = (set.census.off_default_layer > 0)
-            .then(|| fast.iter().fold(Class::NONE, |all, &row| all.union(classes[row as usize])));
+        let seekers = (set.counts.off_default_layer > 0).then(|| {
+            fast.iter().fold(LayerFilter::NONE, |all, &row| all.union(classes[row as usize]))
+        });
         let boxes = self.entries.iter().map(|entry| entry.piece.bounds(scales.drift));
         let culls = fast.len() * BODIES_PER_FAST_TO_CULL <= set.len()
             && self.occupancy.mark(set.len(), scales.way_size * WAYS_PER_CELL, boxes);
@@ -174,7 +175,8 @@ impl WaySearch {
         let (entries, len) = (&self.entries, self.entries.len());
         let mut edges = self.edges.each_mut().map(|edge| room_of(edge, len, 0.0));
         let mut labels = room_of(&mut self.labels, len, 0);
-        let mut classes = room_of(&mut self.classes, if has_layers { len } else { 0 }, Class::NONE);
+        let mut classes =
+            room_of(&mut self.classes, if has_layers { len } else { 0 }, LayerFilter::NONE);
         let tasks = parallel::task_count(len, ROWS_PER_TASK);
         let jobs = (0..tasks).map(|task| {
             let share = parallel::share(len, task, tasks);
@@ -225,7 +227,7 @@ impl Scales {
         set: &BodySet,
         rows: impl Iterator<Item = usize>,
         is_fast: bool,
-        entries: &mut Vec<Entry>,
+        entries: &mut Vec<SweepEntry>,
     ) {
         let (len, most) = (set.len(), MOST_PIECES[usize::from(is_fast)]);
         let [xs, ys, start_xs, start_ys, radii] =
@@ -233,7 +235,7 @@ impl Scales {
                 .map(|column| &column.flat()[..len]);
         let (handles, user_data) = (&set.handles.flat()[..len], &set.user_data.flat()[..len]);
         let reaches = &set.reaches.flat()[..len];
-        let is_plain = set.paths.are_straight() && set.census.partly_solid == 0;
+        let is_plain = set.paths.are_straight() && set.counts.partly_solid == 0;
         for row in rows {
             let (start, end) =
                 (Vec2::new(start_xs[row], start_ys[row]), Vec2::new(xs[row], ys[row]));
@@ -243,33 +245,33 @@ impl Scales {
             };
             let (circle, handle, user_data) =
                 (Disc { center: start, radius }, handles[row], user_data[row]);
-            Way::new(reach, [start, end], self.drift).cut(
+            MovingBox::new(reach, [start, end], self.drift).cut(
                 self.drift,
                 self.piece_size,
                 most,
                 #[inline(always)]
                 |mut piece| {
                     piece.is_curved = is_curved;
-                    entries.push(Entry { piece, row: row as u32, handle, user_data, circle });
+                    entries.push(SweepEntry { piece, row: row as u32, handle, user_data, circle });
                 },
             );
         }
     }
 }
 
-/// A body's swept bounds, its radius as in [`Entry::circle`], and whether its path is curved.
+/// A body's swept bounds, its radius as in [`SweepEntry::circle`], and whether its path is curved.
 #[inline(never)]
-fn outline(body: BodyRef) -> (Reach, f32, bool) {
+fn outline(body: BodyRef) -> (LocalBounds, f32, bool) {
     let radius = if body.solid_sides() == Sides::ALL { body.set.radii[body.row] } else { 0.0 };
     (body.swept_reach(), radius, body.curved_path().is_some())
 }
 
 /// Shares `0..len` among tasks, and appends the entries that they make in order.
 fn add_entries(
-    entries: &mut Vec<Entry>,
-    parts: &mut Vec<Vec<Entry>>,
+    entries: &mut Vec<SweepEntry>,
+    parts: &mut Vec<Vec<SweepEntry>>,
     len: usize,
-    add: impl Fn(std::ops::Range<usize>, &mut Vec<Entry>) + Sync,
+    add: impl Fn(std::ops::Range<usize>, &mut Vec<SweepEntry>) + Sync,
 ) {
     let tasks = parallel::task_count(len, ROWS_PER_TASK);
     let parts = parallel::states(parts, tasks);
@@ -281,7 +283,11 @@ fn add_entries(
 }
 
 /// Adds a candidate for each fast body of each pair whose pieces meet.
-fn add_candidates(entries: &[Entry], batch: &Batch<'_>, candidates: &mut Vec<Candidate>) {
+fn add_candidates(
+    entries: &[SweepEntry],
+    batch: &CandidateBatch<'_>,
+    candidates: &mut Vec<Candidate>,
+) {
     zone!("ways");
     let labels = |at: usize| {
         [batch.first.indices[batch.a[at] as usize], batch.second.indices[batch.b[at] as usize]]

@@ -7,7 +7,7 @@ use std::hash::Hasher;
 use self::visits::{Visit, VisitSearch};
 use super::World;
 use super::buffers::{clone_by_field, keep_headroom, publish};
-use super::store::Store;
+use super::store::BodyStore;
 use super::tile_layers::TileLayers;
 use crate::ids::{BodyHandle, TileId, TileLayerId, TileRef};
 use crate::profile::zone;
@@ -74,9 +74,9 @@ struct Buffers {
 }
 
 impl TileEvents {
-    pub fn advance(&mut self, isa: Isa, store: &Store, tiles: &TileLayers) {
+    pub fn advance(&mut self, isa: Isa, store: &BodyStore, tiles: &TileLayers) {
         self.latest.clear();
-        if store.moving.census.tile_events == 0 && self.running.is_empty() {
+        if store.moving.counts.tile_events == 0 && self.running.is_empty() {
             return;
         }
         zone!("tile events");

@@ -4,18 +4,18 @@ use std::hash::Hasher;
 
 use super::{Stay, StayKey};
 use crate::geometry::real::Real;
-use crate::geometry::{Aabb, Extent, PlacedShape, Precise, Vec2};
+use crate::geometry::{Aabb, DAabb, DVec2, PlacedShape, Vec2};
 use crate::hash::Digest;
 use crate::ids::{TileId, TileRef};
 use crate::parallel;
 use crate::scratch::room_of;
 use crate::simd::{Isa, dispatch};
 use crate::world::body::Flags;
-use crate::world::bounds::Reach;
+use crate::world::bounds::LocalBounds;
 use crate::world::buffers::keep_headroom;
-use crate::world::layers::{Class, Layers};
+use crate::world::layers::{LayerFilter, Layers};
 use crate::world::set::BodySet;
-use crate::world::tile_layers::{HeldLayer, TileLayers};
+use crate::world::tile_layers::{TileLayers, WorldTileLayer};
 use crate::world::view::BodyRef;
 
 const ROWS_PER_TASK: usize = 2048;
@@ -86,7 +86,7 @@ impl VisitSearch {
         let steady_tile_size = sides.reduce(f32::min).filter(|_| is_unchanged);
         let scene = Scene { isa, set, tiles, running, steady_tile_size };
 
-        let count = parallel::uneven_task_count(set.census.tile_events, ROWS_PER_TASK);
+        let count = parallel::uneven_task_count(set.counts.tile_events, ROWS_PER_TASK);
         let tasks = parallel::states(&mut self.tasks, count);
         let mut clearings = room_of(&mut self.clearings, set.len(), NO_CLEARING);
         let jobs = tasks.iter_mut().enumerate().map(|(at, task)| {
@@ -142,7 +142,7 @@ impl Task {
         let (reach, class) = (body.set.reaches[body.row], body.set.classes[body.row]);
         let end = Aabb::new(body.position(), body.position());
         let positions = body.waypoints().fold(end, |all, at| all.union(Aabb::new(at, at)));
-        if class == Class::NONE || stays_within(*clearing, reach, positions) {
+        if class == LayerFilter::NONE || stays_within(*clearing, reach, positions) {
             return;
         }
         let (area, before) = (reach.bounds_over(positions), self.visits.len());
@@ -160,11 +160,11 @@ impl Task {
     }
 
     #[inline(never)]
-    fn follow_path(&mut self, scene: Scene, body: BodyRef, held: &HeldLayer) {
+    fn follow_path(&mut self, scene: Scene, body: BodyRef, held: &WorldTileLayer) {
         let (positions, reach) = (body.waypoints(), body.set.reaches[body.row].local());
         let last_leg = positions.clone().count() - 2;
         for (leg, (from, to)) in positions.clone().zip(positions.skip(1)).enumerate() {
-            let motion = Precise::from(to) - from.into();
+            let motion = DVec2::from(to) - from.into();
             self.spans.clear();
             held.tiles.for_each_passable_span(reach.into(), from.into(), motion, |tile, times| {
                 self.spans.push((tile.kind, times));
@@ -195,7 +195,7 @@ impl Task {
 /// Whether a body is strictly inside a box at all of some positions. Rounding is safe here, since it
 /// cannot carry an edge strictly past another float.
 #[inline(always)]
-fn stays_within(clearing: Aabb, reach: Reach, positions: Aabb) -> bool {
+fn stays_within(clearing: Aabb, reach: LocalBounds, positions: Aabb) -> bool {
     let (min, max) = (positions.min + reach.local().min, positions.max + reach.local().max);
     (clearing.min.x < min.x)
         & (clearing.min.y < min.y)
@@ -216,7 +216,7 @@ impl Scene<'_> {
         if travel.x.max(travel.y) > margin {
             return NO_CLEARING;
         }
-        let whole = Extent::from(area).grown(margin.into());
+        let whole = DAabb::from(area).grown(margin.into());
         let mut clearing = whole.enclosing();
         for held in self.tiles.near(self.isa, clearing, Layers::ALL) {
             held.tiles.for_each_passable_box(clearing, |tile| {
@@ -242,10 +242,10 @@ impl Scene<'_> {
 /// The exact visit within a run of tiles, by a cast from each end of the run. `known` is the stay
 /// that the body is in at the start, which spares both casts if it is still inside at the end.
 fn visit_within(
-    held: &HeldLayer,
+    held: &WorldTileLayer,
     (body, layer, kind): StayKey,
     known: Option<Stay>,
-    (start, motion): (PlacedShape, Precise),
+    (start, motion): (PlacedShape, DVec2),
     [first, last]: [f64; 2],
 ) -> Option<Visit> {
     let search = held.tiles.search(|tile: TileRef| tile.kind == kind);

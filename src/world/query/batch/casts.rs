@@ -6,9 +6,9 @@ use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Vec2, check_coordinat
 use crate::parallel::Scatter;
 use crate::profile::zone;
 use crate::world::World;
+use crate::world::bvh::{SweptBox, WALKS};
 use crate::world::query::cast::keep_earlier;
 use crate::world::query::{Caster, Hit, QueryFilter};
-use crate::world::tree::{Path, WALKS};
 
 /// Batches of casts. Each replaces what `hits` held with what the single casts give, and runs in
 /// parallel unless the filter has a plain [`predicate`](QueryFilter::predicate). After an error,
@@ -74,7 +74,7 @@ impl World {
         let hits = Scatter::new(hits);
         self.scratch.batches.lend(|workspace| {
             workspace.run(self, places, filter, |task, run, filter| {
-                let mut paths = [Path::new(Aabb::default(), Vec2::X); WALKS];
+                let mut paths = [SweptBox::new(Aabb::default(), Vec2::X); WALKS];
                 let (mut limits, mut firsts) = ([0.0; WALKS], [None; WALKS]);
                 let mut casters = [Caster::Ray(Ray::new(Vec2::ZERO, Vec2::X)); WALKS];
                 for group in groups(run, WALKS, inputs) {

@@ -17,6 +17,7 @@ use self::staging::Staged;
 use super::nearest::Best;
 use super::overlap::HandleBits;
 use super::{NearBody, QueryFilter};
+use crate::broad::curve::SpatialOrder;
 use crate::broad::sort::Keyed;
 use crate::error::Error;
 use crate::geometry::{Aabb, Fault};
@@ -24,9 +25,9 @@ use crate::ids::{BodyHandle, TileRef};
 use crate::parallel;
 use crate::simd::prefetch;
 use crate::world::World;
+use crate::world::bvh::{Probe, Stream, WALKS};
 use crate::world::layers::Layers;
 use crate::world::lookup::Lookup;
-use crate::world::tree::{Probe, SpatialOrder, Stream, WALKS};
 use crate::world::view::BodyRef;
 
 /// With fewer queries than this for each task, waking a thread costs more than it saves.

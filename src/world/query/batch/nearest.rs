@@ -18,10 +18,10 @@ use crate::profile::zone;
 use crate::scratch::room;
 use crate::world::World;
 use crate::world::bounds::grown;
+use crate::world::bvh::{PointProbe, WALKS};
 use crate::world::query::nearest::{Best, Wanted};
 use crate::world::query::{MatchLists, NearBody, QueryFilter};
 use crate::world::set::BodySet;
-use crate::world::tree::{Around, WALKS};
 
 /// Searches for more bodies than this are made one at a time.
 const MOST_IN_PACKETS: usize = 48;
@@ -224,9 +224,10 @@ impl Task {
         if pending.len() < LEAST_WALKING_TOGETHER || wanted.count > MOST_WANTED_TOGETHER {
             return pending.iter().for_each(|&at| self.bests[at].search(world, &filter_at(at)));
         }
-        let (mut probes, mut limits) = ([Around(Vec2::ZERO); WALKS], [0.0; WALKS]);
+        let (mut probes, mut limits) = ([PointProbe(Vec2::ZERO); WALKS], [0.0; WALKS]);
         for (walk, &at) in pending.iter().enumerate() {
-            (probes[walk], limits[walk]) = (Around(self.bests[at].point()), self.bests[at].limit());
+            (probes[walk], limits[walk]) =
+                (PointProbe(self.bests[at].point()), self.bests[at].limit());
         }
         let walks = (&probes[..pending.len()], &mut limits);
         world.walk_together(&mut self.stream, walks, filter.layers(), |walk, body| {

@@ -10,8 +10,8 @@ mod rank;
 use std::ops::ControlFlow;
 
 pub(super) use self::rank::{Closest, NearKey, NearKeys};
-use crate::broad::sort::{Keyed, Sorter};
-use crate::geometry::{Aabb, Kind, Vec2};
+use crate::broad::sort::{Keyed, RadixSorter};
+use crate::geometry::{Aabb, ShapeKind, Vec2};
 use crate::ids::BodyHandle;
 use crate::scratch::room;
 use crate::simd::{Isa, LANES};
@@ -19,7 +19,7 @@ use crate::world::World;
 use crate::world::query::QueryFilter;
 use crate::world::set::BodySet;
 use crate::world::sort::{MOST_RANKED, rank_distinct};
-use crate::world::store::{BodyId, Store};
+use crate::world::store::{BodyId, BodyStore};
 use crate::world::view::BodyRef;
 
 /// The most queries in a packet.
@@ -64,7 +64,8 @@ impl RoundedBox {
         let margin = rounding_in(bounds);
         let inset = Vec2::new(margin, margin);
         let core = Aabb::new(bounds.min + inset, bounds.max - inset);
-        let fills_bounds = matches!(body.shape().0, Kind::Box(_)) && body.rotation().keeps_axes();
+        let fills_bounds =
+            matches!(body.shape().0, ShapeKind::Box(_)) && body.rotation().keeps_axes();
         if fills_bounds && core.min.x <= core.max.x && core.min.y <= core.max.y {
             Self { core, outer: 2.0 * margin, inner: 0.5 * margin }
         } else {
@@ -113,7 +114,7 @@ pub(super) struct Candidates {
     unsorted: Vec<(BodyId, BodyHandle)>,
     slots: Vec<u32>,
     sorted: Vec<Keyed>,
-    sorter: Sorter,
+    sorter: RadixSorter,
 }
 
 impl Candidates {
@@ -173,7 +174,7 @@ impl Candidates {
     }
 
     /// Sorts them once, so that every query finds its answers in order.
-    pub fn sort_by_handle(&mut self, isa: Isa, store: &Store) {
+    pub fn sort_by_handle(&mut self, isa: Isa, store: &BodyStore) {
         let (len, bodies) = (self.ids.len(), store.reader());
         let (unsorted, slots) = (&mut self.unsorted[..len], &mut self.slots[..len]);
         for ((&id, unsorted), slot) in self.ids.iter().zip(&mut *unsorted).zip(&mut *slots) {
@@ -196,7 +197,7 @@ impl Candidates {
     }
 
     /// Fills the columns. This comes before any test.
-    pub fn load(&mut self, store: &Store) {
+    pub fn load(&mut self, store: &BodyStore) {
         let len = self.ids.len();
         let [min_x, min_y, max_x, max_y, outers, inners] =
             self.columns.each_mut().map(|column| &mut column[..len]);

@@ -7,23 +7,23 @@ use std::ops::ControlFlow;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
-use super::Tree;
-use super::node::{BRANCH, Node, WIDTH, lanes_in};
-use super::search::{Around, Probe, RANK_SLACK, boxes_of};
+use super::Bvh;
+use super::node::{BRANCH, BvhNode, WIDTH, lanes_in};
+use super::search::{PointProbe, Probe, RANK_SLACK, boxes_of};
 use crate::geometry::{Aabb, Vec2};
 use crate::simd::{Isa, dispatch, prefetch};
 use crate::world::layers::Layers;
 
 /// No batch has more rows than this.
 pub(in crate::world) const ROW_BATCH: usize = 64;
-/// Set in a gathered row that [`Region::settles`].
+/// Set in a gathered row that [`QueryRegion::settles`].
 pub(in crate::world) const SETTLED: u32 = BRANCH;
 /// Once this many nodes have been queued, each that is left gets a walk of its own.
 const QUEUE: usize = 128;
 /// Halvings that bring a guessed radius close enough.
 const BISECTIONS: usize = 6;
 
-pub(in crate::world) trait Region: Copy {
+pub(in crate::world) trait QueryRegion: Copy {
     /// The lanes whose boxes overlap or touch it.
     fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S>;
 
@@ -51,7 +51,7 @@ impl BoxAmongCircles {
     }
 }
 
-impl Region for BoxAmongCircles {
+impl QueryRegion for BoxAmongCircles {
     #[inline(always)]
     fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
         self.area.reaches(simd, boxes)
@@ -67,7 +67,7 @@ impl Region for BoxAmongCircles {
     }
 }
 
-impl Region for Aabb {
+impl QueryRegion for Aabb {
     #[inline(always)]
     fn reaches<S: Simd>(self, _: S, [min_x, min_y, max_x, max_y]: [f32x8<S>; 4]) -> mask32x8<S> {
         min_x.simd_le(self.max.x)
@@ -83,25 +83,25 @@ pub(in crate::world) struct Ball {
     pub radius_squared: f32,
 }
 
-impl Region for Ball {
+impl QueryRegion for Ball {
     #[inline(always)]
     fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
-        let (ranks, _) = Around(self.center).rank(simd, boxes);
+        let (ranks, _) = PointProbe(self.center).rank(simd, boxes);
         ranks.simd_le(self.radius_squared * RANK_SLACK)
     }
 }
 
-pub(in crate::world) type Visit<'a> = dyn FnMut(&[u32]) -> ControlFlow<()> + 'a;
+pub(in crate::world) type VisitRows<'a> = dyn FnMut(&[u32]) -> ControlFlow<()> + 'a;
 
-impl Tree {
+impl Bvh {
     /// Visits the rows of the bodies in `mask` whose bounds reach a region.
     #[inline]
     pub fn gather(
         &self,
         isa: Isa,
-        region: impl Region,
+        region: impl QueryRegion,
         mask: Layers,
-        visit: &mut Visit,
+        visit: &mut VisitRows,
     ) -> ControlFlow<()> {
         self.gather_below(isa, self.root, region, mask, visit)
     }
@@ -110,9 +110,9 @@ impl Tree {
         &self,
         isa: Isa,
         top: u32,
-        region: impl Region,
+        region: impl QueryRegion,
         mask: Layers,
-        visit: &mut Visit,
+        visit: &mut VisitRows,
     ) -> ControlFlow<()> {
         let mut queue = [top; QUEUE + WIDTH];
         let left = dispatch!(isa, simd => {
@@ -151,7 +151,7 @@ impl Tree {
             let parent = self.parent_of_near_leaf(simd, center);
             let mut distances = [far; WIDTH];
             for (distances, &id) in distances.iter_mut().zip(&parent.ids) {
-                let leaf = self.nodes.get((id ^ BRANCH) as usize).unwrap_or(&Node::EMPTY);
+                let leaf = self.nodes.get((id ^ BRANCH) as usize).unwrap_or(&BvhNode::EMPTY);
                 let [min_x, min_y, max_x, max_y] = boxes_of(simd, leaf);
                 let (dx, dy) = ((min_x + max_x) * 0.5 - center.x, (min_y + max_y) * 0.5 - center.y);
                 // NaN is within no radius.
@@ -187,12 +187,12 @@ impl Tree {
     }
 
     #[inline(always)]
-    fn parent_of_near_leaf<S: Simd>(&self, simd: S, point: Vec2) -> &Node {
+    fn parent_of_near_leaf<S: Simd>(&self, simd: S, point: Vec2) -> &BvhNode {
         let mut node = &self.nodes[self.root as usize];
         let mut parent = node;
         loop {
             node.ids.iter().for_each(|&id| self.prefetch(id ^ BRANCH));
-            let (ranks, _) = Around(point).rank(simd, boxes_of(simd, node));
+            let (ranks, _) = PointProbe(point).rank(simd, boxes_of(simd, node));
             let nearest = lanes_in(ranks.simd_eq(ranks.reduce_min()).to_bitmask()).next();
             // The id of a body, or of a vacant lane, names no node.
             match nearest.and_then(|lane| self.nodes.get((node.ids[lane] ^ BRANCH) as usize)) {

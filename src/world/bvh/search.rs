@@ -4,8 +4,8 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
 use smallvec::SmallVec;
 
-use super::Tree;
-use super::node::{BRANCH, Node, lanes_in};
+use super::Bvh;
+use super::node::{BRANCH, BvhNode, lanes_in};
 use crate::geometry::{Aabb, Vec2};
 use crate::simd::{Isa, dispatch};
 use crate::world::layers::Layers;
@@ -27,14 +27,14 @@ pub(in crate::world) trait Probe: Copy {
 
 /// A box that moves in a line. Ranks are times.
 #[derive(Clone, Copy)]
-pub(in crate::world) struct Path {
+pub(in crate::world) struct SweptBox {
     start: Aabb,
     /// Of the velocity times `time_scale`.
     inverse: Vec2,
     time_scale: f32,
 }
 
-impl Path {
+impl SweptBox {
     #[inline]
     pub fn new(start: Aabb, velocity: Vec2) -> Self {
         let slack = |a: f32, b: f32| (a.abs() + b.abs()) * PROBE_SLACK + f32::MIN_POSITIVE;
@@ -50,7 +50,7 @@ impl Path {
     }
 }
 
-impl Probe for Path {
+impl Probe for SweptBox {
     // Standing still exactly on a box's edge gives NaN. The slack in `start` makes that a
     // true miss, so it does not matter which way the lane goes.
     #[inline(always)]
@@ -67,9 +67,9 @@ impl Probe for Path {
 
 /// A point. Ranks are squared distances.
 #[derive(Clone, Copy)]
-pub(in crate::world) struct Around(pub Vec2);
+pub(in crate::world) struct PointProbe(pub Vec2);
 
-impl Probe for Around {
+impl Probe for PointProbe {
     #[inline(always)]
     fn rank<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> (f32x8<S>, mask32x8<S>) {
         let [min_x, min_y, max_x, max_y] = boxes;
@@ -80,7 +80,7 @@ impl Probe for Around {
     }
 }
 
-impl Tree {
+impl Bvh {
     /// Calls `visit` with the row of each body in `mask` that ranks within a limit, roughly in
     /// order of rank. It returns the limit from then on.
     pub fn visit_ranked(
@@ -149,7 +149,7 @@ impl Tree {
 }
 
 #[inline(always)]
-pub(super) fn boxes_of<S: Simd>(simd: S, node: &Node) -> [f32x8<S>; 4] {
+pub(super) fn boxes_of<S: Simd>(simd: S, node: &BvhNode) -> [f32x8<S>; 4] {
     [
         f32x8::load_array_ref(simd, &node.min_x),
         f32x8::load_array_ref(simd, &node.min_y),

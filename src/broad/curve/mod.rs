@@ -1,5 +1,11 @@
 //! Space-filling curves: keys that put near cells near each other.
 
+mod keys;
+mod order;
+
+pub(super) use keys::{Centers, Keyer};
+pub(crate) use order::{SpatialOrder, unsorted};
+
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 

@@ -5,8 +5,8 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
-use super::curve::Curve;
-use crate::broad::{Bodies, Kind};
+use super::Curve;
+use crate::broad::{Bodies, RowLayout};
 use crate::geometry::Aabb;
 use crate::simd::{Isa, LANES, dispatch, store};
 
@@ -17,7 +17,7 @@ const MAX_LEVELS: u32 = 11;
 
 /// The bounds of twice the centers of some bodies.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Centers(Aabb);
+pub(in crate::broad) struct Centers(Aabb);
 
 impl Centers {
     /// The range must end where a block or the set does.
@@ -39,7 +39,7 @@ impl Centers {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Keyer {
+pub(in crate::broad) struct Keyer {
     curve: Curve,
     centers: Centers,
     levels: u32,
@@ -48,6 +48,12 @@ pub(super) struct Keyer {
 impl Keyer {
     pub fn new(curve: Curve, centers: Centers, bodies: usize) -> Self {
         Self { curve, centers, levels: (bodies.ilog2() / 2 + SPARE_LEVELS).min(MAX_LEVELS) }
+    }
+
+    /// As [`Self::new`], with finer cells. A BVH is built seldom, and can afford longer keys.
+    pub fn fine(curve: Curve, centers: Centers, bodies: usize) -> Self {
+        const MOST_LEVELS: u32 = 15;
+        Self { curve, centers, levels: (bodies.ilog2() / 2 + SPARE_LEVELS + 1).min(MOST_LEVELS) }
     }
 
     pub fn key_bits(self) -> u32 {
@@ -71,7 +77,7 @@ impl Keyer {
 fn doubled_centers<S: Simd>(simd: S, bodies: Bodies<'_>, start: usize) -> [f32x16<S>; 2] {
     let [a, b, c, d] = bodies.block(simd, start);
     match bodies.kind {
-        Kind::Circles | Kind::Centered => [a + a, b + b],
-        Kind::Boxes => [a + c, b + d],
+        RowLayout::Circles | RowLayout::Centered => [a + a, b + b],
+        RowLayout::Boxes => [a + c, b + d],
     }
 }

@@ -6,7 +6,7 @@
 //!
 //! The code is free of branches but for early exits, so that it runs on vectors of pairs too.
 
-use super::real::{Point, Real, step};
+use super::real::{Real, Vector, step};
 
 /// A corner axis within this sine of the best face's normal is that face, which has two points.
 const PARALLEL: f64 = 1e-5;
@@ -16,32 +16,32 @@ const PARALLEL: f64 = 1e-5;
 /// Repeating the first point at the end changes no result, so short lanes can be padded.
 #[derive(Clone, Copy)]
 pub(crate) struct Hull<'a, R> {
-    pub points: &'a [Point<R>],
+    pub points: &'a [Vector<R>],
     /// From each point to the next.
-    pub edges: &'a [Point<R>],
+    pub edges: &'a [Vector<R>],
     pub radius: R,
 }
 
 /// The axis along which two hulls, `a` and `b`, are farthest apart.
 #[derive(Clone, Copy)]
-pub(crate) struct Separation<R: Real> {
+pub(crate) struct SatResult<R: Real> {
     /// Between the surfaces; negative if they overlap.
     pub gap: R,
     /// From `a` to `b`.
-    pub normal: Point<R>,
+    pub normal: Vector<R>,
     /// The axis runs through two corners, and `start` is `a`'s.
     pub at_corner: R::Mask,
     /// Otherwise it is the normal of a face, which may be `b`'s.
     on_b: R::Mask,
-    start: Point<R>,
+    start: Vector<R>,
     length: R,
 }
 
 #[derive(Clone, Copy)]
-struct Face<R> {
+struct ReferenceFace<R> {
     gap: R,
-    start: Point<R>,
-    edge: Point<R>,
+    start: Vector<R>,
+    edge: Vector<R>,
     length: R,
 }
 
@@ -55,18 +55,18 @@ pub(crate) fn separation<R: Real>(
     b: Hull<R>,
     with_corners: R::Mask,
     give_up: R,
-) -> Option<Separation<R>> {
+) -> Option<SatResult<R>> {
     let reach = a.radius + b.radius;
     let of_a = step!(reach, widest_face(a, b, reach, give_up))?;
     let of_b = step!(reach, widest_face(b, a, reach, give_up))?;
     let on_b = of_a.gap.below(of_b.gap);
     let length = R::select(on_b, of_b.length, of_a.length);
-    let mut found = Separation {
+    let mut found = SatResult {
         gap: of_b.gap.most(of_a.gap),
-        normal: Point::select(on_b, -of_b.edge, of_a.edge).outward() / length,
+        normal: Vector::select(on_b, -of_b.edge, of_a.edge).outward() / length,
         at_corner: reach.below(reach),
         on_b,
-        start: Point::select(on_b, of_b.start, of_a.start),
+        start: Vector::select(on_b, of_b.start, of_a.start),
         length,
     };
     // Two single points have no face. If they coincide, +x is as good as any direction.
@@ -80,11 +80,16 @@ pub(crate) fn separation<R: Real>(
 }
 
 #[inline(always)]
-fn widest_face<R: Real>(own: Hull<R>, other: Hull<R>, reach: R, give_up: R) -> Option<Face<R>> {
-    let mut best = Face {
+fn widest_face<R: Real>(
+    own: Hull<R>,
+    other: Hull<R>,
+    reach: R,
+    give_up: R,
+) -> Option<ReferenceFace<R>> {
+    let mut best = ReferenceFace {
         gap: reach.constant(f64::NEG_INFINITY),
         start: own.points[0],
-        edge: Point::new(reach.constant(0.0), reach.constant(1.0)),
+        edge: Vector::new(reach.constant(0.0), reach.constant(1.0)),
         length: reach.constant(1.0),
     };
     if own.points.len() == 1 {
@@ -100,10 +105,10 @@ fn widest_face<R: Real>(own: Hull<R>, other: Hull<R>, reach: R, give_up: R) -> O
         // Dividing last keeps the gap of shapes that touch at exactly zero.
         let gap = (height - reach * length) / length;
         let wider = reach.constant(R::TINY_SQUARE).below(length_squared) & best.gap.below(gap);
-        best = Face {
+        best = ReferenceFace {
             gap: R::select(wider, gap, best.gap),
-            start: Point::select(wider, start, best.start),
-            edge: Point::select(wider, edge, best.edge),
+            start: Vector::select(wider, start, best.start),
+            edge: Vector::select(wider, edge, best.edge),
             length: R::select(wider, length, best.length),
         };
         if !R::any(best.gap.below(give_up)) {
@@ -114,7 +119,7 @@ fn widest_face<R: Real>(own: Hull<R>, other: Hull<R>, reach: R, give_up: R) -> O
 }
 
 #[inline(always)]
-fn try_corners<R: Real>(a: Hull<R>, b: Hull<R>, lanes: R::Mask, found: &mut Separation<R>) {
+fn try_corners<R: Real>(a: Hull<R>, b: Hull<R>, lanes: R::Mask, found: &mut SatResult<R>) {
     let reach = a.radius + b.radius;
     let zero = reach.constant(0.0);
     let (mut corner_a, mut corner_b) = (a.points[0], b.points[0]);
@@ -124,8 +129,8 @@ fn try_corners<R: Real>(a: Hull<R>, b: Hull<R>, lanes: R::Mask, found: &mut Sepa
             let distance_squared = (to - from).dot(to - from);
             let nearer = distance_squared.below(nearest);
             nearest = distance_squared.least(nearest);
-            corner_a = Point::select(nearer, from, corner_a);
-            corner_b = Point::select(nearer, to, corner_b);
+            corner_a = Vector::select(nearer, from, corner_a);
+            corner_b = Vector::select(nearer, to, corner_b);
         }
     }
     let axis = corner_b - corner_a;
@@ -138,14 +143,14 @@ fn try_corners<R: Real>(a: Hull<R>, b: Hull<R>, lanes: R::Mask, found: &mut Sepa
     let aslant = (distance * reach.constant(PARALLEL)).below(found.normal.cross(axis).magnitude());
     let chosen = wider & (aslant | found.at_corner | found.normal.dot(axis).below(zero));
     found.gap = R::select(wider, gap, found.gap);
-    found.normal = Point::select(chosen, axis / distance, found.normal);
-    found.start = Point::select(chosen, corner_a, found.start);
+    found.normal = Vector::select(chosen, axis / distance, found.normal);
+    found.start = Vector::select(chosen, corner_a, found.start);
     found.at_corner = found.at_corner | chosen;
 }
 
 /// How far the points reach past one of them along an axis, times the axis's length.
 #[inline(always)]
-pub(super) fn overhang<R: Real>(points: &[Point<R>], corner: Point<R>, axis: Point<R>) -> R {
+pub(super) fn overhang<R: Real>(points: &[Vector<R>], corner: Vector<R>, axis: Vector<R>) -> R {
     let mut most = axis.x.constant(0.0);
     for &point in points {
         most = (point - corner).dot(axis).most(most);
@@ -159,15 +164,15 @@ pub(super) fn overhang<R: Real>(points: &[Point<R>], corner: Point<R>, axis: Poi
 pub(crate) fn contact_points<R: Real>(
     a: Hull<R>,
     b: Hull<R>,
-    found: &Separation<R>,
+    found: &SatResult<R>,
     limit: R,
-) -> [Point<R>; 2] {
+) -> [Vector<R>; 2] {
     let (zero, half) = (limit.constant(0.0), limit.constant(0.5));
     let between_corners = found.start + found.normal * (a.radius + found.gap * half);
     if !R::any(!found.at_corner) {
         return [between_corners; 2];
     }
-    let outward = Point::select(found.on_b, -found.normal, found.normal);
+    let outward = Vector::select(found.on_b, -found.normal, found.normal);
     let along = -outward.outward();
     let mut facing = (a.points[0], a.edges[0]);
     if R::any(found.on_b) {
@@ -175,8 +180,8 @@ pub(crate) fn contact_points<R: Real>(
     }
     if R::any(!found.on_b) {
         let (start, edge) = step!(zero, facing_edge(b, outward));
-        facing.0 = Point::select(found.on_b, facing.0, start);
-        facing.1 = Point::select(found.on_b, facing.1, edge);
+        facing.0 = Vector::select(found.on_b, facing.0, start);
+        facing.1 = Vector::select(found.on_b, facing.1, edge);
     }
 
     // Clip the facing edge to the face's width. It runs against the face, so `run` is negative.
@@ -194,24 +199,24 @@ pub(crate) fn contact_points<R: Real>(
     let near = found.start + along * near + outward * (radius + near_gap * half);
     let far = found.start + along * far + outward * (radius + far_gap * half);
     let far_is_deeper = far_gap.below(near_gap);
-    let deepest = Point::select(far_is_deeper, far, near);
-    let deepest = Point::select(found.at_corner, between_corners, deepest);
+    let deepest = Vector::select(far_is_deeper, far, near);
+    let deepest = Vector::select(found.at_corner, between_corners, deepest);
     let both = near_gap.most(far_gap).below(limit) & !found.at_corner;
-    [deepest, Point::select(both, Point::select(far_is_deeper, near, far), deepest)]
+    [deepest, Vector::select(both, Vector::select(far_is_deeper, near, far), deepest)]
 }
 
 /// The start and the vector of the edge that faces most directly against a direction. An end of
 /// it is the hull's lowest point along that direction. A segment seen end on gives that end alone.
 #[inline(always)]
-fn facing_edge<R: Real>(hull: Hull<R>, direction: Point<R>) -> (Point<R>, Point<R>) {
+fn facing_edge<R: Real>(hull: Hull<R>, direction: Vector<R>) -> (Vector<R>, Vector<R>) {
     let zero = direction.x.constant(0.0);
     let mut lowest = hull.points[0];
     let mut height = lowest.dot(direction);
     for &point in &hull.points[1..] {
-        lowest = Point::select(point.dot(direction).below(height), point, lowest);
+        lowest = Vector::select(point.dot(direction).below(height), point, lowest);
         height = point.dot(direction).least(height);
     }
-    let mut best = (lowest, Point::new(zero, zero));
+    let mut best = (lowest, Vector::new(zero, zero));
     // Edges steeper than this would be clipped with a loss of precision.
     let mut best_facing = zero.constant(PARALLEL);
     for (&start, &edge) in hull.points.iter().zip(hull.edges) {
@@ -220,7 +225,7 @@ fn facing_edge<R: Real>(hull: Hull<R>, direction: Point<R>) -> (Point<R>, Point<
         let better =
             zero.constant(R::TINY_SQUARE).below(length_squared) & best_facing.below(facing);
         best_facing = R::select(better, facing, best_facing);
-        best = (Point::select(better, start, best.0), Point::select(better, edge, best.1));
+        best = (Vector::select(better, start, best.0), Vector::select(better, edge, best.1));
     }
     best
 }

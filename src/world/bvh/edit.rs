@@ -3,19 +3,19 @@
 //! Boxes only grow and full nodes split upward as in an R-tree, so an edit touches one path
 //! and the depth stays logarithmic. Each edit that loosens the tree counts toward a rebuild.
 
-use super::node::{BRANCH, Entry, Node, WIDTH};
-use super::{Seat, Tree};
+use super::node::{BRANCH, BvhEntry, BvhNode, WIDTH};
+use super::{Bvh, NodeLane};
 use crate::geometry::Aabb;
 
-impl Tree {
+impl Bvh {
     pub fn is_worn_out(&self) -> bool {
         self.edits_left == 0
     }
 
-    pub fn insert(&mut self, entry: Entry) {
-        self.seats.fill_to(entry.id as usize + 1, Seat::default());
+    pub fn insert(&mut self, entry: BvhEntry) {
+        self.seats.fill_to(entry.id as usize + 1, NodeLane::default());
         let mut node = self.root;
-        while let Some(branch) = self.closest_lane(node, entry.bounds).and_then(Entry::branch) {
+        while let Some(branch) = self.closest_lane(node, entry.bounds).and_then(BvhEntry::branch) {
             node = branch;
         }
         self.widen_ancestors(node, entry);
@@ -26,13 +26,13 @@ impl Tree {
 
     pub fn remove(&mut self, row: u32) {
         let seat = self.seats[row as usize];
-        self.nodes[seat.node as usize].set(seat.lane.into(), Entry::VACANT);
+        self.nodes[seat.node as usize].set(seat.lane.into(), BvhEntry::VACANT);
         self.len -= 1;
         self.wear();
     }
 
     /// Takes new bounds or a new class for a body that is in the tree.
-    pub fn replace(&mut self, entry: Entry) {
+    pub fn replace(&mut self, entry: BvhEntry) {
         let seat = self.seats[entry.id as usize];
         let home = self.nodes[seat.node as usize].parent.map(|parent| self.at(parent).bounds);
         if home.is_some_and(|home| !is_near(home, entry.bounds)) {
@@ -48,12 +48,12 @@ impl Tree {
     /// Follows a body to a lower row.
     pub fn renumber(&mut self, from: u32, to: u32) {
         let seat = self.seats[from as usize];
-        self.seat(seat, Entry { id: to, ..self.at(seat) });
+        self.seat(seat, BvhEntry { id: to, ..self.at(seat) });
     }
 
     /// Writes a lane, and tells its occupant where it is.
     #[inline]
-    pub(super) fn seat(&mut self, seat: Seat, entry: Entry) {
+    pub(super) fn seat(&mut self, seat: NodeLane, entry: BvhEntry) {
         self.nodes[seat.node as usize].set(seat.lane.into(), entry);
         match entry.branch() {
             Some(child) => self.nodes[child as usize].parent = Some(seat),
@@ -61,7 +61,7 @@ impl Tree {
         }
     }
 
-    fn at(&self, seat: Seat) -> Entry {
+    fn at(&self, seat: NodeLane) -> BvhEntry {
         self.nodes[seat.node as usize].get(seat.lane.into())
     }
 
@@ -70,7 +70,7 @@ impl Tree {
     }
 
     /// The occupied lane that would grow least, and of those the smallest.
-    fn closest_lane(&self, node: u32, bounds: Aabb) -> Option<Entry> {
+    fn closest_lane(&self, node: u32, bounds: Aabb) -> Option<BvhEntry> {
         let girth = |bounds: Aabb| bounds.size().x + bounds.size().y;
         let lanes = (0..WIDTH).map(|lane| self.nodes[node as usize].get(lane));
         let costs = lanes.filter(|entry| !entry.is_vacant()).map(|entry| {
@@ -81,7 +81,7 @@ impl Tree {
     }
 
     /// Returns whether any had to grow.
-    fn widen_ancestors(&mut self, start: u32, entry: Entry) -> bool {
+    fn widen_ancestors(&mut self, start: u32, entry: BvhEntry) -> bool {
         let mut node = start;
         while let Some(parent) = self.nodes[node as usize].parent {
             let old = self.at(parent);
@@ -96,13 +96,13 @@ impl Tree {
     }
 
     /// Adds an entry that the node's ancestors already cover.
-    fn add_to(&mut self, node: u32, entry: Entry) {
+    fn add_to(&mut self, node: u32, entry: BvhEntry) {
         let lanes = &self.nodes[node as usize];
         if let Some(lane) = (0..WIDTH).find(|&lane| lanes.get(lane).is_vacant()) {
-            return self.seat(Seat { node, lane: lane as u8 }, entry);
+            return self.seat(NodeLane { node, lane: lane as u8 }, entry);
         }
         let parent = lanes.parent;
-        let mut all: [Entry; WIDTH + 1] =
+        let mut all: [BvhEntry; WIDTH + 1] =
             std::array::from_fn(|lane| if lane < WIDTH { lanes.get(lane) } else { entry });
         sort_along_longer_axis(&mut all);
         let (low, high) = all.split_at(WIDTH / 2);
@@ -120,12 +120,12 @@ impl Tree {
     }
 
     /// Overwrites or appends a node, and returns the entry that stands for it.
-    fn fill(&mut self, node: u32, entries: &[Entry]) -> Entry {
-        self.nodes.fill_to(node as usize + 1, Node::EMPTY);
-        self.nodes[node as usize] = Node::EMPTY;
-        let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
+    fn fill(&mut self, node: u32, entries: &[BvhEntry]) -> BvhEntry {
+        self.nodes.fill_to(node as usize + 1, BvhNode::EMPTY);
+        self.nodes[node as usize] = BvhNode::EMPTY;
+        let mut whole = BvhEntry { id: node | BRANCH, ..BvhEntry::VACANT };
         for (lane, &entry) in (0..).zip(entries) {
-            self.seat(Seat { node, lane }, entry);
+            self.seat(NodeLane { node, lane }, entry);
             whole = whole.including(entry);
         }
         self.nodes[node as usize].built_girth = whole.girth();
@@ -140,9 +140,9 @@ fn is_near(home: Aabb, bounds: Aabb) -> bool {
     around.union(bounds) == around
 }
 
-fn sort_along_longer_axis(entries: &mut [Entry]) {
-    let size = entries.iter().copied().fold(Entry::VACANT, Entry::including).bounds.size();
-    let along = |entry: &Entry| {
+fn sort_along_longer_axis(entries: &mut [BvhEntry]) {
+    let size = entries.iter().copied().fold(BvhEntry::VACANT, BvhEntry::including).bounds.size();
+    let along = |entry: &BvhEntry| {
         let center = entry.bounds.center();
         if size.x > size.y { center.x } else { center.y }
     };

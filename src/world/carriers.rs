@@ -6,16 +6,16 @@ use std::hash::Hasher;
 use super::World;
 use super::buffers::clone_by_field;
 use super::query::Target;
-use super::store::Store;
-use crate::geometry::Precise;
+use super::store::BodyStore;
+use crate::geometry::DVec2;
 use crate::ids::{BodyHandle, TileLayerId};
 
 /// A body that has moved as a platform, or been moved by one.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Carrier {
+pub(super) struct CarrierState {
     pub body: BodyHandle,
     /// The sum of its moves with its riders.
-    pub travel: Precise,
+    pub travel: DVec2,
     /// Whether its last such move was as the platform itself, or left it crushed.
     pub is_press: bool,
 }
@@ -23,7 +23,7 @@ pub(super) struct Carrier {
 #[derive(Debug, Default)]
 pub(super) struct Carriers {
     /// In order of slot. A removed body's entry stays until its slot is used by another carrier.
-    bodies: Vec<Carrier>,
+    bodies: Vec<CarrierState>,
     /// The tile layers that have moved as platforms, in order.
     pub layers: Vec<TileLayerId>,
 }
@@ -35,25 +35,25 @@ impl Carriers {
         self.bodies.binary_search_by_key(&body.slot, |carrier| carrier.body.slot)
     }
 
-    fn get(&self, body: BodyHandle) -> Carrier {
+    fn get(&self, body: BodyHandle) -> CarrierState {
         let found = self.find(body).ok().map(|at| self.bodies[at]);
-        let new = Carrier { body, travel: Precise::ZERO, is_press: false };
+        let new = CarrierState { body, travel: DVec2::ZERO, is_press: false };
         found.filter(|carrier| carrier.body == body).unwrap_or(new)
     }
 
-    pub fn set(&mut self, carrier: Carrier) {
+    pub fn set(&mut self, carrier: CarrierState) {
         match self.find(carrier.body) {
             Ok(at) => self.bodies[at] = carrier,
             Err(at) => self.bodies.insert(at, carrier),
         }
     }
 
-    pub fn living(&self, store: &Store) -> impl Iterator<Item = Carrier> {
+    pub fn living(&self, store: &BodyStore) -> impl Iterator<Item = CarrierState> {
         self.bodies.iter().copied().filter(|carrier| store.find(carrier.body).is_ok())
     }
 
-    pub fn hash_into(&self, store: &Store, hasher: &mut impl Hasher) {
-        for Carrier { body, travel, is_press } in self.living(store) {
+    pub fn hash_into(&self, store: &BodyStore, hasher: &mut impl Hasher) {
+        for CarrierState { body, travel, is_press } in self.living(store) {
             for word in [body.to_bits(), travel.x.to_bits(), travel.y.to_bits(), is_press.into()] {
                 hasher.write_u64(word);
             }
@@ -72,7 +72,7 @@ impl World {
     }
 
     pub(crate) fn mark_as_press(&mut self, body: BodyHandle) {
-        self.carriers.set(Carrier { is_press: true, ..self.carriers.get(body) });
+        self.carriers.set(CarrierState { is_press: true, ..self.carriers.get(body) });
     }
 
     pub(crate) fn mark_layer_as_press(&mut self, layer: TileLayerId) {
@@ -82,13 +82,13 @@ impl World {
     }
 
     /// How far a body has moved while taking its riders along.
-    pub(crate) fn carried_travel(&self, body: BodyHandle) -> Precise {
+    pub(crate) fn carried_travel(&self, body: BodyHandle) -> DVec2 {
         self.carriers.get(body).travel
     }
 
     /// The body is then no press until it is marked again.
-    pub(crate) fn add_carried_travel(&mut self, body: BodyHandle, by: Precise) {
-        self.carriers.set(Carrier {
+    pub(crate) fn add_carried_travel(&mut self, body: BodyHandle, by: DVec2) {
+        self.carriers.set(CarrierState {
             body,
             travel: self.carried_travel(body) + by,
             is_press: false,

@@ -4,14 +4,14 @@
 //! with the crowd. A long slanted way is cut into pieces, each for a stretch of time.
 
 use crate::geometry::{Aabb, Vec2};
-use crate::world::bounds::Reach;
+use crate::world::bounds::LocalBounds;
 
 /// The time at which a way ends, in fixed point.
 const END: u16 = 1 << 15;
 
 /// A box that moves in a line.
 #[derive(Clone, Copy)]
-pub(super) struct Way {
+pub(super) struct MovingBox {
     /// A little larger than the body at the start, so that it meets whatever the exact cast does.
     start: Aabb,
     pub motion: Vec2,
@@ -20,17 +20,17 @@ pub(super) struct Way {
 /// A way between two times.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
-    pub way: Way,
+    pub way: MovingBox,
     /// In steps of one over [`END`].
     times: [u16; 2],
     /// Whether the body strays from the straight way, and so can meet one with the same motion.
     pub is_curved: bool,
 }
 
-impl Way {
+impl MovingBox {
     /// `drift` is the motion of the frame.
     #[inline(always)]
-    pub fn new(reach: Reach, [start, end]: [Vec2; 2], drift: Vec2) -> Self {
+    pub fn new(reach: LocalBounds, [start, end]: [Vec2; 2], drift: Vec2) -> Self {
         let (Aabb { min, max }, motion) = (reach.local(), end - start);
         // The cast's tolerance grows with the shapes, as well as with their motion.
         let margin = length(motion - drift) + length(min) + length(max);
@@ -82,7 +82,7 @@ impl Way {
 
 /// The box around a whole way in the moving frame, to within a few roundings.
 #[inline(always)]
-pub(super) fn rough_bounds(reach: Reach, [start, end]: [Vec2; 2], drift: Vec2) -> Aabb {
+pub(super) fn rough_bounds(reach: LocalBounds, [start, end]: [Vec2; 2], drift: Vec2) -> Aabb {
     let (Aabb { min, max }, travel) = (reach.local(), (end - start) - drift);
     let back = |value: f32| if value < 0.0 { value } else { 0.0 };
     let back = Vec2::new(back(travel.x), back(travel.y));

@@ -7,9 +7,9 @@ mod packets;
 use fearless_simd::prelude::*;
 
 use self::found::{Columns, Found};
-use super::spatial_order::{SpatialOrder, unsorted};
-use super::{Entry, Tree};
+use super::{Bvh, BvhEntry};
 use crate::broad::Budget;
+use crate::broad::curve::{SpatialOrder, unsorted};
 use crate::broad::sort::Keyed;
 use crate::parallel;
 use crate::scratch::{CACHE_LINE, prefetch_address};
@@ -26,7 +26,7 @@ const LEAST_PROBES_PER_TASK: usize = 4096;
 /// The buffers for joining.
 #[derive(Default)]
 pub(in crate::world) struct Join {
-    probes: Vec<Entry>,
+    probes: Vec<BvhEntry>,
     order: Vec<Keyed>,
     curve: SpatialOrder,
     tasks: Vec<Task>,
@@ -44,13 +44,13 @@ struct Task {
 
 /// What every task shares.
 struct Job<'a> {
-    tree: &'a Tree,
-    probes: &'a [Entry],
+    tree: &'a Bvh,
+    probes: &'a [BvhEntry],
     keep: &'a (dyn Fn(u32, u32) -> bool + Sync),
     pairs: Budget,
 }
 
-impl Tree {
+impl Bvh {
     /// A join reads a node's masks too, which a query does not.
     #[inline(always)]
     fn prefetch_whole(&self, node: u32) {
@@ -68,8 +68,8 @@ impl Join {
     pub fn run(
         &mut self,
         isa: Isa,
-        tree: &Tree,
-        probes: impl Iterator<Item = Entry>,
+        tree: &Bvh,
+        probes: impl Iterator<Item = BvhEntry>,
         keep: &(dyn Fn(u32, u32) -> bool + Sync),
         limit: usize,
     ) -> Option<&[[u32; 2]]> {
@@ -86,7 +86,7 @@ impl Join {
         let is_sorted = tree.nodes.len() >= LEAST_NODES_TO_SORT_FOR;
         let in_packets = is_sorted && tree.nodes.len() <= order.len() * MOST_NODES_PER_PACKED_PROBE;
         if is_sorted {
-            self.curve.sort(isa, order, &self.probes);
+            self.curve.sort(isa, order, |at| self.probes[at].bounds);
         }
 
         let job = Job { tree, probes: &self.probes, keep, pairs: Budget::new(limit as u64) };

@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use super::node::{BRANCH, Entry, Node, WIDTH};
-use super::spatial_order::SpatialOrder;
-use super::{Seat, Tree};
+use super::node::{BRANCH, BvhEntry, BvhNode, WIDTH};
+
+use super::{Bvh, NodeLane};
+use crate::broad::curve::SpatialOrder;
 use crate::broad::sort::Keyed;
 use crate::simd::{Isa, prefetch};
 use crate::world::buffers::keep_headroom;
@@ -21,21 +22,21 @@ const FETCH_AHEAD: usize = 32;
 
 /// The buffers for building.
 #[derive(Debug, Default)]
-pub(in crate::world) struct Builder {
-    entries: Vec<Entry>,
+pub(in crate::world) struct BvhBuilder {
+    entries: Vec<BvhEntry>,
     order: Vec<Keyed>,
     curve: SpatialOrder,
 }
 
-impl Builder {
+impl BvhBuilder {
     /// Replaces the contents of a tree that is not [shared](Tree::shared). Every entry's id is
     /// below `rows`.
     pub fn build(
         &mut self,
         isa: Isa,
-        tree: &mut Tree,
+        tree: &mut Bvh,
         rows: usize,
-        entries: impl Iterator<Item = Entry>,
+        entries: impl Iterator<Item = BvhEntry>,
     ) {
         self.entries.clear();
         self.entries.extend(entries);
@@ -44,18 +45,18 @@ impl Builder {
 
     /// As [`Self::build`], for entries whose ids count up from zero. If the tree held the same rows
     /// and they have not moved much, it is only refitted.
-    pub fn refresh(&mut self, isa: Isa, tree: &mut Tree, fill: impl FnOnce(&mut Vec<Entry>)) {
+    pub fn refresh(&mut self, isa: Isa, tree: &mut Bvh, fill: impl FnOnce(&mut Vec<BvhEntry>)) {
         fill(&mut self.entries);
         if !tree.refit(&self.entries) {
             self.arrange(isa, tree, self.entries.len());
         }
     }
 
-    fn arrange(&mut self, isa: Isa, tree: &mut Tree, rows: usize) {
+    fn arrange(&mut self, isa: Isa, tree: &mut Bvh, rows: usize) {
         let count = self.entries.len();
         self.curve.sort_all(isa, &mut self.order, count, |at| self.entries[at].bounds);
         tree.nodes.clear();
-        tree.seats.fill_to(rows, Seat::default());
+        tree.seats.fill_to(rows, NodeLane::default());
         (tree.root, tree.len, tree.edits_left) = (0, count, count / 2 + LEAST_EDITS);
         self.add_node(isa, tree, 0..count);
         tree.nodes.keep_headroom();
@@ -64,22 +65,22 @@ impl Builder {
     }
 
     /// Returns the entry that stands for the new node.
-    fn add_node(&mut self, isa: Isa, tree: &mut Tree, range: Range<usize>) -> Entry {
+    fn add_node(&mut self, isa: Isa, tree: &mut Bvh, range: Range<usize>) -> BvhEntry {
         if range.len() <= WIDTH {
             return self.add_leaf(tree, range);
         }
         let node = tree.nodes.len() as u32;
-        tree.nodes.push(Node::EMPTY);
+        tree.nodes.push(BvhNode::EMPTY);
         let (edges, parts) =
             if range.len() <= PACKED { self.pack(isa, range) } else { self.cut(isa, range) };
-        let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
+        let mut whole = BvhEntry { id: node | BRANCH, ..BvhEntry::VACANT };
         for lane in 0..parts {
             let part = edges[lane]..edges[lane + 1];
             let entry = match part.len() {
                 1 => self.entries[self.order[part.start][1] as usize],
                 _ => self.add_node(isa, tree, part),
             };
-            tree.seat(Seat { node, lane: lane as u8 }, entry);
+            tree.seat(NodeLane { node, lane: lane as u8 }, entry);
             whole = whole.including(entry);
         }
         tree.nodes[node as usize].built_girth = whole.girth();
@@ -87,11 +88,11 @@ impl Builder {
     }
 
     #[inline]
-    fn add_leaf(&self, tree: &mut Tree, range: Range<usize>) -> Entry {
+    fn add_leaf(&self, tree: &mut Bvh, range: Range<usize>) -> BvhEntry {
         let node = tree.nodes.len() as u32;
-        tree.nodes.push(Node::EMPTY);
+        tree.nodes.push(BvhNode::EMPTY);
         let (leaf, seats) = (&mut tree.nodes.flat_mut()[node as usize], tree.seats.flat_mut());
-        let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
+        let mut whole = BvhEntry { id: node | BRANCH, ..BvhEntry::VACANT };
         for (lane, at) in (0..WIDTH).zip(range) {
             if let Some(&[_, coming]) = self.order.get(at + FETCH_AHEAD) {
                 // An entry's position is its row, unless some rows were left out.
@@ -100,7 +101,7 @@ impl Builder {
             }
             let entry = self.entries[self.order[at][1] as usize];
             leaf.set(lane, entry);
-            seats[entry.id as usize] = Seat { node, lane: lane as u8 };
+            seats[entry.id as usize] = NodeLane { node, lane: lane as u8 };
             whole = whole.including(entry);
         }
         leaf.built_girth = whole.girth();
@@ -139,7 +140,7 @@ impl Builder {
         let differing = |order: &[Keyed]| order[0][0] ^ order[order.len() - 1][0];
         if differing(order) == 0 {
             // A crowd has fallen into a single cell.
-            self.curve.sort(isa, order, &self.entries);
+            self.curve.sort(isa, order, |at| self.entries[at].bounds);
         }
         let offset = match differing(order).checked_ilog2() {
             Some(bit) => order.partition_point(|&[key, _]| key >> bit & 1 == 0),

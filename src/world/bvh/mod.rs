@@ -11,35 +11,35 @@ mod join;
 mod node;
 mod refit;
 mod search;
-mod spatial_order;
+
 mod stream;
 
-pub(super) use build::Builder;
-pub(super) use gather::{Ball, BoxAmongCircles, ROW_BATCH, Region, SETTLED, Visit};
+pub(super) use build::BvhBuilder;
+pub(super) use gather::{Ball, BoxAmongCircles, QueryRegion, ROW_BATCH, SETTLED, VisitRows};
 pub(super) use join::Join;
-pub(super) use node::{Entry, WIDTH, lanes_in};
-pub(super) use search::{Around, Path, Probe, RANK_SLACK};
-pub(super) use spatial_order::{SpatialOrder, unsorted};
+pub(super) use node::{BvhEntry, WIDTH, lanes_in};
+pub(super) use search::{PointProbe, Probe, RANK_SLACK, SweptBox};
+
 pub(super) use stream::{Stream, WALKS};
 
-use node::Node;
+use node::BvhNode;
 
 use super::paged::PagedVec;
 
 /// Bodies are named by their row in the set that the tree indexes.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Tree {
-    nodes: PagedVec<Node>,
+pub(super) struct Bvh {
+    nodes: PagedVec<BvhNode>,
     root: u32,
     /// How many bodies it holds.
     len: usize,
     /// For each row in the tree, the node and lane that hold it.
-    seats: PagedVec<Seat>,
+    seats: PagedVec<NodeLane>,
     /// How many more edits may loosen the tree before building afresh is the better deal.
     edits_left: usize,
 }
 
-impl Tree {
+impl Bvh {
     /// A copy whose clones share its nodes until they are edited.
     pub fn shared(&self) -> Self {
         let (mut nodes, mut seats) = (PagedVec::shared(true), PagedVec::shared(true));
@@ -50,7 +50,7 @@ impl Tree {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-struct Seat {
+struct NodeLane {
     node: u32,
     lane: u8,
 }

@@ -10,8 +10,8 @@ use crate::broad::EdgeBlock;
 use crate::broad::sort::Keyed;
 use crate::scratch::room;
 use crate::simd::{LANES, bits, prefetch};
-use crate::world::tree::Entry;
-use crate::world::tree::node::{BRANCH, WIDTH, lanes_in};
+use crate::world::bvh::BvhEntry;
+use crate::world::bvh::node::{BRANCH, WIDTH, lanes_in};
 
 /// A packet's pairs are taken early once it has this many.
 const MOST_FRESH: usize = 512;
@@ -25,15 +25,15 @@ struct Packet<S: Simd> {
     masks: u32x16<S>,
     ids: [u32; LANES],
     /// Stands for all of them.
-    whole: Entry,
+    whole: BvhEntry,
 }
 
 impl<S: Simd> Packet<S> {
     /// Of the probes at the front of `order`. Lanes past its end are vacant.
     #[inline(always)]
-    fn new(simd: S, probes: &[Entry], order: &[Keyed]) -> Self {
+    fn new(simd: S, probes: &[BvhEntry], order: &[Keyed]) -> Self {
         let (mut edges, mut words) = ([[0.0; LANES]; 4], [[0; LANES]; 3]);
-        let mut whole = Entry::VACANT;
+        let mut whole = BvhEntry::VACANT;
         for (lane, &[_, position]) in order.iter().enumerate().take(LANES) {
             let probe = probes[position as usize];
             let (min, max, class) = (probe.bounds.min, probe.bounds.max, probe.class);
@@ -61,7 +61,7 @@ impl<S: Simd> Packet<S> {
 
     /// A bit for each probe that overlaps an entry and can meet it.
     #[inline(always)]
-    fn pairing(&self, simd: S, Entry { bounds, class, .. }: Entry) -> u32 {
+    fn pairing(&self, simd: S, BvhEntry { bounds, class, .. }: BvhEntry) -> u32 {
         bits(
             self.edges.overlaps(EdgeBlock::splat(simd, bounds))
                 & (self.layers & class.mask.to_bits()).simd_ne(0)

@@ -8,8 +8,8 @@ use fearless_simd::{mask32x8, u32x8, u32x16};
 use super::Job;
 use crate::scratch::room;
 use crate::simd::{LANES, compress_into, store};
-use crate::world::tree::gather::pack;
-use crate::world::tree::node::WIDTH;
+use crate::world::bvh::gather::pack;
+use crate::world::bvh::node::WIDTH;
 
 /// What one task has found.
 #[derive(Default)]

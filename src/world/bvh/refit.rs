@@ -4,8 +4,8 @@
 //! area. So each node's box is compared with the one that it was built with, and too much change
 //! in all ends the refit. Nothing is assumed about what happened since the tree was current.
 
-use super::Tree;
-use super::node::{BRANCH, Entry, Node, WIDTH};
+use super::Bvh;
+use super::node::{BRANCH, BvhEntry, BvhNode, WIDTH};
 use crate::simd::prefetch;
 
 /// The mean change in the nodes' areas, as a share, at which building afresh is the better deal.
@@ -13,9 +13,9 @@ const MOST_DRIFT: f32 = 0.4;
 /// Entries are asked for this many nodes ahead, since a build leaves them in the order of a walk.
 const FETCH_AHEAD: usize = 6;
 
-impl Tree {
+impl Bvh {
     /// Takes a new entry for each row. If it returns false, the tree has to be built.
-    pub(super) fn refit(&mut self, entries: &[Entry]) -> bool {
+    pub(super) fn refit(&mut self, entries: &[BvhEntry]) -> bool {
         if self.len != entries.len() || self.is_worn_out() {
             return false;
         }
@@ -26,21 +26,21 @@ impl Tree {
 }
 
 struct Refit<'a> {
-    nodes: &'a mut [Node],
-    entries: &'a [Entry],
+    nodes: &'a mut [BvhNode],
+    entries: &'a [BvhEntry],
     drift_left: f32,
 }
 
 impl Refit<'_> {
     /// Returns the entry that stands for a node, unless the tree has drifted too far.
-    fn subtree(&mut self, node: u32) -> Option<Entry> {
-        let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
+    fn subtree(&mut self, node: u32) -> Option<BvhEntry> {
+        let mut whole = BvhEntry { id: node | BRANCH, ..BvhEntry::VACANT };
         for lane in 0..WIDTH {
             let old = self.nodes[node as usize].get(lane);
             let entry = match old.branch() {
                 Some(child) if self.nodes[child as usize].is_leaf() => self.leaf(child),
                 Some(child) => self.subtree(child)?,
-                None => *self.entries.get(old.id as usize).unwrap_or(&Entry::VACANT),
+                None => *self.entries.get(old.id as usize).unwrap_or(&BvhEntry::VACANT),
             };
             self.nodes[node as usize].set(lane, entry);
             whole = whole.including(entry);
@@ -50,7 +50,7 @@ impl Refit<'_> {
     }
 
     #[inline(always)]
-    fn leaf(&mut self, node: u32) -> Entry {
+    fn leaf(&mut self, node: u32) -> BvhEntry {
         if let Some(later) = self.nodes.get(node as usize + 3 * FETCH_AHEAD) {
             later.prefetch_whole();
         }
@@ -60,9 +60,9 @@ impl Refit<'_> {
             }
         }
         let leaf = &mut self.nodes[node as usize];
-        let mut whole = Entry { id: node | BRANCH, ..Entry::VACANT };
+        let mut whole = BvhEntry { id: node | BRANCH, ..BvhEntry::VACANT };
         for lane in 0..WIDTH {
-            let entry = *self.entries.get(leaf.ids[lane] as usize).unwrap_or(&Entry::VACANT);
+            let entry = *self.entries.get(leaf.ids[lane] as usize).unwrap_or(&BvhEntry::VACANT);
             leaf.set(lane, entry);
             whole = whole.including(entry);
         }
@@ -72,7 +72,7 @@ impl Refit<'_> {
 
     /// Shrinking counts too: in a crowd that contracts, it would hide that the bodies have mixed.
     #[inline(always)]
-    fn note_drift(&mut self, node: u32, whole: Entry) {
+    fn note_drift(&mut self, node: u32, whole: BvhEntry) {
         let ratio = whole.girth() / self.nodes[node as usize].built_girth;
         let change = ratio.max(ratio.recip());
         self.drift_left -= change * change - 1.0;

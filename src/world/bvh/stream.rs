@@ -9,7 +9,7 @@ use std::hint::select_unpredictable;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
 
-use super::Tree;
+use super::Bvh;
 use super::gather::pack;
 use super::node::{BRANCH, WIDTH};
 use super::search::{Probe, RANK_SLACK, boxes_of};
@@ -73,12 +73,12 @@ fn greatest_rank(limit: f32) -> f32 {
 }
 
 impl Stream {
-    /// Does what [`Tree::visit_ranked`] does, for up to [`WALKS`] probes with a limit each.
+    /// Does what [`Bvh::visit_ranked`] does, for up to [`WALKS`] probes with a limit each.
     /// `prefetch` is given each row a little before it is visited.
     pub fn walk(
         &mut self,
         isa: Isa,
-        tree: &Tree,
+        tree: &Bvh,
         (probes, limits): (&[impl Probe], &mut [f32; WALKS]),
         mask: Layers,
         prefetch: impl Fn(u32),
@@ -149,7 +149,7 @@ impl Stream {
 #[inline(never)]
 fn walk_alone(
     isa: Isa,
-    (tree, top): (&Tree, u32),
+    (tree, top): (&Bvh, u32),
     (walk, probe, limit): (usize, impl Probe, &mut f32),
     mask: Layers,
     visit: &mut VisitReached,

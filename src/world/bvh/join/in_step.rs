@@ -11,7 +11,7 @@ use fearless_simd::u32x8;
 
 use super::{Job, Task};
 use crate::broad::sort::Keyed;
-use crate::world::tree::node::{BRANCH, WIDTH};
+use crate::world::bvh::node::{BRANCH, WIDTH};
 
 /// Walks that advance together.
 const BATCH: usize = 128;

@@ -3,10 +3,10 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
 
-use super::Seat;
+use super::NodeLane;
 use crate::geometry::{Aabb, Vec2};
 use crate::simd::prefetch;
-use crate::world::layers::{Class, Layers};
+use crate::world::layers::{LayerFilter, Layers};
 
 pub(in crate::world) const WIDTH: usize = 8;
 /// Set in an id that names a node rather than a body.
@@ -15,20 +15,20 @@ pub(super) const BRANCH: u32 = 1 << 31;
 /// A body, or a whole subtree, as the tree sees it. It never straddles two cache lines.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
-pub(in crate::world) struct Entry {
+pub(in crate::world) struct BvhEntry {
     pub bounds: Aabb,
-    pub class: Class,
+    pub class: LayerFilter,
     pub id: u32,
 }
 
-impl Entry {
+impl BvhEntry {
     /// Matches no search, and adds nothing to a union.
     pub const VACANT: Self = Self {
         bounds: Aabb {
             min: Vec2::new(f32::INFINITY, f32::INFINITY),
             max: Vec2::new(f32::NEG_INFINITY, f32::NEG_INFINITY),
         },
-        class: Class::NONE,
+        class: LayerFilter::NONE,
         id: u32::MAX,
     };
 
@@ -64,7 +64,7 @@ impl Entry {
 /// A query reads the first three cache lines.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
-pub(in crate::world) struct Node {
+pub(in crate::world) struct BvhNode {
     pub min_x: [f32; WIDTH],
     pub min_y: [f32; WIDTH],
     pub max_x: [f32; WIDTH],
@@ -73,18 +73,18 @@ pub(in crate::world) struct Node {
     layers: [u32; WIDTH],
     masks: [u32; WIDTH],
     /// None for the root.
-    pub(super) parent: Option<Seat>,
+    pub(super) parent: Option<NodeLane>,
     /// The [girth](Entry::girth) of its box when it was made.
     pub(super) built_girth: f32,
 }
 
-impl Node {
+impl BvhNode {
     pub const EMPTY: Self = Self {
-        min_x: [Entry::VACANT.bounds.min.x; WIDTH],
-        min_y: [Entry::VACANT.bounds.min.y; WIDTH],
-        max_x: [Entry::VACANT.bounds.max.x; WIDTH],
-        max_y: [Entry::VACANT.bounds.max.y; WIDTH],
-        ids: [Entry::VACANT.id; WIDTH],
+        min_x: [BvhEntry::VACANT.bounds.min.x; WIDTH],
+        min_y: [BvhEntry::VACANT.bounds.min.y; WIDTH],
+        max_x: [BvhEntry::VACANT.bounds.max.x; WIDTH],
+        max_y: [BvhEntry::VACANT.bounds.max.y; WIDTH],
+        ids: [BvhEntry::VACANT.id; WIDTH],
         layers: [0; WIDTH],
         masks: [0; WIDTH],
         parent: None,
@@ -107,19 +107,19 @@ impl Node {
     }
 
     #[inline]
-    pub fn get(&self, lane: usize) -> Entry {
-        Entry {
+    pub fn get(&self, lane: usize) -> BvhEntry {
+        BvhEntry {
             bounds: Aabb::new(
                 [self.min_x[lane], self.min_y[lane]],
                 [self.max_x[lane], self.max_y[lane]],
             ),
-            class: Class { layers: self.layers[lane].into(), mask: self.masks[lane].into() },
+            class: LayerFilter { layers: self.layers[lane].into(), mask: self.masks[lane].into() },
             id: self.ids[lane],
         }
     }
 
     #[inline]
-    pub fn set(&mut self, lane: usize, entry: Entry) {
+    pub fn set(&mut self, lane: usize, entry: BvhEntry) {
         self.min_x[lane] = entry.bounds.min.x;
         self.min_y[lane] = entry.bounds.min.y;
         self.max_x[lane] = entry.bounds.max.x;
@@ -131,7 +131,7 @@ impl Node {
 
     /// The lanes with something that overlaps the probe's box and can meet it.
     #[inline(always)]
-    pub fn pairing<S: Simd>(&self, simd: S, probe: &Entry) -> mask32x8<S> {
+    pub fn pairing<S: Simd>(&self, simd: S, probe: &BvhEntry) -> mask32x8<S> {
         let area = probe.bounds;
         self.meeting(simd, probe.class)
             & f32x8::load_array_ref(simd, &self.min_x).simd_lt(area.max.x)
@@ -148,7 +148,7 @@ impl Node {
 
     /// The lanes with something that may meet `class`.
     #[inline(always)]
-    pub fn meeting<S: Simd>(&self, simd: S, class: Class) -> mask32x8<S> {
+    pub fn meeting<S: Simd>(&self, simd: S, class: LayerFilter) -> mask32x8<S> {
         let wanted = u32x8::load_array_ref(simd, &self.masks) & class.layers.to_bits();
         self.on_layers(simd, class.mask) & !wanted.simd_eq(0)
     }

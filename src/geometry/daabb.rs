@@ -1,38 +1,38 @@
 //! Axis-aligned boxes in `f64`.
 
 use super::Aabb;
-use super::real::{Point, Precise, Real};
+use super::real::{DVec2, Real, Vector};
 
 /// An axis-aligned box whose edges `f32` would round.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Extent {
-    pub min: Precise,
-    pub max: Precise,
+pub(crate) struct DAabb {
+    pub min: DVec2,
+    pub max: DVec2,
 }
 
-impl Extent {
+impl DAabb {
     #[inline]
-    pub fn around(points: impl IntoIterator<Item = Precise>) -> Self {
-        let far = Precise::new(f64::INFINITY, f64::INFINITY);
+    pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
+        let far = DVec2::new(f64::INFINITY, f64::INFINITY);
         points.into_iter().fold(Self { min: far, max: -far }, |Self { min, max }, point| Self {
-            min: Point::new(point.x.least(min.x), point.y.least(min.y)),
-            max: Point::new(point.x.most(max.x), point.y.most(max.y)),
+            min: Vector::new(point.x.least(min.x), point.y.least(min.y)),
+            max: Vector::new(point.x.most(max.x), point.y.most(max.y)),
         })
     }
 
     #[inline]
     pub fn grown(self, by: f64) -> Self {
-        Self { min: self.min - Point::new(by, by), max: self.max + Point::new(by, by) }
+        Self { min: self.min - Vector::new(by, by), max: self.max + Vector::new(by, by) }
     }
 
     #[inline]
-    pub fn moved(self, by: Precise) -> Self {
+    pub fn moved(self, by: DVec2) -> Self {
         Self { min: self.min + by, max: self.max + by }
     }
 
     /// A box of no size.
     #[inline]
-    pub const fn at(point: Precise) -> Self {
+    pub const fn at(point: DVec2) -> Self {
         Self { min: point, max: point }
     }
 
@@ -68,14 +68,14 @@ impl Extent {
 
     /// Whether a point is inside or on an edge.
     #[inline]
-    pub fn holds(self, point: Precise) -> bool {
+    pub fn holds(self, point: DVec2) -> bool {
         self.touches(Self::at(point))
     }
 
     /// The slab test: the first and last time, from 0 to `limit`, at which a point that leaves the
     /// origin is in the box.
     #[inline]
-    pub fn crossed_by(self, velocity: Precise, limit: f64) -> Option<[f64; 2]> {
+    pub fn crossed_by(self, velocity: DVec2, limit: f64) -> Option<[f64; 2]> {
         let (Self { min, max }, mut first, mut last) = (self, 0.0, limit);
         for (low, high, speed) in [(min.x, max.x, velocity.x), (min.y, max.y, velocity.y)] {
             if speed != 0.0 {
@@ -94,27 +94,27 @@ impl Extent {
     }
 
     #[inline]
-    pub fn size(self) -> Precise {
+    pub fn size(self) -> DVec2 {
         self.max - self.min
     }
 
     #[inline]
-    pub fn center(self) -> Precise {
+    pub fn center(self) -> DVec2 {
         (self.min + self.max) * 0.5
     }
 
     /// The middle of what two boxes share.
     #[inline]
-    pub fn shared_middle(self, other: Self) -> Precise {
-        let min = Point::new(self.min.x.most(other.min.x), self.min.y.most(other.min.y));
-        (min + Point::new(self.max.x.least(other.max.x), self.max.y.least(other.max.y))) * 0.5
+    pub fn shared_middle(self, other: Self) -> DVec2 {
+        let min = Vector::new(self.min.x.most(other.min.x), self.min.y.most(other.min.y));
+        (min + Vector::new(self.max.x.least(other.max.x), self.max.y.least(other.max.y))) * 0.5
     }
 
     /// Turning from +x to +y.
     #[inline]
-    pub fn corners(self) -> [Precise; 4] {
+    pub fn corners(self) -> [DVec2; 4] {
         let Self { min, max } = self;
-        [min, Point::new(max.x, min.y), max, Point::new(min.x, max.y)]
+        [min, Vector::new(max.x, min.y), max, Vector::new(min.x, max.y)]
     }
 
     /// An `f32` box that holds it.
@@ -131,7 +131,7 @@ impl Extent {
     }
 }
 
-impl From<Aabb> for Extent {
+impl From<Aabb> for DAabb {
     #[inline]
     fn from(aabb: Aabb) -> Self {
         Self { min: aabb.min.into(), max: aabb.max.into() }
