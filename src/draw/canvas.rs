@@ -5,7 +5,7 @@ use crate::geometry::{Rotation, Vec2};
 
 /// Somewhere to draw, in the world's coordinates. Only [`Self::line`] is required.
 ///
-/// Outlines and insides come separately. What is partly in view comes whole.
+/// Outlines and fills are separate calls. A shape that is partly in view is not clipped.
 pub trait Canvas {
     /// Draws a straight line.
     fn line(&mut self, from: Vec2, to: Vec2, role: Role);
@@ -40,7 +40,7 @@ pub trait Canvas {
 
 pub(super) const CIRCLE_SIDES: usize = 32;
 
-/// The turn by this many sides of the polygon that stands for a circle.
+/// The rotation to this corner of the polygon that approximates a circle.
 pub(super) fn around_circle(step: usize) -> Rotation {
     Rotation::from_degrees(step as f32 * (360.0 / CIRCLE_SIDES as f32))
 }

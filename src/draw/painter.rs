@@ -1,4 +1,4 @@
-//! The painter, its view, and the marks that every subject shares.
+//! The painter: view culling, and the primitives that all of its drawing methods share.
 
 use std::fmt;
 
@@ -12,7 +12,7 @@ const MARK_SHARE: f32 = 1.0 / 200.0;
 /// drawn as plain boxes.
 const DETAIL_SHARE: f32 = 1.0 / 1000.0;
 
-/// Draws the engine's things on a [`Canvas`], leaving out those beyond its view.
+/// Draws bodies, tiles and contacts on a [`Canvas`], leaving out those beyond its view.
 pub struct Painter<'a> {
     canvas: &'a mut dyn Canvas,
     pub(super) view: Aabb,
@@ -21,8 +21,8 @@ pub struct Painter<'a> {
 }
 
 impl<'a> Painter<'a> {
-    /// A painter for the part of the world that is in `view`. The size of the view also sets
-    /// that of markers and arrows, and how much detail small things get.
+    /// A painter for the part of the world that is in `view`. The size of the view also sets that
+    /// of markers and arrows, and how much detail small shapes get.
     pub fn new(canvas: &'a mut dyn Canvas, view: Aabb) -> Self {
         let limit = 2.0 * MAX_COORDINATE;
         let within =
@@ -31,13 +31,13 @@ impl<'a> Painter<'a> {
         Self { canvas, view, hidden: bit(Role::Bounds) | bit(Role::DisabledBody) }
     }
 
-    /// Draws things in this role from now on.
+    /// Shows this role in later drawing calls.
     pub fn show(&mut self, role: Role) -> &mut Self {
         self.hidden &= !bit(role);
         self
     }
 
-    /// Leaves out things in this role from now on.
+    /// Hides this role in later drawing calls.
     pub fn hide(&mut self, role: Role) -> &mut Self {
         self.hidden |= bit(role);
         self
@@ -65,7 +65,8 @@ impl<'a> Painter<'a> {
         self.hidden & bit(role) == 0
     }
 
-    /// Unlike an overlap, touching counts: an outline on the view's edge can be seen.
+    /// Whether some bounds are in view. Touching counts, since an outline on the view's edge is
+    /// visible.
     pub(super) fn sees(&self, Aabb { min, max }: Aabb) -> bool {
         let view = self.view;
         min.x <= view.max.x && view.min.x <= max.x && min.y <= view.max.y && view.min.y <= max.y
@@ -128,7 +129,7 @@ impl<'a> Painter<'a> {
         }
     }
 
-    /// Marks the sides of a thing that blocks on only some of them.
+    /// Marks the solid sides of a one-way tile or body.
     pub(super) fn solid_sides(&mut self, bounds: Aabb, sides: Sides) {
         if sides != Sides::ALL {
             sides.iter().for_each(|side| self.side(bounds, side));

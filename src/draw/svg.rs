@@ -6,14 +6,14 @@ use std::fmt::Write;
 use super::canvas::Canvas;
 use super::painter::{around, bounds_of, longer_side};
 use super::role::Role;
-use super::svg_paths::Paths;
+use super::svg_paths::SvgPaths;
 use crate::geometry::{Aabb, Vec2};
 
 const DEFAULT_SIZE: u32 = 1000;
 const MAX_SIZE: u32 = 4096;
 /// Blank pixels around the view, so that outlines on its edge are whole.
 pub(super) const MARGIN: f64 = 8.0;
-/// Marks up to this many pixels across are specks.
+/// A mark up to this many pixels across is a speck. When there are very many, they are rasterized.
 const SPECK_PIXELS: f64 = 2.0;
 
 /// A [`Canvas`] that makes an SVG picture with a legend; `to_string` gives its text.
@@ -27,14 +27,14 @@ pub struct Svg {
     /// Pixels for each unit of the world.
     scale: f64,
     pub(super) title: String,
-    pub(super) paths: BTreeMap<(Role, Ink), Paths>,
+    pub(super) paths: BTreeMap<(Role, PaintStyle), SvgPaths>,
     pub(super) labels: Vec<([f64; 2], String, Role)>,
     bytes: usize,
     pub(super) is_cut_short: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Ink {
+pub(super) enum PaintStyle {
     Fill,
     FillAndOutline,
     Outline,
@@ -54,7 +54,7 @@ impl Svg {
         let is_usable =
             view.min.x <= view.max.x && view.min.y <= view.max.y && longer_side(view).is_finite();
         let view = if is_usable { view } else { Aabb::default() };
-        // A view of one point has no scale of its own.
+        // A view of zero size gives no scale, so widen it around its point.
         let view = if longer_side(view) > 0.0 {
             view
         } else {
@@ -92,7 +92,13 @@ impl Svg {
         !self.is_cut_short
     }
 
-    fn add(&mut self, role: Role, ink: Ink, bounds: Aabb, write: impl FnOnce(&mut String)) {
+    fn add(
+        &mut self,
+        role: Role,
+        style: PaintStyle,
+        bounds: Aabb,
+        write: impl FnOnce(&mut String),
+    ) {
         let extent = f64::from(longer_side(bounds)) * self.scale;
         let ([x, y], size) = (self.pixel(bounds.center()), self.size());
         if !((x + y + extent).is_finite() && self.has_room()) {
@@ -100,7 +106,7 @@ impl Svg {
         }
         let speck =
             (extent <= SPECK_PIXELS).then(|| [bounds.min, bounds.max].map(|at| self.pixel(at)));
-        let paths = self.paths.entry((role, ink)).or_default();
+        let paths = self.paths.entry((role, style)).or_default();
         self.bytes -= paths.bytes();
         match speck {
             Some(corners) => paths.add_speck(corners, size, write),
@@ -109,7 +115,7 @@ impl Svg {
         self.bytes += paths.bytes();
     }
 
-    fn add_points(&mut self, points: &[Vec2], role: Role, ink: Ink) {
+    fn add_points(&mut self, points: &[Vec2], role: Role, style: PaintStyle) {
         let (scale, start) = (self.scale, self.pixel(Vec2::ZERO));
         let pixel = |point: &Vec2| {
             [f64::from(point.x) * scale + start[0], f64::from(point.y) * scale + start[1]]
@@ -117,7 +123,7 @@ impl Svg {
         if points.is_empty() || !points.iter().all(|point| (point.x + point.y).is_finite()) {
             return;
         }
-        self.add(role, ink, bounds_of(points), |path| {
+        self.add(role, style, bounds_of(points), |path| {
             // Areas of opposite winding in one path would cancel where they overlap.
             let turns =
                 points.windows(2).map(|edge| (edge[0] - points[0]).cross(edge[1] - points[0]));
@@ -140,27 +146,27 @@ pub(super) fn rounded(pixels: f64) -> f64 {
     (pixels * 100.0).round() / 100.0 + 0.0
 }
 
-fn ink_of(role: Role) -> Ink {
-    if role.is_area() { Ink::FillAndOutline } else { Ink::Outline }
+fn style_of(role: Role) -> PaintStyle {
+    if role.is_area() { PaintStyle::FillAndOutline } else { PaintStyle::Outline }
 }
 
 impl Canvas for Svg {
     fn line(&mut self, from: Vec2, to: Vec2, role: Role) {
-        self.add_points(&[from, to], role, Ink::Outline);
+        self.add_points(&[from, to], role, PaintStyle::Outline);
     }
 
     fn fill(&mut self, corners: &[Vec2], role: Role) {
-        self.add_points(corners, role, Ink::Fill);
+        self.add_points(corners, role, PaintStyle::Fill);
     }
 
     fn polygon(&mut self, corners: &[Vec2], role: Role) {
-        self.add_points(corners, role, ink_of(role));
+        self.add_points(corners, role, style_of(role));
     }
 
     fn circle(&mut self, center: Vec2, radius: f32, role: Role) {
         let [x, y] = self.pixel(center);
         let r = rounded(f64::from(radius) * self.scale).max(0.01);
-        self.add(role, ink_of(role), around(center, radius), |path| {
+        self.add(role, style_of(role), around(center, radius), |path| {
             let (left, y, across) = (rounded(x - r), rounded(y), 2.0 * r);
             _ = write!(path, "M{left} {y}a{r} {r} 0 0 1 {across} 0a{r} {r} 0 0 1 -{across} 0");
         });

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display, Formatter, Write};
 
 use super::role::Role;
-use super::svg::{Ink, MARGIN, Svg, rounded};
+use super::svg::{MARGIN, PaintStyle, Svg, rounded};
 
 const ROW_HEIGHT: f64 = 20.0;
 /// A generous guess at the width of a character, as the font is the viewer's.
@@ -29,14 +29,14 @@ impl Display for Svg {
         if !self.title.is_empty() {
             write_text(f, [MARGIN, ROW_HEIGHT - 2.0], &self.title, TEXT_COLOR)?;
         }
-        // An inner picture clips what reaches beyond the view.
+        // A nested `svg` element clips whatever reaches beyond the view.
         writeln!(
             f,
             r#"<svg y="{top}" width="{width}" height="{drawing_height}" stroke-linecap="round" stroke-linejoin="round">"#
         )?;
         self.write_marks(f, width)?;
         writeln!(f, "</svg>")?;
-        for Entry { x, y, role, text } in legend {
+        for LegendEntry { x, y, role, text } in legend {
             let y = top + drawing_height + y + ROW_HEIGHT * 0.7;
             if let Some(role) = role {
                 let (top, color) = (y - SWATCH, Color(role));
@@ -52,7 +52,7 @@ impl Display for Svg {
 }
 
 /// An item of the legend, and its place there.
-struct Entry {
+struct LegendEntry {
     x: f64,
     y: f64,
     role: Option<Role>,
@@ -61,7 +61,7 @@ struct Entry {
 
 impl Svg {
     fn write_marks(&self, f: &mut Formatter<'_>, width: f64) -> fmt::Result {
-        for (&(role, ink), paths) in &self.paths {
+        for (&(role, style), paths) in &self.paths {
             let color = Color(role);
             let stroke_width = match role {
                 Role::SolidSide => 3.0,
@@ -70,10 +70,12 @@ impl Svg {
             };
             let fill = format!(r#"fill="{color}" fill-opacity="0.3""#);
             let stroke = format!(r#"stroke="{color}" stroke-width="{stroke_width}""#);
-            match ink {
-                Ink::Fill => writeln!(f, r#"<g color="{color}" {fill}>"#)?,
-                Ink::FillAndOutline => writeln!(f, r#"<g color="{color}" {fill} {stroke}>"#)?,
-                Ink::Outline => writeln!(f, r#"<g color="{color}" fill="none" {stroke}>"#)?,
+            match style {
+                PaintStyle::Fill => writeln!(f, r#"<g color="{color}" {fill}>"#)?,
+                PaintStyle::FillAndOutline => {
+                    writeln!(f, r#"<g color="{color}" {fill} {stroke}>"#)?
+                }
+                PaintStyle::Outline => writeln!(f, r#"<g color="{color}" fill="none" {stroke}>"#)?,
             }
             paths.write(f, self.size())?;
             writeln!(f, "</g>")?;
@@ -85,7 +87,7 @@ impl Svg {
         Ok(())
     }
 
-    fn legend(&self, width: f64) -> Vec<Entry> {
+    fn legend(&self, width: f64) -> Vec<LegendEntry> {
         let roles: BTreeSet<Role> = self.paths.keys().map(|&(role, _)| role).collect();
         let note = self.is_cut_short.then_some((None, "too much to draw: some is left out"));
         let (mut x, mut y) = (MARGIN, 0.0);
@@ -95,7 +97,7 @@ impl Svg {
             if x + length > width {
                 (x, y) = (MARGIN, y + ROW_HEIGHT);
             }
-            let entry = Entry { x, y, role, text };
+            let entry = LegendEntry { x, y, role, text };
             x += length;
             entry
         });
@@ -103,7 +105,7 @@ impl Svg {
     }
 }
 
-/// The one place where outside text enters the document.
+/// Writes an escaped `text` element. This is the only place where outside text enters the document.
 fn write_text(
     f: &mut Formatter<'_>,
     position: [f64; 2],

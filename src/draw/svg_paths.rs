@@ -1,14 +1,15 @@
-//! The path data of one look in an SVG picture.
+//! The SVG path data for one role and paint style.
 
 use std::fmt::{self, Formatter, Write};
 
 /// XML parsers refuse very long attributes, so a path ends after about this many bytes.
 const PATH_BYTES: usize = 1 << 16;
-/// Up to this many specks keep their shapes, for zooming in. They take about 10 MB.
-const MOST_SHAPED_SPECKS: usize = 200_000;
+/// Up to this many specks (marks of a pixel or two) keep their shapes, for zooming in. They take
+/// about 10 MB. With more, only the pixels that they cover are written, as horizontal runs.
+const MAX_SHAPED_SPECKS: usize = 200_000;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Paths {
+pub(super) struct SvgPaths {
     marks: PathData,
     specks: PathData,
     speck_count: usize,
@@ -36,7 +37,7 @@ impl PathData {
     }
 }
 
-impl Paths {
+impl SvgPaths {
     pub fn bytes(&self) -> usize {
         self.marks.bytes + self.specks.bytes
     }
@@ -61,7 +62,7 @@ impl Paths {
             span(0, width).for_each(|column| self.covered[row * width + column] = true);
         }
         self.speck_count = self.speck_count.saturating_add(1);
-        if self.speck_count <= MOST_SHAPED_SPECKS {
+        if self.speck_count <= MAX_SHAPED_SPECKS {
             self.specks.add(write);
         } else {
             self.specks = PathData::default();
@@ -70,7 +71,7 @@ impl Paths {
 
     pub fn write(&self, f: &mut Formatter<'_>, size: [f64; 2]) -> fmt::Result {
         self.marks.write(f, "")?;
-        if self.speck_count <= MOST_SHAPED_SPECKS {
+        if self.speck_count <= MAX_SHAPED_SPECKS {
             return self.specks.write(f, "");
         }
         let mut runs = PathData::default();

@@ -1,6 +1,6 @@
-//! Overlap of circles and axis-aligned boxes, one pair at a time.
+//! Closed-form overlap tests for circles and axis-aligned boxes, one pair at a time.
 //!
-//! These define the answers: the batched kernels give the same bits.
+//! These are the reference implementations: the SIMD kernels must give the same bits.
 
 use super::{Aabb, Vec2};
 
@@ -11,15 +11,16 @@ pub(crate) struct Disc {
     pub radius: f32,
 }
 
-/// Moving the second shape by `normal * depth` is its shortest way out of the first.
+/// The minimum translation vector: moving the second shape by `normal * depth` separates it from
+/// the first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Penetration {
     pub normal: Vec2,
     pub depth: f32,
 }
 
-/// Squared distances within this share of the squared reach may be misjudged in `f32`,
-/// whose errors here add up to 7 parts in 2²⁴.
+/// If the squared distance is within this fraction of the squared sum of radii, the test is
+/// repeated in `f64`. The errors of `f32` here add up to 7 parts in 2²⁴.
 pub(crate) const NEAR_TANGENT: f32 = 1.0 / (1 << 20) as f32;
 /// Squared distances below this have lost bits to underflow.
 pub(crate) const TINY_SQUARE: f32 = 1e-30;
@@ -27,25 +28,26 @@ pub(crate) const TINY_SQUARE: f32 = 1e-30;
 #[inline]
 pub(crate) fn discs(a: Disc, b: Disc) -> Option<Penetration> {
     let offset = b.center - a.center;
-    let reach = a.radius + b.radius;
-    let (distance_squared, reach_squared) = (offset.dot(offset), reach * reach);
-    let margin = reach_squared * NEAR_TANGENT;
-    if (distance_squared - reach_squared).abs() <= margin || distance_squared < TINY_SQUARE {
-        let reach = f64::from(a.radius) + f64::from(b.radius);
-        return precise_way_out(a.center, b.center, reach);
+    let radius_sum = a.radius + b.radius;
+    let (distance_squared, radius_sum_squared) = (offset.dot(offset), radius_sum * radius_sum);
+    let margin = radius_sum_squared * NEAR_TANGENT;
+    if (distance_squared - radius_sum_squared).abs() <= margin || distance_squared < TINY_SQUARE {
+        let radius_sum = f64::from(a.radius) + f64::from(b.radius);
+        return penetration_f64(a.center, b.center, radius_sum);
     }
-    (distance_squared < reach_squared).then(|| {
+    (distance_squared < radius_sum_squared).then(|| {
         let distance = distance_squared.sqrt();
-        Penetration { normal: offset / distance, depth: reach - distance }
+        Penetration { normal: offset / distance, depth: radius_sum - distance }
     })
 }
 
-/// The way out for two points that must be `reach` apart, free of `f32` rounding and underflow.
-fn precise_way_out(a: Vec2, b: Vec2, reach: f64) -> Option<Penetration> {
+/// The penetration of two points that must be `radius_sum` apart, computed in `f64` to avoid the
+/// rounding and underflow of `f32`.
+fn penetration_f64(a: Vec2, b: Vec2, radius_sum: f64) -> Option<Penetration> {
     let dx = f64::from(b.x) - f64::from(a.x);
     let dy = f64::from(b.y) - f64::from(a.y);
     let distance_squared = dx * dx + dy * dy;
-    let shortfall = reach * reach - distance_squared;
+    let shortfall = radius_sum * radius_sum - distance_squared;
     (shortfall > 0.0).then(|| {
         let distance = distance_squared.sqrt();
         let normal = if distance > 0.0 {
@@ -53,7 +55,7 @@ fn precise_way_out(a: Vec2, b: Vec2, reach: f64) -> Option<Penetration> {
         } else {
             Vec2::X
         };
-        let depth = (shortfall / (reach + distance)) as f32;
+        let depth = (shortfall / (radius_sum + distance)) as f32;
         Penetration { normal, depth: depth.max(0.0f32.next_up()) }
     })
 }
@@ -62,13 +64,18 @@ fn precise_way_out(a: Vec2, b: Vec2, reach: f64) -> Option<Penetration> {
 #[inline]
 pub(crate) fn boxes(a: Aabb, b: Aabb) -> Option<Penetration> {
     a.overlaps(b).then(|| {
-        shortest_exit([a.max.x - b.min.x, b.max.x - a.min.x, a.max.y - b.min.y, b.max.y - a.min.y])
+        least_penetration([
+            a.max.x - b.min.x,
+            b.max.x - a.min.x,
+            a.max.y - b.min.y,
+            b.max.y - a.min.y,
+        ])
     })
 }
 
-/// Picks from the distances along +x, -x, +y and -y.
+/// Picks the least of the penetration depths along +x, -x, +y and -y.
 #[inline]
-fn shortest_exit(depths: [f32; 4]) -> Penetration {
+fn least_penetration(depths: [f32; 4]) -> Penetration {
     const NORMALS: [Vec2; 4] = [Vec2::X, Vec2::new(-1.0, 0.0), Vec2::Y, Vec2::new(0.0, -1.0)];
     let best = (1..4).fold(0, |best, side| if depths[side] < depths[best] { side } else { best });
     Penetration { normal: NORMALS[best], depth: depths[best] }
@@ -81,7 +88,7 @@ pub(crate) fn box_and_disc(a: Aabb, b: Disc) -> Option<Penetration> {
         return discs(Disc { center: nearest, radius: 0.0 }, b);
     }
     let (to_max, to_min) = (a.max - b.center, b.center - a.min);
-    let exit = shortest_exit([to_max.x, to_min.x, to_max.y, to_min.y].map(|d| d + b.radius));
+    let exit = least_penetration([to_max.x, to_min.x, to_max.y, to_min.y].map(|d| d + b.radius));
     (exit.depth > 0.0).then_some(exit)
 }
 
@@ -92,7 +99,7 @@ pub(crate) fn disc_and_box(a: Disc, b: Aabb) -> Option<Penetration> {
         return discs(a, Disc { center: nearest, radius: 0.0 });
     }
     let (to_max, to_min) = (b.max - a.center, a.center - b.min);
-    let exit = shortest_exit([to_min.x, to_max.x, to_min.y, to_max.y].map(|d| d + a.radius));
+    let exit = least_penetration([to_min.x, to_max.x, to_min.y, to_max.y].map(|d| d + a.radius));
     (exit.depth > 0.0).then_some(exit)
 }
 

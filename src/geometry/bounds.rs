@@ -1,14 +1,16 @@
-//! Bounding boxes that are rounded outward, so that they never lose a pair.
+//! Bounding boxes, rounded outward so that the broad phase never misses an overlapping pair.
 
 use super::convex::{Convex, Core, box_corners, turn_box};
 use super::real::Real;
 use super::{Aabb, Pose, Rotation, Shape, Vec2};
 
-/// Turning a point in `f32` moves it by less than this share of its box's largest edge.
+/// The rounding error of rotating a point in `f32` is below this fraction of the largest coordinate
+/// of its box.
 const TURN_ERROR: f32 = 4.0 * f32::EPSILON;
 
 impl Convex<'_> {
-    /// Exact wherever `f32` can hold the edges and there is no turn but quarter turns.
+    /// The bounding box. It is exact if `f32` can represent its edges and the rotation is a
+    /// multiple of a quarter turn.
     #[inline]
     pub fn bounds(&self) -> Aabb {
         let position = self.position.rounded();
@@ -22,7 +24,7 @@ impl Convex<'_> {
 }
 
 impl Shape {
-    /// Its bounds about its own origin.
+    /// The bounding box of the rotated shape, relative to the shape's origin.
     #[inline]
     pub(crate) fn turned_bounds(&self, rotation: Rotation) -> Aabb {
         let (core, radius) = self.envelope();
@@ -75,7 +77,8 @@ fn outward(Aabb { min, max }: Aabb, lower: Vec2, upper: Vec2) -> Aabb {
 #[inline]
 pub(crate) fn sum_up(a: f32, b: f32) -> f32 {
     let sum = a + b;
-    // Of the two differences, the one from the larger term is exact.
+    // This is the Fast2Sum error test, done in both orders: subtracting the larger term from the
+    // sum is exact.
     let rounded_down = (sum - a < b) | (sum - b < a);
     // A sum that was rounded is not zero, so its neighbor is one step away in the bits.
     let step = if sum < 0.0 { u32::MAX } else { 1 };

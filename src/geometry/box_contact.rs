@@ -1,14 +1,16 @@
-//! Contacts of axis-aligned boxes, for one pair or a vector of pairs.
+//! Contacts of axis-aligned boxes, for one pair or a SIMD vector of pairs.
 //!
-//! As [`boxes`](super::basic_overlap::boxes), but for edges that are sums which `f32` would round.
+//! The test is that of [`boxes`](super::basic_overlap::boxes), but each edge is a position plus a
+//! local offset, a sum that `f32` would round.
 
 use super::real::{Real, Vector};
 
 /// A box's `min` and `max`.
 pub(crate) type Corners<R> = [Vector<R>; 2];
 
-/// How far `b` must go along an axis, and against it, to be clear of `a`. Each is given as its
-/// position and its two local edges, in `f64`, and is summed so that touching gives zero.
+/// How far `b` must move along an axis, and against it, to separate from `a`. Each box is given as
+/// its position and its two local edges, in `f64`. The order of the sums makes boxes that touch
+/// give exactly zero.
 #[inline(always)]
 pub(crate) fn exits<R>([at_a, min_a, max_a]: [R; 3], [at_b, min_b, max_b]: [R; 3]) -> [R; 2]
 where
@@ -25,7 +27,7 @@ pub(crate) struct BoxContact<R> {
     pub points: [Vector<R>; 2],
 }
 
-/// Picks from the [`exits`] along x and y. Ties go to +x, then -x, +y and -y.
+/// The contact along the shortest of the [`exits`] in x and y. Ties go to +x, then -x, +y and -y.
 #[inline(always)]
 pub(crate) fn box_contact<R: Real>(
     [along_x, along_y]: [[R; 2]; 2],

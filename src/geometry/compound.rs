@@ -1,4 +1,7 @@
-//! Convex parts that make one solid, in a tree of bounding boxes.
+//! Compound shapes: convex parts that make one solid.
+//!
+//! The parts are held in a binary bounding volume hierarchy (BVH), so that a test visits only those
+//! nearby. It is built once, top down, by median splits.
 
 use std::ops::ControlFlow;
 
@@ -12,28 +15,29 @@ use super::{Aabb, Fault, PlacedShape, Pose, Shape, Vec2};
 pub(crate) struct Compound {
     /// At least one, and all convex.
     parts: Vec<Shape>,
-    /// Each node comes before its descendants, so a walk needs no stack.
-    nodes: Vec<Node>,
+    /// In depth-first preorder. A traversal skips a subtree by adding its size, so it needs no
+    /// stack.
+    nodes: Vec<CompoundNode>,
     pub has_thin_part: bool,
 }
 
 #[derive(Clone, Copy)]
-struct Node {
+struct CompoundNode {
     bounds: Aabb,
     /// The number of nodes in its subtree. A leaf has one.
     size: u32,
-    /// Meaningful in a leaf.
+    /// The index into `parts`. Only leaves use it.
     part: u32,
 }
 
 impl Compound {
     pub fn new(parts: Vec<Shape>) -> Self {
-        let leaf = |((core, radius), part)| Node {
+        let leaf = |((core, radius), part)| CompoundNode {
             bounds: core_bounds(&core, radius, Pose::IDENTITY),
             size: 1,
             part,
         };
-        let mut leaves: Vec<Node> =
+        let mut leaves: Vec<CompoundNode> =
             parts.iter().filter_map(Shape::core).zip(0..).map(leaf).collect();
         let mut nodes = Vec::with_capacity(2 * leaves.len());
         add_subtree(&mut leaves, &mut nodes);
@@ -72,7 +76,7 @@ impl Compound {
         self.nodes[0].bounds
     }
 
-    /// Visits the parts whose bounds are wanted, as are those of all the groups that hold them.
+    /// Visits each part for which `wanted` accepts its bounds and those of all its ancestors.
     #[inline]
     pub fn visit<'a>(
         &'a self,
@@ -97,13 +101,13 @@ impl PartialEq for Compound {
     }
 }
 
-/// Halves the leaves along the longer side of their bounds.
-fn add_subtree(leaves: &mut [Node], nodes: &mut Vec<Node>) {
+/// Appends a subtree, splitting the leaves at the median along the longer side of their bounds.
+fn add_subtree(leaves: &mut [CompoundNode], nodes: &mut Vec<CompoundNode>) {
     let Some(bounds) = leaves.iter().map(|leaf| leaf.bounds).reduce(Aabb::union) else { return };
-    nodes.push(Node { bounds, size: 2 * leaves.len() as u32 - 1, part: leaves[0].part });
+    nodes.push(CompoundNode { bounds, size: 2 * leaves.len() as u32 - 1, part: leaves[0].part });
     if leaves.len() > 1 {
         let axis = if bounds.size().x < bounds.size().y { Vec2::Y } else { Vec2::X };
-        let key = |leaf: &Node| leaf.bounds.center().dot(axis);
+        let key = |leaf: &CompoundNode| leaf.bounds.center().dot(axis);
         let half = leaves.len() / 2;
         leaves.select_nth_unstable_by(half, |a, b| {
             key(a).total_cmp(&key(b)).then(a.part.cmp(&b.part))
@@ -114,7 +118,8 @@ fn add_subtree(leaves: &mut [Node], nodes: &mut Vec<Node>) {
     }
 }
 
-/// Equal points round alike, so parts that shared a corner still do.
+/// Bakes a part's pose into its points. Equal points round alike, so parts that shared a corner
+/// still share it.
 fn with_pose_applied(part: &Convex) -> Result<Shape, Fault> {
     let shift = |point: DVec2| (point + part.position).rounded();
     let place = |point: Vec2| shift(DVec2::from(point).turned(part.rotation.into()));

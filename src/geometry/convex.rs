@@ -16,7 +16,7 @@ pub(crate) enum Core<'a> {
 }
 
 impl Core<'_> {
-    /// Lends the corners, which turn from +x to +y.
+    /// Calls `read` with the corners, which wind from +x to +y.
     #[inline(always)]
     pub fn with_points<T>(&self, read: impl FnOnce(&[Vec2]) -> T) -> T {
         let corners;
@@ -46,7 +46,8 @@ impl Core<'_> {
     }
 }
 
-/// The first edge faces +x, so that it wins ties.
+/// A box's corners, ordered so that the first edge faces +x and so wins ties in the separating axis
+/// test.
 #[inline(always)]
 pub(crate) fn box_corners(Aabb { min, max }: Aabb) -> [Vec2; 4] {
     [Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y), min]
@@ -90,7 +91,7 @@ impl<'a> Convex<'a> {
         self.radius == 0.0 && self.core.is_thin()
     }
 
-    /// Lends both shapes as hulls in `f64`, relative to this one's position.
+    /// Calls `test` with both shapes as hulls in `f64`, relative to this one's position.
     #[inline]
     pub(super) fn with_hulls<T>(
         &self,
@@ -98,15 +99,15 @@ impl<'a> Convex<'a> {
         test: impl FnOnce(Hull<f64>, Hull<f64>) -> T,
     ) -> T {
         if self.core.point_count().max(other.core.point_count()) <= QUICK_POINTS {
-            self.with_room::<QUICK_POINTS, T>(other, test)
+            self.with_hull_buffers::<QUICK_POINTS, T>(other, test)
         } else {
-            self.with_room::<{ Shape::MAX_CONVEX_POINTS }, T>(other, test)
+            self.with_hull_buffers::<{ Shape::MAX_CONVEX_POINTS }, T>(other, test)
         }
     }
 
     // Not inlined, so that small shapes do not pay for the stack frame of large ones.
     #[inline(never)]
-    fn with_room<const POINTS: usize, T>(
+    fn with_hull_buffers<const POINTS: usize, T>(
         &self,
         other: &Convex,
         test: impl FnOnce(Hull<f64>, Hull<f64>) -> T,
@@ -116,12 +117,12 @@ impl<'a> Convex<'a> {
         test(a, other.hull(other.position - self.position, points_b, edges_b))
     }
 
-    fn hull<'room>(
+    fn hull<'buffer>(
         &self,
         offset: DVec2,
-        points: &'room mut [DVec2],
-        edges: &'room mut [DVec2],
-    ) -> Hull<'room, f64> {
+        points: &'buffer mut [DVec2],
+        edges: &'buffer mut [DVec2],
+    ) -> Hull<'buffer, f64> {
         let count = self.core.with_points(|local| {
             for (point, &local) in points.iter_mut().zip(local) {
                 *point = DVec2::from(local).turned(self.rotation.into()) + offset;

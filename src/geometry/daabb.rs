@@ -3,7 +3,7 @@
 use super::Aabb;
 use super::real::{DVec2, Real, Vector};
 
-/// An axis-aligned box whose edges `f32` would round.
+/// An axis-aligned box in `f64`, for edges that `f32` would round.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct DAabb {
     pub min: DVec2,
@@ -103,14 +103,14 @@ impl DAabb {
         (self.min + self.max) * 0.5
     }
 
-    /// The middle of what two boxes share.
+    /// The center of the intersection of two boxes.
     #[inline]
     pub fn shared_middle(self, other: Self) -> DVec2 {
         let min = Vector::new(self.min.x.most(other.min.x), self.min.y.most(other.min.y));
         (min + Vector::new(self.max.x.least(other.max.x), self.max.y.least(other.max.y))) * 0.5
     }
 
-    /// Turning from +x to +y.
+    /// The corners, winding from +x to +y.
     #[inline]
     pub fn corners(self) -> [DVec2; 4] {
         let Self { min, max } = self;

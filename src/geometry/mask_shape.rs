@@ -6,7 +6,8 @@ use super::parts::PartSearch;
 use super::real::{DVec2, Real};
 use super::{Aabb, DAabb, Fault, PixelMask, Vec2, check_positive};
 
-/// A long cast is cut into stretches of this many pixels, so that it visits only what is near.
+/// A long cast is cut into stretches of this many pixels, so that it visits only the rectangles
+/// near its path and not all those in its bounding box.
 const STRETCH_PIXELS: f64 = 32.0;
 
 #[derive(PartialEq)]
@@ -14,7 +15,8 @@ pub(crate) struct MaskShape {
     pub pixels: PixelMask,
     pub area: Aabb,
     pub pixel_size: DVec2,
-    /// `f32` holds every line between pixels, so tests on bits agree with tests on rectangles.
+    /// Whether `f32` represents every line between pixels exactly. If so, tests on bits agree with
+    /// tests on rectangles.
     pub is_exact: bool,
 }
 
@@ -39,7 +41,7 @@ impl MaskShape {
         check_positive("mask width", half.x).and(check_positive("mask height", half.y))
     }
 
-    /// A box in pixels, in the shape's coordinates.
+    /// Converts a box from pixels to the shape's coordinates.
     #[inline]
     pub fn to_local(&self, pixels: Aabb) -> Aabb {
         let corner = |corner: Vec2| {
@@ -49,7 +51,7 @@ impl MaskShape {
         Aabb::new(corner(pixels.min), corner(pixels.max))
     }
 
-    /// A point in the shape's coordinates, in pixels.
+    /// Converts a point from the shape's coordinates to pixels.
     #[inline]
     pub fn to_pixels(&self, point: DVec2) -> [f64; 2] {
         let point = point - self.area.min.into();

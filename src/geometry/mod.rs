@@ -1,4 +1,9 @@
 //! Vectors, boxes, shapes and exact tests on single shapes.
+//!
+//! Every shape is made of convex parts, and each part is a core (a point, a segment, a box or a
+//! polygon) grown by a radius. `placed` has the public tests. `convex_contact` chooses the test for
+//! two parts, which in general is the separating axis test in `sat`. `solid` extends those tests to
+//! compounds and masks, and `cast` has ray casts and shape casts.
 
 mod aabb;
 pub(crate) mod basic_overlap;

@@ -1,7 +1,8 @@
-//! Cutting a concave outline into convex polygons.
+//! Convex decomposition of a concave outline, by ear clipping and greedy merging.
 //!
-//! Ears are clipped one by one, and each joins the pieces behind its edges while the whole
-//! stays convex. Pieces use only the outline's own points, so their seams are exact.
+//! As in the Hertel-Mehlhorn algorithm, each triangle is merged with the pieces across its edges as
+//! long as the result stays convex. The method adds no new points, so neighboring pieces share
+//! their edges exactly.
 
 use std::mem;
 
@@ -18,7 +19,7 @@ pub(super) fn split(points: Vec<Vec2>) -> Result<Vec<Polygon>, Fault> {
     if !turns_once(&points) || crosses_itself(&points) {
         return Err(Fault::CrossesItself);
     }
-    // One winding and one starting point, so that the pieces do not depend on either.
+    // Normalize the winding and the starting point, so that the pieces do not depend on either.
     let area: f64 = points.windows(2).map(|edge| turn(points[0], edge[0], edge[1])).sum();
     if area < 0.0 {
         points.reverse();
@@ -52,8 +53,8 @@ fn without_straight_points(points: Vec<Vec2>) -> Vec<Vec2> {
     }
 }
 
-/// Whether the heading makes one full turn in all. It does not around a loop or a figure of
-/// eight, even one whose crossing hides in a corner or a shared edge.
+/// Whether the outline's turning number is ±1. This rejects a loop or a figure of eight, even one
+/// that crosses at a corner or along a shared edge, which `crosses_itself` would miss.
 fn turns_once(points: &[Vec2]) -> bool {
     let rises = |from: Vec2, to: Vec2| (to.y, to.x) > (from.y, from.x);
     let half_turns = (0..points.len()).map(|index| {
@@ -75,18 +76,19 @@ fn crosses_itself(points: &[Vec2]) -> bool {
     })
 }
 
-/// A corner of what is left of the outline.
-struct Corner {
+/// A vertex of the part of the outline that has not been clipped yet.
+struct RingVertex {
     point: Vec2,
-    /// The piece already cut off behind the edge to the next corner, from this end to that.
+    /// The piece already clipped on the far side of the edge to the next vertex. Its points run
+    /// from this vertex to that one.
     behind: Vec<Vec2>,
     /// Found not to be an ear since its neighbors last changed.
     rejected: bool,
 }
 
 fn clip_ears(points: &[Vec2]) -> Result<Vec<Vec<Vec2>>, Fault> {
-    let corner = |&point| Corner { point, behind: Vec::new(), rejected: false };
-    let mut ring: Vec<Corner> = points.iter().map(corner).collect();
+    let corner = |&point| RingVertex { point, behind: Vec::new(), rejected: false };
+    let mut ring: Vec<RingVertex> = points.iter().map(corner).collect();
     let mut pieces = Vec::new();
     let mut at = 0;
     while ring.len() > 2 {
@@ -116,7 +118,8 @@ fn clip_ears(points: &[Vec2]) -> Result<Vec<Vec<Vec2>>, Fault> {
     Ok(pieces)
 }
 
-/// Splices a neighbor into the edge that it shares with the piece, or else lets it stand alone.
+/// Merges a neighbor into the piece across their shared edge. If the result would be concave or
+/// have too many corners, adds the neighbor to `pieces` instead.
 fn join_or_keep(piece: &mut Vec<Vec2>, neighbor: Vec<Vec2>, pieces: &mut Vec<Vec<Vec2>>) {
     let &[start, .., end] = &neighbor[..] else { return };
     if let Some(edge) = piece.windows(2).position(|edge| edge == [start, end]) {
@@ -133,12 +136,12 @@ fn join_or_keep(piece: &mut Vec<Vec2>, neighbor: Vec<Vec2>, pieces: &mut Vec<Vec
     pieces.push(neighbor);
 }
 
-fn triangle(ring: &[Corner], at: usize) -> [Vec2; 3] {
+fn triangle(ring: &[RingVertex], at: usize) -> [Vec2; 3] {
     let before = at.checked_sub(1).unwrap_or(ring.len() - 1);
     [before, at, if at + 1 < ring.len() { at + 1 } else { 0 }].map(|index| ring[index].point)
 }
 
-fn next_ear(ring: &mut [Corner], from: usize) -> Option<usize> {
+fn next_ear(ring: &mut [RingVertex], from: usize) -> Option<usize> {
     (from..ring.len()).chain(0..from).find(|&at| {
         ring[at].rejected = ring[at].rejected || !is_ear(ring, at);
         !ring[at].rejected
@@ -146,7 +149,7 @@ fn next_ear(ring: &mut [Corner], from: usize) -> Option<usize> {
 }
 
 /// Whether a corner can be cut off: it is straight, or convex with nothing in its triangle.
-fn is_ear(ring: &[Corner], at: usize) -> bool {
+fn is_ear(ring: &[RingVertex], at: usize) -> bool {
     let ear @ [a, b, c] = triangle(ring, at);
     let bend = turn(a, b, c);
     if bend <= 0.0 {

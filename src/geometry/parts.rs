@@ -1,4 +1,7 @@
-//! Finding the convex parts of two shapes that can meet.
+//! The midphase: finding which convex parts of two shapes can meet.
+//!
+//! The bounding box of one part is taken into the other shape's coordinates, and searched for in
+//! the BVH of a compound or the R-tree of a mask.
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -8,15 +11,16 @@ use super::real::{DVec2, Real};
 use super::shape::ShapeKind;
 use super::{Aabb, DAabb, PlacedShape, Shape};
 
-/// Searches are widened by this share of their coordinates: far more than rounding in `f64`, and
-/// than the tolerances of the tests that follow.
-const SEARCH_SLACK: f64 = 1e-12;
-/// A rotation is this close to unit length, so a radius changes by less in a turned frame.
+/// Searches are widened by this fraction of their coordinates. It is far larger than both `f64`
+/// rounding and the tolerances of the exact tests that follow, so no part is missed.
+const SEARCH_TOLERANCE: f64 = 1e-12;
+/// A rotation's length differs from 1 by less than this, which bounds the relative error of a
+/// radius in a rotated frame.
 const UNIT_ERROR: f64 = 1e-6;
 
 /// How far a search for pairs of parts goes. A visitor may tighten the limits as it learns more.
 pub(super) struct SearchLimits {
-    /// Of the first shape.
+    /// The motion of the first shape.
     motion: DVec2,
     pub max_t: Cell<f64>,
     /// The widest gap of interest.
@@ -37,12 +41,12 @@ impl SearchLimits {
 pub(super) struct PartSearch<'a> {
     start: DAabb,
     pub motion: DVec2,
-    reach: &'a SearchLimits,
+    limits: &'a SearchLimits,
 }
 
 impl PartSearch<'_> {
     pub fn max_t(&self) -> f64 {
-        self.reach.max_t.get()
+        self.limits.max_t.get()
     }
 
     pub fn width(&self) -> f64 {
@@ -50,7 +54,7 @@ impl PartSearch<'_> {
     }
 
     fn widened(&self) -> DAabb {
-        self.start.grown(self.reach.margin.get() * (1.0 + UNIT_ERROR))
+        self.start.grown(self.limits.margin.get() * (1.0 + UNIT_ERROR))
     }
 
     /// What the box covers between two times.
@@ -69,7 +73,7 @@ impl PartSearch<'_> {
         // the corners of its box.
         let DAabb { min, max } = DAabb::from(bounds).minus(self.start);
         let gap = DVec2::new(min.x.most(-max.x).most(0.0), min.y.most(-max.y).most(0.0));
-        let margin = self.reach.margin.get() * (1.0 + UNIT_ERROR);
+        let margin = self.limits.margin.get() * (1.0 + UNIT_ERROR);
         gap.dot(gap) <= margin * margin
     }
 
@@ -117,22 +121,23 @@ impl<'a> PlacedShape<'a> {
 
     /// Visits, in no set order, at least those parts that touch a box in the world.
     pub(crate) fn for_each_part_near(self, region: Aabb, mut visit: impl FnMut(u32, Convex<'a>)) {
-        let (region, reach) = (Convex::aabb(region), SearchLimits::within(0.0));
-        let _ = self.visit_parts(&region, DVec2::ZERO, &reach, &mut |index, part| {
+        let (region, limits) = (Convex::aabb(region), SearchLimits::within(0.0));
+        let _ = self.visit_parts(&region, DVec2::ZERO, &limits, &mut |index, part| {
             visit(index, part);
             ControlFlow::Continue(())
         });
     }
 
-    /// Visits at least the pairs of parts within reach, in no set order and perhaps repeatedly.
+    /// Visits at least the pairs of parts within the limits, in no set order and perhaps
+    /// repeatedly.
     pub(super) fn visit_pairs(
         self,
         other: PlacedShape,
-        reach: &SearchLimits,
+        limits: &SearchLimits,
         mut visit: impl FnMut([u32; 2], &Convex, &Convex) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        self.visit_parts(&other.envelope(), -reach.motion, reach, &mut |ours, part| {
-            other.visit_parts(&part, reach.motion, reach, &mut |theirs, other_part| {
+        self.visit_parts(&other.envelope(), -limits.motion, limits, &mut |ours, part| {
+            other.visit_parts(&part, limits.motion, limits, &mut |theirs, other_part| {
                 visit([ours, theirs], &part, &other_part)
             })
         })
@@ -142,10 +147,10 @@ impl<'a> PlacedShape<'a> {
     pub(super) fn for_each_pair(
         self,
         other: PlacedShape,
-        reach: &SearchLimits,
+        limits: &SearchLimits,
         mut visit: impl FnMut([u32; 2], &Convex, &Convex),
     ) {
-        let _ = self.visit_pairs(other, reach, |parts, a, b| {
+        let _ = self.visit_pairs(other, limits, |parts, a, b| {
             visit(parts, a, b);
             ControlFlow::Continue(())
         });
@@ -154,14 +159,14 @@ impl<'a> PlacedShape<'a> {
     /// Visits at least the parts that a moving convex part reaches.
     pub(super) fn visit_parts(
         self,
-        seeker: &Convex,
+        query: &Convex,
         motion: DVec2,
-        reach: &SearchLimits,
+        limits: &SearchLimits,
         visit: &mut dyn FnMut(u32, Convex<'a>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         match &self.shape.0 {
             ShapeKind::Compound(compound) => {
-                let search = self.search(seeker, motion, reach);
+                let search = self.search(query, motion, limits);
                 compound.visit(
                     |bounds| search.touches(bounds),
                     |index, part| {
@@ -170,22 +175,22 @@ impl<'a> PlacedShape<'a> {
                     },
                 )
             }
-            ShapeKind::Mask(mask) => mask.visit(&self.search(seeker, motion, reach), |edges| {
+            ShapeKind::Mask(mask) => mask.visit(&self.search(query, motion, limits), |edges| {
                 visit(0, self.part(Core::Box(edges), 0.0))
             }),
             _ => visit(0, self.envelope()),
         }
     }
 
-    fn search<'r>(self, seeker: &Convex, motion: DVec2, reach: &'r SearchLimits) -> PartSearch<'r> {
-        let (axis, offset) = (self.rotation.into(), seeker.position - self.position);
-        let core = seeker.core.with_points(|points| {
-            let turned = points.iter().map(|&p| DVec2::from(p).turned(seeker.rotation.into()));
+    fn search<'r>(self, query: &Convex, motion: DVec2, limits: &'r SearchLimits) -> PartSearch<'r> {
+        let (axis, offset) = (self.rotation.into(), query.position - self.position);
+        let core = query.core.with_points(|points| {
+            let turned = points.iter().map(|&p| DVec2::from(p).turned(query.rotation.into()));
             DAabb::around(turned.map(|point| (point + offset).turned_back(axis)))
         });
         let scale = core.scale() + offset.extent() + self.envelope().size();
         let start =
-            core.grown(f64::from(seeker.radius) * (1.0 + UNIT_ERROR) + scale * SEARCH_SLACK);
-        PartSearch { start, motion: motion.turned_back(axis), reach }
+            core.grown(f64::from(query.radius) * (1.0 + UNIT_ERROR) + scale * SEARCH_TOLERANCE);
+        PartSearch { start, motion: motion.turned_back(axis), limits }
     }
 }

@@ -1,4 +1,6 @@
-//! Convex polygons, kept in one form whatever order their points came in.
+//! Convex polygons, stored in a canonical form that does not depend on the order of the input.
+//!
+//! Hulls are built by Andrew's monotone chain, which needs only a sort and an orientation test.
 
 use std::sync::Arc;
 
@@ -11,8 +13,8 @@ use super::{Fault, Shape, Vec2};
 #[derive(Clone, PartialEq)]
 #[repr(C)]
 pub(crate) struct Polygon {
-    /// The number of corners, if there is padding. It comes first so that a [`Shape`] can keep its
-    /// own tag in this one's unused values, which makes a shape 24 bytes and not 32.
+    /// The number of corners, if there is padding. It comes first so that a [`Shape`] can use this
+    /// `Option`'s niche for its own tag, which makes a shape 24 bytes instead of 32.
     count: Option<u8>,
     /// Filled up to [`QUICK_POINTS`] with the first corner, so that kernels copy a fixed size.
     padded: Arc<[Vec2]>,
@@ -70,7 +72,8 @@ impl Polygon {
     }
 }
 
-/// Positive if the path through the points turns from +x to +y, and zero if it is straight.
+/// The orientation test: positive if the path through the points turns from +x to +y, and zero if
+/// they are collinear.
 #[inline]
 pub(super) fn turn(a: Vec2, b: Vec2, c: Vec2) -> f64 {
     let [a, b, c] = [a, b, c].map(DVec2::from);

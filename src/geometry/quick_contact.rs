@@ -1,6 +1,8 @@
-//! Contacts of small convex shapes in `f32`, for one pair or a vector of pairs.
+//! The separating axis test in `f32` for small convex shapes, on one pair or a SIMD vector of
+//! pairs.
 //!
-//! Where rounding could change the verdict, the pair is handed back to be settled in `f64`.
+//! This is a floating-point filter: a pair whose result rounding could change is marked `doubtful`,
+//! and the caller repeats it in `f64`.
 
 use super::real::{Real, Vector, step};
 use super::sat::{Hull, contact_points, separation};
@@ -8,16 +10,17 @@ use super::sat::{Hull, contact_points, separation};
 /// The most points that a core may have to take this path.
 pub(crate) const QUICK_POINTS: usize = 8;
 
-/// Gaps and depths within this share of the largest coordinate are in doubt. Rounding adds up to
-/// about 2⁻²¹ of it, so a depth that is trusted is right to a few parts in a thousand at worst.
-const DOUBT: f64 = 1.0 / (1 << 13) as f64;
-/// And so are those below this, whose products may have underflowed.
-const LEAST_DOUBT: f64 = 1e-9;
+/// A gap or depth below this fraction of the largest coordinate is doubtful. Rounding adds up to
+/// about 2⁻²¹ of that coordinate, so an accepted depth is right to a few parts in a thousand at
+/// worst.
+const RELATIVE_TOLERANCE: f64 = 1.0 / (1 << 13) as f64;
+/// A gap or depth below this is doubtful at any scale, because its products may have underflowed.
+const ABSOLUTE_TOLERANCE: f64 = 1e-9;
 
 /// A convex shape in its own coordinates. [`place`](Self::place) overwrites the points.
 pub(crate) struct QuickHull<'a, R> {
     pub points: &'a mut [Vector<R>],
-    /// Room for as many edges as there are points.
+    /// An output buffer with one edge for each point.
     pub edges: &'a mut [Vector<R>],
     pub radius: R,
     /// Where its rotation takes +x.
@@ -25,7 +28,8 @@ pub(crate) struct QuickHull<'a, R> {
 }
 
 impl<'a, R: Real> QuickHull<'a, R> {
-    /// The hull after its rotation and a move, and a bound on the numbers that went into it.
+    /// Rotates and moves the hull. Also returns the magnitude of its coordinates, which scales the
+    /// error bound.
     #[inline(always)]
     fn place(self, offset: Vector<R>) -> (Hull<'a, R>, R) {
         let first = self.points[0];
@@ -34,7 +38,8 @@ impl<'a, R: Real> QuickHull<'a, R> {
             let point = self.points[index];
             let next = if index + 1 < self.points.len() { self.points[index + 1] } else { first };
             extent = point.extent().most(extent);
-            // Taken before the move, the edge keeps its direction however short it is.
+            // Compute the edge before translating, so that rounding cannot change the direction of
+            // a short one.
             self.edges[index] = (next - point).turned(self.axis);
             self.points[index] = point.turned(self.axis) + offset;
         }
@@ -64,16 +69,16 @@ pub(crate) fn quick_contact<R: Real>(
     let ((a, extent_a), (b, extent_b)) =
         (step!(zero, a.place(origin)), step!(zero, b.place(offset)));
     let scale = extent_a.most(extent_b).most(offset.extent());
-    let doubt = scale * zero.constant(DOUBT) + zero.constant(LEAST_DOUBT);
-    let reach = a.radius + b.radius;
-    let found = step!(zero, separation(a, b, zero.below(reach), doubt))?;
-    let close = found.gap.below(doubt);
+    let tolerance = scale * zero.constant(RELATIVE_TOLERANCE) + zero.constant(ABSOLUTE_TOLERANCE);
+    let radius_sum = a.radius + b.radius;
+    let found = step!(zero, separation(a, b, zero.below(radius_sum), tolerance))?;
+    let close = found.gap.below(tolerance);
     if !R::any(close) {
         return None;
     }
-    // Where rounded cores all but touch, rounding picks the normal.
-    let unsteady = (found.gap + reach).magnitude().below(doubt);
-    let certain = found.gap.below(-doubt) & !unsteady;
+    // If the cores of two rounded shapes almost touch, rounding error decides the normal.
+    let unstable_normal = (found.gap + radius_sum).magnitude().below(tolerance);
+    let certain = found.gap.below(-tolerance) & !unstable_normal;
     Some(QuickContact {
         certain,
         doubtful: close & !certain,

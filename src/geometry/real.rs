@@ -1,11 +1,13 @@
-//! The arithmetic that the contact test is written in, so that one text serves `f32`, `f64`
-//! and vectors of `f32`, with the same operations in the same order.
+//! A numeric trait over `f32`, `f64` and SIMD vectors of `f32`.
+//!
+//! The contact tests are written once against it, so every version performs the same operations in
+//! the same order.
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use super::{Rotation, Vec2};
 
-/// A number, or a vector of numbers that are worked on side by side.
+/// A scalar, or a SIMD vector whose lanes are computed independently.
 pub(crate) trait Real:
     Copy
     + Add<Output = Self>
@@ -23,7 +25,8 @@ pub(crate) trait Real:
     /// Squared lengths up to this have lost bits to underflow, and count as zero.
     const TINY_SQUARE: f64;
 
-    /// A constant of the same type. Vectors take their proof of CPU support from `self`.
+    /// A constant of the same type. It takes `self` because an existing SIMD value proves that the
+    /// CPU supports its instructions.
     fn constant(self, value: f64) -> Self;
     fn below(self, other: Self) -> Self::Mask;
     fn select(mask: Self::Mask, yes: Self, no: Self) -> Self;
@@ -31,26 +34,27 @@ pub(crate) trait Real:
     fn root(self) -> Self;
     fn magnitude(self) -> Self;
 
-    /// Runs one step of a test. Vector code compiles it as a function of its own, because the
-    /// compiler's time grows much faster than a function's length.
+    /// Runs one step of a test. SIMD implementations compile each step as a separate function,
+    /// because compile time grows much faster than a function's length.
     #[inline(always)]
     fn step<T>(self, step: impl FnOnce() -> T) -> T {
         step()
     }
 
-    /// Unlike `min`, a comparison picks the same signed zero on every platform.
+    /// The minimum. Unlike `min`, a comparison picks the same signed zero on every platform.
     #[inline(always)]
     fn least(self, other: Self) -> Self {
         Self::select(self.below(other), self, other)
     }
 
+    /// The maximum, computed in the same way as [`Self::least`].
     #[inline(always)]
     fn most(self, other: Self) -> Self {
         Self::select(other.below(self), self, other)
     }
 }
 
-/// Runs an expression as a [`Real::step`] of any number of the same type.
+/// Runs `$work` as a [`Real::step`]. `$like` is any value of the `Real` type.
 macro_rules! step {
     ($like:expr, $work:expr) => {
         $like.step(
@@ -129,7 +133,7 @@ impl<R: Real> Vector<R> {
         self.x * other.y - self.y * other.x
     }
 
-    /// The outward direction of an edge that runs along this vector.
+    /// The outward normal, not normalized, of an edge that runs along this vector.
     #[inline(always)]
     pub fn outward(self) -> Self {
         Self::new(self.y, -self.x)
@@ -141,7 +145,7 @@ impl<R: Real> Vector<R> {
         Self::new(axis.x * self.x - axis.y * self.y, axis.y * self.x + axis.x * self.y)
     }
 
-    /// The larger magnitude of the two coordinates.
+    /// The maximum norm: the larger magnitude of the two coordinates.
     #[inline(always)]
     pub fn extent(self) -> R {
         self.x.magnitude().most(self.y.magnitude())

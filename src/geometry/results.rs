@@ -19,11 +19,12 @@ pub struct Manifold {
 
 impl Manifold {
     #[inline]
-    pub(crate) fn new(way_out: Penetration, points: [Vec2; 2]) -> Self {
-        Self { normal: way_out.normal, depth: way_out.depth, points, parts: [0; 2] }
+    pub(crate) fn new(penetration: Penetration, points: [Vec2; 2]) -> Self {
+        Self { normal: penetration.normal, depth: penetration.depth, points, parts: [0; 2] }
     }
 
-    /// Whether this contact between parts of two shapes is reported rather than another.
+    /// Whether this contact takes priority over another between the same two shapes. The deeper one
+    /// wins, and then the one with lower part numbers.
     #[inline]
     pub(crate) fn outranks(&self, other: &Self) -> bool {
         (-self.depth, self.parts) < (-other.depth, other.parts)

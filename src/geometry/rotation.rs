@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::{Fault, Vec2};
 
-/// Past this many quarter turns, floats lie too far apart for one to stand for such a turn.
+/// Beyond this many quarter turns, `f32` angles are too coarse to be snapped to an exact one.
 const MAX_EXACT_QUARTERS: f64 = 65_536.0;
 
 /// A turn about the origin. A positive angle turns +x toward +y.

@@ -1,14 +1,18 @@
-//! The signed distance between two rounded convex polygons, and their contact points.
+//! The separating axis test (SAT) for two rounded convex polygons, and their contact points.
 //!
-//! Every convex shape is a core of one, two or more points, grown by a radius. The signed
-//! distance is the widest gap along any axis, and the only axes that can give it are the faces'
-//! normals and the line through the nearest two corners.
+//! Every convex shape is a core of one, two or more points, grown by a radius. The signed distance
+//! is the widest gap along any axis. Only the face normals, and the line through the nearest two
+//! corners, can be that axis. Contact points come from clipping the incident edge to the reference
+//! face.
 //!
-//! The code is free of branches but for early exits, so that it runs on vectors of pairs too.
+//! Unlike GJK, SAT does not iterate to convergence, and it gives the depth of an overlap too. It
+//! needs no branches except early exits, so the same code runs on SIMD vectors, with one pair of
+//! shapes in each lane.
 
 use super::real::{Real, Vector, step};
 
-/// A corner axis within this sine of the best face's normal is that face, which has two points.
+/// If the sine of the angle between the corner-to-corner axis and the best face's normal is below
+/// this, the face is kept, because a face can give two contact points.
 const PARALLEL: f64 = 1e-5;
 
 /// A rounded convex polygon whose points turn from +x to +y.
@@ -29,11 +33,13 @@ pub(crate) struct SatResult<R: Real> {
     pub gap: R,
     /// From `a` to `b`.
     pub normal: Vector<R>,
-    /// The axis runs through two corners, and `start` is `a`'s.
+    /// Whether the axis runs through two corners. If so, `start` is `a`'s corner.
     pub at_corner: R::Mask,
-    /// Otherwise it is the normal of a face, which may be `b`'s.
+    /// If the axis is a face's normal, whether that reference face belongs to `b`.
     on_b: R::Mask,
+    /// Where the reference face starts.
     start: Vector<R>,
+    /// The length of the reference face.
     length: R,
 }
 
@@ -45,52 +51,54 @@ struct ReferenceFace<R> {
     length: R,
 }
 
-/// Finds the axis, or `None` once every lane's gap is known to reach `give_up`.
+/// Finds the axis of greatest separation. Returns `None` as soon as every lane's gap is known to be
+/// at least `max_gap`.
 ///
-/// Corners are tried only in the lanes `with_corners`. Without them, the gap is right if the
-/// cores overlap, and has the right sign if there is no radius.
+/// The corner-to-corner axis is tried only in the lanes set in `with_corners`. In the others, the
+/// gap is right if the cores overlap, and has the right sign if there is no radius.
 #[inline(always)]
 pub(crate) fn separation<R: Real>(
     a: Hull<R>,
     b: Hull<R>,
     with_corners: R::Mask,
-    give_up: R,
+    max_gap: R,
 ) -> Option<SatResult<R>> {
-    let reach = a.radius + b.radius;
-    let of_a = step!(reach, widest_face(a, b, reach, give_up))?;
-    let of_b = step!(reach, widest_face(b, a, reach, give_up))?;
+    let radius_sum = a.radius + b.radius;
+    let of_a = step!(radius_sum, max_separation_face(a, b, radius_sum, max_gap))?;
+    let of_b = step!(radius_sum, max_separation_face(b, a, radius_sum, max_gap))?;
     let on_b = of_a.gap.below(of_b.gap);
     let length = R::select(on_b, of_b.length, of_a.length);
     let mut found = SatResult {
         gap: of_b.gap.most(of_a.gap),
         normal: Vector::select(on_b, -of_b.edge, of_a.edge).outward() / length,
-        at_corner: reach.below(reach),
+        at_corner: radius_sum.below(radius_sum),
         on_b,
         start: Vector::select(on_b, of_b.start, of_a.start),
         length,
     };
     // Two single points have no face. If they coincide, +x is as good as any direction.
-    let faceless = !reach.constant(f64::NEG_INFINITY).below(found.gap);
-    found.gap = R::select(faceless, -reach, found.gap);
+    let faceless = !radius_sum.constant(f64::NEG_INFINITY).below(found.gap);
+    found.gap = R::select(faceless, -radius_sum, found.gap);
     found.at_corner = faceless;
     if R::any(with_corners) {
-        step!(reach, try_corners(a, b, with_corners, &mut found));
+        step!(radius_sum, try_corners(a, b, with_corners, &mut found));
     }
     Some(found)
 }
 
+/// The face of `own` that `other` lies farthest in front of.
 #[inline(always)]
-fn widest_face<R: Real>(
+fn max_separation_face<R: Real>(
     own: Hull<R>,
     other: Hull<R>,
-    reach: R,
-    give_up: R,
+    radius_sum: R,
+    max_gap: R,
 ) -> Option<ReferenceFace<R>> {
     let mut best = ReferenceFace {
-        gap: reach.constant(f64::NEG_INFINITY),
+        gap: radius_sum.constant(f64::NEG_INFINITY),
         start: own.points[0],
-        edge: Vector::new(reach.constant(0.0), reach.constant(1.0)),
-        length: reach.constant(1.0),
+        edge: Vector::new(radius_sum.constant(0.0), radius_sum.constant(1.0)),
+        length: radius_sum.constant(1.0),
     };
     if own.points.len() == 1 {
         return Some(best);
@@ -103,27 +111,28 @@ fn widest_face<R: Real>(
         let length_squared = edge.dot(edge);
         let length = length_squared.root();
         // Dividing last keeps the gap of shapes that touch at exactly zero.
-        let gap = (height - reach * length) / length;
-        let wider = reach.constant(R::TINY_SQUARE).below(length_squared) & best.gap.below(gap);
+        let gap = (height - radius_sum * length) / length;
+        let wider = radius_sum.constant(R::TINY_SQUARE).below(length_squared) & best.gap.below(gap);
         best = ReferenceFace {
             gap: R::select(wider, gap, best.gap),
             start: Vector::select(wider, start, best.start),
             edge: Vector::select(wider, edge, best.edge),
             length: R::select(wider, length, best.length),
         };
-        if !R::any(best.gap.below(give_up)) {
+        if !R::any(best.gap.below(max_gap)) {
             return None;
         }
     }
     Some(best)
 }
 
+/// Tries the axis through the nearest two corners, and updates `found` where its gap is wider.
 #[inline(always)]
 fn try_corners<R: Real>(a: Hull<R>, b: Hull<R>, lanes: R::Mask, found: &mut SatResult<R>) {
-    let reach = a.radius + b.radius;
-    let zero = reach.constant(0.0);
+    let radius_sum = a.radius + b.radius;
+    let zero = radius_sum.constant(0.0);
     let (mut corner_a, mut corner_b) = (a.points[0], b.points[0]);
-    let mut nearest = reach.constant(f64::INFINITY);
+    let mut nearest = radius_sum.constant(f64::INFINITY);
     for &from in a.points {
         for &to in b.points {
             let distance_squared = (to - from).dot(to - from);
@@ -136,12 +145,13 @@ fn try_corners<R: Real>(a: Hull<R>, b: Hull<R>, lanes: R::Mask, found: &mut SatR
     let axis = corner_b - corner_a;
     let overhang = overhang(a.points, corner_a, axis) + overhang(b.points, corner_b, -axis);
     let distance = nearest.root();
-    let gap = distance - reach;
+    let gap = distance - radius_sum;
     // The corners are the nearest points only if nothing reaches past either of them.
-    let apart = reach.constant(R::TINY_SQUARE).below(nearest) & !zero.below(overhang);
+    let apart = radius_sum.constant(R::TINY_SQUARE).below(nearest) & !zero.below(overhang);
     let wider = lanes & apart & found.gap.below(gap);
-    let aslant = (distance * reach.constant(PARALLEL)).below(found.normal.cross(axis).magnitude());
-    let chosen = wider & (aslant | found.at_corner | found.normal.dot(axis).below(zero));
+    let off_normal =
+        (distance * radius_sum.constant(PARALLEL)).below(found.normal.cross(axis).magnitude());
+    let chosen = wider & (off_normal | found.at_corner | found.normal.dot(axis).below(zero));
     found.gap = R::select(wider, gap, found.gap);
     found.normal = Vector::select(chosen, axis / distance, found.normal);
     found.start = Vector::select(chosen, corner_a, found.start);
@@ -174,18 +184,19 @@ pub(crate) fn contact_points<R: Real>(
     }
     let outward = Vector::select(found.on_b, -found.normal, found.normal);
     let along = -outward.outward();
-    let mut facing = (a.points[0], a.edges[0]);
+    let mut incident = (a.points[0], a.edges[0]);
     if R::any(found.on_b) {
-        facing = step!(zero, facing_edge(a, outward));
+        incident = step!(zero, incident_edge(a, outward));
     }
     if R::any(!found.on_b) {
-        let (start, edge) = step!(zero, facing_edge(b, outward));
-        facing.0 = Vector::select(found.on_b, facing.0, start);
-        facing.1 = Vector::select(found.on_b, facing.1, edge);
+        let (start, edge) = step!(zero, incident_edge(b, outward));
+        incident.0 = Vector::select(found.on_b, incident.0, start);
+        incident.1 = Vector::select(found.on_b, incident.1, edge);
     }
 
-    // Clip the facing edge to the face's width. It runs against the face, so `run` is negative.
-    let (from, edge) = (facing.0 - found.start, facing.1);
+    // Clip the incident edge to the reference face's width. The two point in opposite directions,
+    // so `run` is negative.
+    let (from, edge) = (incident.0 - found.start, incident.1);
     let (first, run) = (from.dot(along), edge.dot(along));
     let slope = R::select(run.below(zero), edge.dot(outward) / run, zero);
     let near = first.least(found.length).most(zero);
@@ -205,10 +216,11 @@ pub(crate) fn contact_points<R: Real>(
     [deepest, Vector::select(both, Vector::select(far_is_deeper, near, far), deepest)]
 }
 
-/// The start and the vector of the edge that faces most directly against a direction. An end of
-/// it is the hull's lowest point along that direction. A segment seen end on gives that end alone.
+/// The start and the vector of the edge that faces most directly against a direction. One of its
+/// ends is the hull's lowest point along that direction. For a segment seen end on, the result is
+/// that end and a zero vector.
 #[inline(always)]
-fn facing_edge<R: Real>(hull: Hull<R>, direction: Vector<R>) -> (Vector<R>, Vector<R>) {
+fn incident_edge<R: Real>(hull: Hull<R>, direction: Vector<R>) -> (Vector<R>, Vector<R>) {
     let zero = direction.x.constant(0.0);
     let mut lowest = hull.points[0];
     let mut height = lowest.dot(direction);

@@ -1,7 +1,8 @@
-//! Telling a point on a solid's surface from one in a seam, where its parts meet.
+//! Telling a point on a solid's surface from one in a seam, the inner boundary where parts meet.
 //!
-//! A face is open at a spot if a small step along it, and a far smaller one out of it, ends in
-//! no part. Both steps are far below what `f32` can express and far above rounding in `f64`.
+//! The test probes each face through the point. The face is exposed if a small step along it, plus
+//! a far smaller step out of it, ends outside every part. Both steps are far below the resolution
+//! of `f32` and far above the rounding error of `f64`.
 
 use super::PlacedShape;
 use super::parts::SearchLimits;
@@ -12,7 +13,8 @@ const STEP_ALONG: f64 = (1 << 16) as f64;
 const STEP_OUT: f64 = (1 << 4) as f64;
 
 impl PlacedShape<'_> {
-    /// Whether parts lie all around a point that is on the boundary of some of them.
+    /// Whether a point on the boundary of some parts is surrounded by parts, and so inside the
+    /// solid.
     pub(super) fn buries(self, point: DVec2, rounding: f64) -> bool {
         let (mut faces, mut open) = (0, false);
         let probe = PlacedShape::point(point);

@@ -278,7 +278,7 @@ impl Shape {
         }
     }
 
-    /// Writes the same words on every platform.
+    /// Hashes the shape as 32-bit words that are the same on every platform.
     pub(crate) fn hash_into(&self, hasher: &mut impl Hasher) {
         let mut write = |tag: u32, points: &[Vec2], radius: f32| {
             let numbers = points.iter().flat_map(|point| [point.x, point.y]).chain([radius]);

@@ -1,16 +1,17 @@
-//! Overlap, contact and distance for shapes of many parts, each taken as one solid.
+//! Overlap, contact and distance for compounds and masks, each treated as the union of its parts.
 
 use std::ops::ControlFlow;
 
 use super::convex::Convex;
-use super::convex_contact::{Gap, rounded_way_out};
+use super::convex_contact::{Gap, rounded_penetration};
 use super::parts::SearchLimits;
 use super::real::{DVec2, Real};
 use super::{Manifold, PlacedShape, Vec2};
 
 /// Rounding in `f64` stays below this share of the largest coordinate involved.
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
-/// The search for the nearest part starts at this share of the shapes' size, and widens.
+/// The search for the nearest part starts with a margin of this fraction of the shapes' size, and
+/// widens it until a part is found.
 const FIRST_MARGIN: f64 = 1.0 / 256.0;
 
 pub(super) fn stop_if(found: bool) -> ControlFlow<()> {
@@ -41,11 +42,12 @@ impl PlacedShape<'_> {
             }
         });
         let contact = deepest.or_else(|| self.seam_contact(other))?;
-        Some(self.with_way_out_of_mask(other, contact))
+        Some(self.with_mask_penetration(other, contact))
     }
 
-    /// A point or a segment that lies in a seam overlaps no part, yet is inside the solid.
-    /// It only touches the part that is named, so the depth is the least there is.
+    /// The contact of a point or a segment that lies in the seam between two parts. It overlaps
+    /// neither, yet is inside the solid. It only touches the reported part, so the depth is the
+    /// smallest positive `f32`.
     fn seam_contact(self, other: PlacedShape) -> Option<Manifold> {
         let fits_seam = |thin: PlacedShape, solid: PlacedShape| {
             thin.shape.has_thin_part() && solid.as_convex().is_none()
@@ -61,12 +63,12 @@ impl PlacedShape<'_> {
                 _ => return ControlFlow::Continue(()),
             };
             let rounding = a.rounding_with(b);
-            // Far from the origin, the point would be rounded off the seam.
+            // Work near the origin. Far from it, rounding would move the point off the seam.
             let back = -a.position;
             let gap = a.moved(back).gap(&b.moved(back), rounding);
             if gap.width <= rounding && solid.moved(back).buries(gap.middle, rounding) {
                 let point = (gap.middle - back).rounded();
-                let contact = Manifold::new(rounded_way_out(gap.normal, 0.0), [point; 2]);
+                let contact = Manifold::new(rounded_penetration(gap.normal, 0.0), [point; 2]);
                 found = Some(contact.with_parts(parts));
             }
             stop_if(found.is_some())
@@ -87,12 +89,12 @@ impl PlacedShape<'_> {
         let mut beyond = size * FIRST_MARGIN;
         loop {
             let margin = outer.width.most(0.0) + beyond;
-            let reach = SearchLimits::within(margin);
-            self.for_each_pair(other, &reach, |parts, a, b| {
+            let limits = SearchLimits::within(margin);
+            self.for_each_pair(other, &limits, |parts, a, b| {
                 let gap = a.gap(b, a.rounding_with(b));
                 if (gap.width, parts) < (best.width, best_parts) {
                     (best, best_parts) = (gap, parts);
-                    reach.margin.set(gap.width.most(0.0).least(margin));
+                    limits.margin.set(gap.width.most(0.0).least(margin));
                 }
             });
             // No part is farther from its envelope's nearest point than three times the size.

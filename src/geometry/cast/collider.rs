@@ -1,4 +1,5 @@
-//! One convex part of a mover against one of a solid, and the rule for one-way sides.
+//! A collider: one convex part of the moving shape paired with one of a solid. This file finds
+//! their contact point, and applies the rule for one-way sides.
 
 use super::edges::Edge;
 use super::impact::{ContactFeature, Face, Impact};
@@ -9,7 +10,7 @@ use super::seams::ThinPart;
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Side, Sides};
 
-/// What a collider is made from.
+/// Describes the solid's part in a collider. `N` identifies the solid.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ColliderInfo<N> {
     pub name: N,
@@ -17,17 +18,17 @@ pub(crate) struct ColliderInfo<N> {
     pub sides: Sides,
     /// As in [`Face::roughness`].
     pub roughness: f32,
-    /// The largest coordinate that went into it.
+    /// The largest coordinate used to compute the part, which scales the tolerance.
     pub scale: f64,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Collider<'a, N> {
     pub difference: MinkowskiDifference<'a>,
-    /// The mover's part, about its position.
+    /// The mover's part, relative to the mover's position.
     pub own: &'a ConvexPart<'a>,
     pub source: &'a ColliderInfo<N>,
-    /// Either part, if it is thin enough to get into a seam of the other shape.
+    /// Set if either part is a point or a segment, which could slip into a seam of the other shape.
     pub blade: Option<ThinPart>,
 }
 
@@ -60,15 +61,17 @@ impl<N: Copy> Collider<'_, N> {
         Some(Crossing { normals, ..entry })
     }
 
-    /// A slanted face belongs to both sides that it leans toward, and a curve to the nearer. But a
-    /// curve is solid as far as a solid face that it leads to, and a mask's corners stand for its
-    /// slope, or else a round mover would sink through the joints.
-    pub(super) fn is_solid(&self, normal: DVec2, spot: ContactFeature) -> bool {
+    /// Whether a one-way part blocks at a contact with this normal.
+    ///
+    /// A slanted face belongs to both sides that it leans toward, and an arc belongs to the nearer
+    /// side. Two exceptions keep a round mover from sinking through the joints: an arc also blocks
+    /// up to the normal of a solid face next to it, and a mask's corners count as slanted faces.
+    pub(super) fn is_solid(&self, normal: DVec2, feature: ContactFeature) -> bool {
         let is_on = |side: Side| {
             let axis = DVec2::from(side.normal());
             let leads_to =
                 |face: &Edge| (NOISE..=normal.dot(axis)).contains(&face.normal().dot(axis));
-            if spot != ContactFeature::Arc || self.source.roughness > 0.0 {
+            if feature != ContactFeature::Arc || self.source.roughness > 0.0 {
                 return normal.dot(axis) > NOISE;
             }
             let edges = self.difference.edges;
@@ -119,7 +122,7 @@ impl<N: Copy> Collider<'_, N> {
         DAabb { min: core.min + own.max, max: core.max + own.min }
     }
 
-    /// The middle of what the bounds of the two parts share.
+    /// The center of the intersection of the two parts' bounds.
     pub fn shared_point(&self, position: DVec2) -> DVec2 {
         let target = self.target_core().grown(self.difference.radius - self.own.radius);
         self.own.bounds().moved(position).shared_middle(target)

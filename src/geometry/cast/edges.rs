@@ -9,7 +9,7 @@ use crate::geometry::{DAabb, DVec2, Shape};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Edge {
     pub start: DVec2,
-    /// Zero only if the polygon is a single point.
+    /// The vector to the next corner. It is zero only if the polygon is a single point.
     pub run: DVec2,
     pub length: f64,
 }
@@ -27,6 +27,7 @@ impl Edge {
         self.run.outward().dot(point - self.start)
     }
 
+    /// Whether a point's projection onto the edge's line falls within the edge.
     #[inline]
     pub(super) fn is_beside(&self, point: DVec2) -> bool {
         let along = self.run.dot(point - self.start);
@@ -34,8 +35,8 @@ impl Edge {
     }
 }
 
-/// Room for the edges of any two parts.
-pub(super) type Edges = SmallVec<[Edge; 2 * Shape::MAX_CONVEX_POINTS]>;
+/// A buffer that holds the edges of any two parts without allocating.
+pub(super) type EdgeBuffer = SmallVec<[Edge; 2 * Shape::MAX_CONVEX_POINTS]>;
 
 /// The edges of `target` and of the mirror image of `mover`, in order of their angle from +x.
 pub(super) fn merge_edges<A: Array<Item = Edge>>(
@@ -46,7 +47,7 @@ pub(super) fn merge_edges<A: Array<Item = Edge>>(
     let (mut a, mut b) = (EdgeWalk::new(target, 1.0), EdgeWalk::new(mover, -1.0));
     loop {
         let start = a.corner + b.corner;
-        let takes_a = a.heading < b.heading || a.heading == b.heading && a.run.cross(b.run) >= 0.0;
+        let takes_a = a.range < b.range || a.range == b.range && a.run.cross(b.run) >= 0.0;
         let run = if takes_a { a.run } else { b.run };
         edges.push(Edge { start, run, length: run.length() });
         if takes_a {
@@ -54,7 +55,7 @@ pub(super) fn merge_edges<A: Array<Item = Edge>>(
         } else {
             b.advance();
         }
-        if (a.heading, b.heading) == (Heading::Done, Heading::Done) {
+        if (a.range, b.range) == (AngleRange::Done, AngleRange::Done) {
             return;
         }
     }
@@ -62,17 +63,17 @@ pub(super) fn merge_edges<A: Array<Item = Edge>>(
 
 /// What [`merge_edges`] gives for a mover that is a box, in a third of the time. Most movers and
 /// all rays are boxes here, since a circle's core is a box of no size.
-pub(super) fn merge_with_box(mover: DAabb, target: &[DVec2], edges: &mut Edges) {
+pub(super) fn merge_with_box(mover: DAabb, target: &[DVec2], edges: &mut EdgeBuffer) {
     let (corners, size) = (DAabb { min: -mover.max, max: -mover.min }.corners(), mover.size());
     let sides = [(1.0, 0.0, size.x), (0.0, 1.0, size.y), (-1.0, 0.0, size.x), (0.0, -1.0, size.y)];
     let (mut walk, mut done) = (EdgeWalk::new(target, 1.0), 0);
     loop {
         // The number of the box's sides whose angles are below that of the target's next edge.
         let DVec2 { x, y } = walk.run;
-        let due = match walk.heading {
-            Heading::FirstHalf => usize::from(y > 0.0) + usize::from(x < 0.0),
-            Heading::SecondHalf => 2 + usize::from(y < 0.0) + usize::from(x > 0.0),
-            Heading::Done => 4,
+        let due = match walk.range {
+            AngleRange::FirstHalf => usize::from(y > 0.0) + usize::from(x < 0.0),
+            AngleRange::SecondHalf => 2 + usize::from(y < 0.0) + usize::from(x > 0.0),
+            AngleRange::Done => 4,
         };
         while done < due {
             let (x, y, length) = sides[done];
@@ -82,7 +83,7 @@ pub(super) fn merge_with_box(mover: DAabb, target: &[DVec2], edges: &mut Edges) 
             }
             done += 1;
         }
-        if walk.heading == Heading::Done {
+        if walk.range == AngleRange::Done {
             return;
         }
         let (start, run) = (walk.corner + corners[done % 4], walk.run);
@@ -91,9 +92,9 @@ pub(super) fn merge_with_box(mover: DAabb, target: &[DVec2], edges: &mut Edges) 
     }
 }
 
-/// The half turn that an edge's direction lies in, in the order of a walk.
+/// Which half of the circle an edge's direction lies in. The variants sort in order of angle.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Heading {
+enum AngleRange {
     FirstHalf,
     SecondHalf,
     Done,
@@ -105,9 +106,9 @@ struct EdgeWalk<'a> {
     /// Minus one mirrors the outline.
     sign: f64,
     corner: DVec2,
-    /// To the next corner, which is at `index`. It is zero once the walk is done.
+    /// The vector to the next corner, which is at `index`. It is zero once the walk is done.
     run: DVec2,
-    heading: Heading,
+    range: AngleRange,
     index: usize,
     steps_left: usize,
 }
@@ -121,8 +122,8 @@ impl<'a> EdgeWalk<'a> {
                 (index, lowest) = (at, corner);
             }
         }
-        let (run, heading, steps_left) = (DVec2::ZERO, Heading::Done, corners.len());
-        let mut walk = Self { corners, sign, corner: lowest, run, heading, index, steps_left };
+        let (run, range, steps_left) = (DVec2::ZERO, AngleRange::Done, corners.len());
+        let mut walk = Self { corners, sign, corner: lowest, run, range, index, steps_left };
         walk.advance();
         walk
     }
@@ -136,11 +137,12 @@ impl<'a> EdgeWalk<'a> {
             self.run = self.corners[self.index] * self.sign - self.corner;
             let lead = if self.run.y == 0.0 { self.run.x } else { self.run.y };
             if lead != 0.0 {
-                self.heading = if lead < 0.0 { Heading::SecondHalf } else { Heading::FirstHalf };
+                self.range =
+                    if lead < 0.0 { AngleRange::SecondHalf } else { AngleRange::FirstHalf };
                 return;
             }
         }
-        (self.run, self.heading) = (DVec2::ZERO, Heading::Done);
+        (self.run, self.range) = (DVec2::ZERO, AngleRange::Done);
     }
 }
 
@@ -167,7 +169,7 @@ mod tests {
             };
             let target = Vec::from_iter(corners.iter().map(|&corner| DVec2::from(corner)));
             let mover = DAabb::around([point(6).into(), point(7).into()]);
-            let (mut quick, mut plain) = (Edges::new(), Edges::new());
+            let (mut quick, mut plain) = (EdgeBuffer::new(), EdgeBuffer::new());
             merge_with_box(mover, &target, &mut quick);
             merge_edges(&mover.corners(), &target, &mut plain);
             assert_eq!(quick, plain, "seed {seed}");

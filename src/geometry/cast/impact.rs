@@ -1,8 +1,9 @@
-//! The moment at which a mover meets something, and which face it meets.
+//! The time of impact, and the choice of the face that is hit.
 //!
-//! This is where inner faces vanish. At a corner an impact keeps both faces. Impacts at the same
-//! moment merge by keeping the widest face on each side of the path, which gives the outline of
-//! their union. A face along a seam lies within that outline, so it is never the one kept.
+//! This is what prevents ghost collisions with the inner faces between adjacent solids. At a
+//! corner, an impact keeps both faces. Simultaneous impacts merge by keeping the outermost face on
+//! each side of the path, which gives the outline of their union. A face along a seam lies within
+//! that outline, so it is never kept.
 
 use std::cmp::Ordering;
 
@@ -10,8 +11,8 @@ use super::path::{NOISE, Path, is_along_axis};
 use crate::geometry::DVec2;
 use crate::geometry::real::Real;
 
-/// A path this close to parallel can sink into a wall by less than the tolerance, and so first
-/// meet it at a seam. That is no tie between two faces.
+/// A path this close to parallel with a wall can sink into it by less than the tolerance, and so
+/// first hit it at a seam. Such a hit is not treated as a tie between two faces.
 const GLANCING: f64 = 1e-6;
 
 /// The kinds of place at which two parts touch.
@@ -20,11 +21,11 @@ pub(crate) enum ContactFeature {
     Flat,
     /// Corner met corner, at the end of a flat face.
     Corner,
-    /// Something round met a corner, or something else that is round.
+    /// A rounded part met a corner or another rounded part.
     Arc,
 }
 
-/// A face that was met. `N` names its owner.
+/// A face that was hit. `N` identifies the solid that owns it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Face<N> {
     /// A unit vector out of the owner.
@@ -41,7 +42,7 @@ pub(crate) struct Face<N> {
 }
 
 impl<N: Copy + Ord> Face<N> {
-    /// Settles a tie between faces that lie in line.
+    /// Breaks a tie between collinear faces.
     #[inline]
     fn precedes(&self, other: &Self) -> bool {
         (self.spot, self.name, self.part) < (other.spot, other.name, other.part)
@@ -69,7 +70,8 @@ impl<N: Copy + Ord> Impact<N> {
         }
     }
 
-    /// Takes a face for the left side (0) or the right (1), if the outline is wider with it.
+    /// Replaces the face on the left (0) or the right (1) of the path, if the new one makes the
+    /// outline wider.
     #[inline]
     pub(super) fn widen(&mut self, side: usize, new: &Face<N>, path: &Path) {
         let kept = &mut self.faces[side];
@@ -80,14 +82,16 @@ impl<N: Copy + Ord> Impact<N> {
         }
     }
 
-    /// The face that a cast reports: of two, the one that is nearer to facing y.
+    /// The face that a cast reports. At a corner, it is the one whose normal is closer to the y
+    /// axis.
     #[inline]
     pub fn face(&self, path: &Path) -> &Face<N> {
         self.choose(path, |_, _| true)
     }
 
-    /// The face to go on along. At a square corner that is the one across y. At any other it is
-    /// the one that hinders less, so that a mover goes up a slope from its very foot.
+    /// The face to slide along. At an axis-aligned corner it is the one whose normal is along y. At
+    /// any other it is the one that opposes the motion less, so that a mover climbs a slope from
+    /// its very foot.
     #[inline]
     pub fn sliding_face(&self, path: &Path) -> &Face<N> {
         self.choose(path, |left, right| is_along_axis(left) && is_along_axis(right))

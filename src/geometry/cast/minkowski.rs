@@ -1,11 +1,12 @@
 //! The Minkowski difference of two convex parts: the positions at which one overlaps the other.
 //!
-//! It is a rounded convex polygon. A path enters a box by the slab test, and any other polygon by
-//! the face that spans it.
+//! It is a rounded convex polygon, and building it turns a shape cast into a ray cast with a
+//! closed-form answer. A ray enters a box by the slab test, and any other polygon through the front
+//! face whose ends lie on either side of the ray.
 
 use smallvec::SmallVec;
 
-use super::edges::{Edge, Edges, merge_edges, merge_with_box};
+use super::edges::{Edge, EdgeBuffer, merge_edges, merge_with_box};
 use super::impact::ContactFeature;
 use super::part::ConvexPart;
 use super::path::Path;
@@ -20,17 +21,18 @@ pub(crate) struct MinkowskiDifference<'a> {
     /// The bounds of the polygon, without the radius.
     pub core: DAabb,
     pub radius: f64,
-    /// Turning from +x to +y. There are none if the polygon fills its bounds.
+    /// The edges, winding from +x to +y. Empty if the polygon is the box `core`.
     pub edges: &'a [Edge],
 }
 
-/// Where a path goes in.
+/// Where a path enters a Minkowski difference.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Crossing {
     pub t: f64,
-    /// Exact along the normal, if that is an axis.
+    /// The mover's position. It is exact along the normal, if that is an axis.
     pub position: DVec2,
-    /// Of the faces to the left and to the right of the path. They differ only at a corner.
+    /// The normals of the faces to the left and to the right of the path. They differ only at a
+    /// corner.
     pub normals: [DVec2; 2],
     pub spot: ContactFeature,
 }
@@ -43,15 +45,15 @@ impl Crossing {
 }
 
 impl<'a> MinkowskiDifference<'a> {
-    /// `mover` is relative to its position. The edges are written to `room`, which must be empty.
+    /// `mover` is relative to its position. The edges are written to `buffer`, which must be empty.
     #[inline(always)]
-    pub(super) fn new(mover: &ConvexPart, target: &ConvexPart, room: &'a mut Edges) -> Self {
+    pub(super) fn new(mover: &ConvexPart, target: &ConvexPart, buffer: &'a mut EdgeBuffer) -> Self {
         if !mover.has_box_core() {
-            mover.with_corners(|own| target.with_corners(|other| merge_edges(own, other, room)));
+            mover.with_corners(|own| target.with_corners(|other| merge_edges(own, other, buffer)));
         } else if !target.has_box_core() {
-            target.with_corners(|other| merge_with_box(mover.core, other, room));
+            target.with_corners(|other| merge_with_box(mover.core, other, buffer));
         }
-        Self { edges: room, ..Self::of_bounds(mover, target) }
+        Self { edges: buffer, ..Self::of_bounds(mover, target) }
     }
 
     /// The whole difference, if both parts have box cores.
@@ -69,7 +71,7 @@ impl<'a> MinkowskiDifference<'a> {
         self.core.grown(self.radius)
     }
 
-    /// Lends its edges, those of a box too.
+    /// Calls `read` with the edges, building them first if the polygon is a box.
     pub fn with_edges<T>(&self, read: impl FnOnce(&[Edge]) -> T) -> T {
         if !self.edges.is_empty() {
             return read(self.edges);
@@ -111,33 +113,33 @@ impl<'a> MinkowskiDifference<'a> {
         is_in_core || self.edges.iter().any(within_radius)
     }
 
-    /// The direction and the length of the shortest way out from a point inside.
+    /// The minimum translation out of the difference from a point inside, as a normal and a depth.
     pub fn penetration(&self, point: DVec2) -> (DVec2, f64) {
         let mut best = (DVec2::new(1.0, 0.0), f64::INFINITY);
         self.with_edges(|edges| {
-            // Along any direction, the way out ends past the corner that reaches farthest.
-            let mut try_way = |normal: DVec2| {
+            // The depth along a direction is the support function, measured from the point.
+            let mut try_axis = |normal: DVec2| {
                 let heights = edges.iter().map(|edge| normal.dot(edge.start - point));
                 let depth = heights.fold(f64::NEG_INFINITY, Real::most) + self.radius;
                 if (depth, -normal.x) < (best.1, -best.0.x) {
                     best = (normal, depth);
                 }
             };
-            try_way(DVec2::new(1.0, 0.0));
+            try_axis(DVec2::new(1.0, 0.0));
             for edge in edges {
                 if edge.length > 0.0 {
-                    try_way(edge.normal());
+                    try_axis(edge.normal());
                 }
                 let offset = point - edge.start;
                 if self.radius > 0.0 && offset.length() > 0.0 {
-                    try_way(offset / offset.length());
+                    try_axis(offset / offset.length());
                 }
             }
         });
         best
     }
 
-    /// Where a path goes in, up to its limit. One that starts inside or only grazes does not.
+    /// Where a path enters, up to its limit. A path that starts inside or only grazes gives `None`.
     #[inline(always)]
     pub fn entry(&self, path: &Path) -> Option<Crossing> {
         let entry = if !self.edges.is_empty() {
@@ -186,7 +188,7 @@ impl<'a> MinkowskiDifference<'a> {
             return None;
         }
         let speed = path.by.length();
-        let (right, left) = flanks(edges, self.radius, path, speed);
+        let (right, left) = lateral_extent(edges, self.radius, path, speed);
         if !(right < -tolerance && left > tolerance) {
             return None;
         }
@@ -201,14 +203,14 @@ impl<'a> MinkowskiDifference<'a> {
         }
         // The faces that look toward the mover run from its left to its right.
         let after = |index: usize| edges.get(index + 1).unwrap_or(&edges[0]);
-        let (index, edge, [start_aside, end_aside]) = facing.find_map(|(index, edge)| {
+        let (index, edge, [start_lateral, end_lateral]) = facing.find_map(|(index, edge)| {
             let ends = [edge.start, after(index).start].map(|end| path.by.cross(end - path.from));
             let spans = ends[0] >= -tolerance * speed && ends[1] <= tolerance * speed;
             spans.then_some((index, edge, ends))
         })?;
-        let (left_face, right_face) = if start_aside <= tolerance * speed {
+        let (left_face, right_face) = if start_lateral <= tolerance * speed {
             (edge_before(edges, index), edge)
-        } else if end_aside >= -tolerance * speed {
+        } else if end_lateral >= -tolerance * speed {
             (edge, after(index))
         } else {
             return self.enter_face(edge, path);
@@ -257,33 +259,33 @@ pub(super) fn edge_before(edges: &[Edge], index: usize) -> &Edge {
 }
 
 /// How far a rounded polygon reaches to the right (below zero) and to the left of a path.
-pub(super) fn flanks(edges: &[Edge], radius: f64, path: &Path, speed: f64) -> (f64, f64) {
-    let asides = edges.iter().map(|edge| path.by.cross(edge.start - path.from));
-    let (right, left) = asides.fold((f64::INFINITY, f64::NEG_INFINITY), |span, aside| {
-        (aside.least(span.0), aside.most(span.1))
+pub(super) fn lateral_extent(edges: &[Edge], radius: f64, path: &Path, speed: f64) -> (f64, f64) {
+    let laterals = edges.iter().map(|edge| path.by.cross(edge.start - path.from));
+    let (right, left) = laterals.fold((f64::INFINITY, f64::NEG_INFINITY), |span, lateral| {
+        (lateral.least(span.0), lateral.most(span.1))
     });
     (right / speed - radius, left / speed + radius)
 }
 
 #[inline]
 pub(super) fn enter_circle(center: DVec2, radius: f64, path: &Path) -> Option<Crossing> {
-    // Working from the distance to the side avoids the cancellation in the quadratic formula.
-    // Each length here is times the speed.
+    // Starting from the center's distance to the ray avoids the cancellation in the quadratic
+    // formula. Each length here is multiplied by the speed.
     let (offset, by) = (center - path.from, path.by);
-    let (ahead, aside, speed_squared) = (by.dot(offset), by.cross(offset), by.dot(by));
+    let (ahead, lateral, speed_squared) = (by.dot(offset), by.cross(offset), by.dot(by));
     let inner = radius - path.tolerance.least(radius * 0.5);
-    if ahead <= 0.0 || aside * aside >= inner * inner * speed_squared {
+    if ahead <= 0.0 || lateral * lateral >= inner * inner * speed_squared {
         return None;
     }
     let widest = radius * speed_squared.sqrt();
-    let short = ((widest - aside) * (widest + aside)).most(0.0).sqrt();
-    let way_out = (by.outward() * aside - by * short) / speed_squared;
-    let (t, normal) = ((ahead - short) / speed_squared, way_out / radius);
+    let half_chord = ((widest - lateral) * (widest + lateral)).most(0.0).sqrt();
+    let radial = (by.outward() * lateral - by * half_chord) / speed_squared;
+    let (t, normal) = ((ahead - half_chord) / speed_squared, radial / radius);
     let is_outside = t * normal.dot(by) <= path.tolerance;
-    is_outside.then(|| Crossing::new(t.most(0.0), center + way_out, normal, ContactFeature::Arc))
+    is_outside.then(|| Crossing::new(t.most(0.0), center + radial, normal, ContactFeature::Arc))
 }
 
-/// When a path is between two parallel faces.
+/// The interval of time in which a path is between two parallel faces.
 struct Slab {
     enter: f64,
     leave: f64,
@@ -303,12 +305,15 @@ impl Slab {
     }
 }
 
+/// The slab test. A path that enters within the tolerance of a corner gets the normals of both
+/// faces.
 #[inline(always)]
 fn enter_box(DAabb { min, max }: DAabb, path: &Path) -> Option<Crossing> {
     let Path { from, by, tolerance, .. } = *path;
     let x = Slab::crossed(min.x, max.x, from.x, by.x, tolerance)?;
     let y = Slab::crossed(min.y, max.y, from.y, by.y, tolerance)?;
-    // Each difference of times, by a speed, is a distance along an axis.
+    // A difference of times, multiplied by a speed, is a distance that can be compared with the
+    // tolerance.
     let speed = DVec2::new(by.x.abs(), by.y.abs());
     let is_outside = x.enter * speed.x >= -tolerance || y.enter * speed.y >= -tolerance;
     if !is_outside || x.leave.least(y.leave) <= 0.0 {

@@ -1,8 +1,10 @@
-//! The cast: where a moving shape first meets some solids, in `f64`. Rays, shape casts, fast
-//! bodies, tile layers and the mover all use it.
+//! Ray casts and shape casts: the time of impact of a moving shape with solids, in `f64`. Rays,
+//! fast bodies, tile layers and the mover all use this code.
 //!
 //! It works in configuration space. Each pair of convex parts gives a Minkowski difference, against
-//! which the mover is a point. Bodies, tiles and masks all present convex parts.
+//! which the moving shape is a point, so every cast that does not rotate is a ray cast. Bodies,
+//! tiles and masks all supply convex parts. Shapes that rotate use conservative advancement, in
+//! `turning`.
 
 mod collider;
 mod edges;

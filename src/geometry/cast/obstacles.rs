@@ -1,4 +1,4 @@
-//! The first impact among many colliders, whatever the order in which they come.
+//! Finding the first impact among many colliders. The result does not depend on their order.
 
 use std::cmp::Ordering;
 
@@ -12,15 +12,15 @@ use crate::geometry::real::Real;
 /// Points that were computed in different ways are the same within this many tolerances.
 const SAME_POINT: f64 = 16.0;
 
-/// Some solids, as one mover meets them.
+/// A set of solids, presented as colliders for one moving shape.
 pub(crate) trait Obstacles {
     type Name: Copy + Ord;
 
     /// Visits at least the colliders that a path touches, roughly nearest first. The visitor
-    /// returns the `t` past which it wants no more, or [`STOP`].
+    /// returns the `t` beyond which colliders may be skipped, or [`STOP`].
     fn visit(&self, path: &Path, visit: impl FnMut(&Collider<Self::Name>) -> f64);
 
-    /// Only solids of one class have seams between them.
+    /// Groups the solids. Two solids form a seam only if they are in the same class.
     fn class(_name: Self::Name) -> u32 {
         0
     }
@@ -43,7 +43,8 @@ pub(crate) trait Obstacles {
                     && grazes.add(collider, Self::class(collider.source.name), &rest)
                     && grazes.len().is_power_of_two()
                 {
-                    // Looking now and then ends the search early, at no more than twice the cost.
+                    // Checking for a closed seam whenever the count doubles lets the search end
+                    // early, and at most doubles the cost.
                     merge_pinches(&mut grazes, &mut first, path);
                 }
                 rest.limit = first.as_ref().map_or(path.limit, |first| first.t.least(path.limit));
@@ -59,7 +60,8 @@ pub(crate) trait Obstacles {
         first
     }
 
-    /// Where corner meets corner, a part that is only grazed there may hold the outer face.
+    /// Completes an impact of corner on corner. The outer face may belong to a neighboring part
+    /// that the path only grazes.
     #[inline]
     fn find_outer_faces(&self, impact: &mut Impact<Self::Name>, path: &Path) {
         if impact.faces.iter().all(|face| face.spot == ContactFeature::Corner) {
@@ -68,12 +70,13 @@ pub(crate) trait Obstacles {
     }
 }
 
-/// A path meets a corner, a one-way part or two different faces at once.
+/// The fast path does not apply: the path hits a corner, a one-way part or two different faces at
+/// once.
 pub(crate) struct NotPlain;
 
-/// The time and the face of [`Obstacles::first_impact`], for the usual path that meets plain faces
-/// alone. It takes half as long, since it works out only the face that wins. No collider may have a
-/// blade.
+/// A fast path for [`Obstacles::first_impact`], for the usual case that [`NotPlain`] does not
+/// cover. It takes half as long, since it computes only the face that wins. No collider may have a
+/// thin part ([`Collider::blade`]).
 #[inline(always)]
 pub(crate) fn first_plain_face<'a, N: Copy + Ord + 'a>(
     colliders: impl Iterator<Item = Collider<'a, N>>,
@@ -108,6 +111,7 @@ pub(crate) fn first_plain_face<'a, N: Copy + Ord + 'a>(
     Ok(first.map(|(entry, collider)| (t, collider.face(&entry, path))))
 }
 
+/// Adds an impact wherever the grazed parts close a seam ahead of the path's start.
 #[cold]
 fn merge_pinches<N: Copy + Ord>(
     grazes: &mut Grazes<N>,
@@ -146,10 +150,11 @@ fn widen_by_grazes<O: Obstacles + ?Sized>(
     });
 }
 
-/// Whether an impact on a one-way part is on an inner face, of a part that the mover has got into.
+/// Whether an impact on a one-way part should be ignored, because it is on an inner face of a solid
+/// that the mover already overlaps.
 ///
-/// A round mover that is partway through a row of one-way tiles or bodies can also come down on
-/// the corner of the next one, which is inside the row.
+/// A round mover that is partway through a row of one-way tiles or bodies can also come down on the
+/// corner of the next one, which is inside the row.
 #[inline(never)]
 fn is_within_one_way<O: Obstacles + ?Sized>(
     obstacles: &O,

@@ -6,7 +6,7 @@ use crate::geometry::convex::Core;
 use crate::geometry::real::Real;
 use crate::geometry::{Convex, DAabb, DVec2, Rotation, Shape, Vec2};
 
-/// All that is within a radius of a convex core.
+/// A convex core grown by a radius.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ConvexPart<'a> {
     /// The bounds of the core.
@@ -33,7 +33,7 @@ impl Convex<'_> {
         }
     }
 
-    /// Not inlined, since the room for the largest polygon makes a large stack frame.
+    /// Not inlined, since the buffer for the largest polygon makes a large stack frame.
     #[inline(never)]
     fn with_corners<T>(&self, read: impl FnOnce(&[DVec2]) -> T) -> T {
         let mut corners = SmallVec::<[DVec2; Shape::MAX_CONVEX_POINTS]>::new();
@@ -70,7 +70,7 @@ impl<'a> ConvexPart<'a> {
         self.polygon.is_none()
     }
 
-    /// Lends the corners of the core, which turn from +x to +y.
+    /// Calls `read` with the corners of the core, which wind from +x to +y.
     #[inline]
     pub fn with_corners<T>(&self, read: impl FnOnce(&[DVec2]) -> T) -> T {
         match &self.polygon {
@@ -98,7 +98,8 @@ impl<'a> ConvexPart<'a> {
         }
     }
 
-    /// Gives it this much each way wherever it is thinner than that.
+    /// Grows the part by `half_width` on both sides, in each direction in which it is thinner than
+    /// that.
     #[inline]
     pub(super) fn thicken(&mut self, half_width: f64) {
         if self.radius >= half_width {
@@ -106,8 +107,8 @@ impl<'a> ConvexPart<'a> {
         }
         if self.has_box_core() {
             let DAabb { min, max } = self.core;
-            let lack = |size: f64| if size < half_width { half_width } else { 0.0 };
-            let more = DVec2::new(lack(max.x - min.x), lack(max.y - min.y));
+            let padding = |size: f64| if size < half_width { half_width } else { 0.0 };
+            let more = DVec2::new(padding(max.x - min.x), padding(max.y - min.y));
             self.core = DAabb { min: min - more, max: max + more };
         } else if (Self { radius: 0.0, ..*self }).as_segment().is_some() {
             self.radius = half_width;

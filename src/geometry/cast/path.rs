@@ -5,15 +5,15 @@ use std::cmp::Ordering;
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2};
 
-/// A visitor returns the `t` past which it wants no more. This one ends the visit.
+/// A visitor returns the `t` beyond which colliders may be skipped. This value ends the search.
 pub(crate) const STOP: f64 = -1.0;
-/// This one goes on to the end of the path.
+/// The value that a visitor returns to search to the end of the path.
 pub(crate) const GO_ON: f64 = f64::INFINITY;
 
-/// Lengths below this share of the largest coordinate are the noise of `f64`. It is four
-/// million times finer than `f32` can express, so it is no margin that a caller could see.
+/// The relative tolerance: lengths below this fraction of the largest coordinate are `f64` rounding
+/// error. It is four million times finer than `f32`, so callers cannot observe it as a margin.
 pub(super) const NOISE: f64 = 64.0 * f64::EPSILON;
-/// "Just before" a moment is this many tolerances back along the path.
+/// How far [`Path::just_before`] steps back along the path, in tolerances.
 const JUST_BEFORE: f64 = 1024.0;
 
 /// The positions `from + by * t`, for `t` up to `limit`.
@@ -22,7 +22,7 @@ pub(crate) struct Path {
     pub from: DVec2,
     pub by: DVec2,
     pub limit: f64,
-    /// Things this close are in the same place.
+    /// Positions closer than this count as equal.
     pub tolerance: f64,
 }
 
@@ -33,7 +33,8 @@ impl Path {
         Self { from, by, limit, tolerance: (from.extent() + size) * NOISE }
     }
 
-    /// The same path, allowing for the noise in coordinates this large.
+    /// The same path, with its tolerance widened for the rounding error of coordinates of this
+    /// magnitude.
     #[inline]
     pub fn among(&self, scale: f64) -> Self {
         Self { tolerance: self.tolerance + scale * NOISE, ..*self }
@@ -50,13 +51,13 @@ impl Path {
         Self { from, by: DVec2::ZERO, limit: 0.0, ..self.among(from.extent()) }
     }
 
-    /// A position short of the one at `t` by more than noise, but not before the start.
+    /// A position before the one at `t` by more than rounding error, but not before the start.
     pub fn just_before(&self, t: f64) -> DVec2 {
         let back = self.among(self.at(t).extent()).tolerance * JUST_BEFORE / self.by.extent();
         self.at((t - back).most(0.0))
     }
 
-    /// Which of two moments comes first, if they can be told apart.
+    /// Compares two times. They are equal if their positions are within the tolerance.
     #[inline]
     pub fn order(&self, a: f64, b: f64) -> Ordering {
         let speed = self.by.extent();
@@ -68,7 +69,7 @@ impl Path {
         }
     }
 
-    /// The bounds of all its positions, widened by their noise.
+    /// The bounds of all its positions, widened to cover rounding error.
     #[inline]
     pub fn bounds(&self) -> DAabb {
         let end = self.at(self.limit);

@@ -1,24 +1,25 @@
-//! Seams, for parts without width.
+//! Stopping rays and other thin parts from slipping through the seams between adjacent solids.
 //!
-//! A ray along a seam, or through the point where two corners meet, enters neither part. Nor does
-//! a segment that a compound meets end on, with a seam of its own. Such a thin part is a blade. It
-//! is stopped where it touches the other shape on its left and on its right at the same moment.
+//! A ray along a seam, or through the point where two corners meet, enters neither part: it only
+//! grazes them. The same holds for a segment that meets a moving compound end on, at one of the
+//! compound's seams. So a thin part is stopped where it grazes the other shape on its left and on
+//! its right at the same time, which is called a pinch.
 
 use smallvec::SmallVec;
 
 use super::collider::Collider;
 use super::impact::{ContactFeature, Impact};
-use super::minkowski::{Crossing, MinkowskiDifference, edge_before, flanks};
+use super::minkowski::{Crossing, MinkowskiDifference, edge_before, lateral_extent};
 use super::path::Path;
 use crate::geometry::DVec2;
 use crate::geometry::real::Real;
 
-/// A point or a segment.
+/// A part with no area: a point or a segment.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ThinPart {
     /// From one end to the other.
     pub(super) run: DVec2,
-    /// Its number among the mover's parts, unless it is the solid's.
+    /// Its index among the mover's parts, or `None` if the thin part belongs to the solid.
     pub(super) own_part: Option<u32>,
 }
 
@@ -27,6 +28,7 @@ pub(crate) struct ThinPart {
 pub(super) struct Graze {
     /// The first touch, and the face that leads to it.
     pub entry: Crossing,
+    /// The time of the last touch.
     until: f64,
     /// The side of the path that the part is on: 0 for the left, and 1 for the right. A segment
     /// along the path is on neither.
@@ -46,7 +48,7 @@ impl MinkowskiDifference<'_> {
     pub(super) fn graze(&self, path: &Path) -> Option<Graze> {
         let (radius, speed, tolerance) = (self.radius, path.by.length(), path.tolerance);
         self.with_edges(|edges| {
-            let (right, left) = flanks(edges, radius, path, speed);
+            let (right, left) = lateral_extent(edges, radius, path, speed);
             let side = match (right.abs() <= tolerance, left.abs() <= tolerance) {
                 (true, true) => None,
                 (true, false) => Some(0),
@@ -72,18 +74,18 @@ impl MinkowskiDifference<'_> {
     }
 }
 
-/// Grazes can close the way together only if these are equal.
+/// Identifies the thin part in a graze. Two grazes can form a pinch only if their keys are equal.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Group<N> {
+enum GrazeKey<N> {
     /// A part of the mover, among solids of one class.
     Own { part: u32, class: u32 },
     /// A part of a solid.
     Other { name: N, part: u32 },
 }
 
-type Grazed<N> = (Group<N>, Graze, Impact<N>);
+type Grazed<N> = (GrazeKey<N>, Graze, Impact<N>);
 
-/// What the blades on one path have grazed so far.
+/// The grazes that thin parts have made so far on one path.
 pub(crate) struct Grazes<N>(SmallVec<[Grazed<N>; 4]>);
 
 impl<N: Copy + Ord> Grazes<N> {
@@ -97,33 +99,34 @@ impl<N: Copy + Ord> Grazes<N> {
         self.0.len()
     }
 
-    /// Notes a collider that the path does not enter. Returns whether a blade grazes it.
+    /// Records a collider that the path does not enter. Returns whether a thin part grazes it.
     #[inline(never)]
     pub fn add(&mut self, collider: &Collider<N>, class: u32, path: &Path) -> bool {
         let widest = path.among(collider.source.scale).tolerance * path.by.length();
-        let is_end_on = |blade: &ThinPart| path.by.cross(blade.run).abs() <= widest;
-        let Some(blade) = collider.blade.filter(is_end_on) else { return false };
+        let is_end_on = |thin: &ThinPart| path.by.cross(thin.run).abs() <= widest;
+        let Some(thin) = collider.blade.filter(is_end_on) else { return false };
         let is_ahead = |graze: &Graze| {
             path.order(graze.until, 0.0).is_gt() && path.order(graze.entry.t, path.limit).is_le()
         };
         let Some(graze) = collider.graze(path).filter(is_ahead) else { return false };
-        let group = match blade.own_part {
-            Some(part) => Group::Own { part, class },
-            None => Group::Other { name: collider.source.name, part: collider.source.part },
+        let group = match thin.own_part {
+            Some(part) => GrazeKey::Own { part, class },
+            None => GrazeKey::Other { name: collider.source.name, part: collider.source.part },
         };
         self.0.push((group, graze, collider.impact(&graze.entry, path)));
         true
     }
 
-    /// Visits each place where the way is closed, with the name of what is on the other side. Its
-    /// `t` is below zero if the path starts in the seam.
+    /// Visits each pinch, with the name of the solid on the other side of the seam. Its `t` is
+    /// below zero if the path starts in the seam.
     pub fn for_each_pinch(&mut self, path: &Path, mut visit: impl FnMut(&Impact<N>, N)) {
         let name = |impact: &Impact<N>| (impact.faces[0].name, impact.faces[0].part);
         self.0.sort_unstable_by(|a, b| {
             a.0.cmp(&b.0).then(a.2.t.total_cmp(&b.2.t)).then(name(&a.2).cmp(&name(&b.2)))
         });
         for group in self.0.chunk_by(|a, b| a.0 == b.0) {
-            // Until when, and by what, each side is closed. A segment along the path prolongs it.
+            // For each side, the time until which it is blocked and the impact that blocks it. A
+            // segment that lies along the path extends that time.
             let mut closed = [None::<(f64, &Impact<N>)>; 2];
             for (_, graze, impact) in group {
                 closed = closed.map(|by| by.filter(|by| path.order(impact.t, by.0).is_le()));
@@ -132,7 +135,7 @@ impl<N: Copy + Ord> Grazes<N> {
                     continue;
                 };
                 if let Some((_, other)) = closed[1 - side] {
-                    // The part that comes later is the one that closes the way.
+                    // The impact is reported on the part that the path reaches later.
                     let mut pinch = *impact;
                     if path.order(other.t, impact.t).is_eq() {
                         pinch.faces[1 - side] = other.faces[0];

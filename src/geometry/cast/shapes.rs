@@ -1,6 +1,6 @@
 //! Casts between two placed shapes.
 
-use super::edges::Edges;
+use super::edges::EdgeBuffer;
 use super::minkowski::{MinkowskiDifference, enter_circle};
 use super::obstacles::Obstacles;
 use super::part::ConvexPart;
@@ -35,7 +35,13 @@ impl PlacedShape<'_> {
     }
 
     #[inline(always)]
-    fn cast_by(self, by: DVec2, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
+    fn cast_by(
+        self,
+        by: DVec2,
+        max_t: f32,
+        target: PlacedShape,
+        sides: Sides,
+    ) -> Option<UnroundedHit> {
         match (self.as_disc(), target.as_disc()) {
             (Some(own), Some(other)) if sides == Sides::ALL => own.cast_by(by, max_t, other),
             _ => {
@@ -52,30 +58,42 @@ impl PlacedShape<'_> {
     }
 
     #[inline(never)]
-    fn cast_parts(self, by: DVec2, max_t: f32, target: PlacedShape, sides: Sides) -> Option<Hit> {
+    fn cast_parts(
+        self,
+        by: DVec2,
+        max_t: f32,
+        target: PlacedShape,
+        sides: Sides,
+    ) -> Option<UnroundedHit> {
         if (sides == Sides::ALL || max_t == 0.0)
             && let Some(contact) = target.contact(self)
         {
             let [first, last] = [contact.points()[0], contact.points()[contact.points().len() - 1]];
             let point = (DVec2::from(first) + last.into()) * 0.5;
-            return Some(Hit::inside(contact.normal, point, contact.part_a()));
+            return Some(UnroundedHit::inside(contact.normal, point, contact.part_a()));
         }
         if max_t == 0.0 {
             return None;
         }
-        // With the target at the origin, nothing is lost to the distance from the world's.
-        let (figure, limit) =
+        // Put the target at the origin, so that no precision is lost far from the world's origin.
+        let (mover, limit) =
             (MovingShape::new(self), f64::from(max_t) * (1.0 + f64::from(f32::EPSILON)));
-        let path = figure.path(self.position - target.position, by, limit);
+        let path = mover.path(self.position - target.position, by, limit);
         let solid = Solid::placed(PlacedShape { position: DVec2::ZERO, ..target }, sides);
-        let impact = solid.met_by(&figure).first_impact(&path)?;
+        let impact = solid.met_by(&mover).first_impact(&path)?;
         let face = impact.face(&path);
         let (point, normal) = (face.point + target.position, face.normal.rounded());
-        Some(Hit { t: impact.t, point, normal, started_inside: false, part: face.part as usize })
+        Some(UnroundedHit {
+            t: impact.t,
+            point,
+            normal,
+            started_inside: false,
+            part: face.part as usize,
+        })
     }
 }
 
-/// The same casts for circles that are solid all round. They need no shapes, and no search for parts.
+/// Fast paths for circles with no one-way sides. They need no `Shape` and no search for parts.
 impl Disc {
     /// As [`PlacedShape::cast_ray_on_sides`].
     #[inline(always)]
@@ -95,7 +113,7 @@ impl Disc {
     }
 
     #[inline(always)]
-    fn cast_by(self, by: DVec2, max_t: f32, target: Self) -> Option<Hit> {
+    fn cast_by(self, by: DVec2, max_t: f32, target: Self) -> Option<UnroundedHit> {
         cast_discs(self, by, target).filter(|hit| hit.is_within(time_limit(by, max_t)))
     }
 }
@@ -107,21 +125,22 @@ fn time_limit(by: DVec2, max_t: f32) -> f32 {
 }
 
 #[inline(always)]
-fn cast_discs(own: Disc, by: DVec2, other: Disc) -> Option<Hit> {
+fn cast_discs(own: Disc, by: DVec2, other: Disc) -> Option<UnroundedHit> {
     let (center, radius) = (DVec2::from(other.center), f64::from(other.radius));
-    if let Some(way) = basic_overlap::discs(other, own) {
-        let point = center + DVec2::from(way.normal) * (radius - f64::from(way.depth) * 0.5);
-        return Some(Hit::inside(way.normal, point, 0));
+    if let Some(overlap) = basic_overlap::discs(other, own) {
+        let point =
+            center + DVec2::from(overlap.normal) * (radius - f64::from(overlap.depth) * 0.5);
+        return Some(UnroundedHit::inside(overlap.normal, point, 0));
     }
     let path = Path::new(DVec2::from(own.center) - center, by, GO_ON, own.radius.into());
     let entry = enter_circle(DVec2::ZERO, radius + f64::from(own.radius), &path)?;
     let (point, normal) = (center + entry.normals[0] * radius, entry.normals[0].rounded());
-    Some(Hit { t: entry.t, point, normal, started_inside: false, part: 0 })
+    Some(UnroundedHit { t: entry.t, point, normal, started_inside: false, part: 0 })
 }
 
 /// A [`ShapeHit`] before rounding.
 #[derive(Clone, Copy)]
-struct Hit {
+struct UnroundedHit {
     t: f64,
     point: DVec2,
     normal: Vec2,
@@ -129,7 +148,7 @@ struct Hit {
     part: usize,
 }
 
-impl Hit {
+impl UnroundedHit {
     /// A time that rounds to `max_t` counts, so a cast cut short at a reported hit finds it again.
     #[inline(always)]
     fn is_within(&self, max_t: f32) -> bool {
@@ -149,14 +168,15 @@ impl Hit {
 }
 
 impl Convex<'_> {
-    /// How far this part goes along a unit vector before it has left another behind.
+    /// How far this part must move along a unit vector to be past another. It is found by casting
+    /// back from far away.
     pub(in crate::geometry) fn exit_distance(&self, direction: DVec2, other: &Convex) -> f64 {
         let offset = self.position - other.position;
         let far = 2.0 * (self.size() + other.size() + offset.extent());
         let [own, target] = [self, other].map(|part| ConvexPart::new(&part.moved(-part.position)));
         let path = Path::new(offset + direction * far, -direction, GO_ON, far);
-        let mut room = Edges::new();
-        let difference = MinkowskiDifference::new(&own, &target, &mut room);
+        let mut buffer = EdgeBuffer::new();
+        let difference = MinkowskiDifference::new(&own, &target, &mut buffer);
         let entry = difference.entry(&path).or_else(|| Some(difference.graze(&path)?.entry));
         entry.map_or(0.0, |entry| far - entry.t)
     }

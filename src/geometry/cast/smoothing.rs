@@ -1,14 +1,15 @@
-//! The smoothed normal of a mask, whose every pixel is either level or upright.
+//! Estimating the slope of a pixel mask, whose real faces are all horizontal or vertical.
 //!
-//! It is measured on the path that the mover itself would take over the pixels, so it holds for
-//! any shape, and across the edges of tiles.
+//! The slope is a finite difference of the heights at which the mover would rest on either side.
+//! Those come from casts of the mover itself, so the estimate works for any shape, and across the
+//! edges of tiles.
 
 use super::obstacles::Obstacles;
 use super::path::Path;
 use crate::geometry::DVec2;
 use crate::geometry::real::Real;
 
-/// A slope is measured over this many pixels each way.
+/// A slope is measured over this many pixels on each side.
 const RUN_IN_PIXELS: f64 = 4.0;
 /// Keeps a slope such as 45 degrees from being rounded up to the next whole pixel.
 const PIXEL_TOLERANCE: f64 = 1e-3;
@@ -24,11 +25,11 @@ pub(crate) fn tallest_bump(roughness: f32, gradient: f64) -> f64 {
     if roughness > 0.0 { rise_over(1.0, roughness, gradient) } else { 0.0 }
 }
 
-/// How a rough surface lies under a mover.
+/// The estimated slope of a rough surface under a mover.
 pub(crate) enum Slope {
-    /// With this unit normal.
+    /// Within the given gradient. Holds the surface's unit normal.
     Gentle(DVec2),
-    /// It falls away in this level direction.
+    /// Steeper than the gradient. Holds the horizontal direction that leads downhill.
     Steep(DVec2),
 }
 
@@ -48,21 +49,22 @@ impl Slope {
         gradient: f64,
     ) -> Self {
         let run = RUN_IN_PIXELS * f64::from(roughness);
-        let most = rise_over(RUN_IN_PIXELS, roughness, gradient) + 0.5 * f64::from(roughness);
+        let max_rise = rise_over(RUN_IN_PIXELS, roughness, gradient) + 0.5 * f64::from(roughness);
         let blocked_at = |from: DVec2, by: DVec2| {
-            let path = Path { from, by, limit: 1.0, ..at.among(most + run) };
+            let path = Path { from, by, limit: 1.0, ..at.among(max_rise + run) };
             obstacles
                 .first_impact(&path)
                 .map(|impact| impact.t)
                 .filter(|&t| path.order(t, 1.0).is_lt())
         };
-        let lift = most * blocked_at(at.from, up * most).unwrap_or(1.0);
+        let lift = max_rise * blocked_at(at.from, up * max_rise).unwrap_or(1.0);
         let (top, across) = (at.from + up * lift, up.outward());
-        let [ahead, behind] = [across, -across].map(|way| match blocked_at(top, way * run) {
-            Some(_) => f64::INFINITY,
-            None => blocked_at(top + way * run, -up * (lift + most))
-                .map_or(f64::NEG_INFINITY, |t| lift - (lift + most) * t),
-        });
+        let [ahead, behind] =
+            [across, -across].map(|direction| match blocked_at(top, direction * run) {
+                Some(_) => f64::INFINITY,
+                None => blocked_at(top + direction * run, -up * (lift + max_rise))
+                    .map_or(f64::NEG_INFINITY, |t| lift - (lift + max_rise) * t),
+            });
         let rise = match (ahead.is_finite(), behind.is_finite()) {
             (true, true) => (ahead - behind) * 0.5,
             (true, false) => ahead,

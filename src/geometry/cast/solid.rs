@@ -1,9 +1,9 @@
-//! Whole shapes: the figure that moves, the solids that it meets, and the pairs of their parts.
+//! Casts of whole shapes: pairing the convex parts of a moving shape with those of a solid.
 
 use std::ops::ControlFlow;
 
 use super::collider::{Collider, ColliderInfo};
-use super::edges::Edges;
+use super::edges::EdgeBuffer;
 use super::minkowski::MinkowskiDifference;
 use super::obstacles::Obstacles;
 use super::part::ConvexPart;
@@ -13,10 +13,10 @@ use crate::geometry::parts::SearchLimits;
 use crate::geometry::real::Real;
 use crate::geometry::{Convex, DAabb, DVec2, PlacedShape, Rotation, Shape, ShapeKind, Sides, Vec2};
 
-/// The shape that moves, about its position.
+/// The shape that moves, relative to its position.
 #[derive(Clone, Debug)]
 pub(crate) struct MovingShape<'a> {
-    parts: Parts<'a>,
+    parts: MovingParts<'a>,
     pub bounds: DAabb,
     /// How far its bounds reach from its position.
     pub scale: f64,
@@ -24,16 +24,17 @@ pub(crate) struct MovingShape<'a> {
 
 #[derive(Clone, Debug)]
 
-enum Parts<'a> {
+enum MovingParts<'a> {
     One(ConvexPart<'a>),
-    /// They are found through the shape's own tree, and thickened to this half width.
+    /// A compound or a mask. Its parts are found through its own BVH, and thickened to this half
+    /// width.
     Many(PlacedShape<'a>, f64),
 }
 
 impl<'a> From<ConvexPart<'a>> for MovingShape<'a> {
     #[inline]
     fn from(part: ConvexPart<'a>) -> Self {
-        Self { bounds: part.bounds(), scale: part.bounds().scale(), parts: Parts::One(part) }
+        Self { bounds: part.bounds(), scale: part.bounds().scale(), parts: MovingParts::One(part) }
     }
 }
 
@@ -43,13 +44,18 @@ impl<'a> MovingShape<'a> {
         Self::thickened(placed, 0.0)
     }
 
-    /// Each part that is thinner than this half width gets that much each way.
+    /// As [`Self::new`], but each part that is thinner than `half_width` grows by that much on both
+    /// sides.
     #[inline(always)]
     pub fn thickened(placed: PlacedShape<'a>, half_width: f64) -> Self {
         let shape = PlacedShape { position: DVec2::ZERO, ..placed };
         let Some(convex) = shape.as_convex() else {
             let bounds = DAabb::from(shape.bounds()).grown(half_width);
-            return Self { parts: Parts::Many(shape, half_width), bounds, scale: bounds.scale() };
+            return Self {
+                parts: MovingParts::Many(shape, half_width),
+                bounds,
+                scale: bounds.scale(),
+            };
         };
         let mut part = ConvexPart::new(&convex);
         part.thicken(half_width);
@@ -59,7 +65,7 @@ impl<'a> MovingShape<'a> {
     #[inline]
     pub fn point() -> &'static MovingShape<'static> {
         static POINT: MovingShape = MovingShape {
-            parts: Parts::One(ConvexPart::circle(0.0)),
+            parts: MovingParts::One(ConvexPart::circle(0.0)),
             bounds: DAabb::at(DVec2::ZERO),
             scale: 0.0,
         };
@@ -68,13 +74,13 @@ impl<'a> MovingShape<'a> {
 
     #[inline]
     pub fn as_part(&self) -> Option<&ConvexPart<'a>> {
-        if let Parts::One(part) = &self.parts { Some(part) } else { None }
+        if let MovingParts::One(part) = &self.parts { Some(part) } else { None }
     }
 
     pub fn for_each_part(&self, mut visit: impl FnMut(&ConvexPart)) {
         match &self.parts {
-            Parts::One(part) => visit(part),
-            Parts::Many(shape, _) => {
+            MovingParts::One(part) => visit(part),
+            MovingParts::Many(shape, _) => {
                 shape.for_each_part(|_, convex| visit(&ConvexPart::new(&convex)))
             }
         }
@@ -106,7 +112,7 @@ impl<'a> MovingShape<'a> {
         self.path(position, DVec2::ZERO, 0.0)
     }
 
-    /// Visits at least the colliders with a solid that the figure touches on a path, and returns
+    /// Visits at least the colliders with a solid that this shape touches on a path, and returns
     /// the last limit that the visitor gave.
     #[inline(always)]
     pub fn visit_colliders<N: Copy>(
@@ -132,9 +138,14 @@ impl<'a> MovingShape<'a> {
         let (sides, scale) = (solid.sides, solid.origin.extent());
         let source = ColliderInfo { name, part: 0, sides, roughness: 0.0, scale };
         match (&self.parts, solid.form) {
-            (Parts::One(own), SolidShape::Box(edges)) if own.has_box_core() => {
+            (MovingParts::One(own), SolidShape::Box(edges)) if own.has_box_core() => {
                 let difference = MinkowskiDifference::of_bounds(own, &edges.into());
-                visit(&Collider { difference, own, source: &source, blade: blade(own, Some(0)) })
+                visit(&Collider {
+                    difference,
+                    own,
+                    source: &source,
+                    blade: thin_part(own, Some(0)),
+                })
             }
             _ => self.visit_parts(solid, source, path, around, &mut visit),
         }
@@ -149,32 +160,38 @@ impl<'a> MovingShape<'a> {
         visit: &mut dyn FnMut(&Collider<N>) -> f64,
     ) -> f64 {
         let source = ColliderInfo { roughness: solid.roughness(), ..source };
-        let noise = 4.0 * path.among(source.scale).tolerance;
-        let (positions, reach) =
-            (path.bounds().plus(around).grown(noise), SearchLimits::along(path.by, path.limit));
+        let tolerance = 4.0 * path.among(source.scale).tolerance;
+        let (positions, limits) =
+            (path.bounds().plus(around).grown(tolerance), SearchLimits::along(path.by, path.limit));
         let mut limit = GO_ON;
         let mut try_pair = |own: &ConvexPart, target: &ConvexPart, part: u32, blade| {
             if target.bounds().minus(own.bounds()).touches(positions) {
                 limit = collide(own, target, ColliderInfo { part, ..source }, blade, visit)
                     .least(limit);
-                // Parts that are met at the same moment, to within noise, must still be visited.
+                // Parts that are hit at the same time, to within rounding error, must still be
+                // visited.
                 if limit < path.limit {
-                    let tie = noise / path.by.extent() + limit.abs() * NOISE;
-                    reach.max_t.set((limit + tie).least(path.limit));
+                    let tie = tolerance / path.by.extent() + limit.abs() * NOISE;
+                    limits.max_t.set((limit + tie).least(path.limit));
                 }
             }
             if limit < 0.0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let mut try_target = |part: u32, target: &ConvexPart| match self.parts {
-            Parts::One(ref own) => try_pair(own, target, part, blade(own, Some(0))),
-            Parts::Many(shape, half_width) => {
-                let seeker =
-                    target.bounds().minus(around.moved(path.from)).grown(half_width + noise);
-                let seeker = Convex::aabb(seeker.enclosing());
-                shape.visit_parts(&seeker, -path.by, &reach, &mut |index, convex| {
+            MovingParts::One(ref own) => try_pair(own, target, part, thin_part(own, Some(0))),
+            MovingParts::Many(shape, half_width) => {
+                let query =
+                    target.bounds().minus(around.moved(path.from)).grown(half_width + tolerance);
+                let query = Convex::aabb(query.enclosing());
+                shape.visit_parts(&query, -path.by, &limits, &mut |index, convex| {
                     let mut own = ConvexPart::new(&convex);
                     own.thicken(half_width);
-                    try_pair(&own, target, part, blade(&own, Some(index)).or(blade(target, None)))
+                    try_pair(
+                        &own,
+                        target,
+                        part,
+                        thin_part(&own, Some(index)).or(thin_part(target, None)),
+                    )
                 })
             }
         };
@@ -186,9 +203,9 @@ impl<'a> MovingShape<'a> {
                 match placed.as_convex() {
                     Some(convex) => visit(0, convex),
                     None => {
-                        let seeker =
-                            Convex::aabb(self.bounds.plus(around).grown(noise).enclosing());
-                        placed.visit_parts(&seeker.moved(path.from), path.by, &reach, visit)
+                        let query =
+                            Convex::aabb(self.bounds.plus(around).grown(tolerance).enclosing());
+                        placed.visit_parts(&query.moved(path.from), path.by, &limits, visit)
                     }
                 }
             }
@@ -198,7 +215,7 @@ impl<'a> MovingShape<'a> {
 }
 
 #[inline(always)]
-fn blade(part: &ConvexPart, own_part: Option<u32>) -> Option<ThinPart> {
+fn thin_part(part: &ConvexPart, own_part: Option<u32>) -> Option<ThinPart> {
     part.as_segment().map(|[start, end]| ThinPart { run: end - start, own_part })
 }
 
@@ -209,12 +226,13 @@ fn collide<N: Copy>(
     blade: Option<ThinPart>,
     visit: &mut dyn FnMut(&Collider<N>) -> f64,
 ) -> f64 {
-    // A box's far edges, such as those of a vast floor, add no noise to its near ones.
+    // A box does not widen the tolerance: its far edges, such as those of a vast floor, add no
+    // rounding error to its near ones.
     if !target.has_box_core() {
         source.scale += target.core.scale();
     }
-    let mut room = Edges::new();
-    let difference = MinkowskiDifference::new(own, target, &mut room);
+    let mut buffer = EdgeBuffer::new();
+    let difference = MinkowskiDifference::new(own, target, &mut buffer);
     visit(&Collider { difference, own, source: &source, blade })
 }
 
@@ -279,25 +297,24 @@ impl<'a> Solid<'a> {
         }
     }
 
-    /// This solid alone, as a figure meets it.
+    /// This solid as the only obstacle of a moving shape.
     #[inline]
-    pub fn met_by<'b>(&'b self, figure: &'b MovingShape) -> impl Obstacles<Name = ()> + 'b {
-        Alone { figure, solid: self }
+    pub fn met_by<'b>(&'b self, mover: &'b MovingShape) -> impl Obstacles<Name = ()> + 'b {
+        SingleSolid { mover, solid: self }
     }
 
     #[inline]
-    pub fn overlaps(&self, figure: &MovingShape, position: DVec2) -> bool {
+    pub fn overlaps(&self, mover: &MovingShape, position: DVec2) -> bool {
         let stop_inside =
             |collider: &Collider<()>| if collider.contains(position) { STOP } else { GO_ON };
-        figure.visit_colliders(self, (), &figure.resting_at(position), stop_inside) < 0.0
+        mover.visit_colliders(self, (), &mover.resting_at(position), stop_inside) < 0.0
     }
 
-    /// The direction of the shortest way out of the part that a figure is deepest in, and a point
-    /// where they overlap.
-    pub fn penetration(&self, figure: &MovingShape, position: DVec2) -> [Vec2; 2] {
-        let center = position + figure.bounds.center();
+    /// The contact normal of the part that the mover is deepest in, and a point where they overlap.
+    pub fn penetration(&self, mover: &MovingShape, position: DVec2) -> [Vec2; 2] {
+        let center = position + mover.bounds.center();
         let mut deepest = (f64::NEG_INFINITY, DVec2::new(1.0, 0.0), center);
-        figure.visit_colliders(self, (), &figure.resting_at(position), |collider| {
+        mover.visit_colliders(self, (), &mover.resting_at(position), |collider| {
             if collider.contains(position) {
                 let (normal, depth) = collider.difference.penetration(position);
                 if depth > deepest.0 {
@@ -310,16 +327,16 @@ impl<'a> Solid<'a> {
     }
 }
 
-struct Alone<'a> {
-    figure: &'a MovingShape<'a>,
+struct SingleSolid<'a> {
+    mover: &'a MovingShape<'a>,
     solid: &'a Solid<'a>,
 }
 
-impl Obstacles for Alone<'_> {
+impl Obstacles for SingleSolid<'_> {
     type Name = ();
 
     #[inline]
     fn visit(&self, path: &Path, visit: impl FnMut(&Collider<()>) -> f64) {
-        self.figure.visit_colliders(self.solid, (), path, visit);
+        self.mover.visit_colliders(self.solid, (), path, visit);
     }
 }

@@ -1,24 +1,27 @@
-//! Time of impact for shapes that turn as they move, by conservative advancement.
+//! Time of impact for shapes that rotate as they move, by conservative advancement.
 //!
-//! No closed form exists, so time goes forward in steps within which a separating axis is known to
-//! hold. A step is bounded to second order for each corner, so that a shape which slides or rolls
-//! along another still gets on, where the usual bound on speed alone would stall.
+//! No closed form exists, so time advances in steps within which a separating axis is known to
+//! hold. Each corner's motion is bounded to second order, so a shape that slides or rolls along
+//! another still makes progress. The usual bound, on speed alone, would stall there.
 
 use std::f64::consts::TAU;
 
 use crate::geometry::{Aabb, Convex, DVec2, PlacedShape, Rotation, ShapeHit, Sides, Vec2};
 
-/// An overlap counts from this share of the turning radius. A rotation in `f32` is off by a tenth
-/// of it.
+/// Overlaps shallower than this fraction of the turning radius are ignored. The error of an `f32`
+/// rotation is a tenth of it.
 const TOLERANCE: f64 = 1e-6;
-/// The same for the rounding of positions in `f64`.
+/// The tolerance for the rounding of `f64` positions, as a fraction of their magnitude.
 const POSITION_TOLERANCE: f64 = 1e-14;
-/// Grazing all through half a turn takes about 3,000 steps. Past this many, the shapes count as met.
-const MOST_STEPS: usize = 50_000;
-/// In radians. Bounds are taken this far apart along a turn, and grown by the arc's bulge.
+/// After this many steps, the cast reports a hit. Grazing all through half a turn takes about
+/// 3,000.
+const MAX_STEPS: usize = 50_000;
+/// The angle, in radians, between the samples that bound a rotating shape. Their union is grown by
+/// the sagitta of the arc between two samples.
 const BOUNDS_STEP: f64 = 0.25;
 
-/// A steady move and a steady turn about the shape's origin, from time 0 to time 1.
+/// A constant linear velocity and a constant angular velocity about the shape's origin, from time 0
+/// to time 1.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RigidMotion {
     pub motion: DVec2,
@@ -46,7 +49,7 @@ impl Rotation {
 }
 
 impl PlacedShape<'_> {
-    /// A box about its position that holds it all through a turn.
+    /// A box, relative to the shape's position, that contains the shape throughout a rotation.
     pub(crate) fn reach_while_turning(self, angle: f64) -> Aabb {
         let angle = angle.clamp(-TAU, TAU);
         let steps = libm::ceil(angle.abs() / BOUNDS_STEP);
@@ -56,8 +59,8 @@ impl PlacedShape<'_> {
         let Aabb { min, max } = (1..=steps as u32).map(f64::from).map(at).fold(start, Aabb::union);
         let radius = DVec2::from(min).extent().max(DVec2::from(max).extent()) * 1.5;
         let step = angle.abs().min(BOUNDS_STEP);
-        let bulge = (radius * (step * step / 8.0 + TOLERANCE)) as f32;
-        Aabb::new(min - Vec2::new(bulge, bulge), max + Vec2::new(bulge, bulge))
+        let sagitta = (radius * (step * step / 8.0 + TOLERANCE)) as f32;
+        Aabb::new(min - Vec2::new(sagitta, sagitta), max + Vec2::new(sagitta, sagitta))
     }
 
     /// As [`Self::cast_on_sides`], for shapes that may turn.
@@ -68,7 +71,8 @@ impl PlacedShape<'_> {
         target_travel: RigidMotion,
         sides: Sides,
     ) -> Option<ShapeHit> {
-        let (travel, target_travel) = (self.felt(travel), target.felt(target_travel));
+        let (travel, target_travel) =
+            (self.effective_motion(travel), target.effective_motion(target_travel));
         if travel.angle == 0.0 && target_travel.angle == 0.0 {
             return self.cast_on_sides(travel.motion, target, target_travel.motion, sides);
         }
@@ -76,8 +80,8 @@ impl PlacedShape<'_> {
             return (sides == Sides::ALL).then_some(inside);
         }
         let mut first = None::<ShapeHit>;
-        let region = self.covered(travel, target_travel);
-        self.for_each_part_within(travel, target.covered(target_travel, travel), |_, part| {
+        let region = self.swept_bounds(travel, target_travel);
+        self.for_each_part_within(travel, target.swept_bounds(target_travel, travel), |_, part| {
             target.for_each_part_within(target_travel, region, |index, target_part| {
                 let hit = part.cast_turning(travel, &target_part, target_travel);
                 let hit = hit.map(|hit| ShapeHit { part: index as usize, ..hit });
@@ -88,13 +92,13 @@ impl PlacedShape<'_> {
         first.filter(|hit| sides.iter().any(|side| side.normal().dot(hit.normal) > 0.0))
     }
 
-    /// A circle about its own origin is the same however it turns.
-    fn felt(self, travel: RigidMotion) -> RigidMotion {
+    /// Drops the rotation of a circle centered on its origin, since it has no effect.
+    fn effective_motion(self, travel: RigidMotion) -> RigidMotion {
         if self.shape.as_circle().is_some() { RigidMotion { angle: 0.0, ..travel } } else { travel }
     }
 
-    /// A box that holds it all the way, as seen by a shape that moves along with `viewer`.
-    fn covered(self, travel: RigidMotion, viewer: RigidMotion) -> Aabb {
+    /// The bounds of the shape over its whole motion, in a frame that translates with `viewer`.
+    fn swept_bounds(self, travel: RigidMotion, viewer: RigidMotion) -> Aabb {
         let reach = self.reach_while_turning(travel.angle);
         let at = |position| Convex::aabb(reach).moved(position).bounds();
         at(self.position).union(at(self.position + travel.motion - viewer.motion))
@@ -123,9 +127,9 @@ impl ShapeHit {
     }
 }
 
-/// A convex part at one moment of its travel.
+/// A convex part at one moment of its motion.
 #[derive(Clone, Copy)]
-struct Moving<'a> {
+struct PartInMotion<'a> {
     part: Convex<'a>,
     travel: RigidMotion,
 }
@@ -138,12 +142,14 @@ impl Convex<'_> {
         target: &Convex,
         target_travel: RigidMotion,
     ) -> Option<ShapeHit> {
-        let (mut a, b) =
-            (Moving { part: *self, travel }, Moving { part: *target, travel: target_travel });
+        let (mut a, b) = (
+            PartInMotion { part: *self, travel },
+            PartInMotion { part: *target, travel: target_travel },
+        );
         let scale = self.position.extent() + target.position.extent() + travel.motion.extent();
         let tolerance = a.tolerance() + b.tolerance() + scale * POSITION_TOLERANCE;
         if self.is_thin() && target.is_thin() {
-            // A point never overlaps a segment, so passing through one needs some thickness to show.
+            // A point never overlaps a segment, so give it some thickness to detect a crossing.
             a.part.radius = (3.0 * tolerance) as f32;
             if a.part.gap(target, 0.0).width < -tolerance {
                 return None;
@@ -157,7 +163,7 @@ impl Convex<'_> {
         for steps in 1.. {
             let (a, b) = (a.at(t), b.at(t));
             let gap = a.part.gap(&b.part, 0.0);
-            if gap.width < -tolerance || steps == MOST_STEPS {
+            if gap.width < -tolerance || steps == MAX_STEPS {
                 // Going back by twice the overlap leaves the shapes just apart.
                 let closing = (a.velocity(gap.middle) - b.velocity(gap.middle)).dot(gap.normal);
                 let touch = if closing > 0.0 { t + 2.0 * gap.width / closing } else { before };
@@ -182,7 +188,7 @@ impl Convex<'_> {
     }
 }
 
-impl Moving<'_> {
+impl PartInMotion<'_> {
     fn at(self, t: f64) -> Self {
         let rotation = self.part.rotation.turned_by(self.travel.angle * t);
         Self { part: Convex { rotation, ..self.part.moved(self.travel.motion * t) }, ..self }
@@ -208,8 +214,8 @@ impl Moving<'_> {
         self.travel.motion + DVec2::new(-arm.y, arm.x) * self.travel.angle
     }
 
-    /// For how long `other` surely stays beyond this part, less the `allowed` overlap, along an
-    /// axis that turns with this part.
+    /// A lower bound on the time for which `other` stays separated from this part, apart from the
+    /// `allowed` overlap, along an axis that rotates with this part.
     fn time_apart(&self, other: &Self, axis: DVec2, allowed: f64) -> f64 {
         let support = self.fold_corners(f64::NEG_INFINITY, |far, corner| far.max(axis.dot(corner)));
         let edge = support + f64::from(self.part.radius) + f64::from(other.part.radius) - allowed;

@@ -26,9 +26,9 @@ impl Bits {
     }
 
     #[inline]
-    pub fn row(&self, y: u32) -> Row<'_> {
+    pub fn row(&self, y: u32) -> BitRow<'_> {
         let length = self.width.div_ceil(WORD_BITS) as usize;
-        Row(&self.words[y as usize * length..][..length])
+        BitRow(&self.words[y as usize * length..][..length])
     }
 
     pub fn count(&self) -> usize {
@@ -38,9 +38,9 @@ impl Bits {
 
 /// One row. Everything outside it reads as clear.
 #[derive(Clone, Copy)]
-pub(super) struct Row<'a>(&'a [u64]);
+pub(super) struct BitRow<'a>(&'a [u64]);
 
-impl Row<'_> {
+impl BitRow<'_> {
     #[inline]
     pub fn word(self, index: i32) -> u64 {
         // A negative index wraps to one that is out of range too.
@@ -87,7 +87,7 @@ impl Row<'_> {
     }
 }
 
-/// The words that hold some columns, each with the bits of those columns set.
+/// The index of each word that covers a range of columns, with a bit mask of those columns in it.
 #[inline]
 pub(super) fn words_of(columns: Range<u32>) -> impl Iterator<Item = (i32, u64)> + Clone {
     let Range { start, end } = columns;

@@ -66,7 +66,8 @@ impl PixelMask {
         if !offset.iter().all(|shift| shift.abs() < f64::from(Self::MAX_SIDE)) {
             return false;
         }
-        // At a fractional offset a pixel lies across two of ours, so both whole shifts count.
+        // At a fractional offset each pixel of `other` straddles two pixels of this mask, so test
+        // the offset rounded both down and up.
         let [near_x, near_y] = offset.map(|shift| shift.floor() as i32);
         let [far_x, far_y] = offset.map(|shift| shift.ceil() as i32);
         let shared = |ours: Range<f32>, theirs: Range<f32>, near: i32, far: i32| {

@@ -1,4 +1,8 @@
-//! A mask's solid pixels as merged rectangles, in a packed tree.
+//! A mask's solid pixels as merged rectangles, in a packed R-tree.
+//!
+//! Runs of pixels that repeat in consecutive rows merge into one rectangle. The rectangles are
+//! sorted in Morton (Z-curve) order and grouped by eights. A mask never changes, so the tree can be
+//! implicit and store no child pointers.
 
 use std::iter;
 
@@ -37,8 +41,8 @@ impl Rectangle {
             & (region.min.y <= max.y)
     }
 
-    /// The place of the first corner on a Z-order curve, which no other rectangle shares.
-    fn curve_key(&self) -> u32 {
+    /// The Morton code of the `min` corner. No two rectangles have the same one.
+    fn morton_code(&self) -> u32 {
         let spread = |value: u16| {
             let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
             steps.iter().fold(u32::from(value), |bits, (shift, keep)| (bits | bits << shift) & keep)
@@ -55,7 +59,7 @@ pub(super) struct Rectangles {
 impl Rectangles {
     pub fn of(bits: &Bits) -> Self {
         let mut rectangles = merge_runs(bits);
-        rectangles.sort_unstable_by_key(Rectangle::curve_key);
+        rectangles.sort_unstable_by_key(Rectangle::morton_code);
         let levels = iter::successors(Some(rectangles), |below| {
             let groups = below.chunks(1 << FAN_OUT_BITS);
             let bounds = |group: &[Rectangle]| group.iter().copied().reduce(Rectangle::union);

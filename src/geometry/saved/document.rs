@@ -1,4 +1,5 @@
-//! The frame around every larger value: a version, and each distinct shape and mask once.
+//! The envelope in which larger values are saved. It holds the format version, and tables that
+//! store each distinct shape and mask once.
 
 use std::fmt;
 use std::hash::Hasher;
@@ -22,18 +23,18 @@ struct Fields<T, X> {
     masks: Vec<PixelMask>,
     shapes: Vec<SavedShape>,
     value: T,
-    /// What format 1 has no place for. The field came with format 2.
+    /// Data that format 1 cannot hold. The field is present from format 2 on.
     value_extras: Option<X>,
 }
 
 const FIELD_NAMES: &[&str] = &["format_version", "masks", "shapes", "value", "value_extras"];
 
-/// A value `T` in its form of format 1, and its extras `X`.
+/// A value `T` in its format 1 layout, with the extra data `X` of later formats.
 #[derive(Serialize)]
 #[serde(transparent)]
 pub(crate) struct Document<T, X>(Fields<T, X>);
 
-/// For a value that format 1 holds whole.
+/// The extras of a value that format 1 holds completely.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum NoExtras {}
 
@@ -58,7 +59,8 @@ impl<'de, T: Deserialize<'de>, X: Deserialize<'de>> Visitor<'de> for FieldVisito
         Fields::deserialize(MapAccessDeserializer::new(map))
     }
 
-    /// A binary format does not say where a document ends, so the version must.
+    /// A binary format does not mark where a document ends, so the version decides how many fields
+    /// to read.
     fn visit_seq<A: SeqAccess<'de>>(self, mut fields: A) -> Result<Self::Value, A::Error> {
         let missing = |at: usize| de::Error::missing_field(FIELD_NAMES[at]);
         let format_version: FormatVersion = fields.next_element()?.ok_or_else(|| missing(0))?;
@@ -140,15 +142,16 @@ macro_rules! saved_as_document {
 }
 pub(crate) use saved_as_document;
 
-/// Numbers shapes and masks by their bits, in order of first use. What is written then does not
-/// depend on which of them happen to share memory.
+/// Interns shapes and masks by their contents, numbered in order of first use. The output therefore
+/// does not depend on which of them happen to share memory.
 #[derive(Default)]
 pub(crate) struct Tables {
     masks: Vec<PixelMask>,
     shapes: Vec<SavedShape>,
     mask_numbers: HashMap<PixelMask, MaskNumber>,
     shape_numbers: HashMap<Vec<u8>, ShapeNumber>,
-    /// Spares reading a large shape again for each of its clones. They all outlive the tables.
+    /// A cache that avoids rehashing a large shape for each of its clones. The shapes outlive the
+    /// tables, so no address is reused.
     by_address: HashMap<usize, ShapeNumber>,
 }
 
@@ -176,9 +179,10 @@ impl Tables {
 
     fn shape_by_bits(&mut self, shape: &Shape) -> Checked<ShapeNumber> {
         let saved = SavedShape::of(shape, self)?;
-        let mut key = Transcript::default();
+        let mut key = ByteKey::default();
         if let SavedShape::Mask { pixels, area } = saved {
-            // No other shape has anything after a box.
+            // The key is a box followed by a mask number. No other shape's key has data after a
+            // box, so it is unique.
             Shape::aabb(area).hash_into(&mut key);
             key.write_u32(pixels.0);
         } else {
@@ -191,11 +195,12 @@ impl Tables {
     }
 }
 
-/// Keeps all that it is given, so that it tells 0 from -0 and nothing collides.
+/// A `Hasher` that records its input bytes, for use as an exact key: it tells 0 from -0 and has no
+/// collisions.
 #[derive(Default)]
-struct Transcript(Vec<u8>);
+struct ByteKey(Vec<u8>);
 
-impl Hasher for Transcript {
+impl Hasher for ByteKey {
     fn write(&mut self, bytes: &[u8]) {
         self.0.extend_from_slice(bytes);
     }

@@ -61,7 +61,7 @@ saved_as!(Pose => SavedPose,
 struct SavedRay {
     origin: Vec2,
     direction: Vec2,
-    /// None without end, since JSON has no infinity.
+    /// `None` for an unbounded ray, since JSON has no infinity.
     max_t: Option<f32>,
 }
 
