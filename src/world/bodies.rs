@@ -10,7 +10,7 @@ use crate::error::{Culprit, Error};
 use crate::geometry::{Rotation, Shape, Vec2};
 use crate::ids::{BodyHandle, BodyIndex};
 
-/// In a bulk removal, bodies are asked for this far ahead.
+/// A bulk removal prefetches bodies this many handles ahead.
 const FETCH_AHEAD: usize = 6;
 
 /// Bodies by handle. A stale handle gives [`Error::NoSuchBody`], and a value that breaks the
@@ -109,7 +109,7 @@ impl World {
             {
                 coming.set.prefetch_row(coming.row);
             }
-            // Only a repeat can fail now.
+            // Every handle was checked above, so this fails only for one that is listed twice.
             if let Ok(id) = self.store.id_of(handle) {
                 self.remove_id(id);
             }
@@ -130,12 +130,13 @@ impl World {
         }
     }
 
-    /// Fixes a body or sets it free. It keeps its handle, and so its place in the order of handles.
-    /// It leaves the [columns](Self::handles) as a removed body does, or joins them as a new one
-    /// does, and its way since the last update is not swept.
+    /// Makes a body fixed or unfixed. It keeps its handle, and so its place in the order of
+    /// handles. It leaves the [columns](Self::handles) as a removed body does, or joins them as a
+    /// new one does, and its motion since the last update is not swept.
     ///
     /// # Errors
-    /// If the handle is stale, or the world is [full](Self::MAX_BODIES) of bodies of that sort.
+    /// If the handle is stale, or the world already holds the [maximum](Self::MAX_BODIES) of fixed
+    /// or of unfixed bodies, whichever this one would join.
     pub fn set_fixed(&mut self, handle: BodyHandle, fixed: bool) -> Result<(), Error> {
         let body = self.store.find(handle)?;
         if body.is_fixed() != fixed {
@@ -146,11 +147,11 @@ impl World {
         Ok(())
     }
 
-    /// Gives back the memory that the present bodies do not need, such as after most were removed.
-    /// The last update's results are kept, so update first. Twelve bytes stay for each of the most
-    /// bodies that the world has held at once, so that old handles stay stale.
+    /// Frees the memory that the present bodies do not need, such as after most were removed. The
+    /// last update's results are kept, so update first. The table of handles keeps twelve bytes a
+    /// body at the world's peak body count, so that old handles stay stale.
     pub fn shrink_to_fit(&mut self) {
-        // A clone has no working memory, and no room to spare in its lists.
+        // Cloning drops the scratch buffers and the spare capacity of every list.
         *self = self.clone();
         self.store.shrink_fixed();
     }
@@ -175,7 +176,7 @@ impl World {
         Ok(())
     }
 
-    /// Moves a body so that nothing is swept: its way since the last update now starts here.
+    /// Moves a body without sweeping it: its path for the next update starts here.
     ///
     /// # Errors
     /// If the handle is stale, or the new value breaks the rules of geometry.
@@ -210,7 +211,8 @@ impl World {
         Ok(())
     }
 
-    /// For a change to something that the last contacts read.
+    /// A body's set and row, for editing. The last update's contacts read that row lazily, so its
+    /// present values are preserved for them first.
     fn row_to_edit(&mut self, handle: BodyHandle) -> Result<(&mut BodySet, usize), Error> {
         let id = self.store.id_of(handle)?;
         self.contacts.preserve(&self.store, id);

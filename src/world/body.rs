@@ -37,9 +37,9 @@ impl Body {
         self
     }
 
-    /// Makes it scenery: it costs little while it stays as it is, never pairs with another fixed
-    /// body and is never pushed. It can still be changed, and
-    /// [`World::set_fixed`](crate::World::set_fixed) sets it free.
+    /// Makes it a static body: it costs little while it stays as it is, never pairs with another
+    /// fixed body and is never pushed. It can still be changed, and
+    /// [`World::set_fixed`](crate::World::set_fixed) makes it unfixed.
     #[must_use]
     pub fn fixed(mut self) -> Self {
         self.fixed = true;
@@ -58,7 +58,8 @@ impl Body {
         self.with(Flags::EVENTS)
     }
 
-    /// Has it swept between updates, giving [`BodyImpact`](crate::BodyImpact)s. A fixed body never is.
+    /// Turns on continuous collision detection: the body is swept between updates, giving
+    /// [`BodyImpact`](crate::BodyImpact)s. A fixed body is never swept.
     #[must_use]
     pub fn fast(self) -> Self {
         self.with(Flags::FAST)
@@ -207,11 +208,11 @@ impl Flags {
     pub const STOPS_AT_SOLIDS: Self = Self(1 << 7);
     pub const SWEPT_ALONG_MOVES: Self = Self(1 << 8);
     pub const SWEPT_WITH_ROTATION: Self = Self(1 << 9);
-    /// Either of these has the corners of a body's moves logged.
+    /// With either of these, the corners of a body's moves are recorded in the path log.
     pub const LOGS_MOVES: Self = Self(Self::TILE_EVENTS.0 | Self::SWEPT_ALONG_MOVES.0);
-    /// A body with none of these has nothing in the log of paths.
+    /// A body with none of these has nothing in the path log.
     pub const LOGGED: Self = Self(Self::LOGS_MOVES.0 | Self::SWEPT_WITH_ROTATION.0);
-    /// Either of these gives a body's contacts events.
+    /// A contact gives events if one of its bodies has either of these.
     pub const LISTENING: Self = Self(Self::SENSOR.0 | Self::EVENTS.0);
 
     #[inline]

@@ -1,13 +1,14 @@
-//! Bounds that follow a position without a look at the shape.
+//! Local-space bounding boxes, cached so that a moved body's AABB needs only additions and no
+//! access to its shape.
 
 use crate::geometry::{Aabb, Rotation, Shape, Vec2, sum_up};
 
-/// A turned shape's bounds about its origin.
+/// The AABB of a rotated shape, relative to the body's position.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct LocalBounds(Aabb);
 
 #[inline]
-pub(super) fn reach_of(shape: &Shape, rotation: Rotation) -> LocalBounds {
+pub(super) fn local_bounds_of(shape: &Shape, rotation: Rotation) -> LocalBounds {
     LocalBounds(match shape.as_circle() {
         Some(radius) => Aabb::new([0.0 - radius; 2], [radius + 0.0; 2]),
         None => shape.turned_bounds(rotation),
@@ -24,13 +25,14 @@ impl LocalBounds {
         self.0
     }
 
-    /// Rounded outward, but only where the sum is inexact: boxes that touch stay apart.
+    /// The world-space AABB at a position. It is rounded outward only where the sum is inexact, so
+    /// boxes that exactly touch do not come to overlap.
     #[inline]
     pub fn bounds_at(self, position: Vec2) -> Aabb {
         self.bounds_over(Aabb { min: position, max: position })
     }
 
-    /// The bounds at every position in a box.
+    /// The AABB that holds the shape at every position within a box.
     #[inline(always)]
     pub fn bounds_over(self, Aabb { min: low, max: high }: Aabb) -> Aabb {
         let Aabb { min, max } = self.0;

@@ -1,10 +1,11 @@
-//! Keeping lists from allocating once a world is warm.
+//! Buffer reuse, so that a world stops allocating once its lists have reached their working size.
 
 use std::hash::Hash;
 
 use crate::hash::HashMap;
 
-/// Lists this short vary by more than a share of their length.
+/// A constant amount of spare capacity, since short lists vary by more than any fixed fraction of
+/// their length.
 const LEAST_HEADROOM: usize = 32;
 /// For longer lists, spare room costs more than the allocations that it would save.
 const LONGEST_WITH_HEADROOM: usize = 1 << 22;
@@ -24,9 +25,11 @@ fn headroom(len: usize) -> usize {
     if (1..=LONGEST_WITH_HEADROOM).contains(&len) { len / 2 + 2 * LEAST_HEADROOM } else { 0 }
 }
 
-/// Makes `next` the current list, and leaves in its place an empty one with as much room.
+/// Double buffering: makes `next` the current list, and leaves in its place an empty one with as
+/// much capacity.
 pub(super) fn publish<T>(current: &mut Vec<T>, next: &mut Vec<T>) {
-    // A list that did not grow is left alone, or one close to the threshold would grow in a warm frame.
+    // Only a list that grew gets more headroom. Otherwise one close to the threshold would allocate
+    // in a steady-state frame.
     if next.capacity() != current.capacity() {
         next.reserve_exact(headroom(next.len()));
     }
@@ -35,7 +38,8 @@ pub(super) fn publish<T>(current: &mut Vec<T>, next: &mut Vec<T>) {
     next.reserve_exact(current.capacity().min(2 * LONGEST_WITH_HEADROOM));
 }
 
-/// A map whose `clone_from` reuses its table. A plain map's allocates whenever the capacities differ.
+/// A map whose `clone_from` reuses its table. A plain map's allocates whenever the capacities
+/// differ.
 #[derive(Debug)]
 pub(super) struct ReusedMap<K, V>(pub HashMap<K, V>);
 

@@ -1,5 +1,8 @@
-//! What platforms have done that later moves must know of: how far each has carried its riders, so
-//! that a character's step does not do it again, and which solids crush what they cover.
+//! Moving-platform state that later moves depend on.
+//!
+//! It records how far each platform has carried its riders, so that a character's step does not
+//! apply that motion again. It also records which solids are presses. A press has already pushed
+//! aside whatever it could, so anything still inside it is being crushed.
 
 use std::hash::Hasher;
 
@@ -16,7 +19,8 @@ pub(super) struct CarrierState {
     pub body: BodyHandle,
     /// The sum of its moves with its riders.
     pub travel: DVec2,
-    /// Whether its last such move was as the platform itself, or left it crushed.
+    /// Whether it crushes what it overlaps. That is so if, in its last such move, it was the
+    /// platform itself or was left crushed.
     pub is_press: bool,
 }
 
@@ -86,7 +90,7 @@ impl World {
         self.carriers.get(body).travel
     }
 
-    /// The body is then no press until it is marked again.
+    /// Adds to a body's carried travel, and clears its mark as a press.
     pub(crate) fn add_carried_travel(&mut self, body: BodyHandle, by: DVec2) {
         self.carriers.set(CarrierState {
             body,

@@ -9,7 +9,7 @@ use crate::ids::BodyHandle;
 use crate::profile::zone;
 use crate::simd::dispatch;
 
-/// Building the query index anew costs about as much for this many bodies as moving one in it.
+/// Moving one body in the BVH costs about as much as this many bodies' share of a rebuild.
 const REBUILT_PER_EDIT: usize = 4;
 
 /// How a body gets to a new position.
@@ -142,7 +142,8 @@ impl World {
     }
 }
 
-/// Magnitudes order as their bits do, with NaN on top, and a maximum of integers vectorizes.
+/// Whether every value is within the coordinate limit. Absolute values order as their bits do, with
+/// NaN greatest, so this takes an integer maximum, which vectorizes.
 #[inline(always)]
 fn within_limit(values: &[f32]) -> bool {
     let mut largest = 0;

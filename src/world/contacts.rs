@@ -1,4 +1,8 @@
-//! The contacts of the last update.
+//! The contacts of the last update, stored compactly and expanded as they are read.
+//!
+//! The narrow phase's output names bodies by row. Handles, user data and the contact points of
+//! circles come from the body columns when a [`BodyContact`] is read, so an edit to a body first
+//! saves a copy of its row (copy on write).
 
 use std::hint::select_unpredictable;
 
@@ -21,7 +25,7 @@ use crate::parallel;
 use crate::profile::zone;
 use crate::simd::Isa;
 
-/// This many rows may be preserved, however few the contacts are.
+/// This many rows may always be preserved before the contacts are written out in full.
 const LEAST_PRESERVED: usize = 64;
 
 /// Two bodies in a world that overlap.
@@ -85,7 +89,7 @@ impl BodyContact {
 
 /// What a contact reads of each of its bodies.
 #[derive(Clone, Copy)]
-struct End {
+struct ContactBody {
     handle: BodyHandle,
     user_data: u64,
     /// Meaningful for a circle.
@@ -93,12 +97,13 @@ struct End {
     is_sensor: bool,
 }
 
-impl End {
-    /// The row always exists. Reads that cannot panic let the compiler drop the columns that the
-    /// caller does not look at.
+impl ContactBody {
+    /// The row always exists, but the reads use defaults so that they cannot panic. That lets the
+    /// compiler drop the loads of columns that the caller does not use.
     #[inline(always)]
     fn of(BodyRef { set, row }: BodyRef) -> Self {
-        // An unfixed body may have moved on since, but its next sweep starts where it was.
+        // An unfixed body may have moved since the update. Its sweep start is its position at that
+        // update.
         let (xs, ys) =
             if set.is_fixed { (&set.xs, &set.ys) } else { (&set.start_xs, &set.start_ys) };
         let (x, y) = (xs.get(row).map_or(0.0, |&x| x), ys.get(row).map_or(0.0, |&y| y));
@@ -114,10 +119,10 @@ impl End {
 }
 
 /// The rows that have changed since the update, as they were then.
-type Preserved = ReusedMap<BodyId, End>;
+type Preserved = ReusedMap<BodyId, ContactBody>;
 
-/// Contacts stay as the kernels left them, and are read together with the columns. A row is
-/// preserved before any change that would spoil that reading, such as a removal.
+/// The narrow phase's raw output, which is read together with the body columns. A row is copied to
+/// `preserved` before any change that would alter its contacts, such as a removal.
 #[derive(Default)]
 pub(super) struct Contacts {
     found: RawContacts,
@@ -148,7 +153,7 @@ impl Contacts {
             self.settle(store);
         }
         if self.found.len() > 0 {
-            self.preserved.0.entry(id).or_insert_with(|| End::of(store.get(id)));
+            self.preserved.0.entry(id).or_insert_with(|| ContactBody::of(store.get(id)));
         }
     }
 
@@ -180,9 +185,14 @@ impl Contacts {
     }
 
     #[inline(always)]
-    fn list<'a>(&'a self, store: &'a BodyStore) -> List<'a> {
+    fn list<'a>(&'a self, store: &'a BodyStore) -> ContactReader<'a> {
         let is_changed = !(self.settled.is_empty() && self.preserved.0.is_empty());
-        List { contacts: self, found: self.found.view(), bodies: store.reader(), is_changed }
+        ContactReader {
+            contacts: self,
+            found: self.found.view(),
+            bodies: store.reader(),
+            is_changed,
+        }
     }
 
     #[inline(never)]
@@ -209,16 +219,17 @@ impl Contacts {
     }
 }
 
-/// The contacts with all that reading them takes, so that a loop over them keeps it in registers.
+/// The contacts and the columns needed to expand them, as one `Copy` value that a loop can keep in
+/// registers.
 #[derive(Clone, Copy)]
-struct List<'a> {
+struct ContactReader<'a> {
     contacts: &'a Contacts,
     found: RawContactsView<'a>,
     bodies: BodyReader<'a>,
     is_changed: bool,
 }
 
-impl List<'_> {
+impl ContactReader<'_> {
     #[inline(always)]
     fn get(&self, at: usize) -> BodyContact {
         if self.is_changed {
@@ -229,43 +240,44 @@ impl List<'_> {
     }
 }
 
-/// The bodies as they were at the update.
-trait Rows: Copy {
+/// A source of body data as it was at the last update.
+trait BodySource: Copy {
     fn handle(self, id: BodyId) -> BodyHandle;
 
-    fn end(self, id: BodyId) -> End;
+    fn end(self, id: BodyId) -> ContactBody;
 }
 
-impl Rows for BodyReader<'_> {
+impl BodySource for BodyReader<'_> {
     #[inline(always)]
     fn handle(self, id: BodyId) -> BodyHandle {
         BodyReader::handle(&self, id)
     }
 
     #[inline(always)]
-    fn end(self, id: BodyId) -> End {
-        End::of(self.store.get(id))
+    fn end(self, id: BodyId) -> ContactBody {
+        ContactBody::of(self.store.get(id))
     }
 }
 
-impl Rows for (&BodyStore, &Preserved) {
+impl BodySource for (&BodyStore, &Preserved) {
     fn handle(self, id: BodyId) -> BodyHandle {
         self.end(id).handle
     }
 
-    fn end(self, id: BodyId) -> End {
+    fn end(self, id: BodyId) -> ContactBody {
         let (store, ReusedMap(preserved)) = self;
-        preserved.get(&id).copied().unwrap_or_else(|| End::of(store.get(id)))
+        preserved.get(&id).copied().unwrap_or_else(|| ContactBody::of(store.get(id)))
     }
 }
 
 impl RawContactsView<'_> {
-    /// The contact with the lesser handle as `a`, and the bits that `geometry` gives that way round.
+    /// The contact with the lesser handle as `a`, bit for bit as `geometry` gives it for that
+    /// order.
     ///
-    /// Each value is picked on its own and without a branch, so that the compiler can drop the
+    /// Each value is selected on its own and without a branch, so that the compiler can drop the
     /// loads of those that the caller ignores.
     #[inline(always)]
-    fn contact(&self, at: usize, rows: impl Rows) -> BodyContact {
+    fn contact(&self, at: usize, rows: impl BodySource) -> BodyContact {
         let [first, second] = self.pair(at);
         let (one, other) = (rows.handle(first), rows.handle(second));
         let is_reversed = one.slot > other.slot;

@@ -1,4 +1,8 @@
-//! Contacts that began and ended.
+//! Contact begin and end events.
+//!
+//! Each update sorts the overlapping pairs by handle and merges them with the previous update's
+//! sorted list. A pair in only one list is an event. The merge needs no hash table, and gives the
+//! events in the order of their handles.
 
 use std::hash::Hasher;
 use std::hint::select_unpredictable;
@@ -85,13 +89,13 @@ struct Buffers {
     /// The pairs of the impacts that may give events, in order.
     struck: Vec<HandlePair>,
     struck_parts: Vec<Vec<HandlePair>>,
-    whole: Part,
-    parts: Vec<Part>,
+    whole: TaskOutput,
+    parts: Vec<TaskOutput>,
 }
 
-/// What a task makes of its buckets.
+/// One task's output: the pairs that overlap, and the events, in its buckets.
 #[derive(Default)]
-struct Part {
+struct TaskOutput {
     overlapping: Vec<HandlePair>,
     events: Vec<Event>,
     /// For one bucket: twice the position of each pair that ended, or that plus one if it began.
@@ -122,7 +126,8 @@ impl Events {
         let has_faces = store.sets().iter().any(|set| set.counts.face_contacts > 0);
         table.fill(store, tasks, |task, buckets| {
             let (share, found) = (parallel::share(found.len(), task, tasks), found.view());
-            // Each step is a short loop of its own, so that its cache misses overlap.
+            // Filtering, prefetching and reading handles are separate short loops, so that their
+            // cache misses overlap.
             let (mut ids, mut pairs) =
                 ([[0; 2]; RUN], [(BodyHandle::from_bits(0), BodyHandle::from_bits(0)); RUN]);
             for start in share.clone().step_by(RUN) {
@@ -179,7 +184,7 @@ impl Buffers {
         let tasks = parallel::task_count(impacts.len(), PAIRS_PER_TASK);
         self.table.fill(store, tasks, |task, buckets| {
             for impact in &impacts[parallel::share(impacts.len(), task, tasks)] {
-                // One that got there at the very end only touches.
+                // An impact at `t == 1` is a touch and not an overlap, so it gives no event.
                 if let Target::Body(other) = impact.hit.target
                     && impact.hit.t < 1.0
                     && (listens(impact.body) || listens(other))
@@ -198,8 +203,9 @@ impl Buffers {
     }
 }
 
-impl Part {
-    /// Merges the sorted pairs of one range of slots.
+impl TaskOutput {
+    /// Merges the previous and the present sorted pairs of one range of slots, and emits an event
+    /// for each difference. `struck` holds the pairs that had an impact during the sweep.
     fn compare(
         &mut self,
         store: &BodyStore,
@@ -213,7 +219,7 @@ impl Part {
         let (mut old, mut new, mut count) = (0, 0, 0);
         // Which list is behind cannot be predicted, so the loop has no branch on it.
         while let (Some(was), Some(is)) = (before.get(old), now.get(new)) {
-            let (was, is) = (rank(was), rank(is));
+            let (was, is) = (sort_key(was), sort_key(is));
             changes[count] = select_unpredictable(was < is, 2 * old, 2 * new + 1) as u32;
             count += usize::from(was != is);
             old += usize::from(was <= is);
@@ -230,7 +236,7 @@ impl Part {
         self.events.extend(changes[..count].iter().map(|&change| {
             let (kind, pairs) = sides[change as usize % 2];
             let pair = pairs[change as usize / 2];
-            // The lesser handles are close together, and need no help.
+            // The list is sorted by the first handle, so only the second needs a prefetch.
             bodies.prefetch_slot(pair.1);
             Event::new(kind, pair)
         }));
@@ -264,9 +270,9 @@ fn in_order(a: BodyHandle, b: BodyHandle) -> HandlePair {
     (BodyHandle::from_bits(a.min(b)), BodyHandle::from_bits(a.max(b)))
 }
 
-/// Orders as the pair does.
+/// The pair as one integer with the same ordering, for comparing without branches.
 #[inline(always)]
-fn rank((a, b): &HandlePair) -> u128 {
+fn sort_key((a, b): &HandlePair) -> u128 {
     u128::from(a.to_bits()) << 64 | u128::from(b.to_bits())
 }
 

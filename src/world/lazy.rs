@@ -39,7 +39,7 @@ impl<T: Default, B: Default> Lazy<T, B> {
         }
     }
 
-    /// A copy that is as built as this one.
+    /// A copy that keeps the built value, which `clone` does not.
     pub fn duplicate(&self) -> Self
     where
         T: Clone,

@@ -1,7 +1,7 @@
-//! How a query finds the bodies of a set: in its tree, or by scanning its columns.
+//! Chooses how a query finds the bodies of a set: through its BVH, or by a SIMD linear scan.
 //!
-//! A bulk move outdates the tree, and a few scans cost less than renewing it. Both ways make
-//! the same test on the same bounds, so no answer depends on which was taken.
+//! A bulk move invalidates the BVH, and a few scans cost less than bringing it up to date. Both
+//! make the same test on the same bounds, so no result depends on the choice.
 
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -14,7 +14,7 @@ use super::layers::Layers;
 use super::set::BodySet;
 use crate::simd::{Isa, dispatch};
 
-/// Bringing a tree up to date takes about as long as this many scans.
+/// Bringing the BVH up to date takes about as long as this many scans.
 const SCANS_PER_BUILD: u32 = 8;
 
 #[derive(Clone, Copy)]
@@ -23,18 +23,19 @@ pub(super) enum Lookup<'a> {
     Scan(&'a BodySet),
 }
 
-/// Counts queries from one dropped tree to the next, to judge whether another would pay.
+/// Counts the queries between two invalidations of the BVH, to predict whether the next build will
+/// pay for itself.
 #[derive(Debug, Default)]
-pub(super) struct Demand {
+pub(super) struct QueryCounter {
     queries: AtomicU32,
     was_low: bool,
 }
 
-impl Demand {
-    /// Counts some queries, and says whether scans should serve them if there is no tree.
+impl QueryCounter {
+    /// Counts some queries, and says whether they should scan if the BVH is not built.
     #[inline]
     pub fn allows_scans(&self, queries: u32) -> bool {
-        // The count stops early, or threads that query together would fight over it.
+        // Stop counting at the threshold, or concurrent queries would contend for the atomic.
         self.queries.load(Ordering::Relaxed) < SCANS_PER_BUILD
             && self.queries.fetch_add(queries, Ordering::Relaxed) + queries <= SCANS_PER_BUILD
             && self.was_low
@@ -48,8 +49,9 @@ impl Demand {
     }
 }
 
-/// A world that is rolled back goes on being asked as before.
-impl Clone for Demand {
+/// `clone_from` keeps the target's own history, since a world that is rolled back goes on being
+/// queried at the same rate.
+impl Clone for QueryCounter {
     fn clone(&self) -> Self {
         Self::default()
     }
@@ -93,7 +95,7 @@ impl Lookup<'_> {
 }
 
 impl BodySet {
-    /// Asks for what an exact test of a body reads, and what a report of it does.
+    /// Prefetches what an exact test of a body reads, and the user data for its result.
     #[inline(always)]
     pub fn prefetch_with_user_data(&self, row: u32) {
         self.prefetch(&[row]);
@@ -168,8 +170,8 @@ impl BoundsBatch {
     fn fill(&mut self, set: &BodySet, start: usize) -> usize {
         let len = ROW_BATCH.min(set.len() - start);
         let [min_x, min_y, max_x, max_y] = &mut self.0;
-        set.fill_bounds(start, [&mut min_x[..len], min_y, max_x, max_y], |reach, at, _| {
-            reach.bounds_at(at)
+        set.fill_bounds(start, [&mut min_x[..len], min_y, max_x, max_y], |local_bounds, at, _| {
+            local_bounds.bounds_at(at)
         });
         len
     }

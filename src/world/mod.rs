@@ -1,4 +1,9 @@
-//! Bodies by handle, with filters, events and queries, built on the detector.
+//! [`World`]: bodies by handle, with layer filters, events and queries, built on the detector.
+//!
+//! Bodies live in structure-of-arrays columns (`set`, `store`) behind generational handles
+//! (`slots`). An update sweeps the fast bodies (`sweep`, `stops`), runs the broad and narrow phases
+//! (`frame`), and compares the results with the last update's (`events`, `tile_events`). Queries
+//! (`query`) search a bounding volume hierarchy (`bvh`) that is built on demand.
 
 mod bodies;
 mod body;
@@ -116,7 +121,8 @@ clone_by_field!(World {
     scratch,
 });
 
-/// Where results are prepared, so that a refused call leaves the last ones alone.
+/// Scratch buffers. Results are prepared here, so that a call that fails leaves the last ones
+/// intact.
 #[derive(Default)]
 struct Buffers {
     batches: query::Workspaces,
@@ -128,7 +134,7 @@ struct Buffers {
 }
 
 impl World {
-    /// The most bodies that a world holds of each sort, fixed and not.
+    /// The most fixed bodies that a world can hold, and also the most unfixed ones.
     pub const MAX_BODIES: usize = MAX_WORLD_BODIES;
 
     /// An empty world that uses [`Strategy::Auto`](crate::Strategy::Auto).

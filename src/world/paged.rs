@@ -10,8 +10,9 @@ use crate::simd::prefetch;
 /// bodies this size keeps both to some tens of microseconds.
 const PAGE_SIZE: usize = 16 << 10;
 
-/// A flat one, the default, is a plain vector. A [shared](Self::shared) one moves its older items
-/// into pages, which its clones share until they are changed.
+/// A vector that is either flat or paged. A flat one, the default, is a plain `Vec`. A
+/// [paged](Self::shared) one moves its older items into pages, which its clones share until they
+/// are changed.
 #[derive(Debug)]
 pub(super) struct PagedVec<T> {
     /// The items after the pages.
@@ -55,7 +56,7 @@ impl<T: Clone> PagedVec<T> {
         &mut self.tail
     }
 
-    /// A flat vector pays only the check of bounds that any vector does.
+    /// For a flat vector, this costs only the usual bounds check.
     #[inline(always)]
     pub fn get(&self, at: usize) -> Option<&T> {
         match self.tail.get(at.wrapping_sub(self.paged_len)) {
@@ -64,7 +65,7 @@ impl<T: Clone> PagedVec<T> {
         }
     }
 
-    /// Asks for the cache line of an item.
+    /// Prefetches the cache line of an item.
     #[inline(always)]
     pub fn prefetch(&self, at: usize) {
         if self.paged_len == 0 {

@@ -1,8 +1,8 @@
-//! Putting pairs of bodies into the order of their handles, on all threads.
+//! A parallel most-significant-digit (MSD) radix sort of body pairs, by handle.
 //!
-//! It is a most-significant-digit radix sort. Tasks deal pairs out to buckets by their first
-//! handle, and then each takes a run of buckets, sorts one at a time and uses it while it is in
-//! the cache.
+//! Tasks scatter pairs into buckets by the slot of their first handle. Each task then takes a range
+//! of buckets, sorts one at a time with a counting sort, and consumes it while it is still in the
+//! cache. An insertion sort orders the few pairs that share a first body.
 
 use std::ops::Range;
 
@@ -16,19 +16,23 @@ use crate::simd::{Isa, prefetch};
 
 /// The counts for this many slots, and the pairs that they usually have, fit the first-level cache.
 const SLOTS_PER_BUCKET: usize = 4096;
-/// Below this, clearing and adding up the counts costs more than comparing.
+/// A bucket of up to this many pairs uses a comparison sort, which costs less than clearing and
+/// summing the counts.
 const FEW_PAIRS: usize = 200;
-/// A pair that would move further than this among those of its body has them sorted properly.
+/// If the insertion sort moves a pair further than this, all of that body's pairs are sorted with
+/// `sort_unstable`, to avoid quadratic time.
 const LONGEST_INSERTION: usize = 12;
-/// What an empty bucket has room for, so that a stray pair allocates nothing.
+/// The initial capacity of a bucket, so that an occasional pair allocates nothing.
 const LEAST_ROOM: usize = 32;
 
 pub(super) trait SlotPair: Copy + Send + Sync {
-    /// The slot of the first body in the upper half, and in the lower what orders its pairs.
+    /// The sort key. The upper half is the first body's slot, and the lower half orders the pairs
+    /// of that body.
     fn key(&self) -> u64;
 }
 
-/// Numbers the slots of both tables without a gap, in the order of handles.
+/// Maps the slots of both handle tables, unfixed and fixed, to consecutive numbers in the order of
+/// handles.
 #[derive(Clone, Copy, Default)]
 struct SlotRanks {
     first_fixed: usize,
@@ -58,7 +62,7 @@ impl<T: SlotPair> Buckets<T> {
     #[inline(always)]
     pub fn push(&mut self, pair: T) {
         let list = &mut self.lists[self.ranks.of(&pair) / SLOTS_PER_BUCKET];
-        // The processor cannot fetch ahead for this many streams.
+        // The hardware prefetcher cannot follow this many write streams.
         prefetch(list, list.len() + 2 * CACHE_LINE / size_of::<T>());
         list.push(pair);
     }

@@ -1,5 +1,5 @@
-//! What a body did between two updates, beyond going from one place to another. It is recorded
-//! only for the bodies that ask, and `paths` reads it at the update.
+//! A log of the corners and rotations that bodies went through between two updates. It is recorded
+//! only for bodies whose flags need it, and `paths` reads it at the update.
 
 use std::hash::Hasher;
 

@@ -1,7 +1,7 @@
-//! The path of each body from the last update to this one.
+//! Reconstructs each body's path from the last update to this one, from the path log.
 //!
-//! Most are straight, with no turn. One that has corners is covered at a steady speed, and a turn
-//! is spread evenly over the time.
+//! Most paths are straight, with no rotation. One that has corners is a polyline parameterized by
+//! arc length, so it is covered at constant speed. Rotation is spread evenly over the time.
 
 use std::ops::Range;
 
@@ -14,7 +14,7 @@ use super::view::BodyRef;
 use crate::geometry::{DAabb, DVec2, PlacedShape, Pose, RigidMotion, Rotation, Vec2};
 
 #[derive(Clone, Copy)]
-struct Corner {
+struct TimedCorner {
     time: f64,
     position: Vec2,
 }
@@ -28,10 +28,10 @@ struct Detour {
 }
 
 #[derive(Default)]
-pub(super) struct Paths {
+pub(super) struct TracedPaths {
     /// In order of row.
     detours: Vec<Detour>,
-    corners: Vec<Corner>,
+    corners: Vec<TimedCorner>,
     /// For each mark of the log, its body's row and its own position there.
     order: Vec<(u32, usize)>,
 }
@@ -40,14 +40,14 @@ pub(super) struct Paths {
 #[derive(Clone, Copy)]
 pub(super) struct BodyPath<'a> {
     pub body: BodyRef<'a>,
-    /// Those between the two ends.
-    corners: &'a [Corner],
+    /// The corners, without the path's two ends.
+    corners: &'a [TimedCorner],
     start_rotation: Rotation,
     angle: f64,
 }
 
-/// A stretch of a path without a corner.
-pub(super) struct Leg<'a> {
+/// One straight segment of a path.
+pub(super) struct PathLeg<'a> {
     pub start: PlacedShape<'a>,
     pub travel: RigidMotion,
 }
@@ -71,7 +71,7 @@ impl BodyStore {
     }
 }
 
-impl Paths {
+impl TracedPaths {
     /// Whether no body has a corner or a turn.
     #[inline]
     pub fn are_straight(&self) -> bool {
@@ -109,7 +109,7 @@ impl Paths {
                 Mark::Corner(next) if next != position => {
                     length += (DVec2::from(next) - position.into()).length();
                     position = next;
-                    self.corners.push(Corner { time: length, position });
+                    self.corners.push(TimedCorner { time: length, position });
                 }
                 Mark::TurnedFrom(next) => {
                     start_rotation.get_or_insert(next);
@@ -118,7 +118,7 @@ impl Paths {
                 _ => {}
             }
         }
-        // The last is the end of the path.
+        // The last point is the end of the path, and so is not a corner.
         self.corners.truncate(self.corners.len().saturating_sub(1).max(first));
         self.corners[first..].iter_mut().for_each(|corner| corner.time /= length);
         if self.corners.len() > first || angle != 0.0 {
@@ -155,17 +155,17 @@ impl<'a> BodyRef<'a> {
         self.curved_path().unwrap_or_else(|| BodyPath::straight(self))
     }
 
-    /// Its reach, grown so that on the straight way between its ends it holds the body wherever
-    /// that really is at the time.
+    /// Its local bounds, grown so that when they move in a straight line between the path's ends,
+    /// they hold the body at every time on its real path.
     #[inline]
-    pub(super) fn swept_reach(self) -> LocalBounds {
-        self.curved_path().map_or(self.set.reaches[self.row], BodyPath::reach)
+    pub(super) fn swept_local_bounds(self) -> LocalBounds {
+        self.curved_path().map_or(self.set.reaches[self.row], BodyPath::local_bounds)
     }
 
     /// The positions that an unfixed body went through, from its start to where it is.
     #[inline]
     pub(super) fn waypoints(self) -> impl Iterator<Item = Vec2> + Clone {
-        let Paths { detours, corners, .. } = &*self.set.paths;
+        let TracedPaths { detours, corners, .. } = &*self.set.paths;
         let corners = &corners[self.detour().map_or(0..0, |at| detours[at].corners.clone())];
         let corners = corners.iter().map(|corner| corner.position);
         [self.set.start(self.row)].into_iter().chain(corners).chain([self.position()])
@@ -178,10 +178,13 @@ impl<'a> BodyPath<'a> {
     }
 
     /// A fixed body counts as having been where it is now all along.
-    fn ends(self) -> [Corner; 2] {
+    fn ends(self) -> [TimedCorner; 2] {
         let BodyRef { set, row } = self.body;
         let start = if set.is_fixed { set.position(row) } else { set.start(row) };
-        [Corner { time: 0.0, position: start }, Corner { time: 1.0, position: set.position(row) }]
+        [
+            TimedCorner { time: 0.0, position: start },
+            TimedCorner { time: 1.0, position: set.position(row) },
+        ]
     }
 
     /// The time of the first corner after this one, or of the end.
@@ -209,21 +212,21 @@ impl<'a> BodyPath<'a> {
     }
 
     /// The stretch between two times that have no corner between them.
-    pub fn leg(self, [from, to]: [f64; 2]) -> Leg<'a> {
+    pub fn leg(self, [from, to]: [f64; 2]) -> PathLeg<'a> {
         let (position, rotation) = (self.position_at(from), self.pose_at(from).rotation);
         let travel = RigidMotion {
             motion: self.position_at(to) - position,
             angle: self.angle * (to - from),
         };
-        Leg { start: PlacedShape { shape: self.body.shape(), position, rotation }, travel }
+        PathLeg { start: PlacedShape { shape: self.body.shape(), position, rotation }, travel }
     }
 
-    fn reach(self) -> LocalBounds {
+    fn local_bounds(self) -> LocalBounds {
         let chord = Self { corners: &[], ..self };
-        let astray =
-            |corner: &Corner| DVec2::from(corner.position) - chord.position_at(corner.time);
-        let astray = DAabb::around(self.corners.iter().map(astray).chain([DVec2::ZERO]));
+        let deviation =
+            |corner: &TimedCorner| DVec2::from(corner.position) - chord.position_at(corner.time);
+        let deviation = DAabb::around(self.corners.iter().map(deviation).chain([DVec2::ZERO]));
         let turning = self.leg([0.0; 2]).start.reach_while_turning(self.angle);
-        LocalBounds::of_box(astray.plus(turning.into()).enclosing())
+        LocalBounds::of_box(deviation.plus(turning.into()).enclosing())
     }
 }

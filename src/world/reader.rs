@@ -1,7 +1,7 @@
-//! Reading scattered bodies in a tight loop.
+//! Fast random access to body columns, for tight loops over pairs.
 
 use super::body::Flags;
-use super::slots::{FIXED, Slot};
+use super::slots::{FIXED, HandleSlot};
 use super::store::{BodyId, BodyStore};
 use super::view::BodyRef;
 use crate::geometry::Vec2;
@@ -19,7 +19,7 @@ pub(super) struct BodyReader<'a> {
     ys: &'a [f32],
     radii: &'a [f32],
     flags: &'a [Flags],
-    slots: &'a [Slot],
+    slots: &'a [HandleSlot],
 }
 
 impl BodyStore {
@@ -89,13 +89,13 @@ impl BodyReader<'_> {
         }
     }
 
-    /// The two cache misses of [`Self::user_data_of`] depend on each other. This asks for the first.
+    /// [`Self::user_data_of`] makes two dependent loads. This prefetches the first, the slot.
     #[inline(always)]
     pub fn prefetch_slot(&self, handle: BodyHandle) {
         prefetch(self.slots, self.slots.len().min(handle.slot as usize));
     }
 
-    /// This asks for the second.
+    /// Prefetches the second load of [`Self::user_data_of`], the user data itself.
     #[inline(always)]
     pub fn prefetch_user_data_of(&self, handle: BodyHandle) {
         if let Some(slot) = self.slots.get(handle.slot as usize) {

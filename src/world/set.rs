@@ -1,17 +1,19 @@
-//! Dense columns of bodies. A world has two sets: those that move and those that are fixed.
+//! Dense structure-of-arrays (SoA) storage for bodies, so that an update streams through only the
+//! columns that it needs. A body's index in the columns is its row. A world has two sets: unfixed
+//! bodies and fixed ones.
 
 use std::hash::Hasher;
 
 use super::body::{Body, BodyProperties, Flags};
-use super::bounds::{LocalBounds, reach_of};
+use super::bounds::{LocalBounds, local_bounds_of};
 
 use super::bvh::{Bvh, BvhBuilder, BvhEntry};
 use super::layers::{LayerFilter, Layers};
 use super::lazy::Lazy;
-use super::lookup::{Demand, Lookup};
+use super::lookup::{Lookup, QueryCounter};
 use super::paged::PagedVec;
 use super::path_log::{Mark, PathLog};
-use super::paths::Paths;
+use super::paths::TracedPaths;
 use super::version::StateVersion;
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, ShapeView, Sides, Vec2};
 use crate::hash::digest;
@@ -31,7 +33,7 @@ pub(super) struct BodyRecord {
     pub rotation: Rotation,
     pub properties: BodyProperties,
     pub shape_class: ShapeClass,
-    /// Of its handle.
+    /// The slot of the body's handle.
     pub slot: u32,
 }
 
@@ -48,17 +50,19 @@ impl BodyRecord {
     }
 }
 
-/// A sample of this many bodies says what is typical.
+/// Typical sizes and motions are estimated from a sample of this many bodies.
 const SAMPLES: usize = 31;
 
-/// How many bodies need each optional step.
+/// How many bodies use each optional feature, so that a step that none needs can be skipped.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct FeatureCounts {
     pub not_circles: usize,
     /// Those whose row is [`RowShape::Bounds`].
     pub bounds_only: usize,
-    /// Those that are not on the default layer, or do not meet it. If there are none, all meet.
+    /// Those that lack the default layer in their layers or their mask. If there are none, every
+    /// pair passes the layer filter.
     pub off_default_layer: usize,
+    /// Those that are sensors or ask for events.
     pub listening: usize,
     pub fast: usize,
     pub stopping: usize,
@@ -68,7 +72,8 @@ pub(super) struct FeatureCounts {
     pub ranked: usize,
     pub sensors: usize,
     pub face_contacts: usize,
-    /// Every layer that a body of the set has ever been on. It only spares searches.
+    /// Every layer that a body of the set has ever been on. It is used only to skip searches, so
+    /// stale bits are harmless.
     pub layers: u32,
 }
 
@@ -108,22 +113,24 @@ pub(super) struct BodySet {
     pub start_xs: PagedVec<f32>,
     pub start_ys: PagedVec<f32>,
     pub path_log: PathLog,
-    /// What the log comes to. It holds only during an update.
-    pub paths: Scratch<Paths>,
+    /// The paths built from `path_log`. They are valid only during an update.
+    pub paths: Scratch<TracedPaths>,
 
-    // The rest follows from the records, in the form that a frame streams through.
+    // The columns below are derived from `records`, for loops that stream through one field.
     /// Zero for a shape that is not a circle.
     pub radii: PagedVec<f32>,
+    /// Each body's AABB relative to its position.
     pub reaches: PagedVec<LocalBounds>,
     pub row_shapes: PagedVec<RowShape>,
 
+    /// Each body's layers and mask, or none if it is disabled.
     pub classes: PagedVec<LayerFilter>,
     pub flags: PagedVec<Flags>,
     pub user_data: PagedVec<u64>,
     pub counts: FeatureCounts,
     pub index: Lazy<Bvh, BvhBuilder>,
-    pub demand: Demand,
-    /// Of the records and the handles, and so of all that follows from them.
+    pub query_counter: QueryCounter,
+    /// Changes whenever the records or handles do, and so covers every column derived from them.
     pub version: StateVersion,
 }
 impl Clone for BodySet {
@@ -133,10 +140,13 @@ impl Clone for BodySet {
         copy
     }
 
-    /// A snapshot of bodies that have only moved copies only their positions, a seventh of the whole.
+    /// A snapshot of bodies that have only moved copies only their positions, a seventh of the
+    /// whole.
     fn clone_from(&mut self, source: &Self) {
-        macro_rules! copy { ($($field:ident),+) => { $(self.$field.clone_from(&source.$field);)+ }; }
-        copy!(is_fixed, xs, ys, start_xs, start_ys, path_log, paths, counts, index, demand);
+        macro_rules! copy {
+            ($($field:ident),+) => { $(self.$field.clone_from(&source.$field);)+ };
+        }
+        copy!(is_fixed, xs, ys, start_xs, start_ys, path_log, paths, counts, index, query_counter);
         if self.version.get() != source.version.get() {
             copy!(version, records, handles, radii, reaches, row_shapes, classes, flags, user_data);
         }
@@ -164,7 +174,7 @@ impl BodySet {
             user_data: PagedVec::shared(is_fixed),
             counts: FeatureCounts::default(),
             index: Lazy::default(),
-            demand: Demand::default(),
+            query_counter: QueryCounter::default(),
             version: StateVersion::default(),
         }
     }
@@ -210,7 +220,8 @@ impl BodySet {
         (0..self.len()).map(|row| self.entry(row))
     }
 
-    /// Some scattered rows, the same ones for any set of this length, unless it is empty.
+    /// A pseudorandom sample of rows, which depends only on the set's length. It is empty if the
+    /// set is.
     pub fn sample(&self) -> impl ExactSizeIterator<Item = usize> {
         let len = self.len() as u64;
         (0..if len == 0 { 0 } else { SAMPLES as u32 })
@@ -232,7 +243,7 @@ impl BodySet {
         dispatch!(isa, _simd => for (block, entries) in entries.chunks_mut(BLOCK).enumerate() {
             let (first, len) = (block * BLOCK, entries.len().min(BLOCK));
             let edges = [&mut min_x[..len], min_y, max_x, max_y];
-            self.fill_bounds(first, edges, |reach, at, _| reach.bounds_at(at));
+            self.fill_bounds(first, edges, |local_bounds, at, _| local_bounds.bounds_at(at));
             let classes = &self.classes.flat()[first..][..len];
             for at in 0..len {
                 let bounds = Aabb::new([min_x[at], min_y[at]], [max_x[at], max_y[at]]);
@@ -241,9 +252,9 @@ impl BodySet {
         });
     }
 
-    /// Writes a box for each row of unfixed bodies from `first` on, as many as the first column holds. It is made
-    /// from the row's reach, position and start. Slices of one known length let the compiler
-    /// vectorize this.
+    /// Writes a box for each unfixed body from row `first` on, as many as `min_x` holds. `bounds`
+    /// makes it from the body's local bounds, position and start. Slices of one known length let
+    /// the compiler vectorize this.
     #[inline(always)]
     pub fn fill_bounds(
         &self,
@@ -265,7 +276,7 @@ impl BodySet {
         }
     }
 
-    /// Asks for what an exact test of these bodies reads, so that the cache misses overlap.
+    /// Prefetches what an exact test of these bodies reads, so that the cache misses overlap.
     #[inline(always)]
     pub fn prefetch(&self, rows: &[u32]) {
         for row in rows.iter().map(|&row| row as usize) {
@@ -279,7 +290,7 @@ impl BodySet {
         }
     }
 
-    /// The index of the set as it is now, unless the set is empty.
+    /// The set's BVH, built or brought up to date if need be. An empty set has none.
     #[inline]
     pub fn tree(&self, isa: Isa) -> Option<&Bvh> {
         let build = |tree: &mut Bvh, builder: &mut BvhBuilder| {
@@ -310,7 +321,7 @@ impl BodySet {
         }
         if !self.is_fixed
             && self.len() > 0
-            && self.demand.allows_scans(queries as u32)
+            && self.query_counter.allows_scans(queries as u32)
             && self.index.get().is_none()
         {
             return Some(Lookup::Scan(self));
@@ -320,7 +331,7 @@ impl BodySet {
 
     pub fn discard_index(&mut self) {
         self.index.discard();
-        self.demand.restart();
+        self.query_counter.restart();
     }
 
     pub fn push(&mut self, handle: BodyHandle, body: Body) {
@@ -334,7 +345,7 @@ impl BodySet {
         self.handles.push(handle);
         self.path_log.restart(handle, properties.flags);
         self.radii.push(shape.as_circle().unwrap_or(0.0));
-        self.reaches.push(reach_of(&shape, rotation));
+        self.reaches.push(local_bounds_of(&shape, rotation));
         self.classes.push(properties.active_class());
         self.flags.push(properties.flags);
         self.user_data.push(properties.user_data);
@@ -346,7 +357,7 @@ impl BodySet {
         self.reindex(row, Bvh::insert);
     }
 
-    /// Asks for a row of every column, so that the cache misses of a removal overlap.
+    /// Prefetches a row of every column, so that the cache misses of a removal overlap.
     #[inline]
     pub fn prefetch_row(&self, row: usize) {
         for column in [&self.xs, &self.ys, &self.start_xs, &self.start_ys, &self.radii] {
@@ -419,7 +430,7 @@ impl BodySet {
         record.shape_class = ShapeClass::of(&record.shape, rotation);
         self.counts.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
         self.row_shapes[row] = record.row_shape();
-        self.reaches[row] = reach_of(&record.shape, rotation);
+        self.reaches[row] = local_bounds_of(&record.shape, rotation);
         self.reindex(row, Bvh::replace);
     }
 
@@ -448,7 +459,8 @@ impl BodySet {
         self.counts.count(&self.records[row], 1);
     }
 
-    /// Keeps the index current, if there is one.
+    /// Applies a change to the BVH if it is built, and discards the BVH once edits have degraded
+    /// it.
     #[inline]
     fn reindex(&mut self, row: usize, change: impl FnOnce(&mut Bvh, BvhEntry)) {
         if self.index.if_built().is_none() {

@@ -51,7 +51,8 @@ impl World {
     }
 
     /// Replaces [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT). It bounds an update's contacts
-    /// and its sweeps, each round of separation or step of a crowd, and [`pairs_within`](Self::pairs_within).
+    /// and its sweeps, each round of separation or step of a crowd, and
+    /// [`pairs_within`](Self::pairs_within).
     pub fn set_pair_limit(&mut self, limit: usize) {
         self.detector.set_pair_limit(limit);
     }

@@ -1,4 +1,7 @@
-//! Generational handles, and the body that each one names.
+//! A generational index (slot map) from handles to bodies.
+//!
+//! Bodies move within the columns as others are removed, so a handle names a slot that points to
+//! the body's row. Removal increments the slot's generation, which makes old handles stale.
 
 use std::hash::Hasher;
 
@@ -11,30 +14,30 @@ use crate::ids::BodyHandle;
 /// have a table of their own, so that clones can share it.
 pub(super) const FIXED: u32 = 1 << 31;
 
-/// The most bodies that a world holds of each sort, fixed and not.
+/// The most fixed bodies that a world can hold, and also the most unfixed ones.
 pub(crate) const MAX_WORLD_BODIES: usize = 1 << 26;
 
 pub(super) const NO_BODY: BodyId = u32::MAX;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Slot {
+pub(super) struct HandleSlot {
     pub generation: u32,
     pub body: BodyId,
 }
 
 #[derive(Debug)]
-pub(super) struct Slots {
-    pub slots: PagedVec<Slot>,
+pub(super) struct SlotMap {
+    pub slots: PagedVec<HandleSlot>,
     pub free: PagedVec<u32>,
 }
-clone_by_field!(Slots { slots, free });
+clone_by_field!(SlotMap { slots, free });
 
 #[inline]
 fn index_of(slot: u32) -> usize {
     (slot & !FIXED) as usize
 }
 
-impl Slots {
+impl SlotMap {
     pub fn new(shared: bool) -> Self {
         Self { slots: PagedVec::shared(shared), free: PagedVec::shared(shared) }
     }
@@ -48,13 +51,13 @@ impl Slots {
     #[inline]
     pub fn open(&mut self, table: u32) -> BodyHandle {
         let index = self.free.pop().unwrap_or_else(|| {
-            self.slots.push(Slot { generation: 0, body: NO_BODY });
+            self.slots.push(HandleSlot { generation: 0, body: NO_BODY });
             self.slots.len() as u32 - 1
         });
         self.current(index | table)
     }
 
-    /// A slot that has run out of generations is never used again.
+    /// Frees a handle's slot. A slot that has run out of generations is never used again.
     #[inline]
     pub fn close(&mut self, handle: BodyHandle) {
         let slot = &mut self.slots[index_of(handle.slot)];
@@ -98,7 +101,7 @@ mod tests {
 
     #[test]
     fn a_slot_retires_rather_than_repeat_a_generation() {
-        let mut slots = Slots::new(false);
+        let mut slots = SlotMap::new(false);
         let first = slots.open(0);
         slots.slots[0].generation = u32::MAX;
         let last = slots.current(first.slot);

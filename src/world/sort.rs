@@ -1,4 +1,5 @@
-//! Sorting pairs of numbers, on top of the broad phase's radix sort.
+//! Small sorting routines: pairs of integers by the broad phase's radix sort, and short lists by a
+//! branchless SIMD rank sort.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
@@ -45,8 +46,8 @@ impl PairSorter {
     }
 }
 
-/// Sorts items by their upper halves. A few are placed by counting those below each, which has
-/// no branch to mispredict.
+/// Sorts items by their upper 32 bits. A short list uses a rank sort, which places each item by
+/// counting the smaller ones and so has no branch to mispredict.
 pub(super) fn sort_by_upper_half(isa: Isa, items: &mut [u64]) {
     const FEW: usize = 2 * LANES;
     if isa.is_scalar() || !(4..=FEW).contains(&items.len()) {
@@ -77,7 +78,8 @@ pub(super) fn rank_distinct(isa: Isa, keys: &[u32], ranks: &mut [i32; MOST_RANKE
     let mut signed = [0; MOST_RANKED];
     signed.iter_mut().zip(keys).for_each(|(signed, key)| *signed = key.cast_signed() ^ i32::MIN);
     dispatch!(isa, simd => for start in (0..keys.len()).step_by(2 * LANES) {
-        let (low, high): (i32x16<_>, i32x16<_>) = (load(simd, &signed, start), load(simd, &signed, start + LANES));
+        let (low, high): (i32x16<_>, i32x16<_>) =
+            (load(simd, &signed, start), load(simd, &signed, start + LANES));
         let (minus_one, zero) = (i32x16::splat(simd, -1), i32x16::splat(simd, 0));
         let (mut low_ranks, mut high_ranks) = (zero, zero);
         for &key in &signed[..keys.len()] {

@@ -1,4 +1,5 @@
-//! Ending the paths of fast bodies at their first solid impacts.
+//! Time-of-impact (TOI) clamping: moves each body that stops at solids back to its first solid
+//! impact, and drops the impacts that would have followed.
 
 use super::body::Flags;
 use super::buffers::keep_headroom;
@@ -12,15 +13,15 @@ use crate::hash::HashMap;
 use crate::ids::BodyHandle;
 use crate::profile::zone;
 
-/// A place of impact that rounds into the solid is moved out up to this many times, each twice as
-/// far as the last. The first is by the spacing of floats.
+/// If rounding leaves a stopped body inside the solid, it is nudged out along the normal up to this
+/// many times. The first nudge is the spacing of floats there, and each later one is doubled.
 const MOST_NUDGES: u32 = 6;
 
 #[derive(Default)]
 pub(super) struct Stops {
     /// The impacts that may stop a body: their times, and their positions in the list.
     solid: Vec<(f32, usize)>,
-    /// By the slot of each body that stopped.
+    /// The time at which each body stopped, by its slot.
     times: HashMap<u32, f32>,
     /// The row of each body that stopped, and where it would have ended.
     goals: Vec<(usize, Pose)>,
@@ -43,7 +44,8 @@ impl Stops {
         zone!("stops");
         self.list_solid_impacts(store, impacts);
         self.times.clear();
-        // In order of time, since a body that has stopped no longer stops others on its old way.
+        // Go in order of time, since a body that has stopped cannot block others further along the
+        // path that it would have taken.
         for &(time, at) in &self.solid {
             let impact = &mut impacts[at];
             if !self.times.contains_key(&impact.body.slot) && happens(&self.times, impact) {
@@ -72,7 +74,7 @@ impl Stops {
         keep_headroom(&mut self.goals);
     }
 
-    /// For an update that is refused after all.
+    /// Reverts [`Self::apply`], when a later step of the update fails.
     pub fn undo(&self, store: &mut BodyStore) {
         self.goals.iter().for_each(|&(row, pose)| place(store, row, pose));
         store.moving.path_log.marks.truncate(self.logged_marks);
@@ -108,7 +110,8 @@ fn place(store: &mut BodyStore, row: usize, pose: Pose) {
     }
 }
 
-/// A position at the impact that does not overlap what was hit, if rounding is all that is in the way.
+/// The position of the impact, nudged along the normal if rounding left it overlapping what was
+/// hit. If no nudge clears it, the position is not moved.
 fn just_outside(
     (store, tiles): (&BodyStore, &TileLayers),
     body: BodyRef,

@@ -1,4 +1,4 @@
-//! The two sets of bodies, and finding a body in them.
+//! The unfixed and fixed sets of bodies, and the tables that map handles to their rows.
 
 use std::hash::Hasher;
 use std::ops::Deref;
@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use super::body::{Body, Flags};
 use super::buffers::{ReusedMap, clone_by_field};
 use super::set::BodySet;
-use super::slots::{FIXED, MAX_WORLD_BODIES, Slots};
+use super::slots::{FIXED, MAX_WORLD_BODIES, SlotMap};
 use super::version::StateVersion;
 use super::view::BodyRef;
 use crate::error::Error;
@@ -23,13 +23,13 @@ pub(super) struct BodyStore {
     pub moving: BodySet,
     fixed: Shared<FixedSet>,
     /// The slots of the bodies that were inserted unfixed, whatever they are now.
-    moving_slots: Slots,
-    fixed_slots: Shared<Slots>,
+    moving_slots: SlotMap,
+    fixed_slots: Shared<SlotMap>,
     pub removed: Removed,
 }
 clone_by_field!(BodyStore { moving, fixed, moving_slots, fixed_slots, removed });
 
-/// A value that clones share until one of them changes it, with its checksum.
+/// A copy-on-write value, with its checksum cached until the next change.
 #[derive(Clone, Debug)]
 struct Shared<T>(Arc<(T, OnceLock<u64>)>);
 
@@ -63,8 +63,8 @@ impl<T> Deref for Shared<T> {
     }
 }
 
-/// The fixed bodies, and their version. A clone keeps the index, whose pages
-/// are shared like those of the columns.
+/// The fixed bodies, and their version. A clone keeps the BVH, whose pages are shared like those of
+/// the columns.
 #[derive(Debug)]
 struct FixedSet(BodySet, StateVersion);
 
@@ -103,8 +103,8 @@ impl Default for BodyStore {
         Self {
             moving: BodySet::new(false),
             fixed: Shared::new(FixedSet(BodySet::new(true), StateVersion::default())),
-            moving_slots: Slots::new(false),
-            fixed_slots: Shared::new(Slots::new(true)),
+            moving_slots: SlotMap::new(false),
+            fixed_slots: Shared::new(SlotMap::new(true)),
             removed: Removed::default(),
         }
     }
@@ -142,12 +142,12 @@ impl BodyStore {
 
     /// The table that holds a slot.
     #[inline]
-    pub fn slots(&self, slot: u32) -> &Slots {
+    pub fn slots(&self, slot: u32) -> &SlotMap {
         if slot & FIXED != 0 { &self.fixed_slots } else { &self.moving_slots }
     }
 
     #[inline]
-    pub fn slots_mut(&mut self, slot: u32) -> &mut Slots {
+    pub fn slots_mut(&mut self, slot: u32) -> &mut SlotMap {
         if slot & FIXED != 0 { self.fixed_slots.to_mut() } else { &mut self.moving_slots }
     }
 
@@ -189,13 +189,14 @@ impl BodyStore {
         self.slots(slot).current(slot)
     }
 
-    /// Of a body that is in the world, or was at the last update.
+    /// The user data of a body that is in the world, or was at the last update.
     #[inline]
     pub fn user_data(&self, handle: BodyHandle) -> u64 {
         self.find(handle).map_or_else(|_| self.removed.user_data(handle), BodyRef::user_data)
     }
 
-    /// Whether this many more bodies of a sort fit, and if they are new, their handles.
+    /// Checks that the fixed or unfixed set has room for this many more bodies, and its table for
+    /// this many new handles.
     pub fn check_room(&self, fixed: bool, bodies: usize, handles: usize) -> Result<(), Error> {
         let slots = self.slots(if fixed { FIXED } else { 0 });
         if bodies > MAX_WORLD_BODIES - self.set(fixed).len() || handles > slots.room() {
@@ -248,11 +249,11 @@ impl BodyStore {
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
         self.moving_slots.hash_into(hasher);
         self.moving.hash_into(hasher);
-        hasher.write_u64(self.fixed_slots.checksum(Slots::hash_into));
+        hasher.write_u64(self.fixed_slots.checksum(SlotMap::hash_into));
         hasher.write_u64(self.fixed.checksum(|fixed, hasher| fixed.0.hash_into(hasher)));
     }
 
-    /// Gives back what the fixed bodies' buffers hold to spare, unless a clone shares them.
+    /// Frees the spare capacity of the fixed bodies' buffers, unless a clone shares them.
     pub fn shrink_fixed(&mut self) {
         if let Some((FixedSet(set, _), _)) = Arc::get_mut(&mut self.fixed.0) {
             *set = set.clone();

@@ -1,4 +1,8 @@
-//! Sweeping fast bodies over their way since the last update.
+//! Continuous collision detection (CCD) for fast bodies, over their paths since the last update.
+//!
+//! Candidates come from swept AABBs: `search` finds those among unfixed bodies, and a cast through
+//! the fixed bodies' BVH finds the rest. They are sorted by fast body, and each gets an exact shape
+//! cast for its time of impact. `curved` handles paths with corners or rotation.
 
 mod curved;
 mod moving_box;
@@ -6,7 +10,7 @@ mod occupancy;
 mod search;
 
 use self::moving_box::MovingBox;
-use self::search::{SweepEntry, WaySearch};
+use self::search::{SweepEntry, SweepSearch};
 use super::World;
 use super::body::Flags;
 use super::buffers::keep_headroom;
@@ -29,14 +33,16 @@ use crate::parallel;
 use crate::profile::zone;
 use crate::simd::{Isa, prefetch};
 
-/// With fewer casts or walks than this for each task, waking a thread costs more than it saves.
+/// With fewer casts or BVH traversals than this for each task, waking a thread costs more than it
+/// saves.
 const CASTS_PER_TASK: usize = 512;
-/// The index of fewer fixed bodies stays in the cache, in whatever order it is walked.
+/// With fewer fixed bodies than this, their BVH stays in the cache, so sorting the queries gains
+/// nothing.
 const LEAST_FIXED_TO_SORT_FOR: usize = 8192;
-/// Bodies are asked for this many casts ahead.
+/// Bodies are prefetched this many casts ahead.
 const FETCH_AHEAD: usize = 12;
 
-/// Something that a fast body met on its way.
+/// A body or tile that a fast body hit along its path.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BodyImpact {
@@ -54,16 +60,16 @@ pub struct BodyImpact {
 
 /// A fast body, and a body that it may meet.
 #[derive(Clone, Copy)]
-struct Candidate {
-    /// The fast body's.
+struct SweepCandidate {
+    /// The slot of the fast body's handle.
     slot: u32,
-    /// The position of one of its entries in the search.
+    /// The index of one of the fast body's entries in the search.
     fast: u32,
-    /// The same for an unfixed body, the id of a fixed one, or [`NO_BODY`] for the tiles.
+    /// The index of an unfixed body's entry, the id of a fixed body, or [`NO_BODY`] for the tiles.
     other: u32,
 }
 
-impl SlotPair for Candidate {
+impl SlotPair for SweepCandidate {
     #[inline(always)]
     fn key(&self) -> u64 {
         // A body's impacts are sorted by time later, so its candidates may come in any order.
@@ -77,12 +83,12 @@ pub(super) struct Sweeper {
     /// The rows of the fast bodies.
     fast: Vec<u32>,
     /// The first entry of each fast body that looks for fixed bodies or tiles.
-    walkers: Vec<u32>,
-    search: WaySearch,
-    among_unfixed: Vec<Candidate>,
-    /// The buffers for putting `walkers` in order along a curve.
+    static_queries: Vec<u32>,
+    search: SweepSearch,
+    among_unfixed: Vec<SweepCandidate>,
+    /// The buffers for sorting `static_queries` along a space-filling curve.
     curve: (Vec<BvhEntry>, Vec<Keyed>, SpatialOrder),
-    table: PairTable<Candidate>,
+    table: PairTable<SweepCandidate>,
     parts: Vec<Vec<BodyImpact>>,
 }
 
@@ -125,7 +131,7 @@ impl Sweeper {
         let lists = (&mut *impacts, &mut self.parts);
         let later = self.table.visit(isa, CASTS_PER_TASK, lists, |impacts, bucket| {
             let (candidates, mut first) = (&*bucket.pairs, impacts.len());
-            for (at, &Candidate { slot, fast, other }) in candidates.iter().enumerate() {
+            for (at, &SweepCandidate { slot, fast, other }) in candidates.iter().enumerate() {
                 if let Some(coming) = candidates.get(at + FETCH_AHEAD) {
                     coming.prefetch(store, entries);
                 }
@@ -161,54 +167,56 @@ impl Sweeper {
         limit: usize,
     ) -> Result<(), Error> {
         let (tree, entries) = (store.fixed().tree(isa), &self.search.entries);
-        self.walkers.clear();
+        self.static_queries.clear();
         if tree.is_some() || has_tiles {
             let firsts = (0..).zip(&entries[..self.search.first_slow]).filter(|(_, entry)| {
                 entry.piece.is_first()
-                    && (entry.piece.way.motion != Vec2::ZERO || entry.piece.is_curved)
+                    && (entry.piece.moving_box.motion != Vec2::ZERO || entry.piece.is_curved)
             });
-            self.walkers.extend(firsts.map(|(at, _)| at));
-            keep_headroom(&mut self.walkers);
+            self.static_queries.extend(firsts.map(|(at, _)| at));
+            keep_headroom(&mut self.static_queries);
         }
-        if store.fixed().len() >= LEAST_FIXED_TO_SORT_FOR && !self.walkers.is_empty() {
-            // Neighbors walk the same nodes, so they take turns.
+        if store.fixed().len() >= LEAST_FIXED_TO_SORT_FOR && !self.static_queries.is_empty() {
+            // Nearby bodies visit the same BVH nodes, so run their queries one after another while
+            // those nodes are in the cache.
             let (boxes, order, curve) = &mut self.curve;
             let entry = |&id: &u32| BvhEntry {
                 id,
                 ..store.moving.entry(entries[id as usize].row as usize)
             };
             boxes.clear();
-            boxes.extend(self.walkers.iter().map(entry));
+            boxes.extend(self.static_queries.iter().map(entry));
             keep_headroom(boxes);
             let order = unsorted(order, boxes.len());
             curve.sort(isa, order, |at| boxes[at].bounds);
-            self.walkers
+            self.static_queries
                 .iter_mut()
                 .zip(order)
                 .for_each(|(id, [_, at])| *id = boxes[*at as usize].id);
         }
-        let (listed, walkers) = (&self.among_unfixed, &self.walkers);
+        let (listed, static_queries) = (&self.among_unfixed, &self.static_queries);
         let fixed_layers = store.fixed().counts.layers.into();
         let budget = Budget::new((limit - listed.len()) as u64);
-        let tasks = parallel::task_count(listed.len() / 16 + walkers.len(), CASTS_PER_TASK);
-        self.table.fill(store, tasks, |task, buckets: &mut Buckets<Candidate>| {
+        let tasks = parallel::task_count(listed.len() / 16 + static_queries.len(), CASTS_PER_TASK);
+        self.table.fill(store, tasks, |task, buckets: &mut Buckets<SweepCandidate>| {
             listed[parallel::share(listed.len(), task, tasks)]
                 .iter()
                 .for_each(|&pair| buckets.push(pair));
-            for &fast in &walkers[parallel::share(walkers.len(), task, tasks)] {
+            for &fast in &static_queries[parallel::share(static_queries.len(), task, tasks)] {
                 let body = store.get(entries[fast as usize].row);
                 let (slot, class, mut found) =
                     (entries[fast as usize].handle.slot, body.set.classes[body.row], 0);
                 if has_tiles {
-                    buckets.push(Candidate { slot, fast, other: NO_BODY });
+                    buckets.push(SweepCandidate { slot, fast, other: NO_BODY });
                 }
                 let Some(tree) = tree.filter(|_| class.mask.intersects(fixed_layers)) else {
                     continue;
                 };
-                let path = SweptBox::new(body.swept_reach().bounds_at(start(body)), motion(body));
+                let path =
+                    SweptBox::new(body.swept_local_bounds().bounds_at(start(body)), motion(body));
                 tree.visit_ranked(isa, path, class.mask, 1.0, &mut |row| {
                     if class.meets(store.fixed().classes[row as usize]) {
-                        buckets.push(Candidate { slot, fast, other: row | FIXED });
+                        buckets.push(SweepCandidate { slot, fast, other: row | FIXED });
                         found += 1;
                     }
                     1.0
@@ -222,8 +230,8 @@ impl Sweeper {
     }
 }
 
-impl Candidate {
-    /// Asks for what its cast reads.
+impl SweepCandidate {
+    /// Prefetches what its cast reads.
     #[inline(always)]
     fn prefetch(&self, store: &BodyStore, entries: &[SweepEntry]) {
         prefetch(entries, self.fast as usize);
@@ -242,11 +250,12 @@ impl SweepEntry {
     }
 }
 
-/// What [`impact`] gives for two circles, with no look at the bodies.
+/// The same result as [`impact`] for two circles, computed from the entries without reading the
+/// bodies.
 #[inline(always)]
 fn add_circle_impact(fast: &SweepEntry, other: &SweepEntry, impacts: &mut Vec<BodyImpact>) {
-    let motion = fast.piece.way.motion;
-    if let Some(hit) = fast.circle.cast(motion, other.circle, other.piece.way.motion) {
+    let motion = fast.piece.moving_box.motion;
+    if let Some(hit) = fast.circle.cast(motion, other.circle, other.piece.moving_box.motion) {
         impacts.push(BodyImpact {
             body: fast.handle,
             user_data: fast.user_data,
@@ -286,18 +295,21 @@ fn impact(fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
     Some(BodyImpact::new(fast, Hit::on_body(other, impact)))
 }
 
-/// In each layer, the first solid tile and the first passable one.
+/// Adds the impacts on the first solid tile and the first passable one of each layer.
 fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut Vec<BodyImpact>) {
-    let (reach, from) = (fast.swept_reach(), DVec2::from(start(fast)));
+    let (local_bounds, from) = (fast.swept_local_bounds(), DVec2::from(start(fast)));
     let area = || {
-        MovingBox::new(reach, [start(fast), fast.position()], Vec2::ZERO).whole().bounds(Vec2::ZERO)
+        MovingBox::new(local_bounds, [start(fast), fast.position()], Vec2::ZERO)
+            .whole()
+            .bounds(Vec2::ZERO)
     };
     // The motion of a straight cast is rounded, and so may end a little off the body's position.
     let rounding = DVec2::from(motion(fast)).extent() * f64::from(f32::EPSILON);
-    let reach = DAabb::from(reach.local()).grown(rounding);
+    let local_bounds = DAabb::from(local_bounds.local()).grown(rounding);
     tiles.for_each_near(isa, area, fast.set.classes[fast.row].mask, |held| {
-        // One walk that tests nothing spares most bodies both casts.
-        let is_near = held.tiles.has_tiles_along(reach, from, motion(fast).into());
+        // A cheap traversal with no exact tests shows that most bodies are near no tile, and need
+        // neither cast.
+        let is_near = held.tiles.has_tiles_along(local_bounds, from, motion(fast).into());
         if is_near == [false; 2] {
             return;
         }
@@ -331,8 +343,8 @@ impl World {
     ///
     /// A body is taken to have moved in a straight line, with its final shape and rotation, unless
     /// it asks to be swept [along its moves](crate::Body::swept_along_moves) or
-    /// [with rotation](crate::Body::swept_with_rotation). The list has each body along its way, and
-    /// the first solid and first passable tile of each layer, up to where it
+    /// [with rotation](crate::Body::swept_with_rotation). The list has each body along its path,
+    /// and the first solid and first passable tile of each layer, up to where it
     /// [stops](crate::Body::stops_at_solids), if it does. Two fast bodies that meet have an impact
     /// each. Bodies that did not move relative to each other have none.
     pub fn impacts(&self) -> &[BodyImpact] {

@@ -1,4 +1,5 @@
-//! The tile layers in a world, and finding the ones near a place.
+//! The tile layers in a world. When there are more than a few, a BVH over their bounds finds the
+//! ones near a query.
 
 use std::hash::Hasher;
 use std::ops::ControlFlow;
@@ -16,10 +17,10 @@ use crate::ids::TileLayerId;
 use crate::simd::Isa;
 use crate::tiles::TileLayer;
 
-/// Asking up to this many layers in turn costs no more than looking them up in an index.
+/// Testing up to this many layers in turn costs no more than searching a BVH.
 const MOST_WITHOUT_INDEX: usize = 4;
 
-/// The positions of some layers.
+/// Indices into [`TileLayers::held`].
 type Positions = SmallVec<[u32; 16]>;
 
 #[derive(Clone, Debug)]
@@ -34,13 +35,13 @@ pub(super) struct TileLayers {
     /// In order of id.
     pub held: Vec<WorldTileLayer>,
     pub next_id: u32,
-    /// Of the layers' bounds, by their positions.
+    /// A BVH over the layers' bounds, whose ids are indices into `held`.
     index: Lazy<Bvh, BvhBuilder>,
-    /// The position of the layer that was last lent out to be edited. The index cannot know its
-    /// bounds until the next change, so every search includes it.
-    lent: Option<u32>,
+    /// The index of the layer that was last borrowed mutably. Its bounds in the BVH may be stale
+    /// until the next edit, so every search includes it.
+    last_edited: Option<u32>,
 }
-clone_by_field!(TileLayers { held, next_id, index, lent });
+clone_by_field!(TileLayers { held, next_id, index, last_edited });
 
 impl TileLayers {
     #[inline]
@@ -83,9 +84,10 @@ impl TileLayers {
     }
 
     fn positions_near(&self, isa: Isa, tree: &Bvh, area: Aabb, mask: Layers) -> Positions {
-        let mut positions = Positions::from_iter(self.lent);
+        let mut positions = Positions::from_iter(self.last_edited);
         let _ = tree.gather(isa, area, mask, &mut |found| {
-            positions.extend(found.iter().copied().filter(|&found| Some(found) != self.lent));
+            positions
+                .extend(found.iter().copied().filter(|&found| Some(found) != self.last_edited));
             ControlFlow::Continue(())
         });
         positions.sort_unstable();
@@ -106,19 +108,19 @@ impl TileLayers {
         let Some(tree) = self.tree(isa) else {
             return self.in_mask(mask).for_each(|held| _ = visit(held));
         };
-        let lent = self.lent.map(|position| &self.held[position as usize]);
-        if let Some(held) = lent.filter(|held| held.layers.intersects(mask)) {
+        let last_edited = self.last_edited.map(|position| &self.held[position as usize]);
+        if let Some(held) = last_edited.filter(|held| held.layers.intersects(mask)) {
             limit = visit(held);
         }
         tree.visit_ranked(isa, path(), mask, limit, &mut |position| {
-            if Some(position) != self.lent {
+            if Some(position) != self.last_edited {
                 limit = visit(&self.held[position as usize]);
             }
             limit
         });
     }
 
-    /// The index, unless the layers are few.
+    /// The BVH, unless the layers are few.
     #[inline]
     fn tree(&self, isa: Isa) -> Option<&Bvh> {
         let count = self.held.len();
@@ -138,11 +140,11 @@ impl TileLayers {
         BvhEntry { bounds, class, id: position }
     }
 
-    /// The layer with this id, to be changed in any way.
-    fn lend(&mut self, id: TileLayerId) -> Result<&mut WorldTileLayer, Error> {
+    /// Borrows a layer mutably, after updating the BVH for the one that was borrowed before.
+    fn edit(&mut self, id: TileLayerId) -> Result<&mut WorldTileLayer, Error> {
         let position = self.position(id)?;
-        if let Some(returned) = self.lent.replace(position as u32) {
-            let entry = self.entry(returned);
+        if let Some(previous) = self.last_edited.replace(position as u32) {
+            let entry = self.entry(previous);
             if let Some(tree) = self.index.if_built() {
                 tree.replace(entry);
                 if tree.is_worn_out() {
@@ -153,10 +155,10 @@ impl TileLayers {
         Ok(&mut self.held[position])
     }
 
-    /// For a change to the layers' positions.
+    /// To be called when an insertion or removal shifts the layers' indices.
     fn discard_index(&mut self) {
         self.index.discard();
-        self.lent = None;
+        self.last_edited = None;
     }
 
     pub fn get(&self, id: TileLayerId) -> Result<&WorldTileLayer, Error> {
@@ -178,7 +180,8 @@ impl TileLayers {
 }
 
 /// Tile layers stop movers and are seen by queries, fast bodies and separation. They give no
-/// contacts, and [events](World::tile_events) of their own. An unknown id gives [`Error::NoSuchTileLayer`].
+/// contacts, but have [events](World::tile_events) of their own. An unknown id gives
+/// [`Error::NoSuchTileLayer`].
 impl World {
     /// Adds a tile layer on the given collision layers. Whatever has one of those in its mask
     /// meets the tiles.
@@ -224,7 +227,7 @@ impl World {
     /// # Errors
     /// If the world has no tile layer with this id.
     pub fn tile_layer_mut(&mut self, id: TileLayerId) -> Result<&mut TileLayer, Error> {
-        Ok(&mut self.tiles.lend(id)?.tiles)
+        Ok(&mut self.tiles.edit(id)?.tiles)
     }
 
     /// The first tile layer with this name.
@@ -241,7 +244,7 @@ impl World {
         id: TileLayerId,
         layers: impl Into<Layers>,
     ) -> Result<(), Error> {
-        self.tiles.lend(id)?.layers = layers.into();
+        self.tiles.edit(id)?.layers = layers.into();
         Ok(())
     }
 

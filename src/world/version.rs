@@ -1,4 +1,4 @@
-//! Telling whether some state has changed, without comparing it.
+//! Version stamps, which show whether a copy of some data is current without comparing the data.
 
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};

@@ -10,7 +10,7 @@ use super::store::BodyId;
 use crate::geometry::{Aabb, PlacedShape, Pose, Rotation, Shape, Sides, Vec2};
 use crate::ids::BodyHandle;
 
-/// The bodies of this many pairs are asked for at once, so that their cache misses overlap.
+/// The bodies of this many pairs are prefetched at once, so that their cache misses overlap.
 pub(super) const FETCHED_TOGETHER: usize = 32;
 
 /// A body in a world, to read. [`Body`](crate::Body) explains each property.
@@ -41,7 +41,8 @@ impl<'a> BodyRef<'a> {
         self.row as BodyId | if self.set.is_fixed { FIXED } else { 0 }
     }
 
-    /// Lends its placed shape. Among circles alone, this spares a cache miss on the record.
+    /// Calls `test` with its placed shape. If the set holds only circles, the shape is rebuilt from
+    /// the radius column, which avoids a cache miss on the record.
     #[inline]
     pub(super) fn with_placed<T>(self, test: impl FnOnce(PlacedShape) -> T) -> T {
         if self.set.counts.not_circles > 0 {
@@ -51,7 +52,7 @@ impl<'a> BodyRef<'a> {
         test(PlacedShape::new(&circle, self.position().into()))
     }
 
-    /// Asks for what an exact test of it reads.
+    /// Prefetches what an exact test of it reads.
     #[inline]
     pub(super) fn prefetch(self) {
         self.set.prefetch(&[self.row as u32]);
@@ -202,8 +203,8 @@ impl BodyMut<'_> {
         self
     }
 
-    /// Sets whether it takes part in contacts and queries. A disabled body keeps its handle and
-    /// its place in the columns, and is not swept over the way that it moved while disabled.
+    /// Sets whether it takes part in contacts and queries. A disabled body keeps its handle and its
+    /// place in the columns, and its motion while disabled is not swept.
     pub fn set_enabled(&mut self, on: bool) -> &mut Self {
         if on && self.set.flags[self.row].any(Flags::DISABLED) {
             self.set.restart(self.row);

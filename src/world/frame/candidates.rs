@@ -1,4 +1,8 @@
-//! Taking the search's candidates, batch by batch, and joining what its tasks made of them.
+//! Collects the broad phase's candidate pairs, batch by batch, and concatenates the results of its
+//! parallel tasks.
+//!
+//! Pairs of circles and of centered boxes become contacts at once. The rest are listed for the
+//! general narrow phase.
 
 use std::mem::swap;
 use std::ops::ControlFlow;
@@ -18,10 +22,10 @@ use crate::world::sort::PairSorter;
 use crate::world::store::BodyId;
 
 #[derive(Default)]
-pub(super) struct Candidates {
+pub(super) struct CandidateCollector {
     /// A task takes only its own lock, so none ever waits.
     tasks: Vec<Mutex<Task>>,
-    /// The pairs that need their shapes.
+    /// The pairs that need the general narrow phase, because their entries do not decide them.
     undecided: Vec<[BodyId; 2]>,
     of_pieces: PairSorter,
 }
@@ -29,7 +33,8 @@ pub(super) struct Candidates {
 #[derive(Default)]
 struct Task {
     sorted: PartitionedPairs,
-    /// Those of pieces are counted later, without their repeats.
+    /// The number of candidate pairs. Pairs that involve pieces are counted later, once duplicates
+    /// are removed.
     candidates: usize,
     narrow_time: Duration,
 }
@@ -42,7 +47,7 @@ struct TaskSink<'a> {
     kept: [usize; 3],
 }
 
-impl Candidates {
+impl CandidateCollector {
     pub fn clear(&mut self) {
         self.undecided.clear();
     }
@@ -66,14 +71,14 @@ impl Candidates {
 
         zone!("join");
         let tasks = &mut self.tasks[..tasks];
-        stats.candidates = tasks.iter_mut().map(|task| own(task).candidates).sum();
-        stats.narrow_time = tasks.iter_mut().map(|task| own(task).narrow_time).sum();
+        stats.candidates = tasks.iter_mut().map(|task| task_mut(task).candidates).sum();
+        stats.narrow_time = tasks.iter_mut().map(|task| task_mut(task).narrow_time).sum();
         stats.narrow_time /= tasks.len() as u32;
         if stats.candidates > limit {
             return Err(Error::TooManyPairs { limit });
         }
         self.of_pieces.clear();
-        for Task { sorted, .. } in tasks.iter_mut().map(own) {
+        for Task { sorted, .. } in tasks.iter_mut().map(task_mut) {
             sorted.keep_headroom();
             parallel::append(&mut found.circles, &mut sorted.circles);
             parallel::append(&mut found.shapes, &mut sorted.boxes);
@@ -83,7 +88,7 @@ impl Candidates {
             }
         }
 
-        for Task { sorted, .. } in tasks.iter_mut().map(own) {
+        for Task { sorted, .. } in tasks.iter_mut().map(task_mut) {
             self.undecided.extend(&sorted.ties);
         }
         let before = self.undecided.len();
@@ -94,7 +99,7 @@ impl Candidates {
         if stats.candidates > limit { Err(Error::TooManyPairs { limit }) } else { Ok(stats) }
     }
 
-    /// Adds pairs that were found in another way.
+    /// Adds pairs that did not come from the broad phase, such as those from the fixed bodies' BVH.
     pub fn extend(&mut self, pairs: impl Iterator<Item = [BodyId; 2]>) {
         self.undecided.extend(pairs);
     }
@@ -106,7 +111,7 @@ impl Candidates {
 
     /// The first task writes straight into the final lists, so a lone task copies nothing.
     fn swap_with_first_task(&mut self, found: &mut RawContacts) {
-        let sorted = &mut own(&mut parallel::states(&mut self.tasks, 1)[0]).sorted;
+        let sorted = &mut task_mut(&mut parallel::states(&mut self.tasks, 1)[0]).sorted;
         swap(&mut sorted.circles, &mut found.circles);
         swap(&mut sorted.boxes, &mut found.shapes);
         swap(&mut sorted.shapes, &mut self.undecided);
@@ -126,7 +131,7 @@ impl PartitionedPairs {
 impl Sink for TaskSink<'_> {
     fn start(&mut self, tasks: usize) {
         parallel::states(self.tasks, tasks);
-        for (index, task) in self.tasks.iter_mut().map(own).enumerate() {
+        for (index, task) in self.tasks.iter_mut().map(task_mut).enumerate() {
             let [circles, boxes, shapes] = if index == 0 { self.kept } else { [0; 3] };
             task.sorted.circles.truncate(circles);
             task.sorted.boxes.truncate(boxes);
@@ -155,6 +160,6 @@ impl Sink for TaskSink<'_> {
     }
 }
 
-fn own(task: &mut Mutex<Task>) -> &mut Task {
+fn task_mut(task: &mut Mutex<Task>) -> &mut Task {
     task.get_mut().unwrap_or_else(PoisonError::into_inner)
 }

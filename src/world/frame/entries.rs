@@ -1,7 +1,8 @@
-//! The entries of the search for contacts: a row and a label for each body, or for each piece.
+//! Builds the broad phase's input, in structure-of-arrays form: one entry for each body, or for
+//! each piece of a large body (see `pieces`). An entry's label holds its body id and shape kind.
 //!
-//! Circles enter as they are, and a crowd of them needs no copy. Once there is any other shape,
-//! each row is a center with a half size, which still holds a circle or a centered box exactly.
+//! If all bodies are circles, the world's own columns can be used without a copy. Otherwise each
+//! entry is a center and half extents, which still represent a circle or a centered box exactly.
 
 use super::pieces::{PieceRule, Pieces};
 use crate::broad::{Bodies, Filter, LABEL_INDEX, PASSIVE, RowLayout};
@@ -17,21 +18,24 @@ use crate::world::slots::FIXED;
 use crate::world::store::BodyStore;
 use crate::world::view::BodyRef;
 
-// A body's id is its label, and marks it as passive if it is fixed.
+// A body's id serves as its label, so the `FIXED` bit also marks the entry as passive: two passive
+// entries never pair.
 const _: () = assert!(FIXED == PASSIVE);
 
 /// Copying is quick, so a task needs this many rows to repay its start.
 const ROWS_PER_TASK: usize = 32_768;
-/// Rows are taken this many at a time, to skip the work that none of them needs.
+/// Rows are filled in blocks of this size, so that a block with no off-center shape can skip a
+/// pass.
 const RUN: usize = 256;
 
-/// Among fewer bodies, a second search costs more than it can save.
+/// With fewer bodies than this, splitting off a crowd for a second search costs more than it saves.
 const LEAST_CROWD: usize = 256;
 
-/// What to search.
-pub(super) struct Input<'a> {
+/// The broad phase's input for one update.
+pub(super) struct BroadPhaseInput<'a> {
     pub bodies: Bodies<'a>,
-    /// Bodies that cannot meet each other, and so need only be searched against the rest.
+    /// Bodies whose layers keep them from pairing with each other, so that they need only be
+    /// searched against `bodies`.
     pub crowd: Option<Bodies<'a>>,
     pub filter: Option<Filter<'a>>,
     pub has_pieces: bool,
@@ -40,42 +44,44 @@ pub(super) struct Input<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Entries {
-    columns: Columns,
-    crowd: Columns,
+pub(super) struct BroadPhaseEntries {
+    columns: EntryColumns,
+    crowd: EntryColumns,
     pieces: Pieces,
     fixed: FixedEntries,
 }
 
-/// Kept from frame to frame, while the fixed bodies stay as they are.
+/// The fixed bodies' entries, cached for as long as those bodies do not change.
 #[derive(Default)]
 struct FixedEntries {
     /// The version of the fixed bodies, and how they were cut into pieces.
     made_for: Option<(u64, Option<PieceRule>)>,
-    columns: Columns,
+    columns: EntryColumns,
     pieces: Pieces,
     /// By row.
     classes: Vec<LayerFilter>,
-    survey: Survey,
+    summary: LayerSummary,
 }
 
-/// What some bodies' classes add up to.
+/// A summary of some bodies' layer filters, which decides whether pairs need filtering at all.
 #[derive(Clone, Copy)]
-struct Survey {
+struct LayerSummary {
     union: LayerFilter,
-    /// The layers that each of them is on and has in its mask. With any, all of them meet.
+    /// The layers that every body is on and also has in its mask. If there is one, every pair
+    /// passes the filter.
     shared: Layers,
+    /// How many bodies can pair with nothing, and so need no entry.
     left_out: usize,
 }
 
-impl Default for Survey {
+impl Default for LayerSummary {
     fn default() -> Self {
         Self { union: LayerFilter::NONE, shared: Layers::ALL, left_out: 0 }
     }
 }
 
-impl Survey {
-    /// Leaves out the classes that do not meet `others`.
+impl LayerSummary {
+    /// Summarizes the filters that can pair with `others`, and counts the rest as left out.
     #[inline(always)]
     fn of(classes: &[LayerFilter], others: LayerFilter) -> Self {
         let (mut layers, mut mask, mut shared, mut left_out) = (0, 0, u32::MAX, 0u32);
@@ -91,14 +97,14 @@ impl Survey {
     }
 }
 
-impl Entries {
+impl BroadPhaseEntries {
     pub fn prepare<'a>(
         &'a mut self,
         isa: Isa,
         store: &'a BodyStore,
         with_fixed: bool,
         is_built_in: bool,
-    ) -> Input<'a> {
+    ) -> BroadPhaseInput<'a> {
         zone!("entries");
         let (set, Self { columns, crowd, pieces, fixed }) = (&store.moving, self);
         let has_others = |set: &BodySet| set.counts.not_circles > 0;
@@ -111,22 +117,22 @@ impl Entries {
         let rule = (is_built_in && !all_circles).then(|| PieceRule::fitting(set));
         let fixed = with_fixed.then(|| fixed.refresh(store, rule));
 
-        let of_fixed = fixed.map(|fixed| fixed.survey).unwrap_or_default();
+        let of_fixed = fixed.map(|fixed| fixed.summary).unwrap_or_default();
         let classes = set.classes.flat();
-        let (mut everyone, mut survey) =
-            (LayerFilter::ALL, Survey { shared: Layers::DEFAULT, ..Survey::default() });
+        let (mut everyone, mut summary) =
+            (LayerFilter::ALL, LayerSummary { shared: Layers::DEFAULT, ..LayerSummary::default() });
         if set.counts.off_default_layer > 0 {
             dispatch!(isa, _simd => {
-                everyone = Survey::of(classes, LayerFilter::ALL).union.union(of_fixed.union);
-                survey = Survey::of(classes, everyone);
+                everyone = LayerSummary::of(classes, LayerFilter::ALL).union.union(of_fixed.union);
+                summary = LayerSummary::of(classes, everyone);
             });
         }
         let fixed_classes = fixed.map_or(&[][..], |fixed| &fixed.classes);
         let classes =
-            (!survey.shared.intersects(of_fixed.shared)).then_some([classes, fixed_classes]);
+            (!summary.shared.intersects(of_fixed.shared)).then_some([classes, fixed_classes]);
         let filter = (with_fixed || classes.is_some()).then_some(Filter { classes });
-        let crowd_class = (classes.is_some() && is_built_in).then(|| crowd_class(set)).flatten();
-        let is_one_to_one = !with_fixed && survey.left_out == 0 && crowd_class.is_none();
+        let crowd_filter = (classes.is_some() && is_built_in).then(|| crowd_filter(set)).flatten();
+        let is_one_to_one = !with_fixed && summary.left_out == 0 && crowd_filter.is_none();
         if is_one_to_one && (all_circles || only_boxes) {
             let (xs, ys) = (set.xs.flat(), set.ys.flat());
             let bodies = if all_circles {
@@ -135,11 +141,11 @@ impl Entries {
                 let [widths, heights] = columns.half_sizes(isa, set);
                 Bodies::new(RowLayout::Centered, [xs, ys, widths, heights])
             };
-            return Input { bodies, crowd: None, filter, has_pieces: false, only_boxes };
+            return BroadPhaseInput { bodies, crowd: None, filter, has_pieces: false, only_boxes };
         }
         columns.fill(isa, set, all_circles);
         pieces.cut(set, rule.filter(|_| has_others(set)));
-        if survey.left_out > 0 || !pieces.rows().is_empty() {
+        if summary.left_out > 0 || !pieces.rows().is_empty() {
             let mut cut_rows = pieces.rows().iter().peekable();
             let classes = set.classes.flat();
             columns.retain(|row| {
@@ -147,11 +153,11 @@ impl Entries {
             });
             columns.add_pieces(pieces);
         }
-        if let Some(class) = crowd_class {
+        if let Some(class) = crowd_filter {
             let classes = set.classes.flat();
             std::mem::swap(columns, crowd);
             crowd.move_out(columns, |row| class.union(classes[row as usize]) != class);
-            // The two change places each frame, so each needs room for all.
+            // The two buffers are swapped each frame, so each needs capacity for all the entries.
             columns.grow(crowd.len);
             columns.len -= crowd.len;
         }
@@ -160,15 +166,21 @@ impl Entries {
             columns.append(&fixed.columns, all_circles);
             has_pieces |= !fixed.pieces.rows().is_empty();
         }
-        let crowd = crowd_class.map(|_| crowd.bodies(all_circles));
-        Input { bodies: columns.bodies(all_circles), crowd, filter, has_pieces, only_boxes }
+        let crowd = crowd_filter.map(|_| crowd.bodies(all_circles));
+        BroadPhaseInput {
+            bodies: columns.bodies(all_circles),
+            crowd,
+            filter,
+            has_pieces,
+            only_boxes,
+        }
     }
 }
 
-/// A union of classes that does not meet itself and holds most of the bodies, if a sample shows
-/// one. Bullets that ignore each other are such a crowd, and however dense it is, it costs little
-/// if it is searched only against the other bodies.
-fn crowd_class(set: &BodySet) -> Option<LayerFilter> {
+/// Looks in a sample for a crowd: a majority of bodies whose layers keep them from pairing with
+/// each other, such as bullets. Returns the union of their filters. However dense a crowd is, it
+/// costs little if it is searched only against the other bodies.
+fn crowd_filter(set: &BodySet) -> Option<LayerFilter> {
     let classes = || set.sample().map(|row| set.classes[row]);
     let union = classes().fold(LayerFilter::NONE, |union, class| {
         let wider = union.union(class);
@@ -189,17 +201,17 @@ impl FixedEntries {
             zone!("fixed entries");
             self.classes.clear();
             self.classes.extend(set.classes.iter());
-            self.survey = Survey::of(&self.classes, LayerFilter::ALL);
+            self.summary = LayerSummary::of(&self.classes, LayerFilter::ALL);
             self.pieces.cut(set, wanted.1);
             self.columns.len = 0;
             let mut cut_rows = self.pieces.rows().iter().peekable();
             for (row, class) in self.classes.iter().enumerate() {
                 if cut_rows.next_if_eq(&&(row as u32)).is_none() && class.meets(LayerFilter::ALL) {
-                    let (shape, reach, at) =
+                    let (shape, local_bounds, at) =
                         (set.row_shapes[row], set.reaches[row], set.position(row));
                     let row_of_body = match shape {
-                        RowShape::Circle | RowShape::Box => [at, reach.local().max],
-                        _ => centered(reach.bounds_at(at)),
+                        RowShape::Circle | RowShape::Box => [at, local_bounds.local().max],
+                        _ => centered(local_bounds.bounds_at(at)),
                     };
                     self.columns.push(row_of_body, shape.label(BodyRef { set, row }.id()));
                 }
@@ -210,7 +222,8 @@ impl FixedEntries {
     }
 }
 
-/// A center and a half size that reach every edge, and no further if `f32` holds them.
+/// Converts a box to a center and half extents. They are rounded up to cover the box, and are exact
+/// if `f32` can represent them.
 #[inline(always)]
 fn centered(Aabb { min, max }: Aabb) -> [Vec2; 2] {
     let center = (min + max) * 0.5;
@@ -222,14 +235,14 @@ fn centered(Aabb { min, max }: Aabb) -> [Vec2; 2] {
 }
 
 #[derive(Default)]
-struct Columns {
+struct EntryColumns {
     /// x, y, half the width and half the height. Circles alone do not use the last.
     fields: [Vec<f32>; 4],
     labels: Vec<u32>,
     len: usize,
 }
 
-impl Columns {
+impl EntryColumns {
     /// Lengthens the columns, and returns the new part of each.
     fn grow(&mut self, count: usize) -> ([&mut [f32]; 4], &mut [u32]) {
         let start = self.len;
@@ -260,7 +273,8 @@ impl Columns {
         }
     }
 
-    /// Keeps the entries whose bodies' rows are wanted, which it asks about in order.
+    /// Keeps the entries for whose body rows `wanted` is true. It is called in the order of the
+    /// entries.
     fn retain(&mut self, mut wanted: impl FnMut(u32) -> bool) {
         let mut kept = 0;
         for at in 0..self.len {
@@ -272,7 +286,7 @@ impl Columns {
         self.len = kept;
     }
 
-    /// Replaces the entries of `others` with the few of these whose bodies' rows are chosen.
+    /// Moves the few entries whose body rows are `chosen` into `others`, which is cleared first.
     /// The last entries fill the gaps.
     fn move_out(&mut self, others: &mut Self, chosen: impl Fn(u32) -> bool) {
         others.len = 0;
@@ -305,8 +319,10 @@ impl Columns {
         parallel::for_each_job(
             chunks.zip(set.reaches.flat().chunks(ROWS_PER_TASK)),
             |((widths, heights), reaches)| {
-                dispatch!(isa, _simd => for ((width, height), reach) in widths.iter_mut().zip(heights).zip(reaches) {
-                    (*width, *height) = reach.local().max.into();
+                dispatch!(isa, _simd => {
+                    for ((width, height), bounds) in widths.iter_mut().zip(heights).zip(reaches) {
+                        (*width, *height) = bounds.local().max.into();
+                    }
                 });
             },
         );
@@ -334,9 +350,11 @@ impl Columns {
                 }
                 return;
             }
-            dispatch!(isa, _simd => for (shapes, first) in shapes.chunks(RUN).zip(rows.clone().step_by(RUN)) {
-                let fields = fields.each_mut().map(|field| parallel::take(field, shapes.len()));
-                fill_run(set, first, shapes, fields);
+            dispatch!(isa, _simd => {
+                for (shapes, first) in shapes.chunks(RUN).zip(rows.clone().step_by(RUN)) {
+                    let fields = fields.each_mut().map(|field| parallel::take(field, shapes.len()));
+                    fill_run(set, first, shapes, fields);
+                }
             });
         });
     }

@@ -1,8 +1,10 @@
-//! A contact for each face of a compound that touches, for the bodies that ask.
+//! Contact reduction for compounds: one contact for each touching face, for bodies that ask.
 //!
-//! Each pair of parts that overlap offers its contact, deepest first. Contacts in one direction on
-//! parts that join are one face. Any other is dropped if a deeper part covers its point, as at the
-//! joint of a flat floor, or hides it. For a circle, this is the rule of [`Walls`](crate::Walls).
+//! Every overlapping pair of parts gives a contact, and these are sorted deepest first. A flood
+//! fill merges contacts that share a normal and lie on adjoining parts into one face. Any other
+//! contact is dropped if a deeper part covers or hides its point, which removes ghost collisions
+//! such as those at the joints of a flat floor. For a circle, this is the rule of
+//! [`Walls`](crate::Walls).
 
 use crate::geometry::{Manifold, PlacedShape, Shape, ShapeView, Vec2, box_corners};
 use crate::parallel;
@@ -19,8 +21,8 @@ const SAME_DIRECTION: f32 = 0.01;
 /// A point that was meant to lie on a part may miss it by this share of their coordinates.
 const JOINT_ROUNDING: f32 = 4.0 * f32::EPSILON;
 const CONTACTS_PER_TASK: usize = 1024;
-/// Few pairs of bodies touch in more places.
-const USUAL_OFFERS: usize = 64;
+/// The capacity reserved for one pair's part contacts. Few pairs of bodies touch in more places.
+const USUAL_PART_CONTACTS: usize = 64;
 
 type PairContact = ([BodyId; 2], Manifold);
 
@@ -33,8 +35,9 @@ pub(super) struct Faces {
 struct Task {
     found: Vec<PairContact>,
     /// The contact of each pair of parts, and whether it is known to be on a face.
-    offers: Vec<(Manifold, bool)>,
-    /// The offers on the current face whose neighbors have yet to be sought.
+    part_contacts: Vec<(Manifold, bool)>,
+    /// The flood fill's stack: part contacts on the current face whose neighbors are still to be
+    /// found.
     pending: Vec<usize>,
 }
 
@@ -64,17 +67,18 @@ impl Task {
     fn add_other_faces(&mut self, bodies: [BodyRef; 2]) {
         let views = bodies.map(|body| body.shape().view());
         let has_compound = views.iter().any(|view| matches!(view, ShapeView::Compound(_)));
-        // A mask's way out is that of the whole mask, so its parts have no contacts of their own.
+        // A mask's penetration is computed for the whole mask, so its parts have no contacts of
+        // their own.
         if !has_compound || views.iter().any(|view| matches!(view, ShapeView::Mask { .. })) {
             return;
         }
         let pair = BodyPair(bodies);
-        self.list_offers(pair);
-        for at in 0..self.offers.len() {
-            let (contact, is_on_face) = self.offers[at];
+        self.list_part_contacts(pair);
+        for at in 0..self.part_contacts.len() {
+            let (contact, is_on_face) = self.part_contacts[at];
             if !is_on_face {
                 self.mark_face(pair, at);
-                let mut deeper = self.offers[..at].iter().rev();
+                let mut deeper = self.part_contacts[..at].iter().rev();
                 if at > 0 && !deeper.any(|(deeper, _)| pair.covers(deeper, &contact)) {
                     self.found.push((bodies.map(BodyRef::id), contact));
                 }
@@ -82,31 +86,33 @@ impl Task {
         }
     }
 
-    fn list_offers(&mut self, pair: BodyPair) {
+    fn list_part_contacts(&mut self, pair: BodyPair) {
         let [a, b] = pair.0;
-        self.offers.clear();
-        self.offers.reserve(USUAL_OFFERS);
+        self.part_contacts.clear();
+        self.part_contacts.reserve(USUAL_PART_CONTACTS);
         a.placed().for_each_part_near(b.bounds(), |ours, _| {
             let part = part_of(a, ours as usize);
             b.placed().for_each_part_near(part.bounds(), |theirs, _| {
                 let contact = part.contact(part_of(b, theirs as usize));
-                self.offers
+                self.part_contacts
                     .extend(contact.map(|contact| (contact.with_parts([ours, theirs]), false)));
             });
         });
         let rank = |(contact, _): &(Manifold, bool)| (!contact.depth.to_bits(), parts(contact));
-        self.offers.sort_unstable_by_key(rank);
+        self.part_contacts.sort_unstable_by_key(rank);
     }
 
-    /// Marks the offers that an unbroken run of joined parts links to this one, in its direction.
+    /// Flood fill: marks the contacts that have the normal of `first` and are linked to it by a
+    /// chain of touching parts.
     fn mark_face(&mut self, pair: BodyPair, first: usize) {
-        let direction = self.offers[first].0.normal;
-        self.offers[first].1 = true;
-        self.pending.reserve(USUAL_OFFERS);
+        let direction = self.part_contacts[first].0.normal;
+        self.part_contacts[first].1 = true;
+        self.pending.reserve(USUAL_PART_CONTACTS);
         self.pending.push(first);
         while let Some(at) = self.pending.pop() {
-            let linked = self.offers[at].0;
-            for (at, (contact, is_on_face)) in self.offers.iter_mut().enumerate().skip(first) {
+            let linked = self.part_contacts[at].0;
+            for (at, (contact, is_on_face)) in self.part_contacts.iter_mut().enumerate().skip(first)
+            {
                 let is_parallel = direction.cross(contact.normal).abs()
                     < direction.dot(contact.normal) * SAME_DIRECTION;
                 if !*is_on_face && is_parallel && pair.are_joined(&linked, contact) {
@@ -130,8 +136,9 @@ impl BodyPair<'_> {
         })
     }
 
-    /// Whether, in each body, the deeper contact's part is the other's too, or lies on the line
-    /// from the other's surface to the middle of what it touches.
+    /// Whether `deeper` makes `contact` redundant. In each body, the two must be on the same part,
+    /// or the deeper one's part must cross the line from `contact`'s surface point to the center of
+    /// the part that it touches.
     fn covers(self, deeper: &Manifold, contact: &Manifold) -> bool {
         let points = contact.points();
         let middle = (points[0] + points[points.len() - 1]) * 0.5;

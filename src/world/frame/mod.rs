@@ -1,4 +1,8 @@
-//! From the columns to contacts: entries, one search, and the narrow phase.
+//! The discrete collision pipeline of one update.
+//!
+//! `entries` builds the broad phase's input from the body columns, `candidates` collects its pairs,
+//! the narrow phase turns them into contacts, and `faces` adds per-face contacts. A few fixed
+//! bodies join the broad phase, while many are searched through their own BVH.
 
 mod candidates;
 mod entries;
@@ -7,8 +11,8 @@ mod pieces;
 
 use std::hint::select_unpredictable;
 
-use self::candidates::Candidates;
-use self::entries::Entries;
+use self::candidates::CandidateCollector;
+use self::entries::BroadPhaseEntries;
 use self::faces::Faces;
 use super::buffers::clone_by_field;
 use super::bvh::Join;
@@ -23,8 +27,8 @@ use crate::geometry::{Manifold, Pose};
 use crate::narrow::shapes::{Colliders, ShapeNarrow, ShapePair};
 use crate::profile::{Stopwatch, zone};
 
-/// A frame's contacts as the kernels leave them. Each index is a [`BodyId`], and either body may
-/// have the lesser handle.
+/// A frame's contacts as the narrow phase writes them. Each index is a [`BodyId`], and either body
+/// may have the lesser handle.
 #[derive(Default)]
 pub(super) struct RawContacts {
     /// Between circles. For two with one center, the normal is +x whichever is `a`.
@@ -72,7 +76,7 @@ impl RawContactsView<'_> {
         self.get_pair(at).expect("the contact exists")
     }
 
-    /// For a loop that has got this far, asks for the handles that it will soon need.
+    /// Prefetches the handles of a later contact, for a loop that has reached `at`.
     #[inline(always)]
     pub fn prefetch_handles(&self, bodies: &BodyReader, at: usize) {
         const FETCH_AHEAD: usize = 32;
@@ -109,8 +113,9 @@ impl Colliders for BodyStore {
     }
 }
 
-/// How many fixed bodies may join the search. Past that, walking their index costs less: for each
-/// unfixed body, about as much as five entries in the grid or one in a tree.
+/// The most fixed bodies that may join the broad phase. Past that, it is cheaper to query their
+/// BVH: one query for each unfixed body costs about as much as five entries in the grid, or one in
+/// a tree strategy.
 fn most_fixed(strategy: Option<Strategy>, unfixed: usize) -> usize {
     match strategy {
         Some(Strategy::Auto | Strategy::Grid) => 4 * unfixed,
@@ -122,8 +127,8 @@ fn most_fixed(strategy: Option<Strategy>, unfixed: usize) -> usize {
 /// The working memory of a frame.
 #[derive(Default)]
 pub(super) struct Pipeline {
-    entries: Entries,
-    candidates: Candidates,
+    entries: BroadPhaseEntries,
+    candidates: CandidateCollector,
     join: Join,
     narrow: ShapeNarrow,
     faces: Faces,
@@ -144,7 +149,8 @@ impl Pipeline {
         let with_fixed = store.fixed().len() <= most_fixed(detector.strategy(), store.moving.len());
         let input = self.entries.prepare(isa, store, with_fixed, is_built_in);
 
-        // Pieces find a pair many times over, and it counts toward the limit once.
+        // A body cut into pieces can give the same pair many times, but the pair counts toward the
+        // limit once, so the raw search gets a higher limit.
         let repeats = if input.has_pieces { limit.max(DEFAULT_PAIR_LIMIT) } else { 0 };
         let mut stats = FrameStats::new(detector.stats().strategy, detector.simd());
         found.clear();

@@ -1,7 +1,8 @@
-//! Covering a large body that fills little of its bounds with several small boxes.
+//! Covers a large body that fills little of its AABB with several small boxes, called pieces
+//! (spatial splitting, as in early split clipping for BVHs).
 //!
 //! One box around a long slanted wall, or around a ring, would make a candidate of every body near
-//! it. A convex part is cut into strips, and a compound gives the nodes of its tree.
+//! it. A convex part is clipped into strips, and a compound uses the nodes of its own tree.
 
 use std::cell::RefCell;
 use std::ops::ControlFlow;
@@ -15,17 +16,18 @@ use crate::world::set::BodySet;
 use crate::world::store::BodyId;
 use crate::world::view::BodyRef;
 
-/// A piece is up to this many typical bodies long. Shorter ones find fewer bodies in vain, but cost
-/// more entries.
+/// A piece is up to this many typical bodies long. Shorter pieces give fewer false candidates, but
+/// cost more entries.
 const BODIES_PER_PIECE: f32 = 2.0;
-/// The unfixed and the fixed bodies may each have a piece for every so many unfixed bodies,
+/// Each set, unfixed or fixed, is allowed one piece for every this many unfixed bodies.
 const BODIES_PER_ALLOWED_PIECE: usize = 2;
-/// and this many besides.
+/// Each set is allowed this many more pieces, however few the bodies are.
 const SPARE_PIECES: usize = 64;
 /// Bodies are checked for their size this many at a time.
 const RUN: usize = 64;
 
-/// Both numbers are rounded, so that the pieces of fixed bodies last from frame to frame.
+/// The size and the greatest number of pieces. Both are rounded, so that the rule seldom changes
+/// and the fixed bodies' cached pieces stay valid from frame to frame.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct PieceRule {
     size: f32,
@@ -60,7 +62,8 @@ impl Pieces {
         &self.boxes
     }
 
-    /// Cuts the bodies of a set that gain by it. With no rule, it cuts none.
+    /// Cuts those bodies of a set whose pieces cover much less area than their AABB. With no rule,
+    /// it cuts none.
     pub fn cut(&mut self, set: &BodySet, rule: Option<PieceRule>) {
         self.rows.clear();
         self.boxes.clear();
@@ -69,14 +72,17 @@ impl Pieces {
         let (mut length, mut first) = (0.0, 0);
         for run in set.reaches.slices().flat_map(|slice| slice.chunks(RUN)) {
             // This test vectorizes, and nearly every run fails it.
-            if run.iter().fold(false, |any, reach| any | is_large(reach.local(), rule.size)) {
-                for (reach, row) in run.iter().zip(first..) {
-                    if is_large(reach.local(), rule.size)
+            if run
+                .iter()
+                .fold(false, |any, local_bounds| any | is_large(local_bounds.local(), rule.size))
+            {
+                for (local_bounds, row) in run.iter().zip(first..) {
+                    if is_large(local_bounds.local(), rule.size)
                         && set.row_shapes[row] == RowShape::Bounds
                         && set.classes[row].meets(LayerFilter::ALL)
                     {
                         self.large.push(row as u32);
-                        length += longer_side(reach.local());
+                        length += longer_side(local_bounds.local());
                     }
                 }
             }
@@ -97,7 +103,7 @@ impl Pieces {
         self.boxes.clear();
         for &row in &self.large {
             let (body, first) = (BodyRef { set, row: row as usize }, self.boxes.len());
-            if !is_large(body.bounds(), rule.size) || is_stout(body) {
+            if !is_large(body.bounds(), rule.size) || fills_its_bounds(body) {
                 continue;
             }
             cover(body.shape(), body.pose(), rule.size, &mut |bounds| {
@@ -128,14 +134,15 @@ fn longer_side(bounds: Aabb) -> f32 {
     bounds.size().x.max(bounds.size().y)
 }
 
-/// A box that is narrow along either axis holds little besides its body.
+/// Whether a box is large on both axes. One that is narrow on either holds little empty space, so
+/// cutting it gains nothing.
 #[inline]
 fn is_large(bounds: Aabb, piece_size: f32) -> bool {
     (bounds.size().x > 2.0 * piece_size) & (bounds.size().y > 2.0 * piece_size)
 }
 
 /// Whether it is one convex part that fills so much of its bounds that pieces cannot halve them.
-fn is_stout(body: BodyRef) -> bool {
+fn fills_its_bounds(body: BodyRef) -> bool {
     let area = match body.shape().view() {
         ShapeView::Box(edges) => edges.size().x * edges.size().y,
         ShapeView::Capsule { ends: [from, to], radius } => {
@@ -152,8 +159,8 @@ fn is_stout(body: BodyRef) -> bool {
     3.0 * area > size.x * size.y
 }
 
-/// Gives boxes that hold the shape strictly inside them, so that nothing hides in a seam between
-/// two. `add` says whether it wants more.
+/// Calls `add` with boxes that hold the shape strictly inside them, so that no overlap is missed at
+/// a seam between two. `add` returns false to stop.
 fn cover(shape: &Shape, pose: Pose, size: f32, add: &mut dyn FnMut(Aabb) -> bool) {
     let whole = |shape: &Shape| grown(PlacedShape::new(shape, pose).bounds(), f32::MIN_POSITIVE);
     if let ShapeKind::Compound(compound) = &shape.0 {
@@ -203,7 +210,7 @@ fn cover_convex(
     let spans = [span(0), span(1)];
     let along = usize::from(spans[0][1] - spans[0][0] < spans[1][1] - spans[1][0]);
     let (across, [start, end]) = (1 - along, spans[along]);
-    // Far more than `f64` loses here or in an exact test.
+    // The margin is far larger than the `f64` rounding error here or in an exact test.
     let scale =
         spans.as_flattened().iter().fold(f64::from(radius), |most, edge| most.max(edge.abs()));
     let margin = f64::from(radius) + scale * 1e-9;

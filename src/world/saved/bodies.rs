@@ -1,4 +1,5 @@
-//! The saved forms of a body, and of a set of bodies with its handles past and future.
+//! The saved forms of a body and of a set of bodies. A set includes its slot generations and free
+//! list, so that stale handles stay stale and later insertions get the same handles.
 
 use std::mem;
 
@@ -8,7 +9,7 @@ use crate::geometry::saved::{Loaded, ShapeNumber, Tables, saved_as_document};
 use crate::geometry::{Pose, Shape, Sides, Vec2};
 use crate::saved::{Checked, Refusal, load_each, require};
 use crate::world::body::{BodyProperties, Flags};
-use crate::world::slots::{FIXED, NO_BODY, Slot, Slots};
+use crate::world::slots::{FIXED, HandleSlot, NO_BODY, SlotMap};
 use crate::world::store::BodyStore;
 use crate::world::{Body, Layers, MAX_WORLD_BODIES};
 
@@ -34,7 +35,7 @@ enum SavedFlag {
     Fast,
     Pushable,
     Disabled,
-    // The rest came with format 2.
+    // The flags below exist from format 2 on.
     FaceContacts,
     TileEvents,
     StopsAtSolids,
@@ -155,9 +156,9 @@ impl SavedSet {
             });
             let listed = set.free_slots.iter().copied().chain(taken);
             check_slots(&set.generations, listed).map_err(within(fixed))?;
-            let Slots { slots, free } = store.slots_mut(table_of(fixed));
+            let SlotMap { slots, free } = store.slots_mut(table_of(fixed));
             slots.extend(
-                set.generations.iter().map(|&generation| Slot { generation, body: NO_BODY }),
+                set.generations.iter().map(|&generation| HandleSlot { generation, body: NO_BODY }),
             );
             free.extend(set.free_slots.iter().copied());
         }

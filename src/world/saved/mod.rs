@@ -1,4 +1,4 @@
-//! The saved form of a world: its true state, and the results of its last update.
+//! The saved form of a world: the state that cannot be derived, and the results of its last update.
 
 mod bodies;
 mod paths;
@@ -45,7 +45,7 @@ struct SavedHeldLayer {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename = "WorldExtras", deny_unknown_fields)]
-struct SavedExtras {
+struct SavedWorldExtras {
     user_data: SavedUserData,
     paths: SavedPaths,
     /// In order of handle.
@@ -63,12 +63,14 @@ struct SavedCarrier {
     is_press: bool,
 }
 
-saved_as_document!(World => SavedWorld, extras: SavedExtras,
-    save: |world, tables| SavedWorld::of(world, tables).map(|form| (form, SavedExtras::of(world))),
+saved_as_document!(World => SavedWorld, extras: SavedWorldExtras,
+    save: |world, tables| {
+        SavedWorld::of(world, tables).map(|form| (form, SavedWorldExtras::of(world)))
+    },
     load: |world, extras, loaded| world.load(extras.unwrap_or_default(), loaded),
 );
 
-impl SavedExtras {
+impl SavedWorldExtras {
     fn of(world: &World) -> Self {
         let carriers =
             world.carriers.living(&world.store).map(|CarrierState { body, travel, is_press }| {
@@ -118,7 +120,7 @@ impl SavedWorld {
         })
     }
 
-    fn load(self, extras: SavedExtras, loaded: &Loaded) -> Checked<World> {
+    fn load(self, extras: SavedWorldExtras, loaded: &Loaded) -> Checked<World> {
         let detector = self.settings.load();
         let store = SavedSet::load_both([self.moving, self.fixed], loaded)?;
         let mut world = World { store, stats: detector.stats(), detector, ..World::new() };

@@ -8,7 +8,7 @@ use crate::geometry::{Rotation, Vec2};
 use crate::ids::{BodyHandle, TileRef};
 use crate::saved::{Checked, load_each, require};
 use crate::world::path_log::Mark;
-use crate::world::tile_events::Stay;
+use crate::world::tile_events::TileOverlap;
 use crate::world::{TileEvent, TileEventKind, World};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -53,7 +53,12 @@ impl SavedPaths {
         Self {
             log: log.collect(),
             stops: stops.map(|(at, _)| at).collect(),
-            in_tiles: world.tile_events.running.iter().map(|stay| (stay.body, stay.tile)).collect(),
+            in_tiles: world
+                .tile_events
+                .running
+                .iter()
+                .map(|overlap| (overlap.body, overlap.tile))
+                .collect(),
             tile_events: tile_events.collect(),
         }
     }
@@ -65,7 +70,7 @@ impl SavedPaths {
         }
         let store = &world.store;
         world.tile_events.running = load_each("body in tiles", self.in_tiles, |(body, tile)| {
-            check_issued(store, body).map(|()| Stay { body, tile })
+            check_issued(store, body).map(|()| TileOverlap { body, tile })
         })?;
         let in_order = world.tile_events.running.is_sorted_by(|a, b| a.key() < b.key());
         require(in_order, "bodies in tiles must be in order, once each")?;

@@ -1,5 +1,5 @@
-//! The user data that results need and the bodies no longer give, because they were changed or
-//! removed. Format 1 has none, so there a removed body's is zero.
+//! Saved user data that results refer to but that cannot be read from the bodies, because they have
+//! since been changed or removed. Format 1 lacks it, so there a removed body's user data is zero.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +15,7 @@ use crate::world::{BodyRef, World};
 pub(super) struct SavedUserData {
     /// For the results of the last update.
     at_last_update: Vec<(BodyHandle, u64)>,
-    /// For the events that the next update owes to removed bodies.
+    /// For the `Ended` and `Left` events that the next update will give for removed bodies.
     at_removal: Vec<(BodyHandle, u64)>,
 }
 
@@ -32,7 +32,7 @@ impl SavedUserData {
         let tile_events = world.tile_events().iter().map(|event| (event.body, event.user_data));
         let reported = contacts.chain(events).chain(impacts).chain(tile_events);
         let running = world.events.running.iter().flat_map(|&(a, b)| [a, b]);
-        let in_tiles = world.tile_events.running.iter().map(|stay| stay.body);
+        let in_tiles = world.tile_events.running.iter().map(|overlap| overlap.body);
         let removed = running.chain(in_tiles).map(|body| (body, store.removed.user_data(body)));
         Self {
             at_last_update: in_order(reported.filter(|&(body, data)| data != present(store, body))),

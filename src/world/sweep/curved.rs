@@ -1,8 +1,9 @@
-//! The impacts of bodies whose paths have corners or a turn, leg by leg.
+//! Time of impact for paths with corners or rotation. Time is split at every corner of either path,
+//! and each straight leg gets its own shape cast, in order, until one hits.
 
 use super::BodyImpact;
 use crate::geometry::DVec2;
-use crate::world::paths::{BodyPath, Leg};
+use crate::world::paths::{BodyPath, PathLeg};
 use crate::world::query::{Hit, QueryFilter};
 use crate::world::tile_layers::WorldTileLayer;
 
@@ -12,7 +13,7 @@ pub(super) fn body_impact(fast: BodyPath, other: BodyPath) -> Option<BodyImpact>
         fast,
         |time| fast.next_corner(time).min(other.next_corner(time)),
         |own, times| {
-            let Leg { start, travel } = other.leg(times);
+            let PathLeg { start, travel } = other.leg(times);
             let is_still = own.travel.motion == travel.motion
                 && own.travel.angle == 0.0
                 && travel.angle == 0.0;
@@ -32,7 +33,7 @@ pub(super) fn tile_impact(
     first_impact(
         fast,
         |time| fast.next_corner(time),
-        |Leg { start, travel }, _| {
+        |PathLeg { start, travel }, _| {
             let is_still = travel.motion == DVec2::ZERO && travel.angle == 0.0;
             (!is_still).then(|| held.first_turning_hit(start, travel, filter))?
         },
@@ -42,7 +43,7 @@ pub(super) fn tile_impact(
 fn first_impact(
     fast: BodyPath,
     end_of_leg: impl Fn(f64) -> f64,
-    cast: impl Fn(Leg, [f64; 2]) -> Option<Hit>,
+    cast: impl Fn(PathLeg, [f64; 2]) -> Option<Hit>,
 ) -> Option<BodyImpact> {
     let mut from = 0.0;
     while from < 1.0 {

@@ -1,12 +1,14 @@
-//! A body's way since the last update, and the boxes that stand for it in the search.
+//! Swept AABBs: the boxes that stand for a body's path in the broad phase.
 //!
-//! Only relative motion makes unfixed bodies meet, so the boxes are placed in a frame that moves
-//! with the crowd. A long slanted way is cut into pieces, each for a stretch of time.
+//! Only relative motion makes unfixed bodies meet, so the boxes are placed in a reference frame
+//! that moves with the bodies' median motion, called the drift. One box around a long diagonal path
+//! would be mostly empty, so such a path is cut into pieces, each for an interval of time. A slab
+//! test on two moving boxes then filters the pairs.
 
 use crate::geometry::{Aabb, Vec2};
 use crate::world::bounds::LocalBounds;
 
-/// The time at which a way ends, in fixed point.
+/// The time at which a path ends, in fixed point.
 const END: u16 = 1 << 15;
 
 /// A box that moves in a line.
@@ -17,29 +19,31 @@ pub(super) struct MovingBox {
     pub motion: Vec2,
 }
 
-/// A way between two times.
+/// The part of a moving box's path between two times.
 #[derive(Clone, Copy)]
-pub(super) struct Piece {
-    pub way: MovingBox,
+pub(super) struct PathPiece {
+    pub moving_box: MovingBox,
     /// In steps of one over [`END`].
     times: [u16; 2],
-    /// Whether the body strays from the straight way, and so can meet one with the same motion.
+    /// Whether the path has corners or rotation. If so, the body can hit another that has the same
+    /// overall motion.
     pub is_curved: bool,
 }
 
 impl MovingBox {
     /// `drift` is the motion of the frame.
     #[inline(always)]
-    pub fn new(reach: LocalBounds, [start, end]: [Vec2; 2], drift: Vec2) -> Self {
-        let (Aabb { min, max }, motion) = (reach.local(), end - start);
+    pub fn new(local_bounds: LocalBounds, [start, end]: [Vec2; 2], drift: Vec2) -> Self {
+        let (Aabb { min, max }, motion) = (local_bounds.local(), end - start);
         // The cast's tolerance grows with the shapes, as well as with their motion.
         let margin = length(motion - drift) + length(min) + length(max);
         Self { start: padded(Aabb { min: min + start, max: max + start }, margin), motion }
     }
 
-    /// Gives the pieces, each up to about `size` along the axis on which the way is shorter.
+    /// Cuts the path into at most `most` pieces, each up to about `size` long on the axis with less
+    /// motion.
     #[inline(always)]
-    pub fn cut(self, drift: Vec2, size: f32, most: usize, mut add: impl FnMut(Piece)) {
+    pub fn cut(self, drift: Vec2, size: f32, most: usize, mut add: impl FnMut(PathPiece)) {
         let (travel, own) = (self.motion - drift, self.start.size());
         let slant = travel.x.abs().min(travel.y.abs());
         let size = size.max(own.x).max(own.y);
@@ -49,13 +53,13 @@ impl MovingBox {
         let count = ((slant / size).min(most as f32) as usize + 1).min(most);
         let time = |at: usize| (at * usize::from(END) / count) as u16;
         (0..count).for_each(|at| {
-            add(Piece { way: self, times: [time(at), time(at + 1)], is_curved: false })
+            add(PathPiece { moving_box: self, times: [time(at), time(at + 1)], is_curved: false })
         });
     }
 
     #[inline(always)]
-    pub fn whole(self) -> Piece {
-        Piece { way: self, times: [0, END], is_curved: false }
+    pub fn whole(self) -> PathPiece {
+        PathPiece { moving_box: self, times: [0, END], is_curved: false }
     }
 
     /// When the two boxes first touch, if they do (the slab test).
@@ -80,16 +84,20 @@ impl MovingBox {
     }
 }
 
-/// The box around a whole way in the moving frame, to within a few roundings.
+/// The AABB of a whole path in the moving frame, to within a few roundings.
 #[inline(always)]
-pub(super) fn rough_bounds(reach: LocalBounds, [start, end]: [Vec2; 2], drift: Vec2) -> Aabb {
-    let (Aabb { min, max }, travel) = (reach.local(), (end - start) - drift);
+pub(super) fn rough_bounds(
+    local_bounds: LocalBounds,
+    [start, end]: [Vec2; 2],
+    drift: Vec2,
+) -> Aabb {
+    let (Aabb { min, max }, travel) = (local_bounds.local(), (end - start) - drift);
     let back = |value: f32| if value < 0.0 { value } else { 0.0 };
     let back = Vec2::new(back(travel.x), back(travel.y));
     Aabb { min: (min + start) + back, max: (max + start) + (travel - back) }
 }
 
-impl Piece {
+impl PathPiece {
     #[inline(always)]
     pub fn is_first(self) -> bool {
         self.times[0] == 0
@@ -98,7 +106,7 @@ impl Piece {
     /// What the box covers in its time, in the moving frame.
     #[inline(always)]
     pub fn bounds(self, drift: Vec2) -> Aabb {
-        let (Aabb { min, max }, travel) = (self.way.start, self.way.motion - drift);
+        let (Aabb { min, max }, travel) = (self.moving_box.start, self.moving_box.motion - drift);
         let [from, to] = self.times.map(|time| travel * (f32::from(time) / f32::from(END)));
         let order = |a: f32, b: f32| if a < b { (a, b) } else { (b, a) };
         let ((left, right), (top, bottom)) = (order(from.x, to.x), order(from.y, to.y));
@@ -106,15 +114,16 @@ impl Piece {
         padded(covered, length(travel))
     }
 
-    /// Whether the ways first meet during both pieces. So of all the pairs of pieces of two ways,
-    /// at most one says yes, and their bounds overlap.
+    /// Whether the two moving boxes first touch at a time within both pieces. This removes
+    /// duplicates: of all the pairs of pieces of two paths, at most one passes, and its bounds
+    /// overlap.
     #[inline]
     pub fn meets(self, other: Self) -> bool {
         let holds = |[from, to]: [u16; 2], time: f64| {
             let time = time * f64::from(END);
             (f64::from(from) <= time) & ((time < f64::from(to)) | (to == END))
         };
-        let time = self.way.meeting_time(other.way);
+        let time = self.moving_box.meeting_time(other.moving_box);
         time.is_some_and(|time| holds(self.times, time) & holds(other.times, time))
     }
 }
@@ -124,7 +133,8 @@ fn length(vector: Vec2) -> f32 {
     vector.x.abs() + vector.y.abs()
 }
 
-/// Moves each edge out by more than its own rounding, and than that of lengths up to `scale`.
+/// Pads each edge by more than the rounding error of its own coordinate, and of any length up to
+/// `scale`.
 #[inline(always)]
 fn padded(Aabb { min, max }: Aabb, scale: f32) -> Aabb {
     let least = scale * (4.0 * f32::EPSILON) + f32::MIN_POSITIVE;

@@ -1,7 +1,8 @@
-//! A bitmap of the cells near fast bodies, which keeps most slow bodies out of their search.
+//! A hashed occupancy bitmap of the grid cells near fast bodies, which culls most slow bodies
+//! before the sweep's broad phase.
 //!
-//! Cells share bits, as in a spatial hash, so it needs no bounds. It errs only by letting too
-//! many bodies through.
+//! Cells share bits, as in a spatial hash, so the grid needs no bounds. A collision gives only a
+//! false positive, which lets an extra body through.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
@@ -10,30 +11,32 @@ use crate::geometry::Aabb;
 use crate::scratch::room;
 use crate::simd::{LANES, bits};
 
-/// With fewer, cells that share a bit let many bodies through.
+/// With fewer bits for each body, hash collisions let many bodies through.
 const BITS_PER_BODY: usize = 4;
 /// Keeps the number of a cell, and the difference of two, within `i32`.
 const FARTHEST_CELL: f32 = (1 << 29) as f32;
 
 #[derive(Default)]
-pub(super) struct Occupancy {
+pub(super) struct CellBitmap {
     words: Vec<u32>,
     cells_per_unit: f32,
-    /// From one row's bits to the next. It is odd, so that a column alone uses every bit.
+    /// The offset in bits from one grid row to the next. It is odd, so that a single column of
+    /// cells spreads over every bit.
     stride: i32,
     /// The number of bits, a power of two, less one.
     bit_mask: i32,
 }
 
-impl Occupancy {
-    /// Marks the cells in which a box up to a cell in size must begin to overlap one of `boxes`.
-    /// Returns false if that would be too many to be of use.
+impl CellBitmap {
+    /// Marks every cell that could hold the minimum corner of a box, at most one cell in size, that
+    /// overlaps one of `boxes`. Returns false if too many cells would be marked to cull anything
+    /// much.
     pub fn mark(&mut self, bodies: usize, cell: f32, boxes: impl Iterator<Item = Aabb>) -> bool {
         let len = (bodies * BITS_PER_BODY).next_power_of_two().max(32);
         self.cells_per_unit = 1.0 / cell.max(1e-20);
         (self.stride, self.bit_mask) = ((len.isqrt() * 13 / 8) as i32 | 1, len as i32 - 1);
         room(&mut self.words, len / 32).fill(0);
-        // It moves an edge out by more than a small box that touches it may have been rounded.
+        // The margin exceeds the rounding error of any small box that touches this edge.
         let cell = |edge: f32, outward: f32| {
             let cell = edge * self.cells_per_unit;
             let margin = cell.abs() * (4.0 * f32::EPSILON) + 1e-4;
@@ -64,7 +67,8 @@ impl Occupancy {
         true
     }
 
-    /// A bit for each box of a block that may overlap a marked one. The boxes may have been rounded.
+    /// A bit for each box of a block that may overlap a marked one. The boxes may have been
+    /// rounded.
     #[inline(always)]
     pub fn admits<S: Simd>(&self, [min_x, min_y, max_x, max_y]: [f32x16<S>; 4]) -> u32 {
         let (column, row) = (self.cells(min_x), self.cells(min_y));

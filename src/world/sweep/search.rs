@@ -1,11 +1,12 @@
-//! Finding the unfixed bodies that each fast body may meet on its way.
+//! The broad phase of continuous collision detection: finds the unfixed bodies that each fast body
+//! may hit.
 //!
-//! The pieces of the ways go through the same broad phase as contacts do. Slow bodies are passive
-//! there, so two of them never pair.
+//! The swept AABBs of the paths' pieces go through the same broad phase as contacts do. Slow bodies
+//! (those not marked fast) are passive there, so two of them never pair.
 
-use super::Candidate;
-use super::moving_box::{MovingBox, Piece, rough_bounds};
-use super::occupancy::Occupancy;
+use super::SweepCandidate;
+use super::moving_box::{MovingBox, PathPiece, rough_bounds};
+use super::occupancy::CellBitmap;
 use crate::broad::{
     Bodies, CandidateBatch, DEFAULT_PAIR_LIMIT, Filter, LABEL_INDEX, Method, Output, PASSIVE,
 };
@@ -28,25 +29,27 @@ use crate::world::view::BodyRef;
 
 /// A piece is at least this many typical bodies long.
 const BODIES_PER_PIECE: f32 = 4.0;
-/// The most pieces for one way. The slow bodies' lengths are only sampled, so they get fewer.
+/// The most pieces for one path, of a slow body and of a fast one. Slow bodies get fewer, because
+/// the piece size is fitted to only a sample of their paths.
 const MOST_PIECES: [usize; 2] = [32, 256];
-/// Pieces find a pair many times over, so the search may give this many times the pair limit.
+/// Pieces can give the same pair many times, so the raw search may give this many times the pair
+/// limit.
 const MOST_REPEATS: usize = 16;
 /// The bitmap pays once there are this many bodies for each fast one.
 const BODIES_PER_FAST_TO_CULL: usize = 4;
-/// Its cells are this many typical ways wide. A body that is wider is always let through.
-const WAYS_PER_CELL: f32 = 1.5;
+/// The bitmap's cells are this many typical swept AABBs wide. A wider one is never culled.
+const SWEPT_BOXES_PER_CELL: f32 = 1.5;
 const ROWS_PER_TASK: usize = 8192;
 /// The bounds of this many slow bodies are worked out at a time.
 const RUN: usize = 16 * LANES;
-/// Entries are asked for this many pairs ahead.
+/// Entries are prefetched this many pairs ahead.
 const FETCH_AHEAD: usize = 12;
 
 /// A piece, with all that a cast between circles reads of its body, in one cache line.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 pub(super) struct SweepEntry {
-    pub piece: Piece,
+    pub piece: PathPiece,
     pub row: u32,
     pub handle: BodyHandle,
     pub user_data: u64,
@@ -56,41 +59,41 @@ pub(super) struct SweepEntry {
 
 const _: () = assert!(size_of::<SweepEntry>() == 64);
 
-/// How this frame's ways become boxes.
+/// The drift and sizes, estimated for each frame, with which paths become boxes.
 #[derive(Clone, Copy)]
-struct Scales {
-    /// The motion of the crowd.
+struct SweepScales {
+    /// The median motion of the bodies, which the reference frame follows.
     drift: Vec2,
     piece_size: f32,
-    /// Of a typical way's box.
-    way_size: f32,
+    /// The size of a typical swept AABB.
+    swept_size: f32,
 }
 
 #[derive(Default)]
-pub(super) struct WaySearch {
+pub(super) struct SweepSearch {
     /// Those of the fast bodies come first.
     pub entries: Vec<SweepEntry>,
     pub first_slow: usize,
     /// The entries that each task has yet to add.
     parts: Vec<Vec<SweepEntry>>,
-    occupancy: Occupancy,
+    occupancy: CellBitmap,
     edges: [Vec<f32>; 4],
     labels: Vec<u32>,
     classes: Vec<LayerFilter>,
     workspace: Workspace,
-    output: Output<Candidate>,
+    output: Output<SweepCandidate>,
 }
 
-impl WaySearch {
+impl SweepSearch {
     /// Fills `candidates`, in no set order. `fast` has the rows of the fast bodies.
     pub fn run(
         &mut self,
         isa: Isa,
         (set, fast): (&BodySet, &[u32]),
         limit: usize,
-        candidates: &mut Vec<Candidate>,
+        candidates: &mut Vec<SweepCandidate>,
     ) -> Result<(), Error> {
-        let scales = Scales::of(set, fast);
+        let scales = SweepScales::of(set, fast);
         self.entries.clear();
         add_entries(&mut self.entries, &mut self.parts, fast.len(), |share, entries| {
             scales.enter(set, fast[share].iter().map(|&row| row as usize), true, entries);
@@ -128,15 +131,15 @@ impl WaySearch {
     }
 
     /// Adds the slow bodies, but for those that surely meet no fast one.
-    fn add_slow(&mut self, isa: Isa, (set, fast): (&BodySet, &[u32]), scales: Scales) {
+    fn add_slow(&mut self, isa: Isa, (set, fast): (&BodySet, &[u32]), scales: SweepScales) {
         zone!("slow bodies");
         let (flags, classes) = (set.flags.flat(), set.classes.flat());
-        let seekers = (set.counts.off_default_layer > 0).then(|| {
+        let fast_filters = (set.counts.off_default_layer > 0).then(|| {
             fast.iter().fold(LayerFilter::NONE, |all, &row| all.union(classes[row as usize]))
         });
         let boxes = self.entries.iter().map(|entry| entry.piece.bounds(scales.drift));
         let culls = fast.len() * BODIES_PER_FAST_TO_CULL <= set.len()
-            && self.occupancy.mark(set.len(), scales.way_size * WAYS_PER_CELL, boxes);
+            && self.occupancy.mark(set.len(), scales.swept_size * SWEPT_BOXES_PER_CELL, boxes);
         let occupancy = &self.occupancy;
         add_entries(&mut self.entries, &mut self.parts, set.len(), |rows, entries| {
             for first in rows.clone().step_by(RUN) {
@@ -146,12 +149,19 @@ impl WaySearch {
                     let mut edges = [[0.0; RUN]; 4];
                     dispatch!(isa, simd => {
                         let [min_x, min_y, max_x, max_y] = &mut edges;
-                        set.fill_bounds(first, [&mut min_x[..len], min_y, max_x, max_y], #[inline(always)] |reach, end, start| {
-                            rough_bounds(reach, [start, end], scales.drift)
-                        });
+                        set.fill_bounds(
+                            first,
+                            [&mut min_x[..len], min_y, max_x, max_y],
+                            #[inline(always)]
+                            |local, end, start| rough_bounds(local, [start, end], scales.drift),
+                        );
                         for (lanes, at) in admitted.iter_mut().zip((0..len).step_by(LANES)) {
-                            let (left, top) = (load(simd, &min_x[..], at), load(simd, &min_y[..], at));
-                            *lanes = occupancy.admits([left, top, load(simd, &max_x[..], at), load(simd, &max_y[..], at)]);
+                            *lanes = occupancy.admits([
+                                load(simd, &min_x[..], at),
+                                load(simd, &min_y[..], at),
+                                load(simd, &max_x[..], at),
+                                load(simd, &max_y[..], at),
+                            ]);
                         }
                     });
                 }
@@ -161,8 +171,9 @@ impl WaySearch {
                         set_lanes(lanes & lanes_below(len - at)).map(|lane| first + at + lane)
                     {
                         slow[count % RUN] = row;
-                        let is_sought = seekers.is_none_or(|seekers| classes[row].meets(seekers));
-                        count += usize::from(!flags[row].any(Flags::FAST) & is_sought);
+                        let can_pair = fast_filters
+                            .is_none_or(|fast_filters| classes[row].meets(fast_filters));
+                        count += usize::from(!flags[row].any(Flags::FAST) & can_pair);
                     }
                 }
                 scales.enter(set, slow[..count].iter().copied(), false, entries);
@@ -197,7 +208,7 @@ impl WaySearch {
     }
 }
 
-impl Scales {
+impl SweepScales {
     fn of(set: &BodySet, fast: &[u32]) -> Self {
         let [xs, ys, start_xs, start_ys] = [&set.xs, &set.ys, &set.start_xs, &set.start_ys]
             .map(|column| &column.flat()[..set.len()]);
@@ -208,16 +219,18 @@ impl Scales {
             |row: usize| longer(set.reaches[row].local().size()),
             |row| longer(motion(row) - drift),
         );
-        // With pieces twice the mean way, there are fewer pieces than bodies on top of the first.
-        // It also keeps fast bodies' pieces from being far shorter than those that they meet.
+        // Pieces at least twice the mean path long keep the number of extra pieces below the number
+        // of bodies. They also keep fast bodies' pieces from being far shorter than those that they
+        // meet.
         let of_all = set.sample().map(travel).sum::<f32>() / set.sample().len() as f32;
         let of_fast =
             fast.iter().map(|&row| f64::from(travel(row as usize))).sum::<f64>() / set.len() as f64;
         let piece_size =
             (set.median(size) * BODIES_PER_PIECE).max(2.0 * of_all.max(of_fast as f32));
-        // Points at rest have no size to go by, so the fast bodies' ways give one.
+        // If most bodies are points at rest, the median size is zero, so the fast bodies' paths set
+        // a lower bound.
         let least = (of_fast * set.len() as f64 / fast.len() as f64) as f32 / MOST_PIECES[0] as f32;
-        Self { drift, piece_size, way_size: set.median(|row| size(row) + travel(row)).max(least) }
+        Self { drift, piece_size, swept_size: set.median(|row| size(row) + travel(row)).max(least) }
     }
 
     /// The one place where bodies become the boxes that enter the search.
@@ -239,13 +252,13 @@ impl Scales {
         for row in rows {
             let (start, end) =
                 (Vec2::new(start_xs[row], start_ys[row]), Vec2::new(xs[row], ys[row]));
-            let (reach, radius, is_curved) = match is_plain {
+            let (local_bounds, radius, is_curved) = match is_plain {
                 true => (reaches[row], radii[row], false),
-                false => outline(BodyRef { set, row }),
+                false => sweep_geometry(BodyRef { set, row }),
             };
             let (circle, handle, user_data) =
                 (Disc { center: start, radius }, handles[row], user_data[row]);
-            MovingBox::new(reach, [start, end], self.drift).cut(
+            MovingBox::new(local_bounds, [start, end], self.drift).cut(
                 self.drift,
                 self.piece_size,
                 most,
@@ -261,9 +274,9 @@ impl Scales {
 
 /// A body's swept bounds, its radius as in [`SweepEntry::circle`], and whether its path is curved.
 #[inline(never)]
-fn outline(body: BodyRef) -> (LocalBounds, f32, bool) {
+fn sweep_geometry(body: BodyRef) -> (LocalBounds, f32, bool) {
     let radius = if body.solid_sides() == Sides::ALL { body.set.radii[body.row] } else { 0.0 };
-    (body.swept_reach(), radius, body.curved_path().is_some())
+    (body.swept_local_bounds(), radius, body.curved_path().is_some())
 }
 
 /// Shares `0..len` among tasks, and appends the entries that they make in order.
@@ -286,7 +299,7 @@ fn add_entries(
 fn add_candidates(
     entries: &[SweepEntry],
     batch: &CandidateBatch<'_>,
-    candidates: &mut Vec<Candidate>,
+    candidates: &mut Vec<SweepCandidate>,
 ) {
     zone!("ways");
     let labels = |at: usize| {
@@ -298,12 +311,13 @@ fn add_candidates(
         }
         let labels = labels(at);
         let [a, b] = labels.map(|label| &entries[(label & LABEL_INDEX) as usize]);
-        let differ =
-            (a.piece.way.motion != b.piece.way.motion) | a.piece.is_curved | b.piece.is_curved;
+        let differ = (a.piece.moving_box.motion != b.piece.moving_box.motion)
+            | a.piece.is_curved
+            | b.piece.is_curved;
         if differ && a.piece.meets(b.piece) {
             for (fast, other, entry) in [(labels[0], labels[1], a), (labels[1], labels[0], b)] {
                 if fast & PASSIVE == 0 {
-                    candidates.push(Candidate {
+                    candidates.push(SweepCandidate {
                         slot: entry.handle.slot,
                         fast,
                         other: other & LABEL_INDEX,

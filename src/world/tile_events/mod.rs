@@ -1,10 +1,13 @@
-//! Bodies entering and leaving kinds of passable tile.
+//! Events for bodies that enter and leave kinds of passable tile.
+//!
+//! `visits` finds the intervals of time that each body spent in each kind. These are merged, in
+//! sorted order, with the overlaps that were open at the last update.
 
 mod visits;
 
 use std::hash::Hasher;
 
-use self::visits::{Visit, VisitSearch};
+use self::visits::{TileVisit, VisitSearch};
 use super::World;
 use super::buffers::{clone_by_field, keep_headroom, publish};
 use super::store::BodyStore;
@@ -38,18 +41,18 @@ pub struct TileEvent {
     pub tile: TileRef,
 }
 
-/// A body in a kind of tile, with the tile by which it entered.
+/// A body's continuing overlap with one kind of tile, and the tile by which it entered.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stay {
+pub(super) struct TileOverlap {
     pub body: BodyHandle,
     pub tile: TileRef,
 }
 
-pub(super) type StayKey = (BodyHandle, TileLayerId, TileId);
+pub(super) type OverlapKey = (BodyHandle, TileLayerId, TileId);
 
-impl Stay {
+impl TileOverlap {
     #[inline]
-    pub fn key(&self) -> StayKey {
+    pub fn key(&self) -> OverlapKey {
         (self.body, self.tile.layer, self.tile.kind)
     }
 }
@@ -57,8 +60,8 @@ impl Stay {
 #[derive(Default)]
 pub(super) struct TileEvents {
     pub latest: Vec<TileEvent>,
-    /// The stays that have not ended, in order of key.
-    pub running: Vec<Stay>,
+    /// The overlaps that have not ended, in order of key.
+    pub running: Vec<TileOverlap>,
     scratch: Scratch<Buffers>,
 }
 clone_by_field!(TileEvents { latest, running, scratch });
@@ -66,9 +69,9 @@ clone_by_field!(TileEvents { latest, running, scratch });
 #[derive(Default)]
 struct Buffers {
     search: VisitSearch,
-    next_running: Vec<Stay>,
+    next_running: Vec<TileOverlap>,
     /// Each with how far along its body's path it happened.
-    changes: Vec<(f64, TileEventKind, Stay)>,
+    changes: Vec<(f64, TileEventKind, TileOverlap)>,
     /// For each change, what it is sorted by, and its position.
     order: Vec<(BodyHandle, u64, bool, usize)>,
 }
@@ -84,23 +87,27 @@ impl TileEvents {
         let visits = search.run(isa, &store.moving, tiles, &self.running);
         changes.clear();
         let mut before = self.running.iter().copied().peekable();
-        for visits in visits.chunk_by(|a, b| a.stay.key() == b.stay.key()) {
-            let key = visits[0].stay.key();
-            while let Some(gone) = before.next_if(|stay| stay.key() < key) {
+        for visits in visits.chunk_by(|a, b| a.overlap.key() == b.overlap.key()) {
+            let key = visits[0].overlap.key();
+            while let Some(gone) = before.next_if(|overlap| overlap.key() < key) {
                 changes.push((0.0, TileEventKind::Left, gone));
             }
-            next_running.extend(follow(before.next_if(|stay| stay.key() == key), visits, changes));
+            next_running.extend(follow(
+                before.next_if(|overlap| overlap.key() == key),
+                visits,
+                changes,
+            ));
         }
         changes.extend(before.map(|gone| (0.0, TileEventKind::Left, gone)));
 
         // Times are not negative, so they order as their bits do. At one time, leaving comes first.
         order.clear();
-        order.extend(changes.iter().enumerate().map(|(at, &(time, kind, stay))| {
-            (stay.body, time.to_bits(), kind == TileEventKind::Entered, at)
+        order.extend(changes.iter().enumerate().map(|(at, &(time, kind, overlap))| {
+            (overlap.body, time.to_bits(), kind == TileEventKind::Entered, at)
         }));
         order.sort_unstable();
         self.latest.extend(order.iter().map(|&(body, .., at)| {
-            let (_, kind, Stay { tile, .. }) = changes[at];
+            let (_, kind, TileOverlap { tile, .. }) = changes[at];
             TileEvent { kind, body, user_data: store.user_data(body), tile }
         }));
         keep_headroom(order);
@@ -110,7 +117,7 @@ impl TileEvents {
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
-        for Stay { body, tile } in &self.running {
+        for TileOverlap { body, tile } in &self.running {
             hasher.write_u64(body.to_bits());
             hasher.write_u64(tile.user_data);
             let words =
@@ -120,25 +127,25 @@ impl TileEvents {
     }
 }
 
-/// Notes the changes for one body and kind, and returns the stay that goes on, if any. A visit
-/// that starts just where the last one ended continues it.
+/// Records the changes for one body and kind, and returns the overlap that is still open, if any. A
+/// visit that starts just where the last one ended continues it.
 fn follow(
-    before: Option<Stay>,
-    visits: &[Visit],
-    changes: &mut Vec<(f64, TileEventKind, Stay)>,
-) -> Option<Stay> {
+    before: Option<TileOverlap>,
+    visits: &[TileVisit],
+    changes: &mut Vec<(f64, TileEventKind, TileOverlap)>,
+) -> Option<TileOverlap> {
     let (mut open, mut until, mut lasts) = (before, 0.0, false);
     for visit in visits {
-        if let Some(stay) = open.take_if(|_| visit.enter > until) {
-            changes.push((until, TileEventKind::Left, stay));
+        if let Some(overlap) = open.take_if(|_| visit.enter > until) {
+            changes.push((until, TileEventKind::Left, overlap));
         }
         if open.is_none() {
-            changes.push((visit.enter, TileEventKind::Entered, *open.insert(visit.stay)));
+            changes.push((visit.enter, TileEventKind::Entered, *open.insert(visit.overlap)));
         }
         // Leaving comes after entering, however short the visit.
         (until, lasts) = (visit.leave.max(visit.enter.next_up()), visit.lasts);
     }
-    changes.extend(open.take_if(|_| !lasts).map(|stay| (until, TileEventKind::Left, stay)));
+    changes.extend(open.take_if(|_| !lasts).map(|overlap| (until, TileEventKind::Left, overlap)));
     open
 }
 

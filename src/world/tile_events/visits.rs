@@ -1,8 +1,12 @@
-//! Finding the stretches of each body's path that lie in passable tiles.
+//! Finds the intervals of each body's path that lie in passable tiles.
+//!
+//! Sweeping the body's AABB through the tile grid gives rough intervals, and a shape cast from each
+//! end makes them exact. To exploit temporal coherence, each body caches an empty box around
+//! itself, like a fat AABB, and is skipped for as long as it stays inside.
 
 use std::hash::Hasher;
 
-use super::{Stay, StayKey};
+use super::{OverlapKey, TileOverlap};
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, DAabb, DVec2, PlacedShape, Vec2};
 use crate::hash::Digest;
@@ -19,18 +23,18 @@ use crate::world::tile_layers::{TileLayers, WorldTileLayer};
 use crate::world::view::BodyRef;
 
 const ROWS_PER_TASK: usize = 2048;
-/// This many bodies are tested against their clearings in one vector loop.
+/// This many bodies are tested against their empty boxes in one vector loop.
 const RUN: usize = 256;
-/// A clearing reaches this many of a body's moves beyond its path, and at least one tile.
-const MOVES_PER_CLEARING: f32 = 64.0;
-/// Finding a clearing takes time for each tile in it, so it reaches at most this many tiles.
-const TILES_PER_CLEARING: f32 = 4.0;
-const NO_CLEARING: Aabb = Aabb { min: Vec2::new(1.0, 1.0), max: Vec2::new(0.0, 0.0) };
+/// An empty box extends this many of a body's moves beyond its path, and at least one tile.
+const MARGIN_IN_MOVES: f32 = 64.0;
+/// Finding an empty box takes time for each tile in it, so it extends at most this many tiles.
+const MAX_MARGIN_IN_TILES: f32 = 4.0;
+const NO_EMPTY_BOX: Aabb = Aabb { min: Vec2::new(1.0, 1.0), max: Vec2::new(0.0, 0.0) };
 
 /// A stretch of a path within one kind of tile. Times count the legs of the path, from 0.
 #[derive(Clone, Copy)]
-pub(super) struct Visit {
-    pub stay: Stay,
+pub(super) struct TileVisit {
+    pub overlap: TileOverlap,
     pub enter: f64,
     pub leave: f64,
     /// Whether the body is still inside at the end of its path.
@@ -40,29 +44,30 @@ pub(super) struct Visit {
 #[derive(Default)]
 pub(super) struct VisitSearch {
     /// For each row, a box with no passable tile of any layer in it. A body that stays within its
-    /// box needs no search. Such a box is as true for any other body that takes over the row.
-    clearings: Vec<Aabb>,
-    /// The checksum of the tiles for which the clearings hold.
-    tiles_then: u64,
+    /// box needs no search. The box depends only on the tiles, so it stays valid if another body
+    /// takes over the row.
+    empty_boxes: Vec<Aabb>,
+    /// The checksum of the tiles for which the empty boxes are valid.
+    tiles_checksum: u64,
     tasks: Vec<Task>,
-    visits: Vec<Visit>,
+    visits: Vec<TileVisit>,
 }
 
 #[derive(Default)]
 struct Task {
-    visits: Vec<Visit>,
+    visits: Vec<TileVisit>,
     /// For each passable tile near a leg, its kind and the times between which bounds touch.
     spans: Vec<(TileId, [f64; 2])>,
 }
 
 #[derive(Clone, Copy)]
-struct Scene<'a> {
+struct VisitContext<'a> {
     isa: Isa,
     set: &'a BodySet,
     tiles: &'a TileLayers,
-    running: &'a [Stay],
-    /// The least side of a tile, unless the tiles have just changed. They may do so on every
-    /// frame, and then clearings would be found in vain.
+    running: &'a [TileOverlap],
+    /// The shortest side of any tile, or `None` if the tiles have just changed. They may change on
+    /// every frame, and finding empty boxes would then be wasted work.
     steady_tile_size: Option<f32>,
 }
 
@@ -73,64 +78,68 @@ impl VisitSearch {
         isa: Isa,
         set: &BodySet,
         tiles: &TileLayers,
-        running: &[Stay],
-    ) -> &[Visit] {
+        running: &[TileOverlap],
+    ) -> &[TileVisit] {
         let mut checksum = Digest::default();
         tiles.hash_into(&mut checksum);
         let is_unchanged =
-            std::mem::replace(&mut self.tiles_then, checksum.finish()) == checksum.finish();
+            std::mem::replace(&mut self.tiles_checksum, checksum.finish()) == checksum.finish();
         if !is_unchanged {
-            self.clearings.fill(NO_CLEARING);
+            self.empty_boxes.fill(NO_EMPTY_BOX);
         }
         let sides = tiles.held.iter().flat_map(|held| <[f32; 2]>::from(held.tiles.tile_size()));
         let steady_tile_size = sides.reduce(f32::min).filter(|_| is_unchanged);
-        let scene = Scene { isa, set, tiles, running, steady_tile_size };
+        let context = VisitContext { isa, set, tiles, running, steady_tile_size };
 
         let count = parallel::uneven_task_count(set.counts.tile_events, ROWS_PER_TASK);
         let tasks = parallel::states(&mut self.tasks, count);
-        let mut clearings = room_of(&mut self.clearings, set.len(), NO_CLEARING);
+        let mut empty_boxes = room_of(&mut self.empty_boxes, set.len(), NO_EMPTY_BOX);
         let jobs = tasks.iter_mut().enumerate().map(|(at, task)| {
             let rows = parallel::share(set.len(), at, count);
-            (task, parallel::take(&mut clearings, rows.len()), rows.start)
+            (task, parallel::take(&mut empty_boxes, rows.len()), rows.start)
         });
-        parallel::for_each_job(jobs, |(task, clearings, first)| {
-            task.search(scene, first, clearings)
+        parallel::for_each_job(jobs, |(task, empty_boxes, first)| {
+            task.search(context, first, empty_boxes)
         });
 
         self.visits.clear();
         tasks.iter_mut().for_each(|task| self.visits.append(&mut task.visits));
-        self.visits.sort_unstable_by_key(|visit| (visit.stay.key(), visit.enter.to_bits()));
+        self.visits.sort_unstable_by_key(|visit| (visit.overlap.key(), visit.enter.to_bits()));
         keep_headroom(&mut self.visits);
         &self.visits
     }
 }
 
 impl Task {
-    /// The rows start at `first`, and have a clearing each.
-    fn search(&mut self, scene: Scene, first: usize, clearings: &mut [Aabb]) {
-        let set = scene.set;
-        for (clearings, first) in clearings.chunks_mut(RUN).zip((first..).step_by(RUN)) {
-            let len = clearings.len();
+    /// Searches the rows from `first` on, one for each of `empty_boxes`.
+    fn search(&mut self, context: VisitContext, first: usize, empty_boxes: &mut [Aabb]) {
+        let set = context.set;
+        for (empty_boxes, first) in empty_boxes.chunks_mut(RUN).zip((first..).step_by(RUN)) {
+            let len = empty_boxes.len();
             let (flags, reaches) =
                 (&set.flags.flat()[first..][..len], &set.reaches.flat()[first..][..len]);
             let [start_xs, start_ys, xs, ys] = [&set.start_xs, &set.start_ys, &set.xs, &set.ys]
                 .map(|column| &column.flat()[first..][..len]);
             let are_straight = set.paths.are_straight();
-            let mut doubtful = [0u8; RUN];
-            dispatch!(scene.isa, _simd => for at in 0..len.min(RUN) {
+            let mut needs_search = [0u8; RUN];
+            dispatch!(context.isa, _simd => for at in 0..len.min(RUN) {
                 let ends = Aabb {
                     min: Vec2::new(start_xs[at].least(xs[at]), start_ys[at].least(ys[at])),
                     max: Vec2::new(start_xs[at].most(xs[at]), start_ys[at].most(ys[at])),
                 };
-                let is_clear = are_straight & stays_within(clearings[at], reaches[at], ends);
-                doubtful[at] = u8::from(flags[at].any(Flags::TILE_EVENTS) & !is_clear);
+                let is_clear = are_straight & stays_within(empty_boxes[at], reaches[at], ends);
+                needs_search[at] = u8::from(flags[at].any(Flags::TILE_EVENTS) & !is_clear);
             });
-            for (word, bytes) in doubtful.as_chunks::<8>().0.iter().enumerate() {
+            for (word, bytes) in needs_search.as_chunks::<8>().0.iter().enumerate() {
                 let mut rest = u64::from_le_bytes(*bytes);
                 while rest != 0 {
                     let at = word * 8 + rest.trailing_zeros() as usize / 8;
                     rest &= rest - 1;
-                    self.search_body(scene, BodyRef { set, row: first + at }, &mut clearings[at]);
+                    self.search_body(
+                        context,
+                        BodyRef { set, row: first + at },
+                        &mut empty_boxes[at],
+                    );
                 }
             }
         }
@@ -138,37 +147,42 @@ impl Task {
         keep_headroom(&mut self.spans);
     }
 
-    fn search_body(&mut self, scene: Scene, body: BodyRef, clearing: &mut Aabb) {
-        let (reach, class) = (body.set.reaches[body.row], body.set.classes[body.row]);
+    fn search_body(&mut self, context: VisitContext, body: BodyRef, empty_box: &mut Aabb) {
+        let (local_bounds, class) = (body.set.reaches[body.row], body.set.classes[body.row]);
         let end = Aabb::new(body.position(), body.position());
         let positions = body.waypoints().fold(end, |all, at| all.union(Aabb::new(at, at)));
-        if class == LayerFilter::NONE || stays_within(*clearing, reach, positions) {
+        if class == LayerFilter::NONE || stays_within(*empty_box, local_bounds, positions) {
             return;
         }
-        let (area, before) = (reach.bounds_over(positions), self.visits.len());
-        scene.tiles.for_each_near(
-            scene.isa,
+        let (area, before) = (local_bounds.bounds_over(positions), self.visits.len());
+        context.tiles.for_each_near(
+            context.isa,
             || area,
             class.mask,
-            |held| self.follow_path(scene, body, held),
+            |held| self.follow_path(context, body, held),
         );
-        if let Some(tile_size) = scene.steady_tile_size
+        if let Some(tile_size) = context.steady_tile_size
             && self.visits.len() == before
         {
-            *clearing = scene.clearing_around(area, tile_size, positions.size());
+            *empty_box = context.empty_box_around(area, tile_size, positions.size());
         }
     }
 
     #[inline(never)]
-    fn follow_path(&mut self, scene: Scene, body: BodyRef, held: &WorldTileLayer) {
-        let (positions, reach) = (body.waypoints(), body.set.reaches[body.row].local());
+    fn follow_path(&mut self, context: VisitContext, body: BodyRef, held: &WorldTileLayer) {
+        let (positions, local_bounds) = (body.waypoints(), body.set.reaches[body.row].local());
         let last_leg = positions.clone().count() - 2;
         for (leg, (from, to)) in positions.clone().zip(positions.skip(1)).enumerate() {
             let motion = DVec2::from(to) - from.into();
             self.spans.clear();
-            held.tiles.for_each_passable_span(reach.into(), from.into(), motion, |tile, times| {
-                self.spans.push((tile.kind, times));
-            });
+            held.tiles.for_each_passable_span(
+                local_bounds.into(),
+                from.into(),
+                motion,
+                |tile, times| {
+                    self.spans.push((tile.kind, times));
+                },
+            );
             // Tiles whose spans join make one run, which holds at most one visit.
             self.spans.sort_unstable_by_key(|&(kind, [enter, _])| (kind, enter.to_bits()));
             self.spans.dedup_by(|next, run| {
@@ -178,48 +192,51 @@ impl Task {
             });
             for &(kind, times) in &self.spans {
                 let key = (body.handle(), held.id, kind);
-                let known = (leg == 0).then(|| scene.stay_of(key)).flatten();
+                let known = (leg == 0).then(|| context.open_overlap(key)).flatten();
                 let start = body.set.placed_at(body.row, from);
                 let visit = visit_within(held, key, known, (start, motion), times);
-                self.visits.extend(visit.map(|Visit { stay, enter, leave, lasts }| Visit {
-                    stay,
-                    enter: enter + leg as f64,
-                    leave: leave + leg as f64,
-                    lasts: lasts && leg == last_leg,
+                self.visits.extend(visit.map(|TileVisit { overlap, enter, leave, lasts }| {
+                    TileVisit {
+                        overlap,
+                        enter: enter + leg as f64,
+                        leave: leave + leg as f64,
+                        lasts: lasts && leg == last_leg,
+                    }
                 }));
             }
         }
     }
 }
 
-/// Whether a body is strictly inside a box at all of some positions. Rounding is safe here, since it
-/// cannot carry an edge strictly past another float.
+/// Whether a body is strictly inside a box at every position within `positions`. Rounding is safe
+/// here, since it cannot carry an edge strictly past another float.
 #[inline(always)]
-fn stays_within(clearing: Aabb, reach: LocalBounds, positions: Aabb) -> bool {
-    let (min, max) = (positions.min + reach.local().min, positions.max + reach.local().max);
-    (clearing.min.x < min.x)
-        & (clearing.min.y < min.y)
-        & (max.x < clearing.max.x)
-        & (max.y < clearing.max.y)
+fn stays_within(empty_box: Aabb, local_bounds: LocalBounds, positions: Aabb) -> bool {
+    let (min, max) =
+        (positions.min + local_bounds.local().min, positions.max + local_bounds.local().max);
+    (empty_box.min.x < min.x)
+        & (empty_box.min.y < min.y)
+        & (max.x < empty_box.max.x)
+        & (max.y < empty_box.max.y)
 }
 
-impl Scene<'_> {
-    fn stay_of(self, key: StayKey) -> Option<Stay> {
-        self.running.binary_search_by_key(&key, Stay::key).ok().map(|at| self.running[at])
+impl VisitContext<'_> {
+    fn open_overlap(self, key: OverlapKey) -> Option<TileOverlap> {
+        self.running.binary_search_by_key(&key, TileOverlap::key).ok().map(|at| self.running[at])
     }
 
     /// A box about an area, cut back until it touches no passable tile.
     #[inline(never)]
-    fn clearing_around(self, area: Aabb, tile_size: f32, travel: Vec2) -> Aabb {
-        let margin = travel.x.max(travel.y) * MOVES_PER_CLEARING;
-        let margin = margin.clamp(tile_size, tile_size * TILES_PER_CLEARING);
+    fn empty_box_around(self, area: Aabb, tile_size: f32, travel: Vec2) -> Aabb {
+        let margin = travel.x.max(travel.y) * MARGIN_IN_MOVES;
+        let margin = margin.clamp(tile_size, tile_size * MAX_MARGIN_IN_TILES);
         if travel.x.max(travel.y) > margin {
-            return NO_CLEARING;
+            return NO_EMPTY_BOX;
         }
         let whole = DAabb::from(area).grown(margin.into());
-        let mut clearing = whole.enclosing();
-        for held in self.tiles.near(self.isa, clearing, Layers::ALL) {
-            held.tiles.for_each_passable_box(clearing, |tile| {
+        let mut empty_box = whole.enclosing();
+        for held in self.tiles.near(self.isa, empty_box, Layers::ALL) {
+            held.tiles.for_each_passable_box(empty_box, |tile| {
                 // Cutting on the side of the widest gap gives up the least room around the body.
                 let gaps = [
                     area.min.x - tile.max.x,
@@ -228,39 +245,45 @@ impl Scene<'_> {
                     tile.min.y - area.max.y,
                 ];
                 match (0..4).max_by(|&a, &b| gaps[a].total_cmp(&gaps[b])) {
-                    Some(0) => clearing.min.x = clearing.min.x.max(tile.max.x),
-                    Some(1) => clearing.min.y = clearing.min.y.max(tile.max.y),
-                    Some(2) => clearing.max.x = clearing.max.x.min(tile.min.x),
-                    _ => clearing.max.y = clearing.max.y.min(tile.min.y),
+                    Some(0) => empty_box.min.x = empty_box.min.x.max(tile.max.x),
+                    Some(1) => empty_box.min.y = empty_box.min.y.max(tile.max.y),
+                    Some(2) => empty_box.max.x = empty_box.max.x.min(tile.min.x),
+                    _ => empty_box.max.y = empty_box.max.y.min(tile.min.y),
                 }
             });
         }
-        clearing
+        empty_box
     }
 }
 
-/// The exact visit within a run of tiles, by a cast from each end of the run. `known` is the stay
-/// that the body is in at the start, which spares both casts if it is still inside at the end.
+/// The exact visit within a run of tiles, by a cast from each end of the run. `known` is the
+/// overlap that was open at the start, which makes both casts needless if the body is still inside
+/// at the end.
 fn visit_within(
     held: &WorldTileLayer,
-    (body, layer, kind): StayKey,
-    known: Option<Stay>,
+    (body, layer, kind): OverlapKey,
+    known: Option<TileOverlap>,
     (start, motion): (PlacedShape, DVec2),
     [first, last]: [f64; 2],
-) -> Option<Visit> {
+) -> Option<TileVisit> {
     let search = held.tiles.search(|tile: TileRef| tile.kind == kind);
     let lasts = last == 1.0 && search.overlaps(start.moved(motion));
-    if let Some(stay) = known.filter(|_| lasts && first == 0.0) {
-        return Some(Visit { stay, enter: 0.0, leave: 1.0, lasts });
+    if let Some(overlap) = known.filter(|_| lasts && first == 0.0) {
+        return Some(TileVisit { overlap, enter: 0.0, leave: 1.0, lasts });
     }
     let meet = |from: f64, to: f64| {
         let (tile, share) =
             search.first_overlap(start.moved(motion * from), motion * (to - from))?;
         Some((tile, from + (to - from) * share))
     };
-    // A body that gets there at the very end only touches.
+    // Arriving at the very end of the leg is a touch and not an overlap.
     let entry = meet(first, last).filter(|&(_, time)| (time as f32) < 1.0);
     let (tile, enter) = entry.or_else(|| lasts.then(|| meet(1.0, 1.0))?)?;
     let leave = if lasts { 1.0 } else { meet(last, first).map_or(enter, |(_, time)| time) };
-    Some(Visit { stay: Stay { body, tile: tile.in_layer(layer) }, enter, leave, lasts })
+    Some(TileVisit {
+        overlap: TileOverlap { body, tile: tile.in_layer(layer) },
+        enter,
+        leave,
+        lasts,
+    })
 }
