@@ -1,4 +1,5 @@
-//! Matching contacts in any order: a hash join with chaining.
+//! A hash join with separate chaining. It works for any order of contacts, so it matches those that
+//! the sliding window missed.
 
 use std::mem;
 
@@ -108,7 +109,7 @@ impl HashJoin {
                         if !is_equal {
                             on_swap(value);
                         }
-                        // Unlinked, the contact cannot give its value to a second equal key.
+                        // Unlink the contact, so that a duplicate key cannot take its value again.
                         match old.get_mut(previous as usize) {
                             Some(previous) => previous.next_in_bucket = next,
                             None => heads[bucket] = next,

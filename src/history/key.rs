@@ -51,9 +51,9 @@ fn mixed_hash(key: &impl Hash) -> u64 {
     (hash ^ hash >> 32).wrapping_mul(MULTIPLIERS[1])
 }
 
-/// Which keys name the same contact. Equal keys always do.
+/// Decides which keys identify the same contact. Equal keys always do.
 pub(super) trait Matching<K> {
-    /// The same for all the keys of one contact.
+    /// A hash that is equal for all the keys that identify one contact.
     fn hash(key: &K) -> u64;
     /// Whether these name one contact, with its bodies in opposite orders.
     fn is_swapped(old: &K, new: &K) -> bool;

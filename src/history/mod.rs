@@ -1,9 +1,9 @@
 //! State that lives as long as a contact.
 //!
-//! An update joins this frame's keys with the last frame's. Contacts come in much the same order
-//! in every frame, so `window` matches most of them in one pass that stays in the cache, and
-//! `join` matches the rest wherever they are. `tracker` needs that only when it remakes its list of
-//! near pairs, which is in `verlet`.
+//! An update joins this frame's keys with the last frame's. Contacts come in much the same order in
+//! every frame, so `window` matches most of them in one pass that stays in the cache, and `join`
+//! matches the rest with a hash join. `tracker` needs this matching only when it rebuilds its
+//! Verlet list (`verlet`).
 
 mod join;
 mod key;
@@ -19,7 +19,7 @@ use smallvec::SmallVec;
 use self::join::{HashJoin, Leftovers};
 use self::key::{Exact, Matching, Unordered};
 pub use self::tracker::ContactTracker;
-use self::window::{CHUNK, Entries, Window};
+use self::window::{CHUNK, ContactSlice, SlidingWindow};
 use crate::error::Error;
 use crate::fault::Fault;
 use crate::parallel;
@@ -29,7 +29,7 @@ use crate::scratch::Scratch;
 /// Positions are stored as `u32`, and its greatest value stands for none.
 const MAX_CONTACTS: usize = u32::MAX as usize;
 
-/// What each task borrows. It is on the stack, unless there are very many threads.
+/// A list with one entry for each task. It stays on the stack unless there are very many threads.
 type Tasks<T> = SmallVec<[T; 32]>;
 
 /// A value of your own type `T` for each contact, such as the stretch of a friction spring.
@@ -67,7 +67,7 @@ struct Buffers<K, T> {
     next_keys: Vec<K>,
     /// Holds only defaults between updates, so a new contact's value needs no writing.
     next_values: Vec<T>,
-    workers: Vec<(Window, Leftovers<K, T>)>,
+    workers: Vec<(SlidingWindow, Leftovers<K, T>)>,
     join: HashJoin,
 }
 
@@ -108,7 +108,8 @@ impl<Id: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<(Id, 
 
 impl<K: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<K, T> {
     /// Like [`update`](Self::update), but only an equal key is the same contact. This suits
-    /// contacts between two sets, such as a body's id and a [wall's face](crate::WallContact::face).
+    /// contacts between two sets, such as a body's id and a [wall's
+    /// face](crate::WallContact::face).
     ///
     /// # Errors
     /// If there are 2³² contacts or more.
@@ -136,18 +137,19 @@ impl<K: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<K, T> 
         resize(next_keys, new_count, || filler.expect("there is a contact to make room for"));
         resize(next_values, new_count, T::default);
 
-        // Chunks are cut by the data alone, so equal keys match alike on any number of threads.
+        // Chunk boundaries depend only on the contact counts, so duplicate keys are matched in the
+        // same way on any number of threads.
         let chunks = most.div_ceil(CHUNK).max(1);
         let workers = parallel::states(workers, parallel::task_count(chunks, 1));
         let task_count = workers.len();
-        let mut old = Entries { keys: &mut self.keys, values: &mut self.values };
-        let mut new = Entries { keys: next_keys, values: next_values };
+        let mut old = ContactSlice { keys: &mut self.keys, values: &mut self.values };
+        let mut new = ContactSlice { keys: next_keys, values: next_values };
         let mut tasks = Tasks::new();
         for (task, worker) in workers.iter_mut().enumerate() {
             let own = parallel::share(chunks, task, task_count);
             let len = |count| own.clone().map(|at| parallel::share(count, at, chunks).len()).sum();
             let (old, new) = (old.split_off(len(old_count)), new.split_off(len(new_count)));
-            // The first list takes in the others, so it needs room for all.
+            // The other lists are appended to the first, so it needs room for all.
             worker.1.reset(if task == 0 { most } else { most.min(own.len() * CHUNK) });
             tasks.push((own, old, new, worker));
         }

@@ -1,4 +1,5 @@
-//! Contacts with their values, among circles that move little in a step.
+//! Contact detection with persistent per-contact values, for circles that move little in a step. A
+//! Verlet list lets most steps skip both the broad phase and the matching of keys.
 
 use std::fmt;
 use std::hash::Hash;
@@ -97,8 +98,8 @@ impl<Id: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactTracker<Id, T
         Ok((&self.contacts, &mut self.history.values))
     }
 
-    /// Both steps' contacts are in the order of one list, so the values move in long runs, between
-    /// the few pairs that began or ended.
+    /// Moves the last step's values to this step's contacts. Both follow the order of the Verlet
+    /// list, so values move in long runs between the few contacts that began or ended.
     fn carry_over_by_bits(&mut self) {
         zone!("carry values");
         let (values, next) = (&mut self.history.values, &mut self.history.buffers.next_values);

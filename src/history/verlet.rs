@@ -1,5 +1,6 @@
-//! A Verlet list: the pairs of circles that are within a skin of touching. It holds every contact
-//! for as long as each circle stays inside the larger one that it was listed with.
+//! A Verlet list: the pairs of circles that are within a margin, the skin, of touching. It contains
+//! every contact for as long as each circle stays inside the enlarged circle that it was listed
+//! with, so until then no broad phase is needed.
 
 use std::ops::Range;
 
@@ -24,14 +25,16 @@ use crate::simd::{
 pub(super) const GROUP: usize = u64::BITS as usize;
 /// With fewer pairs than this for each task, waking a thread costs more than it saves.
 const PAIRS_PER_TASK: usize = 32_000;
-/// A circle may use this share of its squared room to move. The rest covers rounding.
+/// A circle may move by this fraction of its allowed distance, both squared. The rest covers
+/// rounding.
 const SAFE_SHARE: f32 = 0.999;
 
 #[derive(Clone, Default)]
 pub(super) struct VerletList {
     /// The x, y and enlarged radius of each circle when the list was made.
     listed: [Vec<f32>; 3],
-    /// The columns of `a` and of `b`, in order of both, padded to whole groups.
+    /// The indices `a` and `b` of the pairs, sorted by `a` and then `b`, and padded to whole
+    /// groups.
     pairs: [Vec<u32>; 2],
     len: usize,
     buffers: Scratch<Buffers>,
@@ -57,7 +60,8 @@ impl VerletList {
         dispatch!(isa, simd => {
             let mut inside = mask32x16::splat(simd, is_same_count);
             for start in (0..circles.len()).step_by(LANES) {
-                // The spare field is not left as the index, which as a float is subnormal and slow.
+                // Overwrite the spare field: it holds the index, which read as a float is subnormal
+                // and slow.
                 let [x, y, radius, _] = circles.block(simd, start);
                 to_rows([x, y, radius, radius], &mut rows[start..]);
                 if is_same_count {
@@ -72,7 +76,7 @@ impl VerletList {
         })
     }
 
-    /// Lists the pairs anew. After an error the list is as it was.
+    /// Rebuilds the list. After an error it is unchanged.
     pub fn rebuild(
         &mut self,
         detector: &mut Detector,
@@ -91,8 +95,8 @@ impl VerletList {
             listed.copy_from_slice(column);
         }
 
-        // Two counting sorts put the pairs in an order that does not depend on when they were
-        // listed, and in which a force loop goes through the caller's arrays once.
+        // Two counting sorts (a radix sort by `b`, then `a`) give an order that does not depend on
+        // when the list was built, and in which a force loop goes through the caller's arrays once.
         let [first_starts, second_starts] = starts.each_mut().map(|starts| room(starts, xs.len()));
         first_starts.fill(0);
         second_starts.fill(0);
@@ -134,7 +138,7 @@ impl VerletList {
             .map(|(task, list)| {
                 let own = parallel::share(groups, task, task_count);
                 list.clear();
-                // The first list takes in the others.
+                // The other lists are appended to the first, so it needs room for all.
                 super::reserve(list, GROUP * if task == 0 { groups } else { own.len() });
                 (own.start, touching.split_off_mut(..own.len()).expect("shares add up"), list)
             })
@@ -149,7 +153,11 @@ impl VerletList {
                 return;
             }
             dispatch!(vector isa, simd => {
-                let mut results = Results { offsets: [[0.0; 4]; GROUP], distances: [0.0; GROUP], depths: [0.0; GROUP] };
+                let mut results = Results {
+                    offsets: [[0.0; 4]; GROUP],
+                    distances: [0.0; GROUP],
+                    depths: [0.0; GROUP],
+                };
                 for (group, touching) in groups.zip(&mut **touching) {
                     *touching = pairs.test_group(simd, group, &mut results, list);
                 }
@@ -204,7 +212,8 @@ impl Pairs<'_> {
         touching
     }
 
-    /// The same bits in vector code. A group with a pair that `f32` cannot decide is tested plainly.
+    /// The SIMD form of [`Self::test_each`], with bit-identical results. It falls back to that test
+    /// if any pair of the group is too close to call in `f32`.
     #[inline(always)]
     fn test_group<S: Simd>(
         self,
@@ -215,14 +224,15 @@ impl Pairs<'_> {
     ) -> u64 {
         let firsts = &self.firsts[group.start..][..GROUP];
         let seconds = &self.seconds[group.start..][..GROUP];
-        // One sum of two rows gives the offset and the reach, so only that needs transposing.
+        // One signed sum of two rows gives the offset and the sum of the radii, so only that row
+        // needs transposing.
         let signs = f32x4::load_array(simd, [-1.0, -1.0, 1.0, 0.0]);
         for ((offset, &a), &b) in results.offsets.iter_mut().zip(firsts).zip(seconds) {
             let a = f32x4::load_array_ref(simd, &self.rows[a as usize]);
             let b = f32x4::load_array_ref(simd, &self.rows[b as usize]);
             (b + a * signs).store_slice(offset);
         }
-        let (mut touching, mut doubtful) = (0u64, 0);
+        let (mut touching, mut undecided) = (0u64, 0);
         for at in (0..group.len()).step_by(LANES) {
             let (rows, live) =
                 (results.offsets[at..].as_flattened(), lanes_below(group.len() - at));
@@ -235,13 +245,13 @@ impl Pairs<'_> {
             let (distance_squared, reach_squared) = (dx * dx + dy * dy, reach * reach);
             let near_tangent =
                 (distance_squared - reach_squared).abs().simd_le(reach_squared * NEAR_TANGENT);
-            doubtful |= bits(near_tangent | distance_squared.simd_lt(TINY_SQUARE)) & live;
+            undecided |= bits(near_tangent | distance_squared.simd_lt(TINY_SQUARE)) & live;
             touching |= u64::from(bits(distance_squared.simd_lt(reach_squared)) & live) << at;
             let distance = distance_squared.sqrt();
             store(distance, &mut results.distances, at);
             store(reach - distance, &mut results.depths, at);
         }
-        if doubtful != 0 {
+        if undecided != 0 {
             return self.test_each(group, contacts);
         }
         let mut left = touching;

@@ -1,4 +1,5 @@
-//! Matching the contacts that are near their place in the last frame's list.
+//! A sliding-window join. It matches the contacts that are near their position in the last frame's
+//! list, in a table small enough to stay in the cache.
 //!
 //! A window slides over the old list, a little ahead of the last match. Its keys go into a small
 //! direct-mapped hash table, where a later key overwrites an earlier one. A key that is lost that
@@ -10,7 +11,8 @@ use std::mem;
 use super::join::Leftovers;
 use super::key::quick_hash;
 
-/// The most contacts of either frame that are matched in one go. Their positions fit a `u16`.
+/// The most contacts of either frame that are matched in one pass, so that their positions fit a
+/// `u16`.
 pub(super) const CHUNK: usize = 1 << 16;
 /// The table takes 32 KiB, and loses about one key in a hundred.
 const TABLE_BITS: u32 = 14;
@@ -20,13 +22,13 @@ const BLOCK: usize = 64;
 const LOOKAHEAD: usize = 64;
 
 /// A run of one frame's contacts.
-pub(super) struct Entries<'a, K, T> {
+pub(super) struct ContactSlice<'a, K, T> {
     pub keys: &'a mut [K],
     pub values: &'a mut [T],
 }
 
-impl<K, T> Entries<'_, K, T> {
-    /// Takes off the first `len`.
+impl<K, T> ContactSlice<'_, K, T> {
+    /// Removes and returns the first `len` contacts.
     pub fn split_off(&mut self, len: usize) -> Self {
         let (keys, values);
         (keys, self.keys) = mem::take(&mut self.keys).split_at_mut(len);
@@ -35,14 +37,14 @@ impl<K, T> Entries<'_, K, T> {
     }
 }
 
-pub(super) struct Window {
+pub(super) struct SlidingWindow {
     /// For each hash, the position of the latest old key that had it.
     table: Box<[u16; 1 << TABLE_BITS]>,
     /// Whether each old contact still has its value.
     unclaimed: Box<[bool; CHUNK]>,
 }
 
-impl Default for Window {
+impl Default for SlidingWindow {
     fn default() -> Self {
         Self { table: Box::new([0; _]), unclaimed: Box::new([false; _]) }
     }
@@ -53,13 +55,13 @@ fn slot(key: &impl Hash) -> usize {
     (quick_hash(key) >> (u64::BITS - TABLE_BITS)) as usize
 }
 
-impl Window {
+impl SlidingWindow {
     /// Writes `keys` to `new`, and moves each value of `old` either there or to `leftovers`.
     /// `start` is the position of `new` in its frame.
     pub fn carry_over<K: Copy + Eq + Hash, T: Default>(
         &mut self,
-        old: Entries<'_, K, T>,
-        new: Entries<'_, K, T>,
+        old: ContactSlice<'_, K, T>,
+        new: ContactSlice<'_, K, T>,
         keys: impl Iterator<Item = K>,
         start: usize,
         leftovers: &mut Leftovers<K, T>,

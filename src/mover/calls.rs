@@ -1,13 +1,13 @@
-//! The ways to start a move.
+//! The public entry points for moving a shape, a body or a character.
 
 use super::character::Character;
 use super::moved::{Moved, Pushed};
-use super::nearby::Nearby;
+use super::nearby::ColliderCache;
 use super::rules::Mover;
-use super::scene::{Place, Scene};
+use super::scene::{MoveScene, SceneSource};
 use super::short_slide::short_slide;
-use super::step::Step;
-use super::sweep::Sweep;
+use super::step::CharacterStep;
+use super::sweep::MoveSweep;
 use crate::error::Error;
 use crate::geometry::{DVec2, PlacedShape, Pose, Shape, Vec2};
 use crate::ids::BodyHandle;
@@ -23,7 +23,7 @@ fn starting_velocity(displacement: Vec2, mover: &Mover) -> Result<Vec2, Error> {
 }
 
 #[inline(always)]
-fn travel(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
+fn travel(scene: MoveScene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
     let velocity = starting_velocity(by, scene.rules)?;
     let mut moved = Moved::at(placed, velocity);
     if short_slide(&scene, placed, by, &mut moved).is_none() {
@@ -33,39 +33,41 @@ fn travel(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
     Ok(moved)
 }
 
-/// [`travel`] is compiled twice, so that a layer alone pays nothing for a world's filters.
+/// [`travel`] is inlined here and in [`travel_in_world`], so that a move in a standalone layer pays
+/// nothing for a world's filters.
 fn travel_in_layer(
     layer: &TileLayer,
     placed: PlacedShape,
     by: Vec2,
     mover: &Mover,
 ) -> Result<Moved, Error> {
-    travel(Scene::new(Place::Layer(layer), mover), placed, by)
+    travel(MoveScene::new(SceneSource::Layer(layer), mover), placed, by)
 }
 
-fn travel_in_world(scene: Scene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
+fn travel_in_world(scene: MoveScene, placed: PlacedShape, by: Vec2) -> Result<Moved, Error> {
     travel(scene, placed, by)
 }
 
 #[inline(never)]
-fn sweep(scene: Scene, placed: PlacedShape, by: Vec2, moved: &mut Moved) -> Result<(), Error> {
-    let nearby = &mut Nearby::default();
-    let mut sweep = Sweep::new(scene, placed, moved, nearby);
-    sweep.spend(by.into())?;
+fn sweep(scene: MoveScene, placed: PlacedShape, by: Vec2, moved: &mut Moved) -> Result<(), Error> {
+    let nearby = &mut ColliderCache::default();
+    let mut sweep = MoveSweep::new(scene, placed, moved, nearby);
+    sweep.collide_and_slide(by.into())?;
     sweep.finish()
 }
 
 fn step(
-    scene: Scene,
+    scene: MoveScene,
     placed: PlacedShape,
     character: &mut Character,
     by: Vec2,
 ) -> Result<Moved, Error> {
     character.check()?;
     let mut moved = Moved::at(placed, starting_velocity(by, scene.rules)?);
-    let nearby = &mut Nearby::default();
-    let mut sweep = Sweep::new(scene, placed, &mut moved, nearby);
-    (character.footing, character.drop_left) = Step::new(&mut sweep, character).take(by.into())?;
+    let nearby = &mut ColliderCache::default();
+    let mut sweep = MoveSweep::new(scene, placed, &mut moved, nearby);
+    (character.footing, character.drop_left) =
+        CharacterStep::new(&mut sweep, character).take(by.into())?;
     sweep.finish()?;
     Ok(moved)
 }
@@ -102,7 +104,12 @@ impl TileLayer {
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
         let placed = shape.at(pose)?;
-        step(Scene::new(Place::Layer(self), &mover.into()), placed, character, displacement.into())
+        step(
+            MoveScene::new(SceneSource::Layer(self), &mover.into()),
+            placed,
+            character,
+            displacement.into(),
+        )
     }
 }
 
@@ -153,7 +160,7 @@ impl World {
     ) -> Result<Moved, Error> {
         let body = self.body(body)?;
         travel_in_world(
-            Scene::new(Place::Body(self, body), &mover.into()),
+            MoveScene::new(SceneSource::Body(self, body), &mover.into()),
             body.placed(),
             displacement.into(),
         )
@@ -172,12 +179,12 @@ impl World {
         mover: impl Into<Mover<'a>>,
         filter: QueryFilter,
     ) -> Result<Moved, Error> {
-        let place = Place::Filtered(self, &filter);
-        travel_in_world(Scene::new(place, &mover.into()), shape.at(pose)?, displacement.into())
+        let place = SceneSource::Filtered(self, &filter);
+        travel_in_world(MoveScene::new(place, &mover.into()), shape.at(pose)?, displacement.into())
     }
 
-    /// [`Self::preview_move`] from another position, among tiles and fixed bodies alone. Nothing that
-    /// is passed is reported.
+    /// [`Self::preview_move`] from another position, against tiles and fixed bodies only. Sensors
+    /// and passable tiles are not reported.
     pub(crate) fn slide_among_fixed(
         &self,
         body: BodyRef,
@@ -185,7 +192,8 @@ impl World {
         by: Vec2,
         mover: &Mover,
     ) -> Result<Moved, Error> {
-        let scene = Scene { only_fixed: true, ..Scene::new(Place::Body(self, body), mover) };
+        let scene =
+            MoveScene { only_fixed: true, ..MoveScene::new(SceneSource::Body(self, body), mover) };
         travel_in_world(scene, PlacedShape { position: from.into(), ..body.placed() }, by)
     }
 
@@ -223,8 +231,8 @@ impl World {
         mover: impl Into<Mover<'a>>,
     ) -> Result<Moved, Error> {
         let body = self.body(body)?;
-        let (place, by) = (Place::Body(self, body), displacement.into());
-        step(Scene::new(place, &mover.into()), body.placed(), character, by)
+        let (place, by) = (SceneSource::Body(self, body), displacement.into());
+        step(MoveScene::new(place, &mover.into()), body.placed(), character, by)
     }
 
     fn apply_move(&mut self, body: BodyHandle, moved: Moved) -> Result<Moved, Error> {
@@ -234,7 +242,8 @@ impl World {
         Ok(moved)
     }
 
-    /// Moves other bodies, and notes how far each went while it took its riders along.
+    /// Moves the pushed and carried bodies. Also records how far each carrier took its riders, so
+    /// that a character's next step does not apply that motion again.
     pub(super) fn apply_changes(
         &mut self,
         moved: &[Pushed],

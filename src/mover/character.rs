@@ -7,14 +7,15 @@ use crate::world::Target;
 
 const DEFAULT_MAX_SLOPE_DEGREES: f32 = 50.0;
 
-/// A body under the character, and where it was.
+/// A body under the character, with its pose at the last step. The next step compares poses to find
+/// how far the body has moved.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Seat {
+pub(super) struct PlatformAnchor {
     pub body: BodyHandle,
     pub pose: Pose,
     /// Where the character stands on it, or would land.
     pub point: Vec2,
-    /// How far the body had gone by then while taking its riders along.
+    /// The body's `World::carried_travel` at that step: motion already applied to its riders.
     pub travel: DVec2,
 }
 
@@ -25,17 +26,17 @@ pub(super) struct Surface {
     pub normal: Vec2,
 }
 
-/// What the last step left the character touching.
+/// The surfaces that the character touched at the end of its last step.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Footing {
     pub ground: Option<Surface>,
     pub wall: Option<Surface>,
     pub ceiling: Option<Surface>,
     /// The body that it stands on, or is above.
-    pub support: Option<Seat>,
+    pub support: Option<PlatformAnchor>,
     /// The nearest other one-way body below, which may rise past what it stands on.
-    pub lift: Option<Seat>,
-    /// Of the tile layer that it stands on.
+    pub lift: Option<PlatformAnchor>,
+    /// The origin of the tile layer that it stands on, kept to detect the layer's motion.
     pub layer_origin: Option<Vec2>,
     pub ground_velocity: Vec2,
 }
@@ -55,11 +56,12 @@ impl MaxSlope {
     }
 }
 
-/// Walking, on top of the mover: ground, walls and ceilings, slopes, steps and platforms.
+/// A kinematic character controller: ground, walls and ceilings, slopes, steps and platforms.
 ///
-/// Keep one for each walker, and give it to [`World::move_character`](crate::World::move_character)
-/// or [`TileLayer::move_character`](crate::TileLayer::move_character) once a frame. Gravity and
-/// jumping are the caller's.
+/// Keep one for each character, and give it to
+/// [`World::move_character`](crate::World::move_character) or
+/// [`TileLayer::move_character`](crate::TileLayer::move_character) once a frame. The caller applies
+/// gravity and jumping.
 ///
 /// ```
 /// use hitgrid::{Character, Mover, Shape, TileLayer, Vec2};
@@ -86,7 +88,7 @@ pub struct Character {
     pub(super) corner_correction: f32,
     pub(super) pushes_up_slopes: bool,
     pub(super) footing: Footing,
-    /// The share of a drop through one-way platforms that is still to go.
+    /// The fraction of a drop through one-way platforms that remains.
     pub(super) drop_left: f32,
 }
 
@@ -185,7 +187,7 @@ impl Character {
         self.footing.ceiling.map(|ceiling| ceiling.target)
     }
 
-    /// The normal of the wall: the way to jump off it.
+    /// The normal of the wall, which is the direction of a wall jump.
     pub fn wall_normal(&self) -> Option<Vec2> {
         self.footing.wall.map(|wall| wall.normal)
     }

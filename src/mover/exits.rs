@@ -1,18 +1,19 @@
-//! The points that could be the nearest one outside a union of convex areas.
+//! Candidate points for depenetration: those that could be the nearest point outside a union of
+//! convex regions.
 //!
-//! That point is either the nearest on one boundary, or where two boundaries cross. Boundaries
-//! are made of segments and arcs; whole circles stand in for the arcs.
+//! That point is either the closest point on one boundary, or an intersection of two boundaries.
+//! Boundaries are made of segments and arcs; whole circles stand in for the arcs.
 
-use super::escape::Area;
+use super::escape::BlockedRegion;
 use crate::geometry::DVec2;
 use crate::geometry::cast::is_along_axis;
 use crate::geometry::real::Real;
 
-/// Segments that cross within this share of their length past an end still count.
+/// An intersection still counts if it is past a segment's end by this fraction of its length.
 const END_TOLERANCE: f64 = 1e-12;
 
 #[derive(Clone, Copy)]
-struct Segment {
+struct BoundarySegment {
     start: DVec2,
     run: DVec2,
 }
@@ -23,48 +24,53 @@ struct Circle {
     radius: f64,
 }
 
-fn segments(area: &Area) -> impl Iterator<Item = Segment> {
-    let edges = area.edges.iter().filter(|edge| edge.length > 0.0);
-    edges.map(|edge| Segment { start: edge.start + edge.normal() * area.radius, run: edge.run })
+fn segments(region: &BlockedRegion) -> impl Iterator<Item = BoundarySegment> {
+    let edges = region.edges.iter().filter(|edge| edge.length > 0.0);
+    edges.map(|edge| BoundarySegment {
+        start: edge.start + edge.normal() * region.radius,
+        run: edge.run,
+    })
 }
 
-fn circles(area: &Area) -> impl Iterator<Item = Circle> {
-    let corners = area.edges.iter().filter(|_| area.radius > 0.0);
-    corners.map(|edge| Circle { center: edge.start, radius: area.radius })
+fn circles(region: &BlockedRegion) -> impl Iterator<Item = Circle> {
+    let corners = region.edges.iter().filter(|_| region.radius > 0.0);
+    corners.map(|edge| Circle { center: edge.start, radius: region.radius })
 }
 
-impl Segment {
-    /// The nearest point on the endless line. It is exact if that runs along an axis.
-    fn foot(self, point: DVec2) -> DVec2 {
+impl BoundarySegment {
+    /// The projection of a point onto the segment's infinite line. It is exact if the line is
+    /// axis-aligned.
+    fn project(self, point: DVec2) -> DVec2 {
         match (self.run.x == 0.0, self.run.y == 0.0) {
             (true, _) => DVec2::new(self.start.x, point.y),
             (_, true) => DVec2::new(point.x, self.start.y),
-            _ => self.start + self.run * self.share(point),
+            _ => self.start + self.run * self.fraction(point),
         }
     }
 
-    fn share(self, point: DVec2) -> f64 {
+    fn fraction(self, point: DVec2) -> f64 {
         self.run.dot(point - self.start) / self.run.dot(self.run)
     }
 
     fn spans(self, point: DVec2) -> bool {
-        (-END_TOLERANCE..=1.0 + END_TOLERANCE).contains(&self.share(point))
+        (-END_TOLERANCE..=1.0 + END_TOLERANCE).contains(&self.fraction(point))
     }
 
     fn crossing(self, other: Self) -> Option<DVec2> {
-        // An edge along an axis may be far longer than anything else, so it only gives a coordinate.
+        // An axis-aligned edge may be very long, which would cost precision. So step along the
+        // other segment, and take only the constant coordinate from this one.
         let (along, across) = if is_along_axis(self.run) { (other, self) } else { (self, other) };
         let t = across.run.cross(across.start - along.start) / across.run.cross(along.run);
-        let point = across.foot(along.start + along.run * t);
+        let point = across.project(along.start + along.run * t);
         (t.is_finite() && along.spans(point) && across.spans(point)).then_some(point)
     }
 
     fn crossings(self, circle: Circle) -> impl Iterator<Item = DVec2> {
-        let foot = self.foot(circle.center);
-        let half_chord = half_chord(circle.radius, (foot - circle.center).length());
+        let projection = self.project(circle.center);
+        let half_chord = half_chord(circle.radius, (projection - circle.center).length());
         let ends = half_chord.map(|half| self.run / self.run.length() * half);
         ends.into_iter()
-            .flat_map(move |half| [foot + half, foot - half])
+            .flat_map(move |half| [projection + half, projection - half])
             .filter(move |&p| self.spans(p))
     }
 }
@@ -84,13 +90,13 @@ fn half_chord(radius: f64, distance: f64) -> Option<f64> {
     (distance <= radius).then(|| ((radius - distance) * (radius + distance)).most(0.0).sqrt())
 }
 
-/// Gives the points on an area's boundary that are nearer to `from` than their neighbors.
-pub(super) fn nearest_on(area: &Area, from: DVec2, mut found: impl FnMut(DVec2)) {
-    for segment in segments(area) {
-        let foot = segment.foot(from);
-        found(if segment.spans(foot) { foot } else { segment.start });
+/// Reports the closest point to `from` on each segment and circle of a region's boundary.
+pub(super) fn nearest_on(region: &BlockedRegion, from: DVec2, mut found: impl FnMut(DVec2)) {
+    for segment in segments(region) {
+        let projection = segment.project(from);
+        found(if segment.spans(projection) { projection } else { segment.start });
     }
-    for Circle { center, radius } in circles(area) {
+    for Circle { center, radius } in circles(region) {
         let distance = (from - center).length();
         let heading =
             if distance > 0.0 { (from - center) / distance } else { DVec2::new(1.0, 0.0) };
@@ -98,8 +104,8 @@ pub(super) fn nearest_on(area: &Area, from: DVec2, mut found: impl FnMut(DVec2))
     }
 }
 
-/// Gives the points where the boundaries of two areas cross.
-pub(super) fn crossings(a: &Area, b: &Area, mut found: impl FnMut(DVec2)) {
+/// Reports the points where the boundaries of two regions intersect.
+pub(super) fn crossings(a: &BlockedRegion, b: &BlockedRegion, mut found: impl FnMut(DVec2)) {
     for segment in segments(a) {
         segments(b).filter_map(|other| segment.crossing(other)).for_each(&mut found);
         circles(b).flat_map(|circle| segment.crossings(circle)).for_each(&mut found);

@@ -1,11 +1,11 @@
-//! Whether a shape fits, by the rules of a move.
+//! Tests of whether a shape fits at a position, with the same blocking rules as a move.
 
 use super::moved::Moved;
-use super::nearby::Nearby;
+use super::nearby::ColliderCache;
 use super::rules::Mover;
-use super::scene::{Place, Scene};
+use super::scene::{MoveScene, SceneSource};
 use super::settle::floats_around;
-use super::sweep::Sweep;
+use super::sweep::MoveSweep;
 use crate::error::Error;
 use crate::geometry::cast::{GO_ON, Obstacles};
 use crate::geometry::{DVec2, Pose, Shape, Side, Vec2};
@@ -27,8 +27,9 @@ impl TileLayer {
     ) -> Result<bool, Error> {
         let (placed, mover) = (shape.at(pose)?, mover.into());
         mover.check()?;
-        let (moved, nearby) = (&mut Moved::at(placed, Vec2::ZERO), &mut Nearby::default());
-        let sweep = Sweep::new(Scene::new(Place::Layer(self), &mover), placed, moved, nearby);
+        let (moved, nearby) = (&mut Moved::at(placed, Vec2::ZERO), &mut ColliderCache::default());
+        let sweep =
+            MoveSweep::new(MoveScene::new(SceneSource::Layer(self), &mover), placed, moved, nearby);
         Ok(!sweep.is_stuck_at(placed.position))
     }
 }
@@ -37,8 +38,9 @@ impl World {
     /// Gives a body another shape and position, as for standing up, if it fits there. Returns
     /// whether it did.
     ///
-    /// It fits if it overlaps nothing that would block the mover. It may reach into a one-way solid,
-    /// but not grow in through a solid side. If only rounding is in the way, it takes the next float.
+    /// It fits if it overlaps nothing that would block the mover. It may reach into a one-way
+    /// solid, but not grow in through a solid side. If it overlaps only because of rounding, it is
+    /// placed at the next free `f32` position.
     ///
     /// # Errors
     /// If the handle is stale, or an argument breaks the rules of geometry.
@@ -81,20 +83,21 @@ impl World {
         let body = self.body(body)?;
         let placed = shape.at(Pose::new(position, body.rotation()))?;
         mover.check()?;
-        let [near_old, near_new] = &mut <[Nearby; 2]>::default();
+        let [near_old, near_new] = &mut <[ColliderCache; 2]>::default();
         let [at_old, at_new] =
             &mut [body.placed(), placed].map(|placed| Moved::at(placed, Vec2::ZERO));
-        let scene = || Scene::new(Place::Body(self, body), mover);
-        let old = Sweep::new(scene(), body.placed(), at_old, near_old);
-        let new = Sweep::new(scene(), placed, at_new, near_new);
-        // Whether the old shape, moved out as far as the new one reaches, would meet a one-way part
-        // that the new one is in.
+        let scene = || MoveScene::new(SceneSource::Body(self, body), mover);
+        let old = MoveSweep::new(scene(), body.placed(), at_old, near_old);
+        let new = MoveSweep::new(scene(), placed, at_new, near_new);
+        // Detects growth through the solid side of a one-way part: cast the old shape outward as
+        // far as the new one extends, and see if it hits a part that the new one overlaps.
         let grows_through = |at: DVec2, side: Side| {
-            let way = DVec2::from(side.normal());
-            let growth =
-                (at - old.position()).dot(way) + new.figure.support(way) - old.figure.support(way);
-            // On a slope it also sinks in by growing wider, so what it touches already counts.
-            let path = old.figure.path(old.position(), way, growth + 4.0 * old.float_gap());
+            let direction = DVec2::from(side.normal());
+            let growth = (at - old.position()).dot(direction) + new.shape.support(direction)
+                - old.shape.support(direction);
+            // On a slope, growing wider also sinks the shape in. So the cast is slightly longer, to
+            // include parts that the old shape already touches.
+            let path = old.shape.path(old.position(), direction, growth + 4.0 * old.float_gap());
             let mut is_through = false;
             if path.limit > 0.0 {
                 old.visit(&path, |collider| {

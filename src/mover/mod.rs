@@ -1,7 +1,13 @@
-//! Moving a shape through tiles and bodies, and characters and platforms on top of that.
+//! Kinematic movement: collide and slide for shapes, with a character controller and moving
+//! platforms built on it.
 //!
-//! A move is a series of straight legs. Each is cast in `f64`, and ends on an `f32` position that
-//! has been checked to be free, so no leg starts inside what blocks it.
+//! A move is a series of straight legs. Each leg is a shape cast in `f64`, so no speed tunnels
+//! through a wall. It ends on an `f32` position that has been checked to be free, so the next leg
+//! never starts inside an obstacle and no skin width is needed.
+//!
+//! Start at `calls`, the entry points. `respond` has the collide-and-slide loop, `sweep` casts one
+//! leg, `settle` rounds its end, and `escape` depenetrates. The character controller is in `step`,
+//! `walk`, `ground` and `ride`; `push` and `platform` move other bodies.
 
 mod calls;
 mod character;

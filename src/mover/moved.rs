@@ -8,7 +8,7 @@ use crate::hash::HashMap;
 use crate::ids::BodyHandle;
 use crate::world::Target;
 
-/// Up to this many hits are searched for repeats without a table.
+/// Up to this many hits are checked for duplicates by linear search. The rest use a hash map.
 const FEW_HITS: usize = 16;
 
 /// Something that a mover met.
@@ -29,7 +29,7 @@ pub struct MoveHit {
     pub normal: Vec2,
     /// The side of the target that was struck: the one that the normal most nearly faces.
     pub side: Side,
-    /// Whether they overlapped from the start. Then the normal is the way out.
+    /// Whether they overlapped from the start. Then the normal is the direction of depenetration.
     pub started_inside: bool,
 }
 
@@ -49,7 +49,7 @@ pub struct Pushed {
 pub struct Moved {
     /// Where the mover ends.
     pub position: Vec2,
-    /// What the hits have left of the [velocity](super::Mover::velocity).
+    /// The [velocity](super::Mover::velocity) after the responses to all the hits.
     pub velocity: Vec2,
     /// Whether something stopped or turned the motion along x. Ending flush with it does not.
     pub blocked_x: bool,
@@ -62,7 +62,7 @@ pub struct Moved {
     pub(super) pushed: Vec<Pushed>,
     /// The end of each leg.
     pub(super) corners: SmallVec<[Vec2; 6]>,
-    /// How far bodies went while they took their riders along.
+    /// How far each carrier moved with its riders.
     pub(super) travels: Vec<(BodyHandle, DVec2)>,
 }
 
@@ -110,7 +110,8 @@ impl Moved {
         &self.corners
     }
 
-    /// Each leg reports all that it passes, so later ones repeat what the mover is still in.
+    /// Keeps only the first hit on each passed target. Every leg reports all that it passes
+    /// through, so a target that spans several legs appears several times.
     pub(super) fn drop_repeated_passes(&mut self) {
         let (mut few, mut many) = (SmallVec::<[Target; FEW_HITS]>::new(), HashMap::default());
         self.hits.retain(|hit| {

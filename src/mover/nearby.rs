@@ -1,21 +1,22 @@
-//! The colliders around a short move. They are gathered once, and then serve all its casts.
+//! A cache of the colliders around a short move, so that one broad-phase query serves all of its
+//! casts.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::scene::Scene;
+use super::scene::MoveScene;
 use crate::geometry::DAabb;
 use crate::geometry::cast::{
     Collider, ColliderInfo, ConvexPart, Edge, GO_ON, MinkowskiDifference, MovingShape, STOP,
 };
 use crate::world::Target;
 
-/// With more colliders than this around it, a move searches the scene along each of its paths.
+/// With more colliders than this, the cache is abandoned and each cast queries the scene.
 const MAX_COLLIDERS: usize = 96;
 
-struct Kept {
-    /// Of the whole difference, with its radius.
+struct CachedCollider {
+    /// The bounds of the Minkowski difference, including its radius.
     bounds: DAabb,
     core: DAabb,
     radius: f64,
@@ -24,29 +25,29 @@ struct Kept {
 }
 
 #[derive(Default)]
-pub(super) struct Nearby {
-    /// The positions for which the colliders are all known.
+pub(super) struct ColliderCache {
+    /// The mover positions for which the cache is complete.
     region: Option<DAabb>,
-    /// Whether anything that the mover passes through is there too.
+    /// Whether the region also holds anything that the mover passes through.
     pub has_passable: bool,
     is_crowded: bool,
-    colliders: SmallVec<[Kept; 24]>,
+    colliders: SmallVec<[CachedCollider; 24]>,
     edges: SmallVec<[Edge; 64]>,
 }
 
-impl Nearby {
+impl ColliderCache {
     #[inline]
     pub fn covers(&self, positions: DAabb) -> bool {
         self.region.is_some_and(|region| region.surrounds(positions))
     }
 
-    /// For when the scene has changed.
-    pub fn forget(&mut self) {
+    /// Invalidates the cache. Call this whenever the scene changes.
+    pub fn invalidate(&mut self) {
         self.region = None;
     }
 
     #[inline(never)]
-    pub fn gather(&mut self, scene: &Scene, figure: &MovingShape, region: DAabb) {
+    pub fn gather(&mut self, scene: &MoveScene, shape: &MovingShape, region: DAabb) {
         if self.is_crowded {
             return;
         }
@@ -55,9 +56,9 @@ impl Nearby {
         self.edges.clear();
         let center = region.center();
         let around = region.moved(-center);
-        let path = figure.resting_at(center).among(around.scale());
+        let path = shape.resting_at(center).among(around.scale());
         scene.visit(
-            figure.bounds.plus(around),
+            shape.bounds.plus(around),
             &path,
             #[inline(always)]
             |target, solid| {
@@ -65,7 +66,7 @@ impl Nearby {
                     self.has_passable = true;
                     return GO_ON;
                 }
-                figure.visit_colliders_around(solid, target, &path, around, |collider| {
+                shape.visit_colliders_around(solid, target, &path, around, |collider| {
                     self.keep(collider)
                 })
             },
@@ -81,7 +82,7 @@ impl Nearby {
             self.edges.extend_from_slice(edges);
         }
         let edges = start as u32..(start + edges.len()) as u32;
-        self.colliders.push(Kept {
+        self.colliders.push(CachedCollider {
             bounds: core.grown(radius),
             core,
             radius,
@@ -92,7 +93,7 @@ impl Nearby {
         if self.is_crowded { STOP } else { GO_ON }
     }
 
-    /// The colliders that reach some positions.
+    /// The cached colliders whose bounds touch a box of mover positions.
     #[inline(always)]
     pub fn reaching<'a>(
         &'a self,
@@ -100,10 +101,10 @@ impl Nearby {
         positions: DAabb,
     ) -> impl Iterator<Item = Collider<'a, Target>> {
         let all_edges = &self.edges[..];
-        let near = self.colliders.iter().filter(move |kept| kept.bounds.touches(positions));
+        let near = self.colliders.iter().filter(move |cached| cached.bounds.touches(positions));
         near.map(
             #[inline(always)]
-            move |&Kept { core, radius, ref edges, ref source, .. }| {
+            move |&CachedCollider { core, radius, ref edges, ref source, .. }| {
                 let edges = &all_edges[edges.start as usize..edges.end as usize];
                 Collider {
                     difference: MinkowskiDifference { core, radius, edges },

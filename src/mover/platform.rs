@@ -1,11 +1,15 @@
-//! Platforms: solids that nothing stops, which carry their riders and push what is in their way.
+//! Moving platforms: kinematic solids that nothing stops, which carry their riders and push the
+//! bodies in their path.
+//!
+//! Pushes come from shape casts in the platform's frame of reference, so they work at any speed. A
+//! pushed body then acts as a platform in turn, which passes the push along a chain.
 
 use super::push::{MAX_SLIDES, PASSIVE};
 use super::respond::deflected;
 use super::rules::Mover;
-use super::scene::{Place, Scene};
+use super::scene::{MoveScene, SceneSource};
 use super::settle::float_past;
-use super::sweep::{PROBE_LENGTH, figure_of, float_gap};
+use super::sweep::{PROBE_LENGTH, float_gap, moving_shape_of};
 use crate::error::Error;
 use crate::geometry::cast::{
     Collider, ContactFeature, Face, GO_ON, MovingShape, Obstacles, Path, Solid, is_along_axis,
@@ -16,9 +20,9 @@ use crate::ids::{BodyHandle, TileLayerId};
 use crate::tiles::TileLayer;
 use crate::world::{BodyRef, Layers, QueryFilter, World};
 
-/// A body rides on a face whose normal has at least this upward part.
+/// A body rides on a face if the upward component of the face's normal is at least this.
 const LEAST_UPWARD: f64 = 0.1;
-/// A body may hover this many float gaps above what it rides on.
+/// A rider may be this many times `float_gap` above the surface that carries it.
 const HOVER: f64 = 4.0;
 /// A pushed body slides along a surface that turns it by up to 50 degrees, whose squared cosine
 /// this is. A surface that opposes it more crushes it.
@@ -51,8 +55,8 @@ impl PlatformMoved {
     }
 }
 
-/// Platforms. One goes the whole way whatever is there, and only moves bodies that it could have a
-/// contact with and that are not fixed, sensors or one-way.
+/// Moving platforms. A platform always moves by its whole displacement. It moves only bodies that
+/// it could have a contact with and that are not fixed, sensors or one-way.
 impl World {
     /// Moves a body as a platform. It carries the bodies that stand on it and those stacked on
     /// them, and pushes what is in its way at any speed. A rider's next
@@ -80,11 +84,12 @@ impl World {
         up: impl Into<Vec2>,
     ) -> Result<PlatformMoved, Error> {
         let body = self.body(platform)?;
-        let (end, mut haul) = self.begin_haul(body.position(), displacement.into(), up.into())?;
-        haul.shift_body(body, body.position(), end);
-        haul.scene.displaced.set(body, end);
-        let outcome = haul.finish(Some(platform));
-        let moved = self.end_haul(outcome)?;
+        let (end, mut solver) =
+            self.begin_platform_move(body.position(), displacement.into(), up.into())?;
+        solver.shift_body(body, body.position(), end);
+        solver.scene.displaced.set(body, end);
+        let outcome = solver.finish(Some(platform));
+        let moved = self.end_platform_move(outcome)?;
         self.mark_as_press(platform);
         Ok(moved)
     }
@@ -101,24 +106,33 @@ impl World {
     ) -> Result<PlatformMoved, Error> {
         let (_, layer, layers) = (self.tile_layers().find(|layer| layer.0 == platform))
             .ok_or(Error::NoSuchTileLayer(platform))?;
-        let (end, mut haul) = self.begin_haul(layer.origin(), displacement.into(), up.into())?;
-        haul.scene.ignored_layer = Some(platform);
-        haul.shift(Carrier::Layer(layer, layers), DVec2::from(end) - layer.origin().into());
-        let outcome = haul.finish(None);
+        let (end, mut solver) =
+            self.begin_platform_move(layer.origin(), displacement.into(), up.into())?;
+        solver.scene.ignored_layer = Some(platform);
+        solver.shift(Carrier::Layer(layer, layers), DVec2::from(end) - layer.origin().into());
+        let outcome = solver.finish(None);
         self.tile_layer_mut(platform)?.set_origin(end)?;
         self.mark_layer_as_press(platform);
-        self.end_haul(outcome)
+        self.end_platform_move(outcome)
     }
 
-    fn begin_haul(&self, from: Vec2, by: Vec2, up: Vec2) -> Result<(Vec2, Haul<'_>), Error> {
+    fn begin_platform_move(
+        &self,
+        from: Vec2,
+        by: Vec2,
+        up: Vec2,
+    ) -> Result<(Vec2, PlatformSolver<'_>), Error> {
         by.check().map_err(Error::argument("displacement"))?;
         (from + by).check().map_err(Error::argument("end of the move"))?;
         let no_direction = Fault::OutOfRange { name: "up", must_be: "finite and not zero" };
         up.normalized().ok_or(no_direction).map_err(Error::argument("up"))?;
-        Ok((from + by, Haul::new(self, DVec2::from(up) / DVec2::from(up).length(), f64::INFINITY)))
+        Ok((
+            from + by,
+            PlatformSolver::new(self, DVec2::from(up) / DVec2::from(up).length(), f64::INFINITY),
+        ))
     }
 
-    fn end_haul(
+    fn end_platform_move(
         &mut self,
         (moved, changes): (PlatformMoved, Changes),
     ) -> Result<PlatformMoved, Error> {
@@ -128,10 +142,10 @@ impl World {
     }
 }
 
-/// New positions, and how far bodies went with their riders.
+/// The new positions of bodies, and how far each carrier moved with its riders.
 type Changes = (Vec<super::Pushed>, Vec<(BodyHandle, DVec2)>);
 
-/// A platform, or a body that it pushes, where it was before it moved.
+/// A platform, or a body that it pushes, at its position before the move.
 #[derive(Clone, Copy)]
 enum Carrier<'a> {
     Body(BodyRef<'a>, Vec2),
@@ -164,10 +178,10 @@ impl<'a> Carrier<'a> {
     }
 }
 
-/// A carrier alone, as a figure meets it.
-struct Against<'a>(Carrier<'a>, MovingShape<'a>);
+/// The colliders of one carrier against one moving shape.
+struct CarrierColliders<'a>(Carrier<'a>, MovingShape<'a>);
 
-impl Obstacles for Against<'_> {
+impl Obstacles for CarrierColliders<'_> {
     type Name = ();
 
     fn visit(&self, path: &Path, mut visit: impl FnMut(&Collider<()>) -> f64) {
@@ -188,19 +202,20 @@ impl Obstacles for Against<'_> {
 
 pub(super) struct Rider<'a> {
     pub body: BodyRef<'a>,
-    /// The rider that it stands on, unless that is the carrier.
+    /// The index of the rider that it stands on, or `None` if it stands on the carrier.
     below: Option<usize>,
-    /// How far above that it hovers.
+    /// The gap between it and what it stands on.
     gap: f64,
 }
 
-/// One move of a platform, with all that follows from it.
-pub(super) struct Haul<'a> {
+/// Resolves one move of a platform: all the carrying, pushing and crushing that it causes.
+pub(super) struct PlatformSolver<'a> {
     world: &'a World,
-    /// It ignores the platform, and the bodies through which it is pushing.
-    pub scene: Scene<'a>,
+    /// The scene ignores the platform and the chain of bodies that is passing on the current push.
+    pub scene: MoveScene<'a>,
     up: DVec2,
-    /// Bodies that are wider than this across stay where they are, unless they are pushable.
+    /// Bodies wider than this, measured perpendicular to `up`, are not moved unless they are
+    /// pushable.
     widest: f64,
     pub travels: Vec<(BodyHandle, DVec2)>,
     carried: Vec<BodyHandle>,
@@ -208,9 +223,10 @@ pub(super) struct Haul<'a> {
     pushes_left: usize,
 }
 
-impl<'a> Haul<'a> {
+impl<'a> PlatformSolver<'a> {
     pub fn new(world: &'a World, up: DVec2, widest: f64) -> Self {
-        let scene = Scene::new(Place::Filtered(world, const { &QueryFilter::new() }), &PASSIVE);
+        let scene =
+            MoveScene::new(SceneSource::Filtered(world, const { &QueryFilter::new() }), &PASSIVE);
         let (travels, carried, crushed) = Default::default();
         Self {
             world,
@@ -225,7 +241,8 @@ impl<'a> Haul<'a> {
     }
 
     fn finish(self, platform: Option<BodyHandle>) -> (PlatformMoved, Changes) {
-        let Self { mut carried, mut crushed, travels, scene: Scene { displaced, .. }, .. } = self;
+        let Self { mut carried, mut crushed, travels, scene: MoveScene { displaced, .. }, .. } =
+            self;
         carried.sort_unstable();
         let is_pushed =
             |body: &BodyHandle| Some(*body) != platform && carried.binary_search(body).is_err();
@@ -238,7 +255,7 @@ impl<'a> Haul<'a> {
         (PlatformMoved { carried, pushed, crushed }, (displaced.0, travels))
     }
 
-    /// The bodies that a carrier may move on its way, in order of handle.
+    /// The bodies that a carrier's move may affect, in order of handle.
     fn movable_near(&self, carrier: Carrier, by: DVec2) -> Vec<BodyRef<'a>> {
         let area = carrier.bounds().plus(DAabb::around([DVec2::ZERO, by]));
         let area = area.grown(area.scale() * 4.0 * HOVER * f64::from(f32::EPSILON));
@@ -260,7 +277,7 @@ impl<'a> Haul<'a> {
                 && !self.scene.ignored.contains(&body.handle())
                 && (body.is_pushable()
                     || self.widest.is_infinite()
-                    || figure_of(placed).width(self.up.outward()) <= self.widest)
+                    || moving_shape_of(placed).width(self.up.outward()) <= self.widest)
         });
         bodies.sort_unstable_by_key(|body| body.handle());
         bodies.dedup_by_key(|body| body.handle());
@@ -271,7 +288,8 @@ impl<'a> Haul<'a> {
         self.riders(Carrier::Body(body, at))
     }
 
-    /// The bodies that stand on a carrier, and then those that stand on them. None is carried twice.
+    /// The bodies that stand on a carrier, then those stacked on them, breadth first. None is
+    /// carried twice.
     fn riders(&self, carrier: Carrier<'a>) -> Vec<Rider<'a>> {
         let (mut riders, mut below, mut under) = (Vec::<Rider>::new(), None, carrier);
         loop {
@@ -280,7 +298,7 @@ impl<'a> Haul<'a> {
                     || riders.iter().any(|rider| rider.body.handle() == body.handle())
                     || matches!(carrier, Carrier::Body(own, _) if own.handle() == body.handle());
                 let placed = self.scene.displaced.placed(body);
-                let against = Against(under, figure_of(placed));
+                let against = CarrierColliders(under, moving_shape_of(placed));
                 let hover = float_gap(&against.1, placed.position) * HOVER;
                 let path = against.1.path(placed.position, -self.up, hover * PROBE_LENGTH);
                 let Some(impact) = against.first_impact(&path).filter(|_| !is_known) else {
@@ -317,7 +335,8 @@ impl<'a> Haul<'a> {
         self.carry(carrier, by);
         let is_chained = self.scene.ignored.len() > 1;
         for (&body, start) in near.iter().zip(starts) {
-            // In a dip, rounding a push out of one face can lead into the other, so it is checked.
+            // In a concave corner, rounding a push out of one face can move the body into the
+            // other, so repeat until no push is needed.
             for _ in 0..MAX_SLIDES {
                 let from = self.scene.displaced.position(body);
                 let push = self.push_needed(carrier, by, body, start);
@@ -327,7 +346,7 @@ impl<'a> Haul<'a> {
                     break;
                 }
                 self.pushes_left -= usize::from(is_chained);
-                let end = self.give_way(body, push);
+                let end = self.pushed_position(body, push);
                 if !self.scene.displaced.set(body, end) {
                     break;
                 }
@@ -342,7 +361,7 @@ impl<'a> Haul<'a> {
         }
     }
 
-    /// Takes each rider as far as the one below it gets. Whatever is in their way stops them.
+    /// Moves each rider by as much as the one below it moves. Obstacles stop riders.
     fn carry(&mut self, carrier: Carrier<'a>, by: DVec2) {
         let (riders, chain) = (self.riders(carrier), self.scene.ignored.len());
         let starts: Vec<_> =
@@ -351,9 +370,9 @@ impl<'a> Haul<'a> {
         let mut goals: Vec<(BodyRef, Vec2)> = Vec::new();
         for &Rider { body, below, gap } in &riders {
             let by = below.map_or(by, |index| DVec2::from(goals[index].1) - starts[index].into());
-            // Closing the gap keeps rounding from lifting it off, little by little.
+            // Close the gap, or rounding errors would add up and lift the rider off.
             let goal = self.scene.as_body(body, &PASSIVE, |own| {
-                own.glide(by - self.up * gap);
+                own.slide(by - self.up * gap);
                 own.moved.position
             });
             goals.push((body, goal));
@@ -362,7 +381,7 @@ impl<'a> Haul<'a> {
         let mut front_first = goals.clone();
         front_first.sort_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
         self.scene.move_together(front_first);
-        // A rider that another has held back holds back those on top of it.
+        // If one rider was blocked by another, shift those on top of it back by the same amount.
         for (rider, below) in
             riders.iter().filter_map(|rider| Some((rider.body, goals[rider.below?])))
         {
@@ -382,27 +401,29 @@ impl<'a> Haul<'a> {
         }
     }
 
-    /// How much farther a body that was at `start` must go, for a carrier's move not to enter it.
-    /// Seen from the carrier, it is the body that moves, and slides along what it meets.
+    /// The further displacement that keeps a body that began at `start` out of a moving carrier. It
+    /// is found in the carrier's frame of reference, where the body moves and slides along the
+    /// carrier.
     #[inline(never)]
     fn push_needed(&self, carrier: Carrier, by: DVec2, body: BodyRef, start: Vec2) -> DVec2 {
         let placed = self.scene.displaced.placed(body);
-        let against = Against(carrier, figure_of(placed));
+        let against = CarrierColliders(carrier, moving_shape_of(placed));
         let (mut from, mut push) = (DVec2::from(start), DVec2::ZERO);
         for _ in 0..MAX_SLIDES {
             let end = placed.position - by + push;
             let path = against.1.path(from, end - from, 1.0).among(end.extent());
             let Some(impact) = against.first_impact(&path) else { break };
             let face = impact.sliding_face(&path);
-            let noise = if is_along_axis(face.normal) { 0.0 } else { HOVER * path.tolerance };
-            push = push + face.normal * ((face.position - end).dot(face.normal) + noise).most(0.0);
+            let margin = if is_along_axis(face.normal) { 0.0 } else { HOVER * path.tolerance };
+            push = push + face.normal * ((face.position - end).dot(face.normal) + margin).most(0.0);
             from = face.position;
         }
         push
     }
 
-    /// Where a push takes a body. Only tiles and fixed bodies stop it: it pushes the others in turn.
-    fn give_way(&mut self, body: BodyRef<'a>, push: DVec2) -> Vec2 {
+    /// Where a push takes a body. Only tiles and fixed bodies stop it, since it pushes the others
+    /// in turn.
+    fn pushed_position(&mut self, body: BodyRef<'a>, push: DVec2) -> Vec2 {
         let heading = push / push.length();
         self.scene.as_body(body, &PASSIVE, |own| {
             own.scene.only_fixed = true;
@@ -426,7 +447,8 @@ impl<'a> Haul<'a> {
     #[inline(never)]
     fn is_crushed(&self, carrier: Carrier, by: DVec2, body: BodyRef) -> bool {
         let placed = self.scene.displaced.placed(body);
-        let (against, at) = (Against(carrier, figure_of(placed)), placed.position - by);
+        let (against, at) =
+            (CarrierColliders(carrier, moving_shape_of(placed)), placed.position - by);
         let (depth, mut is_inside) = (float_gap(&against.1, placed.position), false);
         against.visit(&against.1.resting_at(at), |collider| {
             is_inside |= !collider.is_one_way() && collider.difference.contains(at, depth);

@@ -1,29 +1,31 @@
-//! Spending a move: sliding, bouncing and sticking.
+//! Collide and slide: cast the shape, stop at the first hit, redirect the remaining displacement,
+//! and repeat. The response at each hit is to slide, bounce or stick.
 
 use super::moved::{MoveHit, Moved};
 use super::rules::{Mover, Response};
-use super::sweep::{Stop, Sweep};
+use super::sweep::{LegHit, MoveSweep};
 use crate::error::Error;
 use crate::geometry::{DAabb, DVec2, Vec2};
 
 /// Two unit normals whose dot product is below this belong to the two walls of a corridor.
 const OPPOSITE: f64 = -1.0 + 1e-12;
 
-/// What is left of a motion when a surface returns this share of the part that heads into it.
+/// A motion after it hits a surface: the tangential component is kept, and the inward component is
+/// reflected and scaled by `restitution`.
 #[inline]
 pub(super) fn deflected(motion: DVec2, normal: DVec2, restitution: f64) -> DVec2 {
     let inward = motion.dot(normal);
     if inward >= 0.0 {
         return motion;
     }
-    // Unlike subtracting the inward part, this leaves a direction that is true to the surface
-    // however little of the motion remains.
+    // Project onto the tangent instead of subtracting the normal component. The result then stays
+    // parallel to the surface even when very little motion remains.
     let along = normal.outward();
     along * motion.dot(along) - normal * (inward * restitution)
 }
 
-/// A displacement, bent to end on the nearest float. An axis that is too small to move the mover
-/// keeps its value, so that pressing on a wall still hits it.
+/// Adjusts a displacement to end on the nearest `f32` position. A component too small to change the
+/// position is kept as it is, so that pressing on a wall still reports a hit.
 #[inline]
 pub(super) fn aim(from: DVec2, by: DVec2) -> DVec2 {
     let exact = DVec2::from((from + by).rounded()) - from;
@@ -32,7 +34,7 @@ pub(super) fn aim(from: DVec2, by: DVec2) -> DVec2 {
 }
 
 impl Moved {
-    /// Marks the axes on which a surface takes something from a motion.
+    /// Marks the axes on which a surface opposes a motion.
     #[inline]
     pub(super) fn block(&mut self, normal: DVec2, motion: DVec2) {
         self.blocked_x |= normal.x * motion.x < 0.0;
@@ -45,16 +47,17 @@ impl Moved {
     }
 }
 
-impl Sweep<'_> {
-    pub fn spend(&mut self, displacement: DVec2) -> Result<(), Error> {
+impl MoveSweep<'_> {
+    pub fn collide_and_slide(&mut self, displacement: DVec2) -> Result<(), Error> {
         // A slide ends on the circle that has the straight move as its diameter.
         let middle = DAabb::at(self.position() + displacement * 0.5);
-        self.expect(middle.grown(displacement.length() * 0.5), 0.0);
+        self.cache_colliders(middle.grown(displacement.length() * 0.5), 0.0);
         if !self.start() {
             return Ok(());
         }
         let mut by = aim(self.position(), displacement);
-        // The direction before the present run of slides, and the normals of its last two.
+        // `intent` is the displacement before the current series of slides. `last` and `before` are
+        // the normals of the two latest slides.
         let (mut intent, [mut last, mut before]) = (by, [DVec2::ZERO; 2]);
         let mut last_bounce = DVec2::ZERO;
         for hits_left in (0..Mover::MAX_HITS).rev() {
@@ -76,14 +79,16 @@ impl Sweep<'_> {
                 self.moved.block(normal, by);
                 self.moved.deflect_velocity(normal, 0.0);
                 (by, last, before) = (deflected(stop.rest, normal, 0.0), normal, last);
-                // At the bottom of a valley, to go on would be to climb against the move.
+                // Stop if the slide would oppose the intended direction, as at the bottom of a
+                // valley.
                 if by.dot(intent) < 0.0 {
                     (by, self.moved.velocity) = (DVec2::ZERO, Vec2::ZERO);
                 }
             } else {
                 self.moved.block(normal, by);
                 by = self.turn(stop, &hit)?;
-                // In a corridor too tight for the bounces that are left, only the way along it counts.
+                // If a corridor is so narrow that the remaining hits cannot use up the motion
+                // across it, keep only the motion along it.
                 let width = (from - self.position()).dot(normal);
                 if matches!(hit.response, Response::Bounce(_))
                     && std::mem::replace(&mut last_bounce, normal).dot(normal) < OPPOSITE
@@ -100,7 +105,7 @@ impl Sweep<'_> {
         Ok(())
     }
 
-    fn turn(&mut self, stop: &Stop, hit: &MoveHit) -> Result<DVec2, Error> {
+    fn turn(&mut self, stop: &LegHit, hit: &MoveHit) -> Result<DVec2, Error> {
         self.scene.rules.check_response(hit.response)?;
         let rest = match (hit.response, self.scene.rules.custom) {
             (Response::Bounce(restitution), _) => {
@@ -117,7 +122,8 @@ impl Sweep<'_> {
                 DVec2::ZERO
             }
         };
-        // A bounce that adds no speed can still turn a long diagonal past the limit of one axis.
+        // Skip the checks for a bounce that adds no speed. It is valid even if it turns a long
+        // diagonal move so that one component exceeds the coordinate limit.
         if matches!(hit.response, Response::Bounce(restitution) if restitution <= 1.0) {
             return Ok(rest);
         }

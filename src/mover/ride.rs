@@ -1,69 +1,74 @@
-//! Being carried by a platform that was moved with no regard for its riders.
+//! Carrying a character on a platform that was moved directly, not by `World::move_platform`.
+//!
+//! Each step records the pose of the body below the character. The next step applies the change in
+//! that pose before the character's own motion.
 
-use super::character::{Footing, Seat};
-use super::platform::Haul;
-use super::scene::Place;
-use super::step::Step;
+use super::character::{Footing, PlatformAnchor};
+use super::platform::PlatformSolver;
+use super::scene::SceneSource;
+use super::step::CharacterStep;
 use crate::geometry::cast::{Face, GO_ON, Impact, Obstacles};
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, Vec2};
 use crate::world::{BodyRef, Target};
 
-/// It watches for a platform within this many of its own heights below.
+/// A character tracks platforms up to this many times its height below it.
 const WATCHED_HEIGHTS: f64 = 2.0;
 /// A rising character takes along the bodies on its head that are up to this many times as wide as
 /// itself. Anything wider is a ceiling.
 const WIDEST_RIDER: f64 = 2.0;
-/// Sums of a platform's moves that differ by less than this share are the same.
+/// Two totals of a platform's motion count as equal if they differ by less than this fraction.
 const TRAVEL_TOLERANCE: f64 = 1e-12;
 
-/// How far a body has taken the point of a seat.
-fn shift(seat: &Seat, body: BodyRef) -> DVec2 {
-    let (old, new) = (seat.pose, body.pose());
+/// How far the anchor point has moved with its body since it was recorded.
+fn shift(anchor: &PlatformAnchor, body: BodyRef) -> DVec2 {
+    let (old, new) = (anchor.pose, body.pose());
     let moved = DVec2::from(new.position) - old.position.into();
     if old.rotation == new.rotation {
         return moved;
     }
-    let arm = DVec2::from(seat.point) - old.position.into();
+    let arm = DVec2::from(anchor.point) - old.position.into();
     moved + arm.turned_back(old.rotation.into()).turned(new.rotation.into()) - arm
 }
 
-impl Step<'_, '_> {
+impl CharacterStep<'_, '_> {
     /// Follows the platform that it stood on, or is lifted by one that has risen past its feet.
     #[inline]
     pub fn ride(&mut self) {
         let (start, before) = (self.sweep.position(), &self.character.footing);
-        for seat in before.support.iter().chain(&before.lift) {
-            let was_standing = self.character.ground() == Some(Target::Body(seat.body));
-            self.follow(seat, was_standing, start);
+        for anchor in before.support.iter().chain(&before.lift) {
+            let was_standing = self.character.ground() == Some(Target::Body(anchor.body));
+            self.follow(anchor, was_standing, start);
         }
     }
 
     /// [`Self::ride`] for one body. Another may have carried the character from `start` already.
-    fn follow(&mut self, seat: &Seat, was_standing: bool, start: DVec2) {
+    fn follow(&mut self, anchor: &PlatformAnchor, was_standing: bool, start: DVec2) {
         let sweep = &mut *self.sweep;
         let (Some(world), Some(body)) =
-            (sweep.scene.world(), sweep.scene.body(Target::Body(seat.body)))
+            (sweep.scene.world(), sweep.scene.body(Target::Body(anchor.body)))
         else {
             return;
         };
-        // What the body has moved as a platform, it has carried its riders already.
-        let travel = world.carried_travel(seat.body);
-        let mut by = shift(seat, body) - (travel - seat.travel);
-        let turn = (DVec2::from(body.rotation()) - seat.pose.rotation.into()).length();
+        // Subtract the motion for which the body has already carried its riders.
+        let travel = world.carried_travel(anchor.body);
+        let mut by = shift(anchor, body) - (travel - anchor.travel);
+        let turn = (DVec2::from(body.rotation()) - anchor.pose.rotation.into()).length();
         if !body.is_enabled() || turn == 0.0 && by.extent() <= travel.extent() * TRAVEL_TOLERANCE {
             return;
         }
         // The character does not turn with the platform, so a corner of it may sink in. It goes a
         // little higher and then comes down, or a one-way platform would let it fall.
         let rounding = sweep.float_gap() + by.extent() * 2.0 * f64::from(f32::EPSILON);
-        let lift = rounding + turn * sweep.figure.bounds.size().length() * (1.0 + self.steepest);
+        let lift =
+            rounding + turn * sweep.shape.bounds.size().length() * (1.0 + self.max_slope_tan);
         if !was_standing {
-            // Seen from the platform, the character has come from the other way.
+            // In the platform's frame of reference, the character has moved by the opposite
+            // displacement.
             by = by - (sweep.position() - start);
             let back = by + self.up * lift;
-            let path = sweep.figure.path(sweep.position() + back, -back, 1.0);
-            let impact = sweep.scene.solid(body).met_by(&sweep.figure).first_impact(&path);
+            let path = sweep.shape.path(sweep.position() + back, -back, 1.0);
+            let impact = sweep.scene.solid(body).met_by(&sweep.shape).first_impact(&path);
             let Some(impact) = impact.filter(|impact| impact.face(&path).normal.dot(self.up) > 0.0)
             else {
                 return;
@@ -71,23 +76,23 @@ impl Step<'_, '_> {
             by = back * (1.0 - impact.t);
         }
 
-        let (from, widest) = (sweep.moved.position, sweep.figure.width(self.across) * WIDEST_RIDER);
+        let (from, widest) = (sweep.moved.position, sweep.shape.width(self.across) * WIDEST_RIDER);
         let stack = match sweep.scene.place {
-            Place::Body(_, own) if by.dot(self.up) > 0.0 => {
-                let mut haul = Haul::new(world, self.up, widest);
-                haul.scene.displaced = std::mem::take(&mut sweep.scene.displaced);
-                let riders = haul.riders_of(own, from);
-                sweep.scene.displaced = std::mem::take(&mut haul.scene.displaced);
+            SceneSource::Body(_, own) if by.dot(self.up) > 0.0 => {
+                let mut solver = PlatformSolver::new(world, self.up, widest);
+                solver.scene.displaced = std::mem::take(&mut sweep.scene.displaced);
+                let riders = solver.riders_of(own, from);
+                sweep.scene.displaced = std::mem::take(&mut solver.scene.displaced);
                 sweep.scene.ignored.extend(riders.iter().map(|rider| rider.body.handle()));
-                (!riders.is_empty()).then_some((own, haul))
+                (!riders.is_empty()).then_some((own, solver))
             }
             _ => None,
         };
-        sweep.scene.ignored.push(seat.body);
-        sweep.nearby.forget();
-        sweep.glide(by + self.up * lift);
+        sweep.scene.ignored.push(anchor.body);
+        sweep.nearby.invalidate();
+        sweep.slide(by + self.up * lift);
         sweep.scene.ignored.pop();
-        sweep.nearby.forget();
+        sweep.nearby.invalidate();
         let down = sweep.cast(sweep.moved.position, -self.up * (2.0 * lift));
         let end = if down.stop.is_some() {
             down.end
@@ -95,29 +100,30 @@ impl Step<'_, '_> {
             sweep.cast(sweep.moved.position, -self.up * lift).end
         };
         sweep.go_to(end);
-        if let Some((own, mut haul)) = stack {
-            haul.scene.displaced = std::mem::take(&mut sweep.scene.displaced);
-            haul.shift_body(own, from, end);
-            sweep.moved.travels.append(&mut haul.travels);
-            sweep.scene.displaced = haul.scene.displaced;
+        if let Some((own, mut solver)) = stack {
+            solver.scene.displaced = std::mem::take(&mut sweep.scene.displaced);
+            solver.shift_body(own, from, end);
+            sweep.moved.travels.append(&mut solver.travels);
+            sweep.scene.displaced = solver.scene.displaced;
             sweep.scene.ignored.clear();
-            sweep.nearby.forget();
+            sweep.nearby.invalidate();
         }
     }
 
-    /// Notes what may move under it by the next step, and how the ground has moved since the last.
+    /// Records the bodies that may move under the character before the next step, and how far the
+    /// ground has moved since the last.
     pub fn watch_platforms(&self, ground: Option<&Face<Target>>, fall: f64) -> Footing {
         let mut footing = Footing::default();
         if self.sweep.scene.may_meet_bodies() {
             let down =
-                -self.up * (self.sweep.figure.width(self.up) * WATCHED_HEIGHTS + fall.most(0.0));
+                -self.up * (self.sweep.shape.width(self.up) * WATCHED_HEIGHTS + fall.most(0.0));
             let below = ground.copied().or_else(|| self.body_below(down, |_| true));
             // Unlike a solid body, a one-way one would not push the character out if it rose past
             // the ledge that the character is on.
             let lift = below.and_then(|below| {
                 self.body_below(down, |(target, is_one_way)| is_one_way && target != below.name)
             });
-            [footing.support, footing.lift] = [below, lift].map(|face| self.seat_at(face?));
+            [footing.support, footing.lift] = [below, lift].map(|face| self.anchor_at(face?));
         }
         let ground = ground.map(|ground| ground.name);
         Footing {
@@ -130,22 +136,22 @@ impl Step<'_, '_> {
     fn layer_origin(&self, ground: Option<Target>) -> Option<Vec2> {
         let (tile, scene) = (ground?.tile()?, &self.sweep.scene);
         match scene.place {
-            Place::Layer(layer) => Some(layer.origin()),
+            SceneSource::Layer(layer) => Some(layer.origin()),
             _ => Some(scene.world()?.tile_layer(tile.layer).ok()?.origin()),
         }
     }
 
-    /// How far some ground has moved since the last step, if the character was watching it then.
+    /// How far the given ground has moved since the last step, or zero if it was not being tracked.
     pub fn motion_of(&self, ground: Option<Target>) -> Vec2 {
         let before = &self.character.footing;
         let layer_of = |ground: Option<Target>| Some(ground?.tile()?.layer);
         let motion = || match ground? {
             Target::Body(body) => {
-                let seat = [&before.support, &before.lift]
+                let anchor = [&before.support, &before.lift]
                     .into_iter()
                     .flatten()
-                    .find(|seat| seat.body == body)?;
-                Some(shift(seat, self.sweep.scene.body(ground?)?).rounded())
+                    .find(|anchor| anchor.body == body)?;
+                Some(shift(anchor, self.sweep.scene.body(ground?)?).rounded())
             }
             _ if layer_of(ground) != layer_of(self.character.ground()) => None,
             _ => Some(self.layer_origin(ground)? - before.layer_origin?),
@@ -153,25 +159,26 @@ impl Step<'_, '_> {
         motion().unwrap_or(Vec2::ZERO)
     }
 
-    fn seat_at(&self, face: Face<Target>) -> Option<Seat> {
+    fn anchor_at(&self, face: Face<Target>) -> Option<PlatformAnchor> {
         let (world, body) = (self.sweep.scene.world()?, self.sweep.scene.body(face.name)?);
         let (pose, travel) =
             (self.sweep.scene.displaced.placed(body).pose(), world.carried_travel(body.handle()));
-        Some(Seat { body: body.handle(), pose, point: face.point.rounded(), travel })
+        Some(PlatformAnchor { body: body.handle(), pose, point: face.point.rounded(), travel })
     }
 
-    /// The first body on a way down, of those whose name and one-wayness pass a test.
+    /// The first body hit by a downward cast, among those that `is_wanted` accepts. It is given the
+    /// target and whether the body is one-way.
     fn body_below(
         &self,
         down: DVec2,
         is_wanted: impl Fn((Target, bool)) -> bool,
     ) -> Option<Face<Target>> {
-        let (scene, figure) = (&self.sweep.scene, &self.sweep.figure);
+        let (scene, shape) = (&self.sweep.scene, &self.sweep.shape);
         let (path, mut first) =
-            (figure.path(self.sweep.position(), down, 1.0), None::<Impact<Target>>);
-        scene.visit_bodies(figure.bounds, &path, &mut |target, solid| {
+            (shape.path(self.sweep.position(), down, 1.0), None::<Impact<Target>>);
+        scene.visit_bodies(shape.bounds, &path, &mut |target, solid| {
             if is_wanted((target, solid.is_one_way())) && scene.blocks(target) {
-                figure.visit_colliders(solid, target, &path, |collider| {
+                shape.visit_colliders(solid, target, &path, |collider| {
                     if let Some(entry) = collider.entry(&path) {
                         collider.impact(&entry, &path).merge_into(&mut first, &path);
                     }

@@ -1,4 +1,4 @@
-//! How a mover answers what it meets.
+//! The settings of a move, and its collision responses.
 
 use std::fmt;
 
@@ -62,15 +62,15 @@ pub struct Mover<'a> {
 }
 
 impl<'a> Mover<'a> {
-    /// The most times that one move is stopped and goes on. Any more of it is left unspent.
+    /// The most hits that one move responds to. Any displacement that remains is dropped.
     pub const MAX_HITS: usize = 1024;
     /// The most bodies that one push moves. With more in the way, it is blocked.
     pub const MAX_PUSHED: usize = 256;
-    /// The most convex pieces, such as tiles, that the search for a way out takes into account.
-    /// A body that is buried deeper than that, under some 15 full tiles, is crushed.
+    /// The most convex pieces, such as tiles, that depenetration takes into account. A body that is
+    /// buried deeper than that, under some 15 full tiles, is crushed.
     pub const MAX_ESCAPE_PIECES: usize = 1024;
 
-    /// A mover that answers everything with one response.
+    /// A mover that uses one response for every obstacle.
     #[inline]
     pub const fn new(response: Response) -> Self {
         Self {
@@ -91,10 +91,10 @@ impl<'a> Mover<'a> {
         Self { velocity: Some(velocity.into()), ..self }
     }
 
-    /// Chooses the response to each thing. Sensors and passable tiles are always passed.
+    /// Chooses the response to each obstacle. Sensors and passable tiles are always passed.
     ///
-    /// It is also asked about things that are only near, and more than once, so it must give the
-    /// same answer each time.
+    /// The function is also called for obstacles that are only near, and more than once for each,
+    /// so it must give the same answer each time.
     pub fn choose(self, response_to: &'a dyn Fn(Obstacle) -> Response) -> Self {
         Self { choose: Some(response_to), ..self }
     }
@@ -118,8 +118,8 @@ impl<'a> Mover<'a> {
     }
 
     /// Meets only the bodies and tile layers of a world that are on one of these layers, besides
-    /// what the body's own mask or the filter asks. The body's contacts and events are not affected,
-    /// so it can stop at walls and still overlap other bodies.
+    /// what the body's own mask or the filter asks. The body's contacts and events are not
+    /// affected, so it can stop at walls and still overlap other bodies.
     pub fn mask(self, mask: impl Into<Layers>) -> Self {
         Self { mask: mask.into(), ..self }
     }

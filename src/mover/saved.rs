@@ -1,8 +1,8 @@
-//! The saved forms of a response, and of a character with what it remembers.
+//! The serialized forms of a response, and of a character with its state.
 
 use serde::{Deserialize, Serialize};
 
-use super::character::{Footing, Seat, Surface};
+use super::character::{Footing, PlatformAnchor, Surface};
 use super::{Character, Response};
 use crate::geometry::saved::saved_as_document;
 use crate::geometry::{DVec2, MAX_COORDINATE, Pose, Vec2, check_length};
@@ -10,7 +10,8 @@ use crate::ids::BodyHandle;
 use crate::saved::{Checked, require, saved_as};
 use crate::world::Target;
 
-/// A point on a body: its position, a turned corner and a radius, each up to the limit.
+/// Bounds a point on a body's surface. It is the sum of a position, a rotated corner and a radius,
+/// each of which may reach the coordinate limit.
 const MAX_SURFACE_COORDINATE: f32 = 4.0 * MAX_COORDINATE;
 /// Far more than rounding adds to the length of a unit vector.
 const MAX_NORMAL_LENGTH: f32 = 1.001;
@@ -76,7 +77,7 @@ struct SavedSupport {
     point: Vec2,
 }
 
-/// What format 1 has no place for. A character of that format has the defaults.
+/// The fields that format 1 lacks. A character loaded from that format gets the defaults.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename = "CharacterExtras", deny_unknown_fields)]
 struct SavedExtras {
@@ -100,7 +101,7 @@ impl SavedCharacter {
         let Footing { ground, wall, ceiling, support, lift, layer_origin, ground_velocity } =
             footing;
         let [support_travel, lift_travel] = [support, lift]
-            .map(|seat| seat.map_or([0.0; 2], |seat| [seat.travel.x, seat.travel.y]));
+            .map(|anchor| anchor.map_or([0.0; 2], |anchor| [anchor.travel.x, anchor.travel.y]));
         let extras = SavedExtras {
             corner_correction: character.corner_correction,
             push_up_slopes: character.pushes_up_slopes,
@@ -112,8 +113,12 @@ impl SavedCharacter {
         let [ground, wall, ceiling] = [ground, wall, ceiling].map(|surface| {
             surface.map(|Surface { target, normal }| SavedSurface { target, normal })
         });
-        let [support, lift] = [support, lift].map(|seat| {
-            seat.map(|Seat { body, pose, point, .. }| SavedSupport { body, pose, point })
+        let [support, lift] = [support, lift].map(|anchor| {
+            anchor.map(|PlatformAnchor { body, pose, point, .. }| SavedSupport {
+                body,
+                pose,
+                point,
+            })
         });
         let max_slope_degrees = max_slope.degrees;
         Ok((
@@ -138,8 +143,8 @@ impl SavedCharacter {
             ground: self.ground.map(SavedSurface::load).transpose()?,
             wall: self.wall.map(SavedSurface::load).transpose()?,
             ceiling: self.ceiling.map(SavedSurface::load).transpose()?,
-            support: self.support.map(|seat| seat.load(extras.support_travel)).transpose()?,
-            lift: self.lift.map(|seat| seat.load(extras.lift_travel)).transpose()?,
+            support: self.support.map(|anchor| anchor.load(extras.support_travel)).transpose()?,
+            lift: self.lift.map(|anchor| anchor.load(extras.lift_travel)).transpose()?,
             layer_origin,
             ground_velocity,
         };
@@ -165,12 +170,12 @@ impl SavedSurface {
 }
 
 impl SavedSupport {
-    fn load(self, [x, y]: [f64; 2]) -> Checked<Seat> {
+    fn load(self, [x, y]: [f64; 2]) -> Checked<PlatformAnchor> {
         let Self { body, pose, point } = self;
         pose.check()?;
         let is_near = [point.x, point.y].iter().all(|value| value.abs() <= MAX_SURFACE_COORDINATE);
         require(is_near, "the point of support is beyond the coordinate limit")?;
         require(x.abs() + y.abs() <= f32::MAX.into(), "a platform's travel must be finite")?;
-        Ok(Seat { body, pose, point, travel: DVec2::new(x, y) })
+        Ok(PlatformAnchor { body, pose, point, travel: DVec2::new(x, y) })
     }
 }

@@ -1,4 +1,4 @@
-//! What a mover can meet: a layer alone, or the tiles and bodies of a world.
+//! The obstacles that a mover can hit: a standalone tile layer, or the tiles and bodies of a world.
 
 use smallvec::SmallVec;
 
@@ -12,7 +12,7 @@ use crate::tiles::TileLayer;
 use crate::world::{BodyRef, QueryFilter, Target, World};
 
 #[derive(Clone, Copy)]
-pub(super) enum Place<'a> {
+pub(super) enum SceneSource<'a> {
     Layer(&'a TileLayer),
     /// The mover is this body, and meets what it could have a contact with.
     Body(&'a World, BodyRef<'a>),
@@ -20,7 +20,8 @@ pub(super) enum Place<'a> {
     Filtered(&'a World, &'a QueryFilter<'a>),
 }
 
-/// Bodies that are not where the world has them. A move never changes the world itself.
+/// The new positions of bodies that this move has pushed or carried. They override the world's,
+/// since the world is read-only while a move is computed.
 #[derive(Default)]
 pub(super) struct Displaced(pub Vec<Pushed>);
 
@@ -30,7 +31,7 @@ impl Displaced {
         self.0.iter().position(|pushed| pushed.body == body.handle())
     }
 
-    /// Where a body is by now.
+    /// A body's position, including any displacement so far.
     #[inline]
     pub fn position(&self, body: BodyRef) -> Vec2 {
         self.find(body).map_or(body.position(), |index| self.0[index].position)
@@ -41,7 +42,7 @@ impl Displaced {
         PlacedShape { position: self.position(body).into(), ..body.placed() }
     }
 
-    /// Returns whether the body has moved. It never does beyond the coordinate limit.
+    /// Returns whether the position changed. One beyond the coordinate limit is ignored.
     pub fn set(&mut self, body: BodyRef, position: Vec2) -> bool {
         if self.position(body) == position || position.check().is_err() {
             return false;
@@ -54,20 +55,21 @@ impl Displaced {
     }
 }
 
-pub(super) struct Scene<'a> {
-    pub place: Place<'a>,
+pub(super) struct MoveScene<'a> {
+    pub place: SceneSource<'a>,
     pub rules: &'a Mover<'a>,
     pub displaced: Displaced,
-    /// What moves along with the mover, and so is not in its way.
+    /// Bodies that move along with the mover, and so cannot block it.
     pub ignored: SmallVec<[BodyHandle; 2]>,
     pub ignored_layer: Option<TileLayerId>,
-    /// It meets only tiles and fixed bodies, and reports nothing that it passes.
+    /// If set, the mover hits only tiles and fixed bodies, and reports nothing that it passes
+    /// through.
     pub only_fixed: bool,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> MoveScene<'a> {
     #[inline]
-    pub fn new(place: Place<'a>, rules: &'a Mover<'a>) -> Self {
+    pub fn new(place: SceneSource<'a>, rules: &'a Mover<'a>) -> Self {
         let (displaced, ignored) = (Displaced::default(), SmallVec::new());
         Self { place, rules, displaced, ignored, ignored_layer: None, only_fixed: false }
     }
@@ -75,8 +77,8 @@ impl<'a> Scene<'a> {
     #[inline]
     pub fn world(&self) -> Option<&'a World> {
         match self.place {
-            Place::Layer(_) => None,
-            Place::Body(world, _) | Place::Filtered(world, _) => Some(world),
+            SceneSource::Layer(_) => None,
+            SceneSource::Body(world, _) | SceneSource::Filtered(world, _) => Some(world),
         }
     }
 
@@ -90,9 +92,9 @@ impl<'a> Scene<'a> {
         Solid::placed(self.displaced.placed(body), body.solid_sides())
     }
 
-    /// The user data of something that the mover may meet, and what it does about it.
+    /// An obstacle's user data, and the mover's response to it.
     #[inline]
-    pub fn judge(&self, target: Target) -> (u64, Response) {
+    pub fn response_to(&self, target: Target) -> (u64, Response) {
         let (user_data, is_passable) = match target {
             Target::Tile(tile) => (tile.user_data, tile.passable),
             _ => self.body(target).map_or((0, true), |body| (body.user_data(), body.is_sensor())),
@@ -103,45 +105,47 @@ impl<'a> Scene<'a> {
 
     #[inline]
     pub fn blocks(&self, target: Target) -> bool {
-        !matches!(self.judge(target).1, Response::Pass)
+        !matches!(self.response_to(target).1, Response::Pass)
     }
 
     /// The body, if the target is one that this mover pushes.
     #[inline]
     pub fn pushable(&self, target: Target) -> Option<BodyRef<'a>> {
         self.body(target)
-            .filter(|body| body.is_pushable() && self.judge(target).1 == Response::Slide)
+            .filter(|body| body.is_pushable() && self.response_to(target).1 == Response::Slide)
     }
 
     #[inline]
     fn filter(&self) -> QueryFilter<'a> {
         let filter = match self.place {
-            Place::Layer(_) => QueryFilter::new(),
-            Place::Body(_, body) => QueryFilter::new().mask(body.mask()).ignore(body.handle()),
-            Place::Filtered(_, filter) => *filter,
+            SceneSource::Layer(_) => QueryFilter::new(),
+            SceneSource::Body(_, body) => {
+                QueryFilter::new().mask(body.mask()).ignore(body.handle())
+            }
+            SceneSource::Filtered(_, filter) => *filter,
         };
         filter.mask(filter.layers() & self.rules.mask)
     }
 
-    /// Visits all that a mover with these bounds may touch on a path, roughly nearest first. The
-    /// visitor returns the `t` past which it wants no more, or a negative number to stop.
+    /// Visits every solid that a mover with these bounds may touch on a path, roughly nearest
+    /// first. The visitor returns the greatest `t` still of interest, or a negative number to stop.
     #[inline(always)]
     pub fn visit(&self, bounds: DAabb, path: &Path, mut visit: impl FnMut(Target, &Solid) -> f64) {
         match self.place {
-            Place::Layer(layer) => layer.visit_solids(
+            SceneSource::Layer(layer) => layer.visit_solids(
                 bounds,
                 path,
                 false,
                 #[inline(always)]
                 |tile, solid| visit(Target::Tile(tile), solid),
             ),
-            Place::Body(world, _) | Place::Filtered(world, _) => {
+            SceneSource::Body(world, _) | SceneSource::Filtered(world, _) => {
                 self.visit_world(world, bounds, *path, &mut visit);
             }
         }
     }
 
-    fn visit_world(&self, world: &World, bounds: DAabb, mut path: Path, visit: &mut Visit) {
+    fn visit_world(&self, world: &World, bounds: DAabb, mut path: Path, visit: &mut SolidVisitor) {
         let filter = self.filter();
         let area = move || path.bounds().plus(bounds).enclosing();
         world.for_each_tile_layer_near(area, filter.layers(), |id, layer| {
@@ -168,7 +172,7 @@ impl<'a> Scene<'a> {
     }
 
     /// [`Self::visit`], without the tiles.
-    pub fn visit_bodies(&self, bounds: DAabb, path: &Path, visit: &mut Visit) {
+    pub fn visit_bodies(&self, bounds: DAabb, path: &Path, visit: &mut SolidVisitor) {
         let Some(world) = self.world().filter(|_| path.limit >= 0.0) else { return };
         let (filter, mut limit) = (self.filter(), path.limit);
         if !world.may_have_bodies_on(filter.layers()) {
@@ -176,7 +180,7 @@ impl<'a> Scene<'a> {
         }
         let mut visit_body = |body: BodyRef<'a>, is_displaced: bool| {
             let meets_mover = match self.place {
-                Place::Body(_, own) => body.mask().intersects(own.layers()),
+                SceneSource::Body(_, own) => body.mask().intersects(own.layers()),
                 _ => true,
             };
             if meets_mover
@@ -204,20 +208,20 @@ impl<'a> Scene<'a> {
     }
 }
 
-type Visit<'v> = dyn FnMut(Target, &Solid) -> f64 + 'v;
+type SolidVisitor<'v> = dyn FnMut(Target, &Solid) -> f64 + 'v;
 
-/// What blocks a figure in a scene.
+/// The colliders in a scene that block a moving shape.
 pub(super) struct Blockers<'s, 'a> {
-    pub scene: &'s Scene<'a>,
-    pub figure: &'s MovingShape<'a>,
+    pub scene: &'s MoveScene<'a>,
+    pub shape: &'s MovingShape<'a>,
 }
 
 impl Blockers<'_, '_> {
     #[inline(never)]
     pub fn search(&self, path: &Path, visit: &mut dyn FnMut(&Collider<Target>) -> f64) {
-        self.scene.visit(self.figure.bounds, path, |target, solid| {
+        self.scene.visit(self.shape.bounds, path, |target, solid| {
             match self.scene.blocks(target) {
-                true => self.figure.visit_colliders(solid, target, path, &mut *visit),
+                true => self.shape.visit_colliders(solid, target, path, &mut *visit),
                 false => GO_ON,
             }
         });

@@ -1,15 +1,16 @@
-//! The commonest move: a short slide of an unturned box among full tiles.
+//! A fast path for the commonest move: a short slide of an axis-aligned box among full tiles.
 //!
-//! It uses the same cast as any other move, and gives the same bits, but sets up no
-//! [`Sweep`](super::sweep::Sweep) and gives up at anything but plain faces. It is kept because the
-//! general path does not come within 1.5 times of its time, which the benchmark `mover` measures.
+//! It uses the same cast as any other move and gives bit-identical results, but sets up no
+//! [`MoveSweep`](super::sweep::MoveSweep), and gives up on any contact but a flat face. It is kept
+//! because the general path takes more than 1.5 times as long, which the benchmark `mover`
+//! measures.
 
 use smallvec::SmallVec;
 
 use super::moved::{MoveHit, Moved};
 use super::respond::{aim, deflected};
 use super::rules::Response;
-use super::scene::Scene;
+use super::scene::MoveScene;
 use super::settle::float_outside;
 use super::sweep::rest_after;
 use crate::geometry::cast::{
@@ -25,16 +26,18 @@ use crate::world::Target;
 const MAX_WALLS: usize = 12;
 /// A short move is at most this many times the box's shorter side.
 const MAX_LENGTH: f64 = 8.0;
-/// A box narrower than this share of its coordinates needs the general path's care in rounding.
+/// A box narrower than this fraction of its coordinates could be rounded across a wall, which only
+/// the general path checks for.
 const LEAST_WIDTH_SHARE: f64 = 2.0 * f32::EPSILON as f64;
 
-/// The positions at which the box overlaps a tile, the tile, and the scale of its coordinates.
-type Wall = (DAabb, TileRef, f64);
+/// A tile's Minkowski difference with the box, the tile, and the magnitude of its coordinates.
+type BlockingTile = (DAabb, TileRef, f64);
 
-/// Makes a move, if it is of this kind. Otherwise `moved` may be left partly written.
+/// Makes the move, or returns `None` if it needs the general path. In that case `moved` may be
+/// partly written.
 #[inline(always)]
 pub(super) fn short_slide(
-    scene: &Scene,
+    scene: &MoveScene,
     placed: PlacedShape,
     by: Vec2,
     moved: &mut Moved,
@@ -51,7 +54,7 @@ pub(super) fn short_slide(
     }
 
     let reach = bounds.plus(DAabb::around([DVec2::ZERO, by]));
-    let (mut walls, mut is_plain) = (SmallVec::<[Wall; MAX_WALLS]>::new(), true);
+    let (mut walls, mut is_plain) = (SmallVec::<[BlockingTile; MAX_WALLS]>::new(), true);
     scene.visit(
         reach,
         &Path::new(start.into(), DVec2::ZERO, 0.0, reach.scale()),
@@ -81,8 +84,9 @@ pub(super) fn short_slide(
 
 /// Each hit ends the motion along one axis, so there are at most two.
 #[inline(always)]
-fn slide(walls: &[Wall], bounds: DAabb, moved: &mut Moved, mut by: DVec2) -> Option<()> {
-    let difference = |wall: &Wall| MinkowskiDifference { core: wall.0, radius: 0.0, edges: &[] };
+fn slide(walls: &[BlockingTile], bounds: DAabb, moved: &mut Moved, mut by: DVec2) -> Option<()> {
+    let difference =
+        |wall: &BlockingTile| MinkowskiDifference { core: wall.0, radius: 0.0, edges: &[] };
     let if_free = |at: Vec2| {
         (!walls.iter().any(|wall| difference(wall).contains(at.into(), 0.0))).then_some(at)
     };
@@ -93,7 +97,7 @@ fn slide(walls: &[Wall], bounds: DAabb, moved: &mut Moved, mut by: DVec2) -> Opt
         let mut first = None;
         for wall in walls {
             let Some(entry) = difference(wall).entry(&path.among(wall.2)) else { continue };
-            let (old, old_wall): &(_, &Wall) = first.get_or_insert((entry, wall));
+            let (old, old_wall): &(_, &BlockingTile) = first.get_or_insert((entry, wall));
             let is_same =
                 (old.t, old.normals, old.position) == (entry.t, entry.normals, entry.position);
             if entry.spot != ContactFeature::Flat || !is_same && path.order(entry.t, old.t).is_eq()

@@ -1,38 +1,43 @@
-//! One step of a character: on the ground it walks, and in the air it slides.
+//! One step of the kinematic character controller: walking on the ground, and collide and slide in
+//! the air.
+//!
+//! A displacement is split into `rise`, along the up vector, and `run`, across it. A rough surface
+//! is one made of small bumps, such as the pixels of a mask.
 
 use super::character::{Character, Footing, Surface};
 use super::ground::{Ground, Support};
 use super::moved::MoveHit;
 use super::respond::deflected;
 use super::rules::{Mover, Response};
-use super::sweep::{Dropping, PROBE_LENGTH, Stop, Sweep};
+use super::sweep::{Dropping, LegHit, MoveSweep, PROBE_LENGTH};
 use crate::error::Error;
 use crate::geometry::cast::{Face, tallest_bump};
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Vec2};
 use crate::world::Target;
 
-/// Covers the rounding of `f32` directions: a slope of just the steepest angle is ground, and a
-/// move along the ground is no jump.
+/// Covers the rounding of `f32` directions, so that a slope of exactly the maximum angle counts as
+/// ground, and a move along the ground does not count as a jump.
 const DIRECTION_TOLERANCE: f64 = 1e-6;
 /// A drop through one-way platforms lasts for this share of the character's height.
 const DROP_SHARE: f64 = 0.25;
-/// In the air, this many hits in a row that get it nowhere mean that it is wedged.
+/// In the air, a character is wedged after more than this many hits in a row with no progress.
 const MAX_STALLS: usize = 3;
-/// A hit is not reported again if it is among this many before.
+/// A hit is not reported if it repeats one of this many latest hits.
 const RECENT_HITS: usize = 8;
 /// The most bodies in a row that are pushed up a slope.
 const MAX_SLOPE_PUSHES: u32 = 8;
 
-pub(super) struct Step<'s, 'a> {
-    pub sweep: &'s mut Sweep<'a>,
-    /// As it was before the step.
+pub(super) struct CharacterStep<'s, 'a> {
+    pub sweep: &'s mut MoveSweep<'a>,
+    /// The character's state before the step.
     pub character: &'s Character,
     pub up: DVec2,
     pub across: DVec2,
-    /// The cosine and the tangent of the steepest slope.
-    pub least_upward: f64,
-    pub steepest: f64,
+    /// The cosine of the maximum slope: the least upward component of a ground normal.
+    pub min_ground_cos: f64,
+    /// The tangent of the maximum slope.
+    pub max_slope_tan: f64,
     pub step_height: f64,
     /// How many bodies in a row it may push up a slope.
     pub slope_pushes: u32,
@@ -40,8 +45,8 @@ pub(super) struct Step<'s, 'a> {
     pub ceiling: Option<Face<Target>>,
 }
 
-impl<'s, 'a> Step<'s, 'a> {
-    pub fn new(sweep: &'s mut Sweep<'a>, character: &'s Character) -> Self {
+impl<'s, 'a> CharacterStep<'s, 'a> {
+    pub fn new(sweep: &'s mut MoveSweep<'a>, character: &'s Character) -> Self {
         let up = DVec2::from(character.up) / DVec2::from(character.up).length();
         let slope = character.max_slope.direction;
         Self {
@@ -49,8 +54,8 @@ impl<'s, 'a> Step<'s, 'a> {
             character,
             up,
             across: up.outward(),
-            least_upward: slope.x * (1.0 - DIRECTION_TOLERANCE),
-            steepest: slope.y / slope.x,
+            min_ground_cos: slope.x * (1.0 - DIRECTION_TOLERANCE),
+            max_slope_tan: slope.y / slope.x,
             step_height: character.step_height.into(),
             slope_pushes: if character.pushes_up_slopes { MAX_SLOPE_PUSHES } else { 0 },
             wall: None,
@@ -60,17 +65,18 @@ impl<'s, 'a> Step<'s, 'a> {
 
     /// The height of its lowest point, with the character at a position.
     pub fn feet_at(&self, position: Vec2) -> f64 {
-        DVec2::from(position).dot(self.up) - self.sweep.figure.support(-self.up)
+        DVec2::from(position).dot(self.up) - self.sweep.shape.support(-self.up)
     }
 
-    /// Returns the new footing, and the share of a drop that is still to go.
+    /// Takes the step. Returns the new footing, and the fraction of a drop through one-way
+    /// platforms that remains.
     pub fn take(&mut self, by: DVec2) -> Result<(Footing, f32), Error> {
         let before = &self.character.footing;
         self.ride();
         let beyond_noise =
             |part: f64| if part.abs() > by.extent() * DIRECTION_TOLERANCE { part } else { 0.0 };
         let (rise, run) = (beyond_noise(by.dot(self.up)), beyond_noise(by.dot(self.across)));
-        self.expect(run, rise);
+        self.cache_colliders(run, rise);
         if !self.sweep.start() {
             return Ok((Footing::default(), 0.0));
         }
@@ -78,7 +84,7 @@ impl<'s, 'a> Step<'s, 'a> {
         let (start, mut drop_left) =
             (self.sweep.position().dot(self.up), f64::from(self.character.drop_left));
         let is_dropping = drop_left > 0.0 && rise <= 0.0;
-        let drop = if is_dropping { self.sweep.figure.width(self.up) * DROP_SHARE } else { 0.0 };
+        let drop = if is_dropping { self.sweep.shape.width(self.up) * DROP_SHARE } else { 0.0 };
         self.sweep.dropping =
             is_dropping.then_some(Dropping { up: self.up, above: start - drop * drop_left });
 
@@ -92,13 +98,15 @@ impl<'s, 'a> Step<'s, 'a> {
             support = self.regain_ground().map_or(support, Support::Ground);
         }
         let ground = match support {
-            // Off a ledge, what is left of the move is its fall.
-            Support::Ground(ground) => self.walk(run, ground).or_else(|| self.fly(0.0, rise)),
+            // If it walks off a ledge, apply the downward part of the move.
+            Support::Ground(ground) => {
+                self.walk(run, ground).or_else(|| self.move_in_air(0.0, rise))
+            }
             Support::Slippery(face) if face.normal.dot(self.across) * run < 0.0 => {
                 self.meet_wall(&face, self.across * run);
-                self.fly(0.0, rise)
+                self.move_in_air(0.0, rise)
             }
-            _ => self.fly(run, rise),
+            _ => self.move_in_air(run, rise),
         };
         if let Some(ground) = &ground {
             self.report(&ground.face);
@@ -113,7 +121,9 @@ impl<'s, 'a> Step<'s, 'a> {
             |ground: Ground| Surface { target: ground.face.name, normal: ground.normal.rounded() };
         let footing = Footing {
             ground: ground.map(surface),
-            wall: wall.filter(|face| !self.is_gentle(face.normal)).map(|face| surface(face.into())),
+            wall: wall
+                .filter(|face| !self.is_walkable(face.normal))
+                .map(|face| surface(face.into())),
             ceiling: ceiling.map(|face| surface(face.into())),
             ..self.watch_platforms(ground.as_ref().map(|ground| &ground.face), -rise)
         };
@@ -123,32 +133,33 @@ impl<'s, 'a> Step<'s, 'a> {
         Ok((footing, drop_left as f32))
     }
 
-    /// Gathers what a plain step can meet, so that one search serves all its casts.
-    fn expect(&mut self, run: f64, rise: f64) {
+    /// Caches the colliders that an ordinary step can hit, so that one query serves all its casts.
+    fn cache_colliders(&mut self, run: f64, rise: f64) {
         let (from, probe) = (self.sweep.position(), self.sweep.float_gap() * PROBE_LENGTH);
         let is_walking = rise <= 0.0 && self.character.on_ground();
-        let height = if is_walking { run.abs() * self.steepest + self.step_height } else { 0.0 };
+        let height =
+            if is_walking { run.abs() * self.max_slope_tan + self.step_height } else { 0.0 };
         let ends = [from, from + self.across * run + self.up * if is_walking { 0.0 } else { rise }];
-        // After a stride downhill, the search for ground goes on down by as much again.
-        let depth = if is_walking { height + run.abs() * self.steepest } else { 0.0 };
+        // After a stride downhill, ground snapping casts down by the same distance again.
+        let depth = if is_walking { height + run.abs() * self.max_slope_tan } else { 0.0 };
         let heights = DAabb::around([self.up * height, self.up * -depth]);
-        self.sweep.expect(DAabb::around(ends).plus(heights), probe);
+        self.sweep.cache_colliders(DAabb::around(ends).plus(heights), probe);
     }
 
     /// Moves through the air, and returns the ground that it ends on.
-    fn fly(&mut self, run: f64, rise: f64) -> Option<Ground> {
+    fn move_in_air(&mut self, run: f64, rise: f64) -> Option<Ground> {
         let (mut by, mut stalls, is_falling) = (self.across * run + self.up * rise, 0, rise <= 0.0);
         for _ in 0..Mover::MAX_HITS {
             let from = self.sweep.position();
             let stop = self.sweep.advance(by);
             let support = match stop {
                 _ if !is_falling => Support::Air,
-                Some(Stop { face, .. }) if self.is_plain_ground(&face) => {
+                Some(LegHit { face, .. }) if self.is_plain_ground(&face) => {
                     Support::Ground(face.into())
                 }
                 _ => self.support(self.sweep.moved.position),
             };
-            let (Stop { face, rest }, slippery) = match (stop, support) {
+            let (LegHit { face, rest }, slippery) = match (stop, support) {
                 (_, Support::Ground(ground)) => {
                     return self.walk(stop.map_or(0.0, |stop| stop.rest.dot(self.across)), ground);
                 }
@@ -168,28 +179,31 @@ impl<'s, 'a> Step<'s, 'a> {
                     return self.walk(by.dot(self.across), ground);
                 }
             } else {
-                by = self.glance(&face, rest);
+                by = self.deflect_in_air(&face, rest);
             }
             let has_stalled = (self.sweep.position() - from).extent() <= self.sweep.float_gap();
             stalls = if has_stalled { stalls + 1 } else { 0 };
             if stalls > MAX_STALLS {
-                // Wedged in a notch too narrow for its probes, it must still be able to jump out.
+                // A notch may be too narrow for the ground probes. Count it as ground, so that the
+                // character can jump out.
                 return (is_falling && face.normal.dot(self.up) > 0.0).then_some(face.into());
             }
         }
         None
     }
 
-    /// The side of one bump of a rough slope is no wall. Gets onto it, and writes what is then left
-    /// of the move.
+    /// Steps onto a bump of a rough slope, whose side must not act as a wall. Writes the remaining
+    /// displacement to `left`.
     fn climb_bump(&mut self, face: &Face<Target>, rest: DVec2, left: &mut DVec2) -> Option<Ground> {
         let (run, from) = (rest.dot(self.across), self.sweep.position());
-        let is_upright = !self.is_gentle(face.normal) && !self.is_gentle(-face.normal);
+        let is_upright = !self.is_walkable(face.normal) && !self.is_walkable(-face.normal);
         if !(face.roughness > 0.0 && is_upright && face.normal.dot(self.across) * run < 0.0) {
             return None;
         }
-        let (stride, height) =
-            (Self::stride(run, run, face.roughness), tallest_bump(face.roughness, self.steepest));
+        let (stride, height) = (
+            Self::stride(run, run, face.roughness),
+            tallest_bump(face.roughness, self.max_slope_tan),
+        );
         let (landing, _) = self.step_over(self.sweep.moved.position, self.up, stride, height)?;
         let ground = landing.ground?;
         self.sweep.go_to(landing.at);
@@ -198,16 +212,16 @@ impl<'s, 'a> Step<'s, 'a> {
         Some(ground)
     }
 
-    /// What is left of a move through the air after it meets something that it does not land on.
-    fn glance(&mut self, face: &Face<Target>, rest: DVec2) -> DVec2 {
+    /// The remaining displacement after an airborne character hits a face that it does not land on.
+    fn deflect_in_air(&mut self, face: &Face<Target>, rest: DVec2) -> DVec2 {
         let (normal, run, rise) = (face.normal, rest.dot(self.across), rest.dot(self.up));
-        if self.is_gentle(normal) {
+        if self.is_walkable(normal) {
             return self.along(normal, run);
         }
         if normal.dot(self.up) < 0.0 && rise > 0.0 && self.dodge_corner(run, rise) {
             return rest;
         }
-        if self.is_gentle(-normal) {
+        if self.is_walkable(-normal) {
             self.ceiling = Some(*face);
             self.report(face);
             self.stop_motion(-self.up, rest);
@@ -225,17 +239,18 @@ impl<'s, 'a> Step<'s, 'a> {
         deflected(if presses { self.up * rise } else { rest }, normal, 0.0)
     }
 
-    /// Corner correction: moves aside by the least that lets a jump go on, but not against its run.
+    /// Corner correction: shifts sideways by the least distance that lets a jump continue, but
+    /// never against the character's sideways motion.
     fn dodge_corner(&mut self, run: f64, rise: f64) -> bool {
         let (most, from) = (f64::from(self.character.corner_correction), self.sweep.moved.position);
         if most == 0.0 {
             return false;
         }
         // A round head is clear of the corner only when its widest part is.
-        let clearance = self.up * rise.most(self.sweep.figure.width(self.across) * 0.5);
-        let ways = [1.0, -1.0].into_iter().filter(|way| way * run >= 0.0);
-        let shifts = ways.filter_map(|way| {
-            let aside = self.sweep.cast(from, self.across * (way * most)).end;
+        let clearance = self.up * rise.most(self.sweep.shape.width(self.across) * 0.5);
+        let directions = [1.0, -1.0].into_iter().filter(|direction| direction * run >= 0.0);
+        let shifts = directions.filter_map(|direction| {
+            let aside = self.sweep.cast(from, self.across * (direction * most)).end;
             let risen = self.sweep.cast(aside, clearance);
             let back = self.sweep.cast(risen.end, DVec2::from(from) - aside.into());
             let shift = (DVec2::from(back.end) - from.into()).dot(self.across);
@@ -254,7 +269,7 @@ impl<'s, 'a> Step<'s, 'a> {
         self.stop_motion(self.across * face.normal.dot(self.across).signum(), motion);
     }
 
-    /// Takes from the velocity what goes against a direction.
+    /// Removes the component of the velocity that opposes `normal`, and marks the blocked axes.
     pub fn stop_motion(&mut self, normal: DVec2, motion: DVec2) {
         self.sweep.moved.block(normal, normal * motion.dot(normal));
         self.sweep.moved.deflect_velocity(normal, 0.0);

@@ -1,10 +1,14 @@
-//! Walking: following the ground in strides, each of which is taken only if it has a landing.
+//! Walking on the ground, with ground snapping and automatic stepping.
+//!
+//! A walk is cut into strides. Each is a cast along the ground and then a cast down to find the
+//! landing, and the character moves only after the landing is known. A step is climbed with three
+//! casts: up, forward and down.
 
 use super::ground::{Ground, Support};
 use super::push::{MAX_SLIDES, PASSIVE};
 use super::rules::Mover;
-use super::step::Step;
-use super::sweep::{Leg, Stop};
+use super::step::CharacterStep;
+use super::sweep::{LegHit, MoveLeg};
 use crate::geometry::cast::{ContactFeature, Face, tallest_bump};
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, Vec2};
@@ -12,10 +16,12 @@ use crate::world::Target;
 
 /// On rough ground a stride is one bump long, but a walk is cut into no more strides than this.
 const MAX_ROUGH_STRIDES: f64 = 32.0;
-/// Going over something must gain this many float gaps, or it is only rounding that gains.
+/// Stepping over an obstacle must advance by this many times `float_gap`. Any less could be
+/// rounding error.
 const LEAST_GAIN: f64 = 4.0;
 
-/// A pushed body walks these multiples of what is left of a stride, until it is out of the way.
+/// A pushed body walks ahead by each of these multiples of the remaining stride in turn, until it
+/// stops blocking the character.
 const LEADS: [f64; 6] = [1.0, 2.0, 4.0, 8.0, 16.0, 32.0];
 
 /// Where a stride ends.
@@ -26,8 +32,8 @@ pub(super) struct Landing {
     wall: Option<Face<Target>>,
 }
 
-impl Step<'_, '_> {
-    /// Along a gentle surface, for a distance measured across.
+impl CharacterStep<'_, '_> {
+    /// The displacement along a walkable surface whose horizontal component is `run`.
     #[inline]
     pub fn along(&self, normal: DVec2, run: f64) -> DVec2 {
         (self.across - self.up * (normal.dot(self.across) / normal.dot(self.up))) * run
@@ -38,13 +44,13 @@ impl Step<'_, '_> {
         DVec2::from(to) - from.into()
     }
 
-    /// The tallest thing that it walks up or down on a surface of some roughness.
+    /// The tallest step or bump that the character walks up or down on a surface of this roughness.
     #[inline]
     fn tallest_step(&self, roughness: f32) -> f64 {
-        tallest_bump(roughness, self.steepest).most(self.step_height)
+        tallest_bump(roughness, self.max_slope_tan).most(self.step_height)
     }
 
-    /// As much of what is left of a run as makes one stride.
+    /// The length of the next stride, when `left` remains of the whole `run`.
     #[inline]
     pub fn stride(left: f64, run: f64, roughness: f32) -> f64 {
         let longest = f64::from(roughness).most(run.abs() / MAX_ROUGH_STRIDES);
@@ -61,10 +67,10 @@ impl Step<'_, '_> {
             if left * run <= 0.0 {
                 break;
             }
-            let heading = if self.is_gentle(surface) { surface } else { self.up };
+            let heading = if self.is_walkable(surface) { surface } else { self.up };
             let mut stride = Self::stride(left, run, ground.face.roughness);
             let leg = self.sweep.cast(from, self.along(heading, stride));
-            let Leg { end, stop } = self.push_through(leg);
+            let MoveLeg { end, stop } = self.push_through(leg);
             let mut blocker = stop.map(|stop| stop.face);
             let roughness = blocker.map_or(0.0, |face| face.roughness).most(ground.face.roughness);
             let gone = Self::offset(from, end).dot(self.across);
@@ -73,7 +79,7 @@ impl Step<'_, '_> {
                 Some(face) if self.is_plain_ground(&face) => {
                     Landing { at: end, ground: Some(face.into()), wall: None }
                 }
-                Some(face) if self.is_gentle(face.normal) => self.land(end, run, roughness),
+                Some(face) if self.is_walkable(face.normal) => self.land(end, run, roughness),
                 Some(_) => {
                     let rest = Self::stride(left - gone, run, roughness);
                     stride = if rest == left - gone { left } else { gone + rest };
@@ -100,7 +106,7 @@ impl Step<'_, '_> {
             match (blocker, landing.wall) {
                 (None, None) if stride == left => break,
                 (None, None) => {}
-                (Some(face), None) if self.is_gentle(face.normal) => surface = face.normal,
+                (Some(face), None) if self.is_walkable(face.normal) => surface = face.normal,
                 // Past a crest, the slope that it followed leads into the air, or into a ceiling.
                 (Some(_), None)
                     if Self::offset(landing.at, end).dot(self.up) > LEAST_GAIN * gap => {}
@@ -116,8 +122,8 @@ impl Step<'_, '_> {
         Some(ground)
     }
 
-    /// The riser of a one-way step stops nothing, so a character walks into the step. Where the
-    /// lower ground ends, it gets onto the step in place of falling through.
+    /// The riser of a one-way step does not block, so a character walks into the step. Where the
+    /// lower ground ends, this lifts it onto the step so that it does not fall through.
     #[inline]
     fn onto_one_way_lip(&mut self, landing: &Landing) -> Option<Landing> {
         let is_lost = landing.ground.is_none() && landing.wall.is_none();
@@ -135,33 +141,35 @@ impl Step<'_, '_> {
         Some(Landing { at, ground: Some(ground), wall: None })
     }
 
-    /// Finds its ground again within a step's height, as when a platform's rounding has taken it
-    /// just off an edge.
+    /// Snaps to ground within the step height, as when rounding in a platform's move has left the
+    /// character just off an edge.
     #[cold]
     pub fn regain_ground(&mut self) -> Option<Ground> {
-        let (from, height) = (self.sweep.moved.position, self.sweep.figure.width(self.up));
+        let (from, height) = (self.sweep.moved.position, self.sweep.shape.width(self.up));
         let below = self.sweep.cast(from, -self.up * height).stop;
         let landing = self.land(from, 0.0, below.map_or(0.0, |stop| stop.face.roughness));
         self.sweep.go_to(landing.at);
         landing.ground
     }
 
-    /// Comes down at the end of a stride that has led from the character's position to `top`.
+    /// Ground snapping: finds the landing below `top`, the end of a stride from the character's
+    /// position.
     ///
-    /// A stride may end in the air, but not higher up a slope that is too steep: from there it would
-    /// slide back and walk up again, on and off the ground for ever. It then gets no ground, and
-    /// stays where it is.
+    /// A stride may end in the air, but not higher up a slope that is too steep: the character
+    /// would slide back and walk up again, flickering on and off the ground. Such a landing has no
+    /// ground, and leaves the character where it is.
     fn land(&mut self, top: Vec2, run: f64, roughness: f32) -> Landing {
         let (from, gap) = (self.sweep.moved.position, self.sweep.float_gap());
         let gone = Self::offset(from, top);
-        let slope = (gone.dot(self.across).abs() + 2.0 * gap) * self.steepest + 2.0 * gap;
+        let slope = (gone.dot(self.across).abs() + 2.0 * gap) * self.max_slope_tan + 2.0 * gap;
         let reach = gone.dot(self.up).most(0.0) + slope + self.tallest_step(roughness);
-        let (mut at, mut way, mut wall) = (top, -self.up, None);
+        let (mut at, mut direction, mut wall) = (top, -self.up, None);
         for _ in 0..MAX_SLIDES {
             let reach = (reach + Self::offset(top, at).dot(self.up)).most(0.0);
-            let leg = self.sweep.cast(at, way * (reach / -way.dot(self.up)));
-            let Some(Stop { face, .. }) = leg.stop else { break };
-            // Where up is no axis, even the least descent rounds sideways, and would creep.
+            let leg = self.sweep.cast(at, direction * (reach / -direction.dot(self.up)));
+            let Some(LegHit { face, .. }) = leg.stop else { break };
+            // If up is not axis-aligned, even a tiny descent rounds sideways. Skip it, or the
+            // character would creep.
             let descent = Self::offset(at, leg.end);
             if descent.dot(self.across) == 0.0 || descent.extent() > 2.0 * gap {
                 at = leg.end;
@@ -182,7 +190,7 @@ impl Step<'_, '_> {
                         wall = wall.filter(|_| is_uphill);
                         break;
                     }
-                    way = self.downhill(face.normal);
+                    direction = self.downhill(face.normal);
                 }
                 _ => break,
             }
@@ -190,8 +198,8 @@ impl Step<'_, '_> {
         Landing { at: if wall.is_some() { from } else { top }, ground: None, wall }
     }
 
-    /// Looks for a way up, on by at most `run`, and down again, over what blocks the character at a
-    /// position. Also says whether that covers the whole run.
+    /// Tries to step over what blocks the character at `at`: up, forward by at most `run`, and
+    /// down. Also returns whether it covered the whole run.
     pub fn step_over(
         &mut self,
         at: Vec2,
@@ -206,7 +214,8 @@ impl Step<'_, '_> {
             .sweep
             .cast(raised, if onward.dot(self.up) > 0.0 { onward } else { self.across * run });
         let gain = Self::offset(at, over.end).dot(self.across).abs();
-        let is_on_top = |stop: Stop| self.is_gentle(stop.face.normal) && lift > LEAST_GAIN * gap;
+        let is_on_top =
+            |stop: LegHit| self.is_walkable(stop.face.normal) && lift > LEAST_GAIN * gap;
         if gain <= LEAST_GAIN * gap && !over.stop.is_none_or(is_on_top) {
             return None;
         }
@@ -231,9 +240,9 @@ impl Step<'_, '_> {
         has_gained.then_some((landing, over.stop.is_none()))
     }
 
-    /// Goes on with a leg that a pushable body has stopped, as far as that can be pushed.
+    /// Continues a leg that a pushable body has stopped, as far as that body can be pushed.
     #[inline]
-    fn push_through(&mut self, mut leg: Leg) -> Leg {
+    fn push_through(&mut self, mut leg: MoveLeg) -> MoveLeg {
         let Some(stop) = leg.stop.filter(|stop| self.can_push(&stop.face, stop.rest)) else {
             return leg;
         };
@@ -251,23 +260,23 @@ impl Step<'_, '_> {
             }
             self.sweep.go_to(leg.end);
         }
-        let is_pushed = |stop: &mut Stop| {
+        let is_pushed = |stop: &mut LegHit| {
             self.can_push(&stop.face, stop.rest)
                 && self.sweep.push(stop.rest / stop.rest.length(), stop.rest.length())
         };
         leg.stop.take_if(is_pushed);
-        Leg { end: self.sweep.moved.position, ..leg }
+        MoveLeg { end: self.sweep.moved.position, ..leg }
     }
 
     #[inline]
     pub fn can_push(&self, face: &Face<Target>, by: DVec2) -> bool {
         face.normal.dot(by) < 0.0
             && self.sweep.scene.pushable(face.name).is_some()
-            && !self.is_gentle(face.normal)
+            && !self.is_walkable(face.normal)
     }
 
-    /// Has a body that is pushed up slopes walk ahead, as a character that takes no steps. Returns
-    /// whether it got anywhere, or nothing if it is to be pushed straight.
+    /// Pushes a body along slopes by walking it as a character with no step height. Returns whether
+    /// it moved, or `None` if it must be pushed in a straight line.
     fn walk_pushed_body(&mut self, target: Target, run: f64) -> Option<bool> {
         let rules = PASSIVE.push_limit(self.sweep.scene.rules.push_limit.checked_sub(1)?);
         let (character, slope_pushes) = (self.character, self.slope_pushes.checked_sub(1)?);
@@ -275,8 +284,9 @@ impl Step<'_, '_> {
         self.sweep.move_others(|scene| {
             let end = scene.as_body(body, &rules, |sweep| {
                 // A straight push up a slope may have lifted it, by no more than a stride rises.
-                let mut step = Step { slope_pushes, ..Step::new(sweep, character) };
-                step.step_height = run.abs() * step.steepest;
+                let mut step =
+                    CharacterStep { slope_pushes, ..CharacterStep::new(sweep, character) };
+                step.step_height = run.abs() * step.max_slope_tan;
                 let ground = step.regain_ground()?;
                 step.step_height = 0.0;
                 step.walk(run + gap * run.signum(), ground);
@@ -286,9 +296,9 @@ impl Step<'_, '_> {
         })
     }
 
-    /// A wall is in the way, or the ground has risen to a ceiling.
+    /// Ends a walk at a wall, or at a ceiling that the ground has risen to meet.
     fn stop_walking(&mut self, face: &Face<Target>, run: f64) {
-        *if self.is_gentle(-face.normal) { &mut self.ceiling } else { &mut self.wall } =
+        *if self.is_walkable(-face.normal) { &mut self.ceiling } else { &mut self.wall } =
             Some(*face);
         self.report(face);
         self.stop_motion(self.across * -run.signum(), self.across * run);

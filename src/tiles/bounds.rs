@@ -1,4 +1,4 @@
-//! The part of the plane in which a layer can be met.
+//! The bounding box of a layer.
 
 use super::layer::TileLayer;
 use crate::geometry::{Aabb, DAabb, MAX_COORDINATE, Vec2};

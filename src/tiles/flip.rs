@@ -2,7 +2,8 @@
 
 use crate::geometry::{DVec2, PixelMask, Shape, Side, Sides};
 
-/// Swaps x and y, then reverses either. Every series of flips comes to one of these eight.
+/// One of the eight symmetries of a square: an optional swap of x and y, then an optional reversal
+/// of each. Any sequence of flips reduces to one of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Flip {
     pub(super) swap: bool,

@@ -113,29 +113,29 @@ impl TileKind {
         let (cell, size) = (Aabb::new(Vec2::ZERO, tile_size), DVec2::from(tile_size));
         let mut origin = self.flip.point(self.offset.into());
         let mut digest = Digest::default();
-        let mut outline_of = |shape: &Shape, flip: Flip| {
+        let mut geometry_of = |shape: &Shape, flip: Flip| {
             shape.check_at(Pose::IDENTITY)?;
             shape.hash_into(&mut digest);
             digest.write_u32(flip.bits());
-            Ok::<_, Fault>(Outline::Shape(flip.shape(shape)))
+            Ok::<_, Fault>(TileGeometry::Shape(flip.shape(shape)))
         };
-        let outline = match &self.fill {
-            Fill::Empty => Outline::Empty,
-            Fill::Full => Outline::Cell,
+        let geometry = match &self.fill {
+            Fill::Empty => TileGeometry::Empty,
+            Fill::Full => TileGeometry::Cell,
             Fill::Mask(mask) => {
-                outline_of(&Shape::mask_in(self.flip.mask(mask), cell), Flip::NONE)?
+                geometry_of(&Shape::mask_in(self.flip.mask(mask), cell), Flip::NONE)?
             }
             Fill::Shape(shape) => {
                 origin = origin + self.flip.corner(size);
-                outline_of(shape, self.flip)?
+                geometry_of(shape, self.flip)?
             }
         };
-        let bounds = DAabb::from(match &outline {
-            Outline::Shape(shape) => PlacedShape::new(shape, Pose::IDENTITY).bounds(),
+        let bounds = DAabb::from(match &geometry {
+            TileGeometry::Shape(shape) => PlacedShape::new(shape, Pose::IDENTITY).bounds(),
             _ => cell,
         });
 
-        let is_empty = matches!(outline, Outline::Empty);
+        let is_empty = matches!(geometry, TileGeometry::Empty);
         for word in [id.get(), is_empty.into(), self.sides.bits().into(), self.passable.into()] {
             digest.write_u32(word);
         }
@@ -148,23 +148,23 @@ impl TileKind {
             (-min.x).most(max.x - size.x).most(0.0),
             (-min.y).most(max.y - size.y).most(0.0),
         );
-        Ok(FittedKind { kind: self, outline, origin, overhang, digest: digest.finish() })
+        Ok(FittedKind { kind: self, geometry, origin, overhang, digest: digest.finish() })
     }
 }
 
 #[derive(Clone, Debug)]
-enum Outline {
+enum TileGeometry {
     Empty,
     Cell,
     Shape(Shape),
 }
 
-/// A kind, made ready for one layer.
+/// A kind with its flips applied and its geometry fitted to one layer's cell size.
 #[derive(Clone, Debug)]
 pub(super) struct FittedKind {
     pub kind: TileKind,
-    outline: Outline,
-    /// Of the outline, from the cell's least corner.
+    geometry: TileGeometry,
+    /// The geometry's origin, relative to the cell's minimum corner.
     origin: DVec2,
     /// How far it reaches out of its cell along each axis.
     pub overhang: DVec2,
@@ -176,9 +176,9 @@ impl FittedKind {
     #[inline]
     pub fn solid(&self, corner: DVec2, size: DVec2, by_cell: bool) -> Option<Solid<'_>> {
         let origin = if by_cell { corner } else { corner + self.origin };
-        let form = match &self.outline {
-            Outline::Empty => return None,
-            Outline::Shape(shape) if !by_cell => {
+        let form = match &self.geometry {
+            TileGeometry::Empty => return None,
+            TileGeometry::Shape(shape) if !by_cell => {
                 SolidShape::Shape { shape, rotation: Rotation::IDENTITY }
             }
             _ => SolidShape::Box(DAabb { min: origin, max: origin + size }),

@@ -26,7 +26,8 @@ use crate::ids::{Cell, CellRange, TileId, TileLayerId, TileRef};
 /// let rows = ["#....#",
 ///             "#~~..#",
 ///             "######"];
-/// let mut layer = TileLayer::from_rows([16.0, 16.0], &rows, [('~', TileKind::full().passable())])?;
+/// let legend = [('~', TileKind::full().passable())];
+/// let mut layer = TileLayer::from_rows([16.0, 16.0], &rows, legend)?;
 /// layer.set([4, 1], '#')?;
 ///
 /// let hit = layer.cast_ray(Ray::new([20.0, 24.0], [1.0, 0.0]), TileFilter::SOLID)?.unwrap();
@@ -44,7 +45,8 @@ pub struct TileLayer {
     pub(super) kinds: Arc<HashMap<TileId, FittedKind>>,
     /// The sum of the kinds' digests.
     kinds_digest: u64,
-    /// The farthest that any kind has ever reached out of its cell. It only widens searches.
+    /// The farthest that any kind has ever reached out of its cell. Searches are widened by this,
+    /// so a value that is too large costs only time.
     pub(super) overhang: DVec2,
     /// One over the tile size.
     pub(super) cells_per_unit: DVec2,

@@ -1,4 +1,8 @@
 //! Tile layers and kinds of tile.
+//!
+//! `store` holds the cells, `walk` finds the filled ones along a path, and `solids` turns those
+//! into geometry. The public queries in `queries` check their arguments and then call `search` for
+//! overlaps or `casts` for ray and shape casts.
 
 mod bounds;
 mod build;
@@ -7,7 +11,7 @@ mod flip;
 mod kind;
 mod layer;
 mod passable;
-mod questions;
+mod queries;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
 mod search;
@@ -18,4 +22,4 @@ mod walk;
 
 pub use kind::TileKind;
 pub use layer::TileLayer;
-pub use questions::{TileFilter, TileHit};
+pub use queries::{TileFilter, TileHit};

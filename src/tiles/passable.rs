@@ -1,4 +1,4 @@
-//! Where a moving shape is within passable tiles.
+//! The time intervals in which a moving box overlaps passable tiles.
 
 use super::layer::TileLayer;
 

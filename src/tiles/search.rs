@@ -1,4 +1,4 @@
-//! Overlap questions on checked arguments.
+//! Overlap queries against a layer. The arguments have already been validated.
 
 use super::layer::TileLayer;
 use crate::geometry::cast::{
@@ -53,7 +53,7 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
         found
     }
 
-    /// Sorted.
+    /// The tiles that a shape overlaps, sorted and without duplicates.
     pub fn overlapping(&self, placed: PlacedShape) -> Vec<TileRef> {
         let mut tiles = Vec::new();
         self.overlapping_into(placed, &mut tiles);
@@ -85,29 +85,29 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
         placed: PlacedShape,
         visit: &mut dyn FnMut(TileRef, bool) -> f64,
     ) {
-        let (position, figure) = (placed.position, MovingShape::new(placed));
+        let (position, shape) = (placed.position, MovingShape::new(placed));
         let mut stopped = false;
         let mut report = |tile: TileRef, is_one_way: bool| {
             stopped = stopped || visit(tile, is_one_way) < 0.0;
             if stopped { STOP } else { GO_ON }
         };
-        let mut search = |figure: &MovingShape, (bounds, path): (DAabb, Path)| {
+        let mut search = |shape: &MovingShape, (bounds, path): (DAabb, Path)| {
             self.visit(bounds, &path, |tile, solid| {
                 let by_bits = self.overlaps_by_bits(placed, tile, solid);
-                let overlaps = by_bits.unwrap_or_else(|| solid.overlaps(figure, position));
+                let overlaps = by_bits.unwrap_or_else(|| solid.overlaps(shape, position));
                 if overlaps { report(tile, solid.is_one_way()) } else { GO_ON }
             });
         };
 
-        let size = figure.bounds.size();
+        let size = shape.bounds.size();
         let is_large = size.x.least(size.y) * self.layer.cells_per_unit.extent() > LONG_IN_CELLS;
         if is_large && !matches!(placed.shape.0, ShapeKind::Mask(_)) {
-            figure.for_each_part(|part| search(&(*part).into(), corridor(part, position)));
+            shape.for_each_part(|part| search(&(*part).into(), corridor(part, position)));
         } else {
-            search(&figure, (figure.bounds, figure.resting_at(position)));
+            search(&shape, (shape.bounds, shape.resting_at(position)));
         }
         if placed.shape.has_thin_part() {
-            figure.for_each_part(|part| match part.as_segment() {
+            shape.for_each_part(|part| match part.as_segment() {
                 Some([start, end]) if start == end => self.visit_at(position + start, &mut report),
                 Some([start, end]) => {
                     self.visit_along_seams(position + start, end - start, &mut report)
@@ -117,7 +117,8 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
         }
     }
 
-    /// Where either is a mask, the test on shapes reads it a word at a time.
+    /// If the shape or the tile is a pixel mask, uses the shape overlap test, which reads masks a
+    /// word at a time. Otherwise returns `None`.
     fn overlaps_by_bits(&self, placed: PlacedShape, tile: TileRef, solid: &Solid) -> Option<bool> {
         let is_mask = |shape: &Shape| matches!(shape.0, ShapeKind::Mask(_));
         let position = solid.origin;
@@ -135,13 +136,13 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
 
     /// Visits the tiles that a point is strictly inside, or else those that together surround it.
     pub(super) fn visit_at(&self, point: DVec2, visit: &mut dyn FnMut(TileRef, bool) -> f64) {
-        let figure = MovingShape::point();
-        let path = self.path(figure, point, DVec2::ZERO, 0.0);
+        let shape = MovingShape::point();
+        let path = self.path(shape, point, DVec2::ZERO, 0.0);
         let probes = PROBES.map(|[x, y]| point + DVec2::new(x, y) * path.tolerance);
         let bounds = DAabb::around(probes).moved(-point);
         let mut is_inside = false;
         self.visit(bounds, &path, |tile, solid| {
-            let holds = solid.overlaps(figure, point);
+            let holds = solid.overlaps(shape, point);
             is_inside |= holds;
             if holds { visit(tile, solid.is_one_way()) } else { GO_ON }
         });
@@ -152,13 +153,13 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
         let mut covered = [false; PROBES.len()];
         self.visit(bounds, &path, |_, solid| {
             for (covered, &probe) in covered.iter_mut().zip(&probes) {
-                *covered = *covered || solid.overlaps(figure, probe);
+                *covered = *covered || solid.overlaps(shape, probe);
             }
             GO_ON
         });
         if covered == [true; PROBES.len()] {
             self.visit(bounds, &path, |tile, solid| {
-                let adjoins = probes.iter().any(|&probe| solid.overlaps(figure, probe));
+                let adjoins = probes.iter().any(|&probe| solid.overlaps(shape, probe));
                 if adjoins { visit(tile, solid.is_one_way()) } else { GO_ON }
             });
         }
@@ -171,13 +172,13 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
         run: DVec2,
         visit: &mut dyn FnMut(TileRef, bool) -> f64,
     ) {
-        let figure = MovingShape::point();
-        let path = self.path(figure, start, run, 1.0);
+        let shape = MovingShape::point();
+        let path = self.path(shape, start, run, 1.0);
         let mut grazes = Grazes::new();
-        self.visit(figure.bounds, &path, |tile, solid| {
+        self.visit(shape.bounds, &path, |tile, solid| {
             let (name, all_round) =
                 ((tile, solid.is_one_way()), Solid { sides: Sides::ALL, ..*solid });
-            figure.visit_colliders(&all_round, name, &path, |collider| {
+            shape.visit_colliders(&all_round, name, &path, |collider| {
                 grazes.add(collider, 0, &path);
                 GO_ON
             })
@@ -192,14 +193,15 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
     }
 
     /// A path whose tolerance covers the rounding in the layer's own coordinates.
-    pub(super) fn path(&self, figure: &MovingShape, from: DVec2, by: DVec2, limit: f64) -> Path {
+    pub(super) fn path(&self, shape: &MovingShape, from: DVec2, by: DVec2, limit: f64) -> Path {
         let (origin, size) = (self.layer.origin().into(), self.layer.tile_size().into());
-        figure.path(from, by, limit).among(DVec2::extent(origin) + DVec2::extent(size))
+        shape.path(from, by, limit).among(DVec2::extent(origin) + DVec2::extent(size))
     }
 }
 
-/// A box and a path along which it covers a part: along the part's longest side if that makes a
-/// narrow corridor, so that a slanted beam costs its length and not the area of its bounds.
+/// A box, and a path along which it sweeps over a convex part. For a thin, slanted part the path
+/// follows the longest side, so that the cost grows with the part's length and not with the area of
+/// its bounds.
 fn corridor(part: &ConvexPart, position: DVec2) -> (DAabb, Path) {
     let (bounds, size) = (part.bounds(), part.bounds().size());
     let side = part.with_corners(|corners| {
@@ -210,7 +212,8 @@ fn corridor(part: &ConvexPart, position: DVec2) -> (DAabb, Path) {
         )
     });
     let (along, across) = (side / side.length(), side.outward() / side.length());
-    let [back, front, right, left] = [-along, along, -across, across].map(|way| part.support(way));
+    let [back, front, right, left] =
+        [-along, along, -across, across].map(|direction| part.support(direction));
     if side == DVec2::ZERO || 2.0 * (left + right) >= size.x.least(size.y) {
         return (bounds, Path::new(position, DVec2::ZERO, 0.0, bounds.scale()));
     }

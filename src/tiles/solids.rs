@@ -8,14 +8,15 @@ use crate::geometry::real::Real;
 use crate::geometry::{Aabb, DAabb, DVec2, MAX_COORDINATE, Side, Sides};
 use crate::ids::{Cell, TileId, TileLayerId, TileRef};
 
-/// What lies beyond a closed edge ends here, where nothing valid can reach.
+/// The solid beyond a closed edge ends at this coordinate, which no valid shape can reach.
 const OUT_OF_REACH: f64 = 16.0 * MAX_COORDINATE as f64;
-/// A share of a cell that covers the rounding in converting to cells, up to cell 2³¹.
+/// A margin, in cells, that covers the rounding in converting to cell coordinates, up to cell 2³¹.
 const CELL_MARGIN: f64 = 1.0 / 4096.0;
 
 impl TileLayer {
     /// Calls `visit` with every solid that a mover with these bounds may touch on a path, roughly
-    /// nearest first. It returns the `t` past which it wants no more, or a negative number to stop.
+    /// nearest first. `visit` returns the greatest `t` still of interest, or a negative number to
+    /// stop.
     #[inline(always)]
     pub(crate) fn visit_solids(
         &self,

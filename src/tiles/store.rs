@@ -1,7 +1,8 @@
-//! The ids in a layer's cells: sparse, and shared between clones until one of them writes.
+//! The tile ids of a layer: a sparse hierarchical grid, shared between clones by copy-on-write.
 //!
-//! Cells lie in chunks, and chunks in regions, which a hash map holds. Each level has a bit for
-//! each of its children that is filled, so that a walk skips empty space.
+//! A chunk holds 32 by 32 cells, a region holds 8 by 8 chunks, and a hash map holds the regions.
+//! Chunks and regions have an occupancy bitmask of their children, so that a traversal skips empty
+//! space.
 
 use std::sync::Arc;
 
@@ -9,16 +10,16 @@ use crate::hash::HashMap;
 use crate::hash::digest;
 use crate::ids::{Cell, CellRange, TileId};
 
-/// A chunk's row is the bits of one `u32`.
+/// A chunk is 32 cells wide, so that the occupancy of one row fits a `u32`.
 pub(super) const CHUNK_SHIFT: u32 = 5;
 const CHUNK_SIDE: usize = 1 << CHUNK_SHIFT;
-/// A region's chunks are the bits of one `u64`.
+/// A region is 8 chunks wide, so that the occupancy of all its chunks fits a `u64`.
 pub(super) const CHUNKS_SHIFT: u32 = 3;
 const REGION_SIDE: usize = 1 << CHUNKS_SHIFT;
 pub(super) const REGION_SHIFT: u32 = CHUNK_SHIFT + CHUNKS_SHIFT;
 
 #[derive(Clone)]
-pub(super) struct Chunk {
+pub(super) struct TileChunk {
     ids: Ids,
     filled: [u32; CHUNK_SIDE],
 }
@@ -38,9 +39,9 @@ fn in_chunk(index: i32) -> usize {
 
 /// A few cells within one chunk: few enough to be the bits of a `u64`, row by row.
 #[derive(Clone, Copy)]
-pub(super) struct Window(CellRange);
+pub(super) struct CellWindow(CellRange);
 
-impl Window {
+impl CellWindow {
     const ROWS: u32 = 4;
     const COLUMNS: u32 = u64::BITS / Self::ROWS;
 
@@ -60,18 +61,18 @@ impl Window {
     }
 }
 
-impl Chunk {
+impl TileChunk {
     /// A bit for each filled cell of a window. It reads a fixed number of rows, since a branch on
     /// their number is hard to predict.
     #[inline]
-    pub fn filled_in(&self, Window(CellRange { min, max }): Window) -> u64 {
+    pub fn filled_in(&self, CellWindow(CellRange { min, max }): CellWindow) -> u64 {
         let columns = (2 << (max.column - min.column)) - 1;
         let mut bits = 0;
-        for step in 0..Window::ROWS {
+        for step in 0..CellWindow::ROWS {
             let row = self.filled(min.row.wrapping_add(step as i32)) >> in_chunk(min.column);
-            bits |= u64::from(row & columns) << (step * Window::COLUMNS);
+            bits |= u64::from(row & columns) << (step * CellWindow::COLUMNS);
         }
-        bits & u64::MAX >> (u64::BITS - (max.row - min.row + 1) as u32 * Window::COLUMNS)
+        bits & u64::MAX >> (u64::BITS - (max.row - min.row + 1) as u32 * CellWindow::COLUMNS)
     }
 
     /// A bit for each filled cell in a row of the layer.
@@ -110,7 +111,7 @@ impl Chunk {
 #[derive(Clone)]
 pub(super) struct Region {
     filled: u64,
-    chunks: [Option<Arc<Chunk>>; REGION_SIDE * REGION_SIDE],
+    chunks: [Option<Arc<TileChunk>>; REGION_SIDE * REGION_SIDE],
 }
 
 impl Region {
@@ -126,7 +127,7 @@ impl Region {
     }
 
     #[inline]
-    pub fn chunk(&self, chunk: Cell) -> Option<&Chunk> {
+    pub fn chunk(&self, chunk: Cell) -> Option<&TileChunk> {
         self.chunks[Self::slot(chunk)].as_deref()
     }
 }
@@ -141,9 +142,10 @@ pub(super) fn block_of(cell: Cell, shift: u32) -> Cell {
 pub(super) struct TileStore {
     regions: Arc<HashMap<Cell, Arc<Region>>>,
     len: usize,
-    /// The sum of the cells' digests, which no order of edits changes.
+    /// The sum of the cells' hashes. A sum does not depend on the order of edits.
     digest: u64,
-    /// Holds every cell that has ever been filled. It only narrows searches.
+    /// Bounds every cell that has ever been filled. Searches are clipped to it, so a range that is
+    /// too large costs only time.
     ever_filled: Option<CellRange>,
 }
 
@@ -171,7 +173,7 @@ impl TileStore {
     }
 
     #[inline(always)]
-    pub fn chunk(&self, key: Cell) -> Option<&Chunk> {
+    pub fn chunk(&self, key: Cell) -> Option<&TileChunk> {
         self.region(block_of(key, CHUNKS_SHIFT))?.chunk(key)
     }
 
@@ -208,7 +210,7 @@ impl TileStore {
         let new_region = || Arc::new(Region { filled: 0, chunks: [const { None }; _] });
         let region = Arc::make_mut(regions.entry(key).or_insert_with(new_region));
         let slot = Region::slot(block_of(cell, CHUNK_SHIFT));
-        let new_chunk = || Arc::new(Chunk { ids: Ids::Same(id), filled: [0; _] });
+        let new_chunk = || Arc::new(TileChunk { ids: Ids::Same(id), filled: [0; _] });
         let chunk = Arc::make_mut(region.chunks[slot].get_or_insert_with(new_chunk));
         chunk.set(cell, id);
         region.filled |= 1 << slot;

@@ -1,6 +1,6 @@
-//! Casting a shape that turns against a layer's tiles.
+//! Casting a rotating shape against a layer's tiles.
 
-use super::questions::TileHit;
+use super::queries::TileHit;
 use super::search::TileSearch;
 use crate::geometry::cast::{GO_ON, Path, Solid, SolidShape};
 use crate::geometry::{
@@ -33,14 +33,16 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
                 side: Side::facing(normal),
                 started_inside,
             });
-            // A later tile may have a time that rounds to the same.
+            // Keep searching slightly past the limit: a later tile's time may round to the same
+            // `f32`.
             f64::from(limit.next_up())
         });
     }
 }
 
-/// Lends a solid as a placed shape. A box is cut down to a region, since what lies beyond a closed
-/// edge is vast, and its edges are kept exact on the region's side.
+/// Calls `read` with a solid as a placed shape. A box is clipped to `region`, since the solid
+/// beyond a closed edge is huge. Its origin is the corner nearest the region, which keeps the edges
+/// there exact.
 fn with_shape_of<T>(solid: &Solid, region: DAabb, read: impl FnOnce(PlacedShape) -> T) -> T {
     match solid.form {
         SolidShape::Shape { shape, rotation } => {

@@ -1,12 +1,14 @@
-//! Finding the filled cells along a move, nearest first, at a cost that ignores empty space.
+//! Grid traversal: finding the filled cells along a swept box, roughly nearest first, while
+//! skipping empty space.
 //!
-//! A long move is rasterized by scanlines, at each level of the store: its cells in one row are a
-//! run of bits, which one AND tests against the row's filled cells.
+//! A long move uses conservative scanline rasterization at each level of the store, stepping from
+//! row to row with a digital differential analyzer (DDA). The cells that it covers in one row are a
+//! run of bits, so one AND tests them all against the row's occupancy mask.
 
 use std::ops::Range;
 
 use super::store::{
-    CHUNK_SHIFT, Chunk, REGION_SHIFT, Region, TileStore, Window, block_of, parts_of,
+    CHUNK_SHIFT, CellWindow, REGION_SHIFT, Region, TileChunk, TileStore, block_of, parts_of,
 };
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2};
@@ -23,7 +25,8 @@ pub(super) struct Corridor {
     limit: f64,
 }
 
-/// `f64::floor` is a library call on baseline x86-64. This one saturates.
+/// Rounds down to an `i32`, saturating. It avoids `f64::floor`, which is a library call on baseline
+/// x86-64.
 #[inline]
 pub(super) fn floor(value: f64) -> i32 {
     // Adding this leaves the nearest whole number in the low bits.
@@ -58,7 +61,7 @@ fn columns(bits: u32, base: i32, range: Range<i64>, by: f64) -> impl Iterator<It
 }
 
 #[inline]
-fn shared(a: CellRange, b: CellRange) -> Option<CellRange> {
+fn intersection(a: CellRange, b: CellRange) -> Option<CellRange> {
     let min = Cell::new(a.min.column.max(b.min.column), a.min.row.max(b.min.row));
     let max = Cell::new(a.max.column.min(b.max.column), a.max.row.min(b.max.row));
     (min.column <= max.column && min.row <= max.row).then_some(CellRange { min, max })
@@ -74,12 +77,12 @@ impl Corridor {
         Self { start, by, limit }
     }
 
-    /// Calls `visit` with each filled cell on the way. It returns the `t` past which it wants
-    /// no more, or a negative number to stop.
+    /// Calls `visit` with each filled cell that the box sweeps over. `visit` returns the greatest
+    /// `t` still of interest, or a negative number to stop.
     #[inline(always)]
     pub fn walk(&self, store: &TileStore, mut visit: impl FnMut(Cell, TileId) -> f64) {
         let cells = self.cells();
-        let Some(window) = Window::of(cells).filter(|_| self.is_short()) else {
+        let Some(window) = CellWindow::of(cells).filter(|_| self.is_short()) else {
             return self.walk_wide(store, cells, &mut visit);
         };
         let Some(chunk) = store.chunk(block_of(cells.min, CHUNK_SHIFT)) else { return };
@@ -99,13 +102,13 @@ impl Corridor {
     }
 
     #[inline(never)]
-    fn walk_wide(&self, store: &TileStore, cells: CellRange, visit: &mut Visit) {
+    fn walk_wide(&self, store: &TileStore, cells: CellRange, visit: &mut CellVisitor) {
         let chunks = blocks_of(cells, CHUNK_SHIFT);
         let is_short = self.is_short()
             && chunks.max.column - chunks.min.column <= 1
             && chunks.max.row - chunks.min.row <= 1;
         if !is_short {
-            let cells = store.ever_filled().and_then(|filled| shared(filled, cells));
+            let cells = store.ever_filled().and_then(|filled| intersection(filled, cells));
             return cells
                 .into_iter()
                 .for_each(|cells| LongWalk::new(*self, cells, visit).walk(store));
@@ -115,7 +118,7 @@ impl Corridor {
                 let key = Cell::new(column, row);
                 let whole = parts_of(key, CHUNK_SHIFT);
                 let (Some(chunk), Some(CellRange { min, max })) =
-                    (store.chunk(key), shared(cells, whole))
+                    (store.chunk(key), intersection(cells, whole))
                 else {
                     continue;
                 };
@@ -142,14 +145,14 @@ impl Corridor {
 
 /// The two lines that bound a corridor, as functions from one axis to the other.
 #[derive(Clone, Copy)]
-struct Flanks {
+struct CorridorEdges {
     slope: f64,
-    /// The box's edges at the start, on the axis that is given and on the one that is asked for.
-    given: [f64; 2],
-    asked: [f64; 2],
+    /// The box's extent at the start, on the input axis and on the output axis.
+    input: [f64; 2],
+    output: [f64; 2],
 }
 
-impl Flanks {
+impl CorridorEdges {
     /// Where the corridor begins and ends within one row or column, in blocks from `first`. The row
     /// is `1 << line_shift` cells wide, and a block is `1 << shift` long.
     #[inline(always)]
@@ -157,10 +160,10 @@ impl Flanks {
         let side = f64::from(1 << line_shift);
         let near = f64::from(line) * side;
         let (a, b) =
-            ((near - self.given[1]) * self.slope, (near + side - self.given[0]) * self.slope);
+            ((near - self.input[1]) * self.slope, (near + side - self.input[0]) * self.slope);
         let (back, ahead) = if self.slope > 0.0 { (a, b) } else { (b, a) };
         let offset = |cells: f64| cells / f64::from(1 << shift) - f64::from(first);
-        [offset(self.asked[0] + back), offset(self.asked[1] + ahead) + 1.0]
+        [offset(self.output[0] + back), offset(self.output[1] + ahead) + 1.0]
     }
 
     /// Which of the blocks from `first` to `last` the corridor reaches within one row or column.
@@ -173,8 +176,8 @@ impl Flanks {
         blocks.start + i64::from(start as i32)..blocks.start + i64::from(end as i32)
     }
 
-    /// At least the [spans](Self::span) of up to 32 rows from `row` on, which is a digital
-    /// differential analyzer (DDA): each follows from the last by an addition in fixed point.
+    /// The [spans](Self::span) of up to 32 rows from `row` on, possibly widened. This is the DDA:
+    /// each span follows from the last by a fixed-point addition.
     #[inline(always)]
     fn spans(
         &self,
@@ -184,11 +187,13 @@ impl Flanks {
         [first, last]: [i32; 2],
     ) -> impl Iterator<Item = Range<i64>> {
         const FRACTION_BITS: u32 = 32;
-        /// A shallower corridor crosses a whole block within a row or two, and gets all of them.
-        const MOST_STEP: f64 = 64.0;
-        /// An end this far out stays out for all the rows.
-        const FAR: f64 = 64.0 * MOST_STEP;
-        let (ends, step) = match self.slope.abs() <= MOST_STEP {
+        /// The greatest step per row. A shallower corridor crosses the whole block within a row or
+        /// two, so its spans are simply whole rows.
+        const MAX_STEP: f64 = 64.0;
+        /// Ends are clamped to this distance, from which they cannot reach the block within 32
+        /// rows.
+        const FAR: f64 = 64.0 * MAX_STEP;
+        let (ends, step) = match self.slope.abs() <= MAX_STEP {
             true => {
                 (self.ends(row, [shift; 2], first), if by < 0.0 { -self.slope } else { self.slope })
             }
@@ -209,21 +214,21 @@ struct LongWalk<'a, 'v> {
     corridor: Corridor,
     /// Bounds the cells that are still of interest. It shrinks as the visitor finds hits.
     cells: Option<CellRange>,
-    columns_by_row: Flanks,
-    rows_by_column: Flanks,
-    visit: &'a mut Visit<'v>,
+    columns_by_row: CorridorEdges,
+    rows_by_column: CorridorEdges,
+    visit: &'a mut CellVisitor<'v>,
 }
 
 impl<'a, 'v> LongWalk<'a, 'v> {
     #[inline]
-    fn new(corridor: Corridor, cells: CellRange, visit: &'a mut Visit<'v>) -> Self {
+    fn new(corridor: Corridor, cells: CellRange, visit: &'a mut CellVisitor<'v>) -> Self {
         let Corridor { start: DAabb { min, max }, by, .. } = corridor;
         let (xs, ys) = ([min.x, max.x], [min.y, max.y]);
         Self {
             corridor,
             cells: Some(cells),
-            columns_by_row: Flanks { slope: by.x / by.y, given: ys, asked: xs },
-            rows_by_column: Flanks { slope: by.y / by.x, given: xs, asked: ys },
+            columns_by_row: CorridorEdges { slope: by.x / by.y, input: ys, output: xs },
+            rows_by_column: CorridorEdges { slope: by.y / by.x, input: xs, output: ys },
             visit,
         }
     }
@@ -240,11 +245,12 @@ impl<'a, 'v> LongWalk<'a, 'v> {
         else {
             return;
         };
-        // Looking regions up is best until it has cost as much as going through all that exist.
+        // Look up each region along the path, until that has cost as much as scanning all the
+        // regions that exist. Then switch to that scan.
         let mut lookups = store.regions().len() + 2;
         for row in toward(from_to(min.row, max.row), by.y) {
             let span = self.columns_by_row.span(row, [REGION_SHIFT; 2], [min.column, max.column]);
-            // A row that the corridor misses still counts as one lookup, so that the loop ends soon.
+            // A row that the corridor misses still counts as one lookup, which bounds the loop.
             let span = if span.is_empty() { from_to(min.column, min.column) } else { span };
             for column in toward(span, by.x) {
                 let key = Cell::new(column, row);
@@ -264,7 +270,7 @@ impl<'a, 'v> LongWalk<'a, 'v> {
         }
     }
 
-    /// Goes on from the region `next`, through those that exist.
+    /// Continues from the region `next` by sorting the existing regions that lie ahead.
     #[cold]
     fn walk_listed(&mut self, store: &TileStore, regions: CellRange, next: Cell) {
         let by = self.corridor.by;
@@ -292,14 +298,14 @@ impl<'a, 'v> LongWalk<'a, 'v> {
     }
 
     #[inline(never)]
-    fn walk_chunk(&mut self, key: Cell, chunk: &Chunk) {
+    fn walk_chunk(&mut self, key: Cell, chunk: &TileChunk) {
         let filled = |row| chunk.filled(row);
         self.scan(key, [CHUNK_SHIFT, 0], filled, |walk, cell| {
             let limit = (walk.visit)(cell, chunk.id(cell));
             if limit < walk.corridor.limit {
                 walk.corridor.limit = limit;
                 let cells = walk.cells.filter(|_| limit >= 0.0);
-                walk.cells = cells.and_then(|cells| shared(cells, walk.corridor.cells()));
+                walk.cells = cells.and_then(|cells| intersection(cells, walk.corridor.cells()));
             }
         });
     }
@@ -316,14 +322,14 @@ impl<'a, 'v> LongWalk<'a, 'v> {
     ) {
         let (children, by) = (parts_of(block, block_shift - shift), self.corridor.by);
         let Some(CellRange { min, max }) =
-            self.blocks(shift).and_then(|left| shared(left, children))
+            self.blocks(shift).and_then(|left| intersection(left, children))
         else {
             return;
         };
         let rows = self.rows_by_column.span(block.column, [block_shift, shift], [min.row, max.row]);
         let first_row = if by.y < 0.0 { rows.end - 1 } else { rows.start };
-        let flanks = self.columns_by_row;
-        let spans = flanks.spans(first_row as i32, by.y, shift, [min.column, max.column]);
+        let edges = self.columns_by_row;
+        let spans = edges.spans(first_row as i32, by.y, shift, [min.column, max.column]);
         for (row, span) in toward(rows, by.y).zip(spans) {
             for column in columns(filled(row), children.min.column, span, by.x) {
                 let child = Cell::new(column, row);
@@ -337,4 +343,4 @@ impl<'a, 'v> LongWalk<'a, 'v> {
     }
 }
 
-type Visit<'a> = dyn FnMut(Cell, TileId) -> f64 + 'a;
+type CellVisitor<'a> = dyn FnMut(Cell, TileId) -> f64 + 'a;

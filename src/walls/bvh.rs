@@ -1,22 +1,25 @@
 //! A binary bounding volume hierarchy (BVH) over the segments, split at the median.
+//!
+//! It finds all the segments that a circle overlaps, and the nearest segment where the Voronoi
+//! diagram has no list. Median splits keep it balanced, so it needs no child pointers.
 
 use std::ops::Range;
 
-use super::segment::Segment;
+use super::segment::WallSegment;
 use crate::geometry::DVec2;
 
 const LEAF_SIZE: usize = 4;
-/// A slanted segment's box is mostly empty, so a long one enters as several pieces. This bounds
-/// the mean number of extra pieces.
+/// A slanted segment's box is mostly empty, so a long one is split into several pieces. This bounds
+/// the mean number of extra pieces for each segment.
 const EXTRA_PIECES: f64 = 7.0;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Bounds {
+pub(super) struct SegmentBounds {
     pub min: DVec2,
     pub max: DVec2,
 }
 
-impl Bounds {
+impl SegmentBounds {
     pub fn around(points: impl IntoIterator<Item = DVec2>) -> Self {
         let far = DVec2::new(f64::MAX, f64::MAX);
         points.into_iter().fold(Self { min: far, max: -far }, |Self { min, max }, point| Self {
@@ -37,17 +40,18 @@ impl Bounds {
 /// A node over a range of pieces has the two halves of that range as children, so only the boxes
 /// are stored: those of node `i`'s children are at `2i + 1` and `2i + 2`.
 #[derive(Debug, Default)]
-pub(super) struct Bvh {
-    nodes: Vec<Bounds>,
+pub(super) struct SegmentBvh {
+    nodes: Vec<SegmentBounds>,
     /// The segment of each piece.
     pieces: Vec<u32>,
 }
 
-impl Bvh {
+impl SegmentBvh {
     /// Boxes grow by `margin`, which must cover the rounding of a distance.
     pub fn new(segments: &[[f32; 4]], extent: f64, margin: f64) -> Self {
-        let segments = segments.iter().copied().map(Segment::new);
-        let slant = |segment: Segment| segment.direction().x.abs().min(segment.direction().y.abs());
+        let segments = segments.iter().copied().map(WallSegment::new);
+        let slant =
+            |segment: WallSegment| segment.direction().x.abs().min(segment.direction().y.abs());
         let count = segments.len() as f64;
         let mean_slant = segments.clone().map(slant).sum::<f64>() / count;
         let piece_slant = (mean_slant / EXTRA_PIECES).max(extent / count.sqrt() / 4.0);
@@ -58,12 +62,12 @@ impl Bvh {
             let cut =
                 |at: u32| segment.start + segment.direction() * (f64::from(at) / f64::from(parts));
             pieces.extend((0..parts).map(|part| {
-                let Bounds { min, max } = Bounds::around([cut(part), cut(part + 1)]);
-                (Bounds { min: min - margin, max: max + margin }, index as u32)
+                let SegmentBounds { min, max } = SegmentBounds::around([cut(part), cut(part + 1)]);
+                (SegmentBounds { min: min - margin, max: max + margin }, index as u32)
             }));
         }
         let leaves = pieces.len().div_ceil(LEAF_SIZE).next_power_of_two();
-        let mut nodes = vec![Bounds::around([]); 2 * leaves - 1];
+        let mut nodes = vec![SegmentBounds::around([]); 2 * leaves - 1];
         split(&mut nodes, 0, &mut pieces);
         Self { nodes, pieces: pieces.iter().map(|piece| piece.1).collect() }
     }
@@ -101,13 +105,14 @@ impl Bvh {
     }
 }
 
-fn split(nodes: &mut [Bounds], node: usize, pieces: &mut [(Bounds, u32)]) {
-    nodes[node] = Bounds::around(pieces.iter().flat_map(|(bounds, _)| [bounds.min, bounds.max]));
+fn split(nodes: &mut [SegmentBounds], node: usize, pieces: &mut [(SegmentBounds, u32)]) {
+    nodes[node] =
+        SegmentBounds::around(pieces.iter().flat_map(|(bounds, _)| [bounds.min, bounds.max]));
     if pieces.len() <= LEAF_SIZE {
         return;
     }
-    let twice_center = |(bounds, _): &(Bounds, u32)| bounds.min + bounds.max;
-    let Bounds { min, max } = Bounds::around(pieces.iter().map(twice_center));
+    let twice_center = |(bounds, _): &(SegmentBounds, u32)| bounds.min + bounds.max;
+    let SegmentBounds { min, max } = SegmentBounds::around(pieces.iter().map(twice_center));
     let axis = if max.x - min.x < max.y - min.y { |p: DVec2| p.y } else { |p: DVec2| p.x };
     let middle = pieces.len() / 2;
     pieces.select_nth_unstable_by(middle, |a, b| {

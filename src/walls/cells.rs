@@ -1,10 +1,13 @@
 //! An approximate Voronoi diagram of the segments: a quadtree whose cells each list the segments
-//! that may be nearest to a point in them. A grid stands in for its upper levels.
+//! that may be nearest to a point in them. A uniform grid replaces its upper levels.
+//!
+//! Most nearest-segment queries then take a cell lookup and one SIMD test of a short list, with no
+//! BVH traversal.
 
 use std::ops::Range;
 
-use super::bvh::Bounds;
-use super::segment::Segment;
+use super::bvh::SegmentBounds;
+use super::segment::WallSegment;
 use crate::geometry::DVec2;
 use crate::hash::HashMap;
 
@@ -22,31 +25,32 @@ const CELLS_PER_SEGMENT: usize = 64;
 const MAX_CELLS: usize = 1 << 22;
 const TESTS_PER_SEGMENT: usize = 2048;
 const MAX_TESTS: usize = 1 << 26;
-/// A cell this many times its width from every wall is not split, if its list is long or short.
+/// A cell is not split if it is this many times its width from every wall. The first limit is for
+/// lists longer than `LONG_LIST`, and the second for the rest.
 const FAR_WITH_LONG_LIST: f64 = 6.0;
 const FAR_WITH_SHORT_LIST: f64 = 24.0;
 /// Where many segments are equally near, no cell has a short list. Splitting stops after this
 /// many levels that did not shorten it.
 const MAX_FRUITLESS_SPLITS: u32 = 3;
 
-/// If the outermost of the segments' ends, one in this many, stretch the bounds by more than
-/// `OUTLIER_STRETCH`, the cells cover only the rest, with room around them.
+/// One in `OUTLIER_SHARE` of the endpoints at each extreme may be outliers. If they enlarge the
+/// bounds by more than a factor of `OUTLIER_STRETCH`, the cells cover only the rest, with a margin.
 const OUTLIER_SHARE: usize = 100;
 const OUTLIER_STRETCH: f64 = 256.0;
 
-/// The flag of a link to four children, and not to a list.
+/// Set in a link that points to four children instead of a list.
 const SPLIT: u32 = 1 << 31;
 /// The link to the empty list, which sends a search to the BVH.
 const NO_LIST: u32 = 0;
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cell {
+pub(super) struct VoronoiCell {
     /// No point in the cell is nearer than this to a wall.
     pub clearance: f32,
     link: u32,
 }
 
-impl Cell {
+impl VoronoiCell {
     #[inline(always)]
     pub fn is_split(self) -> bool {
         self.link & SPLIT != 0
@@ -54,24 +58,24 @@ impl Cell {
 }
 
 #[derive(Debug)]
-pub(super) struct Cells {
+pub(super) struct VoronoiCells {
     corner: DVec2,
-    /// Columns of the deepest level in a unit of length.
+    /// The number of deepest-level columns in one unit of length.
     scale: f64,
     pub grid_level: u32,
-    grid: Vec<Cell>,
-    tree: Vec<Cell>,
+    grid: Vec<VoronoiCell>,
+    tree: Vec<VoronoiCell>,
     /// Each list is its length, and then its segments in order, padded to whole short lists.
     lists: Vec<u32>,
 }
 
 /// Stores each distinct list once. Neighboring cells mostly share theirs, so all fit the cache.
-struct Lists {
+struct ListInterner {
     entries: Vec<u32>,
     links: HashMap<Vec<u32>, u32>,
 }
 
-impl Lists {
+impl ListInterner {
     fn link(&mut self, segments: &[u32]) -> u32 {
         if segments.len() > LONG_LIST {
             return NO_LIST;
@@ -89,16 +93,16 @@ impl Lists {
 }
 
 /// A cell that is yet to be split or given its list.
-struct Pending {
+struct PendingCell {
     at: usize,
     center: DVec2,
     candidates: Range<usize>,
     fruitless_splits: u32,
 }
 
-impl Cells {
+impl VoronoiCells {
     /// `margin` must cover the rounding of a distance, or of a position, near the walls.
-    pub fn new(segments: &[[f32; 4]], bounds: Bounds, margin: f64) -> Self {
+    pub fn new(segments: &[[f32; 4]], bounds: SegmentBounds, margin: f64) -> Self {
         let core = core(segments, bounds);
         let bounds = core.unwrap_or(bounds);
         // Bodies are often a little outside the walls' bounds.
@@ -110,30 +114,31 @@ impl Cells {
             scale: f64::from(1 << DEPTH) / side,
             grid_level: grid_level.clamp(GRID_LEVELS.start, GRID_LEVELS.end - 1),
             grid: Vec::new(),
-            tree: vec![Cell::default()],
+            tree: vec![VoronoiCell::default()],
             lists: Vec::new(),
         };
-        let mut lists = Lists { entries: vec![0; 1 + SHORT_LIST], links: HashMap::default() };
+        let mut lists =
+            ListInterner { entries: vec![0; 1 + SHORT_LIST], links: HashMap::default() };
         cells.grow_tree(segments, center, side, margin, &mut lists);
         cells.fill_grid(segments.len(), core.is_none(), &mut lists);
         Self { lists: lists.entries, ..cells }
     }
 
-    /// Splits level by level, so that a budget that runs out leaves all parts equally fine.
+    /// Builds breadth first, so that if the budget runs out, all parts are equally refined.
     fn grow_tree(
         &mut self,
         segments: &[[f32; 4]],
         center: DVec2,
         mut side: f64,
         margin: f64,
-        lists: &mut Lists,
+        lists: &mut ListInterner,
     ) {
         let grid_cells = 1 << (2 * self.grid_level);
         let max_cells = MAX_CELLS.min(2 * grid_cells + CELLS_PER_SEGMENT * segments.len());
         let mut tests_left = MAX_TESTS.min(16 * grid_cells + TESTS_PER_SEGMENT * segments.len());
         let mut candidates: Vec<u32> = (0..segments.len() as u32).collect();
         let mut pending =
-            vec![Pending { at: 0, center, candidates: 0..segments.len(), fruitless_splits: 0 }];
+            vec![PendingCell { at: 0, center, candidates: 0..segments.len(), fruitless_splits: 0 }];
         for level in 0..=DEPTH {
             let (mut children, mut kept) = (Vec::new(), Vec::new());
             for cell in pending {
@@ -155,24 +160,28 @@ impl Cells {
                 let link = if is_worth_splitting && is_affordable && level < DEPTH {
                     tests_left -= 4 * count;
                     let at = self.tree.len();
-                    self.tree.extend([Cell::default(); 4]);
-                    children.extend(corners(side / 4.0).into_iter().zip(at..).map(|(way, at)| {
-                        let (center, candidates) = (cell.center + way, first..first + count);
-                        Pending { at, center, candidates, fruitless_splits }
-                    }));
+                    self.tree.extend([VoronoiCell::default(); 4]);
+                    children.extend(corners(side / 4.0).into_iter().zip(at..).map(
+                        |(to_corner, at)| {
+                            let (center, candidates) =
+                                (cell.center + to_corner, first..first + count);
+                            PendingCell { at, center, candidates, fruitless_splits }
+                        },
+                    ));
                     at as u32 | SPLIT
                 } else {
                     let link = lists.link(&kept[first..]);
                     kept.truncate(first);
                     link
                 };
-                self.tree[cell.at] = Cell { clearance: (clearance as f32).next_down(), link };
+                self.tree[cell.at] =
+                    VoronoiCell { clearance: (clearance as f32).next_down(), link };
             }
             (pending, candidates, side) = (children, kept, side / 2.0);
         }
     }
 
-    fn fill_grid(&mut self, segment_count: usize, holds_all_walls: bool, lists: &mut Lists) {
+    fn fill_grid(&mut self, segment_count: usize, holds_all_walls: bool, lists: &mut ListInterner) {
         let all: Vec<u32> = (0..segment_count.min(LONG_LIST + 1) as u32).collect();
         let outside = lists.link(&all);
         let (last, shift) = ((1 << self.grid_level) - 1, DEPTH - self.grid_level);
@@ -184,11 +193,11 @@ impl Cells {
                     cell = self.child(cell, level, place.map(|at| at << shift));
                 }
             }
-            // Points beyond the grid fall in its border, whose lists do not hold for them. Its
-            // clearances do, unless there are walls beyond it too.
+            // Points outside the grid are clamped to its border cells, whose lists are not valid
+            // for them. The clearances still are, unless some walls lie outside the grid too.
             let is_border = place.iter().any(|&at| at == 0 || at == last);
             let clearance = if holds_all_walls { cell.clearance } else { 0.0 };
-            if is_border { Cell { clearance, link: outside } } else { cell }
+            if is_border { VoronoiCell { clearance, link: outside } } else { cell }
         });
         self.grid = grid.collect();
     }
@@ -213,34 +222,34 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub fn grid(&self) -> &[Cell] {
+    pub fn grid(&self) -> &[VoronoiCell] {
         &self.grid
     }
 
     /// The child that holds a place, of a split cell at `level`.
     #[inline(always)]
-    pub fn child(&self, cell: Cell, level: u32, [column, row]: [u32; 2]) -> Cell {
+    pub fn child(&self, cell: VoronoiCell, level: u32, [column, row]: [u32; 2]) -> VoronoiCell {
         let shift = DEPTH - 1 - level;
         self.tree[((cell.link & !SPLIT) + (row >> shift & 1) * 2 + (column >> shift & 1)) as usize]
     }
 
-    /// Of a cell that is not split: the length of its list, and the first entries.
+    /// The length of a leaf cell's list, and its first entries.
     #[inline(always)]
-    pub fn short_list(&self, cell: Cell) -> (usize, &[u32; SHORT_LIST]) {
+    pub fn short_list(&self, cell: VoronoiCell) -> (usize, &[u32; SHORT_LIST]) {
         let list = &self.lists[cell.link as usize..][..1 + SHORT_LIST];
         (list[0] as usize, list.last_chunk().expect("it was cut to this length"))
     }
 
-    /// Of a cell that is not split: its padded list, which is empty if it would be too long.
+    /// A leaf cell's padded list, which is empty if it would be too long.
     #[inline(always)]
-    pub fn list(&self, cell: Cell) -> &[u32] {
+    pub fn list(&self, cell: VoronoiCell) -> &[u32] {
         let list = &self.lists[cell.link as usize..];
         &list[1..=(list[0] as usize).next_multiple_of(SHORT_LIST)]
     }
 }
 
 /// The bounds of most of the walls, if a few lie so far off that they would waste the grid.
-fn core(segments: &[[f32; 4]], bounds: Bounds) -> Option<Bounds> {
+fn core(segments: &[[f32; 4]], bounds: SegmentBounds) -> Option<SegmentBounds> {
     let dropped = (2 * segments.len() / OUTLIER_SHARE).max(2).min(segments.len() - 1);
     let [(left, right), (top, bottom)] = [0, 1].map(|axis| {
         let mut ends: Vec<f32> =
@@ -252,7 +261,7 @@ fn core(segments: &[[f32; 4]], bounds: Bounds) -> Option<Bounds> {
     let (extent, room) = ((max - min).extent(), (max - min) * 0.5);
     let is_stretched =
         extent > 0.0 && (bounds.max - bounds.min).extent() > OUTLIER_STRETCH * extent;
-    is_stretched.then_some(Bounds { min: min - room, max: max + room })
+    is_stretched.then_some(SegmentBounds { min: min - room, max: max + room })
 }
 
 /// From the center of a square to its corners, in the order of a cell's children.
@@ -262,8 +271,9 @@ fn corners(half: f64) -> [DVec2; 4] {
 
 /// Appends the candidates that may be nearest somewhere in a square, and returns its clearance.
 ///
-/// The distance to a segment is convex, so it is never below its tangent plane at the center. If
-/// that plane is above the distance to another segment at all four corners, it is so throughout.
+/// The distance to a segment is a convex function, so it is never below its tangent plane at the
+/// center. If that plane exceeds the distance to another segment at all four corners, it does so
+/// over the whole square, and the candidate can be dropped.
 fn prune(
     segments: &[[f32; 4]],
     candidates: &[u32],
@@ -272,17 +282,18 @@ fn prune(
     margin: f64,
     kept: &mut Vec<u32>,
 ) -> f64 {
-    let segment = |index: u32| Segment::new(segments[index as usize]);
+    let segment = |index: u32| WallSegment::new(segments[index as usize]);
     let by_distance = candidates.iter().map(|&at| (segment(at).distance_squared(center), at));
     let (_, nearest) = by_distance.min_by(|a, b| a.0.total_cmp(&b.0)).expect("no list is empty");
     let corners = corners(half);
-    let to_beat = corners.map(|way| segment(nearest).distance_squared(center + way).sqrt());
+    let to_beat =
+        corners.map(|to_corner| segment(nearest).distance_squared(center + to_corner).sqrt());
     let mut clearance = f64::MAX;
     for &index in candidates {
         let offset = segment(index).project(center).offset;
         let distance = offset.length();
         let slope = if distance > margin { offset * (1.0 / distance) } else { DVec2::ZERO };
-        let lowest = corners.map(|way| distance + slope.dot(way) - 2.0 * margin);
+        let lowest = corners.map(|to_corner| distance + slope.dot(to_corner) - 2.0 * margin);
         if index == nearest || lowest.iter().zip(&to_beat).any(|(own, other)| own <= other) {
             kept.push(index);
             clearance = lowest.into_iter().fold(clearance, f64::min);

@@ -1,35 +1,36 @@
-//! The contacts of one circle: one for each distinct face that it touches.
+//! Contact generation for one circle: one contact for each distinct face that it touches, with no
+//! ghost collisions at the joints between segments.
 //!
-//! Each segment that the circle overlaps offers its nearest point, and a point is dropped if a
-//! nearer segment covers it. What remains are the local minima of the distance to the walls that
-//! the center can see. The rule needs no list of joints, so it also holds for T-junctions, and for
-//! walls that cross, overlap or miss each other by a rounding error.
+//! The closest point of each overlapped segment is a candidate, and is dropped if a nearer segment
+//! covers it. What remains are the local minima of the distance to the walls that are visible from
+//! the center. The rule needs no adjacency data, so it also works for T-junctions, and for walls
+//! that cross, overlap or miss each other by a rounding error.
 
 use super::WallContact;
-use super::layout::Layout;
+use super::layout::WallIndex;
 use super::nearest::is_within;
-use super::segment::{Segment, Transform};
+use super::segment::{Transform, WallSegment};
 use crate::geometry::DVec2;
 use crate::ids::BodyIndex;
 
 /// Directions less than this many radians apart count as one. A straight wall whose points were
 /// rounded to `f32` bends slightly at each, and must not give two contacts there.
 pub(super) const SAME_DIRECTION: f64 = 0.01;
-/// A point that was meant to lie on a segment may miss it by this share of their coordinates,
+/// A point that was meant to lie on a segment may miss it by this fraction of their coordinates.
 const JOINT_ROUNDING: f64 = 2.0 * f32::EPSILON as f64;
-/// but a gap of more than this share of the radius is one that the circle feels.
+/// A gap wider than this fraction of the circle's radius is real, however large the coordinates.
 const MAX_JOINT_GAP: f64 = 0.01;
 
-struct Candidate {
+struct ContactCandidate {
     index: u32,
-    segment: Segment,
+    segment: WallSegment,
     point: DVec2,
     at_end: bool,
     normal: DVec2,
     distance: f64,
 }
 
-impl Candidate {
+impl ContactCandidate {
     fn covers(&self, farther: &Self, center: DVec2, tolerance: f64) -> bool {
         let (normal, other) = (self.normal, farther.normal);
         // A center on the segment is on neither side, so its normal hides nothing.
@@ -42,7 +43,7 @@ impl Candidate {
 /// Reused lists for one circle at a time.
 pub(super) struct ContactFinder {
     segments: Vec<u32>,
-    candidates: Vec<Candidate>,
+    candidates: Vec<ContactCandidate>,
 }
 
 impl Default for ContactFinder {
@@ -60,7 +61,7 @@ impl ContactFinder {
     /// segments that it overlaps.
     pub fn find(
         &mut self,
-        layout: &Layout,
+        layout: &WallIndex,
         transform: Transform,
         (body, center, radius): (BodyIndex, DVec2, f32),
         contacts: &mut Vec<WallContact>,
@@ -70,7 +71,7 @@ impl ContactFinder {
         let magnitude = candidates.iter().map(|one| one.segment.magnitude()).fold(0.0, f64::max);
         let tolerance = (magnitude * JOINT_ROUNDING).min(radius * MAX_JOINT_GAP);
         // In a near tie a face comes before an end, and an end before a lone point.
-        let rank = |one: &Candidate| {
+        let rank = |one: &ContactCandidate| {
             let distance = one.distance + if one.at_end { tolerance } else { 0.0 };
             (distance.to_bits(), one.segment.start == one.segment.end, one.index)
         };
@@ -78,8 +79,9 @@ impl ContactFinder {
 
         let first = contacts.len();
         for (at, one) in candidates.iter().enumerate() {
-            // Searched backward, this ends at the last candidate in the same direction at the
-            // latest. There are only so many directions, so the whole loop takes linear time.
+            // Searching backward stops, at the latest, at the previous candidate in the same
+            // direction. The number of distinct directions is bounded, so the whole loop takes
+            // linear time.
             if !candidates[..at].iter().rev().any(|nearer| nearer.covers(one, center, tolerance)) {
                 contacts.push(WallContact {
                     body,
@@ -101,7 +103,7 @@ impl ContactFinder {
         candidates.len()
     }
 
-    fn gather(&mut self, layout: &Layout, transform: Transform, center: DVec2, radius: f32) {
+    fn gather(&mut self, layout: &WallIndex, transform: Transform, center: DVec2, radius: f32) {
         let radius_squared = f64::from(radius) * f64::from(radius);
         self.segments.clear();
         layout.bvh.search(center, radius_squared, |index| {
@@ -118,7 +120,7 @@ impl ContactFinder {
             let projection = segment.project(center);
             let (normal, distance) = segment.normal(projection.offset, transform.world_x());
             let (point, at_end) = (center - projection.offset, projection.at_end);
-            let candidate = Candidate { index, segment, point, at_end, normal, distance };
+            let candidate = ContactCandidate { index, segment, point, at_end, normal, distance };
             is_within(distance, radius).then_some(candidate)
         }));
     }

@@ -1,9 +1,9 @@
-//! The segments of all the walls, and what is built from them once.
+//! The segments of all the walls, and the search structures that are built over them once.
 
-use super::bvh::{Bounds, Bvh};
-use super::cells::Cells;
+use super::bvh::{SegmentBounds, SegmentBvh};
+use super::cells::VoronoiCells;
 use super::contact::SAME_DIRECTION;
-use super::segment::{Axis, Segment};
+use super::segment::{CenteredSegment, WallSegment};
 use super::{SegmentId, Wall, Walls};
 use crate::error::{Culprit, Error};
 use crate::fault::{Fault, check_coordinate};
@@ -13,23 +13,24 @@ use crate::profile::zone;
 
 /// Far more than the relative error of a distance in `f64`, and far less than that of an `f32`.
 const ROUNDING: f64 = 1e-13;
-/// Where very many segments meet, each is tried against only this many for a straight joint.
+/// Where many segments share an endpoint, each is compared with at most this many others to find
+/// straight joints.
 const MAX_TRIED_AT_JOINT: usize = 16;
 
 /// Segments are numbered through all the walls, in order. There is at least one.
 #[derive(Debug)]
-pub(super) struct Layout {
+pub(super) struct WallIndex {
     /// The x and y of each segment's start and end.
     pub segments: Vec<[f32; 4]>,
-    pub axes: Vec<Axis>,
+    pub centered: Vec<CenteredSegment>,
     pub ids: Vec<SegmentId>,
     /// For each segment, the first of those that it forms one smooth line with.
     pub faces: Vec<u32>,
-    pub cells: Cells,
-    pub bvh: Bvh,
+    pub cells: VoronoiCells,
+    pub bvh: SegmentBvh,
 }
 
-impl Layout {
+impl WallIndex {
     /// `None` if there are no walls.
     pub fn new(walls: impl Iterator<Item = Wall>) -> Result<Option<Self>, Error> {
         zone!("build walls");
@@ -51,23 +52,26 @@ impl Layout {
         if segments.is_empty() {
             return Ok(None);
         }
-        let precise = segments.iter().copied().map(Segment::new);
-        let bounds = Bounds::around(precise.flat_map(|segment| [segment.start, segment.end]));
+        let wide = segments.iter().copied().map(WallSegment::new);
+        let bounds = SegmentBounds::around(wide.flat_map(|segment| [segment.start, segment.end]));
         let magnitude = bounds.min.extent().max(bounds.max.extent());
         let margin = magnitude.max(f32::MIN_POSITIVE.into()) * ROUNDING;
         Ok(Some(Self {
-            axes: segments.iter().map(|&row| Axis::of(Segment::new(row))).collect(),
+            centered: segments
+                .iter()
+                .map(|&row| CenteredSegment::of(WallSegment::new(row)))
+                .collect(),
             faces: faces(&segments),
-            cells: Cells::new(&segments, bounds, margin),
-            bvh: Bvh::new(&segments, (bounds.max - bounds.min).extent() + margin, margin),
+            cells: VoronoiCells::new(&segments, bounds, margin),
+            bvh: SegmentBvh::new(&segments, (bounds.max - bounds.min).extent() + margin, margin),
             segments,
             ids,
         }))
     }
 
     #[inline(always)]
-    pub fn segment(&self, index: u32) -> Segment {
-        Segment::new(self.segments[index as usize])
+    pub fn segment(&self, index: u32) -> WallSegment {
+        WallSegment::new(self.segments[index as usize])
     }
 }
 
@@ -84,16 +88,18 @@ fn check(points: &[Vec2]) -> Result<(), Fault> {
 fn faces(segments: &[[f32; 4]]) -> Vec<u32> {
     let mut ends: Vec<([u32; 2], u32, DVec2)> = Vec::with_capacity(2 * segments.len());
     for (index, &row) in (0..).zip(segments) {
-        let ([start_x, start_y, end_x, end_y], way) =
-            (row.map(f32::to_bits), Segment::new(row).direction());
-        ends.extend([([start_x, start_y], index, way), ([end_x, end_y], index, -way)]);
+        let ([start_x, start_y, end_x, end_y], direction) =
+            (row.map(f32::to_bits), WallSegment::new(row).direction());
+        ends.extend([([start_x, start_y], index, direction), ([end_x, end_y], index, -direction)]);
     }
     ends.sort_unstable_by_key(|&(point, index, _)| (point, index));
     let mut parents: Vec<u32> = (0..segments.len() as u32).collect();
     for joint in ends.chunk_by(|a, b| a.0 == b.0) {
-        for (at, &(_, first, way)) in joint.iter().enumerate() {
-            for &(_, second, other_way) in joint[at + 1..].iter().take(MAX_TRIED_AT_JOINT) {
-                if way.cross(other_way).abs() < way.dot(other_way).abs() * SAME_DIRECTION {
+        for (at, &(_, first, direction)) in joint.iter().enumerate() {
+            for &(_, second, other_direction) in joint[at + 1..].iter().take(MAX_TRIED_AT_JOINT) {
+                if direction.cross(other_direction).abs()
+                    < direction.dot(other_direction).abs() * SAME_DIRECTION
+                {
                     let (first, second) = (root(&mut parents, first), root(&mut parents, second));
                     parents[first.max(second) as usize] = first.min(second);
                 }

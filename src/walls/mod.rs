@@ -1,7 +1,8 @@
 //! Walls for the circles and points in a simulation's own arrays.
 //!
-//! Both searches first find each body's nearest segment (`nearest`), from a diagram that is built
-//! once (`cells`). Only the circles that overlap theirs go on to `contact`.
+//! Both queries first find each body's nearest segment (`nearest`), using an approximate Voronoi
+//! diagram that is built once (`cells`). Only the circles that overlap their nearest segment go on
+//! to contact generation (`contact`).
 
 mod bvh;
 mod cells;
@@ -17,9 +18,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use self::contact::ContactFinder;
-use self::layout::Layout;
-use self::nearest::{BLOCK, Block, Search};
-use self::segment::{Segment, Transform};
+use self::layout::WallIndex;
+use self::nearest::{BLOCK, BodyBlock, WallSearch};
+use self::segment::{Transform, WallSegment};
 pub use self::wall::{NearWall, SegmentId, Wall, WallContact};
 use crate::broad::{Bodies, DEFAULT_PAIR_LIMIT};
 use crate::error::{Culprit, Error};
@@ -48,7 +49,7 @@ const BODIES_PER_TASK: usize = 16_000;
 /// A clone shares what was built, and has a pose of its own.
 #[derive(Clone)]
 pub struct Walls {
-    layout: Option<Arc<Layout>>,
+    layout: Option<Arc<WallIndex>>,
     pose: Pose,
     isa: Isa,
     pair_limit: usize,
@@ -59,7 +60,7 @@ pub struct Walls {
 struct Buffers {
     contacts: Vec<(Vec<WallContact>, ContactFinder)>,
     nearest: Vec<(Vec<NearWall>, ())>,
-    /// The radii of points, for the check that circles get.
+    /// Zero radii, so that points can be validated as circles.
     zeros: Vec<f32>,
 }
 
@@ -74,7 +75,7 @@ impl Walls {
     /// one that breaks the rules of geometry. The error gives that wall's position as its body.
     pub fn new(walls: impl IntoIterator<Item = Wall>) -> Result<Self, Error> {
         Ok(Self {
-            layout: Layout::new(walls.into_iter())?.map(Arc::new),
+            layout: WallIndex::new(walls.into_iter())?.map(Arc::new),
             pose: Pose::IDENTITY,
             isa: Isa::default(),
             pair_limit: DEFAULT_PAIR_LIMIT,
@@ -99,7 +100,8 @@ impl Walls {
         zone!("wall contacts");
         Bodies::circles(xs, ys, radii).check(self.isa, Culprit::Index)?;
         let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
-        let search = Search { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
+        let search =
+            WallSearch { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
         let (limit, pairs) = (self.pair_limit, AtomicUsize::new(0));
         let is_over_limit = |more: usize| pairs.load(Ordering::Relaxed) + more > limit;
         let parts = &mut self.buffers.contacts;
@@ -134,7 +136,8 @@ impl Walls {
         let Buffers { nearest, zeros, .. } = &mut *self.buffers;
         Bodies::circles(xs, ys, room(zeros, xs.len())).check(self.isa, Culprit::Index)?;
         let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
-        let search = Search { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
+        let search =
+            WallSearch { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
         let reaches = [distance; BLOCK];
         Ok(in_blocks(nearest, xs.len(), |block, bodies, found, ()| {
             block.search(&search, bodies, &reaches);
@@ -164,7 +167,7 @@ impl Walls {
         let transform = Transform::new(self.pose);
         let all = self.layout.iter().flat_map(|layout| layout.ids.iter().zip(&layout.segments));
         all.map(move |(&id, &row)| {
-            let Segment { start, end } = Segment::new(row);
+            let WallSegment { start, end } = WallSegment::new(row);
             (id, [transform.to_world(start), transform.to_world(end)])
         })
     }
@@ -178,7 +181,8 @@ impl Walls {
         Ok(())
     }
 
-    /// Replaces [`DEFAULT_PAIR_LIMIT`] as the most pairs of a circle and a segment that may overlap.
+    /// Replaces [`DEFAULT_PAIR_LIMIT`] as the most pairs of a circle and a segment that may
+    /// overlap.
     pub fn set_pair_limit(&mut self, limit: usize) {
         self.pair_limit = limit;
     }
@@ -189,14 +193,14 @@ impl Walls {
 fn in_blocks<T: Copy + Send + Sync, State: Default + Send>(
     parts: &mut Vec<(Vec<T>, State)>,
     bodies: usize,
-    search: impl Fn(&mut Block, Range<usize>, &mut Vec<T>, &mut State) + Sync,
+    search: impl Fn(&mut BodyBlock, Range<usize>, &mut Vec<T>, &mut State) + Sync,
 ) -> &[T] {
     let tasks = parallel::task_count(bodies, BODIES_PER_TASK);
     let parts = parallel::states(parts, tasks);
     let capacity = parts[0].0.capacity();
     parallel::for_each(parts, |task, (found, state)| {
         found.clear();
-        let (share, mut block) = (parallel::share(bodies, task, tasks), Block::new());
+        let (share, mut block) = (parallel::share(bodies, task, tasks), BodyBlock::new());
         for start in share.clone().step_by(BLOCK) {
             search(&mut block, start..share.end.min(start + BLOCK), found, state);
         }

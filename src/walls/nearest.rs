@@ -1,7 +1,8 @@
-//! The nearest segment for a block of bodies.
+//! The nearest-segment query for a block of bodies, in structure-of-arrays (SoA) form.
 //!
-//! Each step is a loop over those that still need it, with few branches on the data. The
-//! arithmetic has one text for every SIMD level, so all give the same bits.
+//! Each stage loops over the bodies that still need it, which are selected by branchless stream
+//! compaction to avoid unpredictable branches. Every SIMD level runs the same arithmetic, so all
+//! give bit-identical results.
 
 use std::ops::Range;
 
@@ -9,28 +10,28 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f64x4, u64x4};
 
 use super::NearWall;
-use super::cells::{Cell, SHORT_LIST};
-use super::layout::Layout;
-use super::segment::{Axis, Segment, Transform};
+use super::cells::{SHORT_LIST, VoronoiCell};
+use super::layout::WallIndex;
+use super::segment::{CenteredSegment, Transform, WallSegment};
 use crate::geometry::{DVec2, Vec2};
 use crate::ids::BodyIndex;
 use crate::simd::{Isa, LANES, dispatch, load_padded};
 
-/// Bodies in a block. A `u8` names one, with no bounds check.
+/// The number of bodies in a block. A `u8` can then index one with no bounds check.
 pub(super) const BLOCK: usize = 256;
 
-/// The share of a clearance that a test in `f32` relies on. The rest covers its rounding.
+/// A test in `f32` uses only this fraction of a clearance. The rest covers its rounding.
 const SAFE_SHARE: f32 = 0.999;
 
-type Column<T> = [T; BLOCK];
+type BlockArray<T> = [T; BLOCK];
 
-/// Positions in a block.
-struct Selection {
-    positions: Column<u8>,
+/// A compacted list of indices into a block.
+struct BlockIndices {
+    positions: BlockArray<u8>,
     len: usize,
 }
 
-impl Selection {
+impl BlockIndices {
     #[inline(always)]
     fn of(positions: impl Iterator<Item = usize>, keep: impl FnMut(usize) -> bool) -> Self {
         let mut selection = Self { positions: [0; BLOCK], len: 0 };
@@ -60,56 +61,56 @@ impl Selection {
 
 /// A block of bodies. Past the first step, columns hold values only for those in `near`.
 #[repr(C, align(64))]
-pub(super) struct Block {
+pub(super) struct BodyBlock {
     /// In the walls' coordinates.
-    xs: Column<f64>,
-    ys: Column<f64>,
-    /// The place of each in the deepest level of the quadtree.
-    columns: Column<u32>,
-    rows: Column<u32>,
-    cells: Column<Cell>,
+    xs: BlockArray<f64>,
+    ys: BlockArray<f64>,
+    /// Each body's column and row at the deepest level of the quadtree.
+    columns: BlockArray<u32>,
+    rows: BlockArray<u32>,
+    cells: BlockArray<VoronoiCell>,
     /// The nearest segment, if any is within reach.
-    segments: Column<u32>,
-    distances_squared: Column<f64>,
+    segments: BlockArray<u32>,
+    distances_squared: BlockArray<f64>,
     /// The bodies that may have a wall within reach.
-    near: Selection,
+    near: BlockIndices,
     first_body: usize,
 }
 
 /// What all the blocks of one search share.
 #[derive(Clone, Copy)]
-pub(super) struct Search<'a> {
+pub(super) struct WallSearch<'a> {
     pub isa: Isa,
-    pub layout: &'a Layout,
+    pub layout: &'a WallIndex,
     pub transform: Transform,
     pub xs: &'a [f32],
     pub ys: &'a [f32],
 }
 
-impl Block {
+impl BodyBlock {
     pub fn new() -> Self {
         Self {
             xs: [0.0; _],
             ys: [0.0; _],
             columns: [0; _],
             rows: [0; _],
-            cells: [Cell::default(); _],
+            cells: [VoronoiCell::default(); _],
             segments: [0; _],
             distances_squared: [0.0; _],
-            near: Selection { positions: [0; _], len: 0 },
+            near: BlockIndices { positions: [0; _], len: 0 },
             first_body: 0,
         }
     }
 
     /// Searches around at most a block of bodies, each as far as its entry in `reaches`.
-    pub fn search(&mut self, search: &Search<'_>, bodies: Range<usize>, reaches: &[f32]) {
+    pub fn search(&mut self, search: &WallSearch<'_>, bodies: Range<usize>, reaches: &[f32]) {
         let (layout, reaches) = (search.layout, &reaches[..bodies.len()]);
         dispatch!(search.isa, simd => {
             self.select(simd, search, bodies, reaches);
             if self.near.len > 0 {
                 self.descend(layout);
                 self.test_lists(simd, layout, reaches);
-                self.near = Selection::of(self.near.iter(), |at| {
+                self.near = BlockIndices::of(self.near.iter(), |at| {
                     self.distances_squared[at] < squared(reaches[at])
                 });
             }
@@ -131,7 +132,7 @@ impl Block {
     fn select<S: Simd>(
         &mut self,
         simd: S,
-        search: &Search<'_>,
+        search: &WallSearch<'_>,
         bodies: Range<usize>,
         reaches: &[f32],
     ) {
@@ -139,8 +140,9 @@ impl Block {
         let (xs, ys, grid) = (&search.xs[bodies.clone()], &search.ys[bodies.clone()], cells.grid());
         let mut positions = [0; BLOCK];
         (self.first_body, self.near.len) = (bodies.start, 0);
-        // Bodies in spatial order are close together, so one cell's clearance often clears a run.
-        let runs = Selection::of(
+        // Spatially sorted bodies are close together, so one cell's clearance often rejects a whole
+        // SIMD vector of them.
+        let runs = BlockIndices::of(
             (0..count).step_by(LANES),
             #[inline(always)]
             |start| {
@@ -172,11 +174,11 @@ impl Block {
 
     /// Takes all the bodies down the quadtree together, a level at a time.
     #[inline(always)]
-    fn descend(&mut self, Layout { cells, .. }: &Layout) {
-        let mut split = Selection::of(self.near.iter(), |at| self.cells[at].is_split());
+    fn descend(&mut self, WallIndex { cells, .. }: &WallIndex) {
+        let mut split = BlockIndices::of(self.near.iter(), |at| self.cells[at].is_split());
         let mut level = cells.grid_level;
         while split.len > 0 {
-            split = Selection::of(split.iter(), |at| {
+            split = BlockIndices::of(split.iter(), |at| {
                 self.cells[at] =
                     cells.child(self.cells[at], level, [self.columns[at], self.rows[at]]);
                 self.cells[at].is_split()
@@ -186,24 +188,24 @@ impl Block {
     }
 
     #[inline(always)]
-    fn test_lists<S: Simd>(&mut self, simd: S, layout: &Layout, reaches: &[f32]) {
-        // Fetched in a loop of their own, the lists' cache misses overlap.
+    fn test_lists<S: Simd>(&mut self, simd: S, layout: &WallIndex, reaches: &[f32]) {
+        // Fetch the lists in a separate loop, so that their cache misses overlap.
         let mut lists = [[0; SHORT_LIST]; BLOCK];
-        let unfinished = Selection::of(self.near.iter(), |at| {
+        let unfinished = BlockIndices::of(self.near.iter(), |at| {
             let (count, list) = layout.cells.short_list(self.cells[at]);
             lists[at] = *list;
             !(1..=SHORT_LIST).contains(&count)
         });
         for at in self.near.iter() {
             (self.distances_squared[at], self.segments[at]) =
-                nearest_of(simd, &layout.axes, &lists[at], self.point(at));
+                nearest_of(simd, &layout.centered, &lists[at], self.point(at));
         }
         for at in unfinished.iter() {
             let (point, mut best) =
                 (self.point(at), (self.distances_squared[at], self.segments[at]));
             if let Some(rest) = layout.cells.list(self.cells[at]).get(SHORT_LIST..) {
                 for list in rest.as_chunks().0 {
-                    let other = nearest_of(simd, &layout.axes, list, point);
+                    let other = nearest_of(simd, &layout.centered, list, point);
                     best = std::hint::select_unpredictable(other.0 < best.0, other, best);
                 }
             } else {
@@ -219,7 +221,7 @@ impl Block {
     }
 
     /// Appends the nearest point for each body that has one less than `reach` away.
-    pub fn report(&self, search: &Search<'_>, reach: f32, found: &mut Vec<NearWall>) {
+    pub fn report(&self, search: &WallSearch<'_>, reach: f32, found: &mut Vec<NearWall>) {
         let (layout, transform) = (search.layout, search.transform);
         dispatch!(search.isa, _simd => {
             let (mut rows, [mut center_xs, mut center_ys]) = ([[0.0; 4]; BLOCK], [[0.0; BLOCK]; 2]);
@@ -230,7 +232,8 @@ impl Block {
             let [mut xs, mut ys, mut normal_xs, mut normal_ys, mut distances] = [[0.0; BLOCK]; 5];
             let (start, mut is_any_touching) = (found.len(), false);
             for to in 0..self.near.len.min(BLOCK) {
-                let (segment, center) = (Segment::new(rows[to]), DVec2::new(center_xs[to], center_ys[to]));
+                let segment = WallSegment::new(rows[to]);
+                let center = DVec2::new(center_xs[to], center_ys[to]);
                 let offset = segment.project(center).offset;
                 let (normal, distance) = segment.normal(offset, transform.world_x());
                 (xs[to], ys[to]) = transform.to_world(center - offset).into();
@@ -256,14 +259,14 @@ impl Block {
 #[inline(always)]
 fn nearest_of<S: Simd>(
     simd: S,
-    axes: &[Axis],
+    centered: &[CenteredSegment],
     list: &[u32; SHORT_LIST],
     point: DVec2,
 ) -> (f64, u32) {
     const LANE_BITS: u64 = SHORT_LIST as u64 - 1;
     let [a, b, c, d] = list.map(
         #[inline(always)]
-        |segment| &axes[segment as usize],
+        |segment| &centered[segment as usize],
     );
     macro_rules! lanes {
         ($($field:ident).+) => {
@@ -274,14 +277,15 @@ fn nearest_of<S: Simd>(
     let (unit_x, unit_y) = (lanes!(unit.x), lanes!(unit.y));
     let across = x * unit_y - y * unit_x;
     let beyond = ((x * unit_x + y * unit_y).abs() - lanes!(half_length)).max(0.0);
-    // With its lane in its lowest bits, the least distance also says whose it is.
+    // Store the lane index in the lowest bits of each distance, so that the minimum also identifies
+    // its segment.
     let bits: u64x4<S> = (across * across + beyond * beyond).bitcast();
     let tagged = bits & !LANE_BITS | u64x4::load_array(simd, [0, 1, 2, 3]);
     let least = tagged[0].min(tagged[1]).min(tagged[2].min(tagged[3]));
     (f64::from_bits(least & !LANE_BITS), list[(least & LANE_BITS) as usize])
 }
 
-fn nearest_in_bvh(layout: &Layout, point: DVec2, reach_squared: f64) -> (f64, u32) {
+fn nearest_in_bvh(layout: &WallIndex, point: DVec2, reach_squared: f64) -> (f64, u32) {
     let mut best = (reach_squared, 0);
     layout.bvh.search(point, reach_squared, |segment| {
         let other = (layout.segment(segment).distance_squared(point), segment);

@@ -1,15 +1,16 @@
-//! One segment against one point, in `f64`: a wall may be millions of times as long as a grain.
+//! The closest point on a segment. It uses `f64`, since a wall may be millions of times as long as
+//! the circles that touch it.
 
 use crate::geometry::{DVec2, Pose, Vec2};
 
 /// A segment in the walls' own coordinates.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Segment {
+pub(super) struct WallSegment {
     pub start: DVec2,
     pub end: DVec2,
 }
 
-/// How a point lies against the nearest point of a segment.
+/// The result of projecting a point onto a segment.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Projection {
     /// From the segment to the point.
@@ -18,7 +19,7 @@ pub(super) struct Projection {
     pub at_end: bool,
 }
 
-impl Segment {
+impl WallSegment {
     #[inline(always)]
     pub fn new([start_x, start_y, end_x, end_y]: [f32; 4]) -> Self {
         Self { start: Vec2::new(start_x, start_y).into(), end: Vec2::new(end_x, end_y).into() }
@@ -29,13 +30,13 @@ impl Segment {
         self.end - self.start
     }
 
-    /// Segments that share an end give the same bits there, so ties at a joint are exact. It has
-    /// no branch, so that loops over it become vector code.
+    /// Finds the closest point. Segments that share an end give bit-identical results there, so
+    /// ties at a joint are exact. It is branchless, so that loops over it vectorize.
     #[inline(always)]
     pub fn project(self, point: DVec2) -> Projection {
         let (direction, from_start) = (self.direction(), point - self.start);
         let (along, length_squared) = (from_start.dot(direction), direction.dot(direction));
-        // Built on the perpendicular, the offset has the right direction however short it is.
+        // Scale the perpendicular, so that the offset has the right direction however short it is.
         let across = direction.outward() * (from_start.cross(direction) / length_squared);
         let (before, beyond) = (along <= 0.0, along >= length_squared);
         let offset = DVec2::select(beyond, point - self.end, across);
@@ -54,12 +55,12 @@ impl Segment {
     pub fn normal(self, offset: DVec2, otherwise: DVec2) -> (DVec2, f64) {
         let (direction, is_apart) = (self.direction(), offset.dot(offset) > 0.0);
         let side = DVec2::select(direction.dot(direction) > 0.0, -direction.outward(), otherwise);
-        let way = DVec2::select(is_apart, offset, side);
-        let length = way.length();
-        (way * (1.0 / length), if is_apart { length } else { 0.0 })
+        let vector = DVec2::select(is_apart, offset, side);
+        let length = vector.length();
+        (vector * (1.0 / length), if is_apart { length } else { 0.0 })
     }
 
-    /// Whether the way between two points passes through the segment, from one side to the other.
+    /// Whether the line from one point to another crosses the segment, from one side to the other.
     pub fn separates(self, from: DVec2, to: DVec2) -> bool {
         let side = |point: DVec2| self.direction().cross(point - self.start);
         let turn = |end: DVec2| (to - from).cross(end - from);
@@ -72,16 +73,17 @@ impl Segment {
     }
 }
 
-/// A segment in the form that gives a distance with no division.
+/// A segment as a midpoint, a unit direction and a half-length, which gives a distance with no
+/// division.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Axis {
+pub(super) struct CenteredSegment {
     pub middle: DVec2,
     pub unit: DVec2,
     pub half_length: f64,
 }
 
-impl Axis {
-    pub fn of(segment: Segment) -> Self {
+impl CenteredSegment {
+    pub fn of(segment: WallSegment) -> Self {
         let length = segment.direction().length();
         let unit = if length > 0.0 { segment.direction() / length } else { Vec2::X.into() };
         Self { middle: (segment.start + segment.end) * 0.5, unit, half_length: length / 2.0 }

@@ -1,4 +1,4 @@
-//! The saved forms of the names of cells and tiles.
+//! The saved forms of cell coordinates, tile ids and tile references.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,4 @@
-//! The saved form of a tile layer.
+//! The saved form of a tile layer. Its cells are run-length encoded along rows.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ use crate::saved::{Checked, Refusal, load_each, require};
 use crate::tiles::TileLayer;
 
 /// A cell is within the coordinate limit when it is set, but the origin may move afterward. So
-/// all that holds of a layer is that its cells are this near to its origin.
+/// loading can require only that cells are within this distance of the origin.
 const MAX_REACH: f64 = 2.0 * MAX_COORDINATE as f64 + 1.0;
 
 #[derive(Serialize, Deserialize)]
@@ -26,8 +26,8 @@ pub(crate) struct SavedLayer {
     runs: Vec<Run>,
 }
 
-/// Equal tiles along a row: the first cell, how many, and their id. The count is a byte, so that
-/// a small file cannot ask for endless tiles.
+/// Equal tiles along a row: the first cell, the count, and their id. The count is a byte, so that a
+/// small file cannot expand into a huge number of tiles.
 #[derive(Serialize, Deserialize)]
 struct Run(Cell, u8, TileId);
 

@@ -1,4 +1,4 @@
-//! What a caller can ask a layer.
+//! The public queries on a layer: overlaps, ray casts and shape casts.
 
 use super::layer::TileLayer;
 use super::search::TileSearch;
@@ -6,7 +6,8 @@ use crate::error::Error;
 use crate::geometry::{Pose, Ray, Shape, Side, Vec2};
 use crate::ids::TileRef;
 
-/// Which tiles a question sees, and how exactly. The default is [`Self::ALL`].
+/// Which tiles a query sees, and whether it uses their shapes or whole cells. The default is
+/// [`Self::ALL`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TileFilter {
     solid: bool,
@@ -142,7 +143,7 @@ impl TileLayer {
         TileSearch { layer: self, by_cell: filter.by_cell, accept }
     }
 
-    /// The same questions on checked arguments, about the tiles that `accept` passes.
+    /// The same queries for validated arguments, limited to the tiles that `accept` passes.
     pub(crate) fn search<F: Fn(TileRef) -> bool>(&self, accept: F) -> TileSearch<'_, F> {
         TileSearch { layer: self, by_cell: false, accept }
     }
