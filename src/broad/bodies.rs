@@ -1,4 +1,4 @@
-//! The caller's columns of bodies.
+//! The caller's bodies, as a structure of arrays (SoA): a column for each field.
 
 use std::ops::{Add, Sub};
 
@@ -20,10 +20,12 @@ pub struct Bodies<'a> {
     /// The same for a set in `f64`, whose `columns` are empty. No broad phase gets such a set: the
     /// detector gives it boxes in `f32` that stand in for the bodies.
     pub(crate) precise: Option<[&'a [f64]; 4]>,
-    /// What names each body in the candidates. If it is empty, the body's position does.
+    /// The number that stands for each body in the candidate pairs. If this is empty, a body's
+    /// label is its index.
     pub(crate) labels: &'a [u32],
 }
 
+/// What the four numbers of a body mean.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum RowLayout {
     #[default]
@@ -163,8 +165,8 @@ fn row_of<T: Copy>([a, b, c, d]: [&[T]; 4], index: usize) -> [T; 4] {
 }
 
 impl RowLayout {
-    /// The lower and upper edge along an axis, to within rounding, from the values in the axis's
-    /// own column and in the one two further on.
+    /// The lower and upper edge along an axis, to within rounding. `first` is from column `axis`,
+    /// and `second` from column `axis + 2`.
     #[inline(always)]
     pub(crate) fn span<T: Copy + Add<Output = T> + Sub<Output = T>>(
         self,
@@ -188,8 +190,8 @@ impl RowLayout {
 
     /// The edges of a block of bodies: min x, min y, max x and max y.
     ///
-    /// A circle's edges move outward by at least the step between floats, so that rounding
-    /// loses no pair. A point's do not, so that a pile of points has no candidates.
+    /// A circle's edges move outward by at least one unit in the last place, so that rounding loses
+    /// no pair. A point's do not, so that coincident points have no candidates.
     #[inline(always)]
     pub(crate) fn edges<S: Simd>(self, block: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
         let [x, y, radius, half_height] = block;
@@ -197,13 +199,13 @@ impl RowLayout {
             Self::Circles => {
                 let (left, top, right, bottom) = (x - radius, y - radius, x + radius, y + radius);
                 let (has_size, zero) = (radius.simd_gt(0.0), f32x16::splat(x.simd, 0.0));
-                let share = has_size.select(f32x16::splat(x.simd, f32::EPSILON), zero);
-                let least = has_size.select(f32x16::splat(x.simd, f32::MIN_POSITIVE), zero);
+                let relative_margin = has_size.select(f32x16::splat(x.simd, f32::EPSILON), zero);
+                let least_margin = has_size.select(f32x16::splat(x.simd, f32::MIN_POSITIVE), zero);
                 [
-                    left - (left.abs() * share + least),
-                    top - (top.abs() * share + least),
-                    right + (right.abs() * share + least),
-                    bottom + (bottom.abs() * share + least),
+                    left - (left.abs() * relative_margin + least_margin),
+                    top - (top.abs() * relative_margin + least_margin),
+                    right + (right.abs() * relative_margin + least_margin),
+                    bottom + (bottom.abs() * relative_margin + least_margin),
                 ]
             }
             Self::Boxes => block,
@@ -226,14 +228,15 @@ impl RowLayout {
         }
     }
 
-    /// Whether a row has no room for its label.
+    /// Whether the shape takes all four fields of a row, so that its label is stored separately.
     #[inline(always)]
     pub(crate) fn fills_row(self) -> bool {
         self != Self::Circles
     }
 }
 
-/// A sum that is raised only where rounding lowered it, so that boxes that touch stay apart.
+/// An upper bound on `a + b`. It is raised only where rounding lowered the sum, so that boxes that
+/// merely touch do not come to overlap.
 #[inline(always)]
 fn sum_up<S: Simd>(a: f32x16<S>, b: f32x16<S>) -> f32x16<S> {
     let sum = a + b;

@@ -1,9 +1,9 @@
-//! Every body against every other.
+//! Brute force: every body against every other, with no sorting to pay for on small sets.
 
 use fearless_simd::prelude::*;
 
-use super::hits::{HitBuffer, Hits, Outlet, Which};
-use super::search::{PairSearch, Stop};
+use super::hits::{HitBuffer, Hits, Outlet, SearchStop, Which};
+use super::search::PairSearch;
 use super::table::{EdgeBlock, Table};
 use super::{Bodies, Sets};
 use crate::parallel;
@@ -63,7 +63,8 @@ impl BruteSpace {
 }
 
 impl Task {
-    /// Tests `whole` against the piece that starts at body `offset`.
+    /// Tests the smaller set, `whole`, against the piece of the larger that starts at body
+    /// `offset`.
     #[inline(always)]
     fn test<S: Simd>(
         &mut self,
@@ -72,7 +73,7 @@ impl Task {
         which: Which,
         whole: &Table,
         offset: usize,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchStop> {
         let mut tables = [&self.piece.records; 2];
         tables[which as usize] = &whole.records;
         let mut hits = Hits::new(&mut self.buffer, outlet, tables);

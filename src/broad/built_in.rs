@@ -2,11 +2,11 @@
 
 use std::any::Any;
 
-use super::{Bounds, BroadPhase, PairList, Sets, Strategy};
+use super::Strategy;
 use crate::error::Error;
 use crate::geometry::{Fault, check_positive};
 
-/// Two blocks of the kernel.
+/// Two SIMD blocks of 16 bodies.
 pub(super) const DEFAULT_LEAF_SIZE: usize = 32;
 
 /// A uniform grid that stores no empty cells. It is the fastest on nearly all scenes.
@@ -125,25 +125,6 @@ macro_rules! built_in {
                 }
             }
         }
-
-        $(impl BroadPhase for $phase {
-            fn name(&self) -> &'static str {
-                Strategy::$phase.name()
-            }
-
-            fn find_pairs(&mut self, bounds: Bounds<'_>, pairs: &mut PairList) -> Result<(), Error> {
-                pairs.search(Method::$phase(*self), Sets::within(bounds.0))
-            }
-
-            fn find_pairs_between(
-                &mut self,
-                first: Bounds<'_>,
-                second: Bounds<'_>,
-                pairs: &mut PairList,
-            ) -> Result<(), Error> {
-                pairs.search(Method::$phase(*self), Sets::between(first.0, second.0))
-            }
-        })*
     };
 }
 built_in!(Grid, Quadtree, RTree, BruteForce);

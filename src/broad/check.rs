@@ -1,4 +1,4 @@
-//! Holding the caller's bodies to the rules of geometry.
+//! Validating the caller's bodies: a vector pass over all, then a scalar one to name a bad body.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -25,7 +25,8 @@ impl Sets<'_> {
 }
 
 impl Bodies<'_> {
-    /// Accepts a set that keeps the rules of geometry, or blames the first body that does not.
+    /// Checks that the columns agree in length and that every body is valid. The error names the
+    /// first body that is not.
     pub(crate) fn check(&self, isa: Isa, culprit: fn(BodyIndex) -> Culprit) -> Result<(), Error> {
         self.check_lengths()?;
         let first_bad = AtomicUsize::new(self.len());
@@ -104,7 +105,8 @@ fn check_row(kind: RowLayout, row: [f64; 4]) -> Result<(), Fault> {
     }
 }
 
-/// An `f32` that is finite, negative or beyond the limit just when the value is.
+/// Rounds away from zero, so that the `f32` is finite, negative or beyond the coordinate limit
+/// exactly when the `f64` is.
 fn away_from_zero(value: f64) -> f32 {
     let (size, nearest) = (value.abs(), value.abs() as f32);
     let above = if f64::from(nearest) < size { nearest.next_up() } else { nearest };

@@ -1,4 +1,4 @@
-//! Which entries of a search may pair, tested in the same vector step as their bounds.
+//! Collision filtering: which entries of a search may pair, tested along with their bounds.
 
 use std::ops::Range;
 
@@ -6,24 +6,25 @@ use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, mask32x16, u32x16};
 
 use super::layers::LayerFilter;
-use super::table::PADDING;
+use super::records::PADDING;
 use super::{Records, RowLayout};
 use crate::scratch::Aligned;
 use crate::simd::{load, prefetch};
 
 /// Set in the label of an entry that pairs only with entries that lack it, such as a fixed body.
 pub(crate) const PASSIVE: u32 = 1 << 31;
-/// The bits of a label that say where its class is. Those up to [`PASSIVE`] are the caller's own.
+/// The bits of a label that index its [`LayerFilter`]. The bits between these and [`PASSIVE`] are
+/// free for the caller to use.
 pub(crate) const LABEL_INDEX: u32 = (1 << 28) - 1;
 
-/// Classes are asked for this many entries ahead.
+/// Layer filters are prefetched this many entries ahead.
 const FETCH_AHEAD: usize = 32;
 
-/// Keeps a search from pairing two [`PASSIVE`] entries, or two whose classes do
-/// not meet.
+/// Keeps a search from pairing two [`PASSIVE`] entries, or two whose layers and masks do not match.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Filter<'a> {
-    /// By label, for the other entries and for the passive ones. None if all classes meet.
+    /// The layer filters of the active entries and of the passive ones, indexed by label. None if
+    /// layers rule out no pair.
     pub classes: Option<[&'a [LayerFilter]; 2]>,
 }
 
@@ -39,7 +40,7 @@ impl Filter<'_> {
     }
 }
 
-/// What a filter knows of one entry, or of all the entries below a node.
+/// The filter data of one entry, or the union of that of all the entries below a tree node.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FilterBits {
     pub class: LayerFilter,
@@ -66,8 +67,8 @@ impl FilterBits {
         Self { class: self.class.union(other.class), passive: self.passive & other.passive }
     }
 
-    /// Equal for equal bits, and seldom otherwise. Sorting by it groups entries by whether they
-    /// are passive, then by their layers and then by their masks.
+    /// A hash of the bits. Sorting by it groups entries by whether they are passive, then by their
+    /// layers and then by their masks.
     pub fn sort_key(self) -> u32 {
         let hash = |bits: u32| bits.wrapping_mul(0x9e37_79b1) >> 20;
         let LayerFilter { layers, mask } = self.class;
@@ -152,7 +153,7 @@ impl Filters<'_> {
         FilterBits { class, passive: labels[at] & PASSIVE != 0 }
     }
 
-    /// Moves the pairs of positions that meet to the front, and returns how many they are.
+    /// Moves the pairs that pass the filter to the front, and returns their count.
     #[inline(never)]
     pub fn retain(self, firsts: &mut [u32], seconds: &mut [u32]) -> usize {
         let (filters, seconds) = (self.window(0, self.0[0].len()), &mut seconds[..firsts.len()]);

@@ -1,4 +1,4 @@
-//! Fetching a block of rows from scattered places, as a vector for each field.
+//! A SIMD gather: loads 16 rows from scattered positions and transposes them to a vector per field.
 
 use std::hint::black_box;
 
@@ -18,7 +18,7 @@ pub(crate) struct Gather<'a, S: Simd> {
 }
 
 impl<'a, S: Simd> Gather<'a, S> {
-    /// From the first block of `positions`.
+    /// Gathers the rows that the first 16 `positions` name.
     #[inline(always)]
     pub fn new(simd: S, rows: &'a [[f32; 4]], positions: &'a [u32]) -> Self {
         let positions = &positions[..LANES];
@@ -28,7 +28,7 @@ impl<'a, S: Simd> Gather<'a, S> {
         Self { simd, rows, positions: black_box(positions), stride: 1 }
     }
 
-    /// From the second word of each item in the first block of `items`.
+    /// Gathers the rows that the first 16 `[key, position]` items name.
     #[inline(always)]
     pub fn keyed(simd: S, rows: &'a [[f32; 4]], items: &'a [[u32; 2]]) -> Self {
         let words = items[..LANES].as_flattened();
@@ -47,7 +47,7 @@ impl<'a, S: Simd> Gather<'a, S> {
         f32x4::load_array_ref(self.simd, unsafe { self.rows.get_unchecked(position) })
     }
 
-    /// `visit` sees each lane's row on the way.
+    /// Returns a vector for each field, and calls `visit` with each lane's row as it is loaded.
     #[inline(always)]
     pub fn columns(self, mut visit: impl FnMut(usize, f32x4<S>)) -> [f32x16<S>; 4] {
         let simd = self.simd;

@@ -1,14 +1,13 @@
 //! Gathering candidates into batches, and the kernel that the trees and brute force share.
 
-use std::ops::Range;
+use std::ops::{ControlFlow, Range};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
 use super::filter::Filters;
-use super::search::{Budget, Stop};
-use super::table::{EdgeBlock, Edges};
-use super::{Filter, Records, Sink};
+use super::table::{EdgeBlock, EdgeColumns};
+use super::{Budget, Filter, Records};
 use crate::simd::{Isa, LANES, SET_BITS, bits, compress_into, lanes_below, store};
 
 /// Candidates are passed on in batches of about this many: enough to hide the cost of the
@@ -16,7 +15,8 @@ use crate::simd::{Isa, LANES, SET_BITS, bits, compress_into, lanes_below, store}
 pub(crate) const BATCH: usize = 2048;
 /// A batch may grow by this many blocks past its size before it is passed on.
 pub(super) const MOST_STEPS: usize = 64;
-/// No batch is this long. Taking a length modulo it spares the kernels their bounds checks.
+/// A power of two above any batch's length. Taking a length modulo it changes nothing, but lets the
+/// compiler drop the bounds checks.
 const LONGEST: usize = (BATCH + MOST_STEPS * LANES).next_power_of_two();
 const ROOM: usize = LONGEST + LANES;
 
@@ -29,7 +29,8 @@ pub(crate) struct CandidateBatch<'a> {
     pub first: &'a Records,
     pub second: &'a Records,
     pub len: usize,
-    /// Positions in `first`, followed by a block more that are in range.
+    /// Positions in `first`. A block of valid positions follows the last, so that kernels can
+    /// gather whole blocks.
     pub a: &'a [u32],
     /// Positions in `second`, likewise.
     pub b: &'a [u32],
@@ -38,6 +39,22 @@ pub(crate) struct CandidateBatch<'a> {
 impl CandidateBatch<'_> {
     /// Buffers with room for this many pairs never grow.
     pub const USUAL_LEN: usize = BATCH + MOST_STEPS * LANES;
+}
+
+/// Receives batches of candidate pairs during a search, while their bodies are still in the cache.
+pub(crate) trait Sink: Sync {
+    /// Discards the batches accepted so far, and prepares for this many tasks.
+    fn start(&mut self, tasks: usize);
+    /// Returning `Break` ends the task. The search reports no error for that, so the sink must.
+    fn accept(&self, task: usize, batch: &CandidateBatch<'_>) -> ControlFlow<()>;
+}
+
+/// Why a search ended early.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum SearchStop {
+    TooManyPairs,
+    /// The grid made too many tests that found nothing.
+    TooMuchWaste,
 }
 
 /// Where one task's candidates go.
@@ -69,18 +86,18 @@ pub(super) struct Hits<'a> {
     tables: [&'a Records; 2],
 }
 
-/// The pairs `(a + lane, b + lane)` that one test of two blocks found. The lanes are kept in halves,
-/// as AVX2 gives them: joining them costs a chain of shuffles.
+/// The pairs `(a + lane, b + lane)` that one test of two blocks found. The lanes are kept in
+/// halves, as AVX2 gives them: joining them costs a chain of shuffles.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
-pub(super) struct Step {
+pub(super) struct StepHits {
     low_lanes: u32,
     a: u32,
     high_lanes: u32,
     b: u32,
 }
 
-impl Step {
+impl StepHits {
     #[inline(always)]
     pub fn new(lanes: u32, a: usize, b: usize) -> Self {
         Self { low_lanes: lanes & 0xff, a: a as u32, high_lanes: lanes >> 8, b: b as u32 }
@@ -111,17 +128,18 @@ impl<'a> Hits<'a> {
         Self { len: 0, positions: &mut buffer.0, outlet, tables }
     }
 
-    /// Adds the pairs of up to [`MOST_STEPS`] steps within one table, if its filters let them meet.
+    /// Adds the pairs from up to [`MOST_STEPS`] block tests within one table, except those that the
+    /// filters reject.
     #[inline(always)]
     pub fn push_steps<S: Simd>(
         &mut self,
         simd: S,
-        steps: &[Step],
+        steps: &[StepHits],
         filters: Option<Filters<'_>>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchStop> {
         let start = self.len;
         let [firsts, seconds] = &mut *self.positions;
-        for &Step { low_lanes, a, high_lanes, b } in steps {
+        for &StepHits { low_lanes, a, high_lanes, b } in steps {
             let (a, b) = (u32x8::splat(simd, a), u32x8::splat(simd, b));
             let mut at = self.len % LONGEST;
             for (lanes, first_lane) in [(low_lanes as u8, 0), (high_lanes as u8, 8)] {
@@ -148,7 +166,7 @@ impl<'a> Hits<'a> {
         (which, one): (Which, usize),
         lanes: u32,
         start: usize,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchStop> {
         let at = self.len % BATCH;
         store(u32x16::splat(simd, one as u32), &mut self.positions[which as usize], at);
         compress_into(simd, lanes, start, &mut self.positions[which.other() as usize][at..]);
@@ -163,9 +181,9 @@ impl<'a> Hits<'a> {
         simd: S,
         one: (Which, usize),
         bounds: EdgeBlock<S>,
-        (others, filters): (Edges<'_>, Option<[Filters<'_>; 2]>),
+        (others, filters): (EdgeColumns<'_>, Option<[Filters<'_>; 2]>),
         run: Range<usize>,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchStop> {
         let mut start = run.start;
         while start < run.end {
             let mut lanes = bits(bounds.overlaps(others.block(simd, start)));
@@ -179,12 +197,12 @@ impl<'a> Hits<'a> {
     }
 
     #[inline(always)]
-    fn flush_if_full(&mut self) -> Result<(), Stop> {
+    fn flush_if_full(&mut self) -> Result<(), SearchStop> {
         if self.len >= BATCH { self.flush() } else { Ok(()) }
     }
 
     #[inline(always)]
-    pub fn flush(&mut self) -> Result<(), Stop> {
+    pub fn flush(&mut self) -> Result<(), SearchStop> {
         self.outlet.send(self.tables, self.positions, std::mem::take(&mut self.len))
     }
 }
@@ -196,9 +214,9 @@ impl Outlet<'_> {
         [first, second]: [&Records; 2],
         [a, b]: &mut [[u32; ROOM]; 2],
         len: usize,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchStop> {
         if !self.candidates.spend(len as u64) {
-            return Err(Stop::TooManyPairs);
+            return Err(SearchStop::TooManyPairs);
         }
         if len > 0 {
             a[len..len + LANES].fill(0);
@@ -206,7 +224,7 @@ impl Outlet<'_> {
             let Self { isa, same_set, .. } = *self;
             let batch = CandidateBatch { isa, same_set, first, second, len, a, b };
             if self.sink.accept(self.task, &batch).is_break() {
-                return Err(Stop::TooManyPairs);
+                return Err(SearchStop::TooManyPairs);
             }
         }
         Ok(())

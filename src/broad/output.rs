@@ -12,7 +12,7 @@ use crate::simd::LANES;
 #[derive(Debug)]
 pub(crate) struct Output<T> {
     parts: Vec<Mutex<Vec<T>>>,
-    /// A task stops once its list is longer than this, for a caller who then refuses the result.
+    /// A task stops once its list is longer than this. The caller must then report the overflow.
     pub limit: usize,
 }
 

@@ -3,7 +3,10 @@
 use std::any::Any;
 
 use super::layers::LayerFilter;
-use super::{Bodies, CandidateBatch, Method, Output, PairSearch, Sets, Workspace};
+use super::{
+    Bodies, BruteForce, CandidateBatch, Grid, Method, Output, PairSearch, Quadtree, RTree, Sets,
+    Strategy, Workspace,
+};
 use crate::error::{Culprit, Error};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
@@ -91,9 +94,37 @@ impl Clone for Box<dyn BroadPhase> {
     }
 }
 
+macro_rules! impl_broad_phase {
+    ($($phase:ident),*) => {
+        $(impl BroadPhase for $phase {
+            fn name(&self) -> &'static str {
+                Strategy::$phase.name()
+            }
+
+            fn find_pairs(
+                &mut self,
+                bounds: Bounds<'_>,
+                pairs: &mut PairList,
+            ) -> Result<(), Error> {
+                pairs.search(Method::$phase(*self), Sets::within(bounds.0))
+            }
+
+            fn find_pairs_between(
+                &mut self,
+                first: Bounds<'_>,
+                second: Bounds<'_>,
+                pairs: &mut PairList,
+            ) -> Result<(), Error> {
+                pairs.search(Method::$phase(*self), Sets::between(first.0, second.0))
+            }
+        })*
+    };
+}
+impl_broad_phase!(Grid, Quadtree, RTree, BruteForce);
+
 /// The bounds of a set of bodies: columns of equal length, finite, with no min above its max.
 #[derive(Clone, Copy, Debug)]
-pub struct Bounds<'a>(pub(super) Bodies<'a>);
+pub struct Bounds<'a>(Bodies<'a>);
 
 impl<'a> Bounds<'a> {
     /// Bounds for calling a broad phase directly.
@@ -147,7 +178,7 @@ impl<'a> Bounds<'a> {
     }
 }
 
-/// Room for the bounds of a set of bodies.
+/// Reused storage for the bounds of a set of bodies.
 #[derive(Debug, Default)]
 pub(crate) struct BoundsColumns([Vec<f32>; 4]);
 
@@ -190,9 +221,10 @@ pub struct PairList {
     pub(crate) overflowed: bool,
     pub(crate) workspace: Scratch<Workspace>,
     pub(crate) output: Scratch<Output<Pair>>,
-    /// Empty, or the class of each body, so that pairs that cannot meet are dropped.
+    /// Empty, or each body's layer filter, so that pairs that cannot meet are dropped.
     pub(crate) classes: Vec<LayerFilter>,
-    /// Set while two sets pass as one, so that the pairs within each are dropped.
+    /// Where the second set starts, while two sets are searched as one. Pairs within either set are
+    /// then dropped.
     second_set_start: Option<usize>,
 }
 
@@ -256,7 +288,7 @@ impl PairList {
     }
 
     /// Pushes what a built-in method finds.
-    pub(super) fn search(&mut self, method: Method, sets: Sets<'_>) -> Result<(), Error> {
+    fn search(&mut self, method: Method, sets: Sets<'_>) -> Result<(), Error> {
         let mut found = Vec::new();
         let searched = self.output.collect(&mut found, push_pairs, |sink| {
             self.workspace.run(method, &mut PairSearch::new(self.isa, sets, self.limit, sink))

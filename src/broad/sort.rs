@@ -1,4 +1,6 @@
-//! A stable radix sort of keys, each with a position.
+//! A stable least-significant-digit (LSD) radix sort of keys, each with a position.
+//!
+//! It takes linear time. Each pass is a counting sort, and a narrow range of keys needs only one.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -11,12 +13,13 @@ pub(crate) type Keyed = [u32; 2];
 
 /// The counts of a wider digit do not fit the first-level cache.
 const MAX_DIGIT_BITS: u32 = 13;
-/// One pass over a table of every key beats two, up to this many keys for each item.
+/// A single counting sort beats two radix passes while the range of the keys is at most this many
+/// times the number of items.
 const KEYS_PER_ITEM: usize = 6;
 const MAX_ONE_PASS_KEYS: usize = 1 << 16;
 /// Below this, clearing a table of counts costs more than comparing.
 const FEW_ITEMS: usize = 24;
-/// With more items than this, writes miss the cache unless each next line is asked for.
+/// With more items than this, writes miss the cache unless each bucket's next line is prefetched.
 const CACHED_ITEMS: usize = 16_384;
 
 /// The sort's working memory.
@@ -91,6 +94,7 @@ fn extremes<S: Simd>(simd: S, keys: &[u32]) -> (u32, u32) {
     (least.reduce_min(), most.reduce_max())
 }
 
+/// A counting sort by one digit.
 #[inline(always)]
 fn pass(
     isa: Isa,
@@ -115,7 +119,8 @@ fn pass(
     }
 }
 
-/// Replaces each count with the sum of those before it. The counts must fill whole blocks.
+/// An exclusive prefix sum: replaces each count with the sum of those before it. The counts must
+/// fill whole blocks.
 pub(crate) fn counts_to_starts(isa: Isa, counts: &mut [u32]) {
     dispatch!(isa, simd => {
         let mut total = 0;

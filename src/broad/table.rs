@@ -6,52 +6,13 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
 use super::filter::{FilterColumns, Filters};
+use super::records::{PADDING, Records, put};
 use super::sort::Keyed;
 use super::{Bodies, Filter, Gather, RowLayout};
 use crate::geometry::Aabb;
-use crate::ids::BodyIndex;
 use crate::parallel::{share, take};
-use crate::scratch::{Aligned, room};
-use crate::simd::{Isa, LANES, dispatch, load, store, to_rows};
-
-/// Bodies as rows, so that fetching one costs a single load.
-#[derive(Debug, Default)]
-pub(crate) struct Records {
-    pub kind: RowLayout,
-    pub len: usize,
-    /// The fields of [`Bodies::block`].
-    pub rows: Aligned<[f32; 4]>,
-    /// For boxes, whose rows have no room for their label.
-    pub indices: Vec<u32>,
-}
-
-impl Records {
-    /// Makes room for `len` bodies and a block more.
-    pub fn reset(&mut self, kind: RowLayout, len: usize) {
-        (self.kind, self.len) = (kind, len);
-        self.rows.room(len + LANES);
-        if kind.fills_row() {
-            room(&mut self.indices, len + LANES);
-        }
-    }
-
-    /// Copies all the bodies, in the caller's order.
-    pub fn copy(&mut self, isa: Isa, bodies: Bodies<'_>) {
-        self.reset(bodies.kind, bodies.len());
-        dispatch!(isa, simd => for start in (0..bodies.len()).step_by(LANES) {
-            put(simd, (&mut self.rows, &mut self.indices), start, (&bodies, start));
-        });
-    }
-
-    /// The label of the body at this position: by default, where it is in the caller's slices.
-    #[inline(always)]
-    pub fn index(&self, position: u32) -> BodyIndex {
-        BodyIndex(match self.kind {
-            RowLayout::Circles => self.rows[position as usize][3].to_bits(),
-            RowLayout::Boxes | RowLayout::Centered => self.indices[position as usize],
-        })
-    }
-}
+use crate::scratch::Aligned;
+use crate::simd::{Isa, LANES, dispatch, load, store};
 
 /// Records, with their bounds as columns.
 #[derive(Debug, Default)]
@@ -61,15 +22,13 @@ pub(super) struct Table {
     filters: FilterColumns,
 }
 
-/// A table's bounds. Two blocks of junk follow the last body, so that loads need no care.
+/// A table's bounds. Two blocks of junk follow the last body, so a load may run past the end.
 #[derive(Clone, Copy)]
-pub(super) struct Edges<'a>([&'a [f32]; 4]);
+pub(super) struct EdgeColumns<'a>([&'a [f32]; 4]);
 
 /// The bounds of a block of bodies.
 #[derive(Clone, Copy)]
 pub(crate) struct EdgeBlock<S: Simd>(pub [f32x16<S>; 4]);
-
-pub(super) const PADDING: usize = 2 * LANES;
 
 impl Table {
     pub fn len(&self) -> usize {
@@ -77,12 +36,12 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn edges(&self) -> Edges<'_> {
+    pub fn edges(&self) -> EdgeColumns<'_> {
         let ([a, b, c, d], len) = (&self.edges, self.len() + PADDING);
-        Edges([&a[..len], &b[..len], &c[..len], &d[..len]])
+        EdgeColumns([&a[..len], &b[..len], &c[..len], &d[..len]])
     }
 
-    /// Looks up what the search's filter, if it has one, says of each record.
+    /// Fills the filter columns, if the search has a filter.
     pub fn fill_filters(&mut self, filter: Option<Filter<'_>>, usual_len: usize) {
         if let Some(filter) = filter {
             self.filters.reserve(usual_len);
@@ -90,7 +49,7 @@ impl Table {
         }
     }
 
-    /// They must have been filled.
+    /// The filter columns. [`Self::fill_filters`] must have run with a filter.
     #[inline(always)]
     pub fn filters(&self) -> Filters<'_> {
         self.filters.view(self.len())
@@ -120,9 +79,9 @@ impl Table {
     }
 
     #[inline(always)]
-    pub fn writer(&mut self) -> Writer<'_> {
+    pub fn writer(&mut self) -> TableWriter<'_> {
         let ([a, b, c, d], len) = (&mut self.edges, self.records.len + LANES);
-        Writer {
+        TableWriter {
             kind: self.records.kind,
             rows: &mut self.records.rows[..len],
             indices: &mut self.records.indices,
@@ -134,12 +93,12 @@ impl Table {
     pub fn writers(
         &mut self,
         tasks: usize,
-    ) -> impl ExactSizeIterator<Item = (Range<usize>, Writer<'_>)> {
+    ) -> impl ExactSizeIterator<Item = (Range<usize>, TableWriter<'_>)> {
         let (len, mut rest) = (self.len(), self.writer());
         (0..tasks).map(move |task| {
             let run = block_share(len, task, tasks);
             let room = run.len().next_multiple_of(LANES);
-            let writer = Writer {
+            let writer = TableWriter {
                 kind: rest.kind,
                 rows: take(&mut rest.rows, room),
                 indices: take(&mut rest.indices, if rest.kind.fills_row() { room } else { 0 }),
@@ -156,15 +115,15 @@ pub(super) fn block_share(len: usize, task: usize, tasks: usize) -> Range<usize>
     len.min(blocks.start * LANES)..len.min(blocks.end * LANES)
 }
 
-/// A table's columns, borrowed apart so that they stay in registers.
-pub(super) struct Writer<'a> {
+/// A table's columns as separate slices, so that their pointers stay in registers.
+pub(super) struct TableWriter<'a> {
     kind: RowLayout,
     rows: &'a mut [[f32; 4]],
     indices: &'a mut [u32],
     edges: [&'a mut [f32]; 4],
 }
 
-impl Writer<'_> {
+impl TableWriter<'_> {
     /// Fills the block at `at` from the positions in that block of `order`, and returns its bounds.
     #[inline(always)]
     pub fn gather<S: Simd>(
@@ -199,23 +158,7 @@ impl Writer<'_> {
     }
 }
 
-/// Writes the block of bodies from `start` on to the place `at`, and returns it.
-#[inline(always)]
-fn put<S: Simd>(
-    simd: S,
-    (rows, indices): (&mut [[f32; 4]], &mut [u32]),
-    at: usize,
-    (bodies, start): (&Bodies<'_>, usize),
-) -> [f32x16<S>; 4] {
-    let block = bodies.block(simd, start);
-    to_rows(block, &mut rows[at..]);
-    if bodies.kind.fills_row() {
-        store(bodies.label_block(simd, start), indices, at);
-    }
-    block
-}
-
-impl Edges<'_> {
+impl EdgeColumns<'_> {
     /// The part of each column from `start` on, cut to a length.
     #[inline(always)]
     pub fn window(self, start: usize, len: usize) -> Self {

@@ -23,11 +23,11 @@ pub(crate) fn test_batch<T: PairResult>(batch: &CandidateBatch<'_>, found: &mut 
         (RowLayout::Circles, RowLayout::Circles) => test_circles(batch, found),
         (RowLayout::Boxes, RowLayout::Boxes) if vectorized => {
             zone!("narrow boxes");
-            in_groups(
-                batch,
-                found,
-                |pairs, group| dispatch!(vector batch.isa, simd => boxes(simd, batch, pairs, group)),
-            );
+            in_groups(batch, found, |pairs, group| {
+                dispatch!(vector batch.isa, simd => {
+                    boxes(simd, batch, pairs, group)
+                })
+            });
         }
         _ => {
             zone!("narrow scalar");
@@ -43,44 +43,49 @@ pub(crate) fn test_circles<T: PairResult>(batch: &CandidateBatch<'_>, found: &mu
         return test_each(batch, 0..batch.len, found);
     }
     zone!("narrow circles");
-    in_groups(
-        batch,
-        found,
-        |pairs, group| dispatch!(vector batch.isa, simd => circles(simd, batch, pairs, T::IS_DISTANCE, group)),
-    );
+    in_groups(batch, found, |pairs, group| {
+        dispatch!(vector batch.isa, simd => {
+            circles(simd, batch, pairs, T::IS_DISTANCE, group)
+        })
+    });
 }
 
-/// Pairs whose results are worked out together, and then copied out together: a bit for each.
+/// Results are computed and then copied out in groups of this many pairs, one for each bit of a
+/// `u64` mask.
 const GROUP: usize = u64::BITS as usize;
 
 /// What a kernel finds for a group of pairs.
 #[repr(C, align(64))]
-struct Group {
+struct GroupResults {
     /// The two indices and the normal.
     rows: [[f32; 4]; GROUP],
     measures: [f32; GROUP],
     overlapping: u64,
-    /// Left to the plain test.
-    doubtful: u64,
+    /// The pairs that `f32` cannot decide, which go to the scalar test.
+    undecided: u64,
 }
 
 #[inline(always)]
 fn in_groups<T: PairResult>(
     batch: &CandidateBatch<'_>,
     found: &mut Vec<T>,
-    kernel: impl Fn(Range<usize>, &mut Group),
+    kernel: impl Fn(Range<usize>, &mut GroupResults),
 ) {
-    let mut group =
-        Group { rows: [[0.0; 4]; GROUP], measures: [0.0; GROUP], overlapping: 0, doubtful: 0 };
+    let mut group = GroupResults {
+        rows: [[0.0; 4]; GROUP],
+        measures: [0.0; GROUP],
+        overlapping: 0,
+        undecided: 0,
+    };
     for start in (0..batch.len).step_by(GROUP) {
         let pairs = start..batch.len.min(start + GROUP);
-        // The list is written in bursts, too short for the processor to see a stream.
+        // The list is written in bursts too short for the hardware prefetcher to follow.
         (0..GROUP).step_by(3).for_each(|item| prefetch(found, found.len() + GROUP + item));
-        (group.overlapping, group.doubtful) = (0, 0);
+        (group.overlapping, group.undecided) = (0, 0);
         kernel(pairs.clone(), &mut group);
-        while group.doubtful != 0 {
-            let pair = group.doubtful.trailing_zeros();
-            group.doubtful &= group.doubtful - 1;
+        while group.undecided != 0 {
+            let pair = group.undecided.trailing_zeros();
+            group.undecided &= group.undecided - 1;
             group.copy_out((1 << pair) - 1, found);
             test_each(batch, start + pair as usize..start + pair as usize + 1, found);
         }
@@ -88,7 +93,7 @@ fn in_groups<T: PairResult>(
     }
 }
 
-impl Group {
+impl GroupResults {
     #[inline(always)]
     fn put<S: Simd>(
         &mut self,
@@ -102,7 +107,7 @@ impl Group {
         self.overlapping |= u64::from(lanes) << at;
     }
 
-    /// Appends those of the chosen pairs that overlap and are not yet out.
+    /// Appends the chosen pairs that overlap, except those already appended.
     #[inline(always)]
     fn copy_out<T: PairResult>(&mut self, chosen: u64, found: &mut Vec<T>) {
         let mut left = self.overlapping & chosen;
@@ -136,29 +141,30 @@ fn test_each<T: PairResult>(batch: &CandidateBatch<'_>, pairs: Range<usize>, fou
             } else {
                 (a, b)
             };
-        let way_out =
+        let penetration =
             match (batch.first.kind == RowLayout::Boxes, batch.second.kind == RowLayout::Boxes) {
                 (false, false) => basic_overlap::discs(disc(first), disc(second)),
                 (false, true) => basic_overlap::disc_and_box(disc(first), aabb(second)),
                 (true, false) => basic_overlap::box_and_disc(aabb(first), disc(second)),
                 (true, true) => basic_overlap::boxes(aabb(first), aabb(second)),
             };
-        if let Some(way_out) = way_out {
+        if let Some(penetration) = penetration {
             let offset = disc(second).center - disc(first).center;
-            let measure = if T::IS_DISTANCE { offset.dot(offset).sqrt() } else { way_out.depth };
-            found.push(T::new(a, b, way_out.normal, measure));
+            let measure =
+                if T::IS_DISTANCE { offset.dot(offset).sqrt() } else { penetration.depth };
+            found.push(T::new(a, b, penetration.normal, measure));
         }
     }
 }
 
-/// One side of a block of pairs.
+/// The first or the second bodies of a block of pairs.
 #[derive(Clone, Copy)]
-struct Side<S: Simd> {
+struct BodyLanes<S: Simd> {
     fields: [f32x16<S>; 4],
     indices: u32x16<S>,
 }
 
-impl<S: Simd> Side<S> {
+impl<S: Simd> BodyLanes<S> {
     #[inline(always)]
     fn gather(
         simd: S,
@@ -188,7 +194,8 @@ impl<S: Simd> Side<S> {
         (b.or(swap, a), a.or(swap, b))
     }
 
-    /// The lanes where `b` must come first. A signed test is cheaper, and puts passive labels first.
+    /// The lanes where `b` must come first. A signed comparison is cheaper, and puts passive labels
+    /// first.
     #[inline(always)]
     fn is_reversed(batch: &CandidateBatch<'_>, a: Self, b: Self) -> mask32x16<S> {
         let (a, b): (i32x16<S>, i32x16<S>) = (a.indices.bitcast(), b.indices.bitcast());
@@ -211,34 +218,42 @@ fn circles<S: Simd>(
     batch: &CandidateBatch<'_>,
     pairs: Range<usize>,
     wants_distance: bool,
-    group: &mut Group,
+    group: &mut GroupResults,
 ) {
     for start in pairs.clone().step_by(LANES) {
         let live = lanes_below(batch.len - start);
-        let a = Side::gather(simd, batch.first.kind, batch.first, batch.a, start);
-        let b = Side::gather(simd, batch.second.kind, batch.second, batch.b, start);
+        let a = BodyLanes::gather(simd, batch.first.kind, batch.first, batch.a, start);
+        let b = BodyLanes::gather(simd, batch.second.kind, batch.second, batch.b, start);
         let ([a_x, a_y, a_radius, _], [b_x, b_y, b_radius, _]) = (a.fields, b.fields);
-        // Turning the offset around is cheaper than swapping the circles. Negating it would give -0.
-        let swap = Side::is_reversed(batch, a, b);
+        // Reversing the offset is cheaper than swapping the circles. It is subtracted both ways,
+        // because negating it could give -0.
+        let swap = BodyLanes::is_reversed(batch, a, b);
         let (dx, dy) = (swap.select(a_x - b_x, b_x - a_x), swap.select(a_y - b_y, b_y - a_y));
         let indices = [swap.select(b.indices, a.indices), swap.select(a.indices, b.indices)];
-        let reach = a_radius + b_radius;
-        let (distance_squared, reach_squared) = (dx * dx + dy * dy, reach * reach);
-        let near_tangent =
-            (distance_squared - reach_squared).abs().simd_le(reach_squared * NEAR_TANGENT);
-        let doubtful = bits(near_tangent | distance_squared.simd_lt(TINY_SQUARE)) & live;
-        group.doubtful |= u64::from(doubtful) << (start - pairs.start);
+        let radius_sum = a_radius + b_radius;
+        let (distance_squared, radius_sum_squared) = (dx * dx + dy * dy, radius_sum * radius_sum);
+        let near_tangent = (distance_squared - radius_sum_squared)
+            .abs()
+            .simd_le(radius_sum_squared * NEAR_TANGENT);
+        let undecided = bits(near_tangent | distance_squared.simd_lt(TINY_SQUARE)) & live;
+        group.undecided |= u64::from(undecided) << (start - pairs.start);
         let distance = distance_squared.sqrt();
-        let measure = if wants_distance { distance } else { reach - distance };
-        let lanes = bits(distance_squared.simd_lt(reach_squared)) & live & !doubtful;
+        let measure = if wants_distance { distance } else { radius_sum - distance };
+        let lanes = bits(distance_squared.simd_lt(radius_sum_squared)) & live & !undecided;
         group.put(start - pairs.start, lanes, indices, [dx / distance, dy / distance, measure]);
     }
 }
 
+/// The separating axis test for axis-aligned boxes: the normal is the axis of least penetration.
 #[inline(always)]
-fn boxes<S: Simd>(simd: S, batch: &CandidateBatch<'_>, pairs: Range<usize>, group: &mut Group) {
+fn boxes<S: Simd>(
+    simd: S,
+    batch: &CandidateBatch<'_>,
+    pairs: Range<usize>,
+    group: &mut GroupResults,
+) {
     for start in pairs.clone().step_by(LANES) {
-        let (a, b) = Side::both(simd, RowLayout::Boxes, batch, start);
+        let (a, b) = BodyLanes::both(simd, RowLayout::Boxes, batch, start);
         let ([a_min_x, a_min_y, a_max_x, a_max_y], [b_min_x, b_min_y, b_max_x, b_max_y]) =
             (a.fields, b.fields);
         let overlap = a_min_x.simd_lt(b_max_x)

@@ -4,7 +4,7 @@ use crate::broad::Pair;
 use crate::geometry::Vec2;
 use crate::ids::BodyIndex;
 
-/// Two bodies that overlap. Moving `b` by `normal * depth` is the shortest way out.
+/// Two bodies that overlap. Moving `b` by `normal * depth` is the shortest move that parts them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[repr(C)]
@@ -43,7 +43,7 @@ pub(crate) trait PairResult: Copy + Send + Sync {
     fn bodies(&self) -> Pair;
 }
 
-macro_rules! finding {
+macro_rules! impl_pair_result {
     ($type:ident { $direction:ident, $measure:ident }, $is_distance:literal) => {
         impl PairResult for $type {
             const IS_DISTANCE: bool = $is_distance;
@@ -60,5 +60,5 @@ macro_rules! finding {
         }
     };
 }
-finding!(Contact { normal, depth }, false);
-finding!(NearPair { direction, distance }, true);
+impl_pair_result!(Contact { normal, depth }, false);
+impl_pair_result!(NearPair { direction, distance }, true);

@@ -49,13 +49,15 @@ pub(crate) struct PartitionedPairs {
     pub circles: Vec<Contact>,
     /// Either body may come first: swapping them changes only the sign of the normal.
     pub boxes: Vec<([u32; 2], Manifold)>,
-    /// Boxes whose way out is a tie, which the order of the bodies must settle.
+    /// Boxes that penetrate equally in both directions along the normal, so that the order of the
+    /// bodies must pick the sign.
     pub ties: Vec<[u32; 2]>,
     /// Pairs that need their shapes.
     pub shapes: Vec<[u32; 2]>,
-    /// The same, with repeats and with bodies paired with themselves.
+    /// Pairs with a [`RowShape::Piece`]. They also need their shapes, and may repeat or pair a body
+    /// with itself.
     pub pieces: Vec<[u32; 2]>,
-    /// For circles and for boxes, the positions of each end of their candidates.
+    /// For circle pairs and for box pairs, the table positions of the first and second bodies.
     positions: [[Vec<u32>; 2]; 2],
 }
 
@@ -77,11 +79,13 @@ impl PartitionedPairs {
         test_all_boxes(batch, &mut self.boxes, &mut self.ties);
     }
 
-    /// Deals the pairs out without a branch, and returns how many are of circles and of boxes.
+    /// Partitions the pairs by row shape, without branching on circle or box. Returns the numbers
+    /// of circle pairs and box pairs.
     fn partition(&mut self, batch: &CandidateBatch<'_>) -> [usize; 2] {
         const BOX: u32 = (RowShape::Box as u32) << RowShape::SHIFT;
         zone!("narrow groups");
-        // Any position is in range for the lanes past the end, and zero always is.
+        // Leave room for a block of padding. It is filled with zero below, which is always in
+        // range.
         let [[circle_a, circle_b], [box_a, box_b]] = self.positions.each_mut().map(|ends| {
             ends.each_mut().map(|end| room(end, batch.len.max(CandidateBatch::USUAL_LEN) + LANES))
         });
@@ -164,7 +168,7 @@ fn test_boxes<S: Simd>(simd: S, batch: &CandidateBatch<'_>, start: usize) -> Box
 }
 
 impl BoxBlock {
-    /// One copy serves every instruction set.
+    /// Not inlined, so that it is compiled once rather than for each instruction set.
     #[inline(never)]
     fn record(
         &self,
@@ -178,15 +182,15 @@ impl BoxBlock {
         let ids = |lane: usize| {
             [firsts[a[lane] as usize], seconds[b[lane] as usize]].map(|id| id & !RowShape::BITS)
         };
-        // The list is written in bursts, too short for the processor to see a stream.
+        // The list is written in bursts too short for the hardware prefetcher to follow.
         (2 * LANES..3 * LANES).for_each(|item| prefetch(found, found.len() + item));
         let mut left = self.hits;
         found.extend((0..left.count_ones()).map(|_| {
             let lane = left.trailing_zeros() as usize % LANES;
             left &= left.wrapping_sub(1);
             let vector = |at: usize| Vec2::new(self.columns[at][lane], self.columns[at + 1][lane]);
-            let way_out = Penetration { normal: vector(0), depth: self.columns[2][lane] };
-            (ids(lane), Manifold::new(way_out, [vector(3), vector(5)]))
+            let penetration = Penetration { normal: vector(0), depth: self.columns[2][lane] };
+            (ids(lane), Manifold::new(penetration, [vector(3), vector(5)]))
         }));
         ties.extend(set_lanes(self.ties).map(ids));
     }

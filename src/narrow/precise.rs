@@ -53,7 +53,7 @@ pub(crate) fn test_pair<T: PairResult>(
     (a, first): (BodyIndex, RoundedBoxF64),
     (b, second): (BodyIndex, RoundedBoxF64),
 ) -> Option<T> {
-    let reach = first.radius + second.radius;
+    let radius_sum = first.radius + second.radius;
     // How far the second box must move to clear the first, forward and backward along each axis.
     let [ahead_x, ahead_y] = [first.max[0] - second.min[0], first.max[1] - second.min[1]];
     let [back_x, back_y] = [second.max[0] - first.min[0], second.max[1] - first.min[1]];
@@ -63,17 +63,17 @@ pub(crate) fn test_pair<T: PairResult>(
     let (dx, dy) = (gap(ahead_x, back_x), gap(ahead_y, back_y));
     let distance_squared = dx * dx + dy * dy;
     let (normal, distance, depth) = if distance_squared > 0.0 {
-        if distance_squared >= reach * reach {
+        if distance_squared >= radius_sum * radius_sum {
             return None;
         }
         let distance = distance_squared.sqrt();
-        (Vec2::new((dx / distance) as f32, (dy / distance) as f32), distance, reach - distance)
+        (Vec2::new((dx / distance) as f32, (dy / distance) as f32), distance, radius_sum - distance)
     } else {
         let (normal, exit) = shortest_exit([ahead_x, back_x, ahead_y, back_y]);
-        if exit + reach <= 0.0 {
+        if exit + radius_sum <= 0.0 {
             return None;
         }
-        (normal, 0.0, exit + reach)
+        (normal, 0.0, exit + radius_sum)
     };
     let measure =
         if T::IS_DISTANCE { distance as f32 } else { (depth as f32).max(0.0f32.next_up()) };

@@ -84,7 +84,8 @@ impl FromStr for SimdLevel {
     }
 }
 
-/// A level, with the proof that this processor runs it.
+/// An instruction set architecture (ISA) level, with the fearless_simd token that proves that this
+/// processor runs it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Isa {
     pub name: SimdLevel,
@@ -131,7 +132,8 @@ impl Default for Isa {
 /// Unlike fearless_simd's own macro, this builds no copy for levels that we do not offer.
 /// The scalar copy takes longer to compile than all the others together, so a caller that has
 /// already sent that level down a plain path writes `dispatch!(vector isa, ...)` to omit it.
-/// One that has no plain path writes `dispatch!(baseline isa, ...)`, and passes [`Isa::or_baseline`].
+/// One that has no plain path writes `dispatch!(baseline isa, ...)`, and passes
+/// [`Isa::or_baseline`].
 macro_rules! dispatch {
     (baseline $isa:expr, $simd:ident => $body:expr) => {
         $crate::simd::dispatch!(@levels $crate::simd::Isa::BASELINE.is_none(), $isa, $simd => $body)
@@ -145,16 +147,28 @@ macro_rules! dispatch {
     (@levels $scalar:expr, $isa:expr, $simd:ident => $body:expr) => {
         match $isa.proof {
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx512(token) => $crate::simd::dispatch!(@run token, $simd => $body),
+            fearless_simd::Level::Avx512(token) => {
+                $crate::simd::dispatch!(@run token, $simd => $body)
+            }
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Avx2(token) => $crate::simd::dispatch!(@run token, $simd => $body),
+            fearless_simd::Level::Avx2(token) => {
+                $crate::simd::dispatch!(@run token, $simd => $body)
+            }
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-            fearless_simd::Level::Sse2(token) => $crate::simd::dispatch!(@run token, $simd => $body),
+            fearless_simd::Level::Sse2(token) => {
+                $crate::simd::dispatch!(@run token, $simd => $body)
+            }
             #[cfg(target_arch = "aarch64")]
-            fearless_simd::Level::Neon(token) => $crate::simd::dispatch!(@run token, $simd => $body),
+            fearless_simd::Level::Neon(token) => {
+                $crate::simd::dispatch!(@run token, $simd => $body)
+            }
             #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
-            fearless_simd::Level::WasmSimd128(token) => $crate::simd::dispatch!(@run token, $simd => $body),
-            _ if const { $scalar } => $crate::simd::dispatch!(@run fearless_simd::Fallback::new(), $simd => $body),
+            fearless_simd::Level::WasmSimd128(token) => {
+                $crate::simd::dispatch!(@run token, $simd => $body)
+            }
+            _ if const { $scalar } => {
+                $crate::simd::dispatch!(@run fearless_simd::Fallback::new(), $simd => $body)
+            }
             _ => unreachable!("the scalar level has a path of its own"),
         }
     };

@@ -62,7 +62,8 @@ pub(crate) fn set_lanes(mut lanes: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Writes `start + lane` for each chosen lane to the front of `output`; junk follows.
+/// Stream compaction: writes `start + lane` for each chosen lane to the front of `output`. The rest
+/// of the first 16 values are junk.
 #[inline(always)]
 pub(crate) fn compress_into<S: Simd>(simd: S, lanes: u32, start: usize, output: &mut [u32]) {
     let output = &mut output[..LANES];
@@ -94,13 +95,13 @@ pub(crate) static SET_BITS: [[u32; 8]; 256] = {
     table
 };
 
-/// Asks for the cache line at a position, which may be past the end of the slice.
+/// Prefetches the cache line at a position, which may be past the end of the slice.
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], position: usize) {
     prefetch_address(items.as_ptr().wrapping_add(position));
 }
 
-/// Turns a block of rows into a vector for each field.
+/// Transposes a block of rows into a vector for each field.
 #[inline(always)]
 pub(crate) fn to_columns<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
     let ((even_low, odd_low), (even_high, odd_high)) = (a.deinterleave(b), c.deinterleave(d));

@@ -1,4 +1,4 @@
-//! The place of each body's center on a curve that spans them all.
+//! Curve keys for bodies: each center is quantized to a grid that spans all the centers.
 
 use std::ops::Range;
 
@@ -12,10 +12,10 @@ use crate::simd::{Isa, LANES, dispatch, store};
 
 /// Levels of the curve beyond those that evenly spread bodies need.
 const SPARE_LEVELS: u32 = 2;
-/// Where this is too coarse, a run is sorted again on its own.
+/// Where this resolution is too coarse, the bodies that share a key are sorted again on their own.
 const MAX_LEVELS: u32 = 11;
 
-/// The bounds of twice the centers of some bodies.
+/// The bounding box of some bodies' centers, doubled so that a box's center is just `min + max`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::broad) struct Centers(Aabb);
 
@@ -29,7 +29,8 @@ impl Centers {
                 let [x, y] = doubled_centers(simd, bodies, start);
                 (left, top, right, bottom) = (left.min(x), top.min(y), right.max(x), bottom.max(y));
             }
-            Self(Aabb::new([left.reduce_min(), top.reduce_min()], [right.reduce_max(), bottom.reduce_max()]))
+            let min = [left.reduce_min(), top.reduce_min()];
+            Self(Aabb::new(min, [right.reduce_max(), bottom.reduce_max()]))
         })
     }
 
@@ -38,6 +39,7 @@ impl Centers {
     }
 }
 
+/// Maps centers to keys on a curve with `2^levels` cells along each axis.
 #[derive(Clone, Copy)]
 pub(in crate::broad) struct Keyer {
     curve: Curve,

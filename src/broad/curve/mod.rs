@@ -1,4 +1,4 @@
-//! Space-filling curves: keys that put near cells near each other.
+//! Morton (Z-order) and Hilbert space-filling curves, whose keys keep nearby cells close in order.
 
 mod keys;
 mod order;
@@ -30,7 +30,7 @@ impl Curve {
         if self == Self::Morton {
             return spread(x) | spread(y) << 1;
         }
-        // From the top level down, turn what lies below into the frame of its quarter.
+        // From the top level down, rotate or reflect the lower bits into their quadrant's frame.
         for level in (1..levels).rev() {
             let below = (1 << level) - 1;
             let is_lower = (y & (1 << level)).simd_eq(0);

@@ -1,4 +1,4 @@
-//! Sorting boxes along a Hilbert curve.
+//! Sorting boxes along a Hilbert curve, which keeps any run of them compact enough for a BVH node.
 
 use super::{Centers, Curve, Keyer};
 use crate::broad::Bodies;
@@ -49,7 +49,7 @@ impl SpatialOrder {
     }
 
     /// Sorts the items of each crowded cell of a sorted list along a curve of their own, and so on
-    /// down. The keys are then no longer in order.
+    /// down. This leaves the keys themselves unsorted.
     pub fn sort_crowded_cells(
         &mut self,
         isa: Isa,
@@ -90,12 +90,12 @@ impl SpatialOrder {
         let count = boxes.len();
         let [xs, ys, scales] =
             [&mut self.xs, &mut self.ys, &mut self.scales].map(|c| room(c, count));
-        // Any part of these may be sorted next.
+        // Reserve room to sort any subset of these boxes later.
         room(&mut self.sorted, count);
         let (mut total_scale, mut sized) = (0u64, 0u64);
         for (at, bounds) in (0..count).zip(boxes) {
-            let girth = bounds.size().x + bounds.size().y;
-            let scale = girth.abs().to_bits() >> (f32::MANTISSA_DIGITS - 1);
+            let half_perimeter = bounds.size().x + bounds.size().y;
+            let scale = half_perimeter.abs().to_bits() >> (f32::MANTISSA_DIGITS - 1);
             (xs[at], ys[at], scales[at]) = (bounds.center().x, bounds.center().y, scale as f32);
             total_scale += u64::from(scale);
             sized += u64::from(scale > 0);

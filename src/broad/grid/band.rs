@@ -5,10 +5,11 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, u32x16};
 
-use super::layout::{BEGINS_HERE, Layout};
+use super::layout::{BEGINS_HERE, GridLayout};
 use super::scatter::{PAGE, Pool};
+use crate::broad::records::PADDING;
 use crate::broad::sort::{Keyed, RadixSorter};
-use crate::broad::table::{EdgeBlock, PADDING, Table};
+use crate::broad::table::{EdgeBlock, Table};
 use crate::broad::{Records, RowLayout};
 use crate::profile::zone;
 use crate::scratch::{Aligned, room};
@@ -17,9 +18,9 @@ use crate::simd::{Isa, LANES, dispatch, load, store};
 #[derive(Debug, Default)]
 pub(super) struct Band {
     pub table: Table,
-    /// Each entry's key. Those past the end are above every `last_key`.
+    /// Each entry's key. The padding is above all of `last_keys`, which ends the sweep.
     pub keys: Aligned<i32>,
-    /// The greatest key that each entry reaches. Those past the end reach none.
+    /// The key of the last cell that each entry overlaps. The padding is below every key.
     pub last_keys: Aligned<i32>,
     unsorted: Records,
     unsorted_keys: Vec<u32>,
@@ -31,7 +32,7 @@ impl Band {
     pub fn fill<'a>(
         &mut self,
         isa: Isa,
-        layout: &Layout,
+        layout: &GridLayout,
         pools: impl Iterator<Item = &'a Pool> + Clone,
         band: usize,
         usual_len: usize,
@@ -54,8 +55,9 @@ impl Band {
         self.last_keys[len..len + PADDING].fill(-1);
     }
 
-    /// Whether any body begins in this band. A pair counts only where one of its bodies does, so the
-    /// lower rows of a pile need no sweep, which would test every pair and find none.
+    /// Whether any body has its first row in this band. A pair is reported only in the first row of
+    /// one of its bodies, so other bands need no sweep. In a pile of tall bodies, that sweep would
+    /// test every pair and report none.
     pub fn has_beginnings(&self) -> bool {
         self.keys[..self.table.len()].iter().any(|key| key & BEGINS_HERE != 0)
     }
@@ -70,7 +72,8 @@ impl Band {
         self.last_keys.room(len + PADDING);
     }
 
-    /// Reading the pages in order lets the processor fetch ahead, which a gather would not.
+    /// Copies the band's pages into one run. The hardware prefetcher can follow pages read in
+    /// order, but not a gather from them.
     fn copy_from<'a>(&mut self, pools: impl Iterator<Item = &'a Pool>, band: usize) {
         let mut done = 0;
         for pool in pools {
@@ -86,17 +89,19 @@ impl Band {
         }
     }
 
-    /// Sorts a page's worth of entries into the columns, and meanwhile fetches one of the next band.
+    /// Gathers a page's worth of entries into the columns in sorted order, and meanwhile prefetches
+    /// a page of the next band.
     fn gather(
         &mut self,
         isa: Isa,
-        layout: &Layout,
+        layout: &GridLayout,
         range: Range<usize>,
         coming: Option<(&Pool, usize)>,
     ) {
         dispatch!(isa, simd => {
             let (layout, mut writer) = (*layout, self.table.writer());
-            let (order, all_keys, last_keys) = (&self.order[..], &mut *self.keys, &mut *self.last_keys);
+            let (order, all_keys, last_keys) =
+                (&self.order[..], &mut *self.keys, &mut *self.last_keys);
             for at in range.clone().step_by(LANES) {
                 if let Some((pool, page_start)) = coming {
                     pool.prefetch(page_start + at - range.start);
@@ -104,7 +109,8 @@ impl Band {
                 let bounds = writer.gather(simd, at, &self.unsorted, order);
                 let EdgeBlock([min_x, _, max_x, _]) = layout.oriented(bounds);
                 let words = order[at..][..LANES].as_flattened();
-                let (low, high): (u32x16<_>, u32x16<_>) = (load(simd, words, 0), load(simd, words, LANES));
+                let (low, high): (u32x16<_>, u32x16<_>) =
+                    (load(simd, words, 0), load(simd, words, LANES));
                 let keys: i32x16<_> = low.unzip_low(high).bitcast();
                 let extra_columns = layout.column(max_x) - layout.column(min_x);
                 store(keys, all_keys, at);

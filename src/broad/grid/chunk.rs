@@ -2,19 +2,20 @@
 
 use fearless_simd::prelude::*;
 
-use super::layout::{BEGINS_HERE, Layout};
+use super::layout::{BEGINS_HERE, GridLayout};
 use crate::broad::Bodies;
 use crate::broad::table::EdgeBlock;
 use crate::simd::{LANES, bits, compress_into, lanes_below, store, to_rows};
 
-/// Bodies are keyed with vectors and then dealt out one by one, this many at a time.
+/// Bodies are processed in chunks of this many: keyed with SIMD, then scattered one by one.
 pub(super) const CHUNK: usize = 256;
 
 /// A chunk of bodies, keyed for the rows where they begin.
 #[repr(C, align(64))]
-pub(super) struct Chunk {
+pub(super) struct KeyedChunk {
+    /// Each body's record. The other fields that mention rows mean rows of the grid.
     pub rows: [[f32; 4]; CHUNK],
-    /// Filled only if the rows have no room for them.
+    /// Filled only for boxes, whose rows have no spare field for a label.
     pub labels: [u32; CHUNK],
     pub bands: [i32; CHUNK],
     pub keys: [i32; CHUNK],
@@ -29,7 +30,7 @@ pub(super) struct Chunk {
     pub taller: Subset,
 }
 
-impl Chunk {
+impl KeyedChunk {
     pub const EMPTY: Self = Self {
         rows: [[0.0; 4]; CHUNK],
         labels: [0; CHUNK],
@@ -54,7 +55,7 @@ impl Chunk {
     pub fn key<S: Simd>(
         &mut self,
         simd: S,
-        layout: Layout,
+        layout: GridLayout,
         bodies: Bodies<'_>,
         start: usize,
         len: usize,

@@ -11,11 +11,11 @@ use crate::geometry::{Aabb, Vec2};
 
 /// A band of about this many bodies, with its sort and columns, stays near the first-level cache.
 const BODIES_PER_BAND: usize = 2048;
-/// More bands than this are more streams than the caches can fill at once.
+/// Each band is a stream of writes, and the caches cannot keep up with more streams than this.
 const MAX_BANDS: usize = 1024;
 /// Beyond this, `f32` cannot tell neighboring cells apart.
 const MAX_CELLS_ON_AXIS: f32 = (1 << 24) as f32;
-/// Keys stay below 2³⁰, with their flag, so that signed comparisons order them.
+/// Keeps keys, with their [`BEGINS_HERE`] bit, below 2³⁰, so that signed comparisons order them.
 const MAX_CELLS_IN_BAND: u32 = 1 << 29;
 /// Keeps the number of a row, and the difference of two, within `i32`.
 const FARTHEST_ROW: f32 = (1 << 29) as f32;
@@ -27,13 +27,13 @@ pub(super) const BEGINS_HERE: i32 = 1;
 
 /// Here x runs along a row and y across the rows, whichever way those lie in the world.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
+pub(super) struct GridLayout {
     /// Whether rows run along the world's y.
     pub transposed: bool,
     area: Aabb,
     pub cell: Vec2,
-    /// Where row 0 starts: a whole number of rounds of the rows from zero, so that a body keeps its
-    /// row when the area shifts.
+    /// Where row 0 starts. It is a multiple of the height at which the rows wrap around, so that a
+    /// body keeps its row when the area shifts.
     row_origin: f32,
     cells_per_unit: Vec2,
     columns: i32,
@@ -43,7 +43,7 @@ pub(super) struct Layout {
     bodies: usize,
 }
 
-impl Layout {
+impl GridLayout {
     /// A layout whose cells cover `area` before they clamp or wrap.
     pub fn new(transposed: bool, area: Aabb, cell: Vec2, bodies: usize) -> Self {
         const SMALLEST_CELL: f32 = 1e-25;
@@ -54,7 +54,7 @@ impl Layout {
         let rows_needed = (size.y / cell.y).min(MAX_CELLS_ON_AXIS) as usize + 1;
         let bands = (bodies / BODIES_PER_BAND).clamp(1, MAX_BANDS).next_power_of_two();
         let most_rows = bands as u64 * (1 << (MAX_CELLS_IN_BAND / columns).ilog2());
-        // A giant gets an entry in every row, so rows must be far fewer than bodies.
+        // A very tall body gets an entry in every row, so rows must be far fewer than bodies.
         let rows = rows_needed.min(bodies / 4 + 1).next_power_of_two().max(bands);
         let rows = most_rows.min(rows as u64);
         let round_down = |value: f32, unit: f32| {
@@ -87,7 +87,8 @@ impl Layout {
         1 << self.band_bits
     }
 
-    /// Room for a band that is rather fuller than most, so that warm frames allocate nothing.
+    /// The capacity to reserve for a band: well above the mean, so that later frames allocate
+    /// nothing.
     pub fn usual_band_room(&self, bodies: usize) -> usize {
         (bodies * 2).min(4 * (bodies >> self.band_bits))
     }
@@ -117,7 +118,7 @@ impl Layout {
         self.row_mask
     }
 
-    /// The band of a row, and the key of a cell within that band, without its flag.
+    /// The band of a row, and the key of a cell within that band, with [`BEGINS_HERE`] clear.
     #[inline(always)]
     pub fn place<T>(&self, row: T, column: T) -> (T, T)
     where

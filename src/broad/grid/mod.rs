@@ -1,8 +1,9 @@
-//! The uniform grid.
+//! The uniform grid, as sweep and prune within each row of cells.
 //!
-//! A body gets an entry in each row that it reaches, keyed by the row and the column of its
-//! near edge. Rows are dealt out to bands that each fit the cache. Sorting a band by key puts
-//! an entry's partners right behind it, where a vector sweep finds them.
+//! A body gets an entry in each row that it overlaps, keyed by the row and by the column of its
+//! lower edge. The rows are distributed among bands: groups of rows whose entries fit the cache.
+//! Radix sorting a band by key puts an entry's possible partners right after it, where a SIMD sweep
+//! finds them. Sorting takes the place of cell lists, so empty cells are never stored.
 
 mod band;
 mod chunk;
@@ -14,12 +15,11 @@ mod sweep;
 use std::ops::Range;
 
 use self::band::Band;
-use self::layout::{BEGINS_HERE, Layout};
+use self::layout::{BEGINS_HERE, GridLayout};
 use self::sample::Sample;
 use self::scatter::Pool;
-use super::Sets;
 use super::hits::HitBuffer;
-use super::search::{Budget, PairSearch};
+use super::{Budget, PairSearch, Sets};
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
 use crate::parallel;
@@ -30,13 +30,14 @@ use crate::simd::Isa;
 const BODIES_PER_TASK: usize = 6_000;
 /// Rows grow until the bodies have at most this many entries each, on average, beyond their first.
 const EXTRA_ENTRIES_PER_BODY: u64 = 3;
-/// A step makes 16 tests. Waste that is foreseen counts fourfold, as giving up then loses nothing.
-const TESTS_PER_FORESEEN_STEP: f32 = 4.0;
+/// Converts predicted tests to wasted steps. A step makes 16 tests, but predicted waste counts
+/// fourfold, because giving up before the sweep throws no work away.
+const TESTS_PER_PREDICTED_STEP: f32 = 4.0;
 
 #[derive(Debug, Default)]
 pub(super) struct GridSpace {
     sample: Sample,
-    layout: Option<Layout>,
+    layout: Option<GridLayout>,
     /// For each task, the entries that it made for each set.
     pools: Vec<[Pool; 2]>,
     /// How many of those the last search used.
@@ -53,7 +54,8 @@ struct Task {
 }
 
 impl GridSpace {
-    /// Stops early once `waste`, the count of steps that found nothing, is exceeded or bound to be.
+    /// `waste` counts the sweep steps that find nothing. The search stops early once that exceeds
+    /// its limit, or the sample predicts that it will.
     pub fn search(&mut self, search: &mut PairSearch<'_>, cell_size: Option<f32>, waste: &Budget) {
         let (isa, sets) = (search.isa, search.sets);
         self.layout = None;
@@ -62,11 +64,11 @@ impl GridSpace {
         }
         let tasks = parallel::task_count(sets.body_count(), BODIES_PER_TASK);
         let mut layout = self.sample.fit(sets, cell_size);
-        let foreseen =
+        let predicted =
             self.sample.fruitless_tests(&layout, sets.body_count()) * sets.body_count() as f32;
-        let foreseen = (foreseen / TESTS_PER_FORESEEN_STEP) as u64;
-        if sets.second.is_none() && !waste.allows(foreseen) {
-            waste.spend(foreseen);
+        let predicted = (predicted / TESTS_PER_PREDICTED_STEP) as u64;
+        if sets.second.is_none() && !waste.allows(predicted) {
+            waste.spend(predicted);
             return;
         }
         while !self.scatter(isa, sets, &layout, tasks) {
@@ -98,8 +100,8 @@ impl GridSpace {
         });
     }
 
-    /// Makes every body's entries, unless they would be too many.
-    fn scatter(&mut self, isa: Isa, sets: Sets<'_>, layout: &Layout, tasks: usize) -> bool {
+    /// Makes every body's entries. Returns false if they are too many, so that rows must be taller.
+    fn scatter(&mut self, isa: Isa, sets: Sets<'_>, layout: &GridLayout, tasks: usize) -> bool {
         zone!("keys");
         let extra_entries = Budget::new(EXTRA_ENTRIES_PER_BODY * sets.body_count() as u64);
         parallel::for_each(parallel::states(&mut self.pools, tasks), |task, pools| {

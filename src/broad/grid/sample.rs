@@ -3,22 +3,26 @@
 //! Tall rows mean few entries but many tests; the balance depends on how crowded the bodies
 //! are. Nothing is kept between frames, so the order of pairs depends on this frame alone.
 
-use super::layout::Layout;
+use super::layout::GridLayout;
 use crate::broad::Sets;
 use crate::geometry::{Aabb, Vec2};
 use crate::profile::zone;
 use crate::scratch::room;
 
-/// This many times √n samples share a cell often enough to measure crowding at any n.
+/// The sample has this many times √n bodies. As in the birthday problem, enough of them then share
+/// a cell to measure the density at any n.
 const SAMPLES_PER_ROOT: f32 = 1.5;
-/// Crowding is measured in cells this many bodies wide and tall, or larger until it shows.
+/// Density is first measured in cells this many bodies wide and tall. The cells grow until enough
+/// samples share one.
 const PROBE_CELL: f32 = 8.0;
 const ENOUGH_SHARED_CELLS: u32 = 10;
-/// What an entry costs, in tests of the sweep. From 12 to 48, frames take about as long.
+/// The cost of an entry, in sweep tests. Values from 12 to 48 give about the same frame time.
 const ENTRY_COST: f32 = 24.0;
-/// Columns are as wide as gives a cell this many entries. From 0.5 to 2 makes little difference.
+/// The column width is chosen to give a cell this many entries. Values from 0.5 to 2 make little
+/// difference.
 const ENTRIES_PER_CELL: f32 = 1.0;
-/// With more bodies than this in the area of a mean one, many must be far smaller than the mean.
+/// If the area of a mean-sized body holds more bodies than this, many must be far smaller than the
+/// mean.
 const PACKED: f32 = 3.0;
 
 #[derive(Debug, Default)]
@@ -31,36 +35,40 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn fit(&mut self, sets: Sets<'_>, cell_size: Option<f32>) -> Layout {
+    pub fn fit(&mut self, sets: Sets<'_>, cell_size: Option<f32>) -> GridLayout {
         zone!("layout");
         let bodies = sets.body_count();
         self.draw(sets);
         self.is_packed = false;
         let [xs, ys, widths, heights] = &self.fields;
         let [left, top, right, bottom, widest, tallest, ..] = self.third_smallest();
-        let ((left, right), (top, bottom)) = (range(xs, left, -right), range(ys, top, -bottom));
+        let ((left, right), (top, bottom)) =
+            (range_with_margin(xs, left, -right), range_with_margin(ys, top, -bottom));
         let area = Aabb::new([left, top], [right, bottom]);
         if let Some(size) = cell_size {
-            return Layout::new(false, area, Vec2::new(size, size), bodies);
+            return GridLayout::new(false, area, Vec2::new(size, size), bodies);
         }
         // Bodies of no size still need cells of some size.
         let floor = (area.size().x.max(area.size().y) * 1e-9).max(1e-20);
-        let (width, height) = (usual(widths, -widest), usual(heights, -tallest));
+        let (width, height) = (capped_mean(widths, -widest), capped_mean(heights, -tallest));
         let floor = floor.max(width.max(height) / 256.0);
         let size = Vec2::new(width.max(floor), height.max(floor));
-        let per_body_area = self.crowding(area.min, size, bodies);
+        let per_body_area = self.density(area.min, size, bodies);
         self.is_packed = per_body_area > PACKED;
         // Rows cut across a long world, so that there are enough of them to fill the bands.
         let transposed = area.size().x / size.x > 4.0 * area.size().y / size.y;
         let turn = |v: Vec2| if transposed { Vec2::new(v.y, v.x) } else { v };
         let rows = (ENTRY_COST / per_body_area).sqrt().max(0.5);
         let columns = ENTRIES_PER_CELL / (per_body_area * (rows + 1.0));
-        let cell = Vec2::new(steady(turn(size).x * columns), steady(turn(size).y * rows));
-        Layout::new(transposed, Aabb::new(turn(area.min), turn(area.max)), cell, bodies)
+        let cell = Vec2::new(
+            nearest_power_of_two(turn(size).x * columns),
+            nearest_power_of_two(turn(size).y * rows),
+        );
+        GridLayout::new(transposed, Aabb::new(turn(area.min), turn(area.max)), cell, bodies)
     }
 
     /// About how many tests of the sweep would find nothing, for each body. Zero unless packed.
-    pub fn fruitless_tests(&self, layout: &Layout, bodies: usize) -> f32 {
+    pub fn fruitless_tests(&self, layout: &GridLayout, bodies: usize) -> f32 {
         if !self.is_packed {
             return 0.0;
         }
@@ -73,18 +81,18 @@ impl Sample {
         for a in 0..xs.len() {
             let (x, y, width, height) = (xs[a], ys[a], widths[a] + column, heights[a]);
             let others = xs[..a].iter().zip(ys).zip(widths).zip(heights);
-            let tested_in_vain =
-                others.map(|(((&other_x, &other_y), &other_width), &other_height)| {
-                    let (dx, dy) = (other_x - x, other_y - y);
-                    let in_reach = (dx < width) & (-dx < other_width + column) & (dy.abs() < row);
-                    u32::from(in_reach & ((dy >= height) | (-dy >= other_height)))
-                });
-            pairs += u64::from(tested_in_vain.sum::<u32>());
+            let misses = others.map(|(((&other_x, &other_y), &other_width), &other_height)| {
+                let (dx, dy) = (other_x - x, other_y - y);
+                let in_reach = (dx < width) & (-dx < other_width + column) & (dy.abs() < row);
+                u32::from(in_reach & ((dy >= height) | (-dy >= other_height)))
+            });
+            pairs += u64::from(misses.sum::<u32>());
         }
         pairs as f32 * bodies as f32 / (xs.len() * xs.len()) as f32
     }
 
-    /// Of x, y, -x, -y, -width and -height. Leaving out two ignores a far body or a giant.
+    /// The third smallest x, y, -x, -y, -width and -height. Skipping two ignores outliers in
+    /// position and size.
     fn third_smallest(&self) -> [f32; 8] {
         let [xs, ys, widths, heights] = &self.fields;
         let mut smallest = [[f32::MAX; 8]; 3];
@@ -109,7 +117,7 @@ impl Sample {
         self.fields.iter_mut().for_each(|field| field.resize(count, 0.0));
         let [xs, ys, widths, heights] = &mut self.fields;
         for sample in 0..count {
-            // Even steps would miss what a regular layout of bodies hides between them.
+            // Pick at random: an even stride could alias with a regular arrangement of bodies.
             let index = ((u64::from(scramble(sample as u32 + 1)) * bodies as u64) >> 32) as usize;
             let (set, index) = match sets.second {
                 Some(second) if index >= sets.first.len() => (second, index - sets.first.len()),
@@ -122,7 +130,7 @@ impl Sample {
     }
 
     /// How many bodies lie in an area of the given size, around a typical body.
-    fn crowding(&mut self, origin: Vec2, size: Vec2, bodies: usize) -> f32 {
+    fn density(&mut self, origin: Vec2, size: Vec2, bodies: usize) -> f32 {
         let [xs, ys, ..] = &self.fields;
         let slots = (xs.len() * 64).next_power_of_two();
         let sampled_pairs = (xs.len() * xs.len()) as f32 / 2.0;
@@ -155,21 +163,21 @@ fn scramble(value: u32) -> u32 {
 }
 
 /// A range of the values with a margin, or one of them if they are too few to have a range.
-fn range(values: &[f32], least: f32, most: f32) -> (f32, f32) {
+fn range_with_margin(values: &[f32], least: f32, most: f32) -> (f32, f32) {
     let (least, most) = if least <= most { (least, most) } else { (values[0], values[0]) };
     let margin = (most - least) * (4.0 / values.len() as f32);
     (least - margin, most + margin)
 }
 
-/// The mean size, with a few giants counted as no larger than the rest.
-fn usual(sizes: &[f32], largest: f32) -> f32 {
+/// A winsorized mean: sizes above `largest` count as `largest`.
+fn capped_mean(sizes: &[f32], largest: f32) -> f32 {
     let cap = largest.max(0.0);
     sizes.iter().map(|&size| if size < cap { size } else { cap }).sum::<f32>() / sizes.len() as f32
 }
 
-/// Rounds to the nearest power of two by ratio. The sample's noise then seldom moves the cells, and
-/// contacts keep their order from frame to frame, which a `ContactHistory` finds fastest.
-fn steady(value: f32) -> f32 {
+/// Rounds to the nearest power of two on a log scale. Sampling noise then seldom changes the cells,
+/// so contacts keep their order between frames, which is the fastest case for a `ContactHistory`.
+fn nearest_power_of_two(value: f32) -> f32 {
     const MANTISSA: u32 = (1 << 23) - 1;
     f32::from_bits((value * std::f32::consts::SQRT_2).to_bits() & !MANTISSA)
 }

@@ -1,11 +1,10 @@
-//! Dealing each body's entries out to the bands.
+//! Distributing each body's entries to the bands: a one-pass bucket sort into linked pages.
 
 use std::ops::Range;
 
-use super::chunk::{CHUNK, Chunk};
-use super::layout::Layout;
-use crate::broad::search::Budget;
-use crate::broad::{Bodies, Records, RowLayout};
+use super::chunk::{CHUNK, KeyedChunk};
+use super::layout::GridLayout;
+use crate::broad::{Bodies, Budget, Records, RowLayout};
 use crate::parallel;
 use crate::scratch::room;
 use crate::simd::{Isa, LANES, dispatch, prefetch};
@@ -13,7 +12,7 @@ use crate::simd::{Isa, LANES, dispatch, prefetch};
 /// A band takes room in pages of this many entries, so that no counting pass is needed.
 /// It is no power of two, so that the bands' writes fall in different cache sets.
 pub(super) const PAGE: usize = 208;
-/// How far ahead of each band's writes to fetch: two cache lines of rows, and one of words.
+/// How far ahead of each band's writes to prefetch: two cache lines of rows, and one of `u32`s.
 const ROWS_AHEAD: usize = 8;
 const WORDS_AHEAD: usize = 16;
 
@@ -27,7 +26,7 @@ pub(super) struct Pool {
     next_page: Vec<u32>,
 }
 
-/// A band's first page has the band's own number.
+/// The write cursor of one band. The first page of band `n` is page `n`.
 #[derive(Clone, Copy, Debug)]
 struct BandPages {
     next_entry: u32,
@@ -57,7 +56,7 @@ impl Pool {
         })
     }
 
-    /// Asks for a block of entries to be brought near.
+    /// Prefetches a block of entries.
     #[inline(always)]
     pub fn prefetch(&self, entry: usize) {
         (0..LANES).step_by(4).for_each(|row| prefetch(&self.records.rows, entry + row));
@@ -71,7 +70,7 @@ impl Pool {
     pub fn fill(
         &mut self,
         isa: Isa,
-        layout: &Layout,
+        layout: &GridLayout,
         bodies: Bodies<'_>,
         (task, tasks): (usize, usize),
         extra_entries: &Budget,
@@ -80,7 +79,7 @@ impl Pool {
         let chunks = parallel::share(bodies.len().div_ceil(CHUNK), task, tasks);
         let range = chunks.start * CHUNK..bodies.len().min(chunks.end * CHUNK);
         self.reset(bodies.kind, layout.bands(), range.len());
-        let mut chunk = Chunk::EMPTY;
+        let mut chunk = KeyedChunk::EMPTY;
         for start in range.clone().step_by(CHUNK) {
             let len = CHUNK.min(range.end - start);
             dispatch!(isa, simd => chunk.key(simd, *layout, bodies, start, len));
@@ -90,8 +89,8 @@ impl Pool {
             }
             self.make_room(len + extra as usize);
             match bodies.kind.fills_row() {
-                false => self.deal::<false>(layout, &chunk, len),
-                true => self.deal::<true>(layout, &chunk, len),
+                false => self.distribute::<false>(layout, &chunk, len),
+                true => self.distribute::<true>(layout, &chunk, len),
             }
         }
     }
@@ -118,9 +117,14 @@ impl Pool {
     }
 
     #[inline(never)]
-    fn deal<const INDEXED: bool>(&mut self, layout: &Layout, chunk: &Chunk, len: usize) {
+    fn distribute<const INDEXED: bool>(
+        &mut self,
+        layout: &GridLayout,
+        chunk: &KeyedChunk,
+        len: usize,
+    ) {
         let room = self.records.len;
-        let mut dealer = Dealer::<INDEXED> {
+        let mut writer = PageWriter::<INDEXED> {
             bands: &mut self.bands,
             next_page: &mut self.next_page,
             rows: &mut self.records.rows[..room],
@@ -128,14 +132,14 @@ impl Pool {
             indices: &mut self.records.indices,
         };
         if layout.bands() == 1 {
-            dealer.push_all_to_one_band(
+            writer.push_all_to_one_band(
                 &chunk.keys[..len],
                 &chunk.rows[..len],
                 &chunk.labels[..len],
             );
         } else {
             for body in 0..len.min(CHUNK) {
-                dealer.push(
+                writer.push(
                     chunk.bands[body],
                     chunk.keys[body],
                     chunk.rows[body],
@@ -144,7 +148,7 @@ impl Pool {
             }
         }
         for body in chunk.tall.bodies() {
-            dealer.push(
+            writer.push(
                 chunk.second_bands[body],
                 chunk.second_keys[body],
                 chunk.rows[body],
@@ -155,14 +159,14 @@ impl Pool {
             let first_row = chunk.first_rows[body];
             for row in first_row + 2..first_row + 1 + chunk.extra_rows[body] {
                 let (band, key) = layout.place(row, chunk.columns[body]);
-                dealer.push(band, key, chunk.rows[body], chunk.labels[body]);
+                writer.push(band, key, chunk.rows[body], chunk.labels[body]);
             }
         }
     }
 }
 
-/// A pool's columns, borrowed apart so that they stay in registers.
-struct Dealer<'a, const INDEXED: bool> {
+/// A pool's columns as separate slices, so that their pointers stay in registers.
+struct PageWriter<'a, const INDEXED: bool> {
     bands: &'a mut [BandPages],
     next_page: &'a mut Vec<u32>,
     rows: &'a mut [[f32; 4]],
@@ -170,14 +174,14 @@ struct Dealer<'a, const INDEXED: bool> {
     indices: &'a mut [u32],
 }
 
-impl<const INDEXED: bool> Dealer<'_, INDEXED> {
+impl<const INDEXED: bool> PageWriter<'_, INDEXED> {
     /// A lone band's pages follow each other, so its entries can be copied as one run.
     #[inline(always)]
     fn push_all_to_one_band(&mut self, keys: &[i32], rows: &[[f32; 4]], labels: &[u32]) {
         let pages = &mut self.bands[0];
         let entries = pages.next_entry as usize..pages.next_entry as usize + keys.len();
         while (pages.page_end as usize) < entries.end {
-            pages.turn(self.next_page);
+            pages.start_page(self.next_page);
         }
         pages.next_entry = entries.end as u32;
         self.rows[entries.clone()].copy_from_slice(rows);
@@ -187,13 +191,13 @@ impl<const INDEXED: bool> Dealer<'_, INDEXED> {
         }
     }
 
-    /// The processor cannot fetch ahead for this many streams, and a write that misses the cache
-    /// holds up those behind it.
+    /// Appends an entry to a band. It prefetches by hand, because the hardware cannot follow this
+    /// many streams and a write that misses the cache holds up those behind it.
     #[inline(always)]
     fn push(&mut self, band: i32, key: i32, row: [f32; 4], label: u32) {
         let pages = &mut self.bands[band as u32 as usize];
         if pages.next_entry == pages.page_end {
-            pages.turn(self.next_page);
+            pages.start_page(self.next_page);
             let coming = (self.next_page.len() + 1) * PAGE;
             (0..=ROWS_AHEAD).step_by(4).for_each(|row| prefetch(self.rows, coming + row));
             [0, WORDS_AHEAD].into_iter().for_each(|word| prefetch(self.keys, coming + word));
@@ -212,7 +216,7 @@ impl<const INDEXED: bool> Dealer<'_, INDEXED> {
 
 impl BandPages {
     #[cold]
-    fn turn(&mut self, next_page: &mut Vec<u32>) {
+    fn start_page(&mut self, next_page: &mut Vec<u32>) {
         let page = next_page.len();
         next_page[self.page_end as usize / PAGE - 1] = page as u32;
         next_page.push(0);

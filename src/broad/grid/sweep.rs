@@ -1,29 +1,33 @@
-//! Finding the overlaps among the sorted entries of a band.
+//! Sweep and prune over the sorted entries of a band, 16 entries at a time.
+//!
+//! An entry "reaches" the later entries whose keys are at most its last key, and only those can
+//! overlap it. A step is one SIMD test of 16 pairs.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{i32x16, mask32x16};
 
 use super::band::Band;
-use super::layout::{BEGINS_HERE, Layout};
+use super::layout::{BEGINS_HERE, GridLayout};
+use crate::broad::Budget;
 use crate::broad::filter::{FilterBlock, Filters};
-use crate::broad::hits::{HitBuffer, Hits, MOST_STEPS, Outlet, Step, Which};
-use crate::broad::search::{Budget, Stop};
-use crate::broad::table::{EdgeBlock, Edges, PADDING};
+use crate::broad::hits::{HitBuffer, Hits, MOST_STEPS, Outlet, SearchStop, StepHits, Which};
+use crate::broad::records::PADDING;
+use crate::broad::table::{EdgeBlock, EdgeColumns};
 use crate::profile::zone;
 use crate::simd::{LANES, bits, dispatch, load, set_lanes};
 
-/// Most blocks reach no further than this many shifts, which therefore get a loop with no checks.
-const BURST: usize = 12;
-/// A block with no more entries than this still reaching finishes them one by one.
+/// Most blocks are done within this many shifts, so those run in a loop with no bounds checks.
+const FAST_SHIFTS: usize = 12;
+/// Once at most this many lanes of a block still reach further, they are finished one by one.
 const FEW_STRAGGLERS: u32 = 3;
-/// Waste is added to the shared count in lots of this many steps.
-const WASTE_LOT: u64 = 4096;
+/// Steps that find nothing are added to the shared count in batches of this many.
+const WASTE_BATCH: u64 = 4096;
 
 /// A band's columns, cut to one length so that one bounds check covers them all.
 #[derive(Clone, Copy)]
-struct Entries<'a, const FILTERED: bool> {
+struct BandEntries<'a, const FILTERED: bool> {
     len: usize,
-    edges: Edges<'a>,
+    edges: EdgeColumns<'a>,
     /// Empty unless `FILTERED`.
     filters: Filters<'a>,
     keys: &'a [i32],
@@ -37,7 +41,7 @@ struct EntryBlock<S: Simd> {
     filters: Option<FilterBlock<S>>,
 }
 
-struct Sweep<'a, S: Simd, const FILTERED: bool> {
+struct BandSweep<'a, S: Simd, const FILTERED: bool> {
     simd: S,
     transposed: bool,
     hits: Hits<'a>,
@@ -47,13 +51,17 @@ struct Sweep<'a, S: Simd, const FILTERED: bool> {
 }
 
 macro_rules! sweep {
-    ($outlet:ident, $buffer:ident, $layout:ident, $waste:ident, $bands:expr, $method:ident, $filtered:literal) => {{
+    (
+        $outlet:ident, $buffer:ident, $layout:ident, $waste:ident,
+        $bands:expr, $method:ident, $filtered:literal
+    ) => {{
         zone!("sweep");
         let bands: [&Band; 2] = $bands;
         let tables = bands.map(|band| &band.table.records);
         dispatch!($outlet.isa, simd => {
             let hits = Hits::new($buffer, $outlet, tables);
-            Sweep::<_, $filtered> { simd, transposed: $layout.transposed, hits, fruitless: 0, waste: $waste }.$method(bands)
+            let (transposed, waste) = ($layout.transposed, $waste);
+            BandSweep::<_, $filtered> { simd, transposed, hits, fruitless: 0, waste }.$method(bands)
         })
     }};
 }
@@ -61,10 +69,10 @@ macro_rules! sweep {
 pub(super) fn within(
     outlet: &Outlet<'_>,
     buffer: &mut HitBuffer,
-    layout: &Layout,
+    layout: &GridLayout,
     band: &Band,
     waste: &Budget,
-) -> Result<(), Stop> {
+) -> Result<(), SearchStop> {
     match outlet.filter {
         None => sweep!(outlet, buffer, layout, waste, [band, band], within, false),
         Some(_) => sweep!(outlet, buffer, layout, waste, [band, band], within, true),
@@ -74,46 +82,47 @@ pub(super) fn within(
 pub(super) fn between(
     outlet: &Outlet<'_>,
     buffer: &mut HitBuffer,
-    layout: &Layout,
+    layout: &GridLayout,
     bands: [&Band; 2],
     waste: &Budget,
-) -> Result<(), Stop> {
+) -> Result<(), SearchStop> {
     match outlet.filter {
         None => sweep!(outlet, buffer, layout, waste, bands, between, false),
         Some(_) => sweep!(outlet, buffer, layout, waste, bands, between, true),
     }
 }
 
-impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
+impl<S: Simd, const FILTERED: bool> BandSweep<'_, S, FILTERED> {
     /// Tests each block against the same columns shifted by 1, 2, 3… until no lane reaches.
     #[inline(always)]
-    fn within(mut self, [band, _]: [&Band; 2]) -> Result<(), Stop> {
-        let (simd, entries) = (self.simd, Entries::<FILTERED>::of(band, self.transposed));
-        // The first shifts find few pairs for their tests, so it is cheaper to filter those pairs.
+    fn within(mut self, [band, _]: [&Band; 2]) -> Result<(), SearchStop> {
+        let (simd, entries) = (self.simd, BandEntries::<FILTERED>::of(band, self.transposed));
+        // The first shifts find few pairs per test, so filtering the pairs found is cheaper than
+        // filtering in every test.
         let (unfiltered, filters) =
-            (Entries::<false>::of(band, self.transposed), FILTERED.then_some(entries.filters));
+            (BandEntries::<false>::of(band, self.transposed), FILTERED.then_some(entries.filters));
         // Steps are noted and turned into pairs later, so that the loop of tests stays short.
-        let (mut steps, mut noted) = ([Step::default(); MOST_STEPS], 0);
+        let (mut steps, mut noted) = ([StepHits::default(); MOST_STEPS], 0);
         for start in (0..entries.len).step_by(LANES) {
-            let near = unfiltered.window(start, LANES + BURST);
+            let near = unfiltered.window(start, LANES + FAST_SHIFTS);
             let (block, last_keys): (_, i32x16<S>) =
                 (near.block(simd, 0), load(simd, near.last_keys, 0));
             let mut shift = 1;
-            while shift <= BURST {
+            while shift <= FAST_SHIFTS {
                 let others = near.block(simd, shift);
                 let in_reach = others.keys.simd_le(last_keys);
                 if in_reach.all_false() {
                     break;
                 }
                 let lanes = bits(in_reach & Self::pairs(block, others));
-                steps[noted % MOST_STEPS] = Step::new(lanes, start, start + shift);
+                steps[noted % MOST_STEPS] = StepHits::new(lanes, start, start + shift);
                 noted += 1;
                 shift += 1;
             }
-            if shift > BURST || noted > MOST_STEPS - BURST {
+            if shift > FAST_SHIFTS || noted > MOST_STEPS - FAST_SHIFTS {
                 self.hits.push_steps(simd, &steps[..std::mem::take(&mut noted)], filters)?;
             }
-            if shift > BURST {
+            if shift > FAST_SHIFTS {
                 self.finish_block(entries, start)?;
             }
         }
@@ -123,11 +132,15 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
 
     /// Goes on shifting until few lanes reach, and takes those one by one.
     #[inline(always)]
-    fn finish_block(&mut self, entries: Entries<'_, FILTERED>, start: usize) -> Result<(), Stop> {
+    fn finish_block(
+        &mut self,
+        entries: BandEntries<'_, FILTERED>,
+        start: usize,
+    ) -> Result<(), SearchStop> {
         let simd = self.simd;
         let (block, last_keys): (_, i32x16<S>) =
             (entries.block(simd, start), load(simd, entries.last_keys, start));
-        let mut next = start + BURST + 1;
+        let mut next = start + FAST_SHIFTS + 1;
         loop {
             let others = entries.block(simd, next);
             let in_reach = others.keys.simd_le(last_keys);
@@ -135,20 +148,20 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
                 for lane in set_lanes(bits(in_reach)) {
                     self.one_against(entries, (Which::First, start + lane), entries, next + lane)?;
                 }
-                return self.report_waste(WASTE_LOT);
+                return self.report_waste(WASTE_BATCH);
             }
             let lanes = self.count(in_reach & Self::pairs(block, others));
-            self.hits.push_steps(simd, &[Step::new(lanes, start, next)], None)?;
+            self.hits.push_steps(simd, &[StepHits::new(lanes, start, next)], None)?;
             next += 1;
         }
     }
 
     /// Each pair is found by the entry whose cell comes first, and a tie goes to the first set.
     #[inline(always)]
-    fn between(mut self, [first, second]: [&Band; 2]) -> Result<(), Stop> {
+    fn between(mut self, [first, second]: [&Band; 2]) -> Result<(), SearchStop> {
         let (first, second) = (
-            Entries::<FILTERED>::of(first, self.transposed),
-            Entries::<FILTERED>::of(second, self.transposed),
+            BandEntries::<FILTERED>::of(first, self.transposed),
+            BandEntries::<FILTERED>::of(second, self.transposed),
         );
         for (own, others, which) in [(first, second, Which::First), (second, first, Which::Second)]
         {
@@ -165,11 +178,11 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
     #[inline(always)]
     fn block_against(
         &mut self,
-        own: Entries<'_, FILTERED>,
+        own: BandEntries<'_, FILTERED>,
         (which, start): (Which, usize),
-        others: Entries<'_, FILTERED>,
+        others: BandEntries<'_, FILTERED>,
         mut next: usize,
-    ) -> Result<usize, Stop> {
+    ) -> Result<usize, SearchStop> {
         let simd = self.simd;
         let (block, last_keys): (_, i32x16<S>) =
             (own.block(simd, start), load(simd, own.last_keys, start));
@@ -196,18 +209,18 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
             let lanes = self.count(in_reach & Self::pairs(block, other));
             self.hits.push_partners(simd, (which.other(), beyond), lanes, start)?;
         }
-        self.report_waste(WASTE_LOT).map(|()| next)
+        self.report_waste(WASTE_BATCH).map(|()| next)
     }
 
     /// Tests one entry against all that it reaches, from `start` on.
     #[inline(always)]
     fn one_against(
         &mut self,
-        own: Entries<'_, FILTERED>,
+        own: BandEntries<'_, FILTERED>,
         one: (Which, usize),
-        others: Entries<'_, FILTERED>,
+        others: BandEntries<'_, FILTERED>,
         mut start: usize,
-    ) -> Result<(), Stop> {
+    ) -> Result<(), SearchStop> {
         let (simd, last_key) = (self.simd, own.last_keys[one.1]);
         let entry = own.splat(simd, one.1);
         while others.keys[start] <= last_key {
@@ -219,7 +232,8 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
         Ok(())
     }
 
-    /// Two bodies may share many rows. They count only in the row where the later one begins.
+    /// The lanes that overlap and pass the filter. Two bodies may share many rows, so to avoid
+    /// duplicates a pair is reported only in the first row of the body with the greater min y.
     #[inline(always)]
     fn pairs(a: EntryBlock<S>, b: EntryBlock<S>) -> mask32x16<S> {
         let later = a.bounds.0[1].simd_lt(b.bounds.0[1]).select(b.keys, a.keys);
@@ -238,21 +252,21 @@ impl<S: Simd, const FILTERED: bool> Sweep<'_, S, FILTERED> {
     }
 
     #[inline(always)]
-    fn report_waste(&mut self, lot: u64) -> Result<(), Stop> {
-        if self.fruitless >= lot && !self.waste.spend(std::mem::take(&mut self.fruitless)) {
-            return Err(Stop::TooMuchWaste);
+    fn report_waste(&mut self, threshold: u64) -> Result<(), SearchStop> {
+        if self.fruitless >= threshold && !self.waste.spend(std::mem::take(&mut self.fruitless)) {
+            return Err(SearchStop::TooMuchWaste);
         }
         Ok(())
     }
 
     #[inline(always)]
-    fn finish(mut self) -> Result<(), Stop> {
+    fn finish(mut self) -> Result<(), SearchStop> {
         self.report_waste(0)?;
         self.hits.flush()
     }
 }
 
-impl<'a, const FILTERED: bool> Entries<'a, FILTERED> {
+impl<'a, const FILTERED: bool> BandEntries<'a, FILTERED> {
     #[inline(always)]
     fn of(band: &'a Band, transposed: bool) -> Self {
         let len = band.table.len();

@@ -10,9 +10,9 @@ mod quadtree;
 mod rtree;
 mod walk;
 
-use self::node::{Child, Tree};
-use self::order::Order;
-use self::walk::Walker;
+use self::node::{FlatNode, FlatTree};
+use self::order::{BODIES_PER_TASK, Order};
+use self::walk::TreeWalker;
 use super::Bodies;
 use super::built_in::DEFAULT_LEAF_SIZE;
 use super::search::PairSearch;
@@ -23,16 +23,13 @@ use crate::parallel;
 use crate::profile::zone;
 use crate::simd::Isa;
 
-/// With fewer bodies than this for each task, waking a thread costs more than it saves.
-const BODIES_PER_TASK: usize = 8_000;
-
 #[derive(Debug, Default)]
 pub(super) struct TreeSpace {
     order: Order,
     /// A tree for each set.
-    trees: [Tree; 2],
-    frontier: Vec<[Child; 2]>,
-    walkers: Vec<Walker>,
+    trees: [FlatTree; 2],
+    frontier: Vec<[FlatNode; 2]>,
+    walkers: Vec<TreeWalker>,
 }
 
 impl TreeSpace {
@@ -51,9 +48,9 @@ impl TreeSpace {
         &mut self,
         search: &mut PairSearch<'_>,
         curve: Curve,
-        build: impl Fn(&mut Order, &mut Tree),
+        build: impl Fn(&mut Order, &mut FlatTree),
     ) {
-        self.trees.iter_mut().for_each(Tree::clear);
+        self.trees.iter_mut().for_each(FlatTree::clear);
         if search.sets.iter().any(|set| set.is_empty()) {
             return;
         }
@@ -96,7 +93,7 @@ impl TreeSpace {
     }
 
     pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
-        let children = self.trees.iter().flat_map(Tree::all_children);
+        let children = self.trees.iter().flat_map(FlatTree::all_children);
         children.map(|child| child.bounds).filter(|bounds| bounds.overlaps(view)).for_each(visit);
     }
 }

@@ -1,4 +1,4 @@
-//! The flat form that both trees are walked in.
+//! The bounding volume hierarchy (BVH) that both trees are stored as: a flat list of nodes.
 
 use std::ops::Range;
 
@@ -7,16 +7,17 @@ use fearless_simd::{f32x16, mask32x16};
 
 use crate::broad::Filter;
 use crate::broad::filter::FilterBits;
-use crate::broad::table::{Edges, Table};
+use crate::broad::table::{EdgeColumns, Table};
 use crate::geometry::Aabb;
 use crate::parallel;
 use crate::simd::{Isa, LANES, dispatch, lanes_below};
 
 /// A leaf or an inner node, as its parent holds it.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Child {
+pub(super) struct FlatNode {
     pub bounds: Aabb,
-    /// Stands for all the bodies below. It meets everything unless the search has a filter.
+    /// The union of the filter data of all the bodies below. Without a filter, it matches
+    /// everything.
     filter: FilterBits,
     /// Where a leaf's bodies are in the table, or a node's children in the list.
     start: u32,
@@ -24,7 +25,7 @@ pub(super) struct Child {
     pub is_leaf: bool,
 }
 
-impl Child {
+impl FlatNode {
     pub fn leaf(run: Range<usize>) -> Self {
         Self {
             bounds: Aabb::default(),
@@ -53,13 +54,13 @@ impl Child {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Tree {
+pub(super) struct FlatTree {
     pub table: Table,
     /// Siblings lie together, after their own children. The root is last.
-    children: Vec<Child>,
+    children: Vec<FlatNode>,
 }
 
-impl Tree {
+impl FlatTree {
     pub fn clear(&mut self) {
         self.children.clear();
     }
@@ -69,26 +70,26 @@ impl Tree {
     }
 
     /// Stores some siblings, and returns their parent.
-    pub fn join(&mut self, siblings: &[Child]) -> Child {
+    pub fn join(&mut self, siblings: &[FlatNode]) -> FlatNode {
         let start = self.children.len() as u32;
         self.children.extend_from_slice(siblings);
-        Child { start, len: siblings.len() as u32, ..Child::default() }
+        FlatNode { start, len: siblings.len() as u32, ..FlatNode::default() }
     }
 
-    pub fn root(&self) -> Child {
+    pub fn root(&self) -> FlatNode {
         self.children.last().copied().unwrap_or_default()
     }
 
     #[inline(always)]
-    pub fn children(&self, node: &Child) -> &[Child] {
+    pub fn children(&self, node: &FlatNode) -> &[FlatNode] {
         &self.children[node.range()]
     }
 
-    pub fn all_children(&self) -> &[Child] {
+    pub fn all_children(&self) -> &[FlatNode] {
         &self.children
     }
 
-    /// Works out what a filter says of every body and node.
+    /// Computes the filter data of every body, and its union for every node.
     pub fn fit_filters(&mut self, filter: Filter<'_>) {
         self.table.fill_filters(Some(filter), 0);
         for index in 0..self.children.len() {
@@ -116,7 +117,12 @@ impl Tree {
 }
 
 /// Works out the bounds of those children that are leaves.
-pub(super) fn fit_leaves(isa: Isa, edges: Edges<'_>, children: &mut [Child], tasks: usize) {
+pub(super) fn fit_leaves(
+    isa: Isa,
+    edges: EdgeColumns<'_>,
+    children: &mut [FlatNode],
+    tasks: usize,
+) {
     let per_task = children.len().div_ceil(tasks).max(1);
     parallel::for_each_job(children.chunks_mut(per_task), |children| {
         dispatch!(isa, simd => for child in children.iter_mut() {
@@ -128,7 +134,7 @@ pub(super) fn fit_leaves(isa: Isa, edges: Edges<'_>, children: &mut [Child], tas
 }
 
 #[inline(always)]
-fn bounds_of_run<S: Simd>(simd: S, edges: Edges<'_>, run: Range<usize>) -> Aabb {
+fn bounds_of_run<S: Simd>(simd: S, edges: EdgeColumns<'_>, run: Range<usize>) -> Aabb {
     let (high, low) = (f32x16::splat(simd, f32::MAX), f32x16::splat(simd, f32::MIN));
     let [mut min_x, mut min_y, mut max_x, mut max_y] = [high, high, low, low];
     for start in run.clone().step_by(LANES) {

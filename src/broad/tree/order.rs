@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use super::BODIES_PER_TASK;
 use super::partition::Partition;
-use crate::broad::curve::Curve;
-use crate::broad::curve::{Centers, Keyer};
+use crate::broad::curve::{Centers, Curve, Keyer};
 use crate::broad::sort::{Keyed, RadixSorter};
 use crate::broad::table::Table;
 use crate::broad::{Bodies, Filter, Records};
@@ -14,10 +12,13 @@ use crate::profile::zone;
 use crate::scratch::room;
 use crate::simd::{Isa, LANES, dispatch, gather_rows, prefetch, store, to_columns};
 
+/// With fewer bodies than this for each task, waking a thread costs more than it saves.
+pub(super) const BODIES_PER_TASK: usize = 8_000;
+
 #[derive(Debug, Default)]
 pub(super) struct Order {
     pub isa: Isa,
-    /// How many tasks the bodies are worth.
+    /// The number of tasks to split the bodies among.
     pub tasks: usize,
     curve: Curve,
     partition: Partition,
@@ -44,7 +45,7 @@ impl Order {
         let (mut rest, padding) = room(&mut self.items, len + LANES).split_at_mut(len);
         padding.fill([0, 0]);
         let sorters = parallel::states(&mut self.sorters, tasks);
-        // Room to refine any run, up to a size at which an allocation no longer shows.
+        // Reserve room to refine any run, up to a size where allocating is cheap next to sorting.
         let usual_run = len.min(1 << 16);
         sorters[0].reserve(usual_run);
         room(&mut self.sorted, usual_run);
@@ -100,7 +101,7 @@ impl Order {
         first.overlaps(middle) && middle.overlaps(last) && first.overlaps(last)
     }
 
-    /// Sorts a run by what a filter says of its bodies, unless that is the same for all.
+    /// Sorts a run by its bodies' filter data, unless that is the same for all.
     pub fn group(&mut self, run: Range<usize>, filter: Filter<'_>) {
         let keys = &mut self.keys[..run.len()];
         for (key, &[_, position]) in keys.iter_mut().zip(&self.items[run.clone()]) {

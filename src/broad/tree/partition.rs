@@ -1,9 +1,8 @@
 //! The first pass of a most-significant-digit radix sort, which tasks can share.
 //!
-//! It moves the bodies along with their keys, so that all later work on a bucket stays in the cache.
+//! It moves the bodies along with their keys, so that later work on a bucket stays in the cache.
 
-use crate::broad::curve::Curve;
-use crate::broad::curve::{Centers, Keyer};
+use crate::broad::curve::{Centers, Curve, Keyer};
 use crate::broad::table::block_share;
 use crate::broad::{Bodies, Records, RowLayout};
 use crate::parallel::{self, Scatter};
@@ -93,7 +92,8 @@ impl Partition {
                 places[bucket(key)] += 1;
                 let label = bodies.label(index);
                 let last = if kind == RowLayout::Circles { f32::from_bits(label) } else { d };
-                // SAFETY: the counts gave each task its own places in each bucket, one for each key.
+                // SAFETY: the counts gave each task its own places in each bucket, one for each
+                // key.
                 unsafe {
                     rows.write(place, [a, b, c, last]);
                     keys.write(place, key);
@@ -101,7 +101,7 @@ impl Partition {
                         indices.write(place, label);
                     }
                 }
-                // The processor cannot fetch ahead for this many streams.
+                // The hardware prefetcher cannot follow this many streams.
                 rows.prefetch(place + 8);
                 keys.prefetch(place + 16);
             }

@@ -1,40 +1,40 @@
-//! Building the quadtree: each node splits its run where the Morton keys change quarter.
+//! Building a linear quadtree: each node splits its run where the Morton keys change quadrant.
 //!
-//! Where bodies all overlap, splitting space parts nothing. With a filter, such a crowd is split by
-//! class first, so that the walk can skip the classes that cannot meet.
+//! Bodies that all overlap cannot be separated by splitting space. With a filter, such a cluster is
+//! first split by filter data, so that the traversal can skip the groups that cannot pair.
 
 use std::ops::Range;
 
-use super::node::{Child, Tree};
+use super::node::{FlatNode, FlatTree};
 use super::order::Order;
 use crate::broad::Filter;
 
 pub(super) fn build(
     order: &mut Order,
-    tree: &mut Tree,
+    tree: &mut FlatTree,
     leaf_size: usize,
     filter: Option<Filter<'_>>,
 ) {
     // More than any usual scene needs, so that warm frames allocate nothing.
     tree.reserve(4 * order.len().div_ceil(leaf_size) + 64);
     let all = 0..order.len();
-    let root = Builder { order, tree, leaf_size }.node(all, filter);
+    let root = QuadtreeBuilder { order, tree, leaf_size }.node(all, filter);
     tree.join(&[root]);
     order.fill(&mut tree.table);
     tree.fit(order.isa, order.tasks);
 }
 
-struct Builder<'a> {
+struct QuadtreeBuilder<'a> {
     order: &'a mut Order,
-    tree: &'a mut Tree,
+    tree: &'a mut FlatTree,
     leaf_size: usize,
 }
 
-impl Builder<'_> {
-    /// `filter` is None below a node that was split by class.
-    fn node(&mut self, run: Range<usize>, mut filter: Option<Filter<'_>>) -> Child {
+impl QuadtreeBuilder<'_> {
+    /// Builds the subtree of a run. `filter` is None below a node that was split by filter data.
+    fn node(&mut self, run: Range<usize>, mut filter: Option<Filter<'_>>) -> FlatNode {
         if run.len() <= self.leaf_size {
-            return Child::leaf(run);
+            return FlatNode::leaf(run);
         }
         if let Some(filter) = filter.take_if(|_| self.order.is_crowd(run.clone())) {
             self.order.group(run.clone(), filter);
@@ -42,9 +42,9 @@ impl Builder<'_> {
         let items = self.order.items(run.clone());
         let has_one_key = items[0][0] == items[items.len() - 1][0];
         if has_one_key && !self.order.refine(run.clone()) {
-            return self.pile(run);
+            return self.split_by_count(run);
         }
-        let (mut siblings, mut count) = ([Child::default(); 4], 0);
+        let (mut siblings, mut count) = ([FlatNode::default(); 4], 0);
         for half in self.halves(run) {
             // A half that fits one leaf stays whole, which keeps leaves well filled.
             let quarters =
@@ -67,13 +67,13 @@ impl Builder<'_> {
         [run.start..middle, middle..run.end]
     }
 
-    /// Bodies with one center cannot be told apart, so they are halved by number.
-    fn pile(&mut self, run: Range<usize>) -> Child {
+    /// Splits bodies that share a center into halves by count, since no key tells them apart.
+    fn split_by_count(&mut self, run: Range<usize>) -> FlatNode {
         if run.len() <= self.leaf_size {
-            return Child::leaf(run);
+            return FlatNode::leaf(run);
         }
         let middle = run.start + run.len() / 2;
-        let halves = [self.pile(run.start..middle), self.pile(middle..run.end)];
+        let halves = [self.split_by_count(run.start..middle), self.split_by_count(middle..run.end)];
         self.tree.join(&halves)
     }
 }

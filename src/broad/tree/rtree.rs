@@ -1,17 +1,18 @@
-//! Building the R-tree: the Hilbert order is cut into batches, and rstar groups their envelopes.
+//! Building a packed Hilbert R-tree. The Hilbert order is cut into leaves, and rstar bulk-loads
+//! their bounds, so it handles one item per leaf rather than one per body.
 
 use std::ops::Range;
 
 use rstar::{AABB, ParentNode, RStarInsertionStrategy, RTreeNode, RTreeObject, RTreeParams};
 
-use super::node::{Child, Tree, fit_leaves};
+use super::node::{FlatNode, FlatTree, fit_leaves};
 use super::order::Order;
 use crate::geometry::Aabb;
 use crate::parallel;
 
 const MAX_CHILDREN: usize = 4;
-/// Runs of this many leaves are loaded apart, so that threads can share the work. A power of the
-/// number of children fills every node.
+/// Runs of this many leaves are bulk-loaded separately, so that threads can share the work. It is a
+/// power of [`MAX_CHILDREN`], so that every node is full.
 const LEAVES_PER_SUBTREE: usize = MAX_CHILDREN.pow(5);
 
 struct Params;
@@ -23,10 +24,10 @@ impl RTreeParams for Params {
     type DefaultInsertionStrategy = RStarInsertionStrategy;
 }
 
-/// What rstar groups: a batch of bodies, or a subtree that is already built.
-struct Item(Child);
+/// What rstar groups: a leaf, or a subtree that is already built.
+struct RTreeItem(FlatNode);
 
-impl RTreeObject for Item {
+impl RTreeObject for RTreeItem {
     type Envelope = AABB<[f32; 2]>;
 
     fn envelope(&self) -> Self::Envelope {
@@ -34,7 +35,7 @@ impl RTreeObject for Item {
     }
 }
 
-pub(super) fn build(order: &mut Order, tree: &mut Tree, leaf_size: usize) {
+pub(super) fn build(order: &mut Order, tree: &mut FlatTree, leaf_size: usize) {
     let mut leaves = Vec::with_capacity(2 * order.len().div_ceil(leaf_size));
     cut(order, 0..order.len(), leaf_size, &mut leaves);
     order.fill(&mut tree.table);
@@ -51,12 +52,12 @@ pub(super) fn build(order: &mut Order, tree: &mut Tree, leaf_size: usize) {
     tree.join(&[root]);
 }
 
-fn load(children: &[Child]) -> rstar::RTree<Item, Params> {
-    rstar::RTree::bulk_load_with_params(children.iter().copied().map(Item).collect())
+fn load(children: &[FlatNode]) -> rstar::RTree<RTreeItem, Params> {
+    rstar::RTree::bulk_load_with_params(children.iter().copied().map(RTreeItem).collect())
 }
 
-/// Cuts a sorted run into batches.
-fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<Child>) {
+/// Cuts a sorted run into leaves.
+fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<FlatNode>) {
     let mut start = run.start;
     while start < run.end {
         let rest = order.items(start..run.end);
@@ -67,25 +68,30 @@ fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<
             if order.refine(crowd.clone()) {
                 cut(order, crowd, leaf_size, leaves);
             } else {
-                let batch = |from: usize| Child::leaf(from..crowd.end.min(from + leaf_size));
+                let batch = |from: usize| FlatNode::leaf(from..crowd.end.min(from + leaf_size));
                 leaves.extend(crowd.clone().step_by(leaf_size).map(batch));
             }
             continue;
         }
-        // A batch that spans a gap would have a vast envelope, so it closes there.
+        // End the leaf at a large gap in the keys, since spanning it would give the leaf vast
+        // bounds.
         let span = rest[len - 1][0] - rest[0][0];
         let is_gap = |pair: &[[u32; 2]]| pair[1][0] - pair[0][0] > span / 2;
         len = rest[..len].windows(2).position(is_gap).map_or(len, |before| before + 1);
-        leaves.push(Child::leaf(start..start + len));
+        leaves.push(FlatNode::leaf(start..start + len));
         start += len;
     }
 }
 
-fn flatten(node: &ParentNode<Item>, tree: &mut Tree, pending: &mut Vec<Child>) -> Child {
+fn flatten(
+    node: &ParentNode<RTreeItem>,
+    tree: &mut FlatTree,
+    pending: &mut Vec<FlatNode>,
+) -> FlatNode {
     let first = pending.len();
     for child in node.children() {
         let child = match child {
-            RTreeNode::Leaf(Item(child)) => *child,
+            RTreeNode::Leaf(RTreeItem(child)) => *child,
             RTreeNode::Parent(parent) => flatten(parent, tree, pending),
         };
         pending.push(child);

@@ -1,12 +1,14 @@
-//! Walking one tree against another, or against itself.
+//! Dual-tree traversal: descending one tree against another, or against itself.
+//!
+//! One test of two nodes rules out all the pairs below them. Of two inner nodes, the larger is
+//! opened.
 
 use fearless_simd::prelude::*;
 
-use super::node::{Child, Tree};
+use super::node::{FlatNode, FlatTree};
 use crate::broad::filter::Filters;
-use crate::broad::hits::{HitBuffer, Hits, Outlet, Which};
-use crate::broad::search::Stop;
-use crate::broad::table::{EdgeBlock, Edges};
+use crate::broad::hits::{HitBuffer, Hits, Outlet, SearchStop, Which};
+use crate::broad::table::{EdgeBlock, EdgeColumns};
 use crate::profile::zone;
 use crate::simd::{LANES, bits, dispatch, lanes_below, set_lanes};
 
@@ -16,22 +18,22 @@ const NODE_PAIRS_PER_TASK: usize = 256;
 const USUAL_STACK: usize = 512;
 
 #[derive(Debug, Default)]
-pub(super) struct Walker {
-    stack: Vec<[Child; 2]>,
+pub(super) struct TreeWalker {
+    stack: Vec<[FlatNode; 2]>,
     buffer: HitBuffer,
 }
 
 /// Opens the top of the trees until there are enough pairs of nodes to share out.
 /// They stay in the order in which a single walk would reach them.
 pub(super) fn split(
-    trees: [&Tree; 2],
+    trees: [&FlatTree; 2],
     same_set: bool,
     tasks: usize,
-    frontier: &mut Vec<[Child; 2]>,
+    frontier: &mut Vec<[FlatNode; 2]>,
 ) {
     frontier.clear();
-    frontier.push(trees.map(Tree::root));
-    let are_leaves = |[a, b]: &[Child; 2]| a.is_leaf && b.is_leaf;
+    frontier.push(trees.map(FlatTree::root));
+    let are_leaves = |[a, b]: &[FlatNode; 2]| a.is_leaf && b.is_leaf;
     while tasks > 1
         && frontier.len() < tasks * NODE_PAIRS_PER_TASK
         && !frontier.iter().all(are_leaves)
@@ -50,8 +52,13 @@ pub(super) fn split(
 
 /// Pushes the overlapping pairs one level below a pair of nodes that are not both leaves.
 #[inline(always)]
-fn open(trees: [&Tree; 2], same_set: bool, [a, b]: [Child; 2], pairs: &mut Vec<[Child; 2]>) {
-    let girth = |child: Child| child.bounds.size().x + child.bounds.size().y;
+fn open(
+    trees: [&FlatTree; 2],
+    same_set: bool,
+    [a, b]: [FlatNode; 2],
+    pairs: &mut Vec<[FlatNode; 2]>,
+) {
+    let half_perimeter = |child: FlatNode| child.bounds.size().x + child.bounds.size().y;
     if same_set && a.is(&b) {
         let children = trees[0].children(&a);
         for (index, child) in children.iter().enumerate() {
@@ -61,7 +68,7 @@ fn open(trees: [&Tree; 2], same_set: bool, [a, b]: [Child; 2], pairs: &mut Vec<[
                 }
             }
         }
-    } else if b.is_leaf || (!a.is_leaf && girth(a) > girth(b)) {
+    } else if b.is_leaf || (!a.is_leaf && half_perimeter(a) > half_perimeter(b)) {
         for child in trees[0].children(&a) {
             if child.meets(&b) {
                 pairs.push([*child, b]);
@@ -76,13 +83,13 @@ fn open(trees: [&Tree; 2], same_set: bool, [a, b]: [Child; 2], pairs: &mut Vec<[
     }
 }
 
-impl Walker {
+impl TreeWalker {
     pub fn walk(
         &mut self,
         outlet: &Outlet<'_>,
-        trees: [&Tree; 2],
-        pairs: &[[Child; 2]],
-    ) -> Result<(), Stop> {
+        trees: [&FlatTree; 2],
+        pairs: &[[FlatNode; 2]],
+    ) -> Result<(), SearchStop> {
         zone!("walk");
         let stack = &mut self.stack;
         stack.clear();
@@ -91,7 +98,8 @@ impl Walker {
         dispatch!(outlet.isa, simd => {
             let tables = [&trees[0].table.records, &trees[1].table.records];
             let edges = [trees[0].table.edges(), trees[1].table.edges()];
-            let filters = outlet.filter.map(|_| [trees[0].table.filters(), trees[1].table.filters()]);
+            let filters =
+                outlet.filter.map(|_| [trees[0].table.filters(), trees[1].table.filters()]);
             let mut hits = Hits::new(&mut self.buffer, outlet, tables);
             while let Some([a, b]) = stack.pop() {
                 if !(a.is_leaf && b.is_leaf) {
@@ -111,9 +119,9 @@ impl Walker {
 fn within_leaf<S: Simd>(
     simd: S,
     hits: &mut Hits<'_>,
-    (edges, filters): (Edges<'_>, Option<[Filters<'_>; 2]>),
-    leaf: &Child,
-) -> Result<(), Stop> {
+    (edges, filters): (EdgeColumns<'_>, Option<[Filters<'_>; 2]>),
+    leaf: &FlatNode,
+) -> Result<(), SearchStop> {
     let run = leaf.range();
     for one in run.clone() {
         let bounds = EdgeBlock::splat(simd, edges.one(one));
@@ -127,9 +135,9 @@ fn within_leaf<S: Simd>(
 fn between_leaves<S: Simd>(
     simd: S,
     hits: &mut Hits<'_>,
-    ([first, second], filters): ([Edges<'_>; 2], Option<[Filters<'_>; 2]>),
-    [a, b]: [&Child; 2],
-) -> Result<(), Stop> {
+    ([first, second], filters): ([EdgeColumns<'_>; 2], Option<[Filters<'_>; 2]>),
+    [a, b]: [&FlatNode; 2],
+) -> Result<(), SearchStop> {
     let (run, target) = (a.range(), EdgeBlock::splat(simd, b.bounds));
     for start in run.clone().step_by(LANES) {
         let reaching =

@@ -1,23 +1,23 @@
-//! Axis-aligned boxes against each other.
+//! Axis-aligned boxes against each other, by the separating axis test on x and y.
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::Posed;
-use super::batch::{Outcomes, Slot};
-use super::lanes::{Block, Rows, load_points, row};
+use super::lanes::{ContactBlock, LaneRows, load_points, row};
+use super::outcomes::{BatchSlot, Outcomes};
+use super::posed::Posed;
 use crate::geometry::box_contact::{BoxContact, box_contact, exits};
 use crate::geometry::{ShapeKind, turn_box};
 use crate::simd::{Isa, LANES, dispatch};
 
 #[derive(Default)]
 struct Gathered {
-    positions: Rows,
+    positions: LaneRows,
     /// Of each side, relative to its position.
-    corners: [Rows; 2],
+    corners: [LaneRows; 2],
 }
 
-pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outcomes) {
+pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[BatchSlot], outcomes: &mut Outcomes) {
     let mut block = Gathered::default();
     for slots in slots.chunks(LANES) {
         for (lane, &slot) in (0..LANES).zip(slots) {
@@ -35,7 +35,7 @@ pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outc
 }
 
 #[inline(always)]
-fn contacts<S: Simd>(simd: S, block: &Gathered) -> Block<S> {
+fn contacts<S: Simd>(simd: S, block: &Gathered) -> ContactBlock<S> {
     let [at_a, at_b] = load_points(simd, &block.positions);
     let [min_a, max_a] = load_points(simd, &block.corners[0]);
     let [min_b, max_b] = load_points(simd, &block.corners[1]);
@@ -43,8 +43,9 @@ fn contacts<S: Simd>(simd: S, block: &Gathered) -> Block<S> {
     let along_y = precise_exits([at_a.y, min_a.y, max_a.y], [at_b.y, min_b.y, max_b.y]);
     let BoxContact { normal, depth, points } =
         box_contact([along_x, along_y], [min_a + at_a, max_a + at_a], [min_b + at_b, max_b + at_b]);
-    // A flat box that only touches a part may lie in a compound's seam.
-    Block { hit: depth.simd_gt(0.0), open: depth.simd_eq(0.0), normal, depth, points }
+    // A flat box that only touches a compound's part may lie in the seam between two parts, so a
+    // depth of zero is left to the scalar test.
+    ContactBlock { hit: depth.simd_gt(0.0), undecided: depth.simd_eq(0.0), normal, depth, points }
 }
 
 /// [`exits`] in `f64`, half a block at a time.

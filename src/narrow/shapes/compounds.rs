@@ -1,7 +1,8 @@
-//! Settling the pairs that the kernels left open.
+//! The pairs that the kernels left undecided: small compounds part by part, the rest one by one.
 
-use super::batch::{Batch, CAPACITY, Outcomes, Slot, Slots};
-use super::contact;
+use super::batch::ShapeBatch;
+use super::outcomes::{BatchSlot, CAPACITY, Outcomes, SlotSet};
+use super::posed::contact;
 use crate::geometry::{Shape, ShapeKind};
 use crate::profile::zone;
 use crate::simd::Isa;
@@ -10,29 +11,29 @@ use crate::simd::Isa;
 /// the few that matter.
 const MAX_PART_PAIRS: usize = 16;
 
-/// Whose parts a pair of parts are.
+/// The pair of bodies that a pair of parts comes from, and the index of each part.
 #[derive(Clone, Copy, Default)]
 struct Origin {
-    slot: Slot,
+    slot: BatchSlot,
     parts: [u8; 2],
 }
 
-/// Leaves no pair of the batch open. The batch of parts and its outcomes are working memory.
+/// Decides every undecided pair of the batch. `parts` and `of_parts` are working memory.
 pub(super) fn settle<'a>(
     isa: Isa,
-    batch: &Batch<'a>,
+    batch: &ShapeBatch<'a>,
     outcomes: &mut Outcomes,
-    parts: &mut Batch<'a>,
+    parts: &mut ShapeBatch<'a>,
     of_parts: &mut Outcomes,
 ) {
     zone!("narrow compounds");
     let mut origins = [Origin::default(); CAPACITY];
-    let mut one_by_one = Slots::default();
-    let mut open = std::mem::take(&mut outcomes.open).iter().peekable();
-    while open.peek().is_some() {
+    let mut one_by_one = SlotSet::default();
+    let mut undecided = std::mem::take(&mut outcomes.undecided).iter().peekable();
+    while undecided.peek().is_some() {
         parts.clear();
         while parts.pairs().len() + MAX_PART_PAIRS <= CAPACITY
-            && let Some(slot) = open.next()
+            && let Some(slot) = undecided.next()
         {
             let [(a, pose_a), (b, pose_b)] = batch.pairs()[slot];
             let (parts_a, parts_b) = (parts_of(a), parts_of(b));
@@ -42,7 +43,7 @@ pub(super) fn settle<'a>(
             }
             for (index_a, a) in (0..).zip(parts_a) {
                 for (index_b, b) in (0..).zip(parts_b) {
-                    let origin = Origin { slot: slot as Slot, parts: [index_a, index_b] };
+                    let origin = Origin { slot: slot as BatchSlot, parts: [index_a, index_b] };
                     origins[parts.pairs().len()] = origin;
                     parts.push([(a, pose_a), (b, pose_b)]);
                 }
@@ -50,7 +51,10 @@ pub(super) fn settle<'a>(
         }
         if !parts.pairs().is_empty() {
             parts.run(isa, of_parts);
-            of_parts.open.iter().for_each(|index| one_by_one.insert(origins[index].slot.into()));
+            of_parts
+                .undecided
+                .iter()
+                .for_each(|index| one_by_one.insert(origins[index].slot.into()));
             keep_deepest(of_parts, &origins, outcomes);
         }
     }
@@ -61,7 +65,7 @@ pub(super) fn settle<'a>(
     }
 }
 
-/// None for a mask, whose contact is not that of a part.
+/// A shape's convex parts. A mask has none, because its contact is not that of any one part.
 fn parts_of(shape: &Shape) -> &[Shape] {
     match &shape.0 {
         ShapeKind::Compound(compound) => compound.parts(),

@@ -1,7 +1,9 @@
-//! Sorting a batch by the kinds of its shapes.
+//! A counting sort of a batch by the kinds of its shapes, so that a block runs a single kernel.
+//!
+//! A shape's core is the point, segment or polygon that remains without its radius.
 
-use super::Posed;
-use super::batch::{CAPACITY, Slot};
+use super::outcomes::{BatchSlot, CAPACITY};
+use super::posed::Posed;
 use crate::geometry::quick_contact::QUICK_POINTS;
 use crate::geometry::{PlacedShape, Pose, Rotation, Shape, ShapeKind, Vec2};
 use crate::profile::zone;
@@ -68,8 +70,8 @@ static GROUP_OF: [[u8; OTHER + 1]; OTHER + 1] = {
     table
 };
 
-/// What a turned shape is grouped by. A body keeps its own, as working it out takes branches that
-/// cannot be predicted.
+/// The sort class of a shape at a given rotation. Each body stores its own, because computing it
+/// takes unpredictable branches.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ShapeClass(u8);
 
@@ -95,8 +97,8 @@ fn class(shape: &Shape, rotation: Rotation) -> usize {
 
 /// The slots of a batch, in order of group.
 pub(super) struct Groups {
-    slots: [Slot; CAPACITY],
-    starts: [Slot; GROUPS + 1],
+    slots: [BatchSlot; CAPACITY],
+    starts: [BatchSlot; GROUPS + 1],
 }
 
 impl Groups {
@@ -128,7 +130,7 @@ impl Groups {
         Self { slots, starts }
     }
 
-    pub fn slots(&self, family: Family) -> &[Slot] {
+    pub fn slots(&self, family: Family) -> &[BatchSlot] {
         let start = |family: usize| usize::from(self.starts[FIRST_GROUP[family]]);
         &self.slots[start(family as usize)..start(family as usize + 1)]
     }

@@ -3,9 +3,9 @@
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::Posed;
-use super::batch::{Outcomes, Slot};
-use super::lanes::{Block, Rows, load_points, row};
+use super::lanes::{ContactBlock, LaneRows, load_points, row};
+use super::outcomes::{BatchSlot, Outcomes};
+use super::posed::Posed;
 use crate::geometry::quick_contact::{QUICK_POINTS, QuickHull, quick_contact};
 use crate::geometry::real::Vector;
 use crate::geometry::{Pose, Shape, ShapeKind, Vec2, box_corners};
@@ -13,45 +13,46 @@ use crate::simd::{Isa, LANES, dispatch};
 
 /// One shape of each pair of a block.
 #[derive(Default)]
-struct Side {
+struct HullLanes {
     /// The position, and where the rotation takes +x.
-    poses: Rows,
+    poses: LaneRows,
     radius: [f32; LANES],
     /// Two points to a row. Each lane is padded with its first point.
-    points: [Rows; QUICK_POINTS / 2],
+    points: [LaneRows; QUICK_POINTS / 2],
     /// The most points in any lane.
     count: usize,
 }
 
-/// The points and the edges of one side.
-type Room<S> = [[Vector<f32x16<S>>; QUICK_POINTS]; 2];
+/// Storage for the points and the edges of one shape of each pair.
+type HullStorage<S> = [[Vector<f32x16<S>>; QUICK_POINTS]; 2];
 
-pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outcomes) {
+pub(super) fn run(isa: Isa, pairs: &[Posed], slots: &[BatchSlot], outcomes: &mut Outcomes) {
     if !slots.is_empty() {
         dispatch!(vector isa, simd => blocks(simd, pairs, slots, outcomes));
     }
 }
 
 #[inline(always)]
-fn blocks<S: Simd>(simd: S, pairs: &[Posed], slots: &[Slot], outcomes: &mut Outcomes) {
-    let mut sides = <[Side; 2]>::default();
+fn blocks<S: Simd>(simd: S, pairs: &[Posed], slots: &[BatchSlot], outcomes: &mut Outcomes) {
+    let mut sides = <[HullLanes; 2]>::default();
     let zero = f32x16::splat(simd, 0.0);
-    let [room_a, room_b] = &mut [[[Vector::new(zero, zero); QUICK_POINTS]; 2]; 2];
+    let [storage_a, storage_b] = &mut [[[Vector::new(zero, zero); QUICK_POINTS]; 2]; 2];
     for slots in slots.chunks(LANES) {
         gather(pairs, slots, &mut sides);
-        let ((a, at_a), (b, at_b)) = (sides[0].load(simd, room_a), sides[1].load(simd, room_b));
+        let ((a, at_a), (b, at_b)) =
+            (sides[0].load(simd, storage_a), sides[1].load(simd, storage_b));
         if let Some(found) = quick_contact(a, b, at_b - at_a) {
             let points = [found.points[0] + at_a, found.points[1] + at_a];
-            let (hit, open) = (found.certain, found.doubtful);
-            Block { hit, open, normal: found.normal, depth: found.depth, points }
+            let (hit, undecided) = (found.certain, found.doubtful);
+            ContactBlock { hit, undecided, normal: found.normal, depth: found.depth, points }
                 .record(slots, outcomes);
         }
     }
 }
 
-/// One copy serves every instruction set.
+/// Not inlined, so that it is compiled once rather than for each instruction set.
 #[inline(never)]
-fn gather(pairs: &[Posed], slots: &[Slot], sides: &mut [Side; 2]) {
+fn gather(pairs: &[Posed], slots: &[BatchSlot], sides: &mut [HullLanes; 2]) {
     for (end, side) in sides.iter_mut().enumerate() {
         side.count = 1;
         for (lane, &slot) in (0..LANES).zip(slots) {
@@ -60,7 +61,7 @@ fn gather(pairs: &[Posed], slots: &[Slot], sides: &mut [Side; 2]) {
     }
 }
 
-impl Side {
+impl HullLanes {
     #[inline(always)]
     fn set(&mut self, lane: usize, (shape, Pose { position, rotation }): (&Shape, Pose)) {
         self.poses[lane] = row(position, Vec2::new(rotation.cos(), rotation.sin()));
@@ -90,11 +91,11 @@ impl Side {
 
     /// The shapes and their positions.
     #[inline(always)]
-    fn load<'room, S: Simd>(
+    fn load<'storage, S: Simd>(
         &self,
         simd: S,
-        [points, edges]: &'room mut Room<S>,
-    ) -> (QuickHull<'room, f32x16<S>>, Vector<f32x16<S>>) {
+        [points, edges]: &'storage mut HullStorage<S>,
+    ) -> (QuickHull<'storage, f32x16<S>>, Vector<f32x16<S>>) {
         let used = &self.points[..self.count.div_ceil(2)];
         for (two, rows) in points.as_chunks_mut().0.iter_mut().zip(used) {
             *two = load_points(simd, rows);

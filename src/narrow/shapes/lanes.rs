@@ -3,14 +3,14 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, mask32x16};
 
-use super::batch::{Outcomes, Slot};
+use super::outcomes::{BatchSlot, Outcomes};
 use crate::geometry::basic_overlap::Penetration;
 use crate::geometry::real::{Real, Vector};
 use crate::geometry::{Manifold, Vec2};
 use crate::simd::{LANES, bits, lanes_below, load, set_lanes, to_columns};
 
 /// Four numbers for each lane. Lanes past the end of a block hold stale values.
-pub(super) type Rows = [[f32; 4]; LANES];
+pub(super) type LaneRows = [[f32; 4]; LANES];
 
 impl<S: Simd> Real for f32x16<S> {
     type Mask = mask32x16<S>;
@@ -60,7 +60,7 @@ pub(super) fn row(first: Vec2, second: Vec2) -> [f32; 4] {
 
 /// The two points of each [`row`].
 #[inline(always)]
-pub(super) fn load_points<S: Simd>(simd: S, rows: &Rows) -> [Vector<f32x16<S>>; 2] {
+pub(super) fn load_points<S: Simd>(simd: S, rows: &LaneRows) -> [Vector<f32x16<S>>; 2] {
     let values = rows.as_flattened();
     let [x, y, next_x, next_y] = to_columns([
         load(simd, values, 0),
@@ -72,18 +72,18 @@ pub(super) fn load_points<S: Simd>(simd: S, rows: &Rows) -> [Vector<f32x16<S>>; 
 }
 
 /// What a kernel finds for a block.
-pub(super) struct Block<S: Simd> {
+pub(super) struct ContactBlock<S: Simd> {
     pub hit: mask32x16<S>,
-    /// Left to the scalar reference. No lane is both.
-    pub open: mask32x16<S>,
+    /// The lanes left to the scalar test. None of them is also in `hit`.
+    pub undecided: mask32x16<S>,
     pub normal: Vector<f32x16<S>>,
     pub depth: f32x16<S>,
     pub points: [Vector<f32x16<S>>; 2],
 }
 
-impl<S: Simd> Block<S> {
+impl<S: Simd> ContactBlock<S> {
     #[inline(always)]
-    pub fn record(self, slots: &[Slot], outcomes: &mut Outcomes) {
+    pub fn record(self, slots: &[BatchSlot], outcomes: &mut Outcomes) {
         let Self { normal, depth, points: [first, second], .. } = self;
         let columns = [
             normal.x.to_array(),
@@ -94,18 +94,23 @@ impl<S: Simd> Block<S> {
             second.x.to_array(),
             second.y.to_array(),
         ];
-        record(&columns, [bits(self.hit), bits(self.open)], slots, outcomes);
+        record(&columns, [bits(self.hit), bits(self.undecided)], slots, outcomes);
     }
 }
 
-/// One copy serves every instruction set.
+/// Not inlined, so that it is compiled once rather than for each instruction set.
 #[inline(never)]
-fn record(columns: &[[f32; LANES]; 7], masks: [u32; 2], slots: &[Slot], outcomes: &mut Outcomes) {
-    let [hit, open] = masks.map(|lanes| set_lanes(lanes & lanes_below(slots.len())));
+fn record(
+    columns: &[[f32; LANES]; 7],
+    masks: [u32; 2],
+    slots: &[BatchSlot],
+    outcomes: &mut Outcomes,
+) {
+    let [hit, undecided] = masks.map(|lanes| set_lanes(lanes & lanes_below(slots.len())));
     for lane in hit {
         let vector = |column: usize| Vec2::new(columns[column][lane], columns[column + 1][lane]);
-        let way_out = Penetration { normal: vector(0), depth: columns[2][lane] };
-        outcomes.record(slots[lane].into(), Manifold::new(way_out, [vector(3), vector(5)]));
+        let penetration = Penetration { normal: vector(0), depth: columns[2][lane] };
+        outcomes.record(slots[lane].into(), Manifold::new(penetration, [vector(3), vector(5)]));
     }
-    open.for_each(|lane| outcomes.open.insert(slots[lane].into()));
+    undecided.for_each(|lane| outcomes.undecided.insert(slots[lane].into()));
 }

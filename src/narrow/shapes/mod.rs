@@ -1,9 +1,9 @@
 //! The world's narrow phase: contacts of shapes of every kind, a vector of pairs at a time.
 //!
-//! Pairs are taken in batches that stay in the cache. A batch is sorted by the kinds of its
-//! shapes, and each family runs its kernel. Small compounds go round again, part against part.
-//! What is left, and the rare lane that `f32` cannot decide, is settled one pair at a time.
-//! Whichever way a pair goes, it gets the bits that [`PlacedShape::contact`] gives.
+//! Pairs are taken in batches that stay in the cache. A batch is sorted by the kinds of its shapes,
+//! and each family of pairs runs its SIMD kernel. Small compounds take a second pass, part against
+//! part. The remaining pairs, and the rare lane that `f32` cannot decide, go to the scalar test.
+//! Every path gives the same bits as `PlacedShape::contact`.
 
 mod batch;
 mod boxes;
@@ -12,36 +12,22 @@ mod compounds;
 mod groups;
 mod hulls;
 mod lanes;
+mod outcomes;
+mod posed;
 
-use self::batch::{Batch, CAPACITY, Outcomes};
+use self::batch::ShapeBatch;
+pub(crate) use self::batch::{Colliders, ShapePair};
 pub(crate) use self::boxes::precise_exits;
 pub(crate) use self::groups::ShapeClass;
-use crate::geometry::{Manifold, PlacedShape, Pose, Shape};
+use self::outcomes::{CAPACITY, Outcomes};
+use self::posed::contact;
+use crate::geometry::Manifold;
 use crate::parallel;
 use crate::profile::zone;
 use crate::simd::{Isa, LANES};
 
 /// Each task gets at least this many pairs, some tens of microseconds of work.
 const PAIRS_PER_TASK: usize = 4 * CAPACITY;
-
-/// The checked shapes and poses of a pair.
-pub(crate) type Posed<'a> = [(&'a Shape, Pose); 2];
-
-/// Two bodies in the order in which they are tested.
-pub(crate) struct ShapePair<'a> {
-    pub ids: [u32; 2],
-    pub posed: Posed<'a>,
-    pub classes: [ShapeClass; 2],
-}
-
-/// Holds the shapes of bodies, by their ids.
-pub(crate) trait Colliders: Sync {
-    /// Asks for the cache lines that [`get`](Self::get) reads.
-    fn prefetch(&self, pair: [u32; 2]);
-
-    /// It may swap the two.
-    fn get(&self, pair: [u32; 2]) -> ShapePair<'_>;
-}
 
 /// The working memory of the narrow phase.
 #[derive(Default)]
@@ -86,7 +72,8 @@ impl Task {
             let contacts = contacts.filter_map(|pair| Some((pair.ids, contact(pair.posed)?)));
             return self.found.extend(contacts);
         }
-        let (mut batch, mut parts, mut ids) = (Batch::new(), Batch::new(), [[0; 2]; CAPACITY]);
+        let (mut batch, mut parts, mut ids) =
+            (ShapeBatch::new(), ShapeBatch::new(), [[0; 2]; CAPACITY]);
         for pairs in (0..pairs.len()).step_by(CAPACITY).map(|start| &pairs[start..]) {
             batch.fill(pairs, colliders, &mut ids);
             batch.run(isa, &mut self.of_pairs);
@@ -94,9 +81,4 @@ impl Task {
             self.found.extend(self.of_pairs.hits().map(|(index, contact)| (ids[index], contact)));
         }
     }
-}
-
-/// The scalar reference.
-fn contact([(a, pose_a), (b, pose_b)]: Posed) -> Option<Manifold> {
-    PlacedShape::new(a, pose_a).contact(PlacedShape::new(b, pose_b))
 }
