@@ -1,19 +1,20 @@
-//! Points in blocks of one vector for each axis.
+//! Blocks of eight points, stored as a structure of arrays so that each axis loads as one SIMD
+//! vector.
 
 use fearless_simd::prelude::*;
 
-use super::real::{Real, Vector, WIDTH, load, splat};
-use super::space::{Bounds, Interval};
+use super::real::{FloatVector, SimdScalar, WIDTH, load, splat};
+use super::space::{Interval, PointBounds};
 
-/// One point, as the sorts move it.
+/// A point and its index, which the sorts move together.
 #[derive(Clone, Copy, Debug)]
-pub struct Record<T, const D: usize> {
+pub struct PointRecord<T, const D: usize> {
     pub at: [T; D],
-    /// Its position in the caller's slices.
+    /// The point's index in the caller's slices.
     pub id: u32,
 }
 
-impl<T: Real, const D: usize> Default for Record<T, D> {
+impl<T: SimdScalar, const D: usize> Default for PointRecord<T, D> {
     fn default() -> Self {
         Self { at: [T::ZERO; D], id: 0 }
     }
@@ -23,24 +24,24 @@ impl<T: Real, const D: usize> Default for Record<T, D> {
 /// that they fail every test of distance.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
-pub struct Block<T, const D: usize> {
+pub struct PointBlock<T, const D: usize> {
     pub at: [[T; WIDTH]; D],
     pub ids: [u32; WIDTH],
 }
 
 const NO_POINT: u32 = u32::MAX;
 
-impl<T: Real, const D: usize> Default for Block<T, D> {
+impl<T: SimdScalar, const D: usize> Default for PointBlock<T, D> {
     #[inline(always)]
     fn default() -> Self {
         Self { at: [[T::INFINITY; WIDTH]; D], ids: [NO_POINT; WIDTH] }
     }
 }
 
-impl<T: Real, const D: usize> Block<T, D> {
+impl<T: SimdScalar, const D: usize> PointBlock<T, D> {
     #[inline(always)]
-    pub fn fill(&mut self, records: &[Record<T, D>]) {
-        let mut put = |lane: usize, record: &Record<T, D>| {
+    pub fn fill(&mut self, records: &[PointRecord<T, D>]) {
+        let mut put = |lane: usize, record: &PointRecord<T, D>| {
             for axis in 0..D {
                 self.at[axis][lane] = record.at[axis];
             }
@@ -49,7 +50,7 @@ impl<T: Real, const D: usize> Block<T, D> {
         match records.first_chunk::<WIDTH>() {
             Some(full) => (0..WIDTH).for_each(|lane| put(lane, &full[lane])),
             None => {
-                let spare = Record { at: [T::INFINITY; D], id: NO_POINT };
+                let spare = PointRecord { at: [T::INFINITY; D], id: NO_POINT };
                 (0..WIDTH).for_each(|lane| put(lane, records.get(lane).unwrap_or(&spare)));
             }
         }
@@ -70,7 +71,7 @@ impl<T: Real, const D: usize> Block<T, D> {
     }
 
     #[inline(always)]
-    pub fn vectors<S: Simd>(&self, simd: S) -> [Vector<T, S>; D] {
+    pub fn vectors<S: Simd>(&self, simd: S) -> [FloatVector<T, S>; D] {
         let mut vectors = [splat(simd, T::ZERO); D];
         for (vector, along) in vectors.iter_mut().zip(&self.at) {
             *vector = load(simd, along);
@@ -79,7 +80,7 @@ impl<T: Real, const D: usize> Block<T, D> {
     }
 
     #[inline(always)]
-    pub fn bounds<S: Simd>(&self, simd: S) -> Bounds<T, D> {
+    pub fn bounds<S: Simd>(&self, simd: S) -> PointBounds<T, D> {
         let mut bounds = [Interval::empty(); D];
         for (interval, along) in bounds.iter_mut().zip(self.vectors(simd)) {
             let without_spares = along.simd_lt(T::INFINITY).select(along, -along);
@@ -89,9 +90,12 @@ impl<T: Real, const D: usize> Block<T, D> {
     }
 }
 
-/// One point in every lane.
+/// Copies one point into every lane.
 #[inline(always)]
-pub fn broadcast<T: Real, S: Simd, const D: usize>(simd: S, at: [T; D]) -> [Vector<T, S>; D] {
+pub fn broadcast<T: SimdScalar, S: Simd, const D: usize>(
+    simd: S,
+    at: [T; D],
+) -> [FloatVector<T, S>; D] {
     let mut vectors = [splat(simd, T::ZERO); D];
     for (vector, along) in vectors.iter_mut().zip(at) {
         *vector = splat(simd, along);
@@ -99,8 +103,11 @@ pub fn broadcast<T: Real, S: Simd, const D: usize>(simd: S, at: [T; D]) -> [Vect
     vectors
 }
 
-/// The box around some blocks.
+/// The smallest box that contains both boxes.
 #[inline(always)]
-pub fn union<T: Real, const D: usize>(a: Bounds<T, D>, b: Bounds<T, D>) -> Bounds<T, D> {
+pub fn union<T: SimdScalar, const D: usize>(
+    a: PointBounds<T, D>,
+    b: PointBounds<T, D>,
+) -> PointBounds<T, D> {
     std::array::from_fn(|axis| a[axis].union(b[axis]))
 }

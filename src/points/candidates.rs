@@ -1,13 +1,15 @@
-//! The points that may be near a block, copied into columns. Every output starts from these.
+//! The candidates of a block: the points within the cutoff of its bounding box.
+//!
+//! They are copied into contiguous columns, which every kind of result then reads in a plain loop.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::block::{Block, broadcast};
+use super::block::{PointBlock, broadcast};
 use super::compress;
-use super::cutoff::{Cutoff, Gauge, Reading};
-use super::real::{Mask, Real, Vector, WIDTH, greater, lane_bits, load, splat, window};
-use super::space::{Bounds, Period, Space};
+use super::cutoff::{Cutoff, CutoffTest, LaneResults};
+use super::real::{FloatVector, Mask, SimdScalar, WIDTH, greater, lane_bits, load, splat, window};
+use super::space::{Period, PointBounds, Space};
 use crate::broad::Budget;
 use crate::scratch::room;
 
@@ -24,18 +26,18 @@ pub enum Stencil {
 }
 
 impl Stencil {
-    /// How often a sweep sees each pair.
-    pub fn sightings(self) -> usize {
+    /// How many times a sweep visits each pair.
+    pub fn visits_per_pair(self) -> usize {
         if self == Self::Full { 2 } else { 1 }
     }
 
-    /// The sightings that a limit on pairs allows.
+    /// Converts a limit on pairs to a budget of visits.
     pub fn budget(self, limit: usize) -> Budget {
-        Budget::new((limit as u64).saturating_mul(self.sightings() as u64))
+        Budget::new((limit as u64).saturating_mul(self.visits_per_pair() as u64))
     }
 }
 
-/// Some of the points of one block.
+/// A subset of one block's points: the block's number and a lane mask.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pick {
     pub block: u32,
@@ -46,10 +48,10 @@ pub struct Pick {
 /// Picks the points of the numbered blocks that are within reach of a box. The block with the
 /// number `left_out` gives none.
 #[inline(always)]
-pub fn pick_near<'a, T: Real, S: Simd, const D: usize>(
+pub fn pick_near<'a, T: SimdScalar, S: Simd, const D: usize>(
     simd: S,
-    (local, bounds, reach_squared): (Space<T, D>, Bounds<T, D>, T),
-    (blocks, numbers): (&[Block<T, D>], &[u32]),
+    (local, bounds, reach_squared): (Space<T, D>, PointBounds<T, D>, T),
+    (blocks, numbers): (&[PointBlock<T, D>], &[u32]),
     left_out: Option<usize>,
     picks: &'a mut Vec<Pick>,
 ) -> &'a mut [Pick] {
@@ -78,40 +80,42 @@ pub fn pick_near<'a, T: Real, S: Simd, const D: usize>(
     &mut picks[..len]
 }
 
-/// A block, and the points to test against it. The first of those are the block's own, if they are
-/// of the same set. A vector of points at infinity follows the last.
+/// A block of queries, and the points to test against it. If both are of one set, the block's own
+/// points come first. One vector of points at infinity pads the end.
 #[derive(Debug)]
-pub struct Candidates<T, const D: usize> {
-    /// Its coordinates, and those of the candidates, may be measured from a seam.
-    pub block: Block<T, D>,
-    /// The seams that offsets from the block may still have to cross.
+pub struct BlockCandidates<T, const D: usize> {
+    /// Its coordinates, and those of the candidates, may be relative to a periodic boundary: see
+    /// `measure_from_boundary`.
+    pub block: PointBlock<T, D>,
+    /// The space with only those periodic boundaries that an offset from this block can cross.
     pub local: Space<T, D>,
     pub stencil: Stencil,
-    /// How many are the block's own.
+    /// How many of the candidates are the block's own points.
     pub own: usize,
     pub len: usize,
     at: [Vec<T>; D],
     ids: Vec<u32>,
 }
 
-impl<T: Real, const D: usize> Default for Candidates<T, D> {
+impl<T: SimdScalar, const D: usize> Default for BlockCandidates<T, D> {
     fn default() -> Self {
         let (block, local, stencil, ids) = Default::default();
         Self { block, local, stencil, own: 0, len: 0, at: std::array::from_fn(|_| Vec::new()), ids }
     }
 }
 
-impl<T: Real, const D: usize> Candidates<T, D> {
-    /// Takes a block, the space that is local to it, and the picked points of `targets`.
+impl<T: SimdScalar, const D: usize> BlockCandidates<T, D> {
+    /// Copies in a block of queries and the picked points of `targets`.
     #[inline(always)]
     pub fn fill<S: Simd>(
         &mut self,
         simd: S,
         cutoff: &Cutoff<T, D>,
-        (block, local): (&Block<T, D>, Space<T, D>),
-        (targets, picks): (&[Block<T, D>], &[Pick]),
+        (block, local): (&PointBlock<T, D>, Space<T, D>),
+        (targets, picks): (&[PointBlock<T, D>], &[Pick]),
     ) {
-        // The least is enough for most scenes, so that a change in the most crowded spot allocates nothing.
+        // The minimum capacity covers most scenes, so a change in the peak density does not
+        // allocate.
         let most = ((picks.len() + 3) * WIDTH).max(1024);
         let ids = room(&mut self.ids, most);
         let mut columns = self.at.each_mut().map(|column| room(column, most));
@@ -134,43 +138,51 @@ impl<T: Real, const D: usize> Candidates<T, D> {
         (self.block, self.local, self.own, self.len) = (*block, local, own, len);
         for axis in 0..D {
             if let Some(period) = local.periods[axis] {
-                self.measure_from_seam(simd, axis, period, cutoff.reach);
+                self.measure_from_boundary(simd, axis, period, cutoff.reach);
             }
         }
     }
 
-    /// Measures each coordinate along an axis from the nearer end of the period, if that changes no
-    /// pair's offset by a bit. The seam is then gone, and the kernels take their quickest path.
+    /// Makes the coordinates along an axis relative to the nearer end of the period, provided that
+    /// every pair's offset keeps the same bits. The axis can then be treated as open, so the
+    /// kernels take their fast path.
     #[inline(always)]
-    fn measure_from_seam<S: Simd>(&mut self, simd: S, axis: usize, period: Period<T>, reach: T) {
-        let own = period.distances_past_seam(simd, load(simd, &self.block.at[axis]));
+    fn measure_from_boundary<S: Simd>(
+        &mut self,
+        simd: S,
+        axis: usize,
+        period: Period<T>,
+        reach: T,
+    ) {
+        let own = period.distances_past_boundary(simd, load(simd, &self.block.at[axis]));
         let farthest = T::keep(own.simd_lt(T::INFINITY), own.abs()).reduce_max() + reach;
         // Subtracting a number from one within a factor of two of it is exact (Sterbenz's lemma).
         let is_exact = |end: T| end == T::ZERO || greater(end, -end) >= farthest + farthest;
         if farthest + farthest < period.half && is_exact(period.start) && is_exact(period.end) {
             self.block.at[axis] = own.to_array();
             for chunk in &mut self.at[axis].as_chunks_mut().0[..self.len.div_ceil(WIDTH)] {
-                *chunk = period.distances_past_seam(simd, load(simd, chunk)).to_array();
+                *chunk = period.distances_past_boundary(simd, load(simd, chunk)).to_array();
             }
             self.local.periods[axis] = None;
         }
     }
 
-    /// The candidates as slices of one length, which spares a loop over them its bounds checks.
+    /// The candidates as slices of equal length, so that the compiler can drop the bounds checks in
+    /// a loop over them.
     #[inline(always)]
-    pub fn view(&self) -> View<'_, T, D> {
+    pub fn view(&self) -> CandidateView<'_, T, D> {
         self.view_of(self.len)
     }
 
-    /// The same, with the points at infinity that fill the last vector.
+    /// Like `view`, but padded to whole vectors with points at infinity.
     #[inline(always)]
-    pub fn padded_view(&self) -> View<'_, T, D> {
+    pub fn padded_view(&self) -> CandidateView<'_, T, D> {
         self.view_of(self.len.next_multiple_of(WIDTH))
     }
 
     #[inline(always)]
-    fn view_of(&self, len: usize) -> View<'_, T, D> {
-        View {
+    fn view_of(&self, len: usize) -> CandidateView<'_, T, D> {
+        CandidateView {
             own: self.own,
             is_half: self.stencil == Stencil::Half,
             at: std::array::from_fn(|axis| &self.at[axis][..len]),
@@ -180,14 +192,14 @@ impl<T: Real, const D: usize> Candidates<T, D> {
 }
 
 #[derive(Clone, Copy)]
-pub struct View<'a, T, const D: usize> {
+pub struct CandidateView<'a, T, const D: usize> {
     own: usize,
     is_half: bool,
     at: [&'a [T]; D],
     pub ids: &'a [u32],
 }
 
-impl<T: Real, const D: usize> View<'_, T, D> {
+impl<T: SimdScalar, const D: usize> CandidateView<'_, T, D> {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.ids.len()
@@ -198,36 +210,36 @@ impl<T: Real, const D: usize> View<'_, T, D> {
         std::array::from_fn(|axis| self.at[axis][candidate])
     }
 
-    /// From each point of the block to one candidate.
+    /// Tests every point of the block against one candidate.
     #[inline(always)]
-    pub fn block_to_one<S: Simd, const CAREFUL: bool>(
+    pub fn block_to_one<S: Simd, const EXACT: bool>(
         &self,
         simd: S,
-        gauge: &mut Gauge<'_, T, S, D, CAREFUL>,
-        block: &[Vector<T, S>; D],
+        test: &mut CutoffTest<'_, T, S, D, EXACT>,
+        block: &[FloatVector<T, S>; D],
         candidate: usize,
-    ) -> Reading<T, S, D> {
-        let mut reading = gauge.read(block, &broadcast(simd, self.point(candidate)));
+    ) -> LaneResults<T, S, D> {
+        let mut results = test.read(block, &broadcast(simd, self.point(candidate)));
         if candidate < self.own {
             let wanted = if self.is_half { !(0xff << candidate) } else { !(1 << candidate) };
-            reading.is_pair &= Mask::<T, S>::from_bitmask(simd, wanted);
+            results.is_pair &= Mask::<T, S>::from_bitmask(simd, wanted);
         }
-        reading
+        results
     }
 
-    /// From one point to a vector of candidates, which may include that point.
+    /// Tests one point against a vector of candidates, which may include that point.
     #[inline(always)]
-    pub fn one_to_vector<S: Simd, const CAREFUL: bool>(
+    pub fn one_to_vector<S: Simd, const EXACT: bool>(
         &self,
         simd: S,
-        gauge: &mut Gauge<'_, T, S, D, CAREFUL>,
-        point: &[Vector<T, S>; D],
+        test: &mut CutoffTest<'_, T, S, D, EXACT>,
+        point: &[FloatVector<T, S>; D],
         vector: usize,
-    ) -> Reading<T, S, D> {
+    ) -> LaneResults<T, S, D> {
         let mut to = [splat(simd, T::ZERO); D];
         for (along, column) in to.iter_mut().zip(self.at) {
             *along = load(simd, &column.as_chunks::<WIDTH>().0[vector]);
         }
-        gauge.read(point, &to)
+        test.read(point, &to)
     }
 }

@@ -1,13 +1,14 @@
-//! Compressing the pairs among a block's candidates into columns.
+//! Tests a block's candidates and packs the pairs into columns (SIMD stream compaction), which
+//! needs no branch for each pair.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::block::broadcast;
-use super::candidates::{Candidates, Stencil};
+use super::candidates::{BlockCandidates, Stencil};
 use super::compress;
-use super::cutoff::{Cutoff, Reading, with_gauge};
-use super::real::{Real, WIDTH, lane_bits, lesser, load, splat, window};
+use super::cutoff::{Cutoff, LaneResults, with_cutoff_test};
+use super::real::{SimdScalar, WIDTH, lane_bits, lesser, load, splat, window};
 use super::space::length_squared;
 use crate::ids::BodyIndex;
 use crate::scratch::{prefetch_address, room};
@@ -16,7 +17,7 @@ use crate::simd::{Isa, dispatch};
 /// A batch is full at this many pairs, so that it stays in the first-level cache.
 pub const BATCH: usize = 512;
 
-/// What a result tells of a pair, besides its indices.
+/// What a result reports about a pair, besides its indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Detail {
     None,
@@ -28,21 +29,21 @@ pub enum Detail {
     Direction,
 }
 
-/// An item of a list.
-pub trait Item<T, const D: usize>: Copy + Send + Sync {
+/// An element of a result list, such as a pair or a neighbor.
+pub trait ResultItem<T, const D: usize>: Copy + Send + Sync {
     const DETAIL: Detail;
 
     /// `vector` and `length` hold what [`DETAIL`](Self::DETAIL) asks for.
     fn new(a: BodyIndex, b: BodyIndex, vector: [T; D], length: T) -> Self;
 }
 
-/// What a list's spare room holds.
-pub fn blank<T: Real, const D: usize, I: Item<T, D>>() -> I {
+/// The placeholder that fills a list's unused capacity.
+pub fn blank<T: SimdScalar, const D: usize, I: ResultItem<T, D>>() -> I {
     I::new(BodyIndex(0), BodyIndex(0), [T::ZERO; D], T::ZERO)
 }
 
-/// Where the pairs in some columns will be written. A long list is far from the cache, and asking
-/// for its lines while the pairs are being found hides the wait for them.
+/// The address to which a batch of pairs will be copied. A long output list is not in the cache, so
+/// prefetching it while the pairs are being found hides the latency.
 #[derive(Clone, Copy, Debug)]
 pub struct Destination {
     first: *const u8,
@@ -50,10 +51,10 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// For pairs that go to no list, or not to one place.
+    /// For pairs that are not stored, or not stored contiguously.
     pub const NONE: Self = Self { first: &0, item_size: 0 };
 
-    /// The place of the first pair, which may be past the list's end.
+    /// `place` is the index of the first pair, and may be past the end of the list.
     pub const fn of<I>(list: &[I], place: usize) -> Self {
         Self { first: list.as_ptr().wrapping_add(place).cast(), item_size: size_of::<I>() }
     }
@@ -64,9 +65,10 @@ impl Destination {
     }
 }
 
-/// Pairs, with room for a vector of junk after the last.
+/// Pairs as a structure of arrays. Each column has one vector of padding, because stores write
+/// whole vectors.
 #[derive(Debug)]
-pub struct Columns<T, const D: usize> {
+pub struct PointPairColumns<T, const D: usize> {
     pub len: usize,
     pub a: Vec<u32>,
     pub b: Vec<u32>,
@@ -74,32 +76,33 @@ pub struct Columns<T, const D: usize> {
     pub lengths: Vec<T>,
 }
 
-impl<T, const D: usize> Default for Columns<T, D> {
+impl<T, const D: usize> Default for PointPairColumns<T, D> {
     fn default() -> Self {
         let (a, b, lengths) = Default::default();
         Self { len: 0, a, b, vectors: std::array::from_fn(|_| Vec::new()), lengths }
     }
 }
 
-/// For each point of a block, how many of the candidates are its pairs.
-pub fn count<T: Real, const D: usize>(
+/// Counts, for each point of a block, the candidates within the cutoff.
+pub fn count<T: SimdScalar, const D: usize>(
     isa: Isa,
     cutoff: &Cutoff<T, D>,
-    candidates: &Candidates<T, D>,
+    candidates: &BlockCandidates<T, D>,
 ) -> [u32; WIDTH] {
     dispatch!(baseline isa, simd => {
         let (view, points) = (candidates.view(), candidates.block.vectors(simd));
-        with_gauge!(simd, cutoff, candidates.local, gauge => {
+        with_cutoff_test!(simd, cutoff, candidates.local, test => {
             let mut counts = fearless_simd::i32x8::splat(simd, 0);
             for candidate in 0..view.len() {
-                counts -= T::narrow_mask(view.block_to_one(simd, gauge, &points, candidate).is_pair).to_vector();
+                counts -= T::narrow_mask(view.block_to_one(simd, test, &points, candidate).is_pair)
+                    .to_vector();
             }
             counts.cast_unsigned().to_array()
         })
     })
 }
 
-impl<T: Real, const D: usize> Columns<T, D> {
+impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
     #[inline(always)]
     pub fn reserve(&mut self, len: usize) {
         if self.a.len() < len + WIDTH {
@@ -114,13 +117,13 @@ impl<T: Real, const D: usize> Columns<T, D> {
         self.vectors.iter_mut().chain([&mut self.lengths]).for_each(|column| _ = room(column, len));
     }
 
-    /// Adds a block's pairs with the candidates from `first` on, until the batch is full.
-    /// Returns the first candidate that is left.
+    /// Appends the block's pairs with the candidates from `first` on, until the batch is full.
+    /// Returns the first candidate that was not tested.
     pub fn add_pairs(
         &mut self,
         isa: Isa,
         cutoff: &Cutoff<T, D>,
-        candidates: &Candidates<T, D>,
+        candidates: &BlockCandidates<T, D>,
         first: usize,
         detail: Detail,
         destination: Destination,
@@ -132,11 +135,12 @@ impl<T: Real, const D: usize> Columns<T, D> {
             let ids = u32x8::load_array_ref(simd, &candidates.block.ids);
             let (a, b) = (&mut self.a[..ROOM], &mut self.b[..ROOM]);
             let mut vectors = self.vectors.each_mut().map(|column| &mut column[..ROOM]);
-            let (len, next) = with_gauge!(simd, cutoff, candidates.local, gauge => {
+            let (len, next) = with_cutoff_test!(simd, cutoff, candidates.local, test => {
                 let (mut len, mut candidate, destination) = (self.len, first, destination);
                 let has_offsets = detail != Detail::None;
                 while candidate < view.len() && len < BATCH {
-                    let Reading { offsets, is_pair, .. } = view.block_to_one(simd, gauge, &points, candidate);
+                    let LaneResults { offsets, is_pair, .. } =
+                        view.block_to_one(simd, test, &points, candidate);
                     let lanes = lane_bits(is_pair);
                     destination.prefetch(len);
                     u32x8::splat(simd, view.ids[candidate]).store_array(window(b, len));
@@ -161,7 +165,7 @@ impl<T: Real, const D: usize> Columns<T, D> {
         &mut self,
         isa: Isa,
         cutoff: &Cutoff<T, D>,
-        candidates: &Candidates<T, D>,
+        candidates: &BlockCandidates<T, D>,
         detail: Detail,
         destination: Destination,
     ) -> [usize; WIDTH + 1] {
@@ -170,16 +174,18 @@ impl<T: Real, const D: usize> Columns<T, D> {
         dispatch!(baseline isa, simd => {
             let (view, b, destination) = (candidates.padded_view(), &mut self.b[..], destination);
             let mut vectors = self.vectors.each_mut().map(|column| &mut column[..b.len()]);
-            self.len = with_gauge!(simd, cutoff, candidates.local, gauge => {
+            self.len = with_cutoff_test!(simd, cutoff, candidates.local, test => {
                 let (mut len, has_offsets) = (0, detail != Detail::None);
                 for lane in 0..candidates.block.points().len() {
                     let point = broadcast(simd, candidates.block.point(lane));
                     let mut wanted = if lane < candidates.own { !(1 << lane) } else { u8::MAX };
                     for (vector, ids) in view.ids.as_chunks().0.iter().enumerate() {
-                        let Reading { offsets, is_pair, .. } = view.one_to_vector(simd, gauge, &point, vector);
+                        let LaneResults { offsets, is_pair, .. } =
+                            view.one_to_vector(simd, test, &point, vector);
                         let lanes = lane_bits(is_pair) & std::mem::replace(&mut wanted, u8::MAX);
                         destination.prefetch(len);
-                        compress::narrow(u32x8::load_array_ref(simd, ids), lanes).store_array(window(b, len));
+                        compress::narrow(u32x8::load_array_ref(simd, ids), lanes)
+                            .store_array(window(b, len));
                         if has_offsets {
                             for (column, along) in vectors.iter_mut().zip(offsets) {
                                 T::compress_to(along, lanes, window(column, len));
@@ -195,25 +201,32 @@ impl<T: Real, const D: usize> Columns<T, D> {
         starts
     }
 
-    /// Turns around each pair of one set whose higher index comes first.
+    /// Swaps `a` and `b`, and negates the offset, wherever `a > b`. Pairs between two sets are left
+    /// alone.
     pub fn put_lower_first(&mut self, isa: Isa, stencil: Stencil, detail: Detail) {
         if stencil == Stencil::OtherSet {
             return;
         }
         let vectors = self.len.div_ceil(WIDTH);
         dispatch!(baseline isa, simd => {
-            let (a, b) = (&mut self.a.as_chunks_mut().0[..vectors], &mut self.b.as_chunks_mut().0[..vectors]);
-            let mut columns = self.vectors.each_mut().map(|column| &mut column.as_chunks_mut().0[..vectors]);
+            let (a, b) = (
+                &mut self.a.as_chunks_mut().0[..vectors],
+                &mut self.b.as_chunks_mut().0[..vectors],
+            );
+            let mut columns =
+                self.vectors.each_mut().map(|column| &mut column.as_chunks_mut().0[..vectors]);
             for at in 0..vectors {
-                let (first, second) = (u32x8::load_array(simd, a[at]), u32x8::load_array(simd, b[at]));
+                let (first, second) =
+                    (u32x8::load_array(simd, a[at]), u32x8::load_array(simd, b[at]));
                 (a[at], b[at]) = (first.min(second).to_array(), first.max(second).to_array());
                 if detail != Detail::None {
-                    let is_turned = T::widen_mask(first.cast_signed().simd_gt(second.cast_signed()));
+                    let is_swapped =
+                        T::widen_mask(first.cast_signed().simd_gt(second.cast_signed()));
                     // A select here would become a masked store, which is slow on AMD processors.
                     let one = splat(simd, T::nearest_to(1.0));
-                    let sign = is_turned.select(-one, one);
+                    let sign = is_swapped.select(-one, one);
                     for column in &mut columns {
-                        // Adding zero turns a negative zero back.
+                        // Adding zero turns -0.0 into 0.0.
                         column[at] = (load(simd, &column[at]) * sign + T::ZERO).to_array();
                     }
                 }
@@ -221,8 +234,9 @@ impl<T: Real, const D: usize> Columns<T, D> {
         });
     }
 
-    /// Works out the detail from the offsets. Rounding never brings a length up to the cutoff.
-    /// Two points on one spot get a direction along x. Returns whether there may be such a pair.
+    /// Computes the lengths and directions that `detail` asks for from the offsets. Lengths are
+    /// clamped so that rounding never brings one up to the cutoff. Coincident points get a
+    /// direction along x. Returns whether any points may be coincident.
     pub fn add_detail(&mut self, isa: Isa, cutoff: &Cutoff<T, D>, detail: Detail) -> bool {
         let most = match detail {
             Detail::None => return false,
@@ -231,13 +245,15 @@ impl<T: Real, const D: usize> Columns<T, D> {
         };
         let (vectors, mut done) = (self.len.div_ceil(WIDTH), 0);
         for column in &mut self.vectors {
-            // Junk could be tiny, or subnormal, and so slow.
+            // Overwrite the padding: a stale value there could be tiny or subnormal, and take a
+            // slow path.
             column[self.len..self.len + WIDTH].fill(T::nearest_to(1.0));
         }
         while done < vectors {
             let has_tiny = dispatch!(baseline isa, simd => {
                 let lengths = &mut self.lengths.as_chunks_mut().0[..vectors];
-                let mut columns = self.vectors.each_mut().map(|column| &mut column.as_chunks_mut().0[..vectors]);
+                let mut columns =
+                    self.vectors.each_mut().map(|column| &mut column.as_chunks_mut().0[..vectors]);
                 for at in done..vectors {
                     let mut offsets = [splat(simd, T::ZERO); D];
                     for (along, column) in offsets.iter_mut().zip(&columns) {
@@ -261,21 +277,21 @@ impl<T: Real, const D: usize> Columns<T, D> {
             });
             let Some(at) = has_tiny else { break };
             (at * WIDTH..(at + 1) * WIDTH)
-                .for_each(|pair| self.add_detail_plainly(pair, most, detail));
+                .for_each(|pair| self.add_detail_scalar(pair, most, detail));
             done = at + 1;
         }
         done > 0
     }
 
-    /// The distance or direction of one pair, whose square may have underflowed.
-    fn add_detail_plainly(&mut self, pair: usize, most: T, detail: Detail) {
+    /// The scalar path for one pair, which rescales an offset whose square may have underflowed.
+    fn add_detail_scalar(&mut self, pair: usize, most: T, detail: Detail) {
         let mut offset = self.vectors.each_ref().map(|column| column[pair]);
         let mut scale = T::nearest_to(1.0);
         if length_squared(offset) < T::TINY_SQUARE {
             scale = T::UNDERFLOW_SCALE;
             offset = offset.map(|along| along * scale);
         }
-        let length = length_squared(offset).root();
+        let length = length_squared(offset).square_root();
         self.lengths[pair] = lesser(length / scale, most);
         if detail == Detail::Direction {
             for (axis, column) in self.vectors.iter_mut().enumerate() {
@@ -290,7 +306,7 @@ impl<T: Real, const D: usize> Columns<T, D> {
 
     /// Fills `items` with the pairs from `first` on.
     #[inline(always)]
-    pub fn write<I: Item<T, D>>(&self, first: usize, items: &mut [I]) {
+    pub fn write<I: ResultItem<T, D>>(&self, first: usize, items: &mut [I]) {
         let len = items.len();
         let (a, b, lengths) =
             (&self.a[first..][..len], &self.b[first..][..len], &self.lengths[first..][..len]);
@@ -302,7 +318,7 @@ impl<T: Real, const D: usize> Columns<T, D> {
     }
 
     /// Like [`write`](Self::write) for all the pairs, compiled for the SIMD level.
-    pub fn write_all<I: Item<T, D>>(&self, isa: Isa, items: &mut [I]) {
+    pub fn write_all<I: ResultItem<T, D>>(&self, isa: Isa, items: &mut [I]) {
         dispatch!(baseline isa, _simd => self.write(0, items));
     }
 }

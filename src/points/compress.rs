@@ -1,7 +1,8 @@
-//! Moving the chosen lanes of a vector to the front of a slice. Junk follows them.
+//! SIMD compress (left-packing) by a table of permutations: the chosen lanes move to the front, and
+//! the other lanes hold unspecified values.
 //!
 //! fearless_simd's own `compress` is one instruction only with AVX-512. With AVX2 it also zeroes
-//! the junk, which triples its cost, and below that it is slower than copying lane by lane.
+//! the other lanes, which triples its cost, and below that it is slower than copying lane by lane.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f64x8, mask32x8, mask64x8, u32x8};
@@ -20,7 +21,7 @@ static SET_HALVES: [[u32; 8]; 16] = {
     table
 };
 
-/// For 32-bit values. `lanes` has a bit for each chosen lane.
+/// Compresses 32-bit values. `lanes` has a bit for each chosen lane.
 #[inline(always)]
 pub fn narrow<S: Simd>(values: u32x8<S>, lanes: u8) -> u32x8<S> {
     if is_one_instruction(values.simd) {
@@ -29,7 +30,7 @@ pub fn narrow<S: Simd>(values: u32x8<S>, lanes: u8) -> u32x8<S> {
     permute(values, &SET_BITS[usize::from(lanes)])
 }
 
-/// For 64-bit values.
+/// Compresses 64-bit values into `output`.
 #[inline(always)]
 pub fn wide<S: Simd>(values: f64x8<S>, lanes: u8, output: &mut [f64; 8]) {
     if is_one_instruction(values.simd) {

@@ -1,35 +1,38 @@
 //! Deciding whether two points are less than the cutoff apart.
 //!
-//! The verdict is always that of `f64` arithmetic. `f32` lanes decide all but the near-ties.
+//! This is a floating-point filter. The answer is always that of `f64` arithmetic, but `f32` lanes
+//! decide every pair except the near-ties, whose squared distance is within a rounding margin of
+//! the limit. Only those are computed again in `f64`.
 
 use fearless_simd::prelude::*;
 
-use super::real::{Mask, Real, Vector, WIDTH, greater, lane_bits, lesser, splat};
+use super::real::{FloatVector, Mask, SimdScalar, WIDTH, greater, lane_bits, lesser, splat};
 use super::space::{Space, length_squared};
 use crate::geometry::basic_overlap::NEAR_TANGENT;
 use crate::simd::set_lanes;
 
-/// A distance, with what the kernels compare against.
+/// The cutoff distance, and the thresholds derived from it.
 #[derive(Clone, Copy, Debug)]
 pub struct Cutoff<T, const D: usize> {
     pub space: Space<T, D>,
     pub distance: T,
-    /// Two points are a pair if their square, once any near-tie is settled, is below this.
+    /// Two points are a pair if their squared distance, after near-ties are resolved, is below
+    /// this.
     pub limit: T,
-    /// The greatest length below the distance.
+    /// The greatest representable length below `distance`.
     pub longest: T,
     /// No pair is farther apart than this along an axis, whatever the rounding.
     pub reach: T,
-    /// The same for a squared distance.
+    /// No pair has a greater squared distance than this, whatever the rounding.
     pub reach_squared: T,
-    /// A square within this of the limit is a near-tie.
+    /// A squared distance within this of `limit` is a near-tie.
     margin: T,
 }
 
-impl<T: Real, const D: usize> Cutoff<T, D> {
+impl<T: SimdScalar, const D: usize> Cutoff<T, D> {
     pub fn new(space: Space<T, D>, distance: T) -> Self {
         let (square, tolerance) = (distance * distance, T::nearest_to(NEAR_TANGENT.into()));
-        let (limit, margin) = if T::IS_ROUGH && square < T::TINY_SQUARE {
+        let (limit, margin) = if T::NEEDS_F64_CHECK && square < T::TINY_SQUARE {
             (T::TINY_SQUARE, T::TINY_SQUARE + T::TINY_SQUARE)
         } else {
             (square, square * tolerance)
@@ -39,15 +42,16 @@ impl<T: Real, const D: usize> Cutoff<T, D> {
         Self { space, distance, longest, limit, reach, reach_squared: limit + margin, margin }
     }
 
-    /// Whether not even two points on one spot are a pair.
+    /// Whether the cutoff is so small that even coincident points are not a pair.
     pub fn is_zero(&self) -> bool {
         self.distance.into() * self.distance.into() == 0.0
     }
 
-    /// Moves the square in each of these lanes to the side of the limit where `f64` arithmetic puts it.
+    /// Tests the given lanes again in `f64`, and clamps each squared distance to the side of the
+    /// limit on which that test puts it.
     #[cold]
     #[inline(never)]
-    fn settle(
+    fn resolve_near_ties(
         &self,
         local: &Space<T, D>,
         [from, to]: [&[[T; WIDTH]; D]; 2],
@@ -69,83 +73,90 @@ impl<T: Real, const D: usize> Cutoff<T, D> {
     }
 }
 
-/// Tests lanes against a cutoff, in one of two ways. A careful gauge is always right. A quick one
-/// knows of no seam, and takes each near-tie for a pair; it only notes that it may have met one.
-pub struct Gauge<'a, T: Real, S: Simd, const D: usize, const CAREFUL: bool> {
+/// Tests lanes against a cutoff. With `EXACT`, the result is always right. Without it, the test is
+/// faster: it ignores periodic boundaries and accepts every near-tie, and `is_conclusive` tells
+/// afterwards whether it may have met one.
+pub struct CutoffTest<'a, T: SimdScalar, S: Simd, const D: usize, const EXACT: bool> {
     simd: S,
     cutoff: &'a Cutoff<T, D>,
-    /// The space as it looks from the points that offsets are measured from.
+    /// The space with only the periodic boundaries that are near the queries.
     local: Space<T, D>,
-    limit: Vector<T, S>,
-    /// The greatest square of a pair so far.
-    farthest: Vector<T, S>,
+    limit: FloatVector<T, S>,
+    /// The greatest squared distance among the pairs accepted so far.
+    farthest: FloatVector<T, S>,
 }
 
-/// What a gauge finds in each lane.
-pub struct Reading<T: Real, S: Simd, const D: usize> {
-    pub offsets: [Vector<T, S>; D],
-    pub squares: Vector<T, S>,
+/// The outcome of a cutoff test in each lane.
+pub struct LaneResults<T: SimdScalar, S: Simd, const D: usize> {
+    pub offsets: [FloatVector<T, S>; D],
+    pub squares: FloatVector<T, S>,
     pub is_pair: Mask<T, S>,
 }
 
-impl<'a, T: Real, S: Simd, const D: usize, const CAREFUL: bool> Gauge<'a, T, S, D, CAREFUL> {
+impl<'a, T: SimdScalar, S: Simd, const D: usize, const EXACT: bool> CutoffTest<'a, T, S, D, EXACT> {
     #[inline(always)]
     pub fn new(simd: S, cutoff: &'a Cutoff<T, D>, local: Space<T, D>) -> Self {
-        let limit = if CAREFUL || !T::IS_ROUGH { cutoff.limit } else { cutoff.reach_squared };
-        let local = if CAREFUL { local } else { Space::default() };
+        let limit = if EXACT || !T::NEEDS_F64_CHECK { cutoff.limit } else { cutoff.reach_squared };
+        let local = if EXACT { local } else { Space::default() };
         Self { simd, cutoff, local, limit: splat(simd, limit), farthest: splat(simd, T::ZERO) }
     }
 
     #[inline(always)]
-    pub fn read(&mut self, from: &[Vector<T, S>; D], to: &[Vector<T, S>; D]) -> Reading<T, S, D> {
+    pub fn read(
+        &mut self,
+        from: &[FloatVector<T, S>; D],
+        to: &[FloatVector<T, S>; D],
+    ) -> LaneResults<T, S, D> {
         let offsets = self.local.offsets(self.simd, from, to);
         let mut squares = length_squared(offsets);
         let near_ties = (squares - self.limit).abs().simd_le(self.cutoff.margin);
-        if CAREFUL && T::IS_ROUGH && near_ties.any_true() {
+        if EXACT && T::NEEDS_F64_CHECK && near_ties.any_true() {
             let (mut from_lanes, mut to_lanes) = ([[T::ZERO; WIDTH]; D], [[T::ZERO; WIDTH]; D]);
             for axis in 0..D {
                 (from_lanes[axis], to_lanes[axis]) = (from[axis].to_array(), to[axis].to_array());
             }
-            let settled = self.cutoff.settle(
+            let resolved = self.cutoff.resolve_near_ties(
                 &{ self.local },
                 [&from_lanes, &to_lanes],
                 lane_bits(near_ties),
                 squares.to_array(),
             );
-            squares = SimdBase::load_array(self.simd, settled);
+            squares = SimdBase::load_array(self.simd, resolved);
         }
         let is_pair = squares.simd_lt(self.limit);
-        if !CAREFUL && T::IS_ROUGH {
+        if !EXACT && T::NEEDS_F64_CHECK {
             self.farthest = self.farthest.max(T::keep(is_pair, squares));
         }
-        Reading { offsets, squares, is_pair }
+        LaneResults { offsets, squares, is_pair }
     }
 
-    /// Whether every reading so far was right.
+    /// Whether no accepted pair was a near-tie, so that every result so far is right.
     #[inline(always)]
-    pub fn is_sure(&self) -> bool {
-        !T::IS_ROUGH || self.farthest.simd_lt(self.cutoff.limit - self.cutoff.margin).all_true()
+    pub fn is_conclusive(&self) -> bool {
+        !T::NEEDS_F64_CHECK
+            || self.farthest.simd_lt(self.cutoff.limit - self.cutoff.margin).all_true()
     }
 }
 
-/// Gives the value of `$body` with a quick gauge, or with a careful one if a seam is near or the
-/// quick one was not sure. So `$body` must be able to run twice.
-macro_rules! with_gauge {
-    ($simd:expr, $cutoff:expr, $local:expr, $gauge:ident => $body:expr) => {
-        'gauged: {
+/// Evaluates `$body` with the fast test, and falls back to the exact one if a periodic boundary is
+/// near or the fast test was not conclusive. `$body` must therefore be safe to run twice.
+macro_rules! with_cutoff_test {
+    ($simd:expr, $cutoff:expr, $local:expr, $test:ident => $body:expr) => {
+        'tested: {
             if $local.is_open() {
-                let $gauge = &mut $crate::points::cutoff::Gauge::<_, _, _, false>::new(
+                let $test = &mut $crate::points::cutoff::CutoffTest::<_, _, _, false>::new(
                     $simd, $cutoff, $local,
                 );
                 let value = $body;
-                if $gauge.is_sure() {
-                    break 'gauged value;
+                if $test.is_conclusive() {
+                    break 'tested value;
                 }
             }
-            let $gauge =
-                &mut $crate::points::cutoff::Gauge::<_, _, _, true>::new($simd, $cutoff, $local);
+            let $test = &mut $crate::points::cutoff::CutoffTest::<_, _, _, true>::new(
+                $simd, $cutoff, $local,
+            );
             $body
         }
     };
 }
-pub(super) use with_gauge;
+pub(super) use with_cutoff_test;

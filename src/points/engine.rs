@@ -8,18 +8,18 @@ use std::any::Any;
 use std::ops::ControlFlow;
 
 use super::candidates::Stencil;
-use super::columns::{Destination, Detail, Item};
+use super::columns::{Destination, Detail, ResultItem};
 use super::cutoff::Cutoff;
-use super::index::{Index, Settings};
+use super::index::{PointIndex, Settings};
 use super::input::{Points, Wrapped};
-use super::lists::Lists;
-use super::nearest::{NearestLists, Selection};
+use super::lists::CsrLists;
+use super::nearest::{KnnSearch, NearestLists};
 use super::neighbors::{Neighbor, Neighbors, SpatialLists};
 use super::pairs::{self, PairBuffers};
-use super::real::Real;
+use super::real::SimdScalar;
 use super::results::{Nearest, NeighborLists, PairBatch, PointNeighbor, PointPair, PointStats};
-use super::sweep::Sweep;
-use super::tree::{Tree, TreeBuilder};
+use super::sweep::RowSweep;
+use super::tree::{KdTree, KdTreeBuilder};
 use super::worker::{BLOCKS_PER_TASK, Blocks, Task, Worker, share_among, total_found, workers_for};
 use crate::broad::Pair;
 use crate::error::{Culprit, Error};
@@ -30,7 +30,7 @@ use crate::scratch::snug_room;
 use crate::simd::Isa;
 
 /// The caller's columns: the queries, and the targets if they are another set.
-pub type Sets<'a, T, const D: usize> = ([&'a [T]; D], Option<[&'a [T]; D]>);
+pub type PointSets<'a, T, const D: usize> = ([&'a [T]; D], Option<[&'a [T]; D]>);
 
 /// Visits the batches of one part of the points.
 pub type Batches<'a, T, const D: usize> =
@@ -38,15 +38,15 @@ pub type Batches<'a, T, const D: usize> =
 
 /// Each method is described where [`NearPoints`](super::NearPoints) or
 /// [`PointSearch`](super::PointSearch) calls it.
-pub trait Search<T, const D: usize>: Send + Sync {
+pub trait DynPointSearch<T, const D: usize>: Send + Sync {
     fn stats(&self) -> PointStats;
     fn index(
         &mut self,
         settings: &Settings<T, D>,
-        sets: Sets<'_, T, D>,
+        sets: PointSets<'_, T, D>,
         cutoff: T,
     ) -> Result<(), Error>;
-    /// Runs tasks on the pool's threads. Each returns how many pairs it found.
+    /// Runs `task` once for each worker, on the thread pool. It returns how many pairs it found.
     fn sum(&mut self, task: &(dyn Fn(&mut dyn Blocks<T, D>) -> usize + Sync));
     fn batches(&mut self, visit: &mut dyn FnMut(PairBatch<'_, D, T>));
     /// Calls `run` with the number of each part, on the pool's threads.
@@ -63,14 +63,14 @@ pub trait Search<T, const D: usize>: Send + Sync {
     fn nearest(
         &mut self,
         settings: &Settings<T, D>,
-        sets: Sets<'_, T, D>,
+        sets: PointSets<'_, T, D>,
         k: usize,
         bound: T,
     ) -> Result<Nearest<'_, D, T>, Error>;
 }
 
 /// A type for which the library holds compiled searches.
-pub trait Compiled: Real {
+pub trait Compiled: SimdScalar {
     /// A `Box<dyn Search<Self, D>>`, for 3 dimensions or else for 2.
     fn new_search(dimensions: usize) -> Box<dyn Any>;
 }
@@ -81,8 +81,12 @@ macro_rules! compile_for {
             #[inline(never)]
             fn new_search(dimensions: usize) -> Box<dyn Any> {
                 match dimensions {
-                    3 => Box::new(Box::new(Engine::default()) as Box<dyn Search<Self, 3>>),
-                    _ => Box::new(Box::new(Engine::default()) as Box<dyn Search<Self, 2>>),
+                    3 => Box::new(
+                        Box::new(PointEngine::default()) as Box<dyn DynPointSearch<Self, 3>>
+                    ),
+                    _ => Box::new(
+                        Box::new(PointEngine::default()) as Box<dyn DynPointSearch<Self, 2>>
+                    ),
                 }
             }
         }
@@ -92,15 +96,15 @@ compile_for!(f32, f64);
 
 /// An index, and what the tasks need to search it.
 #[derive(Debug)]
-pub struct Searcher<T: Real, const D: usize> {
+pub struct Searcher<T: SimdScalar, const D: usize> {
     settings: Settings<T, D>,
     pub stats: PointStats,
     wrapped: [Wrapped<T, D>; 2],
-    index: Index<T, D>,
+    index: PointIndex<T, D>,
     workers: Vec<Worker<T, D>>,
 }
 
-impl<T: Real, const D: usize> Default for Searcher<T, D> {
+impl<T: SimdScalar, const D: usize> Default for Searcher<T, D> {
     fn default() -> Self {
         let (wrapped, index, workers) = Default::default();
         let stats = PointStats::new(Isa::default().name);
@@ -108,11 +112,11 @@ impl<T: Real, const D: usize> Default for Searcher<T, D> {
     }
 }
 
-impl<T: Real, const D: usize> Searcher<T, D> {
+impl<T: SimdScalar, const D: usize> Searcher<T, D> {
     pub fn index(
         &mut self,
         settings: &Settings<T, D>,
-        sets: Sets<'_, T, D>,
+        sets: PointSets<'_, T, D>,
         cutoff: T,
     ) -> Result<(), Error> {
         zone!("point index");
@@ -124,49 +128,50 @@ impl<T: Real, const D: usize> Searcher<T, D> {
         Ok(())
     }
 
-    /// The last sorted points.
-    pub fn sweep(&self) -> Sweep<'_, T, D> {
+    /// A sweep over the points that were last indexed.
+    pub fn sweep(&self) -> RowSweep<'_, T, D> {
         self.index.sweep(self.settings.isa, Stencil::Full)
     }
 
-    pub fn pairs<'a, I: Item<T, D>>(
+    pub fn pairs<'a, I: ResultItem<T, D>>(
         &mut self,
         buffers: &'a mut PairBuffers<I>,
     ) -> Result<&'a [I], Error> {
         let limit = self.settings.pair_limit;
-        // These tasks share out the work as they go, so one for each thread is enough.
+        // These tasks claim chunks of work dynamically, so one for each thread is enough.
         let tasks = parallel::task_count(self.sweep().queries.blocks().len(), BLOCKS_PER_TASK);
         self.search(Stencil::Half, Some(tasks), move |sweep, workers| {
             buffers.fill(sweep, workers, limit)
         })
     }
 
-    /// The lists of a detector.
+    /// Fills the neighbor lists that a `Detector` returns.
     pub fn neighbors_into<'a>(
         &mut self,
         lists: &'a mut SpatialLists,
     ) -> Result<Neighbors<'a>, Error>
     where
-        Neighbor: Item<T, D>,
+        Neighbor: ResultItem<T, D>,
     {
         let limit = self.settings.pair_limit;
         self.search(Stencil::Full, None, move |sweep, workers| lists.fill(sweep, workers, limit))
     }
 
-    fn neighbors<'a, I: Item<T, D>>(
+    fn neighbors<'a, I: ResultItem<T, D>>(
         &mut self,
-        lists: &'a mut Lists<I>,
+        lists: &'a mut CsrLists<I>,
     ) -> Result<NeighborLists<'a, I>, Error> {
         let limit = self.settings.pair_limit;
         self.search(Stencil::Full, None, move |sweep, workers| lists.fill(sweep, workers, limit))
     }
 
-    /// Runs a search as this many tasks, or as many as suit the pool, and keeps its statistics.
+    /// Runs a search and records its statistics. Without `tasks`, the size of the thread pool sets
+    /// the number of tasks.
     fn search<R>(
         &mut self,
         stencil: Stencil,
         tasks: Option<usize>,
-        run: impl FnOnce(&Sweep<'_, T, D>, &mut [Worker<T, D>]) -> Result<R, Error>,
+        run: impl FnOnce(&RowSweep<'_, T, D>, &mut [Worker<T, D>]) -> Result<R, Error>,
     ) -> Result<R, Error> {
         let (stopwatch, sweep) = (Stopwatch::start(), self.index.sweep(self.settings.isa, stencil));
         let blocks = sweep.queries.blocks().len();
@@ -175,18 +180,22 @@ impl<T: Real, const D: usize> Searcher<T, D> {
             None => workers_for(&mut self.workers, blocks),
         };
         let result = run(&sweep, workers)?;
-        add_result(&mut self.stats, total_found(workers) / sweep.stencil.sightings(), stopwatch);
+        add_result(
+            &mut self.stats,
+            total_found(workers) / sweep.stencil.visits_per_pair(),
+            stopwatch,
+        );
         Ok(result)
     }
 }
 
-type Checked<'a, T, const D: usize> = (Points<'a, T, D>, Option<Points<'a, T, D>>);
+type CheckedSets<'a, T, const D: usize> = (Points<'a, T, D>, Option<Points<'a, T, D>>);
 
-fn check<'a, T: Real, const D: usize>(
+fn check<'a, T: SimdScalar, const D: usize>(
     Settings { isa, space, .. }: &Settings<T, D>,
-    (queries, targets): Sets<'a, T, D>,
+    (queries, targets): PointSets<'a, T, D>,
     [first, second]: &'a mut [Wrapped<T, D>; 2],
-) -> Result<Checked<'a, T, D>, Error> {
+) -> Result<CheckedSets<'a, T, D>, Error> {
     let queries = Points::new(*isa, space, queries, Culprit::Index, first)?;
     let targets = targets.map(|set| Points::new(*isa, space, set, Culprit::SecondSetIndex, second));
     Ok((queries, targets.transpose()?))
@@ -194,7 +203,7 @@ fn check<'a, T: Real, const D: usize>(
 
 fn indexed<T, const D: usize>(
     settings: &Settings<T, D>,
-    (queries, targets): Sets<'_, T, D>,
+    (queries, targets): PointSets<'_, T, D>,
     rebuilt: bool,
     stopwatch: Stopwatch,
 ) -> PointStats {
@@ -216,20 +225,20 @@ fn add_result(stats: &mut PointStats, pairs: usize, stopwatch: Stopwatch) {
 
 /// A searcher, with a buffer for each kind of result.
 #[derive(Default)]
-struct Engine<T: Real, const D: usize> {
+struct PointEngine<T: SimdScalar, const D: usize> {
     searcher: Searcher<T, D>,
     pairs: PairBuffers<Pair>,
     pairs_with_offsets: PairBuffers<PointPair<D, T>>,
-    neighbors: Lists<BodyIndex>,
-    neighbors_with_offsets: Lists<PointNeighbor<D, T>>,
+    neighbors: CsrLists<BodyIndex>,
+    neighbors_with_offsets: CsrLists<PointNeighbor<D, T>>,
     order: Vec<BodyIndex>,
-    tree_builder: TreeBuilder<T, D>,
-    trees: [Tree<T, D>; 2],
+    tree_builder: KdTreeBuilder<T, D>,
+    trees: [KdTree<T, D>; 2],
     nearest: NearestLists<T, D>,
 }
 
-fn visit_batches<T: Real, const D: usize>(
-    sweep: &Sweep<'_, T, D>,
+fn visit_batches<T: SimdScalar, const D: usize>(
+    sweep: &RowSweep<'_, T, D>,
     worker: &mut Worker<T, D>,
     visit: &mut dyn FnMut(PairBatch<'_, D, T>),
 ) {
@@ -242,7 +251,7 @@ fn visit_batches<T: Real, const D: usize>(
     });
 }
 
-impl<T: Real, const D: usize> Search<T, D> for Engine<T, D> {
+impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
     fn stats(&self) -> PointStats {
         self.searcher.stats
     }
@@ -250,7 +259,7 @@ impl<T: Real, const D: usize> Search<T, D> for Engine<T, D> {
     fn index(
         &mut self,
         settings: &Settings<T, D>,
-        sets: Sets<'_, T, D>,
+        sets: PointSets<'_, T, D>,
         cutoff: T,
     ) -> Result<(), Error> {
         self.searcher.index(settings, sets, cutoff)
@@ -322,7 +331,7 @@ impl<T: Real, const D: usize> Search<T, D> for Engine<T, D> {
     fn nearest(
         &mut self,
         settings: &Settings<T, D>,
-        sets: Sets<'_, T, D>,
+        sets: PointSets<'_, T, D>,
         k: usize,
         bound: T,
     ) -> Result<Nearest<'_, D, T>, Error> {
@@ -339,7 +348,7 @@ impl<T: Real, const D: usize> Search<T, D> for Engine<T, D> {
         }
         *stats = indexed(settings, sets, true, stopwatch);
         let stopwatch = Stopwatch::start();
-        let selection = Selection {
+        let selection = KnnSearch {
             isa: settings.isa,
             k,
             bound: Cutoff::new(settings.space, bound),

@@ -1,13 +1,14 @@
-//! Sorted points, with their Verlet lists if there is a skin.
+//! The index for a fixed-radius search: a cell list for each set of points, and Verlet lists if
+//! there is a skin.
 
-use super::block::Block;
+use super::block::PointBlock;
 use super::candidates::Stencil;
 use super::cutoff::Cutoff;
 use super::input::Points;
-use super::real::Real;
-use super::rows::{RowBuilder, Rows};
+use super::real::SimdScalar;
+use super::rows::{CellList, CellListBuilder};
 use super::space::Space;
-use super::sweep::{PickLists, Sweep};
+use super::sweep::{RowSweep, VerletLists};
 use super::verlet;
 use super::worker::{Worker, workers_for};
 use crate::broad::DEFAULT_PAIR_LIMIT;
@@ -15,10 +16,11 @@ use crate::error::Error;
 use crate::scratch::snug_room;
 use crate::simd::Isa;
 
-/// Verlet lists reach farther by this share, which covers the rounding of distances and moves.
+/// The radius of the Verlet lists is enlarged by this fraction, to cover rounding in distances and
+/// displacements.
 const ROUNDING_ALLOWANCE: f64 = 1e-5;
 
-/// How to search.
+/// The settings that persist from one search to the next.
 #[derive(Clone, Copy, Debug)]
 pub struct Settings<T, const D: usize> {
     pub isa: Isa,
@@ -27,7 +29,7 @@ pub struct Settings<T, const D: usize> {
     pub pair_limit: usize,
 }
 
-impl<T: Real, const D: usize> Default for Settings<T, D> {
+impl<T: SimdScalar, const D: usize> Default for Settings<T, D> {
     fn default() -> Self {
         Self {
             isa: Isa::default(),
@@ -38,31 +40,32 @@ impl<T: Real, const D: usize> Default for Settings<T, D> {
     }
 }
 
-/// What an index was built for. Its Verlet lists serve only a search of the same.
+/// The parameters that an index was built for. Its Verlet lists can be reused only while they stay
+/// the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-struct Purpose<T: Real, const D: usize> {
+struct BuildParameters<T: SimdScalar, const D: usize> {
     space: Space<T, D>,
     cutoff: T,
     skin: T,
     queries: usize,
-    /// Unless they are the queries.
+    /// The number of targets, or `None` if the queries are also the targets.
     targets: Option<usize>,
 }
 
 #[derive(Debug, Default)]
-pub struct Index<T: Real, const D: usize> {
-    purpose: Purpose<T, D>,
+pub struct PointIndex<T: SimdScalar, const D: usize> {
+    parameters: BuildParameters<T, D>,
     /// The queries, and the targets if they are another set.
-    sets: [Rows<T, D>; 2],
-    builder: RowBuilder<T, D>,
+    sets: [CellList<T, D>; 2],
+    builder: CellListBuilder<T, D>,
     has_lists: bool,
-    lists: PickLists,
+    lists: VerletLists,
     /// Each set's blocks as they were when the lists were made.
-    originals: [Vec<Block<T, D>>; 2],
+    originals: [Vec<PointBlock<T, D>>; 2],
 }
 
-impl<T: Real, const D: usize> Index<T, D> {
-    /// Takes in new positions, and tells whether it had to sort them.
+impl<T: SimdScalar, const D: usize> PointIndex<T, D> {
+    /// Updates the index with new positions. Returns whether it had to be rebuilt.
     pub fn update(
         &mut self,
         settings: &Settings<T, D>,
@@ -71,7 +74,7 @@ impl<T: Real, const D: usize> Index<T, D> {
         workers: &mut Vec<Worker<T, D>>,
     ) -> Result<bool, Error> {
         let Settings { isa, space, skin, pair_limit } = *settings;
-        let purpose = Purpose {
+        let parameters = BuildParameters {
             space,
             cutoff,
             skin,
@@ -79,18 +82,25 @@ impl<T: Real, const D: usize> Index<T, D> {
             targets: targets.map(|set| set.len()),
         };
         let sets = || std::iter::once(queries).chain(targets);
-        let leeway = T::nearest_to(skin.into() / 2.0);
-        // The square of a shorter move is too rough to trust.
-        let has_skin = leeway * leeway > T::TINY_SQUARE;
-        if self.has_lists && purpose == self.purpose {
+        let max_displacement = T::nearest_to(skin.into() / 2.0);
+        // A smaller skin is ignored, because squared displacements of that size lose bits to
+        // underflow.
+        let has_skin = max_displacement * max_displacement > T::TINY_SQUARE;
+        if self.has_lists && parameters == self.parameters {
             let mut each = sets().zip(&mut self.sets).zip(&self.originals);
             if each.all(|((points, rows), originals)| {
-                verlet::renew(isa, &space, points, (rows.blocks_mut(), originals), leeway)
+                verlet::refresh(
+                    isa,
+                    &space,
+                    points,
+                    (rows.blocks_mut(), originals),
+                    max_displacement,
+                )
             }) {
                 return Ok(false);
             }
         }
-        (self.purpose, self.has_lists) = (purpose, false);
+        (self.parameters, self.has_lists) = (parameters, false);
         let reach = if has_skin {
             (cutoff.into() + skin.into()) * (1.0 + ROUNDING_ALLOWANCE)
         } else {
@@ -102,7 +112,7 @@ impl<T: Real, const D: usize> Index<T, D> {
         if has_skin {
             let mut lists = std::mem::take(&mut self.lists);
             let cutoff = Cutoff::new(space, T::nearest_to(reach));
-            let sweep = Sweep { cutoff, ..self.sweep(isa, Stencil::Full) };
+            let sweep = RowSweep { cutoff, ..self.sweep(isa, Stencil::Full) };
             let filled =
                 lists.fill(&sweep, workers_for(workers, sweep.queries.blocks().len()), pair_limit);
             self.lists = lists;
@@ -115,16 +125,17 @@ impl<T: Real, const D: usize> Index<T, D> {
         Ok(true)
     }
 
-    /// A sweep with this stencil if there is one set, and of the queries against the targets otherwise.
-    pub fn sweep(&self, isa: Isa, stencil: Stencil) -> Sweep<'_, T, D> {
-        let Purpose { space, cutoff, targets, .. } = self.purpose;
-        Sweep {
+    /// A sweep with this stencil if there is one set, and of the queries against the targets
+    /// otherwise.
+    pub fn sweep(&self, isa: Isa, stencil: Stencil) -> RowSweep<'_, T, D> {
+        let BuildParameters { space, cutoff, targets, .. } = self.parameters;
+        RowSweep {
             isa,
             cutoff: Cutoff::new(space, cutoff),
             queries: &self.sets[0],
             targets: &self.sets[usize::from(targets.is_some())],
             stencil: if targets.is_some() { Stencil::OtherSet } else { stencil },
-            known: self.has_lists.then_some(&self.lists),
+            verlet_lists: self.has_lists.then_some(&self.lists),
         }
     }
 }

@@ -4,9 +4,9 @@ use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::prelude::*;
 
-use super::block::{Record, union};
-use super::real::{Real, WIDTH, load, splat};
-use super::space::{Bounds, Interval, Space};
+use super::block::{PointRecord, union};
+use super::real::{SimdScalar, WIDTH, load, splat};
+use super::space::{Interval, PointBounds, Space};
 use crate::broad::MAX_BODIES;
 use crate::error::{Culprit, Error};
 use crate::fault::{Fault, MAX_COORDINATE};
@@ -23,8 +23,8 @@ const POINTS_PER_TASK: usize = 100_000;
 #[derive(Clone, Copy, Debug)]
 pub struct Points<'a, T, const D: usize> {
     pub columns: [&'a [T]; D],
-    /// They may be larger than the points need.
-    pub bounds: Bounds<T, D>,
+    /// A box around the points, not always the tightest.
+    pub bounds: PointBounds<T, D>,
 }
 
 /// Copies of the columns in which some point lies outside its period.
@@ -37,8 +37,8 @@ impl<T, const D: usize> Default for Wrapped<T, D> {
     }
 }
 
-impl<'a, T: Real, const D: usize> Points<'a, T, D> {
-    /// Accepts the caller's columns, or blames the first point that breaks the rules.
+impl<'a, T: SimdScalar, const D: usize> Points<'a, T, D> {
+    /// Validates and wraps the caller's columns. An error names the first invalid point.
     pub fn new(
         isa: Isa,
         space: &Space<T, D>,
@@ -52,14 +52,17 @@ impl<'a, T: Real, const D: usize> Points<'a, T, D> {
         for (axis, copy) in wrapped.0.iter_mut().enumerate() {
             let Interval { low, high } = points.bounds[axis];
             let Some(period) = space.periods[axis] else { continue };
-            // The copy gets its room at once, so that the first point to leave allocates nothing.
+            // Allocate the copy even if it is not needed yet, so that the step in which a point
+            // first leaves the period does not allocate.
             let (column, per_task) = (columns[axis], points.len().div_ceil(tasks));
             let copy = snug_room(copy, column.len());
             if period.start <= low && high <= period.end {
                 continue;
             }
             parallel::for_each_job(copy.chunks_mut(per_task).zip(column.chunks(per_task)), |job| {
-                dispatch!(baseline isa, _simd => for (wrapped, &value) in job.0.iter_mut().zip(job.1) {
+                dispatch!(baseline isa, _simd => for (wrapped, &value) in
+                    job.0.iter_mut().zip(job.1)
+                {
                     *wrapped = period.wrap(value);
                 });
             });
@@ -75,16 +78,16 @@ impl<'a, T: Real, const D: usize> Points<'a, T, D> {
     }
 
     #[inline(always)]
-    pub fn record(&self, id: usize) -> Record<T, D> {
-        Record { at: std::array::from_fn(|axis| self.columns[axis][id]), id: id as u32 }
+    pub fn record(&self, id: usize) -> PointRecord<T, D> {
+        PointRecord { at: std::array::from_fn(|axis| self.columns[axis][id]), id: id as u32 }
     }
 }
 
-fn checked_bounds<T: Real, const D: usize>(
+fn checked_bounds<T: SimdScalar, const D: usize>(
     isa: Isa,
     columns: [&[T]; D],
     culprit: fn(BodyIndex) -> Culprit,
-) -> Result<Bounds<T, D>, Error> {
+) -> Result<PointBounds<T, D>, Error> {
     let len = columns[0].len();
     for (column, values) in ["xs", "ys", "zs"].into_iter().zip(columns) {
         Error::check_len(column, values.len(), len)?;
@@ -111,8 +114,9 @@ fn checked_bounds<T: Real, const D: usize>(
     Ok(bounds)
 }
 
-/// The least and greatest value. The greatest is infinite if any value breaks the rules.
-fn extent<T: Real>(isa: Isa, values: &[T]) -> Interval<T> {
+/// The least and greatest value. The greatest is infinite if any value is not finite or is beyond
+/// the coordinate limit.
+fn extent<T: SimdScalar>(isa: Isa, values: &[T]) -> Interval<T> {
     let Some(&first) = values.first() else { return Interval::empty() };
     let (whole, rest) = values.as_chunks::<WIDTH>();
     let mut last = [first; WIDTH];
@@ -132,7 +136,7 @@ fn extent<T: Real>(isa: Isa, values: &[T]) -> Interval<T> {
 }
 
 /// Accepts a finite number within the coordinate limit.
-pub fn check_coordinate<T: Real>(name: &'static str, value: T) -> Result<(), Fault> {
+pub fn check_coordinate<T: SimdScalar>(name: &'static str, value: T) -> Result<(), Fault> {
     let value: f64 = value.into();
     if value.abs() <= MAX_COORDINATE.into() {
         Ok(())
@@ -146,7 +150,7 @@ pub fn check_coordinate<T: Real>(name: &'static str, value: T) -> Result<(), Fau
 }
 
 /// Accepts an argument that is zero or more, and within the coordinate limit.
-pub fn check_distance<T: Real>(name: &'static str, value: T) -> Result<(), Error> {
+pub fn check_distance<T: SimdScalar>(name: &'static str, value: T) -> Result<(), Error> {
     let sign =
         if value < T::ZERO { Err(Fault::Negative(name, value.into() as f32)) } else { Ok(()) };
     check_coordinate(name, value).and(sign).map_err(Error::argument(name))

@@ -2,10 +2,10 @@
 //!
 //! A first pass counts the neighbors, so that the second writes each list straight to its place.
 
-use super::columns::{self, Destination, Item, blank};
-use super::real::{Real, WIDTH};
+use super::columns::{self, Destination, ResultItem, blank};
+use super::real::{SimdScalar, WIDTH};
 use super::results::NeighborLists;
-use super::sweep::Sweep;
+use super::sweep::RowSweep;
 use super::worker::{Tally, Worker};
 use crate::error::Error;
 use crate::parallel::{self, Scatter};
@@ -15,34 +15,34 @@ use crate::simd::prefetch;
 
 /// The memory behind [`NeighborLists`].
 #[derive(Debug)]
-pub struct Lists<I> {
+pub struct CsrLists<I> {
     starts: Vec<usize>,
     items: Vec<I>,
 }
 
-impl<I> Default for Lists<I> {
+impl<I> Default for CsrLists<I> {
     fn default() -> Self {
         Self { starts: Vec::new(), items: Vec::new() }
     }
 }
 
-impl<I: Copy> Lists<I> {
+impl<I: Copy> CsrLists<I> {
     /// Lists the neighbors of each query.
-    pub fn fill<T: Real, const D: usize>(
+    pub fn fill<T: SimdScalar, const D: usize>(
         &mut self,
-        sweep: &Sweep<'_, T, D>,
+        sweep: &RowSweep<'_, T, D>,
         workers: &mut [Worker<T, D>],
         limit: usize,
     ) -> Result<NeighborLists<'_, I>, Error>
     where
-        I: Item<T, D>,
+        I: ResultItem<T, D>,
     {
         zone!("neighbor lists");
         let starts = snug_room(&mut self.starts, sweep.queries.len + 1);
         let counts = Scatter::new(&mut starts[1..]);
         count(sweep, workers, limit, |ids, found| {
             for (&id, found) in ids.iter().zip(found) {
-                // SAFETY: each point is in one block, and each block falls to one task.
+                // SAFETY: each point is in one block, and each block belongs to one task.
                 unsafe { counts.write(id as usize, found as usize) };
             }
         })?;
@@ -65,14 +65,15 @@ impl<I: Copy> Lists<I> {
                     Destination::NONE,
                 );
                 columns.add_detail(sweep.isa, &sweep.cutoff, I::DETAIL);
-                // Lists lie anywhere in memory, so ask for the next block's, and the starts of the one after.
+                // The lists are scattered in memory, so prefetch those of the next block, and the
+                // start offsets of the block after it.
                 let [next, after] = [1, 2].map(|ahead| blocks.get(number + ahead).unwrap_or(block));
                 for (lane, &id) in block.points().iter().enumerate() {
                     prefetch(starts, after.ids[lane] as usize);
                     if let Some(&[start, end, ..]) = starts.get(next.ids[lane] as usize..) {
                         places.prefetch_all(start..end);
                     }
-                    // SAFETY: the lists do not overlap, and each point falls to one task.
+                    // SAFETY: the lists do not overlap, and each point belongs to one task.
                     columns.write(ends[lane], unsafe {
                         places.part(starts[id as usize]..starts[id as usize + 1])
                     });
@@ -83,9 +84,10 @@ impl<I: Copy> Lists<I> {
     }
 }
 
-/// Sets each worker's count of what it found, and reports the counts of each block's points.
-fn count<T: Real, const D: usize>(
-    sweep: &Sweep<'_, T, D>,
+/// The counting pass. Calls `report` with the ids and neighbor counts of each block's points, and
+/// leaves each worker's total in its `found`.
+fn count<T: SimdScalar, const D: usize>(
+    sweep: &RowSweep<'_, T, D>,
     workers: &mut [Worker<T, D>],
     limit: usize,
     report: impl Fn(&[u32], [u32; WIDTH]) + Sync,

@@ -1,7 +1,16 @@
-//! The search for points that share a cutoff, and for their nearest neighbors.
+//! Fixed-radius and k-nearest-neighbor search among points in 2D or 3D.
+//!
+//! A fixed-radius search sorts the points into a cell list (`rows`), whose rows are cut into blocks
+//! of eight points, one in each SIMD lane. For each block, `sweep` finds the candidates: the points
+//! within the cutoff of the block's bounding box. The kernels then test the whole block against one
+//! candidate at a time. With a skin, Verlet lists (`verlet`) keep the candidates from step to step.
+//! A k-nearest search (`nearest`) takes its candidates from a k-d tree (`tree`) instead.
+//!
+//! Throughout, the *queries* are the points whose neighbors are wanted, and the *targets* are the
+//! points among which they are sought. The two may be the same set.
 //!
 //! ```text
-//! columns -> check -> sort into rows of blocks -> each block's candidates -> a sum, batches or lists
+//! columns -> check -> cell list of blocks -> each block's candidates -> a sum, batches or lists
 //! ```
 
 mod block;

@@ -1,9 +1,9 @@
-//! The results that sorted points can give.
+//! [`NearPoints`], the public handle that turns indexed points into sums, batches and lists.
 
 use std::fmt;
 
 use super::cutoff::Cutoff;
-use super::engine::{Search, Sets};
+use super::engine::{DynPointSearch, PointSets};
 use super::index::Settings;
 use super::results::{NeighborLists, PairBatch, PointNeighbor, PointPair};
 use super::search::Coordinate;
@@ -20,7 +20,7 @@ use crate::simd::Isa;
 /// It holds a copy of the positions, so the caller's arrays are free to change. With one set, the
 /// queries below are the points themselves.
 pub struct NearPoints<'a, const D: usize, T: Coordinate = f32> {
-    engine: &'a mut dyn Search<T, D>,
+    engine: &'a mut dyn DynPointSearch<T, D>,
     isa: Isa,
     cutoff: Cutoff<T, D>,
     queries: usize,
@@ -29,9 +29,9 @@ pub struct NearPoints<'a, const D: usize, T: Coordinate = f32> {
 
 impl<'a, const D: usize, T: Coordinate> NearPoints<'a, D, T> {
     pub(super) fn new(
-        engine: &'a mut dyn Search<T, D>,
+        engine: &'a mut dyn DynPointSearch<T, D>,
         settings: &Settings<T, D>,
-        (queries, points): Sets<'_, T, D>,
+        (queries, points): PointSets<'_, T, D>,
         cutoff: T,
     ) -> Self {
         let (queries, points) = (queries[0].len(), points.unwrap_or(queries)[0].len());
@@ -47,8 +47,9 @@ impl<'a, const D: usize, T: Coordinate> NearPoints<'a, D, T> {
     /// Sets each query's total to the sum of `term` over its neighbors, with no list of pairs.
     ///
     /// `term` gets the offset from the query to the neighbor, and its squared length. It is inlined
-    /// into a vector loop that also runs it on points that are out of range, even infinitely far, and
-    /// drops those results. So it should only compute: it must not count its calls, or panic on such input.
+    /// into a vector loop that also runs it on points that are out of range, even infinitely far,
+    /// and drops those results. So it should only compute: it must not count its calls, or panic on
+    /// such input.
     ///
     /// # Errors
     /// If there is not one total for each query.
@@ -67,15 +68,17 @@ impl<'a, const D: usize, T: Coordinate> NearPoints<'a, D, T> {
         )
     }
 
-    /// Like [`sum`](Self::sum), where `term` also gets the query's value from `query_values` and the
-    /// neighbor's from `point_values`. With one set, these are usually the same slice.
+    /// Like [`sum`](Self::sum), where `term` also gets the query's value from `query_values` and
+    /// the neighbor's from `point_values`. With one set, these are usually the same slice.
     ///
     /// ```
     /// # let (xs, ys, masses) = ([0.0, 1.0], [0.0; 2], [2.0, 5.0]);
     /// # let mut search = hitgrid::PointSearch::<2>::new();
     /// let mut energies = [[0.0]; 2];
     /// let mut near = search.within([&xs, &ys], 3.0)?;
-    /// near.sum_with(&mut energies, &masses, &masses, |_, square, own, other| [-own * other / square.sqrt()])?;
+    /// near.sum_with(&mut energies, &masses, &masses, |_, square, own, other| {
+    ///     [-own * other / square.sqrt()]
+    /// })?;
     /// assert_eq!(energies, [[-10.0], [-10.0]]);
     /// # Ok::<(), hitgrid::Error>(())
     /// ```
@@ -108,9 +111,9 @@ impl<'a, const D: usize, T: Coordinate> NearPoints<'a, D, T> {
         self.engine.batches(&mut visit);
     }
 
-    /// Like [`for_each_batch`](Self::for_each_batch), in parallel. Space is cut into one part for each
-    /// state, such as a histogram, and each part's batches go to its own state in turn. What a state
-    /// gets depends on the number of states, and not on the number of threads.
+    /// Like [`for_each_batch`](Self::for_each_batch), in parallel. Space is cut into one part for
+    /// each state, such as a histogram, and each part's batches go to its own state in turn. What a
+    /// state gets depends on the number of states, and not on the number of threads.
     ///
     /// # Errors
     /// If there are no states.

@@ -1,22 +1,23 @@
-//! The k nearest points.
+//! k-nearest-neighbor search: a SIMD fixed-radius search with a guessed radius, and branch and
+//! bound on the k-d tree as the fallback.
 //!
-//! A block of queries guesses a radius from the block before it, gathers what lies within it, and
-//! ranks those candidates in vectors. A query that this leaves short, or that has a crowd within the radius,
-//! walks the tree alone. Either way the order is that of `f64` distances and then of ids, so the
-//! guesses change only the time.
+//! Each block of queries guesses a radius from the results of the previous block, gathers the
+//! points within it, and ranks them in SIMD lanes. A query falls back to its own tree traversal if
+//! the radius holds too few points or far too many. Both paths order neighbors by `f64` distance
+//! and then by id, so a bad guess costs only time.
 
 use std::collections::BinaryHeap;
 
-use super::block::Block;
-use super::candidates::{Candidates, Stencil, pick_near};
-use super::columns::{Columns, Detail, blank};
+use super::block::PointBlock;
+use super::candidates::{BlockCandidates, Stencil, pick_near};
+use super::columns::{Detail, PointPairColumns, blank};
 use super::cutoff::Cutoff;
 use super::input::Points;
 use super::ranking::Ranking;
-use super::real::{Real, WIDTH, greater, lesser};
+use super::real::{SimdScalar, WIDTH, greater, lesser};
 use super::results::{Nearest, PointNeighbor};
 use super::space::{Interval, Space, length_squared};
-use super::tree::{Link, Tree};
+use super::tree::{KdLink, KdTree};
 use super::worker::Worker;
 use crate::ids::BodyIndex;
 use crate::parallel::{self, Scatter};
@@ -24,29 +25,32 @@ use crate::profile::zone;
 use crate::scratch::{snug_room, snug_room_of};
 use crate::simd::{Isa, dispatch};
 
-/// A guess leaves room for this many standard deviations of a Poisson count. More makes every list
-/// longer, and less makes more blocks try again.
+/// The guessed radius is enlarged to hold this many standard deviations of a Poisson count more
+/// than k points. A larger value gives every block more candidates, and a smaller one makes more
+/// blocks retry.
 const DEVIATIONS: f64 = 3.5;
-/// How often a block tries a radius, each larger than the last by this factor.
+/// How many radii a block tries before it falls back to the tree traversal.
 const TRIES: usize = 3;
+/// The factor by which the radius grows with each try.
 const GROWTH: f64 = 1.4;
 
-/// A squared `f64` distance as bits, which sort as it does, and an id.
-type Key = (u64, u32);
+/// A sort key: the bits of a squared `f64` distance, which order as the distance does, and then an
+/// id.
+type DistanceKey = (u64, u32);
 
-/// One search.
-pub struct Selection<'a, T, const D: usize> {
+/// The inputs of one k-nearest search, shared by its tasks.
+pub struct KnnSearch<'a, T, const D: usize> {
     pub isa: Isa,
     pub k: usize,
-    /// The greatest distance.
+    /// The caller's maximum distance.
     pub bound: Cutoff<T, D>,
     pub stencil: Stencil,
-    pub queries: &'a [Block<T, D>],
-    pub targets: &'a Tree<T, D>,
+    pub queries: &'a [PointBlock<T, D>],
+    pub targets: &'a KdTree<T, D>,
     pub target_points: Points<'a, T, D>,
 }
 
-/// The results, `k` places for each query, and the tasks' memory.
+/// The results, with `k` slots for each query, and the tasks' working memory.
 #[derive(Debug, Default)]
 pub struct NearestLists<T, const D: usize> {
     counts: Vec<u32>,
@@ -59,44 +63,44 @@ pub struct NearestLists<T, const D: usize> {
 #[repr(align(128))]
 struct Selector<T, const D: usize> {
     ranking: Ranking,
-    keys: Vec<Key>,
-    chosen: Columns<T, D>,
+    keys: Vec<DistanceKey>,
+    chosen: PointPairColumns<T, D>,
 }
 
-struct Output<'a, T, const D: usize> {
+struct KnnOutput<'a, T, const D: usize> {
     counts: Scatter<'a, u32>,
     items: Scatter<'a, PointNeighbor<D, T>>,
 }
 
-impl<T: Real, const D: usize> NearestLists<T, D> {
+impl<T: SimdScalar, const D: usize> NearestLists<T, D> {
     pub fn fill(
         &mut self,
-        selection: &Selection<'_, T, D>,
+        search: &KnnSearch<'_, T, D>,
         queries: usize,
         workers: &mut [Worker<T, D>],
     ) -> Nearest<'_, D, T> {
         zone!("nearest");
         let counts = snug_room(&mut self.counts, queries);
-        let items = snug_room_of(&mut self.items, queries * selection.k, blank());
-        if selection.k == 0 || selection.bound.is_zero() {
+        let items = snug_room_of(&mut self.items, queries * search.k, blank());
+        if search.k == 0 || search.bound.is_zero() {
             counts.fill(0);
         } else {
-            let output = Output { counts: Scatter::new(counts), items: Scatter::new(items) };
+            let output = KnnOutput { counts: Scatter::new(counts), items: Scatter::new(items) };
             let selectors = parallel::states(&mut self.selectors, workers.len());
             parallel::for_each_job(workers.iter_mut().zip(selectors), |(worker, selector)| {
-                selection.run(worker, selector, &output);
+                search.run(worker, selector, &output);
             });
         }
-        Nearest { counts, items, stride: selection.k }
+        Nearest { counts, items, stride: search.k }
     }
 }
 
-impl<T: Real, const D: usize> Selection<'_, T, D> {
+impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
     fn run(
         &self,
         worker: &mut Worker<T, D>,
         selector: &mut Selector<T, D>,
-        output: &Output<'_, T, D>,
+        output: &KnnOutput<'_, T, D>,
     ) {
         let bound: f64 = self.bound.distance.into();
         let allowance = libm::pow(1.0 + DEVIATIONS / (self.k as f64).sqrt(), 1.0 / D as f64);
@@ -111,12 +115,13 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
             for (list, &id) in lists.iter_mut().zip(ids) {
                 let places = id as usize * self.k..(id as usize + 1) * self.k;
                 output.counts.prefetch(id as usize);
-                // SAFETY: each query is in one block, and each block falls to one task.
+                // SAFETY: each query is in one block, and each block belongs to one task.
                 *list = unsafe { output.items.part(places) };
             }
             let mut counts = [None; WIDTH];
             for _ in 0..TRIES {
-                // The bound settles every query at once, so it is worth a slightly longer list.
+                // A search out to the maximum distance completes every query, so prefer it when it
+                // is only slightly larger than the guess.
                 let tried = T::nearest_to(if 1.1 * radius < bound { radius } else { bound });
                 let is_tried = self.try_radius(
                     number,
@@ -143,35 +148,36 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
         }
     }
 
-    /// Fills the lists, of those still open, that the points within `radius` settle.
-    /// Returns false if so many lie within it that walking the tree is faster.
+    /// Fills each unfinished list that can be completed from the points within `radius`. Returns
+    /// false if the radius is zero, or holds so many points that the tree traversal is faster.
     fn try_radius(
         &self,
         number: usize,
         radius: T,
         (worker, selector): (&mut Worker<T, D>, &mut Selector<T, D>),
         (lists, counts): (&mut [&mut [PointNeighbor<D, T>]; WIDTH], &mut [Option<usize>; WIDTH]),
-        output: &Output<'_, T, D>,
+        output: &KnnOutput<'_, T, D>,
     ) -> bool {
         let cutoff = Cutoff::new(self.bound.space, radius);
         if cutoff.is_zero() || !self.gather(number, &cutoff, worker) {
             return false;
         }
         let (candidates, is_final) = (&worker.candidates, radius >= self.bound.distance);
-        let verdicts = selector.ranking.rank(self.isa, &cutoff, candidates, self.k);
+        let summary = selector.ranking.rank(self.isa, &cutoff, candidates, self.k);
         for lane in 0..candidates.block.points().len() {
-            // The next block's lists lie anywhere in memory. Asking for all at once would stall.
+            // Prefetch the next block's lists, which are scattered in memory. Do one for each lane,
+            // because prefetching all at once would stall.
             if let Some(next) = self.queries.get(number + 1) {
                 let first = (next.ids[lane] as usize).wrapping_mul(self.k);
                 output.items.prefetch_all(first..first.wrapping_add(self.k));
             }
-            let count = verdicts.counts[lane] as usize;
+            let count = summary.counts[lane] as usize;
             if counts[lane].is_some() || (count < self.k && !is_final) {
                 continue;
             }
             counts[lane] = Some(count);
             let list = &mut lists[lane][..count];
-            if verdicts.doubtful >> lane & 1 == 0 {
+            if summary.ambiguous >> lane & 1 == 0 {
                 self.write_ranked(candidates, lane, selector.ranking.of(lane), list);
             } else {
                 let (view, space) = (candidates.view(), candidates.local.widened());
@@ -195,10 +201,20 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
         candidates.stencil = self.stencil;
         dispatch!(baseline self.isa, simd => {
             let bounds = block.bounds(simd);
-            let (local, reach) = (cutoff.space.around(&bounds, cutoff.reach), (&bounds, cutoff.reach_squared));
-            let Some(chosen) = self.targets.blocks_near(simd, &local, reach, most_blocks, numbers) else { return false };
+            let (local, reach) =
+                (cutoff.space.around(&bounds, cutoff.reach), (&bounds, cutoff.reach_squared));
+            let Some(chosen) = self.targets.blocks_near(simd, &local, reach, most_blocks, numbers)
+            else {
+                return false;
+            };
             let own = (self.stencil == Stencil::Full).then_some(number);
-            let picks = pick_near(simd, (local, bounds, cutoff.reach_squared), (targets, chosen), own, picks);
+            let picks = pick_near(
+                simd,
+                (local, bounds, cutoff.reach_squared),
+                (targets, chosen),
+                own,
+                picks,
+            );
             candidates.fill(simd, cutoff, (block, local), (targets, picks));
             true
         })
@@ -208,7 +224,7 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
     #[inline]
     fn write_ranked(
         &self,
-        candidates: &Candidates<T, D>,
+        candidates: &BlockCandidates<T, D>,
         lane: usize,
         ranked: impl Iterator<Item = usize>,
         list: &mut [PointNeighbor<D, T>],
@@ -220,7 +236,7 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
             |space: Space<T, D>| {
                 for (item, candidate) in list.iter_mut().zip(ranked) {
                     let offset = space.offset(from, view.point(candidate));
-                    let distance = lesser(length_squared(offset).root(), most);
+                    let distance = lesser(length_squared(offset).square_root(), most);
                     *item =
                         PointNeighbor { index: BodyIndex(view.ids[candidate]), offset, distance };
                 }
@@ -233,14 +249,14 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
     #[inline(never)]
     fn walk(
         &self,
-        block: &Block<T, D>,
+        block: &PointBlock<T, D>,
         lane: usize,
         selector: &mut Selector<T, D>,
         list: &mut [PointNeighbor<D, T>],
     ) -> usize {
         let bound: f64 = self.bound.distance.into();
         selector.keys.clear();
-        let mut walk = Walk {
+        let mut walk = KnnTraversal {
             tree: self.targets,
             space: self.bound.space.widened(),
             from: block.point(lane).map(T::into),
@@ -249,7 +265,7 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
             worst: ((bound * bound).to_bits(), 0),
             best: std::mem::take(&mut selector.keys).into(),
         };
-        walk.visit(Link::ROOT);
+        walk.visit(KdLink::ROOT);
         selector.keys = walk.best.into_vec();
         let count = selector.keys.len();
         self.write_least(block.point(lane), selector, &mut list[..count]);
@@ -284,29 +300,29 @@ impl<T: Real, const D: usize> Selection<'_, T, D> {
 }
 
 #[inline]
-fn key_of<T: Real, const D: usize>(
+fn key_of<T: SimdScalar, const D: usize>(
     space: &Space<f64, D>,
     from: [f64; D],
     to: [T; D],
     id: u32,
-) -> Key {
+) -> DistanceKey {
     (length_squared(space.offset(from, to.map(T::into))).to_bits(), id)
 }
 
-/// One query's way down the tree, nearest child first.
-struct Walk<'a, T, const D: usize> {
-    tree: &'a Tree<T, D>,
+/// The state of one query's depth-first traversal, which visits the nearest child first.
+struct KnnTraversal<'a, T, const D: usize> {
+    tree: &'a KdTree<T, D>,
     space: Space<f64, D>,
     from: [f64; D],
     own_id: Option<u32>,
     k: usize,
     /// Only a key below this can be among the nearest.
-    worst: Key,
-    best: BinaryHeap<Key>,
+    worst: DistanceKey,
+    best: BinaryHeap<DistanceKey>,
 }
 
-impl<T: Real, const D: usize> Walk<'_, T, D> {
-    fn visit(&mut self, link: Link) {
+impl<T: SimdScalar, const D: usize> KnnTraversal<'_, T, D> {
+    fn visit(&mut self, link: KdLink) {
         if let Some(number) = link.block() {
             let block = &self.tree.blocks()[number];
             for (lane, &id) in block.points().iter().enumerate() {
@@ -331,7 +347,7 @@ impl<T: Real, const D: usize> Walk<'_, T, D> {
     }
 
     #[inline]
-    fn offer(&mut self, key: Key) {
+    fn offer(&mut self, key: DistanceKey) {
         if key >= self.worst || Some(key.1) == self.own_id {
             return;
         }

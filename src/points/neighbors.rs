@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use super::columns::{Destination, Detail, Item};
-use super::real::Real;
-use super::sweep::Sweep;
+use super::columns::{Destination, Detail, ResultItem};
+use super::real::SimdScalar;
+use super::sweep::RowSweep;
 use super::worker::{Tally, Worker};
 use crate::error::Error;
 use crate::geometry::Vec2;
@@ -30,7 +30,7 @@ pub struct Neighbor {
     pub distance: f32,
 }
 
-impl Item<f32, 2> for Neighbor {
+impl ResultItem<f32, 2> for Neighbor {
     const DETAIL: Detail = Detail::Direction;
 
     #[inline(always)]
@@ -42,19 +42,19 @@ impl Item<f32, 2> for Neighbor {
 /// Every point's neighbors, from [`Detector::neighbors`](crate::Detector::neighbors).
 #[derive(Clone, Copy, Debug)]
 pub struct Neighbors<'a> {
-    spans: &'a [Span],
+    spans: &'a [ListSpan],
     parts: &'a [Vec<Neighbor>],
 }
 
 /// Where one point's list is.
 #[derive(Clone, Copy, Debug, Default)]
-struct Span {
+struct ListSpan {
     start: usize,
     len: u32,
     part: u32,
 }
 
-impl Span {
+impl ListSpan {
     fn places(self) -> Range<usize> {
         self.start..self.start + self.len as usize
     }
@@ -64,10 +64,11 @@ impl<'a> Neighbors<'a> {
     /// The neighbors of the point at this position; none if there is no such point.
     #[inline]
     pub fn of(&self, point: impl Into<usize>) -> &'a [Neighbor] {
-        /// Callers mostly go through the points in order, and each list lies elsewhere in memory.
-        const FETCH_AHEAD: usize = 4;
+        /// The prefetch distance. Callers mostly visit the points in order, but consecutive points'
+        /// lists are far apart in memory.
+        const PREFETCH_DISTANCE: usize = 4;
         let point = point.into();
-        if let Some(coming) = self.spans.get(point.wrapping_add(FETCH_AHEAD)) {
+        if let Some(coming) = self.spans.get(point.wrapping_add(PREFETCH_DISTANCE)) {
             (0..16)
                 .step_by(4)
                 .for_each(|item| prefetch(&self.parts[coming.part as usize], coming.start + item));
@@ -85,19 +86,19 @@ impl<'a> Neighbors<'a> {
 /// The memory behind [`Neighbors`]: a part for each task.
 #[derive(Debug, Default)]
 pub struct SpatialLists {
-    spans: Vec<Span>,
+    spans: Vec<ListSpan>,
     parts: Vec<Vec<Neighbor>>,
 }
 
 impl SpatialLists {
-    pub(super) fn fill<T: Real, const D: usize>(
+    pub(super) fn fill<T: SimdScalar, const D: usize>(
         &mut self,
-        sweep: &Sweep<'_, T, D>,
+        sweep: &RowSweep<'_, T, D>,
         workers: &mut [Worker<T, D>],
         limit: usize,
     ) -> Result<Neighbors<'_>, Error>
     where
-        Neighbor: Item<T, D>,
+        Neighbor: ResultItem<T, D>,
     {
         zone!("neighbor lists");
         let (budget, spans) =
@@ -127,12 +128,12 @@ impl SpatialLists {
                     }
                     columns.write_all(sweep.isa, &mut room(list, *found + columns.len)[*found..]);
                     for (&id, ends) in candidates.block.points().iter().zip(ends.windows(2)) {
-                        let span = Span {
+                        let span = ListSpan {
                             start: *found + ends[0],
                             len: (ends[1] - ends[0]) as u32,
                             part: part as u32,
                         };
-                        // SAFETY: each point is in one block, and each block falls to one task.
+                        // SAFETY: each point is in one block, and each block belongs to one task.
                         unsafe { places.write(id as usize, span) };
                         if may_coincide {
                             let is_behind =
@@ -157,25 +158,26 @@ impl SpatialLists {
         }
     }
 
-    /// Regroups pairs that some other search found.
+    /// Builds the lists from pairs that another search found, by a counting sort on the point
+    /// index.
     pub fn regroup(&mut self, points: usize, pairs: &[NearPair]) -> Neighbors<'_> {
-        /// The lists of the pair this far ahead are asked for, since each write would miss the cache.
-        const FETCH_AHEAD: usize = 32;
+        /// The prefetch distance, in pairs. Without prefetching, each write would miss the cache.
+        const PREFETCH_DISTANCE: usize = 32;
         zone!("neighbor lists");
         let (spans, parts) = (room(&mut self.spans, points), parallel::states(&mut self.parts, 1));
-        spans.fill(Span::default());
+        spans.fill(ListSpan::default());
         for pair in pairs {
             spans[pair.a].len += 1;
             spans[pair.b].len += 1;
         }
-        // Each start begins at the end of its list, and falls as the list fills.
+        // Each `start` begins at the end of its list, and is decremented as the list fills.
         let total = spans.iter_mut().fold(0, |total, span| {
             span.start = total + span.len as usize;
             span.start
         });
         let all = room(&mut parts[0], total);
         for (at, &NearPair { a, b, direction, distance }) in pairs.iter().enumerate() {
-            if let Some(coming) = pairs.get(at + FETCH_AHEAD) {
+            if let Some(coming) = pairs.get(at + PREFETCH_DISTANCE) {
                 prefetch(all, spans[coming.a].start.wrapping_sub(1));
                 prefetch(all, spans[coming.b].start.wrapping_sub(1));
             }

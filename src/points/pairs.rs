@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::columns::{BATCH, Columns, Destination, Detail, Item, blank};
-use super::real::Real;
-use super::sweep::Sweep;
+use super::columns::{BATCH, Destination, Detail, PointPairColumns, ResultItem, blank};
+use super::real::SimdScalar;
+use super::sweep::RowSweep;
 use super::worker::{Tally, Worker};
 use crate::error::Error;
 use crate::parallel;
@@ -16,15 +16,16 @@ use crate::scratch::{leave_room, room_of};
 /// Tasks that share a list take this many blocks at a time, so that their pairs fit the cache.
 const BLOCKS_PER_CHUNK: usize = 96;
 
-/// Visits a task's pairs a batch at a time, until `visit` breaks. It tells where the next batch goes.
-pub fn for_each_batch<T: Real, const D: usize>(
-    sweep: &Sweep<'_, T, D>,
+/// Visits a task's pairs a batch at a time, until `visit` breaks. `visit` returns where the next
+/// batch will be written, for prefetching.
+pub fn for_each_batch<T: SimdScalar, const D: usize>(
+    sweep: &RowSweep<'_, T, D>,
     worker: &mut Worker<T, D>,
     detail: Detail,
-    visit: &mut dyn FnMut(&Columns<T, D>) -> ControlFlow<(), Destination>,
+    visit: &mut dyn FnMut(&PointPairColumns<T, D>) -> ControlFlow<(), Destination>,
 ) -> ControlFlow<(), Destination> {
-    let Sweep { isa, cutoff, stencil, .. } = sweep;
-    let mut hand_over = |worker: &mut Worker<T, D>| {
+    let RowSweep { isa, cutoff, stencil, .. } = sweep;
+    let mut flush = |worker: &mut Worker<T, D>| {
         worker.columns.put_lower_first(*isa, *stencil, detail);
         worker.columns.add_detail(*isa, cutoff, detail);
         worker.found += worker.columns.len;
@@ -47,11 +48,11 @@ pub fn for_each_batch<T: Real, const D: usize>(
                 destination,
             );
             if worker.columns.len >= BATCH {
-                destination = hand_over(worker)?;
+                destination = flush(worker)?;
             }
         }
     }
-    if worker.columns.len > 0 { hand_over(worker) } else { ControlFlow::Continue(destination) }
+    if worker.columns.len > 0 { flush(worker) } else { ControlFlow::Continue(destination) }
 }
 
 /// The memory for a list of pairs.
@@ -69,14 +70,14 @@ impl<I> Default for PairBuffers<I> {
 }
 
 impl<I: Copy + Send + Sync> PairBuffers<I> {
-    pub(super) fn fill<T: Real, const D: usize>(
+    pub(super) fn fill<T: SimdScalar, const D: usize>(
         &mut self,
-        sweep: &Sweep<'_, T, D>,
+        sweep: &RowSweep<'_, T, D>,
         workers: &mut [Worker<T, D>],
         limit: usize,
     ) -> Result<&[I], Error>
     where
-        I: Item<T, D>,
+        I: ResultItem<T, D>,
     {
         zone!("point pairs");
         loop {
@@ -84,7 +85,7 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
             let (len, is_whole) = if let [worker] = workers {
                 (find(sweep, worker, &mut Tally::new(&budget), &mut self.list), true)
             } else {
-                let len = self.share_out(sweep, workers, || Tally::new(&budget));
+                let len = self.find_in_parallel(sweep, workers, || Tally::new(&budget));
                 (len, len <= room)
             };
             if budget.is_exceeded() {
@@ -99,18 +100,20 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
         }
     }
 
-    /// Returns the number of pairs. They are in the list if it had room for them.
+    /// Finds the pairs in parallel and returns their number. If the list is too short for them, the
+    /// caller must grow it and call this again.
     ///
-    /// Tasks take chunks in order, and each gets its place in the list once the chunks before it
-    /// have theirs. So a pair goes to memory only once, with no counting pass and no join.
-    fn share_out<'a, T: Real, const D: usize>(
+    /// Tasks claim chunks of blocks in order, and each chunk reserves its range of the list after
+    /// the chunks before it have. Each pair therefore reaches main memory only once, with no
+    /// counting pass and no final concatenation.
+    fn find_in_parallel<'a, T: SimdScalar, const D: usize>(
         &mut self,
-        sweep: &Sweep<'_, T, D>,
+        sweep: &RowSweep<'_, T, D>,
         workers: &mut [Worker<T, D>],
         new_tally: impl Fn() -> Tally<'a> + Sync,
     ) -> usize
     where
-        I: Item<T, D>,
+        I: ResultItem<T, D>,
     {
         let blocks = sweep.queries.blocks().len();
         let (begun, placed) = (AtomicUsize::new(0), AtomicUsize::new(0));
@@ -130,7 +133,8 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
                 }
                 worker.share = first..blocks.min(first + BLOCKS_PER_CHUNK);
                 let len = find(sweep, worker, &mut tally, pairs);
-                // The wait ends, since a running task has each earlier chunk and waits for nothing else.
+                // This cannot deadlock: every earlier chunk belongs to a running task that waits
+                // for nothing else.
                 while placed.load(Ordering::Acquire) != first {
                     std::thread::yield_now();
                 }
@@ -148,8 +152,8 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
 }
 
 /// Fills the front of `list` with the pairs of a worker's share, and returns how many there are.
-fn find<T: Real, const D: usize, I: Item<T, D>>(
-    sweep: &Sweep<'_, T, D>,
+fn find<T: SimdScalar, const D: usize, I: ResultItem<T, D>>(
+    sweep: &RowSweep<'_, T, D>,
     worker: &mut Worker<T, D>,
     tally: &mut Tally<'_>,
     list: &mut Vec<I>,

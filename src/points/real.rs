@@ -9,28 +9,28 @@ use super::compress;
 /// larger in space, and so have 1.4 times as many candidates to test for each point.
 pub const WIDTH: usize = 8;
 
-pub type Vector<T, S> = <T as Real>::Vector<S>;
-pub type Mask<T, S> = <Vector<T, S> as SimdBase<S>>::Mask;
+pub type FloatVector<T, S> = <T as SimdScalar>::FloatVector<S>;
+pub type Mask<T, S> = <FloatVector<T, S> as SimdBase<S>>::Mask;
 
 /// A floating-point type with a vector of [`WIDTH`] lanes.
-pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
-    type Vector<S: Simd>: SimdFloat<S, Element = Self, Array = [Self; WIDTH]>;
+pub trait SimdScalar: SimdFloatElement + Into<f64> + Send + Sync + 'static {
+    type FloatVector<S: Simd>: SimdFloat<S, Element = Self, Array = [Self; WIDTH]>;
 
     const ZERO: Self;
     const INFINITY: Self;
     /// Whether this type's arithmetic may misjudge a pair that `f64` arithmetic decides.
-    const IS_ROUGH: bool;
+    const NEEDS_F64_CHECK: bool;
     /// Squares below this have lost bits to underflow.
     const TINY_SQUARE: Self;
     /// A power of two that lifts any length with such a square out of underflow.
     const UNDERFLOW_SCALE: Self;
-    /// The least length whose reciprocal, times any count of bins, is still finite.
-    const LEAST_WIDTH: f64;
+    /// The smallest bin width whose reciprocal, times any number of bins, is still finite.
+    const MIN_BIN_WIDTH: f64;
 
     /// The nearest value of this type.
     fn nearest_to(value: f64) -> Self;
 
-    fn root(self) -> Self;
+    fn square_root(self) -> Self;
 
     /// The next value toward minus infinity.
     fn step_down(self) -> Self;
@@ -39,31 +39,32 @@ pub trait Real: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     /// it in the low bits, which is faster than a saturating cast.
     fn round_to_u16(self) -> u16;
 
-    /// The chosen lanes, and zero in the others. It is a bitwise and, which a `select` is not.
-    fn keep<S: Simd>(chosen: Mask<Self, S>, values: Vector<Self, S>) -> Vector<Self, S>;
+    /// Keeps the chosen lanes and zeroes the others. Unlike a `select`, it compiles to a bitwise
+    /// AND.
+    fn keep<S: Simd>(chosen: Mask<Self, S>, values: FloatVector<Self, S>) -> FloatVector<Self, S>;
 
     /// Each lane, rounded to `f32`.
-    fn narrow<S: Simd>(values: Vector<Self, S>) -> f32x8<S>;
+    fn narrow<S: Simd>(values: FloatVector<Self, S>) -> f32x8<S>;
 
-    /// The same choice of lanes, for 32-bit values.
+    /// Converts a mask to one with 32-bit lanes.
     fn narrow_mask<S: Simd>(mask: Mask<Self, S>) -> mask32x8<S>;
 
     /// The reverse of [`narrow_mask`](Self::narrow_mask).
     fn widen_mask<S: Simd>(mask: mask32x8<S>) -> Mask<Self, S>;
 
-    /// Writes the lanes whose bits are set to the front of `output`; junk follows.
-    fn compress_to<S: Simd>(values: Vector<Self, S>, lanes: u8, output: &mut [Self; WIDTH]);
+    /// Writes the lanes whose bits are set to the front of `output`. The rest of it is unspecified.
+    fn compress_to<S: Simd>(values: FloatVector<Self, S>, lanes: u8, output: &mut [Self; WIDTH]);
 }
 
-impl Real for f32 {
-    type Vector<S: Simd> = f32x8<S>;
+impl SimdScalar for f32 {
+    type FloatVector<S: Simd> = f32x8<S>;
 
     const ZERO: Self = 0.0;
     const INFINITY: Self = f32::INFINITY;
-    const IS_ROUGH: bool = true;
+    const NEEDS_F64_CHECK: bool = true;
     const TINY_SQUARE: Self = 1e-30;
     const UNDERFLOW_SCALE: Self = (1u128 << 100) as f32;
-    const LEAST_WIDTH: f64 = 1e-33;
+    const MIN_BIN_WIDTH: f64 = 1e-33;
 
     #[inline(always)]
     fn nearest_to(value: f64) -> Self {
@@ -71,7 +72,7 @@ impl Real for f32 {
     }
 
     #[inline(always)]
-    fn root(self) -> Self {
+    fn square_root(self) -> Self {
         self.sqrt()
     }
 
@@ -110,15 +111,15 @@ impl Real for f32 {
     }
 }
 
-impl Real for f64 {
-    type Vector<S: Simd> = f64x8<S>;
+impl SimdScalar for f64 {
+    type FloatVector<S: Simd> = f64x8<S>;
 
     const ZERO: Self = 0.0;
     const INFINITY: Self = f64::INFINITY;
-    const IS_ROUGH: bool = false;
+    const NEEDS_F64_CHECK: bool = false;
     const TINY_SQUARE: Self = 1e-290;
     const UNDERFLOW_SCALE: Self = f64::from_bits((1023 + 700) << 52);
-    const LEAST_WIDTH: f64 = 1e-200;
+    const MIN_BIN_WIDTH: f64 = 1e-200;
 
     #[inline(always)]
     fn nearest_to(value: f64) -> Self {
@@ -126,7 +127,7 @@ impl Real for f64 {
     }
 
     #[inline(always)]
-    fn root(self) -> Self {
+    fn square_root(self) -> Self {
         self.sqrt()
     }
 
@@ -168,7 +169,7 @@ impl Real for f64 {
     }
 }
 
-/// The vector's worth of a column from `start` on.
+/// The `WIDTH` elements of a column that begin at `start`.
 #[inline(always)]
 pub fn window<V>(column: &mut [V], start: usize) -> &mut [V; WIDTH] {
     (&mut column[start..start + WIDTH]).try_into().expect("the slice is as long as a vector")
@@ -176,13 +177,13 @@ pub fn window<V>(column: &mut [V], start: usize) -> &mut [V; WIDTH] {
 
 /// The same value in every lane.
 #[inline(always)]
-pub fn splat<T: Real, S: Simd>(simd: S, value: T) -> Vector<T, S> {
+pub fn splat<T: SimdScalar, S: Simd>(simd: S, value: T) -> FloatVector<T, S> {
     SimdBase::splat(simd, value)
 }
 
 /// The vector at the front of a slice.
 #[inline(always)]
-pub fn load<T: Real, S: Simd>(simd: S, values: &[T]) -> Vector<T, S> {
+pub fn load<T: SimdScalar, S: Simd>(simd: S, values: &[T]) -> FloatVector<T, S> {
     SimdBase::from_slice(simd, &values[..WIDTH])
 }
 

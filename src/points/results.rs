@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::columns::{Detail, Item};
-use super::real::Real;
+use super::columns::{Detail, ResultItem};
+use super::real::SimdScalar;
 use crate::broad::Pair;
 use crate::geometry::Vec2;
 use crate::ids::BodyIndex;
@@ -89,7 +89,7 @@ impl<'a, Item> NeighborLists<'a, Item> {
 pub struct Nearest<'a, const D: usize, T = f32> {
     pub(super) counts: &'a [u32],
     pub(super) items: &'a [PointNeighbor<D, T>],
-    /// The places in `items` for each query.
+    /// The number of slots in `items` for each query.
     pub(super) stride: usize,
 }
 
@@ -121,7 +121,7 @@ pub struct PointStats {
     /// The number of pairs in the last result, each counted once. After a search for the nearest,
     /// the number of neighbors in all lists.
     pub pairs: usize,
-    /// Whether the points were sorted anew. It is false only where a Verlet skin spared that.
+    /// Whether the points were sorted again. It is false only if the Verlet lists were reused.
     pub rebuilt: bool,
     /// The wall time for checking and sorting the points.
     pub index_time: Duration,
@@ -136,7 +136,7 @@ impl PointStats {
     }
 }
 
-impl<T: Real, const D: usize> Item<T, D> for Pair {
+impl<T: SimdScalar, const D: usize> ResultItem<T, D> for Pair {
     const DETAIL: Detail = Detail::None;
 
     #[inline(always)]
@@ -145,7 +145,7 @@ impl<T: Real, const D: usize> Item<T, D> for Pair {
     }
 }
 
-impl<T: Real, const D: usize> Item<T, D> for PointPair<D, T> {
+impl<T: SimdScalar, const D: usize> ResultItem<T, D> for PointPair<D, T> {
     const DETAIL: Detail = Detail::Distance;
 
     #[inline(always)]
@@ -154,7 +154,7 @@ impl<T: Real, const D: usize> Item<T, D> for PointPair<D, T> {
     }
 }
 
-impl Item<f32, 2> for NearPair {
+impl ResultItem<f32, 2> for NearPair {
     const DETAIL: Detail = Detail::Direction;
 
     #[inline(always)]
@@ -163,7 +163,7 @@ impl Item<f32, 2> for NearPair {
     }
 }
 
-impl<T: Real, const D: usize> Item<T, D> for BodyIndex {
+impl<T: SimdScalar, const D: usize> ResultItem<T, D> for BodyIndex {
     const DETAIL: Detail = Detail::None;
 
     #[inline(always)]
@@ -172,7 +172,7 @@ impl<T: Real, const D: usize> Item<T, D> for BodyIndex {
     }
 }
 
-impl<T: Real, const D: usize> Item<T, D> for PointNeighbor<D, T> {
+impl<T: SimdScalar, const D: usize> ResultItem<T, D> for PointNeighbor<D, T> {
     const DETAIL: Detail = Detail::Distance;
 
     #[inline(always)]

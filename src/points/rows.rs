@@ -1,17 +1,18 @@
-//! A cell list that stores no empty cell: points in layers along z, in rows along y, and in blocks
-//! along x. In 2D all rows are one layer.
+//! A sparse cell list, built by counting sorts. Points are grouped into layers along z, rows along
+//! y, and blocks along x. In 2D all rows are in one layer. No empty cell is stored, so empty space
+//! costs no memory or time.
 //!
 //! Layers and rows keep the bounds of their own points. So a search is right for any cutoff and any
 //! layout, and a poor layout only costs time.
 
 use std::ops::Range;
 
-use super::block::{Block, Record, union};
+use super::block::{PointBlock, PointRecord, union};
 use super::input::Points;
-use super::real::{Real, WIDTH, greater, lesser};
+use super::real::{SimdScalar, WIDTH, greater, lesser};
 use super::sort::{Bins, Resolution, Sorter, extent_of};
-use super::space::{Bounds, Interval};
-use super::spacing::{Cell, row_thickness};
+use super::space::{Interval, PointBounds};
+use super::spacing::{SampleCell, row_thickness};
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
 use crate::scratch::{room, snug_room};
@@ -19,25 +20,27 @@ use crate::simd::{Isa, dispatch};
 
 /// With fewer points than this for each task, waking a thread costs more than it saves.
 const POINTS_PER_TASK: usize = 10_000;
-/// Dealing points to more bands than this at once misses the cache on every write.
-const MOST_BANDS: usize = 2048;
-/// Thin rows, or layers, are joined until they hold this many points, so that blocks are full.
+/// Scattering points into more bands than this at once misses the cache on every write.
+const MAX_BANDS: usize = 2048;
+/// Adjacent sparse rows, or layers, are merged up to this many points, so that blocks are full.
 const FEW_IN_A_ROW: usize = 16;
 const FEW_IN_A_LAYER: usize = 64;
-/// Lists of rows and layers start with this room, so that one more of either allocates nothing.
-const USUAL_SLABS: usize = 256;
-/// Bins along x for each thickness of a row. Finer ones hardly make the blocks smaller.
+/// The initial capacity of the lists of rows and layers, so that small changes in their number do
+/// not allocate.
+const INITIAL_SLAB_CAPACITY: usize = 256;
+/// Bins along x are this many times narrower than a row is thick. Finer ones hardly make the blocks
+/// smaller.
 const BINS_PER_THICKNESS: f64 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Row<T, const D: usize> {
+pub struct BlockRow<T, const D: usize> {
     first_point: u32,
     len: u32,
     first_block: u32,
-    pub bounds: Bounds<T, D>,
+    pub bounds: PointBounds<T, D>,
 }
 
-impl<T, const D: usize> Row<T, D> {
+impl<T, const D: usize> BlockRow<T, D> {
     #[inline(always)]
     pub fn blocks(&self) -> Range<usize> {
         let first = self.first_block as usize;
@@ -46,35 +49,37 @@ impl<T, const D: usize> Row<T, D> {
 }
 
 #[derive(Clone, Debug)]
-pub struct Layer<T> {
+pub struct RowLayer<T> {
     pub rows: Range<usize>,
-    /// Along the last axis.
+    /// The range of its points along the last axis.
     pub extent: Interval<T>,
 }
 
-/// One set of points, sorted.
+/// One set of points, sorted into layers, rows and blocks.
 #[derive(Debug, Default)]
-pub struct Rows<T, const D: usize> {
+pub struct CellList<T, const D: usize> {
     /// The number of points.
     pub len: usize,
-    pub layers: Vec<Layer<T>>,
-    pub rows: Vec<Row<T, D>>,
+    pub layers: Vec<RowLayer<T>>,
+    pub rows: Vec<BlockRow<T, D>>,
     block_count: usize,
-    blocks: Vec<Block<T, D>>,
-    /// For each block, the least x in it and in the rest of its row. A vector of junk follows.
+    blocks: Vec<PointBlock<T, D>>,
+    /// For each block, the least x in it and in the rest of its row (a suffix minimum). One vector
+    /// of padding follows.
     pub lows: Vec<T>,
-    /// For each block, the greatest x in it and earlier in its row. A vector of junk follows.
+    /// For each block, the greatest x in it and earlier in its row (a prefix maximum). One vector
+    /// of padding follows.
     pub highs: Vec<T>,
 }
 
-/// The working memory for building [`Rows`].
+/// The working memory for building [`CellList`].
 #[derive(Debug, Default)]
-pub struct RowBuilder<T, const D: usize> {
-    records: Vec<Record<T, D>>,
+pub struct CellListBuilder<T, const D: usize> {
+    records: Vec<PointRecord<T, D>>,
     /// Where each band starts in `records`, and where the last one ends.
     band_starts: Vec<usize>,
     tasks: Vec<SortTask<T, D>>,
-    sample_cells: Vec<Cell>,
+    sample_cells: Vec<SampleCell>,
 }
 
 #[derive(Debug, Default)]
@@ -89,18 +94,18 @@ struct SortTask<T, const D: usize> {
     rows: Vec<u32>,
 }
 
-impl<T: Real, const D: usize> Rows<T, D> {
+impl<T: SimdScalar, const D: usize> CellList<T, D> {
     #[inline(always)]
-    pub fn blocks(&self) -> &[Block<T, D>] {
+    pub fn blocks(&self) -> &[PointBlock<T, D>] {
         &self.blocks[..self.block_count]
     }
 
-    pub fn blocks_mut(&mut self) -> &mut [Block<T, D>] {
+    pub fn blocks_mut(&mut self) -> &mut [PointBlock<T, D>] {
         &mut self.blocks[..self.block_count]
     }
 
     /// Copies the sorted points into blocks, and finds the bounds of blocks, rows and layers.
-    fn pack(&mut self, isa: Isa, records: &[Record<T, D>], tasks: usize) {
+    fn pack(&mut self, isa: Isa, records: &[PointRecord<T, D>], tasks: usize) {
         let count = self.block_count;
         let mut blocks = snug_room(&mut self.blocks, count);
         let mut lows = snug_room(&mut self.lows, count + WIDTH);
@@ -130,17 +135,19 @@ impl<T: Real, const D: usize> Rows<T, D> {
     }
 }
 
-fn pack_row<T: Real, const D: usize>(
+fn pack_row<T: SimdScalar, const D: usize>(
     isa: Isa,
-    records: &[Record<T, D>],
-    blocks: &mut [Block<T, D>],
+    records: &[PointRecord<T, D>],
+    blocks: &mut [PointBlock<T, D>],
     [lows, highs]: [&mut [T]; 2],
-) -> Bounds<T, D> {
+) -> PointBounds<T, D> {
     for (block, records) in blocks.iter_mut().zip(records.chunks(WIDTH)) {
         block.fill(records);
     }
     let (mut row, mut least) = ([Interval::empty(); D], T::INFINITY);
-    dispatch!(baseline isa, simd => for ((block, low), high) in blocks.iter().zip(&mut *lows).zip(highs) {
+    dispatch!(baseline isa, simd => for ((block, low), high) in
+        blocks.iter().zip(&mut *lows).zip(highs)
+    {
         let bounds = block.bounds(simd);
         row = union(row, bounds);
         (*low, *high) = (bounds[0].low, row[0].high);
@@ -152,32 +159,46 @@ fn pack_row<T: Real, const D: usize>(
     row
 }
 
-impl<T: Real, const D: usize> RowBuilder<T, D> {
-    /// Sorts points into rows and layers for a search this far. The result does not depend on
-    /// the number of tasks, since every pass is stable.
-    pub fn build(&mut self, isa: Isa, points: Points<'_, T, D>, reach: f64, into: &mut Rows<T, D>) {
+impl<T: SimdScalar, const D: usize> CellListBuilder<T, D> {
+    /// Sorts points into rows and layers for a search radius of `reach`. The result does not depend
+    /// on the number of tasks, since every pass is stable.
+    pub fn build(
+        &mut self,
+        isa: Isa,
+        points: Points<'_, T, D>,
+        reach: f64,
+        into: &mut CellList<T, D>,
+    ) {
         zone!("sort");
         (into.len, into.block_count) = (points.len(), 0);
         into.layers.clear();
         into.rows.clear();
-        into.layers.reserve(USUAL_SLABS);
-        into.rows.reserve(USUAL_SLABS);
+        into.layers.reserve(INITIAL_SLAB_CAPACITY);
+        into.rows.reserve(INITIAL_SLAB_CAPACITY);
         if points.len() == 0 {
             return;
         }
         let thickness = row_thickness(points, reach, &mut self.sample_cells);
         let tasks = parallel::task_count(points.len(), POINTS_PER_TASK);
-        self.deal_to_bands(isa, points, thickness, tasks);
+        self.sort_into_bands(isa, points, thickness, tasks);
         self.sort_bands(points.len(), thickness, tasks);
         self.list_rows(tasks, into);
         into.pack(isa, &self.records[..points.len()], tasks);
     }
 
-    /// The first pass, along the last axis, leaves bands that fit the cache for the later passes.
-    fn deal_to_bands(&mut self, isa: Isa, points: Points<'_, T, D>, thickness: f64, tasks: usize) {
+    /// The first pass: a parallel counting sort along the last axis into bands, which are small
+    /// enough for the later passes to run in the cache.
+    fn sort_into_bands(
+        &mut self,
+        isa: Isa,
+        points: Points<'_, T, D>,
+        thickness: f64,
+        tasks: usize,
+    ) {
         let (len, column) = (points.len(), points.columns[D - 1]);
-        let most = (len / FEW_IN_A_ROW).clamp(1, MOST_BANDS);
-        let bins = Bins::new(extent_of_most(column, points.bounds[D - 1]), thickness, most);
+        let most = (len / FEW_IN_A_ROW).clamp(1, MAX_BANDS);
+        let bins =
+            Bins::new(extent_without_outliers(column, points.bounds[D - 1]), thickness, most);
         let states = parallel::states(&mut self.tasks, tasks);
         parallel::for_each(states, |task, state| {
             let counts = &mut room(&mut state.bands, most + 2)[..bins.count];
@@ -203,14 +224,15 @@ impl<T: Real, const D: usize> RowBuilder<T, D> {
                 (parallel::share(len, task, tasks), &mut state.bands[..], records);
             let columns = points.columns.map(|column| &column[share.clone()]);
             for (at, &key) in state.keys[..share.len()].iter().enumerate() {
-                let record = Record {
+                let record = PointRecord {
                     at: std::array::from_fn(|axis| columns[axis][at]),
                     id: (share.start + at) as u32,
                 };
                 let next = &mut next[usize::from(key)];
                 let place = std::mem::replace(next, *next + 1) as usize;
                 records.prefetch(place + 8);
-                // SAFETY: the counts gave each task places of its own in each band, one for each point.
+                // SAFETY: the counts gave each task places of its own in each band, one for each
+                // point.
                 unsafe { records.write(place, record) };
             }
         });
@@ -227,8 +249,8 @@ impl<T: Real, const D: usize> RowBuilder<T, D> {
         parallel::for_each_job(jobs, |(state, bands, mut records)| {
             state.layers.clear();
             state.rows.clear();
-            state.layers.reserve(USUAL_SLABS);
-            state.rows.reserve(USUAL_SLABS);
+            state.layers.reserve(INITIAL_SLAB_CAPACITY);
+            state.rows.reserve(INITIAL_SLAB_CAPACITY);
             state.sorter.reserve(len.min(4096));
             for ends in bands.windows(2).filter(|ends| ends[0] < ends[1]) {
                 state.sort_band(parallel::take(&mut records, ends[1] - ends[0]), thickness);
@@ -236,11 +258,11 @@ impl<T: Real, const D: usize> RowBuilder<T, D> {
         });
     }
 
-    fn list_rows(&self, tasks: usize, into: &mut Rows<T, D>) {
+    fn list_rows(&self, tasks: usize, into: &mut CellList<T, D>) {
         let tasks = &self.tasks[..tasks];
         let (mut first_point, mut first_block) = (0, 0);
         into.rows.extend(tasks.iter().flat_map(|task| &task.rows).map(|&len| {
-            let row = Row { first_point, len, first_block, bounds: [Interval::empty(); D] };
+            let row = BlockRow { first_point, len, first_block, bounds: [Interval::empty(); D] };
             (first_point, first_block) = (first_point + len, row.blocks().end as u32);
             row
         }));
@@ -250,14 +272,14 @@ impl<T: Real, const D: usize> RowBuilder<T, D> {
         for len in tasks.iter().flat_map(|task| task.layers.iter().copied()).chain(all) {
             points += len;
             let end = into.rows.partition_point(|row| row.first_point < points);
-            into.layers.push(Layer { rows: start..end, extent: Interval::empty() });
+            into.layers.push(RowLayer { rows: start..end, extent: Interval::empty() });
             start = end;
         }
     }
 }
 
-impl<T: Real, const D: usize> SortTask<T, D> {
-    fn sort_band(&mut self, mut records: &mut [Record<T, D>], thickness: f64) {
+impl<T: SimdScalar, const D: usize> SortTask<T, D> {
+    fn sort_band(&mut self, mut records: &mut [PointRecord<T, D>], thickness: f64) {
         if D == 2 {
             return self.sort_layer(records, thickness);
         }
@@ -269,7 +291,7 @@ impl<T: Real, const D: usize> SortTask<T, D> {
         }
     }
 
-    fn sort_layer(&mut self, mut records: &mut [Record<T, D>], thickness: f64) {
+    fn sort_layer(&mut self, mut records: &mut [PointRecord<T, D>], thickness: f64) {
         let (first, along_y) =
             (self.rows.len(), Resolution { axis: 1, width: thickness, few: FEW_IN_A_ROW });
         self.sorter.sort(records, extent_of(records, 1), along_y, Some(&mut self.rows));
@@ -281,9 +303,9 @@ impl<T: Real, const D: usize> SortTask<T, D> {
     }
 }
 
-/// The part of `extent` around a sample of the column. Bands that reached out to one far point
-/// would put all the others into one band, and so on one thread.
-fn extent_of_most<T: Real>(column: &[T], extent: Interval<T>) -> Interval<T> {
+/// Clips `extent` to the neighborhood of a sample of the column, to ignore outliers. If the bands
+/// stretched to one distant point, all other points would share one band, and so one thread.
+fn extent_without_outliers<T: SimdScalar>(column: &[T], extent: Interval<T>) -> Interval<T> {
     const SAMPLES: usize = 33;
     let mut sample: [T; SAMPLES] = std::array::from_fn(|at| column[at * column.len() / SAMPLES]);
     sample.sort_unstable_by(|a, b| (*a).into().total_cmp(&(*b).into()));

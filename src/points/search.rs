@@ -1,9 +1,9 @@
-//! The point search's settings, and handing it points.
+//! [`PointSearch`], the public entry point: its settings and the checks of its arguments.
 
 use std::fmt;
 use std::ops::Range;
 
-use super::engine::{Compiled, Search, Sets};
+use super::engine::{Compiled, DynPointSearch, PointSets};
 use super::index::Settings;
 use super::input::{check_coordinate, check_distance};
 use super::near::NearPoints;
@@ -44,7 +44,7 @@ impl Coordinate for f64 {}
 /// beyond [`MAX_COORDINATE`]. So is a distance that is negative, not finite or beyond that limit.
 pub struct PointSearch<const D: usize, T: Coordinate = f32> {
     settings: Settings<T, D>,
-    engine: Box<dyn Search<T, D>>,
+    engine: Box<dyn DynPointSearch<T, D>>,
 }
 
 impl<const D: usize, T: Coordinate> PointSearch<D, T> {
@@ -80,8 +80,8 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         self.index((queries, Some(points)), cutoff)
     }
 
-    /// The `k` nearest others of each point, of those less than `max_distance` away if that is given.
-    /// A list is shorter where there are fewer. Ties go to the lower index.
+    /// The `k` nearest others of each point, of those less than `max_distance` away if that is
+    /// given. A list is shorter where there are fewer. Ties go to the lower index.
     ///
     /// On a periodic axis each point counts once, at its nearest image, however far that is.
     ///
@@ -112,7 +112,8 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
     }
 
     /// Makes each axis that has a range periodic, so that the range's ends are the same place, and
-    /// the others open. Points may lie outside the range: a copy is moved into it, and rounded to `T`.
+    /// the others open. Points may lie outside the range: a copy is moved into it, and rounded to
+    /// `T`.
     ///
     /// # Errors
     /// If a range is empty, not finite or beyond the coordinate limit.
@@ -133,10 +134,11 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
 
     /// Sets the Verlet skin; zero, the default, is none.
     ///
-    /// With a skin, [`within`](Self::within) and [`between`](Self::between) list what lies within the
-    /// cutoff plus the skin, and keep those lists until some point has moved more than half the skin,
-    /// or the cutoff, the periods or the number of points change. The pairs are the same as with no
-    /// skin. Their order, and so the last bits of a sum, depend on when the lists were made.
+    /// With a skin, [`within`](Self::within) and [`between`](Self::between) list what lies within
+    /// the cutoff plus the skin, and keep those lists until some point has moved more than half the
+    /// skin, or the cutoff, the periods or the number of points change. The pairs are the same as
+    /// with no skin. Their order, and so the last bits of a sum, depend on when the lists were
+    /// made.
     ///
     /// # Errors
     /// If the skin is negative, not finite or beyond the coordinate limit.
@@ -166,7 +168,11 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         self.engine.stats()
     }
 
-    fn index(&mut self, sets: Sets<'_, T, D>, cutoff: T) -> Result<NearPoints<'_, D, T>, Error> {
+    fn index(
+        &mut self,
+        sets: PointSets<'_, T, D>,
+        cutoff: T,
+    ) -> Result<NearPoints<'_, D, T>, Error> {
         check_distance("cutoff", cutoff)?;
         let limits = [
             "at most half the period of x",
@@ -187,7 +193,7 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
 
     fn select(
         &mut self,
-        sets: Sets<'_, T, D>,
+        sets: PointSets<'_, T, D>,
         k: usize,
         max_distance: Option<T>,
     ) -> Result<Nearest<'_, D, T>, Error> {

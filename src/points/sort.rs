@@ -1,17 +1,17 @@
 //! A stable counting sort of points along one axis, into bins of a given width.
 //!
-//! The bins span only the points at hand, and are never many more than the points. Where that
-//! makes them too wide, a crowded one is sorted again on its own (an MSD radix sort). So empty
-//! space costs nothing, however far apart the points are.
+//! The bins span only the points being sorted, and are never many more than the points. Where that
+//! makes them too wide, a crowded bin is sorted again on its own (an MSD radix sort). Empty space
+//! therefore costs nothing, however far apart the points are.
 
-use super::block::Record;
-use super::real::{Real, greater, lesser};
+use super::block::PointRecord;
+use super::real::{SimdScalar, greater, lesser};
 use super::space::Interval;
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
 
 /// A bin's number must fit a `u16`.
-const MOST_BINS: usize = 60_000;
+const MAX_BINS: usize = 60_000;
 
 /// Bins of one width along an axis. A greater coordinate never gets a lower bin.
 #[derive(Clone, Copy, Debug)]
@@ -25,11 +25,11 @@ pub struct Bins<T> {
     pub is_coarse: bool,
 }
 
-impl<T: Real> Bins<T> {
+impl<T: SimdScalar> Bins<T> {
     /// At most about `most` bins over `extent`. Their edges are multiples of `width`, so that
     /// the rows of different layers line up.
     pub fn new(extent: Interval<T>, width: f64, most: usize) -> Self {
-        let width = width.max(T::LEAST_WIDTH);
+        let width = width.max(T::MIN_BIN_WIDTH);
         let widths_per_bin = libm::ceil(extent.length() / width / most as f64).max(1.0);
         let width = width * widths_per_bin;
         let first = libm::floor(extent.low.into() / width) * width;
@@ -47,7 +47,9 @@ impl<T: Real> Bins<T> {
     pub fn of_all(&self, isa: Isa, coordinates: &[T], keys: &mut [u16]) {
         dispatch!(baseline isa, _simd => {
             let bins = *self;
-            keys.iter_mut().zip(coordinates).for_each(|(key, &coordinate)| *key = bins.of(coordinate));
+            keys.iter_mut()
+                .zip(coordinates)
+                .for_each(|(key, &coordinate)| *key = bins.of(coordinate));
         });
     }
 
@@ -64,14 +66,14 @@ pub struct Resolution {
     pub axis: usize,
     /// A bin no wider than this needs no more sorting.
     pub width: f64,
-    /// Nor does one with no more points than this.
+    /// A bin with at most this many points needs no more sorting either.
     pub few: usize,
 }
 
 /// The sort's working memory.
 #[derive(Debug)]
 pub struct Sorter<T, const D: usize> {
-    spare: Vec<Record<T, D>>,
+    spare: Vec<PointRecord<T, D>>,
     keys: Vec<u16>,
     /// Where each bin ends, for each level of the recursion in turn.
     ends: Vec<u32>,
@@ -83,19 +85,20 @@ impl<T, const D: usize> Default for Sorter<T, D> {
     }
 }
 
-impl<T: Real, const D: usize> Sorter<T, D> {
+impl<T: SimdScalar, const D: usize> Sorter<T, D> {
     /// Makes room to sort this many points, so that small changes of a scene allocate nothing.
     pub fn reserve(&mut self, len: usize) {
         room(&mut self.spare, len);
         room(&mut self.keys, len);
-        room(&mut self.ends, (3 * len).min(2 * MOST_BINS));
+        room(&mut self.ends, (3 * len).min(2 * MAX_BINS));
     }
 
-    /// Sorts points that lie within `extent`. The bins' sizes are appended to `slabs`, if it is
-    /// given, with neighboring bins joined as long as they hold few points together.
+    /// Sorts points that lie within `extent`. If `slabs` is given, the number of points in each
+    /// slab (a row or a layer) is appended to it. A slab is one bin, or adjacent bins merged while
+    /// they hold at most `resolution.few` points.
     pub fn sort(
         &mut self,
-        records: &mut [Record<T, D>],
+        records: &mut [PointRecord<T, D>],
         extent: Interval<T>,
         resolution: Resolution,
         mut slabs: Option<&mut Vec<u32>>,
@@ -108,7 +111,7 @@ impl<T: Real, const D: usize> Sorter<T, D> {
 
     fn sort_level(
         &mut self,
-        records: &mut [Record<T, D>],
+        records: &mut [PointRecord<T, D>],
         extent: Interval<T>,
         resolution: Resolution,
         base: usize,
@@ -117,10 +120,10 @@ impl<T: Real, const D: usize> Sorter<T, D> {
         let Resolution { axis, width, few } = resolution;
         let len = records.len();
         // Rounding can make the points of one bin span a little more than its width.
-        if len <= few || extent.length() <= 1.01 * width.max(T::LEAST_WIDTH) {
+        if len <= few || extent.length() <= 1.01 * width.max(T::MIN_BIN_WIDTH) {
             return add_slab(slabs, len, few);
         }
-        let bins = Bins::new(extent, width, (16 * len / few).min(2 * len).min(MOST_BINS));
+        let bins = Bins::new(extent, width, (16 * len / few).min(2 * len).min(MAX_BINS));
         let most_in_a_bin = self.counting_sort(records, axis, &bins, base);
         // If all points share a bin, the coordinates are too coarse to sort any further.
         let sorts_again = bins.is_coarse && few < most_in_a_bin && most_in_a_bin < len;
@@ -142,7 +145,7 @@ impl<T: Real, const D: usize> Sorter<T, D> {
     /// Leaves each bin's end in `ends` from `base` on, and returns the size of the fullest.
     fn counting_sort(
         &mut self,
-        records: &mut [Record<T, D>],
+        records: &mut [PointRecord<T, D>],
         axis: usize,
         bins: &Bins<T>,
         base: usize,
@@ -180,9 +183,12 @@ fn add_slab(slabs: &mut Option<&mut Vec<u32>>, len: usize, few: usize) {
 }
 
 /// The least and greatest coordinate along an axis.
-pub fn extent_of<T: Real, const D: usize>(records: &[Record<T, D>], axis: usize) -> Interval<T> {
+pub fn extent_of<T: SimdScalar, const D: usize>(
+    records: &[PointRecord<T, D>],
+    axis: usize,
+) -> Interval<T> {
     assert!(axis < D);
-    // Four running extents hide the latency of a comparison.
+    // Four independent accumulators hide the latency of a comparison.
     let mut extents = [Interval::empty(); 4];
     let (fours, rest) = records.as_chunks::<4>();
     for four in fours {

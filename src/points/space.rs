@@ -1,12 +1,13 @@
 //! Offsets and gaps in a space whose axes are open or periodic (the minimum image convention).
 //!
-//! Across a seam, each point is measured from its own end of the period. Both lengths are short, so
-//! such an offset is as precise as any other. Gaps use the same subtractions as offsets, so rounding
-//! never makes the gap between two boxes longer than an offset between points in them.
+//! For an offset across a periodic boundary, each point is measured from its own end of the period.
+//! Both lengths are short, so such an offset is as precise as any other. Gaps use the same
+//! subtractions as offsets, so rounding never makes the gap between two boxes longer than an offset
+//! between points in them.
 
 use fearless_simd::prelude::*;
 
-use super::real::{Real, Vector, greater, lesser, splat};
+use super::real::{FloatVector, SimdScalar, greater, lesser, splat};
 
 /// A closed range of coordinates.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -16,10 +17,10 @@ pub struct Interval<T> {
 }
 
 /// An axis-aligned box.
-pub type Bounds<T, const D: usize> = [Interval<T>; D];
+pub type PointBounds<T, const D: usize> = [Interval<T>; D];
 
-impl<T: Real> Interval<T> {
-    /// The interval that `union` leaves out.
+impl<T: SimdScalar> Interval<T> {
+    /// The empty interval, which is the identity of `union`.
     #[inline(always)]
     pub fn empty() -> Self {
         Self { low: T::INFINITY, high: -T::INFINITY }
@@ -46,7 +47,7 @@ impl<T: Real> Interval<T> {
     }
 }
 
-/// A periodic axis, on which `start` and `end` are the same place: the seam.
+/// A periodic axis, on which `start` and `end` are the same place: the periodic boundary.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Period<T> {
     pub start: T,
@@ -54,12 +55,12 @@ pub struct Period<T> {
     pub half: T,
 }
 
-impl<T: Real> Period<T> {
+impl<T: SimdScalar> Period<T> {
     pub fn new(start: T, end: T) -> Self {
         Self { start, end, half: T::nearest_to((end.into() - start.into()) / 2.0) }
     }
 
-    /// The same place, from `start` to `end`.
+    /// Wraps a coordinate into `start..=end`.
     #[inline(always)]
     pub fn wrap(self, value: T) -> T {
         let (start, wide) = (self.start.into(), value.into());
@@ -69,15 +70,20 @@ impl<T: Real> Period<T> {
         if is_inside { value } else { lesser(greater(moved, self.start), self.end) }
     }
 
-    /// How far each lane is past the seam; a lane that is just before it gets a negative number.
+    /// The signed distance of each lane from the periodic boundary: positive after `start`, and
+    /// negative before `end`.
     #[inline(always)]
-    pub fn distances_past_seam<S: Simd>(self, simd: S, at: Vector<T, S>) -> Vector<T, S> {
+    pub fn distances_past_boundary<S: Simd>(
+        self,
+        simd: S,
+        at: FloatVector<T, S>,
+    ) -> FloatVector<T, S> {
         at - at
             .simd_gt(self.start + self.half)
             .select(splat(simd, self.end), splat(simd, self.start))
     }
 
-    /// The length from `upper` up to the seam, and on from there to `lower`.
+    /// The distance from `upper` to `lower` through the periodic boundary.
     #[inline(always)]
     pub fn across(self, upper: T, lower: T) -> T {
         (self.end - upper) + (lower - self.start)
@@ -90,22 +96,23 @@ pub struct Space<T, const D: usize> {
     pub periods: [Option<Period<T>>; D],
 }
 
-impl<T: Real, const D: usize> Default for Space<T, D> {
+impl<T: SimdScalar, const D: usize> Default for Space<T, D> {
     #[inline(always)]
     fn default() -> Self {
         Self { periods: [None; D] }
     }
 }
 
-impl<T: Real, const D: usize> Space<T, D> {
+impl<T: SimdScalar, const D: usize> Space<T, D> {
     #[inline(always)]
     pub fn is_open(&self) -> bool {
         self.periods.iter().all(Option::is_none)
     }
 
-    /// The space as it looks within `reach` of a box: an axis whose seam is farther away is open.
+    /// A copy of the space in which an axis is open if its periodic boundary is farther than
+    /// `reach` from the box.
     #[inline(always)]
-    pub fn around(&self, bounds: &Bounds<T, D>, reach: T) -> Self {
+    pub fn around(&self, bounds: &PointBounds<T, D>, reach: T) -> Self {
         let mut near = *self;
         for (period, Interval { low, high }) in near.periods.iter_mut().zip(*bounds) {
             if period.is_some_and(|period| lesser(low - period.start, period.end - high) > reach) {
@@ -120,7 +127,8 @@ impl<T: Real, const D: usize> Space<T, D> {
         Space { periods: self.periods.map(|period| period.map(widen)) }
     }
 
-    /// The offset to the nearest image of `to`, with the bits that [`offsets`](Self::offsets) gives.
+    /// The offset to the nearest image of `to`, bit for bit as [`offsets`](Self::offsets) computes
+    /// it.
     #[inline(always)]
     pub fn offset(&self, from: [T; D], to: [T; D]) -> [T; D] {
         std::array::from_fn(|axis| {
@@ -138,9 +146,9 @@ impl<T: Real, const D: usize> Space<T, D> {
     pub fn offsets<S: Simd>(
         &self,
         simd: S,
-        from: &[Vector<T, S>; D],
-        to: &[Vector<T, S>; D],
-    ) -> [Vector<T, S>; D] {
+        from: &[FloatVector<T, S>; D],
+        to: &[FloatVector<T, S>; D],
+    ) -> [FloatVector<T, S>; D] {
         let mut offsets = *to;
         for axis in 0..D {
             let (from, to) = (from[axis], to[axis]);
@@ -159,7 +167,7 @@ impl<T: Real, const D: usize> Space<T, D> {
 
     /// The squared distance between two boxes.
     #[inline(always)]
-    pub fn gap_squared(&self, a: &Bounds<T, D>, b: &Bounds<T, D>) -> T {
+    pub fn gap_squared(&self, a: &PointBounds<T, D>, b: &PointBounds<T, D>) -> T {
         length_squared::<T, D>(std::array::from_fn(|axis| {
             let (a, b) = (a[axis], b[axis]);
             let direct = greater(greater(b.low - a.high, a.low - b.high), T::ZERO);
@@ -169,13 +177,14 @@ impl<T: Real, const D: usize> Space<T, D> {
         }))
     }
 
-    /// [`gap_squared`](Self::gap_squared) to the point in each lane, with no seam near.
+    /// [`gap_squared`](Self::gap_squared) to the point in each lane, with no periodic boundary
+    /// near.
     #[inline(always)]
     pub fn open_gaps_squared<S: Simd>(
         simd: S,
-        bounds: &Bounds<T, D>,
-        at: &[Vector<T, S>; D],
-    ) -> Vector<T, S> {
+        bounds: &PointBounds<T, D>,
+        at: &[FloatVector<T, S>; D],
+    ) -> FloatVector<T, S> {
         let mut gaps = *at;
         for (gap, &Interval { low, high }) in gaps.iter_mut().zip(bounds) {
             *gap -= gap.max(splat(simd, low)).min(splat(simd, high));
@@ -188,10 +197,10 @@ impl<T: Real, const D: usize> Space<T, D> {
     pub fn gaps_squared<S: Simd>(
         &self,
         simd: S,
-        bounds: &Bounds<T, D>,
-        lows: &[Vector<T, S>; D],
-        highs: &[Vector<T, S>; D],
-    ) -> Vector<T, S> {
+        bounds: &PointBounds<T, D>,
+        lows: &[FloatVector<T, S>; D],
+        highs: &[FloatVector<T, S>; D],
+    ) -> FloatVector<T, S> {
         let mut gaps = *lows;
         for axis in 0..D {
             let Interval { low, high } = bounds[axis];
@@ -207,7 +216,7 @@ impl<T: Real, const D: usize> Space<T, D> {
     }
 }
 
-/// Of one offset, or of the offset in each lane.
+/// The squared length of one offset, or of the offset in each lane.
 #[inline(always)]
 pub fn length_squared<V, const D: usize>(offset: [V; D]) -> V
 where

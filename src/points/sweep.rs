@@ -1,39 +1,43 @@
-//! Finding each block's candidates, by moving a cursor along every row that is near its own.
+//! Finds each block's candidates by a sweep along x, as in sweep and prune.
+//!
+//! The blocks of a row are sorted along x. As the sweep advances through a row of queries, a cursor
+//! in each nearby row of targets only moves forward, so no block needs a search of its own.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::candidates::{Candidates, Pick, Stencil, pick_near};
+use super::candidates::{BlockCandidates, Pick, Stencil, pick_near};
 use super::cutoff::Cutoff;
-use super::real::{Real, WIDTH, counting_from, lane_bits, load, splat, window};
-use super::rows::Rows;
-use super::space::{Bounds, Interval, Period, Space};
+use super::real::{SimdScalar, WIDTH, counting_from, lane_bits, load, splat, window};
+use super::rows::CellList;
+use super::space::{Interval, Period, PointBounds, Space};
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
 
-/// One search of sorted points.
+/// The inputs of one fixed-radius search, shared by its tasks.
 #[derive(Clone, Copy, Debug)]
-pub struct Sweep<'a, T, const D: usize> {
+pub struct RowSweep<'a, T, const D: usize> {
     pub isa: Isa,
     pub cutoff: Cutoff<T, D>,
-    pub queries: &'a Rows<T, D>,
-    /// The same rows as the queries, unless the stencil says otherwise.
-    pub targets: &'a Rows<T, D>,
+    pub queries: &'a CellList<T, D>,
+    /// The same as `queries`, unless the stencil is `OtherSet`.
+    pub targets: &'a CellList<T, D>,
     pub stencil: Stencil,
-    /// With a Verlet skin, the candidates are already known.
-    pub known: Option<&'a PickLists>,
+    /// The cached candidates, if there is a Verlet skin.
+    pub verlet_lists: Option<&'a VerletLists>,
 }
 
-/// For each block, its candidates in the other blocks, in rising order.
+/// For each block, its candidates in the other blocks, by ascending block number, in compressed
+/// sparse row (CSR) form.
 #[derive(Debug, Default)]
-pub struct PickLists {
+pub struct VerletLists {
     /// Where each block's list starts, and where the last one ends.
     pub starts: Vec<usize>,
     pub picks: Vec<Pick>,
 }
 
-impl PickLists {
+impl VerletLists {
     #[inline(always)]
     fn of(&self, block: usize, stencil: Stencil) -> &[Pick] {
         let picks = &self.picks[self.starts[block]..self.starts[block + 1]];
@@ -46,7 +50,7 @@ impl PickLists {
     }
 }
 
-/// One task's place in a sweep.
+/// One task's position in a sweep.
 #[derive(Debug, Default)]
 pub struct Cursors {
     /// The blocks of the row of queries that `near_rows` is for.
@@ -60,7 +64,8 @@ pub struct Cursors {
 #[derive(Clone, Copy, Debug)]
 struct NearRow {
     start: usize,
-    /// The blocks from `start` to here are too far back along x for the rest of the queries' row.
+    /// The blocks from `start` up to this one are too far behind along x to be near any remaining
+    /// query of the row.
     cursor: usize,
     end: usize,
 }
@@ -74,16 +79,22 @@ impl Cursors {
     }
 }
 
-impl<T: Real, const D: usize> Sweep<'_, T, D> {
-    /// Fills `candidates` for the block of queries with this number. Numbers must rise.
-    pub fn gather(&self, number: usize, cursors: &mut Cursors, candidates: &mut Candidates<T, D>) {
+impl<T: SimdScalar, const D: usize> RowSweep<'_, T, D> {
+    /// Fills `candidates` for the block of queries with this number. Calls with the same cursors
+    /// must come in ascending order of `number`.
+    pub fn gather(
+        &self,
+        number: usize,
+        cursors: &mut Cursors,
+        candidates: &mut BlockCandidates<T, D>,
+    ) {
         candidates.stencil = self.stencil;
         dispatch!(baseline self.isa, simd => {
             let (block, targets) = (&self.queries.blocks()[number], self.targets.blocks());
             let bounds = block.bounds(simd);
             let local = self.cutoff.space.around(&bounds, self.cutoff.reach);
-            let picks = match self.known {
-                Some(known) => known.of(number, self.stencil),
+            let picks = match self.verlet_lists {
+                Some(verlet_lists) => verlet_lists.of(number, self.stencil),
                 None => self.pick(simd, number, (local, bounds), cursors),
             };
             candidates.fill(simd, &self.cutoff, (block, local), (targets, picks));
@@ -96,7 +107,7 @@ impl<T: Real, const D: usize> Sweep<'_, T, D> {
         &self,
         simd: S,
         number: usize,
-        (local, bounds): (Space<T, D>, Bounds<T, D>),
+        (local, bounds): (Space<T, D>, PointBounds<T, D>),
         cursors: &'c mut Cursors,
     ) -> &'c mut [Pick] {
         if !cursors.row.contains(&number) {
@@ -124,7 +135,8 @@ impl<T: Real, const D: usize> Sweep<'_, T, D> {
         let row = &rows[rows.partition_point(|row| row.blocks().end <= block)];
         cursors.row = row.blocks();
         cursors.near_rows.clear();
-        // Otherwise a pile of points would take quadratic time to yield no pair.
+        // Skip everything for a zero cutoff. Otherwise many coincident points would take quadratic
+        // time to yield no pair.
         let layers = if self.cutoff.is_zero() { &[] } else { &self.targets.layers[..] };
         let near_layers = near_slabs(
             layers,
@@ -149,14 +161,14 @@ impl<T: Real, const D: usize> Sweep<'_, T, D> {
         room(&mut cursors.chosen, (blocks + WIDTH).max(1024));
     }
 
-    /// The blocks of the near rows that are within reach along x, in rising order.
+    /// The blocks of the near rows that are within reach along x, in ascending order.
     #[inline(always)]
     fn choose_blocks<'c, S: Simd>(
         &self,
         simd: S,
         number: usize,
         Interval { low, high }: Interval<T>,
-        seam: Option<Period<T>>,
+        period_x: Option<Period<T>>,
         (near_rows, chosen): (&mut [NearRow], &'c mut [u32]),
     ) -> &'c [u32] {
         let (lows, highs, reach) = (
@@ -167,7 +179,7 @@ impl<T: Real, const D: usize> Sweep<'_, T, D> {
         let least = if self.stencil == Stencil::Half { number + 1 } else { 0 };
         let mut len = 0;
         for row in near_rows {
-            // Comparing a vector of blocks at once replaces a branch for each that is hard to predict.
+            // Compare eight blocks at once, to avoid a hard-to-predict branch for each.
             let mut end = row.cursor;
             loop {
                 let is_behind =
@@ -181,7 +193,7 @@ impl<T: Real, const D: usize> Sweep<'_, T, D> {
                     break;
                 }
             }
-            let Some(period) = seam else {
+            let Some(period) = period_x else {
                 len = add_run(simd, chosen, len, row.cursor.max(least)..end);
                 continue;
             };
@@ -214,8 +226,9 @@ fn add_run<S: Simd>(simd: S, list: &mut [u32], len: usize, run: Range<usize>) ->
     }
 }
 
-/// Of slabs in rising order along an axis, those within reach of an interval, each once.
-fn near_slabs<Slab, T: Real>(
+/// Yields each slab (a row or a layer) that is within `reach` of an interval, once. The slabs must
+/// be in ascending order along the axis.
+fn near_slabs<Slab, T: SimdScalar>(
     slabs: &[Slab],
     extent: impl Fn(&Slab) -> Interval<T>,
     Interval { low, high }: Interval<T>,

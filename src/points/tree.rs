@@ -1,16 +1,17 @@
 //! A k-d tree with up to eight children to a node, whose leaves are blocks.
 //!
-//! Rows need a thickness, and nearest neighbors have no one distance to take it from: it may vary a
-//! thousandfold between a cluster and its halo. A tree fits every density at once.
+//! The cell list needs one search radius to size its rows, and a k-nearest search has none: the
+//! distance to the neighbors may vary a thousandfold between a cluster and its halo. A tree adapts
+//! to every density at once.
 
 use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
-use super::block::{Block, Record, union};
+use super::block::{PointBlock, PointRecord, union};
 use super::input::Points;
-use super::real::{Real, WIDTH, count_true, load, splat};
+use super::real::{SimdScalar, WIDTH, count_true, load, splat};
 use super::sort::{Resolution, Sorter};
-use super::space::{Bounds, Interval, Space};
+use super::space::{Interval, PointBounds, Space};
 use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::{room, snug_room};
@@ -18,11 +19,11 @@ use crate::scratch::{room, snug_room};
 /// With fewer points than this, waking a thread costs more than it saves.
 const POINTS_PER_TASK: usize = 4_000;
 
-/// A node, or a leaf if the top bit is set.
+/// The index of a node, or of a leaf's block if the top bit is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Link(u32);
+pub struct KdLink(u32);
 
-impl Link {
+impl KdLink {
     pub const ROOT: Self = Self(0);
     const LEAF: u32 = 1 << 31;
 
@@ -35,41 +36,42 @@ impl Link {
 /// The children's boxes, one in each lane. Spare lanes lie at infinity.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
-pub struct Node<T, const D: usize> {
+pub struct KdNode<T, const D: usize> {
     lows: [[T; WIDTH]; D],
     highs: [[T; WIDTH]; D],
     links: [u32; WIDTH],
-    /// Ties go to the lowest id, so without these a search would visit all of a pile.
+    /// The lowest point id under each child. Ties go to the lowest id, so without these a search
+    /// would have to visit every one of many coincident points.
     least_ids: [u32; WIDTH],
 }
 
 /// A child of a node.
 #[derive(Clone, Copy, Debug)]
-pub struct Child<T, const D: usize> {
-    pub bounds: Bounds<T, D>,
+pub struct KdChild<T, const D: usize> {
+    pub bounds: PointBounds<T, D>,
     pub least_id: u32,
-    pub link: Link,
+    pub link: KdLink,
 }
 
-impl<T: Real, const D: usize> Node<T, D> {
+impl<T: SimdScalar, const D: usize> KdNode<T, D> {
     const EMPTY: Self = Self {
         lows: [[T::INFINITY; WIDTH]; D],
         highs: [[T::INFINITY; WIDTH]; D],
-        links: [Link::LEAF; WIDTH],
+        links: [KdLink::LEAF; WIDTH],
         least_ids: [u32::MAX; WIDTH],
     };
 
-    pub fn child(&self, lane: usize) -> Child<T, D> {
+    pub fn child(&self, lane: usize) -> KdChild<T, D> {
         let along =
             |axis: usize| Interval { low: self.lows[axis][lane], high: self.highs[axis][lane] };
-        Child {
+        KdChild {
             bounds: std::array::from_fn(along),
             least_id: self.least_ids[lane],
-            link: Link(self.links[lane]),
+            link: KdLink(self.links[lane]),
         }
     }
 
-    fn set_child(&mut self, lane: usize, child: Child<T, D>) {
+    fn set_child(&mut self, lane: usize, child: KdChild<T, D>) {
         for (axis, Interval { low, high }) in child.bounds.into_iter().enumerate() {
             (self.lows[axis][lane], self.highs[axis][lane]) = (low, high);
         }
@@ -77,63 +79,65 @@ impl<T: Real, const D: usize> Node<T, D> {
     }
 }
 
-/// One set of points.
+/// A k-d tree over one set of points. Node 0 is the root.
 #[derive(Debug, Default)]
-pub struct Tree<T, const D: usize> {
+pub struct KdTree<T, const D: usize> {
     len: usize,
-    blocks: Vec<Block<T, D>>,
-    nodes: Vec<Node<T, D>>,
+    blocks: Vec<PointBlock<T, D>>,
+    nodes: Vec<KdNode<T, D>>,
 }
 
-/// The working memory for building a [`Tree`]: one branch for each child of the root.
+/// The working memory for building a [`KdTree`]. The subtrees under the root are built
+/// independently, so that they can run in parallel.
 #[derive(Debug, Default)]
-pub struct TreeBuilder<T, const D: usize> {
-    records: Vec<Record<T, D>>,
-    branches: [Branch<T, D>; WIDTH],
+pub struct KdTreeBuilder<T, const D: usize> {
+    records: Vec<PointRecord<T, D>>,
+    branches: [SubtreeBuilder<T, D>; WIDTH],
 }
 
 #[derive(Debug, Default)]
-struct Branch<T, const D: usize> {
+struct SubtreeBuilder<T, const D: usize> {
     sorter: Sorter<T, D>,
-    nodes: Vec<Node<T, D>>,
-    top: Option<Child<T, D>>,
+    nodes: Vec<KdNode<T, D>>,
+    top: Option<KdChild<T, D>>,
 }
 
-/// Some points, and the blocks that they go to.
-struct Part<'a, T, const D: usize> {
-    records: &'a mut [Record<T, D>],
-    blocks: &'a mut [Block<T, D>],
+/// The points of one subtree, and the blocks that will store them.
+struct SubtreePoints<'a, T, const D: usize> {
+    records: &'a mut [PointRecord<T, D>],
+    blocks: &'a mut [PointBlock<T, D>],
     first_block: usize,
 }
 
-impl<T: Real, const D: usize> Tree<T, D> {
-    pub fn blocks(&self) -> &[Block<T, D>] {
+impl<T: SimdScalar, const D: usize> KdTree<T, D> {
+    pub fn blocks(&self) -> &[PointBlock<T, D>] {
         &self.blocks[..self.len.div_ceil(WIDTH)]
     }
 
-    pub fn node(&self, link: Link) -> &Node<T, D> {
+    pub fn node(&self, link: KdLink) -> &KdNode<T, D> {
         &self.nodes[link.0 as usize]
     }
 
-    /// The numbers of the blocks within reach of a box, unless there are more than `most`.
-    /// The walk is breadth first, so that it has no branch for each child.
+    /// The numbers of the blocks within reach of a box, unless there are more than `most`. The
+    /// traversal is breadth first, so that children are queued by a SIMD compress with no branch
+    /// for each.
     #[inline(always)]
     pub fn blocks_near<'a, S: Simd>(
         &self,
         simd: S,
         space: &Space<T, D>,
-        (bounds, reach_squared): (&Bounds<T, D>, T),
+        (bounds, reach_squared): (&PointBounds<T, D>, T),
         most: usize,
         [queue, found]: &'a mut [Vec<u32>; 2],
     ) -> Option<&'a [u32]> {
         let (queue, found) = (room(queue, most + WIDTH), room(found, most + WIDTH));
-        queue[0] = Link::ROOT.0;
+        queue[0] = KdLink::ROOT.0;
         let (mut next, mut queued, mut len) = (0, 1, 0);
         while next < queued {
             if queued.max(len) > most {
                 return None;
             }
-            let node = self.node(Link(queue[next]));
+            let node = self.node(KdLink(queue[next]));
             let (mut lows, mut highs) = ([splat(simd, T::ZERO); D], [splat(simd, T::ZERO); D]);
             for axis in 0..D {
                 (lows[axis], highs[axis]) =
@@ -146,31 +150,31 @@ impl<T: Real, const D: usize> Tree<T, D> {
             let is_leaf = links.cast_signed().simd_lt(0);
             let (nodes, leaves) = (is_near & !is_leaf, is_near & is_leaf);
             links.compress(nodes).store_slice(&mut queue[queued..queued + WIDTH]);
-            (links ^ Link::LEAF).compress(leaves).store_slice(&mut found[len..len + WIDTH]);
+            (links ^ KdLink::LEAF).compress(leaves).store_slice(&mut found[len..len + WIDTH]);
             (next, queued, len) = (next + 1, queued + count_true(nodes), len + count_true(leaves));
         }
         Some(&found[..len])
     }
 }
 
-impl<T: Real, const D: usize> TreeBuilder<T, D> {
-    pub fn build(&mut self, points: Points<'_, T, D>, tree: &mut Tree<T, D>) {
+impl<T: SimdScalar, const D: usize> KdTreeBuilder<T, D> {
+    pub fn build(&mut self, points: Points<'_, T, D>, tree: &mut KdTree<T, D>) {
         zone!("build");
         tree.len = points.len();
         tree.nodes.clear();
         tree.nodes.reserve(tree.len.div_ceil(WIDTH));
-        tree.nodes.push(Node::EMPTY);
+        tree.nodes.push(KdNode::EMPTY);
         if tree.len == 0 {
             return;
         }
         let records = snug_room(&mut self.records, tree.len);
         records.iter_mut().enumerate().for_each(|(id, record)| *record = points.record(id));
         let blocks = snug_room(&mut tree.blocks, tree.len.div_ceil(WIDTH));
-        let parts = Part { records, blocks, first_block: 0 }
+        let parts = SubtreePoints { records, blocks, first_block: 0 }
             .split(&points.bounds, &mut self.branches[0].sorter);
         let branches = &mut self.branches[..parts.len()];
         let jobs = branches.iter_mut().zip(parts);
-        let grow = |(branch, part): (&mut Branch<T, D>, Part<'_, T, D>)| {
+        let grow = |(branch, part): (&mut SubtreeBuilder<T, D>, SubtreePoints<'_, T, D>)| {
             branch.sorter.reserve(part.records.len());
             branch.nodes.clear();
             branch.nodes.reserve(part.blocks.len());
@@ -182,42 +186,46 @@ impl<T: Real, const D: usize> TreeBuilder<T, D> {
         }
         for (lane, branch) in branches.iter().enumerate() {
             let first = tree.nodes.len() as u32;
-            let moved = |link: u32| if link < Link::LEAF { link + first } else { link };
+            let moved = |link: u32| if link < KdLink::LEAF { link + first } else { link };
             if let Some(top) = branch.top {
-                tree.nodes[0].set_child(lane, Child { link: Link(moved(top.link.0)), ..top });
+                tree.nodes[0].set_child(lane, KdChild { link: KdLink(moved(top.link.0)), ..top });
             }
             tree.nodes.extend(
-                branch.nodes.iter().map(|node| Node { links: node.links.map(moved), ..*node }),
+                branch.nodes.iter().map(|node| KdNode { links: node.links.map(moved), ..*node }),
             );
         }
     }
 }
 
-impl<T: Real, const D: usize> Branch<T, D> {
-    fn grow(&mut self, part: Part<'_, T, D>) -> Child<T, D> {
+impl<T: SimdScalar, const D: usize> SubtreeBuilder<T, D> {
+    fn grow(&mut self, part: SubtreePoints<'_, T, D>) -> KdChild<T, D> {
         let bounds = bounds_of(part.records);
         if let [block] = part.blocks {
             block.fill(part.records);
             let least_id = block.ids.into_iter().fold(u32::MAX, u32::min);
-            return Child { bounds, least_id, link: Link(Link::LEAF | part.first_block as u32) };
+            return KdChild {
+                bounds,
+                least_id,
+                link: KdLink(KdLink::LEAF | part.first_block as u32),
+            };
         }
         let number = self.nodes.len();
-        self.nodes.push(Node::EMPTY);
+        self.nodes.push(KdNode::EMPTY);
         for (lane, part) in part.split(&bounds, &mut self.sorter).enumerate() {
             let child = self.grow(part);
             self.nodes[number].set_child(lane, child);
         }
         let least_id = self.nodes[number].least_ids.into_iter().fold(u32::MAX, u32::min);
-        Child { bounds, least_id, link: Link(number as u32) }
+        KdChild { bounds, least_id, link: KdLink(number as u32) }
     }
 }
 
-impl<'a, T: Real, const D: usize> Part<'a, T, D> {
-    /// Cuts the points along their longest axis into equal numbers of full blocks. The sort before
-    /// the cut is rough, since children's boxes may overlap.
+impl<'a, T: SimdScalar, const D: usize> SubtreePoints<'a, T, D> {
+    /// Splits the points along their longest axis into equal numbers of full blocks. An approximate
+    /// sort is enough, because the children's boxes may overlap.
     fn split(
         self,
-        bounds: &Bounds<T, D>,
+        bounds: &PointBounds<T, D>,
         sorter: &mut Sorter<T, D>,
     ) -> impl ExactSizeIterator<Item = Self> + Send + use<'a, T, D> {
         let Self { mut records, mut blocks, first_block } = self;
@@ -237,13 +245,14 @@ impl<'a, T: Real, const D: usize> Part<'a, T, D> {
     }
 }
 
-/// How many children lead to leaves that are about as long as they are wide, for a box with these
-/// sides, as shares of the longest.
+/// Chooses a node's number of children so that the leaves come out about as long as they are wide.
+/// `sides` are the sides of its box, as fractions of the longest.
 fn fan_out<const D: usize>(sides: [f64; D], blocks: usize) -> usize {
     // The number of leaves that would lie along the longest side, raised to the dimension.
     let power = blocks as f64 / sides.iter().product::<f64>();
     let raised = |count: f64| (1..D).fold(count, |power, _| power * count);
-    // With up to 64 along it, two even cuts serve better than a wide one and a narrow one.
+    // For 9 to 64 leaves along that side, two levels of equal fan-out are better than a wide level
+    // and a narrow one.
     let cuts_twice = raised(WIDTH as f64 + 0.5) < power && power < raised((WIDTH * WIDTH) as f64);
     let is_enough = |children: &usize| {
         let most = *children as f64 + 0.5;
@@ -252,8 +261,8 @@ fn fan_out<const D: usize>(sides: [f64; D], blocks: usize) -> usize {
     (2..WIDTH).find(is_enough).unwrap_or(WIDTH).min(blocks)
 }
 
-fn bounds_of<T: Real, const D: usize>(records: &[Record<T, D>]) -> Bounds<T, D> {
-    // Two running boxes hide the latency of a comparison.
+fn bounds_of<T: SimdScalar, const D: usize>(records: &[PointRecord<T, D>]) -> PointBounds<T, D> {
+    // Two independent accumulators hide the latency of a comparison.
     let ([mut even, mut odd], (twos, rest)) =
         ([[Interval::empty(); D]; 2], records.as_chunks::<2>());
     for [first, second] in twos {

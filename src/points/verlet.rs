@@ -1,16 +1,18 @@
-//! Verlet lists: each block's candidates within the cutoff plus a skin. They hold until some point
-//! has moved half the skin, and until then only the coordinates are renewed.
+//! Verlet lists: each block's candidates within the cutoff plus a skin.
+//!
+//! They stay valid until some point has moved half the skin. Until then a step only refreshes the
+//! coordinates, and skips the sort and the sweep.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use fearless_simd::prelude::*;
 
-use super::block::{Block, broadcast};
+use super::block::{PointBlock, broadcast};
 use super::candidates::Pick;
 use super::input::Points;
-use super::real::{Real, WIDTH, count_true, lane_bits, splat};
+use super::real::{SimdScalar, WIDTH, count_true, lane_bits, splat};
 use super::space::{Space, length_squared};
-use super::sweep::{Cursors, PickLists, Sweep};
+use super::sweep::{Cursors, RowSweep, VerletLists};
 use super::worker::{Tally, Worker};
 use crate::error::Error;
 use crate::parallel;
@@ -20,14 +22,15 @@ use crate::simd::{Isa, dispatch, prefetch};
 
 /// With fewer blocks than this for each task, waking a thread costs more than it saves.
 const BLOCKS_PER_TASK: usize = 2_000;
-/// The coordinates of the block this far ahead are asked for, since each read misses the cache.
-const FETCH_AHEAD: usize = 4;
+/// The prefetch distance, in blocks. Without prefetching, each read of a coordinate would miss the
+/// cache.
+const PREFETCH_DISTANCE: usize = 4;
 
-impl PickLists {
-    /// Lists the points that some point of each block is near.
-    pub fn fill<T: Real, const D: usize>(
+impl VerletLists {
+    /// Lists, for each block, the points that are within the cutoff of at least one of its points.
+    pub fn fill<T: SimdScalar, const D: usize>(
         &mut self,
-        sweep: &Sweep<'_, T, D>,
+        sweep: &RowSweep<'_, T, D>,
         workers: &mut [Worker<T, D>],
         limit: usize,
     ) -> Result<(), Error> {
@@ -69,8 +72,8 @@ impl PickLists {
 }
 
 /// A block's candidates, without those that are near only its box and none of its points.
-fn pick_exactly<'a, T: Real, const D: usize>(
-    sweep: &Sweep<'_, T, D>,
+fn pick_exactly<'a, T: SimdScalar, const D: usize>(
+    sweep: &RowSweep<'_, T, D>,
     number: usize,
     cursors: &'a mut Cursors,
 ) -> &'a [Pick] {
@@ -80,48 +83,61 @@ fn pick_exactly<'a, T: Real, const D: usize>(
         let local = sweep.cutoff.space.around(&bounds, sweep.cutoff.reach);
         let (picks, mut kept) = (sweep.pick(simd, number, (local, bounds), cursors), 0);
         for at in 0..picks.len() {
-            let (to, mut least) = (targets[picks[at].block as usize].vectors(simd), splat(simd, T::INFINITY));
+            let (to, mut least) =
+                (targets[picks[at].block as usize].vectors(simd), splat(simd, T::INFINITY));
             for lane in 0..block.points().len() {
-                least = least.min(length_squared(local.offsets(simd, &broadcast(simd, block.point(lane)), &to)));
+                least = least.min(length_squared(local.offsets(
+                    simd,
+                    &broadcast(simd, block.point(lane)),
+                    &to,
+                )));
             }
-            picks[kept] = Pick { lanes: lane_bits(least.simd_le(sweep.cutoff.reach_squared)), ..picks[at] };
+            picks[kept] =
+                Pick { lanes: lane_bits(least.simd_le(sweep.cutoff.reach_squared)), ..picks[at] };
             kept += usize::from(picks[kept].lanes != 0);
         }
         &picks[..kept]
     })
 }
 
-/// Gives the blocks their points' new coordinates, and tells whether every point is still within
-/// `leeway` of where it was. If not, the blocks are left half done.
-pub fn renew<T: Real, const D: usize>(
+/// Copies the new coordinates into the blocks. Returns whether every point is still within
+/// `max_displacement` of its position in `originals`. If not, the blocks are only partly updated.
+pub fn refresh<T: SimdScalar, const D: usize>(
     isa: Isa,
     space: &Space<T, D>,
     points: Points<'_, T, D>,
-    (blocks, originals): (&mut [Block<T, D>], &[Block<T, D>]),
-    leeway: T,
+    (blocks, originals): (&mut [PointBlock<T, D>], &[PointBlock<T, D>]),
+    max_displacement: T,
 ) -> bool {
     zone!("renew");
     let per_task =
         blocks.len().div_ceil(parallel::task_count(blocks.len(), BLOCKS_PER_TASK)).max(1);
-    let has_strayed = AtomicBool::new(false);
+    let moved_too_far = AtomicBool::new(false);
     parallel::for_each_job(
         blocks.chunks_mut(per_task).zip(originals.chunks(per_task)),
         |(blocks, originals)| {
-            dispatch!(baseline isa, simd => for (number, (block, original)) in blocks.iter_mut().zip(originals).enumerate() {
-                let (ids, coming) = (original.points(), originals.get(number + FETCH_AHEAD).unwrap_or(original));
+            dispatch!(baseline isa, simd => for (number, (block, original)) in
+                blocks.iter_mut().zip(originals).enumerate()
+            {
+                let (ids, coming) = (
+                    original.points(),
+                    originals.get(number + PREFETCH_DISTANCE).unwrap_or(original),
+                );
                 for (along, column) in block.at.iter_mut().zip(points.columns) {
                     for (lane, &id) in ids.iter().enumerate().take(WIDTH) {
                         prefetch(column, coming.ids[lane] as usize);
                         along[lane] = column[id as usize];
                     }
                 }
-                // A spare lane's move is NaN, and so is never counted.
+                // A spare lane's displacement is NaN, so it is never counted.
                 let moves = space.offsets(simd, &original.vectors(simd), &block.vectors(simd));
-                if count_true(length_squared(moves).simd_le(leeway * leeway)) < ids.len() {
-                    return has_strayed.store(true, Ordering::Relaxed);
+                if count_true(length_squared(moves).simd_le(max_displacement * max_displacement))
+                    < ids.len()
+                {
+                    return moved_too_far.store(true, Ordering::Relaxed);
                 }
             });
         },
     );
-    !has_strayed.into_inner()
+    !moved_too_far.into_inner()
 }

@@ -2,50 +2,52 @@
 
 use std::ops::Range;
 
-use super::candidates::{Candidates, Pick};
-use super::columns::Columns;
-use super::real::Real;
-use super::sweep::{Cursors, Sweep};
+use super::candidates::{BlockCandidates, Pick};
+use super::columns::PointPairColumns;
+use super::real::SimdScalar;
+use super::sweep::{Cursors, RowSweep};
 use crate::broad::Budget;
 use crate::parallel;
 
 /// With fewer blocks than this for each task, waking a thread costs more than it saves.
 pub const BLOCKS_PER_TASK: usize = 150;
 
-/// It is aligned so that no two tasks write to one cache line.
+/// One task's state and buffers, aligned so that no two tasks write to one cache line (false
+/// sharing).
 #[derive(Debug, Default)]
 #[repr(align(128))]
-pub struct Worker<T: Real, const D: usize> {
-    /// The blocks of queries that fall to this task.
+pub struct Worker<T: SimdScalar, const D: usize> {
+    /// The blocks of queries assigned to this task.
     pub share: Range<usize>,
     /// How many pairs it has found.
     pub found: usize,
     pub cursors: Cursors,
-    pub candidates: Candidates<T, D>,
-    pub columns: Columns<T, D>,
+    pub candidates: BlockCandidates<T, D>,
+    pub columns: PointPairColumns<T, D>,
     pub picks: Vec<Pick>,
-    /// Numbers of blocks or nodes, or counts.
+    /// Scratch space: the queue and the results of a tree traversal, or the lengths of Verlet
+    /// lists.
     pub numbers: [Vec<u32>; 2],
 }
 
-impl<T: Real, const D: usize> Worker<T, D> {
+impl<T: SimdScalar, const D: usize> Worker<T, D> {
     /// Finds the candidates of the block with this number.
     #[inline]
-    pub fn gather(&mut self, sweep: &Sweep<'_, T, D>, number: usize) {
+    pub fn gather(&mut self, sweep: &RowSweep<'_, T, D>, number: usize) {
         sweep.gather(number, &mut self.cursors, &mut self.candidates);
     }
 }
 
-/// Workers that share this many blocks, as many as suit the pool.
-pub fn workers_for<T: Real, const D: usize>(
+/// Divides `blocks` among as many workers as suit the thread pool.
+pub fn workers_for<T: SimdScalar, const D: usize>(
     workers: &mut Vec<Worker<T, D>>,
     blocks: usize,
 ) -> &mut [Worker<T, D>] {
     share_among(workers, blocks, parallel::uneven_task_count(blocks, BLOCKS_PER_TASK))
 }
 
-/// Exactly `tasks` workers that share this many blocks.
-pub fn share_among<T: Real, const D: usize>(
+/// Divides `blocks` among exactly `tasks` workers.
+pub fn share_among<T: SimdScalar, const D: usize>(
     workers: &mut Vec<Worker<T, D>>,
     blocks: usize,
     tasks: usize,
@@ -58,12 +60,13 @@ pub fn share_among<T: Real, const D: usize>(
     workers
 }
 
-pub fn total_found<T: Real, const D: usize>(workers: &[Worker<T, D>]) -> usize {
+pub fn total_found<T: SimdScalar, const D: usize>(workers: &[Worker<T, D>]) -> usize {
     workers.iter().map(|worker| worker.found).sum()
 }
 
-/// One task's part of a count that all tasks share. It reports only now and then, since each report
-/// takes the cache line from another core, and once more when it is dropped.
+/// One task's local count toward the shared pair limit. It updates the shared counter only
+/// occasionally, because each update takes the cache line from another core, and once more when it
+/// is dropped.
 pub struct Tally<'a> {
     budget: &'a Budget,
     unreported: u64,
@@ -96,17 +99,17 @@ impl Drop for Tally<'_> {
 /// One task's blocks. Code that is compiled in the caller's crate gets them as a trait object.
 pub trait Blocks<T, const D: usize> {
     /// Moves on to the next block, and gives it with its candidates.
-    fn next(&mut self) -> Option<&Candidates<T, D>>;
+    fn next(&mut self) -> Option<&BlockCandidates<T, D>>;
 }
 
-pub struct Task<'a, T: Real, const D: usize> {
-    pub sweep: &'a Sweep<'a, T, D>,
+pub struct Task<'a, T: SimdScalar, const D: usize> {
+    pub sweep: &'a RowSweep<'a, T, D>,
     pub numbers: Range<usize>,
     pub worker: &'a mut Worker<T, D>,
 }
 
-impl<T: Real, const D: usize> Blocks<T, D> for Task<'_, T, D> {
-    fn next(&mut self) -> Option<&Candidates<T, D>> {
+impl<T: SimdScalar, const D: usize> Blocks<T, D> for Task<'_, T, D> {
+    fn next(&mut self) -> Option<&BlockCandidates<T, D>> {
         self.worker.gather(self.sweep, self.numbers.next()?);
         Some(&self.worker.candidates)
     }

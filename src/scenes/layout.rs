@@ -60,13 +60,13 @@ impl Boxes {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Layout {
+pub(super) enum SceneBodies {
     Circles(Circles),
     Boxes(Boxes),
     Bullets { bullets: Bullets, targets: Circles },
 }
 
-impl Layout {
+impl SceneBodies {
     pub fn new(kind: SceneKind, count: usize, random: &mut Random) -> Self {
         let s = (count as f32).sqrt();
         let line = 2.0 * count as f32;
@@ -90,14 +90,14 @@ impl Layout {
             }
         };
         let mut circles = Circles { centers, radii: vec![RADIUS; count] };
-        circles.add_quirks(kind, random);
+        circles.apply_special_cases(kind, random);
         Self::Circles(circles)
     }
 }
 
 impl Circles {
-    /// Applies what sets a scene apart from equal circles that all move.
-    fn add_quirks(&mut self, kind: SceneKind, random: &mut Random) {
+    /// Applies a scene's special cases: unequal radii, or bodies that do not move.
+    fn apply_special_cases(&mut self, kind: SceneKind, random: &mut Random) {
         let count = self.radii.len();
         match kind {
             SceneKind::Mixed => self.radii.fill_with(|| (0.25 / random.unit().sqrt()).min(64.0)),

@@ -1,4 +1,4 @@
-//! Points that move in straight lines and bounce, which keeps their spread as it is.
+//! Points that move in straight lines and bounce, which preserves their spatial distribution.
 
 use super::random::Random;
 use crate::geometry::Vec2;
@@ -7,40 +7,40 @@ use crate::geometry::Vec2;
 const TOP_SPEED: f32 = 0.25;
 const CLUSTERS: usize = 32;
 
-/// The stretch of an axis that a point stays in.
+/// The range of an axis within which a point bounces.
 #[derive(Clone, Copy, Debug)]
-struct Walls {
+struct BounceRange {
     low: f32,
     high: f32,
 }
 
-impl Walls {
-    fn around(center: f32, reach: f32) -> Self {
-        Self { low: center - reach, high: center + reach }
+impl BounceRange {
+    fn around(center: f32, half_width: f32) -> Self {
+        Self { low: center - half_width, high: center + half_width }
     }
 }
 
 /// One coordinate of every point.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Axis {
+pub(super) struct AxisMotion {
     pub positions: Vec<f32>,
     speeds: Vec<f32>,
-    /// One for each point, or one for all.
-    walls: Vec<Walls>,
+    /// One range for each point, or a single one for all.
+    ranges: Vec<BounceRange>,
 }
 
-impl Axis {
+impl AxisMotion {
     fn scatter(&mut self, random: &mut Random) {
-        for (position, walls) in self.positions.iter_mut().zip(self.walls.iter().cycle()) {
-            *position = random.between(walls.low, walls.high);
+        for (position, range) in self.positions.iter_mut().zip(self.ranges.iter().cycle()) {
+            *position = random.between(range.low, range.high);
         }
     }
 
     fn step(&mut self) {
         let points = self.positions.iter_mut().zip(&mut self.speeds);
-        for ((position, speed), walls) in points.zip(self.walls.iter().cycle()) {
+        for ((position, speed), range) in points.zip(self.ranges.iter().cycle()) {
             let next = *position + *speed;
-            if (walls.low..=walls.high).contains(&next) {
+            if (range.low..=range.high).contains(&next) {
                 *position = next;
             } else {
                 *speed = -*speed;
@@ -52,16 +52,16 @@ impl Axis {
 /// The centers of a scene's bodies.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Drift {
-    pub x: Axis,
-    pub y: Axis,
+    pub x: AxisMotion,
+    pub y: AxisMotion,
 }
 
 impl Drift {
     /// Spread evenly over a rectangle centered on the origin.
     pub fn in_rectangle(count: usize, size: Vec2, random: &mut Random) -> Self {
         let mut drift = Self::default();
-        drift.x.walls.push(Walls::around(0.0, size.x / 2.0));
-        drift.y.walls.push(Walls::around(0.0, size.y / 2.0));
+        drift.x.ranges.push(BounceRange::around(0.0, size.x / 2.0));
+        drift.y.ranges.push(BounceRange::around(0.0, size.y / 2.0));
         drift.launched(count, random)
     }
 
@@ -69,15 +69,16 @@ impl Drift {
         Self::in_rectangle(count, Vec2::new(side, side), random)
     }
 
-    /// Gaussian clusters. A point spread evenly between walls whose distance follows Maxwell's
-    /// distribution is Gaussian, so with walls for each point the clusters never blur.
+    /// Gaussian clusters. A point that is uniform in a range whose half-width follows the Maxwell
+    /// distribution is Gaussian. Each point bounces within its own such range, so the clusters
+    /// never spread out.
     pub fn in_clusters(count: usize, side: f32, sigma: f32, random: &mut Random) -> Self {
         let centers: [Vec2; CLUSTERS] = std::array::from_fn(|_| random.point_in_square(side));
         let mut drift = Self::default();
         for _ in 0..count {
             let center = centers[random.below(CLUSTERS)];
-            drift.x.walls.push(Walls::around(center.x, sigma * random.maxwell()));
-            drift.y.walls.push(Walls::around(center.y, sigma * random.maxwell()));
+            drift.x.ranges.push(BounceRange::around(center.x, sigma * random.maxwell()));
+            drift.y.ranges.push(BounceRange::around(center.y, sigma * random.maxwell()));
         }
         drift.launched(count, random)
     }
@@ -95,7 +96,7 @@ impl Drift {
         Vec2::new(self.x.positions[point], self.y.positions[point])
     }
 
-    /// Leaves a point at this position for good.
+    /// Fixes a point at this position, with zero velocity.
     pub fn pin(&mut self, point: usize, position: Vec2) {
         (self.x.positions[point], self.y.positions[point]) = position.into();
         (self.x.speeds[point], self.y.speeds[point]) = (0.0, 0.0);

@@ -45,7 +45,8 @@ impl Random {
         Vec2::new(self.between(-0.5, 0.5), self.between(-0.5, 0.5)) * side
     }
 
-    /// The length of a vector of three standard Gaussians.
+    /// Samples the Maxwell distribution, the length of a vector of three standard Gaussians, by the
+    /// Box-Muller transform.
     pub fn maxwell(&mut self) -> f32 {
         let two_squared = -2.0 * libm::logf(self.unit());
         let along = self.direction().x;

@@ -1,7 +1,7 @@
 //! A running scene of circles or boxes.
 
 use super::kind::SceneKind;
-use super::layout::{Circles, Layout};
+use super::layout::{Circles, SceneBodies};
 use super::random::Random;
 use crate::broad::Bodies;
 use crate::detector::{Contact, Detector};
@@ -24,7 +24,7 @@ use crate::error::Error;
 #[derive(Clone, Debug)]
 pub struct Scene {
     kind: SceneKind,
-    layout: Layout,
+    layout: SceneBodies,
     random: Random,
 }
 
@@ -86,7 +86,7 @@ impl Scene {
     pub fn new(kind: SceneKind, bodies: usize, seed: u64) -> Result<Self, Error> {
         check_size(bodies)?;
         let mut random = Random::new(seed);
-        Ok(Self { kind, layout: Layout::new(kind, bodies, &mut random), random })
+        Ok(Self { kind, layout: SceneBodies::new(kind, bodies, &mut random), random })
     }
 
     /// Which scene this is.
@@ -97,12 +97,12 @@ impl Scene {
     /// Moves on by one frame.
     pub fn step(&mut self) {
         match &mut self.layout {
-            Layout::Circles(circles) if self.kind == SceneKind::Teleport => {
+            SceneBodies::Circles(circles) if self.kind == SceneKind::Teleport => {
                 circles.centers.scatter(&mut self.random);
             }
-            Layout::Circles(circles) => circles.centers.step(),
-            Layout::Boxes(boxes) => boxes.step(),
-            Layout::Bullets { bullets, targets } => {
+            SceneBodies::Circles(circles) => circles.centers.step(),
+            SceneBodies::Boxes(boxes) => boxes.step(),
+            SceneBodies::Bullets { bullets, targets } => {
                 bullets.step(&mut self.random);
                 targets.centers.step();
             }
@@ -128,9 +128,9 @@ impl Scene {
     /// The bodies in this frame, to read.
     pub fn columns(&self) -> Columns<'_> {
         match &self.layout {
-            Layout::Circles(circles) => Columns::of(circles),
-            Layout::Boxes(boxes) => Columns::Boxes(boxes.edges.each_ref().map(Vec::as_slice)),
-            Layout::Bullets { bullets, .. } => {
+            SceneBodies::Circles(circles) => Columns::of(circles),
+            SceneBodies::Boxes(boxes) => Columns::Boxes(boxes.edges.each_ref().map(Vec::as_slice)),
+            SceneBodies::Bullets { bullets, .. } => {
                 Columns::Circles([&bullets.xs, &bullets.ys, &bullets.radii])
             }
         }
@@ -139,7 +139,7 @@ impl Scene {
     /// The second set, in a scene whose bodies are tested against it and not against each other.
     pub fn targets(&self) -> Option<Columns<'_>> {
         match &self.layout {
-            Layout::Bullets { targets, .. } => Some(Columns::of(targets)),
+            SceneBodies::Bullets { targets, .. } => Some(Columns::of(targets)),
             _ => None,
         }
     }

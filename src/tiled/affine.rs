@@ -1,4 +1,4 @@
-//! The flips, stretches and turns between a figure's coordinates and a shape's.
+//! 2D affine transforms in `f64`, from an object's or tile's coordinates to those of its shape.
 
 use crate::geometry::{Aabb, Side, Sides, Vec2};
 use crate::tiled::model::{Flips, Point};
@@ -37,7 +37,7 @@ impl Affine {
         Self { origin, ..Self::IDENTITY }
     }
 
-    /// Clockwise on screen. Quarter turns are exact.
+    /// A rotation, clockwise on screen. Multiples of 90 degrees are exact.
     pub fn turn(degrees: f64) -> Self {
         let (sin, cos) = libm::sincos(libm::fmod(degrees, 360.0).to_radians());
         let is_quarters = libm::fmod(degrees, 90.0) == 0.0;
@@ -52,7 +52,7 @@ impl Affine {
         flip.then(Self::turn(60.0 * f64::from(flips.sixth_turns)))
     }
 
-    /// How it mirrors a picture, given that the axes are kept.
+    /// The flips that this transform applies. It must satisfy `keeps_axes`.
     pub fn flips(self) -> Flips {
         let [horizontal, vertical] = self.direction([1.0, 1.0]).map(|length| length < 0.0);
         Flips { diagonal: self.x_axis[1] != 0.0, horizontal, vertical, sixth_turns: 0 }
@@ -85,15 +85,16 @@ impl Affine {
         add(self.direction(point), self.origin)
     }
 
-    /// Where the box from (0, 0) to `size` goes, given that the axes are kept.
+    /// Transforms the box from (0, 0) to `size`. The transform must satisfy `keeps_axes`.
     pub fn aabb(self, size: Point) -> Aabb {
         let [a, b] = [[0.0; 2], size].map(|corner| narrow(self.point(corner)));
         Aabb::new(a, a).union(Aabb::new(b, b))
     }
 
-    /// The sides that these come to face most nearly.
+    /// Maps each side to the one that it most nearly faces after the transform.
     pub fn sides(self, sides: Sides) -> Sides {
-        // Going by where the top and the right go keeps four sides four, even at 45 degrees.
+        // Derive all sides from the top and the right, so that no two map to the same side, even at
+        // 45 degrees.
         let top = Side::facing(narrow(self.direction([0.0, -1.0])));
         let across = top.normal().perpendicular();
         let is_across = across.dot(narrow(self.x_axis)) > 0.0;
@@ -112,8 +113,8 @@ impl Affine {
         (b == 0.0 && c == 0.0) || (a == 0.0 && d == 0.0)
     }
 
-    /// The least and the most that any length is multiplied by.
-    pub fn stretch_range(self) -> [f64; 2] {
+    /// The singular values: the least and the greatest factor by which a length is scaled.
+    pub fn singular_values(self) -> [f64; 2] {
         let [[a, b], [c, d]] = [self.x_axis, self.y_axis];
         let (turning, mirroring) = (libm::hypot(a + d, b - c), libm::hypot(a - d, b + c));
         [(turning - mirroring).abs() / 2.0, (turning + mirroring) / 2.0]

@@ -14,7 +14,7 @@ pub struct LoadError {
     cause: String,
 }
 
-/// The sort of trouble behind a [`LoadError`].
+/// The category of a [`LoadError`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LoadErrorKind {
@@ -44,7 +44,7 @@ pub(super) struct Location {
 pub(super) type Result<T> = std::result::Result<T, LoadError>;
 
 impl LoadError {
-    /// The sort of trouble.
+    /// The category of the error.
     pub fn kind(&self) -> LoadErrorKind {
         self.kind
     }
@@ -63,7 +63,7 @@ impl LoadError {
         &self.cause
     }
 
-    /// Says what was being read, such as a layer's name.
+    /// Prefixes the message with what was being read, such as a layer's name.
     pub(super) fn within(self, what: impl fmt::Display) -> Self {
         Self { cause: format!("{what}: {}", self.cause), ..self }
     }

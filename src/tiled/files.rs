@@ -5,21 +5,21 @@ use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
 use super::error::{LoadErrorKind, Location, Result, Warning};
-use super::limits::{Budget, Limit};
+use super::limits::{Limit, LoadBudget};
 
 /// What every stage of one load shares.
-pub(super) struct Load<'a> {
+pub(super) struct LoadContext<'a> {
     resolver: &'a mut dyn FnMut(&Path) -> io::Result<Vec<u8>>,
-    pub budget: Budget,
+    pub budget: LoadBudget,
     pub warnings: Vec<Warning>,
 }
 
-/// Past this many, more warnings would only bury the first.
+/// Warnings past this many are dropped, so that the first ones stay easy to find.
 const MAX_WARNINGS: usize = 100;
 
-impl<'a> Load<'a> {
+impl<'a> LoadContext<'a> {
     pub fn new(resolver: &'a mut dyn FnMut(&Path) -> io::Result<Vec<u8>>) -> Self {
-        Self { resolver, budget: Budget::default(), warnings: Vec::new() }
+        Self { resolver, budget: LoadBudget::default(), warnings: Vec::new() }
     }
 
     /// The bytes of a file, or an error at the place that refers to it.
@@ -69,7 +69,8 @@ pub fn read_from_disk(path: &Path) -> io::Result<Vec<u8>> {
     read_limited(path)
 }
 
-/// Where a reference in a file leads. As in Tiled, `..` is worked out on the text of the path.
+/// Resolves a path relative to the file that contains it. As in Tiled, `..` is resolved lexically,
+/// without asking the file system.
 pub(super) fn resolve(reference: &str, from: &Location) -> Result<PathBuf> {
     const LONGEST_PATH: usize = 4096;
     if reference.len() > LONGEST_PATH {

@@ -1,8 +1,9 @@
 //! Where Tiled draws a map's cells and objects, in each orientation.
 //!
-//! A tile layer is a rectangular lattice. Diamonds and hexagons go onto it in doubled coordinates:
-//! the lattice has half the step of a row of tiles, every other lattice cell is in use, and each
-//! tile reaches right and down from its own. One kind then serves a gid wherever it lies.
+//! A `TileLayer` is a rectangular lattice. Diamonds and hexagons are stored on it in doubled
+//! coordinates: the lattice has half the step of a row of tiles, every other lattice cell is in
+//! use, and each tile extends right and down from its own lattice cell. A gid then has the same
+//! shape wherever it lies, so it needs only one `TileKind`.
 
 use super::affine::Affine;
 use super::model::Point;
@@ -23,14 +24,14 @@ pub enum Orientation {
 }
 
 /// A column and a row, wide enough for any sum of two cells.
-pub(super) type Place = [i64; 2];
+pub(super) type WideCell = [i64; 2];
 
-pub(super) fn nearest_cell(place: Place) -> Cell {
-    place.map(|index| index.clamp(i32::MIN.into(), i32::MAX.into()) as i32).into()
+pub(super) fn nearest_cell(cell: WideCell) -> Cell {
+    cell.map(|index| index.clamp(i32::MIN.into(), i32::MAX.into()) as i32).into()
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Grid {
+pub(super) struct MapGrid {
     pub orientation: Orientation,
     pub tile_size: [u32; 2],
     /// The map's stated height, even if it is infinite. It sets where an isometric map starts.
@@ -42,7 +43,7 @@ pub(super) struct Grid {
     pub side_length: u32,
 }
 
-impl Grid {
+impl MapGrid {
     fn side(&self, axis: usize) -> f64 {
         if axis == self.stagger_axis { self.side_length.into() } else { 0.0 }
     }
@@ -90,7 +91,7 @@ impl Grid {
 
     /// The lattice cell at the top left of the box around one of Tiled's cells.
     #[inline]
-    pub fn lattice_cell(&self, mut cell: Place) -> Place {
+    pub fn lattice_cell(&self, mut cell: WideCell) -> WideCell {
         let [column, row] = cell;
         match self.orientation {
             Orientation::Orthogonal => {}
@@ -106,7 +107,7 @@ impl Grid {
     }
 
     /// The inverse of [`Self::lattice_cell`]. An unused lattice cell goes with the one before it.
-    pub fn tiled_cell(&self, mut cell: Place) -> Place {
+    pub fn tiled_cell(&self, mut cell: WideCell) -> WideCell {
         match self.orientation {
             Orientation::Orthogonal => {}
             Orientation::Isometric => {
@@ -122,12 +123,12 @@ impl Grid {
     }
 
     /// 1 in a shifted row or column, and otherwise 0.
-    fn stagger(&self, cell: Place) -> i64 {
+    fn stagger(&self, cell: WideCell) -> i64 {
         (cell[self.stagger_axis] + i64::from(self.shifts_even)).rem_euclid(2)
     }
 
     /// The first and last lattice cells under a block of Tiled's cells that is not empty.
-    pub fn lattice_range(&self, corner: Place, size: Place) -> [Place; 2] {
+    pub fn lattice_range(&self, corner: WideCell, size: WideCell) -> [WideCell; 2] {
         // With a stagger, the cell next to a corner may reach farther than the corner.
         let [columns, rows] = [0, 1].map(|axis| {
             let last = size[axis] - 1;

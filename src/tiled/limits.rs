@@ -87,9 +87,9 @@ impl fmt::Display for Limit {
 
 /// How much of each limit a load has used.
 #[derive(Default)]
-pub(super) struct Budget(HashMap<Limit, u64>);
+pub(super) struct LoadBudget(HashMap<Limit, u64>);
 
-impl Budget {
+impl LoadBudget {
     pub fn spend(&mut self, limit: Limit, amount: u64, at: &Location) -> Result<()> {
         let spent = self.0.entry(limit).or_default();
         *spent = spent.saturating_add(amount);

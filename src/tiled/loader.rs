@@ -1,4 +1,4 @@
-//! The choices that turn a map's files into solids.
+//! The map loader and its options.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::build::build;
 use super::error::{LoadError, Location};
-use super::files::{Load, read_from_disk, read_limited, unreadable};
+use super::files::{LoadContext, read_from_disk, read_limited, unreadable};
 use super::map::Map;
 use super::read::read_map;
 
@@ -132,7 +132,7 @@ impl Loader {
         if self.curve_tolerance.is_nan() || self.curve_tolerance <= 0.0 {
             return Err(file.invalid("the curve tolerance must be above zero"));
         }
-        let mut load = Load::new(&mut resolver);
+        let mut load = LoadContext::new(&mut resolver);
         let document = read_map(bytes, &file, &mut load)?;
         build(document, self, load)
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::error::Warning;
-use super::grid::{Grid, Orientation};
+use super::grid::{MapGrid, Orientation};
 use super::layer::Layer;
-use super::model::Label;
+use super::model::Metadata;
 use super::object::Object;
 use super::properties::Properties;
 use crate::error::Error;
@@ -14,14 +14,14 @@ use crate::ids::{BodyHandle, TileId, TileLayerId};
 use crate::tiles::TileLayer;
 use crate::world::{Body, Layers, World};
 
-/// What a Tiled map gives the engine. Layers are in document order, with groups flattened and
-/// image layers left out.
+/// The collision data of a Tiled map. Layers are in document order, with groups flattened and image
+/// layers left out.
 #[derive(Clone, Debug)]
 pub struct Map {
-    pub(super) grid: Grid,
+    pub(super) grid: MapGrid,
     pub(super) size: Option<[u32; 2]>,
     pub(super) origin: [f64; 2],
-    pub(super) label: Label,
+    pub(super) metadata: Metadata,
     pub(super) tile_layers: Vec<Layer<TileLayer>>,
     pub(super) object_layers: Vec<Layer<Vec<Object>>>,
     pub(super) tiles: BTreeMap<TileId, Tile>,
@@ -33,7 +33,7 @@ pub struct Map {
 pub struct Tile {
     pub(super) tileset: Option<Arc<str>>,
     pub(super) index: u32,
-    pub(super) label: Label,
+    pub(super) metadata: Metadata,
 }
 
 /// What [`Map::insert_into`] added to a world.
@@ -70,12 +70,12 @@ impl Map {
 
     /// The class, or an empty string.
     pub fn class(&self) -> &str {
-        self.label.class()
+        self.metadata.class()
     }
 
     /// The map's own custom properties.
     pub fn properties(&self) -> &Properties {
-        &self.label.properties
+        &self.metadata.properties
     }
 
     /// The tile layers.
@@ -156,11 +156,11 @@ impl Tile {
 
     /// The class, or an empty string.
     pub fn class(&self) -> &str {
-        self.label.class()
+        self.metadata.class()
     }
 
-    /// Its custom properties, over those of its tileset.
+    /// Its custom properties, including those inherited from its tileset.
     pub fn properties(&self) -> &Properties {
-        &self.label.properties
+        &self.metadata.properties
     }
 }

@@ -1,4 +1,8 @@
-//! What a map's files say, whichever format they are in. Lengths are pixels, in `f64`.
+//! The intermediate model of a map, the same for XML and JSON. `read` produces it and `build`
+//! consumes it. Lengths are pixels, in `f64`.
+//!
+//! A gid is Tiled's global tile id: a tile's number across all of the map's tilesets, with flip
+//! flags in the top four bits.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,34 +10,34 @@ use std::sync::Arc;
 
 use super::affine::Affine;
 use super::error::{Location, Result};
-use super::grid::{Grid, Orientation};
+use super::grid::{MapGrid, Orientation};
 use super::properties::Properties;
 use crate::geometry::Sides;
 
 pub(super) type Point = [f64; 2];
 
-pub(super) struct Document {
+pub(super) struct MapData {
     pub location: Location,
-    pub grid: Grid,
-    /// In cells. An infinite map has none.
+    pub grid: MapGrid,
+    /// The size in cells. An infinite map has none.
     pub size: Option<[u32; 2]>,
-    pub label: Label,
+    pub metadata: Metadata,
     pub tilesets: Tilesets,
-    pub tile_layers: Vec<(Heading, Vec<Block>)>,
-    pub object_layers: Vec<(Heading, Vec<Object>)>,
+    pub tile_layers: Vec<(LayerHeader, Vec<GidBlock>)>,
+    pub object_layers: Vec<(LayerHeader, Vec<ObjectData>)>,
 }
 
-/// What the author wrote on a map, layer, tileset, tile or object.
+/// The name, class and custom properties of a map, layer, tileset, tile or object.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Label {
+pub(super) struct Metadata {
     pub name: Option<Arc<str>>,
     pub class: Option<Arc<str>>,
     pub properties: Properties,
     pub behavior: Behavior,
 }
 
-impl Label {
-    /// This label, with its gaps filled from `base`.
+impl Metadata {
+    /// This metadata, with anything unset inherited from `base`.
     pub fn over(&self, base: &Self) -> Self {
         Self {
             name: self.name.clone().or_else(|| base.name.clone()),
@@ -52,7 +56,7 @@ impl Label {
     }
 }
 
-/// The properties that the engine acts on, where they are set.
+/// The custom properties that affect collision. `None` means that one is not set.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Behavior {
     pub solid_sides: Option<Sides>,
@@ -68,40 +72,42 @@ impl Behavior {
     }
 }
 
-/// What any layer or group has, with the offset, visibility and behavior of its groups folded in.
+/// The fields common to all layers and groups, combined with the offset, visibility and behavior of
+/// the enclosing groups.
 #[derive(Clone, Debug)]
-pub(super) struct Heading {
+pub(super) struct LayerHeader {
     pub location: Location,
-    pub label: Label,
+    pub metadata: Metadata,
     pub groups: Arc<[Arc<str>]>,
     pub offset: Point,
     pub is_visible: bool,
 }
 
 /// A whole finite layer, or one chunk of an infinite one.
-pub(super) struct Block {
+pub(super) struct GidBlock {
     pub location: Location,
     pub corner: [i32; 2],
     pub width: u32,
-    /// Row after row.
+    /// The cells' gids, in row-major order.
     pub gids: Vec<u32>,
 }
 
 #[derive(Clone)]
-pub(super) struct Object {
+pub(super) struct ObjectData {
     pub location: Location,
     pub id: u32,
-    pub label: Label,
+    pub metadata: Metadata,
     pub position: Point,
     /// A negative side runs left or up from the position.
     pub size: Point,
     pub degrees: f64,
     pub is_visible: bool,
-    pub figure: Figure,
+    pub geometry: ObjectGeometry,
 }
 
-impl Object {
-    /// From the figure's own coordinates to pixels. Tiled turns it after projecting it.
+impl ObjectData {
+    /// The transform from the object's local coordinates to pixels. Tiled rotates an object after
+    /// projecting it.
     pub fn placement(&self, projection: Affine) -> Affine {
         let position = Affine::shift(projection.point(self.position));
         projection.without_shift().then(Affine::turn(self.degrees)).then(position)
@@ -109,7 +115,7 @@ impl Object {
 }
 
 #[derive(Clone)]
-pub(super) enum Figure {
+pub(super) enum ObjectGeometry {
     Rectangle,
     Ellipse,
     Capsule,
@@ -120,10 +126,10 @@ pub(super) enum Figure {
     Tile(PlacedTile),
 }
 
-/// A tile of a tileset, flipped.
+/// A decoded gid: a tile of a tileset, and its flips.
 #[derive(Clone)]
 pub(super) struct PlacedTile {
-    /// Where the gid stands.
+    /// Where the gid appears in its file.
     pub location: Location,
     /// The gid without its flips.
     pub number: u32,
@@ -133,18 +139,18 @@ pub(super) struct PlacedTile {
 }
 
 impl PlacedTile {
-    pub fn details(&self) -> Option<&Tile> {
+    pub fn details(&self) -> Option<&TileData> {
         self.tileset.tiles.get(&self.index)
     }
 
     /// The tile's class and properties, over the tileset's properties.
-    pub fn label(&self) -> Label {
-        let tileset = Label { name: None, class: None, ..self.tileset.label.clone() };
-        self.details().map_or_else(|| tileset.clone(), |tile| tile.label.over(&tileset))
+    pub fn metadata(&self) -> Metadata {
+        let tileset = Metadata { name: None, class: None, ..self.tileset.metadata.clone() };
+        self.details().map_or_else(|| tileset.clone(), |tile| tile.metadata.over(&tileset))
     }
 }
 
-/// They apply in this order.
+/// A tile's flips and rotation, which apply in the order of the fields.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Flips {
     pub diagonal: bool,
@@ -158,11 +164,12 @@ const HORIZONTAL_BIT: u32 = 1 << 31;
 const VERTICAL_BIT: u32 = 1 << 30;
 /// In a hexagonal map, a turn by 60 degrees instead.
 const DIAGONAL_BIT: u32 = 1 << 29;
-/// Turns a hexagonal tile by 120 degrees. It can be left behind when a map's orientation is changed.
+/// Turns a hexagonal tile by 120 degrees. It can be left behind when a map's orientation is
+/// changed.
 const HEXAGONAL_BIT: u32 = 1 << 28;
 pub(super) const NUMBER_BITS: u32 = HEXAGONAL_BIT - 1;
 
-/// A stored gid with only the bits that mean something here, or 0 for no tile.
+/// Clears the flag bits that this orientation does not use. Returns 0 for no tile.
 pub(super) fn clean_gid(stored: u32, orientation: Orientation) -> u32 {
     match orientation {
         _ if stored & NUMBER_BITS == 0 => 0,
@@ -171,13 +178,14 @@ pub(super) fn clean_gid(stored: u32, orientation: Orientation) -> u32 {
     }
 }
 
-/// The tilesets of a map or template, each with its first gid, in rising order. One that could
-/// not be read holds its error, for the first gid that needs it.
+/// The tilesets of a map or template, each with its first gid, in ascending order. One that could
+/// not be read holds its error, which is reported only if a gid refers to it.
 #[derive(Default)]
 pub(super) struct Tilesets(pub Vec<(u32, Result<Arc<Tileset>>)>);
 
 impl Tilesets {
-    /// Whether the tileset has such a tile may depend on its image, and is checked later.
+    /// Decodes a gid. Whether the tileset has such a tile may depend on its image, so that is
+    /// checked later.
     pub fn tile(&self, gid: u32, orientation: Orientation, at: &Location) -> Result<PlacedTile> {
         let number = gid & NUMBER_BITS;
         let before = &self.0[..self.0.partition_point(|(first, _)| *first <= number)];
@@ -201,16 +209,16 @@ impl Tilesets {
 }
 
 pub(super) struct Tileset {
-    /// Tells it from the others in one load.
+    /// An id that is unique within one load, for cache keys.
     pub serial: usize,
     pub location: Location,
-    pub label: Label,
+    pub metadata: Metadata,
     pub tile_size: [u32; 2],
-    /// None in an image collection.
+    /// The image that holds all tiles, or `None` if each tile has its own (an image collection).
     pub sheet: Option<Sheet>,
     /// How many tiles exist without being listed, if the file says.
     pub count: Option<u32>,
-    pub tiles: BTreeMap<u32, Tile>,
+    pub tiles: BTreeMap<u32, TileData>,
     pub drawing_offset: Point,
     /// The anchor of a tile object, as a fraction of its size from the top left.
     pub anchor: Point,
@@ -240,20 +248,20 @@ impl Sheet {
 }
 
 #[derive(Default)]
-pub(super) struct Tile {
-    pub label: Label,
+pub(super) struct TileData {
+    pub metadata: Metadata,
     pub image: Option<Image>,
     /// The part of the image that is the tile. No size means all of it.
     pub corner: [u32; 2],
     pub size: Option<[u32; 2]>,
-    pub collision: Vec<Object>,
+    pub collision: Vec<ObjectData>,
 }
 
 pub(super) struct Image {
     pub location: Location,
     pub source: ImageSource,
     pub size: Option<[u32; 2]>,
-    /// A color that counts as clear.
+    /// A color that counts as transparent.
     pub color_key: Option<[u8; 3]>,
 }
 

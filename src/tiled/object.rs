@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::model::Label;
+use super::model::Metadata;
 use super::properties::Properties;
 use crate::geometry::{Pose, Rotation, Shape, Sides, Vec2};
 use crate::world::Body;
@@ -12,7 +12,7 @@ use crate::world::Body;
 pub struct Object {
     pub(super) id: u32,
     pub(super) kind: ObjectKind,
-    pub(super) label: Label,
+    pub(super) metadata: Metadata,
     pub(super) text: Option<Arc<str>>,
     pub(super) anchor: Pose,
     pub(super) size: Vec2,
@@ -55,20 +55,20 @@ impl Object {
 
     /// The name, or an empty string.
     pub fn name(&self) -> &str {
-        self.label.name()
+        self.metadata.name()
     }
 
     /// Its class, or else that of its template or tile, or else an empty string.
     pub fn class(&self) -> &str {
-        self.label.class()
+        self.metadata.class()
     }
 
-    /// Its custom properties, over those of its template, tile and tileset.
+    /// Its custom properties, including those inherited from its template, tile and tileset.
     pub fn properties(&self) -> &Properties {
-        &self.label.properties
+        &self.metadata.properties
     }
 
-    /// The words of a text object.
+    /// The content of a text object.
     pub fn text(&self) -> Option<&str> {
         self.text.as_deref()
     }
@@ -80,7 +80,7 @@ impl Object {
         self.anchor.position
     }
 
-    /// The turn about [`Self::position`].
+    /// The rotation about [`Self::position`].
     pub fn rotation(&self) -> Rotation {
         self.anchor.rotation
     }
@@ -96,8 +96,8 @@ impl Object {
         self.is_visible
     }
 
-    /// Its shape and where that is. A marker has none: a point, text, a figure of no size, or a
-    /// tile with nothing solid.
+    /// Its shape and pose. A marker has none: a point, text, an object of zero size, or a tile with
+    /// nothing solid.
     pub fn shape(&self) -> Option<(&Shape, Pose)> {
         self.solid.as_ref().map(|(shape, pose)| (shape, *pose))
     }
@@ -108,8 +108,8 @@ impl Object {
         let (shape, pose) = self.shape()?;
         let body = Body::new(shape.clone()).at(pose.position).rotated(pose.rotation).fixed();
         let body = body
-            .solid_sides(self.label.behavior.solid_sides.unwrap_or(Sides::ALL))
+            .solid_sides(self.metadata.behavior.solid_sides.unwrap_or(Sides::ALL))
             .user_data(self.id.into());
-        Some(if self.label.behavior.passable == Some(true) { body.sensor() } else { body })
+        Some(if self.metadata.behavior.passable == Some(true) { body.sensor() } else { body })
     }
 }

@@ -1,5 +1,5 @@
-//! From a file's bytes to text. The command compiles this file too, for its files of bodies, so
-//! it imports nothing from the crate.
+//! Detects a file's text encoding and decodes it. The `hitgrid` command also compiles this file, to
+//! read its own input files, so it imports nothing from the crate.
 
 use std::borrow::Cow;
 
@@ -37,26 +37,30 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, NotText> {
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     /// The detector is far slower than the readers, so it sees only this much of a file.
     const SAMPLE_BYTES: usize = 1 << 16;
-    /// A Western domain makes it prefer Windows-1252 where a few letters leave the choice open.
+    /// A top-level domain, as a hint to the detector. A Western one makes it prefer Windows-1252
+    /// when there are too few non-ASCII letters to decide.
     const WESTERN: &[u8] = b"fr";
 
     match (bytes, str::from_utf8(bytes)) {
-        // The detector leaves out UTF-16 that has no byte-order mark.
+        // The detector does not recognize UTF-16 without a byte-order mark.
         ([1..=255, 0, ..], _) => UTF_16LE,
         ([0, 1..=255, ..], _) => UTF_16BE,
-        // This outranks an XML declaration, which editors keep when they convert a file.
+        // Valid UTF-8 overrides the XML declaration, which editors leave unchanged when they
+        // convert a file.
         (_, Ok(_)) => UTF_8,
         (_, Err(error)) => declared_in_xml(bytes).unwrap_or_else(|| {
             let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
             detector.feed(&bytes[..bytes.len().min(error.valid_up_to() + SAMPLE_BYTES)], false);
-            // It takes Windows-1252 such as "x (µm), y (µm), r (µm)" for Chinese.
+            // Reject multi-byte guesses: the detector mistakes Windows-1252 such as "x (µm), y
+            // (µm), r (µm)" for Chinese.
             let guess = detector.guess(Some(WESTERN), Utf8Detection::Deny);
             if guess.is_single_byte() { guess } else { WINDOWS_1252 }
         }),
     }
 }
 
-/// The code page that an XML declaration names. XML parsers take text, so they come too late.
+/// The code page that an XML declaration names. The XML parser cannot supply it, because it needs
+/// text that is already decoded.
 fn declared_in_xml(bytes: &[u8]) -> Option<&'static Encoding> {
     let declaration = bytes.strip_prefix(b"<?xml")?.split(|&byte| byte == b'>').next()?;
     let (_, rest) = str::from_utf8(declaration).ok()?.split_once("encoding")?;

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 
 use png::{ColorType, Decoder, DecodingError, Limits, Transformations};
 
-use super::Builder;
+use super::MapBuilder;
 use crate::geometry::PixelMask;
 use crate::tiled::error::{LoadError, Location, Result};
-use crate::tiled::files::Load;
+use crate::tiled::files::LoadContext;
 use crate::tiled::limits::Limit;
 use crate::tiled::model::{Image, ImageSource};
 use crate::tiled::read::decode_base64;
@@ -17,11 +17,11 @@ const PNG_SIGNATURE: &[u8] = b"\x89PNG";
 
 type PngDecoder<'b> = Decoder<Cursor<&'b [u8]>>;
 
-/// Equal for images that give the same mask.
+/// A cache key that is equal for images that give the same mask.
 #[derive(PartialEq, Eq, Hash)]
 pub enum ImageKey {
     File(PathBuf, Option<[u8; 3]>),
-    /// The address of the text, which may be megabytes long.
+    /// The address of the base64 text. The text itself may be megabytes long.
     Embedded(usize),
 }
 
@@ -34,7 +34,7 @@ impl ImageKey {
     }
 }
 
-impl Builder<'_> {
+impl MapBuilder<'_> {
     /// The pixels whose alpha reaches the threshold, and whose color is not the image's key.
     pub(super) fn image_mask(&mut self, image: &Image) -> Result<PixelMask> {
         let key = ImageKey::of(image);
@@ -50,7 +50,8 @@ impl Builder<'_> {
     }
 
     pub(super) fn image_size(&mut self, image: &Image) -> Result<[u32; 2]> {
-        // A layer may want the mask later, and the resolver is asked only once.
+        // Decode the whole mask, because a layer may need it later and the resolver is asked only
+        // once for each file.
         if self.loader.uses_alpha() {
             return self.image_mask(image).map(|mask| [mask.width(), mask.height()]);
         }
@@ -66,7 +67,7 @@ impl Builder<'_> {
 }
 
 /// An image's bytes, and what to call it in an error.
-fn fetch(image: &Image, load: &mut Load<'_>) -> Result<(Vec<u8>, String)> {
+fn fetch(image: &Image, load: &mut LoadContext<'_>) -> Result<(Vec<u8>, String)> {
     let at = &image.location;
     Ok(match &image.source {
         ImageSource::File(path) => (load.fetch("image", path, at)?, format!("image {path:?}")),
@@ -96,7 +97,7 @@ fn decode(
     color_key: Option<[u8; 3]>,
     threshold: u8,
     at: &Location,
-    load: &mut Load<'_>,
+    load: &mut LoadContext<'_>,
 ) -> Result<PixelMask> {
     let (decoder, [width, height]) = open(bytes, at)?;
     let pixel_count = u64::from(width) * u64::from(height);

@@ -1,8 +1,8 @@
 //! A tile's opaque pixels as a shape.
 
-use super::Builder;
-use super::figure::Part;
-use super::tile::Frame;
+use super::MapBuilder;
+use super::geometry::OffsetShape;
+use super::tile::TileFrame;
 use crate::geometry::{Aabb, PixelMask, Shape};
 use crate::tiled::affine::{Affine, add, narrow};
 use crate::tiled::error::{Location, Result, quoted};
@@ -24,21 +24,25 @@ impl Picture<'_> {
     }
 }
 
-impl Builder<'_> {
-    pub(super) fn alpha(&mut self, tile: &PlacedTile, frame: Frame) -> Result<Option<Part>> {
+impl MapBuilder<'_> {
+    pub(super) fn alpha(
+        &mut self,
+        tile: &PlacedTile,
+        frame: TileFrame,
+    ) -> Result<Option<OffsetShape>> {
         let picture = self.picture(tile)?;
         let size = picture.size.map(f64::from);
-        let place = self.placement(tile, size, frame);
-        let (mask, bounds) = if place.keeps_axes() {
-            let key = (tile.tileset.serial, tile.index, place.flips());
+        let transform = self.placement(tile, size, frame);
+        let (mask, bounds) = if transform.keeps_axes() {
+            let key = (tile.tileset.serial, tile.index, transform.flips());
             let mask = match self.masks.get(&key) {
                 Some(known) => known.clone(),
-                None => self.cut(&picture, place.flips())?,
+                None => self.cut(&picture, transform.flips())?,
             };
             self.masks.insert(key, mask.clone());
-            (mask, place.aabb(size))
+            (mask, transform.aabb(size))
         } else {
-            self.resample(&picture, place)?
+            self.resample(&picture, transform)?
         };
         Ok(match mask.solid_count() {
             0 => None,
@@ -50,7 +54,7 @@ impl Builder<'_> {
     fn picture<'t>(&mut self, tile: &'t PlacedTile) -> Result<Picture<'t>> {
         let (tileset, index) = (&tile.tileset, tile.index);
         let problem = |at: &Location, problem: &str| {
-            let name = quoted(tileset.label.name());
+            let name = quoted(tileset.metadata.name());
             at.invalid(format_args!("tile {index} of tileset {name} {problem}"))
         };
         let own = tile.details().and_then(|details| Some((details, details.image.as_ref()?)));
@@ -62,7 +66,8 @@ impl Builder<'_> {
             }
             (None, Some(sheet)) => {
                 let (image, size) = (self.image_mask(&sheet.image)?, tileset.tile_size);
-                // Tiled numbers the tiles of the image as it is now, whatever the tileset says.
+                // Tiled takes the number of columns from the image's actual width, whatever the
+                // tileset says.
                 let columns = sheet.fitting(image.width(), size[0]).max(1);
                 let start = |count: u32, side: u32| {
                     let step = u64::from(side) + u64::from(sheet.spacing);
@@ -93,15 +98,16 @@ impl Builder<'_> {
         Ok(if flips.vertical { mask.flipped_vertically() } else { mask })
     }
 
-    /// A picture that is turned by sixths, sampled at the middle of each map pixel as Tiled does.
-    fn resample(&mut self, picture: &Picture<'_>, place: Affine) -> Result<(PixelMask, Aabb)> {
+    /// Rasterizes a picture that is rotated by a multiple of 60 degrees, with nearest-neighbor
+    /// sampling at the center of each map pixel, as Tiled does.
+    fn resample(&mut self, picture: &Picture<'_>, transform: Affine) -> Result<(PixelMask, Aabb)> {
         let [width, height] = picture.size.map(f64::from);
         let corners = [[0.0; 2], [width, 0.0], [0.0, height], [width, height]];
-        let along = |axis: usize| corners.iter().map(move |&corner| place.point(corner)[axis]);
+        let along = |axis: usize| corners.iter().map(move |&corner| transform.point(corner)[axis]);
         let min = [0, 1].map(|axis| along(axis).fold(f64::INFINITY, f64::min).floor());
         let max = [0, 1].map(|axis| along(axis).fold(f64::NEG_INFINITY, f64::max).ceil());
         let size = [0, 1].map(|axis| (max[axis] - min[axis]) as u32);
-        let back = Affine::shift(add(min, [0.5; 2])).then(place.inverse());
+        let back = Affine::shift(add(min, [0.5; 2])).then(transform.inverse());
         let mask = self.new_mask(size, picture.location, |x, y| {
             let [x, y] = back.point([x.into(), y.into()]);
             x >= 0.0 && y >= 0.0 && picture.is_solid(x as u32, y as u32)

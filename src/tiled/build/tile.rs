@@ -1,7 +1,7 @@
 //! The solid part of a tile, placed as Tiled draws it.
 
-use super::Builder;
-use super::figure::Part;
+use super::MapBuilder;
+use super::geometry::OffsetShape;
 use crate::geometry::{Pose, Shape};
 use crate::tiled::affine::{Affine, narrow};
 use crate::tiled::error::{Location, Result, quoted};
@@ -10,12 +10,12 @@ use crate::tiled::limits::Limit;
 use crate::tiled::loader::TileSolid;
 use crate::tiled::model::{Flips, PlacedTile, Point, Tileset};
 
-/// A flipped tile of a tileset.
+/// Identifies a flipped tile: its tileset's serial number, its index and its flips.
 pub type TileKey = (usize, u32, Flips);
 
 /// Where a tile is drawn.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Frame {
+pub enum TileFrame {
     /// In a cell of a tile layer. The top left of the box around it is the origin.
     Cell,
     /// As an object whose anchor is the origin. It holds the bits of the object's size.
@@ -23,13 +23,13 @@ pub enum Frame {
 }
 
 #[derive(Clone)]
-pub enum Solid {
+pub enum TileCollider {
     Nothing,
     WholeCell,
-    Part(Part),
+    Shape(OffsetShape),
 }
 
-impl Builder<'_> {
+impl MapBuilder<'_> {
     /// A tile past its tileset's count still exists if the image has grown to hold it.
     pub(super) fn check_exists(&mut self, tile: &PlacedTile) -> Result<()> {
         let PlacedTile { location, number, tileset, index, .. } = tile;
@@ -44,7 +44,7 @@ impl Builder<'_> {
             Some(Err(error)) => format!(" unless its image has grown: {}", error.cause()),
             _ => String::new(),
         };
-        let name = quoted(tileset.label.name());
+        let name = quoted(tileset.metadata.name());
         Err(location.invalid(format_args!(
             "gid {number} is tile {index} of tileset {name}, which has no such tile{detail}"
         )))
@@ -54,21 +54,21 @@ impl Builder<'_> {
         &mut self,
         tile: &PlacedTile,
         choice: TileSolid,
-        frame: Frame,
+        frame: TileFrame,
         at: &Location,
-    ) -> Result<Solid> {
+    ) -> Result<TileCollider> {
         if choice == TileSolid::ShapesOrCell {
             return match self.tile_solid(tile, TileSolid::Shapes, frame, at)? {
-                Solid::Nothing => self.tile_solid(tile, TileSolid::Cell, frame, at),
+                TileCollider::Nothing => self.tile_solid(tile, TileSolid::Cell, frame, at),
                 solid => Ok(solid),
             };
         }
         let has_shapes = tile.details().is_some_and(|details| !details.collision.is_empty());
         if choice == TileSolid::Shapes && !has_shapes {
-            return Ok(Solid::Nothing);
+            return Ok(TileCollider::Nothing);
         }
-        if choice == TileSolid::Cell && frame == Frame::Cell {
-            return Ok(Solid::WholeCell);
+        if choice == TileSolid::Cell && frame == TileFrame::Cell {
+            return Ok(TileCollider::WholeCell);
         }
         let key = ((tile.tileset.serial, tile.index, tile.flips), choice, frame);
         if let Some(known) = self.solids.get(&key) {
@@ -79,7 +79,7 @@ impl Builder<'_> {
             TileSolid::Alpha => self.alpha(tile, frame)?,
             TileSolid::Shapes => self.collision_shapes(tile, frame, at)?,
             _ => {
-                // The object's box, whatever way the picture fits or turns within it.
+                // Use the object's box, however the picture is fitted or rotated within it.
                 let (size, flips) =
                     (self.stated_size(tile), Flips { sixth_turns: 0, ..tile.flips });
                 Some(
@@ -88,7 +88,7 @@ impl Builder<'_> {
                 )
             }
         };
-        let solid = part.map_or(Solid::Nothing, Solid::Part);
+        let solid = part.map_or(TileCollider::Nothing, TileCollider::Shape);
         self.solids.insert(key, solid.clone());
         Ok(solid)
     }
@@ -104,7 +104,7 @@ impl Builder<'_> {
     }
 
     /// From the pixels of a tile's picture to the frame's coordinates.
-    pub(super) fn placement(&self, tile: &PlacedTile, picture: Point, frame: Frame) -> Affine {
+    pub(super) fn placement(&self, tile: &PlacedTile, picture: Point, frame: TileFrame) -> Affine {
         self.fitted(&tile.tileset, tile.flips, tile.tileset.keeps_aspect, picture, frame)
     }
 
@@ -114,15 +114,15 @@ impl Builder<'_> {
         flips: Flips,
         keeps_aspect: bool,
         picture: Point,
-        frame: Frame,
+        frame: TileFrame,
     ) -> Affine {
         let (size, [left, bottom]) = match frame {
-            Frame::Cell => {
+            TileFrame::Cell => {
                 let size =
                     if tileset.fits_grid { self.grid.tile_size.map(f64::from) } else { picture };
                 (size, [0.0, self.grid.cell_size()[1]])
             }
-            Frame::Object(bits) => {
+            TileFrame::Object(bits) => {
                 let ([width, height], [x, y]) = (bits.map(f64::from_bits), tileset.anchor);
                 ([width, height], [-x * width, (1.0 - y) * height])
             }
@@ -132,7 +132,7 @@ impl Builder<'_> {
             scale = [scale[0].min(scale[1]); 2];
         }
         let [width, height] = if flips.diagonal { [size[1], size[0]] } else { size };
-        // Centering after the stretch, on the frame's own numbers, keeps its edges exact.
+        // Center after scaling, using the frame's own size, so that the edges stay exact.
         let drawn = if keeps_aspect { Affine::stretch(scale).point(picture) } else { size };
         Affine::stretch(scale)
             .then(Affine::shift(drawn.map(|side| -side / 2.0)))
@@ -144,18 +144,18 @@ impl Builder<'_> {
     fn collision_shapes(
         &mut self,
         tile: &PlacedTile,
-        frame: Frame,
+        frame: TileFrame,
         at: &Location,
-    ) -> Result<Option<Part>> {
+    ) -> Result<Option<OffsetShape>> {
         let picture = self.stated_size(tile);
-        let place = self.placement(tile, picture, frame);
+        let transform = self.placement(tile, picture, frame);
         // An isometric collision editor shows one cell, at the bottom left of the picture.
         let projection = tile.tileset.isometric_cell.map_or(Affine::IDENTITY, |cell| {
             isometric(cell, 1).then(Affine::shift([0.0, picture[1] - f64::from(cell[1])]))
         });
         let mut parts = Vec::new();
         for object in tile.details().map_or(&[][..], |details| &details.collision) {
-            parts.extend(self.figure(object, object.placement(projection).then(place))?);
+            parts.extend(self.geometry(object, object.placement(projection).then(transform))?);
         }
         if parts.len() <= 1 {
             return Ok(parts.pop());

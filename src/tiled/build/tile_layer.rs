@@ -1,38 +1,38 @@
 //! Tile layers, with a kind for each gid in use.
 
-use super::Builder;
-use super::figure::Part;
-use super::tile::{Frame, Solid};
+use super::MapBuilder;
+use super::geometry::OffsetShape;
+use super::tile::{TileCollider, TileFrame};
 use crate::geometry::{Aabb, Shape, ShapeView, Sides, Vec2};
 use crate::hash::HashMap;
 use crate::ids::{CellRange, TileId};
 use crate::tiled::affine::{Affine, add, narrow};
 use crate::tiled::error::{Location, Result};
-use crate::tiled::grid::{Place, nearest_cell};
+use crate::tiled::grid::{WideCell, nearest_cell};
 use crate::tiled::limits::Limit;
 use crate::tiled::map::Tile;
-use crate::tiled::model::{Block, Heading, NUMBER_BITS, clean_gid};
+use crate::tiled::model::{GidBlock, LayerHeader, NUMBER_BITS, clean_gid};
 use crate::tiles::{TileKind, TileLayer};
 
 /// A layer stores its cells in blocks of 2⁵ by 2⁵, and its memory grows with their number.
 const BLOCK_SHIFT: u32 = 5;
 
-impl Builder<'_> {
+impl MapBuilder<'_> {
     pub(super) fn tile_layer(
         &mut self,
-        heading: &Heading,
-        blocks: Vec<Block>,
+        header: &LayerHeader,
+        blocks: Vec<GidBlock>,
     ) -> Result<TileLayer> {
-        let blame = |error| heading.location.invalid(error);
+        let blame = |error| header.location.invalid(error);
         let (grid, step) = (self.grid, self.grid.step());
         let mut layer = TileLayer::new(narrow(step)).map_err(blame)?;
-        layer.set_name(heading.label.name());
-        let shift = self.cell_shift(heading);
+        layer.set_name(header.metadata.name());
+        let shift = self.cell_shift(header);
         let moved =
             [0, 1].map(|axis| -((shift[axis] + self.origin_cell[axis]) as f64) * step[axis]);
-        layer.set_origin(narrow(add(heading.offset, moved))).map_err(blame)?;
+        layer.set_origin(narrow(add(header.offset, moved))).map_err(blame)?;
         // Cells that do not fit are beyond the coordinate limit, which the layer refuses.
-        let cell_at = |place: Place| nearest_cell([place[0] + shift[0], place[1] + shift[1]]);
+        let cell_at = |cell: WideCell| nearest_cell([cell[0] + shift[0], cell[1] + shift[1]]);
         if let Some(size) = self.size.filter(|size| !size.contains(&0)) {
             let [first, last] = grid.lattice_range([0, 0], size.map(i64::from)).map(cell_at);
             let extent = CellRange::new(first, last);
@@ -41,7 +41,7 @@ impl Builder<'_> {
 
         let mut filled_blocks = HashMap::default();
         let (mut last_gid, mut last_block) = (0, None);
-        for Block { location, corner, width, gids } in blocks {
+        for GidBlock { location, corner, width, gids } in blocks {
             for (row, gids) in (i64::from(corner[1])..).zip(gids.chunks(width.max(1) as usize)) {
                 for (column, gid) in (i64::from(corner[0])..).zip(gids) {
                     let gid = clean_gid(*gid, grid.orientation);
@@ -52,7 +52,7 @@ impl Builder<'_> {
                         error.within(format_args!("cell ({column}, {row})"))
                     };
                     if std::mem::replace(&mut last_gid, gid) != gid && layer.kind(gid).is_none() {
-                        let kind = self.kind(gid, heading, &location).map_err(in_cell)?;
+                        let kind = self.kind(gid, header, &location).map_err(in_cell)?;
                         layer
                             .define(gid, kind)
                             .map_err(|error| in_cell(location.invalid(error)))?;
@@ -71,53 +71,56 @@ impl Builder<'_> {
         Ok(layer)
     }
 
-    /// What to add to a layer's cells. Where the map is moved, the whole cells of the layer's
-    /// offset go here too, so that the layer's origin stays small.
-    pub(super) fn cell_shift(&self, heading: &Heading) -> Place {
+    /// The offset to add to a layer's cell coordinates. On a recentered axis it includes the whole
+    /// cells of the layer's own offset, so that the layer's origin stays small.
+    pub(super) fn cell_shift(&self, header: &LayerHeader) -> WideCell {
         [0, 1].map(|axis| match self.origin_cell[axis] {
             0 => 0,
-            origin => i64::from((heading.offset[axis] / self.grid.step()[axis]) as i32) - origin,
+            origin => i64::from((header.offset[axis] / self.grid.step()[axis]) as i32) - origin,
         })
     }
 
-    fn kind(&mut self, gid: u32, heading: &Heading, at: &Location) -> Result<TileKind> {
+    fn kind(&mut self, gid: u32, header: &LayerHeader, at: &Location) -> Result<TileKind> {
         self.load.budget.spend(Limit::Kinds, 1, at)?;
         let tile = self.tilesets.tile(gid, self.grid.orientation, at)?;
         self.check_exists(&tile)?;
         let cell = Aabb::new(Vec2::ZERO, narrow(self.grid.step()));
         let kind = match self.tile_solid(
             &tile,
-            self.loader.solid_in(heading.label.name()),
-            Frame::Cell,
+            self.loader.solid_in(header.metadata.name()),
+            TileFrame::Cell,
             at,
         )? {
-            Solid::Nothing => TileKind::empty(),
-            Solid::WholeCell => match self.grid.outline() {
+            TileCollider::Nothing => TileKind::empty(),
+            TileCollider::WholeCell => match self.grid.outline() {
                 Some(corners) => TileKind::shape(
                     Shape::polygon(corners.map(narrow)).map_err(|error| at.invalid(error))?,
                 ),
                 None => TileKind::full(),
             },
-            Solid::Part(Part { shape, offset: [0.0, 0.0] }) if shape == Shape::aabb(cell) => {
+            TileCollider::Shape(OffsetShape { shape, offset: [0.0, 0.0] })
+                if shape == Shape::aabb(cell) =>
+            {
                 TileKind::full()
             }
-            Solid::Part(Part { shape, offset }) => {
+            TileCollider::Shape(OffsetShape { shape, offset }) => {
                 self.spend_on_use(&shape, at)?;
                 TileKind::shape(shape).at(narrow(offset))
             }
         };
-        let label = tile.label();
-        let (own, shared) = (label.behavior, heading.label.behavior);
+        let metadata = tile.metadata();
+        let (own, shared) = (metadata.behavior, header.metadata.behavior);
         // A tile's own sides flip with it; those that its layer sets do not.
         let sides = own.solid_sides.map(|sides| Affine::flip(tile.flips).sides(sides));
         let kind = kind.solid_sides(sides.or(shared.solid_sides).unwrap_or(Sides::ALL));
         let kind = kind.user_data((gid & NUMBER_BITS).into());
-        let tileset = tile.tileset.label.name.clone();
-        self.tiles.insert(TileId::new(gid), Tile { tileset, index: tile.index, label });
+        let tileset = tile.tileset.metadata.name.clone();
+        self.tiles.insert(TileId::new(gid), Tile { tileset, index: tile.index, metadata });
         Ok(if own.over(shared).passable == Some(true) { kind.passable() } else { kind })
     }
 
-    /// A layer goes through all of a shape when a kind is defined.
+    /// Charges a shape's size to the limits for each use, because a layer traverses the whole shape
+    /// whenever a kind is defined.
     fn spend_on_use(&mut self, shape: &Shape, at: &Location) -> Result<()> {
         let (limit, amount) = match shape.view() {
             ShapeView::Mask { pixels, .. } => (Limit::TotalPixels, 4 * pixels.rectangles().len()),

@@ -10,8 +10,8 @@ use ruzstd::decoding::StreamingDecoder;
 use super::Reader;
 use crate::tiled::error::{Location, Result, quoted};
 use crate::tiled::limits::Limit;
-use crate::tiled::model::Block;
-use crate::tiled::syntax::{Node, parse_gid};
+use crate::tiled::model::GidBlock;
+use crate::tiled::syntax::{SyntaxNode, parse_gid};
 
 const GID_BYTES: usize = size_of::<u32>();
 
@@ -32,9 +32,9 @@ enum Compression {
 impl Reader<'_, '_> {
     pub(super) fn blocks(
         &mut self,
-        layer: &Node<'_>,
+        layer: &SyntaxNode<'_>,
         map_size: Option<[u32; 2]>,
-    ) -> Result<Vec<Block>> {
+    ) -> Result<Vec<GidBlock>> {
         let (corner, child) = (corner_of(layer)?, layer.child("data"));
         // JSON keeps on the layer what XML keeps on its <data>.
         let data = child.as_ref().unwrap_or(layer);
@@ -44,7 +44,8 @@ impl Reader<'_, '_> {
             let is_bare = data.raw_json("data").is_none_or(|text| text == "[]" || text == "\"\"")
                 && data.child("tile").is_none()
                 && data.text("data").trim().is_empty();
-            // Data that is announced but blank has been lost, unless the map is infinite.
+            // A finite layer that declares data but has none is broken, and fails below. In an
+            // infinite map it is just empty.
             let is_announced = data.raw_json("data").is_some()
                 || (!data.is_json() && data.string("encoding").is_some());
             if is_bare && !(is_announced && map_size.is_some()) {
@@ -63,11 +64,11 @@ impl Reader<'_, '_> {
 
     fn block(
         &mut self,
-        data: &Node<'_>,
+        data: &SyntaxNode<'_>,
         corner: [i64; 2],
         [width, height]: [u32; 2],
         encoding: Encoding,
-    ) -> Result<Block> {
+    ) -> Result<GidBlock> {
         let location = data.location_of("data");
         let cells = u64::from(width) * u64::from(height);
         self.load.budget.spend(Limit::Cells, cells, &location)?;
@@ -98,23 +99,23 @@ impl Reader<'_, '_> {
                 format!("{width} by {height} cells need {cells} tiles, but the data has {found}");
             return Err(location.invalid(cause));
         }
-        Ok(Block { location, corner: corner.map(|start| start as i32), width, gids })
+        Ok(GidBlock { location, corner: corner.map(|start| start as i32), width, gids })
     }
 }
 
-fn corner_of(node: &Node<'_>) -> Result<[i32; 2]> {
+fn corner_of(node: &SyntaxNode<'_>) -> Result<[i32; 2]> {
     let read = |name| node.integer(name, i32::MIN.into()..=i32::MAX.into());
     Ok([read("x")?, read("y")?].map(|start| start.unwrap_or(0) as i32))
 }
 
-fn size_of_block(node: &Node<'_>, default: Option<[u32; 2]>) -> Result<[u32; 2]> {
+fn size_of_block(node: &SyntaxNode<'_>, default: Option<[u32; 2]>) -> Result<[u32; 2]> {
     let side = |name, axis: usize| {
         node.count(name)?.or(default.map(|size| size[axis])).ok_or_else(|| node.missing(name))
     };
     Ok([side("width", 0)?, side("height", 1)?])
 }
 
-fn encoding_of(data: &Node<'_>) -> Result<Encoding> {
+fn encoding_of(data: &SyntaxNode<'_>) -> Result<Encoding> {
     let unknown = |what, name: &str, known| {
         data.location_of(what)
             .unsupported(format!("unknown {what} {}; expected {known}", quoted(name)))
@@ -163,7 +164,7 @@ pub fn decode_base64(text: &str, at: &Location) -> Result<Vec<u8>> {
 fn unpack(packed: &[u8], compression: Option<Compression>, cells: usize) -> io::Result<Vec<u32>> {
     match compression {
         None => read_gids(packed, cells),
-        // Tiled takes either of these under either name.
+        // Tiled accepts gzip and zlib data under either name, so check for gzip's magic number.
         Some(Compression::Gzip | Compression::Zlib) if packed.starts_with(&[0x1f, 0x8b]) => {
             read_gids(GzDecoder::new(packed), cells)
         }

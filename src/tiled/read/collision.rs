@@ -1,26 +1,26 @@
-//! What a tile's collision shapes say about how it blocks.
+//! Merges the `solid_sides` and `passable` properties of a tile's collision shapes.
 
 use super::Reader;
 use crate::geometry::Sides;
 use crate::tiled::affine::Affine;
-use crate::tiled::model::{Behavior, Figure, Object, Tile};
+use crate::tiled::model::{Behavior, ObjectData, ObjectGeometry, TileData};
 
 impl Reader<'_, '_> {
-    /// Gives a tile the behavior of its shapes. It has only one, so where they differ, the tile
-    /// blocks wherever any of them does.
-    pub(super) fn adopt_behavior_of_shapes(&mut self, tile: &mut Tile) {
-        tile.collision.retain(|shape| match shape.figure {
-            Figure::Point | Figure::Text(_) => false,
-            Figure::Polygon(_) | Figure::Polyline(_) => true,
+    /// Gives a tile the behavior of its shapes. A tile has only one behavior, so where the shapes
+    /// differ, it blocks wherever any of them does.
+    pub(super) fn adopt_behavior_of_shapes(&mut self, tile: &mut TileData) {
+        tile.collision.retain(|shape| match shape.geometry {
+            ObjectGeometry::Point | ObjectGeometry::Text(_) => false,
+            ObjectGeometry::Polygon(_) | ObjectGeometry::Polyline(_) => true,
             _ => shape.size != [0.0; 2],
         });
-        let base = tile.label.behavior;
-        let behavior_of = |shape: &Object| {
-            let own = shape.label.behavior;
+        let base = tile.metadata.behavior;
+        let behavior_of = |shape: &ObjectData| {
+            let own = shape.metadata.behavior;
             let solid_sides = own.solid_sides.map(|sides| Affine::turn(shape.degrees).sides(sides));
             Behavior { solid_sides, ..own }.over(base)
         };
-        let blocks = |shape: &Object| behavior_of(shape).passable != Some(true);
+        let blocks = |shape: &ObjectData| behavior_of(shape).passable != Some(true);
         if tile.collision.iter().any(blocks) {
             for shape in tile.collision.extract_if(.., |shape| !blocks(shape)) {
                 let cause = "a passable shape is left out, since others of its tile block";
@@ -39,6 +39,6 @@ impl Reader<'_, '_> {
                 joint.solid_sides = Some(a | b);
             }
         }
-        tile.label.behavior = joint;
+        tile.metadata.behavior = joint;
     }
 }

@@ -1,9 +1,10 @@
-//! From nodes to the model, following references to tilesets and templates.
+//! The first stage of a load: reads syntax nodes into the model, following references to tilesets
+//! and templates.
 
 mod cells;
 mod collision;
-mod label;
 mod layers;
+mod metadata;
 mod object;
 mod tileset;
 
@@ -13,28 +14,32 @@ use std::sync::Arc;
 pub(super) use cells::decode_base64;
 
 use super::error::{Location, Result, quoted};
-use super::files::{Load, resolve};
-use super::grid::{Grid, Orientation};
-use super::model::{Document, Heading, Object, Tileset};
-use super::syntax::{self, Node, Parsed};
+use super::files::{LoadContext, resolve};
+use super::grid::{MapGrid, Orientation};
+use super::model::{LayerHeader, MapData, ObjectData, Tileset};
+use super::syntax::{self, Parsed, SyntaxNode};
 use crate::hash::HashMap;
 
 struct Reader<'a, 'b> {
-    load: &'a mut Load<'b>,
-    /// The map's. It decides what the bits of a gid mean, in templates too.
+    load: &'a mut LoadContext<'b>,
+    /// The map's orientation, which decides what the flag bits of a gid mean, in templates too.
     orientation: Orientation,
     tilesets: HashMap<PathBuf, Result<Arc<Tileset>>>,
     tileset_count: usize,
-    templates: HashMap<PathBuf, Object>,
+    templates: HashMap<PathBuf, ObjectData>,
     /// The files being read, outermost first.
     open: Vec<PathBuf>,
 }
 
-/// A map's template has a tileset, whose collision shapes have a template, and so on; real maps
-/// stop at three.
+/// The longest chain of file references. A map's template can have a tileset, whose collision
+/// shapes have a template, and so on, but real maps stop at three.
 const MAX_OPEN_FILES: usize = 8;
 
-pub(super) fn read_map(bytes: &[u8], file: &Location, load: &mut Load<'_>) -> Result<Document> {
+pub(super) fn read_map(
+    bytes: &[u8],
+    file: &Location,
+    load: &mut LoadContext<'_>,
+) -> Result<MapData> {
     let (tilesets, templates, open) = Default::default();
     let orientation = Orientation::Orthogonal;
     let mut reader = Reader { load, orientation, tilesets, tileset_count: 0, templates, open };
@@ -42,24 +47,24 @@ pub(super) fn read_map(bytes: &[u8], file: &Location, load: &mut Load<'_>) -> Re
 }
 
 impl Reader<'_, '_> {
-    fn map(&mut self, map: &Node<'_>) -> Result<Document> {
-        let label = self.label(map)?;
+    fn map(&mut self, map: &SyntaxNode<'_>) -> Result<MapData> {
+        let metadata = self.metadata(map)?;
         let grid = grid_of(map)?;
         self.orientation = grid.orientation;
         let is_infinite = map.flag("infinite")? == Some(true);
         let size = map.count("width")?.zip(map.count("height")?).filter(|_| !is_infinite);
-        let mut document = Document {
+        let mut document = MapData {
             location: Location::whole(&map.location().file),
             grid,
             size: size.map(Into::into),
-            label,
+            metadata,
             tilesets: self.tilesets_of(map)?,
             tile_layers: Vec::new(),
             object_layers: Vec::new(),
         };
-        let top = Heading {
+        let top = LayerHeader {
             location: map.location(),
-            label: Default::default(),
+            metadata: Default::default(),
             groups: Arc::new([]),
             offset: [0.0; 2],
             is_visible: true,
@@ -69,7 +74,7 @@ impl Reader<'_, '_> {
     }
 
     /// The path in an attribute, if there is one.
-    fn path_in(node: &Node<'_>, name: &str) -> Result<Option<PathBuf>> {
+    fn path_in(node: &SyntaxNode<'_>, name: &str) -> Result<Option<PathBuf>> {
         node.string(name).map(|path| resolve(&path, &node.location_of(name))).transpose()
     }
 
@@ -79,7 +84,7 @@ impl Reader<'_, '_> {
         what: &'static str,
         path: &PathBuf,
         from: &Location,
-        read: impl FnOnce(&mut Self, &Node<'_>) -> Result<T>,
+        read: impl FnOnce(&mut Self, &SyntaxNode<'_>) -> Result<T>,
     ) -> Result<T> {
         if self.open.contains(path) || self.open.len() == MAX_OPEN_FILES {
             let cause = "files refer to each other in a circle or too long a chain";
@@ -97,7 +102,7 @@ impl Reader<'_, '_> {
         bytes: &[u8],
         what: &'static str,
         file: &Location,
-        read: impl FnOnce(&mut Self, &Node<'_>) -> Result<T>,
+        read: impl FnOnce(&mut Self, &SyntaxNode<'_>) -> Result<T>,
     ) -> Result<T> {
         let text = syntax::decode(bytes, file, &mut self.load.budget)?;
         let parsed = Parsed::new(&text, what, file, &mut self.load.budget)?;
@@ -105,7 +110,7 @@ impl Reader<'_, '_> {
     }
 }
 
-fn grid_of(map: &Node<'_>) -> Result<Grid> {
+fn grid_of(map: &SyntaxNode<'_>) -> Result<MapGrid> {
     let orientation = match map.keyword("orientation").as_deref() {
         None | Some("orthogonal") => Orientation::Orthogonal,
         Some("isometric") => Orientation::Isometric,
@@ -117,7 +122,7 @@ fn grid_of(map: &Node<'_>) -> Result<Grid> {
             return Err(map.location_of("orientation").unsupported(cause));
         }
     };
-    let mut grid = Grid {
+    let mut grid = MapGrid {
         orientation,
         tile_size: [map.required_size("tilewidth")?, map.required_size("tileheight")?],
         rows: map.count("height")?.unwrap_or(0),

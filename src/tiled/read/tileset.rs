@@ -6,8 +6,8 @@ use std::sync::Arc;
 use super::Reader;
 use crate::tiled::error::{LoadErrorKind, Location, Result};
 use crate::tiled::grid::Orientation;
-use crate::tiled::model::{Image, ImageSource, Point, Sheet, Tile, Tileset, Tilesets};
-use crate::tiled::syntax::Node;
+use crate::tiled::model::{Image, ImageSource, Point, Sheet, TileData, Tileset, Tilesets};
+use crate::tiled::syntax::SyntaxNode;
 
 /// Tiled has this tileset built in, for the maps that hold its automapping rules.
 const AUTOMAP_PATH: &str = ":/automap-tiles.tsx";
@@ -17,7 +17,7 @@ const AUTOMAP_TILESET: &str = r#"{"name": "AutoMap Rules", "tilewidth": 32, "til
         "3": {"MatchType": "Empty"}, "4": {"MatchType": "Other"}}}"#;
 
 impl Reader<'_, '_> {
-    pub(super) fn tilesets_of(&mut self, owner: &Node<'_>) -> Result<Tilesets> {
+    pub(super) fn tilesets_of(&mut self, owner: &SyntaxNode<'_>) -> Result<Tilesets> {
         let mut tilesets = Vec::new();
         // A JSON template has one tileset, and no array.
         let single = owner.child("tileset").filter(|_| owner.is_json());
@@ -25,7 +25,8 @@ impl Reader<'_, '_> {
             let first_gid = node.required_size("firstgid")?;
             let tileset = self.embedded_or_external(&node);
             match &tileset {
-                // Tiled opens such a map, and none of its tiles may need the tileset.
+                // Tiled opens a map with a missing tileset, so defer the error until a tile needs
+                // it.
                 Err(error) if error.kind() == LoadErrorKind::Unreadable => {
                     let cause = format!("an unused tileset is left out: {}", error.cause());
                     self.load.warn(&node.location(), cause);
@@ -39,7 +40,7 @@ impl Reader<'_, '_> {
         Ok(Tilesets(tilesets))
     }
 
-    fn embedded_or_external(&mut self, node: &Node<'_>) -> Result<Arc<Tileset>> {
+    fn embedded_or_external(&mut self, node: &SyntaxNode<'_>) -> Result<Arc<Tileset>> {
         let Some(path) = Self::path_in(node, "source")? else { return self.tileset(node) };
         if let Some(known) = self.tilesets.get(&path) {
             return known.clone();
@@ -55,7 +56,7 @@ impl Reader<'_, '_> {
         tileset
     }
 
-    fn tileset(&mut self, node: &Node<'_>) -> Result<Arc<Tileset>> {
+    fn tileset(&mut self, node: &SyntaxNode<'_>) -> Result<Arc<Tileset>> {
         let tile_size = counts(node, ["tilewidth", "tileheight"])?;
         let sheet = sheet_of(node)?;
         let tiles = self.tiles_of(node)?;
@@ -75,7 +76,7 @@ impl Reader<'_, '_> {
         Ok(Arc::new(Tileset {
             serial: self.tileset_count,
             location: node.location(),
-            label: self.label(node)?,
+            metadata: self.metadata(node)?,
             tile_size,
             sheet,
             count,
@@ -90,8 +91,8 @@ impl Reader<'_, '_> {
         }))
     }
 
-    fn tiles_of(&mut self, tileset: &Node<'_>) -> Result<BTreeMap<u32, Tile>> {
-        let index = |node: &Node<'_>, key| node.count(key)?.ok_or_else(|| node.missing(key));
+    fn tiles_of(&mut self, tileset: &SyntaxNode<'_>) -> Result<BTreeMap<u32, TileData>> {
+        let index = |node: &SyntaxNode<'_>, key| node.count(key)?.ok_or_else(|| node.missing(key));
         let mut tiles = BTreeMap::new();
         for node in tileset.list("tile", "tiles") {
             tiles.insert(index(&node, "id")?, self.tile(&node)?);
@@ -103,22 +104,22 @@ impl Reader<'_, '_> {
             tiles.insert(index(&entry, "name")?, self.tile(&node)?);
         }
         for entry in tileset.entries("tile", "tileproperties") {
-            let tile: &mut Tile = tiles.entry(index(&entry, "name")?).or_default();
-            tile.label = self.unnamed_label(&entry, "value")?.over(&tile.label);
+            let tile: &mut TileData = tiles.entry(index(&entry, "name")?).or_default();
+            tile.metadata = self.unnamed_metadata(&entry, "value")?.over(&tile.metadata);
         }
         tiles.values_mut().for_each(|tile| self.adopt_behavior_of_shapes(tile));
         Ok(tiles)
     }
 
-    fn tile(&mut self, node: &Node<'_>) -> Result<Tile> {
-        let (mut label, mut collision) = (self.label(node)?, Vec::new());
+    fn tile(&mut self, node: &SyntaxNode<'_>) -> Result<TileData> {
+        let (mut metadata, mut collision) = (self.metadata(node)?, Vec::new());
         if let Some(group) = node.child("objectgroup") {
             collision = self.objects(&group, &Tilesets::default())?;
             // Tiled moves the properties of the shapes' group to the tile.
-            label = label.over(&self.unnamed_label(&group, "properties")?);
+            metadata = metadata.over(&self.unnamed_metadata(&group, "properties")?);
         }
-        Ok(Tile {
-            label,
+        Ok(TileData {
+            metadata,
             image: image_of(node)?,
             corner: counts(node, ["x", "y"])?,
             size: size_of(node, ["width", "height"])?,
@@ -127,30 +128,30 @@ impl Reader<'_, '_> {
     }
 }
 
-fn counts(node: &Node<'_>, [first, second]: [&str; 2]) -> Result<[u32; 2]> {
+fn counts(node: &SyntaxNode<'_>, [first, second]: [&str; 2]) -> Result<[u32; 2]> {
     Ok([node.count(first)?, node.count(second)?].map(Option::unwrap_or_default))
 }
 
-fn size_of(node: &Node<'_>, keys: [&str; 2]) -> Result<Option<[u32; 2]>> {
+fn size_of(node: &SyntaxNode<'_>, keys: [&str; 2]) -> Result<Option<[u32; 2]>> {
     Ok(Some(counts(node, keys)?).filter(|size| !size.contains(&0)))
 }
 
-fn sheet_of(tileset: &Node<'_>) -> Result<Option<Sheet>> {
+fn sheet_of(tileset: &SyntaxNode<'_>) -> Result<Option<Sheet>> {
     let Some(image) = image_of(tileset)? else { return Ok(None) };
     tileset.required_size("tilewidth").and(tileset.required_size("tileheight"))?;
     let [margin, spacing] = counts(tileset, ["margin", "spacing"])?;
     Ok(Some(Sheet { image, margin, spacing }))
 }
 
-fn isometric_cell(tileset: &Node<'_>, tile_size: [u32; 2]) -> Result<Option<[u32; 2]>> {
+fn isometric_cell(tileset: &SyntaxNode<'_>, tile_size: [u32; 2]) -> Result<Option<[u32; 2]>> {
     let is_isometric =
-        |grid: &Node<'_>| grid.keyword("orientation").as_deref() == Some("isometric");
+        |grid: &SyntaxNode<'_>| grid.keyword("orientation").as_deref() == Some("isometric");
     let Some(grid) = tileset.child("grid").filter(is_isometric) else { return Ok(None) };
     let size = size_of(&grid, ["width", "height"])?.unwrap_or(tile_size);
     if size.contains(&0) { Err(grid.missing("size")) } else { Ok(Some(size)) }
 }
 
-fn image_of(owner: &Node<'_>) -> Result<Option<Image>> {
+fn image_of(owner: &SyntaxNode<'_>) -> Result<Option<Image>> {
     let child = owner.child("image");
     let (image, [source, width, height, trans]) = match &child {
         Some(image) => (image, ["source", "width", "height", "trans"]),
@@ -184,7 +185,8 @@ fn color(text: &str) -> Option<Option<[u8; 3]>> {
     }))
 }
 
-/// No point if the tileset leaves it to the map's orientation.
+/// Parses `objectalignment`. It gives `Some(None)` if the map's orientation decides the anchor, and
+/// `None` for an unknown value.
 fn anchor(alignment: &str) -> Option<Option<Point>> {
     Some(Some(match alignment.trim().to_ascii_lowercase().as_str() {
         "topleft" => [0.0, 0.0],

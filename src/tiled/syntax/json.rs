@@ -11,11 +11,12 @@ use serde_json::Deserializer;
 
 use super::Source;
 use crate::tiled::error::Result;
-use crate::tiled::limits::{Budget, Limit};
+use crate::tiled::limits::{Limit, LoadBudget};
 
 /// Checks the limits and the syntax. Everything else here relies on it.
-pub fn check(source: &Source<'_>, budget: &mut Budget) -> Result<()> {
-    /// A full parse names a fault better than a skim does, but takes 16 times the file's size.
+pub fn check(source: &Source<'_>, budget: &mut LoadBudget) -> Result<()> {
+    /// After a syntax error, a file up to this size is parsed again in full. That gives a better
+    /// message than the validating pass, but takes 16 times the file's size in memory.
     const MOST_BYTES_TO_PARSE_AGAIN: usize = 1 << 24;
 
     let (text, start) = (source.text, source.at_offset(0));
@@ -49,7 +50,7 @@ impl<'a> Value<'a> {
     /// A string without its quotes and escapes, or anything else as it is written.
     pub fn unquoted(self) -> Cow<'a, str> {
         match self.text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
-            // Half of a surrogate pair is no character, and so stays an escape.
+            // An unpaired surrogate cannot be decoded, so such a string keeps its escapes.
             Some(inner) if inner.contains('\\') => {
                 serde_json::from_str(self.text).map_or(inner.into(), Cow::Owned)
             }
@@ -57,14 +58,14 @@ impl<'a> Value<'a> {
         }
     }
 
-    /// An array's items, or an object's keys and values by turns.
+    /// An array's items, or an object's keys and values alternately.
     pub fn items(self) -> impl Iterator<Item = Self> {
         let mut rest = &self.text[1..];
         iter::from_fn(move || {
             rest = rest.trim_start_matches([',', ':', ' ', '\t', '\n']);
             let offset = self.offset + self.text.len() - rest.len();
             let mut values = Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-            // The closing bracket is no value, and ends the list.
+            // Parsing fails at the closing bracket, which ends the iteration.
             values.next()?.ok()?;
             let (text, after) = rest.split_at(values.byte_offset());
             rest = after;

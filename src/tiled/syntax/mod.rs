@@ -1,4 +1,4 @@
-//! From bytes to [`Node`]s, through which one reader sees both XML and JSON.
+//! From bytes to [`SyntaxNode`]s, through which one reader sees both XML and JSON.
 
 mod json;
 mod node;
@@ -7,17 +7,17 @@ mod xml;
 
 use std::borrow::Cow;
 
-pub(super) use node::Node;
+pub(super) use node::SyntaxNode;
 pub(super) use values::{parse_flag, parse_gid, parse_number};
 
 use super::error::{Location, Result, quoted};
-use super::limits::{Budget, Limit};
+use super::limits::{Limit, LoadBudget};
 use super::text::{self, NotText};
 
 pub(super) fn decode<'a>(
     bytes: &'a [u8],
     file: &Location,
-    budget: &mut Budget,
+    budget: &mut LoadBudget,
 ) -> Result<Cow<'a, str>> {
     budget.spend(Limit::FileBytes, bytes.len() as u64, file)?;
     let text = text::decode(bytes).map_err(|error| match error {
@@ -44,7 +44,7 @@ impl<'a> Parsed<'a> {
         text: &'a str,
         expected: &'static str,
         file: &Location,
-        budget: &mut Budget,
+        budget: &mut LoadBudget,
     ) -> Result<Self> {
         let source = Source::new(text, file);
         let xml = match source.text.lines().next() {
@@ -60,11 +60,13 @@ impl<'a> Parsed<'a> {
         Ok(Self { source, xml, expected })
     }
 
-    pub fn root(&self) -> Result<Node<'_>> {
+    pub fn root(&self) -> Result<SyntaxNode<'_>> {
         let Self { source, expected, .. } = self;
         let root = match &self.xml {
-            Some(document) => Node::of_xml(source, document.root_element()),
-            None => Node::of_json(source, expected, json::Value { text: source.text, offset: 0 }),
+            Some(document) => SyntaxNode::of_xml(source, document.root_element()),
+            None => {
+                SyntaxNode::of_json(source, expected, json::Value { text: source.text, offset: 0 })
+            }
         };
         // JSON from before Tiled 1.0 does not say what it holds.
         let found = root.kind().unwrap_or((*expected).into());
@@ -76,7 +78,7 @@ impl<'a> Parsed<'a> {
     }
 }
 
-/// A file's text, and the lines of its offsets.
+/// A file's text, with an index from byte offsets to line numbers.
 struct Source<'a> {
     text: &'a str,
     file: Location,
@@ -109,7 +111,7 @@ impl<'a> Source<'a> {
         self.file.at_line(self.block_lines[block] + within)
     }
 
-    /// A line as a parser counts it, without the blank lines above the text.
+    /// Converts a parser's line number, which omits the file's leading blank lines, to a location.
     fn at_line(&self, line: u32) -> Location {
         self.file.at_line(self.block_lines[0] + line.saturating_sub(1))
     }

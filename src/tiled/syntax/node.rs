@@ -1,4 +1,4 @@
-//! An XML element or a JSON object, behind one set of questions.
+//! One interface to an XML element or a JSON object, so that the readers handle both formats.
 
 use std::borrow::Cow;
 
@@ -6,7 +6,7 @@ use super::Source;
 use super::json::Value;
 use crate::tiled::error::Location;
 
-pub struct Node<'a> {
+pub struct SyntaxNode<'a> {
     /// The XML tag, or for JSON the tag that was asked for.
     pub name: &'a str,
     source: &'a Source<'a>,
@@ -16,7 +16,7 @@ pub struct Node<'a> {
     members: Vec<(Cow<'a, str>, Value<'a>)>,
 }
 
-impl<'a> Node<'a> {
+impl<'a> SyntaxNode<'a> {
     pub(super) fn of_xml(source: &'a Source<'a>, element: roxmltree::Node<'a, 'a>) -> Self {
         let (name, offset) = (element.tag_name().name(), element.range().start);
         Self { name, source, offset, element: Some(element), members: Vec::new() }
@@ -31,7 +31,7 @@ impl<'a> Node<'a> {
         self.element.is_none()
     }
 
-    /// What a file or layer says that it is: by its tag in XML, and by its type in JSON.
+    /// The declared kind of a file or layer: its tag in XML, and its `type` in JSON.
     pub fn kind(&self) -> Option<String> {
         if self.is_json() { self.keyword("type") } else { Some(self.name.into()) }
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use super::Node;
+use super::SyntaxNode;
 use crate::tiled::error::{LoadError, Result, quoted};
 
 /// A finite number. Exporters that follow the locale write a decimal comma, which is accepted
@@ -37,7 +37,7 @@ pub fn parse_flag(text: &str) -> Option<bool> {
     }
 }
 
-impl<'a> Node<'a> {
+impl<'a> SyntaxNode<'a> {
     /// An attribute's text, unless it is absent or empty.
     pub fn string(&self, key: &str) -> Option<Cow<'a, str>> {
         self.attribute(key).filter(|text| !text.is_empty())

@@ -6,14 +6,16 @@ use roxmltree::{Document, Error, ParsingOptions};
 
 use super::Source;
 use crate::tiled::error::Result;
-use crate::tiled::limits::{Budget, Limit};
+use crate::tiled::limits::{Limit, LoadBudget};
 
-/// Tiled writes fewer than twenty. The parser's search for a repeated one takes quadratic time.
+/// Tiled writes fewer than twenty attributes on an element. The limit is needed because the
+/// parser's check for duplicates takes quadratic time.
 const MAX_ATTRIBUTES_OF_ELEMENT: u64 = 256;
-/// Tiled writes none. The parser copies all that are in scope to each element that adds one.
+/// Tiled writes no namespaces. The limit is needed because the parser copies all that are in scope
+/// to each element that declares one.
 const MAX_NAMESPACE_PREFIXES: usize = 32;
 
-pub fn parse<'a>(source: &Source<'a>, budget: &mut Budget) -> Result<Document<'a>> {
+pub fn parse<'a>(source: &Source<'a>, budget: &mut LoadBudget) -> Result<Document<'a>> {
     check_limits(source, budget)?;
     // Old versions of Tiled wrote a DOCTYPE.
     let options = ParsingOptions { allow_dtd: true, ..Default::default() };
@@ -35,7 +37,7 @@ pub fn parse<'a>(source: &Source<'a>, budget: &mut Budget) -> Result<Document<'a
 }
 
 /// Counts elements and attributes before the parser spends memory on them.
-fn check_limits(source: &Source<'_>, budget: &mut Budget) -> Result<()> {
+fn check_limits(source: &Source<'_>, budget: &mut LoadBudget) -> Result<()> {
     let mut prefixes = BTreeSet::new();
     for declaration in source.text.split("xmlns:").skip(1) {
         prefixes.insert(declaration.split('=').next());
@@ -67,7 +69,7 @@ fn check_limits(source: &Source<'_>, budget: &mut Budget) -> Result<()> {
     Ok(())
 }
 
-/// How many quoted values the tag has with which this text starts.
+/// Counts the quoted values in the tag at the start of `text`.
 fn attribute_count(text: &str) -> u64 {
     let (mut count, mut open_quote) = (0, None);
     for byte in text.bytes() {

@@ -7,30 +7,34 @@ use super::Reader;
 use crate::geometry::{Side, Sides};
 use crate::tiled::error::{Result, quoted};
 use crate::tiled::limits::Limit;
-use crate::tiled::model::{Behavior, Label};
+use crate::tiled::model::{Behavior, Metadata};
 use crate::tiled::properties::{Properties, Property};
-use crate::tiled::syntax::{Node, parse_flag, parse_number};
+use crate::tiled::syntax::{SyntaxNode, parse_flag, parse_number};
 
 impl Reader<'_, '_> {
-    pub(super) fn label(&mut self, node: &Node<'_>) -> Result<Label> {
-        // All but Tiled 1.9 save the class of a tile or object as its type.
+    pub(super) fn metadata(&mut self, node: &SyntaxNode<'_>) -> Result<Metadata> {
+        // Every version of Tiled but 1.9 saves the class of a tile or object as `type`.
         let has_type = matches!(node.name, "tile" | "object");
         let class = node.string("class").or_else(|| node.string("type").filter(|_| has_type));
-        Ok(Label {
+        Ok(Metadata {
             name: node.string("name").map(Into::into),
             class: class.map(Into::into),
-            ..self.unnamed_label(node, "properties")?
+            ..self.unnamed_metadata(node, "properties")?
         })
     }
 
     /// Only the properties, which JSON has in the member `key`.
-    pub(super) fn unnamed_label(&mut self, node: &Node<'_>, key: &str) -> Result<Label> {
+    pub(super) fn unnamed_metadata(
+        &mut self,
+        node: &SyntaxNode<'_>,
+        key: &str,
+    ) -> Result<Metadata> {
         let properties = self.properties(node, key, 0)?;
-        Ok(Label { properties, behavior: self.behavior(node, key), ..Label::default() })
+        Ok(Metadata { properties, behavior: self.behavior(node, key), ..Metadata::default() })
     }
 
-    fn properties(&mut self, owner: &Node<'_>, key: &str, depth: u64) -> Result<Properties> {
-        // An untyped property is one JSON value, but stands for an element.
+    fn properties(&mut self, owner: &SyntaxNode<'_>, key: &str, depth: u64) -> Result<Properties> {
+        // An untyped property has no brackets of its own in JSON, so count it as an element here.
         let untyped = owner.entries("property", key).count() as u64;
         if untyped > 0 {
             self.load.budget.spend(Limit::Elements, untyped, &owner.location_of(key))?;
@@ -43,7 +47,7 @@ impl Reader<'_, '_> {
         named.collect::<Result<BTreeMap<_, _>>>().map(Properties::new)
     }
 
-    fn property(&mut self, node: &Node<'_>, depth: u64) -> Result<Property> {
+    fn property(&mut self, node: &SyntaxNode<'_>, depth: u64) -> Result<Property> {
         if depth > Limit::GroupDepth.max() {
             return Err(node.location().too_large(Limit::GroupDepth));
         }
@@ -72,8 +76,9 @@ impl Reader<'_, '_> {
         })
     }
 
-    /// A game may have its own use for these names, so a strange value is only a warning.
-    fn behavior(&mut self, owner: &Node<'_>, key: &str) -> Behavior {
+    /// Reads the properties that affect collision. A game may use the same names for something
+    /// else, so an unknown value is only a warning.
+    fn behavior(&mut self, owner: &SyntaxNode<'_>, key: &str) -> Behavior {
         let mut behavior = Behavior::default();
         for property in property_nodes(owner, key) {
             let name = property.keyword("name").unwrap_or_default();
@@ -123,20 +128,20 @@ fn parse_sides(list: &str) -> Option<Sides> {
 
 /// JSON has an array of typed properties, or an object of untyped ones: a class's members, or any
 /// properties from before Tiled 1.2.
-fn property_nodes<'a>(owner: &Node<'a>, key: &str) -> impl Iterator<Item = Node<'a>> {
+fn property_nodes<'a>(owner: &SyntaxNode<'a>, key: &str) -> impl Iterator<Item = SyntaxNode<'a>> {
     let in_xml = (!owner.is_json()).then(|| owner.list("properties", key)).into_iter().flatten();
     let in_json = owner.is_json().then(|| owner.list("property", key)).into_iter().flatten();
     let typed = in_xml.flat_map(|all| all.list("property", "")).chain(in_json);
     typed.chain(owner.entries("property", key))
 }
 
-/// Text of several lines is the element's content.
-fn value_of<'a>(property: &Node<'a>) -> Cow<'a, str> {
+/// A property's value. XML stores multi-line text as the element's content.
+fn value_of<'a>(property: &SyntaxNode<'a>) -> Cow<'a, str> {
     property.attribute("value").unwrap_or_else(|| property.text("value"))
 }
 
 /// The type of a property that states none.
-fn implied_type(property: &Node<'_>) -> &'static str {
+fn implied_type(property: &SyntaxNode<'_>) -> &'static str {
     match property.raw_json("value") {
         Some("true" | "false") => "bool",
         Some(text) if text.starts_with('{') => "class",

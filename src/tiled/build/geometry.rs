@@ -2,76 +2,95 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::Builder;
+use super::MapBuilder;
 use super::origin::FAR;
 use crate::geometry::{Shape, Vec2};
 use crate::tiled::affine::{Affine, add, narrow, subtract};
 use crate::tiled::error::{Location, Result};
 use crate::tiled::limits::Limit;
-use crate::tiled::model::{Figure, Object, Point};
+use crate::tiled::model::{ObjectData, ObjectGeometry, Point};
 
-/// A shape, and where its own origin is.
+/// A shape, and the position of its local origin.
 #[derive(Clone)]
-pub struct Part {
+pub struct OffsetShape {
     pub shape: Shape,
     pub offset: Point,
 }
 
-impl From<Shape> for Part {
+impl From<Shape> for OffsetShape {
     fn from(shape: Shape) -> Self {
         Self { shape, offset: [0.0; 2] }
     }
 }
 
-/// Radii that differ by less than this share are the same in `f32`.
-const ROUND: f64 = 1e-7;
+/// An ellipse is a circle if its radii differ by less than this fraction, which `f32` cannot
+/// resolve.
+const CIRCLE_TOLERANCE: f64 = 1e-7;
 
-/// Cutting a polygon into convex parts takes quadratic time, and counts against the limit so.
+/// Convex decomposition takes quadratic time, so a polygon of n points counts as n² divided by this
+/// many extra points against the limit.
 const CUTTING_STEPS_PER_POINT: u64 = 1024;
 
-impl Builder<'_> {
-    /// An object's figure under `place`, without the object's own position and rotation.
-    pub(super) fn figure(&mut self, object: &Object, place: Affine) -> Result<Option<Part>> {
+impl MapBuilder<'_> {
+    /// An object's shape, transformed by `transform`. The object's own position and rotation are
+    /// not applied.
+    pub(super) fn geometry(
+        &mut self,
+        object: &ObjectData,
+        transform: Affine,
+    ) -> Result<Option<OffsetShape>> {
         let (at, [width, height]) = (&object.location, object.size);
         let radii = object.size.map(|side| side.abs() / 2.0);
         self.load.budget.spend(Limit::TotalPoints, 4, at)?;
-        Ok(Some(match &object.figure {
-            Figure::Point | Figure::Text(_) | Figure::Tile(_) => return Ok(None),
-            Figure::Polygon(points) => return self.outline(points, true, place, at),
-            Figure::Polyline(points) => return self.outline(points, false, place, at),
+        Ok(Some(match &object.geometry {
+            ObjectGeometry::Point | ObjectGeometry::Text(_) | ObjectGeometry::Tile(_) => {
+                return Ok(None);
+            }
+            ObjectGeometry::Polygon(points) => return self.outline(points, true, transform, at),
+            ObjectGeometry::Polyline(points) => return self.outline(points, false, transform, at),
             _ if width == 0.0 && height == 0.0 => return Ok(None),
             _ if width == 0.0 || height == 0.0 => {
-                return self.outline(&[[0.0; 2], object.size], false, place, at);
+                return self.outline(&[[0.0; 2], object.size], false, transform, at);
             }
-            Figure::Rectangle if place.keeps_axes() => Shape::aabb(place.aabb(object.size)).into(),
-            Figure::Rectangle => {
+            ObjectGeometry::Rectangle if transform.keeps_axes() => {
+                Shape::aabb(transform.aabb(object.size)).into()
+            }
+            ObjectGeometry::Rectangle => {
                 return self.outline(
                     &[[0.0; 2], [width, 0.0], object.size, [0.0, height]],
                     true,
-                    place,
+                    transform,
                     at,
                 );
             }
-            Figure::Ellipse => return self.rounded(object, radii, place),
-            Figure::Capsule => return self.rounded(object, [radii[0].min(radii[1]); 2], place),
+            ObjectGeometry::Ellipse => return self.rounded(object, radii, transform),
+            ObjectGeometry::Capsule => {
+                return self.rounded(object, [radii[0].min(radii[1]); 2], transform);
+            }
         }))
     }
 
     /// A box whose corners are quarters of an ellipse with these radii.
-    fn rounded(&mut self, object: &Object, radii: Point, place: Affine) -> Result<Option<Part>> {
+    fn rounded(
+        &mut self,
+        object: &ObjectData,
+        radii: Point,
+        transform: Affine,
+    ) -> Result<Option<OffsetShape>> {
         let half = object.size.map(|side| side / 2.0);
         let straight = subtract(half.map(f64::abs), radii);
-        let [least, most] = Affine::stretch(radii).then(place).stretch_range();
-        if most - least <= most * ROUND {
-            let (end, radius) = (narrow(place.direction(straight)), most as f32);
+        let [least, most] = Affine::stretch(radii).then(transform).singular_values();
+        if most - least <= most * CIRCLE_TOLERANCE {
+            let (end, radius) = (narrow(transform.direction(straight)), most as f32);
             let shape = if end == Vec2::ZERO {
                 Shape::circle(radius)
             } else {
                 Shape::capsule(-end, end, radius)
             };
-            return Ok(Some(Part { shape, offset: place.point(half) }));
+            return Ok(Some(OffsetShape { shape, offset: transform.point(half) }));
         }
-        // A chord across the angle t strays at most r t² / 8 from a curve of radius r.
+        // A chord across the angle t deviates by at most r t² / 8 (the sagitta) from a curve of
+        // radius r.
         let widest_angle = (8.0 * f64::from(self.loader.curve_tolerance) / most).sqrt();
         let steps = ((FRAC_PI_2 / widest_angle).ceil() as u32).max(2);
         Limit::PolygonPoints.check(4 * (u64::from(steps) + 1), &object.location)?;
@@ -85,25 +104,26 @@ impl Builder<'_> {
                 add(half, Affine::stretch(signs).point(corner))
             })
         });
-        self.outline(&points.collect::<Vec<_>>(), true, place, &object.location)
+        self.outline(&points.collect::<Vec<_>>(), true, transform, &object.location)
     }
 
     fn outline(
         &mut self,
         points: &[Point],
         is_closed: bool,
-        place: Affine,
+        transform: Affine,
         at: &Location,
-    ) -> Result<Option<Part>> {
+    ) -> Result<Option<OffsetShape>> {
         let count = points.len() as u64;
         let cutting = if is_closed { count * count / CUTTING_STEPS_PER_POINT } else { 0 };
         self.load.budget.spend(Limit::TotalPoints, count + cutting, at)?;
-        // Converted maps leave an object at (0, 0) and put far coordinates in its points.
-        let first = points.first().map(|&first| place.point(first));
+        // Maps converted from other formats leave an object at (0, 0) and put large coordinates in
+        // its points. Make those relative to the first point, to keep precision in `f32`.
+        let first = points.first().map(|&first| transform.point(first));
         let offset =
             first.filter(|first| first.iter().any(|value| value.abs() >= FAR)).unwrap_or_default();
         let mut points: Vec<_> =
-            points.iter().map(|&point| narrow(subtract(place.point(point), offset))).collect();
+            points.iter().map(|&point| narrow(subtract(transform.point(point), offset))).collect();
         points.iter().try_for_each(|point| point.check()).map_err(|fault| at.invalid(fault))?;
         points.dedup();
         if points.len() < 2 {
@@ -112,8 +132,8 @@ impl Builder<'_> {
         }
         if is_closed {
             match Shape::polygon(points.iter().copied()) {
-                Ok(shape) => return Ok(Some(Part { shape, offset })),
-                // Tiled lets people draw these, and one should not cost them the whole map.
+                Ok(shape) => return Ok(Some(OffsetShape { shape, offset })),
+                // Tiled allows invalid polygons, and one of them should not fail the whole load.
                 Err(error) => {
                     self.load.warn(at, format_args!("{error}; only its outline is solid"))
                 }
@@ -121,6 +141,6 @@ impl Builder<'_> {
             points.push(points[0]);
         }
         let shape = Shape::polyline(points).map_err(|error| at.invalid(error))?;
-        Ok(Some(Part { shape, offset }))
+        Ok(Some(OffsetShape { shape, offset }))
     }
 }
