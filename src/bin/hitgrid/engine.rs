@@ -47,7 +47,7 @@ impl Engine {
         Ok(detector)
     }
 
-    /// It works in `f64`, so that coordinates far from the origin keep their detail.
+    /// The point search works in `f64`, so that coordinates far from the origin keep their detail.
     pub fn point_search<const D: usize>(
         self,
         periods: Periods,

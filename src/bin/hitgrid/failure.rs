@@ -11,17 +11,17 @@ pub enum Failure {
     Data(String),
     /// The arguments make no sense.
     Usage(String),
-    /// Whoever read standard output has all that they want.
+    /// The reader closed standard output, as `head` does once it has enough lines.
     ClosedPipe,
 }
 
 impl Failure {
-    /// Blames a file as a whole.
+    /// An error about a file as a whole.
     pub fn in_file(file: impl Display, cause: impl Display) -> Self {
         Self::Data(format!("{file}: {cause}"))
     }
 
-    /// Blames a line of a file.
+    /// An error that names a line of a file.
     pub fn at_line(file: impl Display, line: u64, cause: impl Display) -> Self {
         Self::Data(format!("{file}, line {line}: {cause}"))
     }

@@ -1,4 +1,4 @@
-//! Output that an error does not leave half written.
+//! Writes results to files and standard output so that an error leaves no partial output.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ use crate::failure::Failure;
 /// Standard output is held back up to this size, so that a late error usually prints nothing.
 const HELD_BYTES: usize = 32 << 20;
 
-/// A file that appears whole or not at all.
+/// A file that is written atomically: it appears whole or not at all.
 #[derive(Debug)]
 pub struct OutputFile(PathBuf);
 
@@ -23,7 +23,7 @@ impl OutputFile {
             let cause = "- cannot be an output file: standard output is for the results";
             return Err(Failure::Usage(cause.into()));
         }
-        // Following links writes to the file that they name, and leaves them in place.
+        // Resolve symbolic links, so that the rename replaces their target and not the link.
         let file = Self(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
         if input.is_some_and(|input| file.is(input)) {
             return Err(Failure::Usage(format!("{} is also the input file", path.display())));
@@ -37,7 +37,7 @@ impl OutputFile {
         Ok(file)
     }
 
-    /// Writes a draft beside the file, with the file's permissions, then renames it.
+    /// Writes a temporary file beside the target, with the target's permissions, then renames it.
     pub fn write(self, contents: impl AsRef<[u8]>) -> Result<(), Failure> {
         let replace = || {
             let mut draft = self.draft()?;
@@ -84,7 +84,7 @@ fn is_standard_input(path: &Path) -> io::Result<bool> {
     Ok(file.is_file() && (file.dev(), file.ino()) == (input.dev(), input.ino()))
 }
 
-/// Elsewhere, the standard library cannot tell which file a handle is.
+/// Outside Unix, the standard library cannot tell which file a handle refers to.
 #[cfg(not(unix))]
 fn is_standard_input(_: &Path) -> io::Result<bool> {
     Ok(false)

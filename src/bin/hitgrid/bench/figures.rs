@@ -1,4 +1,4 @@
-//! Numbers for people to read. The `targets` benchmark shares this file.
+//! Formats numbers for people to read. The `targets` benchmark shares this file.
 
 /// A count with its thousands marked.
 pub fn grouped(count: usize) -> String {

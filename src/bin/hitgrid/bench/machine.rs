@@ -1,4 +1,4 @@
-//! Describing the machine behind a figure. The `targets` benchmark shares this file.
+//! Describes the machine that a benchmark ran on. The `targets` benchmark shares this file.
 
 use std::env::consts::{ARCH, OS};
 

@@ -4,13 +4,14 @@ use std::time::{Duration, Instant};
 
 use hitgrid::SimdLevel;
 
-use super::method::{Method, Work};
+use super::method::{Method, MethodStats};
 use super::subject::Subject;
 use crate::engine::Engine;
 use crate::failure::Failure;
 use crate::{progress, tracy};
 
-/// Past either of these in a frame, the buffers of all methods together would near a gigabyte.
+/// With more bodies or pairs than these in a frame, the buffers of all methods together would
+/// approach a gigabyte.
 const MOST_BODIES_FOR_TURNS: usize = 2_000_000;
 const MOST_PAIRS_FOR_TURNS: usize = 4_000_000;
 
@@ -35,7 +36,7 @@ pub struct Timing {
 
 struct Sample {
     elapsed: Duration,
-    stats: Work,
+    stats: MethodStats,
 }
 
 /// Runs at least one frame. The methods take turns within each frame, so that a busy machine slows
@@ -57,7 +58,8 @@ pub fn measure(
     Ok(methods.iter().zip(&samples).map(|(&method, run)| summarize(method, run)).collect())
 }
 
-/// The samples of each method, or of none if a frame has too many pairs for several at once.
+/// Returns the samples of each method. It gives up if a frame has too many pairs to run several
+/// methods at once.
 fn take_turns(
     subject: Subject,
     methods: &[Method],
@@ -82,7 +84,8 @@ fn take_turns(
     Ok(samples)
 }
 
-/// The point search is left out: it works in `f64`, and may rightly differ on a near tie.
+/// The point search is left out of this check: it works in `f64`, and may rightly differ on a pair
+/// that is very near the cutoff.
 fn check_agreement(methods: &[Method], samples: &[Vec<Sample>]) -> Result<(), Failure> {
     let mut runs = methods.iter().zip(samples).filter(|(method, _)| **method != Method::Points);
     let Some((first_method, first_run)) = runs.next() else { return Ok(()) };

@@ -33,7 +33,7 @@ impl Display for Method {
 
 /// Counts and times for one frame.
 #[derive(Clone, Copy, Debug)]
-pub struct Work {
+pub struct MethodStats {
     pub simd: SimdLevel,
     pub bodies: usize,
     pub candidates: usize,
@@ -42,7 +42,7 @@ pub struct Work {
     pub narrow_time: Duration,
 }
 
-impl From<FrameStats> for Work {
+impl From<FrameStats> for MethodStats {
     fn from(stats: FrameStats) -> Self {
         let FrameStats { simd, bodies, candidates, contacts, broad_time, narrow_time, .. } = stats;
         Self { simd, bodies, candidates, contacts, broad_time, narrow_time }
@@ -50,7 +50,7 @@ impl From<FrameStats> for Work {
 }
 
 /// The point search lists no candidates. Its two phases are the sort and the search.
-impl From<PointStats> for Work {
+impl From<PointStats> for MethodStats {
     fn from(PointStats { simd, points, pairs, index_time, search_time, .. }: PointStats) -> Self {
         let (broad_time, narrow_time) = (index_time, search_time);
         Self { simd, bodies: points, candidates: pairs, contacts: pairs, broad_time, narrow_time }

@@ -16,7 +16,7 @@ use hitgrid::Strategy;
 use hitgrid::scenes::{Scene, SceneKind};
 use measure::{Timing, measure};
 use method::Method;
-use subject::{Extent, SceneName, Subject};
+use subject::{SceneName, SceneSettings, Subject};
 
 use crate::bodies::{self, Recording};
 use crate::engine::{self, Engine, count, named};
@@ -78,14 +78,14 @@ pub fn run(args: Args) -> Result<(), Failure> {
     let report =
         args.report.map(|path| OutputFile::new(&path, args.input.as_deref())).transpose()?;
     let recording = args.input.map(|path| Recording::read(&path, &args.reading)).transpose()?;
-    let extent = Extent { bodies: args.bodies, frames: args.frames, seed: args.seed };
+    let settings = SceneSettings { bodies: args.bodies, frames: args.frames, seed: args.seed };
     let scene = args.scene.unwrap_or(SceneName::Plain(SceneKind::Uniform));
     let subject = match &recording {
         Some(recording) if recording.frames.is_empty() => {
             return Err(Failure::in_file(&recording.file, "there are no bodies to time"));
         }
         Some(recording) => Subject::Recording(recording),
-        None => Subject::Scene(scene, extent),
+        None => Subject::Scene(scene, settings),
     };
     let mut strategies = args.strategy;
     if strategies.is_empty() && !args.reading.is_3d {
@@ -103,7 +103,8 @@ pub fn run(args: Args) -> Result<(), Failure> {
 
     let timings = if args.tracy {
         tracy::wait_for_viewer(Duration::from_secs(args.tracy_wait))?;
-        // A timeline is easier to read with one strategy after another than with turns.
+        // A Tracy timeline is easier to read if the strategies run one after another than if they
+        // take turns in each frame.
         let runs = methods.iter().map(|&method| measure(subject, &[method], args.engine));
         runs.collect::<Result<Vec<_>, _>>()?.concat()
     } else {
@@ -113,7 +114,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     if let Some(file) = report {
         let wants_all = args.scene.is_none() && recording.is_none();
         let others = SceneName::all().filter(|&other| wants_all && other != scene);
-        let others: Vec<_> = others.map(|other| Subject::Scene(other, extent)).collect();
+        let others: Vec<_> = others.map(|other| Subject::Scene(other, settings)).collect();
         file.write(report::build(
             report::Trial { subject, timings: timings.clone() },
             &others,

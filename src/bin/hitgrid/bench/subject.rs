@@ -5,7 +5,7 @@ use std::str::FromStr;
 use hitgrid::scenes::{Scene, SceneKind, ShapesScene};
 use hitgrid::{Detector, World};
 
-use super::method::{Method, Work};
+use super::method::{Method, MethodStats};
 use crate::bodies::{Frame, Recording};
 use crate::engine::Engine;
 use crate::failure::Failure;
@@ -16,12 +16,12 @@ pub trait Workload {
     fn advance(&mut self);
 
     /// Hands the current frame to one engine and finds its contacts.
-    fn detect(&mut self, engine: usize) -> Result<Work, Failure>;
+    fn detect(&mut self, engine: usize) -> Result<MethodStats, Failure>;
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum Subject<'a> {
-    Scene(SceneName, Extent),
+    Scene(SceneName, SceneSettings),
     Recording(&'a Recording),
 }
 
@@ -58,7 +58,7 @@ impl FromStr for SceneName {
 
 /// How much of a scene to run.
 #[derive(Clone, Copy, Debug)]
-pub struct Extent {
+pub struct SceneSettings {
     pub bodies: usize,
     pub frames: usize,
     pub seed: u64,
@@ -77,7 +77,7 @@ impl<'a> Subject<'a> {
     /// The most bodies in a frame.
     pub fn bodies(self) -> usize {
         match self {
-            Self::Scene(_, extent) => extent.bodies,
+            Self::Scene(_, settings) => settings.bodies,
             Self::Recording(recording) => recording.busiest_frame().map_or(0, |frame| frame.len()),
         }
     }
@@ -92,10 +92,10 @@ impl<'a> Subject<'a> {
         let detectors =
             || strategies.map(|strategy| engine.detector(strategy)).collect::<Result<_, _>>();
         Ok(match self {
-            Self::Scene(SceneName::Shapes, Extent { bodies, frames, seed }) => {
+            Self::Scene(SceneName::Shapes, SceneSettings { bodies, frames, seed }) => {
                 (Box::new(ShapesRun::new(ShapesScene::new(bodies, seed)?, detectors()?)?), frames)
             }
-            Self::Scene(SceneName::Plain(kind), Extent { bodies, frames, seed }) => (
+            Self::Scene(SceneName::Plain(kind), SceneSettings { bodies, frames, seed }) => (
                 Box::new(SceneRun {
                     scene: Scene::new(kind, bodies, seed)?,
                     detectors: detectors()?,
@@ -121,7 +121,7 @@ impl Workload for SceneRun {
         self.scene.step();
     }
 
-    fn detect(&mut self, engine: usize) -> Result<Work, Failure> {
+    fn detect(&mut self, engine: usize) -> Result<MethodStats, Failure> {
         self.scene.contacts(&mut self.detectors[engine])?;
         Ok(self.detectors[engine].stats().into())
     }
@@ -150,7 +150,7 @@ impl Workload for ShapesRun {
         self.scene.step();
     }
 
-    fn detect(&mut self, engine: usize) -> Result<Work, Failure> {
+    fn detect(&mut self, engine: usize) -> Result<MethodStats, Failure> {
         let world = &mut self.worlds[engine];
         self.scene.move_bodies(world)?;
         world.update()?;
@@ -159,7 +159,7 @@ impl Workload for ShapesRun {
 }
 
 /// Finds the pairs in a frame of one recording.
-type Replayer<'a> = Box<dyn FnMut(&Frame) -> Result<Work, Failure> + 'a>;
+type Replayer<'a> = Box<dyn FnMut(&Frame) -> Result<MethodStats, Failure> + 'a>;
 
 fn replayer(
     recording: &Recording,
@@ -186,7 +186,8 @@ fn point_replayer<const D: usize>(
     let mut search = engine.point_search::<D>(recording.options.periods())?;
     let cutoff = recording.options.within.expect("the point search runs only with --within");
     Ok(Box::new(move |frame| {
-        // The strategies give normals and depths, so this must give as much.
+        // The strategies compute normals and depths, so a fair comparison needs offsets and
+        // distances.
         let near = search.within(recording.points(frame), cutoff);
         let found = near.and_then(|mut near| near.pairs_with_offsets().map(|_| ()));
         found.map_err(|error| recording.refusal(frame, &error))?;
@@ -195,7 +196,7 @@ fn point_replayer<const D: usize>(
 }
 
 struct Replay<'a> {
-    /// From the current one on.
+    /// The frames that remain, starting with the current one.
     frames: &'a [Frame],
     engines: Vec<Replayer<'a>>,
 }
@@ -205,7 +206,7 @@ impl Workload for Replay<'_> {
         self.frames = &self.frames[1..];
     }
 
-    fn detect(&mut self, engine: usize) -> Result<Work, Failure> {
+    fn detect(&mut self, engine: usize) -> Result<MethodStats, Failure> {
         self.engines[engine](&self.frames[0])
     }
 }

@@ -41,7 +41,7 @@ pub fn table(timings: &[Timing]) -> String {
     text
 }
 
-/// What ran, in a line.
+/// A one-line description of what ran.
 pub fn conditions(timing: &Timing) -> String {
     let (bodies, frames) = (grouped(timing.bodies), grouped(timing.frames));
     let (threads, simd) = (rayon::current_num_threads(), timing.simd);

@@ -7,14 +7,14 @@ use super::schema::{FRAME, TIME};
 use crate::failure::{Failure, quoted, warn};
 use crate::table::{Field, Numbers, Table};
 
-/// Where a file's frames come from, and those of the rows so far.
+/// The source of a file's frame numbers, with the frame of each row read so far.
 pub enum Frames {
     Absent,
     /// A dump's `ITEM: TIMESTEP`.
     Steps(LabelColumn),
     Column(Field, LabelColumn),
-    /// A time is the frame only if ids repeat. Until that is known, a fault in it is held back,
-    /// and its numbers say nothing about the file's decimal mark.
+    /// A time column, which gives the frame only if ids repeat. Until that is known, an error in it
+    /// is held back, and its numbers do not count as evidence for the file's decimal mark.
     Time {
         name: String,
         read: Result<(Field, LabelColumn), Failure>,
@@ -85,8 +85,8 @@ fn has_repeats(ids: &[Key]) -> bool {
     sorted.windows(2).any(|pair| pair[0] == pair[1])
 }
 
-/// Frames are numbers, so each gets one spelling. Integers skip `f64`, which would merge
-/// timestamps in nanoseconds.
+/// Gives each frame number one spelling, so that equal numbers are one frame. Integers are not
+/// parsed as `f64`, which would merge timestamps in nanoseconds.
 fn push_number(
     table: &mut Table,
     field: Field,

@@ -10,7 +10,7 @@ use crate::table::Numbers;
 
 /// The most text in a column of labels that are not plain integers.
 const MAX_TEXT_BYTES: usize = 256 << 20;
-/// Whole numbers of this size or more may have been rounded on their way through `f64`.
+/// Whole numbers of this size or more may have been rounded when they were converted to `f64`.
 const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 
 /// Stands for a label and sorts as it does: numbers by value, then other text.
@@ -71,7 +71,7 @@ impl LabelColumn {
         (first > 0 && first + 1 == self.texts.ends.len()).then(|| self.texts.get(first))
     }
 
-    /// The key of each row, and the way back from keys to labels.
+    /// Returns the key of each row, and the table that maps keys back to labels.
     pub fn finish(self) -> (Vec<Key>, Labels) {
         if self.texts.ends.is_empty() {
             return (self.integers, Labels::default());
@@ -111,16 +111,18 @@ fn number(text: &str) -> Option<f64> {
     text.parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-/// An integer that prints as it was written, so not `007`.
+/// Parses an integer only if it would print as it was written, which rules out `007`.
 fn plain_integer(text: &str) -> Option<Key> {
     let is_plain = matches!(text.as_bytes(), b"0" | [b'1'..=b'9', ..] | [b'-', b'1'..=b'9', ..]);
     text.parse().ok().filter(|_| is_plain).map(Key)
 }
 
-/// An integer, also as a column of floats holds it: `12.0`, `12,0` or `1.2e+01`.
+/// Parses an integer, also in the forms that a column of floats gives it: `12.0`, `12,0` or
+/// `1.2e+01`.
 fn whole_number(text: &str) -> Option<Key> {
     plain_integer(text).or_else(|| {
-        // `1e5` could be hexadecimal, `1,000` a thousand and `1.100.200` a version.
+        // Leave ambiguous ids as text: `1e5` could be hexadecimal, `1,000` a thousand and
+        // `1.100.200` a version.
         let marks = text.matches(['.', ',']).count();
         let is_float = marks == 1 || text.contains("e+") || text.contains("E+");
         let is_plain = !text.ends_with(",000") && !text.contains([' ', '\'']) && text.is_ascii();
@@ -129,7 +131,7 @@ fn whole_number(text: &str) -> Option<Key> {
     })
 }
 
-/// The labels behind keys. With no texts, each key is its own label.
+/// Maps keys back to their labels. With no texts, each key is its own label.
 #[derive(Debug, Default)]
 pub struct Labels(Option<Texts>);
 

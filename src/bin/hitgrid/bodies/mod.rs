@@ -43,7 +43,7 @@ pub struct Recording {
     pub frame_labels: Option<Labels>,
     pub id_labels: Labels,
     ids: Vec<Key>,
-    /// For the detector: in `f32`, and perhaps from another origin.
+    /// The detector's input, in `f32`. Coordinates may be measured from a shifted origin.
     columns: Vec<Vec<f32>>,
     wrap: Wrap,
     rounding_warning: Option<String>,
@@ -138,12 +138,13 @@ impl Recording {
         detector.contacts(self.columns(frame).into()).map_err(|error| self.refusal(frame, &error))
     }
 
-    /// Words that name a frame, or none if the file is not a recording.
+    /// Text that names a frame in a message. It is empty if the file is not a recording.
     pub fn place(&self, frame: &Frame) -> String {
         in_frame(self.frame_labels.as_ref(), frame.number)
     }
 
-    /// A copy of some frames without labels. `keep` gets a frame's columns and a place in them.
+    /// Copies some frames, without their labels. `keep` selects bodies, given a frame's columns and
+    /// a body's index in them.
     pub fn subset(&self, frames: &[&Frame], keep: impl Fn(Columns, usize) -> bool) -> Self {
         let mut rows = Vec::new();
         let kept = |frame: &&Frame| {

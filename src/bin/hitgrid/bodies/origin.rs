@@ -2,8 +2,8 @@
 
 use hitgrid::MAX_COORDINATE;
 
-/// The origin moves only if that divides the loss by this much. Centering an ordinary file gains
-/// about a factor of two, and is not worth changing how its numbers round.
+/// The origin moves only if that divides the rounding error by this much. Centering an ordinary
+/// file gains about a factor of two, which is not worth changing how its numbers round.
 const LEAST_GAIN: f64 = 4.0;
 /// Rounding by more than this share of a body's size counts as lost detail.
 const NOTICEABLE: f64 = 1e-4;
@@ -12,7 +12,7 @@ const SAMPLE_ROWS: usize = 4096;
 
 /// A coordinate that `f32` could not hold.
 #[derive(Clone, Copy, Debug)]
-pub struct Loss {
+pub struct PrecisionLoss {
     pub row: usize,
     pub value: f64,
     pub error: f64,
@@ -32,7 +32,7 @@ impl<'a, F: Fn(usize) -> f64> Axis<'a, F> {
         Self { columns, usual_size: median(sizes).unwrap_or(1.0), size_of_row }
     }
 
-    /// The whole number to take from each coordinate.
+    /// Chooses the origin: a whole number to subtract from each coordinate.
     pub fn best_origin(&self) -> f64 {
         let mut best = (0.0, self.total_loss(0.0) / LEAST_GAIN);
         if best.1 == 0.0 {
@@ -54,11 +54,11 @@ impl<'a, F: Fn(usize) -> f64> Axis<'a, F> {
     }
 
     /// The first coordinate that loses detail with this origin.
-    pub fn first_loss(&self, origin: f64) -> Option<Loss> {
+    pub fn first_loss(&self, origin: f64) -> Option<PrecisionLoss> {
         // A file written from `f32` values holds their shortest decimal forms, and loses nothing.
         let was_f32 = |value: f64| origin == 0.0 && (value as f32).to_string().parse() == Ok(value);
         self.values()
-            .map(|(row, value)| Loss { row, value, error: rounding_error(value - origin) })
+            .map(|(row, value)| PrecisionLoss { row, value, error: rounding_error(value - origin) })
             .find(|loss| loss.error > NOTICEABLE * self.size(loss.row) && !was_f32(loss.value))
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::frames::Frames;
 use super::labels::{Key, LabelColumn, Labels};
 use super::options::Options;
-use super::origin::{Axis, Loss};
+use super::origin::{Axis, PrecisionLoss};
 use super::schema::{BOX, CIRCLE, CIRCLE_BY_DIAMETER, DIAMETER, ID, POINT, POINT_3D};
 use super::warnings;
 use crate::failure::{Failure, quoted};
@@ -17,10 +17,10 @@ pub struct Rows {
     pub file: String,
     pub frames: Option<(Vec<Key>, Labels)>,
     pub ids: Option<(Vec<Key>, Labels)>,
-    /// The three columns of a circle or the four of a box. A point is a circle that overlaps those
-    /// of the points that it pairs with.
+    /// The three columns of a circle or the four of a box. With `--within`, a point is stored as a
+    /// circle whose diameter is that distance, so that the circles of a pair overlap.
     pub columns: Vec<Vec<f64>>,
-    /// With `--3d`.
+    /// The z coordinates, which are read only with `--3d`.
     pub zs: Option<Vec<f64>>,
     pub lines: Vec<u32>,
 }
@@ -40,7 +40,8 @@ impl Rows {
             if !options.is_3d
                 && let Err(cause) = check_row(&columns, &fields, lines.len())
             {
-                // A misread thousands separator would be the true cause.
+                // Report an ambiguous number first, since a misread thousands separator may have
+                // caused this error.
                 table.check_numbers()?;
                 return Err(table.error(cause));
             }
@@ -70,7 +71,7 @@ impl Rows {
         Ok(rows)
     }
 
-    /// A spreadsheet's totals would pass for one more body.
+    /// Checks for a spreadsheet's row of totals, which would otherwise be read as one more body.
     fn refuse_totals(&self, ids: &LabelColumn) -> Result<(), Failure> {
         let label = ids.lone_text_at_end();
         match label.filter(|label| TOTALS.contains(&label.to_lowercase().trim_end_matches(':'))) {
@@ -82,8 +83,8 @@ impl Rows {
         }
     }
 
-    /// What to take from each column before it is rounded to `f32`, and a warning if detail is
-    /// still lost.
+    /// The origin to subtract from each column before it is rounded to `f32`, and a warning if
+    /// precision is still lost.
     pub fn origins(&self) -> (Vec<f64>, Option<String>) {
         let fit = |columns: &[&[f64]], size: &dyn Fn(usize) -> f64| {
             let axis = Axis::new(columns, size);
@@ -100,7 +101,7 @@ impl Rows {
                 fit(&[min, max], &|row| max[row] - min[row])
             }
         });
-        let warning = x_loss.or(y_loss).map(|Loss { row, value, error }| {
+        let warning = x_loss.or(y_loss).map(|PrecisionLoss { row, value, error }| {
             format!(
                 "{}, line {}: precision is lost: the coordinates span more than 32-bit floats \
                  resolve, and {value} is rounded by {error:.1e}; pairs that nearly touch may be wrong",
@@ -135,7 +136,7 @@ fn open(path: &Path, options: &Options) -> Result<Table, Failure> {
     Table::open_for(path, if options.radius.or(options.within).is_some() { points } else { bodies })
 }
 
-/// The engine checks these too, but only after rounding, and without the line.
+/// The library checks these values too, but only after rounding, and it cannot name the line.
 fn check_row(columns: &[Vec<f64>], fields: &[Field], row: usize) -> Result<(), String> {
     let in_order = |axis: &str, min: f64, max: f64| {
         if min <= max {

@@ -6,7 +6,7 @@ pub const FRAME: Column = Column {
     name: "frame",
     aliases: &["frameid", "frameno", "framenumber", "frameindex", "frameidx", "step", "timestep"],
 };
-/// These may be the frame, or a property of each body, such as its temperature.
+/// This column may give the frame, or a property of each body, as `T` does for temperature.
 pub const TIME: Column = Column { name: "time", aliases: &["t", "timestamp", "fr"] };
 pub const ID: Column = Column {
     name: "id",

@@ -1,11 +1,11 @@
-//! Warnings about what a file holds that does not reach the result.
+//! Warnings about parts of a file that are ignored.
 
 use super::options::Options;
 use super::schema::{self, DIAMETER, RADIUS, Z};
 use crate::failure::{quoted, warn};
 use crate::table::{Column, Name, Table};
 
-/// A name in `--columns` that is not known may be a misspelling.
+/// Warns of unknown names in `--columns`, since they may be misspellings.
 pub fn unknown_names(names: &[Name]) {
     for name in names.iter().filter(|name| !matches!(name.text.as_str(), "-" | "")) {
         if schema::all().all(|column| column.positions(std::slice::from_ref(name)).is_empty()) {
@@ -17,7 +17,7 @@ pub fn unknown_names(names: &[Name]) {
     }
 }
 
-/// For a table that has been read to its end.
+/// Call this only after the table has been read to its end.
 pub fn unused_facts(table: &Table, options: &Options) {
     let warnings = [
         ignored_z(table, options),

@@ -8,7 +8,8 @@ use hitgrid::{Aabb, MAX_COORDINATE, Vec2, World};
 
 /// Longer side of the picture, in pixels.
 const SIZE: u32 = 1400;
-/// With more tiles than this, each is a speck, and their cells frame them well enough.
+/// With more tiles than this, each is only a speck in the picture, so the bounds of their cells are
+/// accurate enough for choosing the view.
 const MOST_MEASURED_TILES: usize = 1_000_000;
 
 pub fn draw(map: &Map, file: &Path) -> Result<String, hitgrid::Error> {
@@ -38,9 +39,9 @@ pub fn draw(map: &Map, file: &Path) -> Result<String, hitgrid::Error> {
     Ok(svg.to_string())
 }
 
-/// Around all that is drawn, with tiles that reach out of their cells.
+/// The bounds of all that is drawn, including tiles that stick out of their cells.
 fn bounds_of(map: &Map, world: &World) -> Aabb {
-    let mut reach = Reach(None);
+    let mut measured = BoundsCanvas(None);
     let everything = Aabb::new([-MAX_COORDINATE; 2], [MAX_COORDINATE; 2]);
     for layer in map.tile_layers() {
         let tiles = layer.tiles();
@@ -48,29 +49,30 @@ fn bounds_of(map: &Map, world: &World) -> Aabb {
             Some(filled) => {
                 let [first, last] =
                     [filled.min, filled.max].map(|cell| tiles.cell_bounds(cell).min);
-                reach.include(&[first, last + Vec2::from(map.tile_size().map(|side| side as f32))]);
+                measured
+                    .include(&[first, last + Vec2::from(map.tile_size().map(|side| side as f32))]);
             }
-            None => _ = Painter::new(&mut reach, everything).tile_layer(tiles),
+            None => _ = Painter::new(&mut measured, everything).tile_layer(tiles),
         }
     }
-    world.bodies().for_each(|body| reach.include(&[body.bounds().min, body.bounds().max]));
+    world.bodies().for_each(|body| measured.include(&[body.bounds().min, body.bounds().max]));
     map.objects()
         .filter(|object| object.shape().is_none())
-        .for_each(|marker| reach.include(&[marker.position()]));
-    reach.0.unwrap_or_default()
+        .for_each(|marker| measured.include(&[marker.position()]));
+    measured.0.unwrap_or_default()
 }
 
-/// A canvas that only measures.
-struct Reach(Option<Aabb>);
+/// A canvas that draws nothing, and only collects the bounding box of what it is given.
+struct BoundsCanvas(Option<Aabb>);
 
-impl Reach {
+impl BoundsCanvas {
     fn include(&mut self, points: &[Vec2]) {
         let points = points.iter().map(|&point| Aabb::new(point, point));
         self.0 = points.chain(self.0).reduce(Aabb::union);
     }
 }
 
-impl Canvas for Reach {
+impl Canvas for BoundsCanvas {
     fn line(&mut self, from: Vec2, to: Vec2, _: Role) {
         self.include(&[from, to]);
     }

@@ -21,8 +21,8 @@ struct Probe {
     area: Aabb,
 }
 
-/// `by_cell` is the map with whole cells solid. It is loaded again by alpha, for only the layers
-/// that are probed.
+/// `by_cell` is the map as loaded with whole cells solid. For the precise test, the layers that are
+/// probed are loaded again with their opaque pixels solid.
 pub fn answer(boxes: &Path, by_cell: Map, source: &Source) -> Result<String, Failure> {
     let probes = read(boxes, &by_cell)?;
     let coarse = overlaps(&probes, &by_cell)?;

@@ -1,4 +1,4 @@
-//! A map's layers, for people and for scripts.
+//! Describes a map's layers, as text or as JSON.
 
 use std::fmt::Write;
 
@@ -9,7 +9,8 @@ pub fn json(map: &Map) -> String {
     fn groups<T>(layer: &Layer<T>) -> Vec<&str> {
         layer.groups().collect()
     }
-    // Layer by layer, as a tree of values for a whole map could be many times its size.
+    // Serialize one layer at a time, since a JSON tree of the whole map could be many times the
+    // map's size.
     fn array(layers: impl Iterator<Item = Value>) -> String {
         let lines: Vec<_> = layers.map(|layer| format!("\n    {layer}")).collect();
         format!("[{}{}]", lines.join(","), if lines.is_empty() { "" } else { "\n  " })
@@ -65,7 +66,7 @@ fn markers_in(layer: &Layer<Vec<Object>>) -> usize {
     layer.objects().iter().filter(|object| object.shape().is_none()).count()
 }
 
-/// A terminal would act on control characters.
+/// Makes text safe to print, since a terminal would act on its control characters.
 fn printable(name: &str) -> String {
     name.replace(char::is_control, "\u{fffd}")
 }

@@ -84,7 +84,8 @@ fn pair_bodies(
     Ok(Some(svg))
 }
 
-/// The same for points, which are drawn as circles that overlap where they pair.
+/// Prints the pairs for `--within`. In the picture, points are circles that overlap where they form
+/// a pair.
 fn pair_points<const D: usize>(
     args: &Args,
     cutoff: f64,

@@ -9,7 +9,7 @@ use crate::failure::{Failure, note};
 use crate::output::Stdout;
 
 /// A pair, as one of the searches gives it.
-pub trait Found {
+pub trait PrintablePair {
     fn bodies(&self) -> [BodyIndex; 2];
 
     /// Writes the fields of `--contacts`, each after a comma.
@@ -18,13 +18,13 @@ pub trait Found {
     }
 }
 
-impl Found for Pair {
+impl PrintablePair for Pair {
     fn bodies(&self) -> [BodyIndex; 2] {
         [self.a, self.b]
     }
 }
 
-impl Found for Contact {
+impl PrintablePair for Contact {
     fn bodies(&self) -> [BodyIndex; 2] {
         [self.a, self.b]
     }
@@ -35,12 +35,12 @@ impl Found for Contact {
     }
 }
 
-impl<const D: usize> Found for PointPair<D, f64> {
+impl<const D: usize> PrintablePair for PointPair<D, f64> {
     fn bodies(&self) -> [BodyIndex; 2] {
         [self.a, self.b]
     }
 
-    /// The contact of two circles or spheres that are as wide as the cutoff.
+    /// Treats the points as circles or spheres whose diameter is the cutoff.
     fn write_contact(&self, cutoff: f64, out: &mut Stdout) -> io::Result<()> {
         for (axis, offset) in self.offset.into_iter().enumerate() {
             let normal =
@@ -59,7 +59,7 @@ pub struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    /// Starts with the header.
+    /// Creates a printer and writes the header row.
     pub fn new(recording: &'a Recording, with_contacts: bool) -> Result<Self, Failure> {
         let frame = if recording.frame_labels.is_some() { "frame," } else { "" };
         let contact = match (with_contacts, recording.options.is_3d) {
@@ -72,14 +72,14 @@ impl<'a> Printer<'a> {
         Ok(Self { recording, with_contacts, out, pairs: 0 })
     }
 
-    pub fn frame(&mut self, frame: &Frame, pairs: &[impl Found]) -> Result<(), Failure> {
+    pub fn frame(&mut self, frame: &Frame, pairs: &[impl PrintablePair]) -> Result<(), Failure> {
         self.pairs += pairs.len();
         let mut order = sorted_order(pairs, frame.len());
         order.try_for_each(|at| self.row(frame, &pairs[at])).map_err(Failure::stdout)
     }
 
     #[inline]
-    fn row(&mut self, frame: &Frame, pair: &impl Found) -> io::Result<()> {
+    fn row(&mut self, frame: &Frame, pair: &impl PrintablePair) -> io::Result<()> {
         let Self { recording, with_contacts, out, .. } = self;
         let [a, b] = pair.bodies().map(|body| recording.ids(frame)[body.get()]);
         if let Some(labels) = &recording.frame_labels {
@@ -109,15 +109,18 @@ impl<'a> Printer<'a> {
     }
 }
 
-/// The positions of the pairs by (a, b), which is by id, since a frame's bodies are.
-/// A counting sort of positions takes a fifth of the memory of a sorted copy.
-fn sorted_order(pairs: &[impl Found], bodies: usize) -> impl Iterator<Item = usize> {
+/// The indices of the pairs, sorted by (a, b). That is also the order of their ids, since a frame's
+/// bodies are sorted by id.
+///
+/// This is a counting sort by `a`, then a comparison sort by `b` within each run. Sorting indices
+/// takes a fifth of the memory of a sorted copy.
+fn sorted_order(pairs: &[impl PrintablePair], bodies: usize) -> impl Iterator<Item = usize> {
     let mut next = vec![0u32; bodies];
     pairs.iter().for_each(|pair| next[pair.bodies()[0]] += 1);
     let mut start = 0;
     next.iter_mut().for_each(|count| start += std::mem::replace(count, start));
     let mut order = vec![0u32; pairs.len()];
-    for (at, [a, _]) in (0..).zip(pairs.iter().map(Found::bodies)) {
+    for (at, [a, _]) in (0..).zip(pairs.iter().map(PrintablePair::bodies)) {
         order[next[a] as usize] = at;
         next[a] += 1;
     }

@@ -7,7 +7,7 @@ use super::header::{Header, Line};
 use super::lines::Lines;
 use super::names::Name;
 use super::record::Records;
-use super::width::Fit;
+use super::width::WidthRule;
 use crate::failure::{Failure, quoted};
 
 /// What follows `x`, `y` or `z` in the name of a coordinate, best first: `u` is for unwrapped, and
@@ -42,13 +42,13 @@ impl SimulationBox {
             let (origin, edges) = (lines.map(|line| line[3]), lines.map(|[x, y, z, _]| [x, y, z]));
             return Ok(Self { origin, edges, periodic });
         }
-        // The file has the upright box around the tilted one.
+        // For a tilted box, the file gives the axis-aligned bounds around it, so take off the tilt.
         let [xy, xz, yz] = lines.map(|line| line[2]);
-        let leans = [[xy, xz], [yz, 0.0], [0.0; 2]];
+        let tilts = [[xy, xz], [yz, 0.0], [0.0; 2]];
         let origin = [0, 1, 2]
-            .map(|axis| lines[axis][0] - leans[axis].map(|it| it.min(0.0)).iter().sum::<f64>());
+            .map(|axis| lines[axis][0] - tilts[axis].map(|it| it.min(0.0)).iter().sum::<f64>());
         let [x, y, z] = [0, 1, 2].map(|axis| {
-            lines[axis][1] - lines[axis][0] - leans[axis][0].abs() - leans[axis][1].abs()
+            lines[axis][1] - lines[axis][0] - tilts[axis][0].abs() - tilts[axis][1].abs()
         });
         Ok(Self { origin, edges: [[x, 0.0, 0.0], [xy, y, 0.0], [xz, yz, z]], periodic })
     }
@@ -65,14 +65,14 @@ impl SimulationBox {
     }
 }
 
-/// The step that a dump has reached.
+/// The parser's state within a dump: the current step, its box and its columns.
 #[derive(Debug, Default)]
 pub struct Dump {
     pub step: i64,
     pub bounds: Option<SimulationBox>,
-    /// In some step, the periodic axes are tilted or differ from the step before.
+    /// Whether, in any step, the periodic axes are tilted or differ from the step before.
     pub has_irregular_period: bool,
-    /// As the first step gives them.
+    /// The column names, as the first step gives them.
     names: Vec<String>,
     /// For x, y and z, the position of the column that is read, if it is scaled.
     scaled: [Option<usize>; 3],
@@ -81,12 +81,13 @@ pub struct Dump {
     step_is_new: bool,
     /// What `NUMBER OF ATOMS` says, and its line.
     declared: Option<(usize, u64)>,
-    /// The rows so far under `ITEM: ATOMS`; absent under any other item.
+    /// The number of rows so far under `ITEM: ATOMS`, or `None` under any other item.
     atoms: Option<usize>,
 }
 
 impl Dump {
-    /// If the file is a dump, its header, in which the best coordinates are named `x`, `y` and `z`.
+    /// If the file is a dump, returns its parser and header. In the header, the preferred
+    /// coordinate columns are renamed to `x`, `y` and `z`.
     pub fn open(
         file: &Lines,
         lines: &[Line],
@@ -108,13 +109,13 @@ impl Dump {
                 names.iter().position(|name| name.text.strip_prefix(letter) == Some(suffix))
             };
             if let Some(at) = SUFFIXES.into_iter().find_map(named) {
-                // The file's name decides, so that `--columns` cannot hide the scaling.
+                // Go by the column's name in the file, so that `--columns` cannot hide the scaling.
                 let suffix = own.get(at).and_then(|name| name.strip_prefix(letter));
                 scaled[axis] = matches!(suffix, Some("s" | "su")).then_some(at);
                 names[at] = Name::new(letter);
             }
         }
-        let header = Header { lines_above: 0, ..Header::new(line, ' ', names, Fit::Exact) };
+        let header = Header { lines_above: 0, ..Header::new(line, ' ', names, WidthRule::Exact) };
         Ok(Some((Self { names: own, scaled, ..Self::default() }, header)))
     }
 

@@ -5,18 +5,19 @@ use super::lines::Lines;
 use super::names::{Layout, Name, listed};
 use super::number::looks_numeric;
 use super::record::Records;
-use super::width::Fit;
+use super::width::WidthRule;
 use crate::failure::Failure;
 
-/// The separator is the one that best puts numbers where the layout needs them. The rows start at
-/// the first line that has a number; what is above it is a title or the file's own header.
+/// Builds a header from the user's names. It picks the separator that puts the most numbers where
+/// the layout needs them. The rows start at the first line that has a number; what is above it is a
+/// title or the file's own header.
 pub fn header(
     file: &Lines,
     lines: &[Line],
     names: &[Name],
     layout: Layout,
 ) -> Result<Header, Failure> {
-    let mut header = Header::new(1, ' ', names.to_vec(), Fit::Exact);
+    let mut header = Header::new(1, ' ', names.to_vec(), WidthRule::Exact);
     let places: Vec<_> = layout.iter().flat_map(|column| column.positions(names)).collect();
     let numbers = |row: &[String]| {
         places.iter().filter(|&&at| row.get(at).is_some_and(|it| looks_numeric(it))).count()

@@ -5,12 +5,13 @@ use std::iter::repeat;
 use super::lines::Lines;
 use super::names::{Column, Name, Request, listed};
 use super::record::Records;
-use super::width::Fit;
+use super::width::WidthRule;
 use crate::failure::{Failure, quoted};
 
 /// How far down a header may be.
 const MAX_HEADER_LINE: usize = 1000;
-/// Spaces come last, for all lines, because a title could pass for a header split at spaces.
+/// The separators to try, in two passes over the lines. Spaces get the second pass, because a title
+/// that is split at spaces could be mistaken for a header.
 const SEPARATORS: [&str; 2] = [",;\t|", " "];
 /// What programs put before a header to make it a comment.
 const COMMENT_MARKS: [char; 3] = ['#', '%', '/'];
@@ -19,18 +20,18 @@ const COMMENT_MARKS: [char; 3] = ['#', '%', '/'];
 pub type Line<'a> = (u64, &'a str);
 
 pub struct Header {
-    /// The line to blame for the names.
+    /// The line that errors about the column names refer to.
     pub line: u64,
     /// How many lines come before the rows.
     pub lines_above: u64,
     pub separator: char,
     pub names: Vec<Name>,
-    pub fit: Fit,
+    pub width_rule: WidthRule,
     /// What starts a comment among the rows, even one that holds the separator.
     pub comment: Option<String>,
 }
 
-/// The lines that may hold the header, but for empty ones.
+/// The non-empty lines at the top of the file, where the header may be.
 pub fn top_lines(file: &Lines) -> Result<Vec<Line<'_>>, Failure> {
     let lines = (1..).zip(file.ahead().take(MAX_HEADER_LINE));
     let checked =
@@ -39,8 +40,8 @@ pub fn top_lines(file: &Lines) -> Result<Vec<Line<'_>>, Failure> {
 }
 
 impl Header {
-    pub fn new(line: u64, separator: char, names: Vec<Name>, fit: Fit) -> Self {
-        Self { line, lines_above: line, separator, names, fit, comment: None }
+    pub fn new(line: u64, separator: char, names: Vec<Name>, width_rule: WidthRule) -> Self {
+        Self { line, lines_above: line, separator, names, width_rule, comment: None }
     }
 
     /// The first line with every column of one of the layouts.
@@ -63,7 +64,7 @@ impl Header {
         })
     }
 
-    /// The ways to read a line as a header.
+    /// Each header that a line could be, for each separator and with or without its comment mark.
     fn readings(
         (line, text): Line,
         separators: impl Iterator<Item = char>,
@@ -78,14 +79,17 @@ impl Header {
             // Before a tab, `#` may also be the name of a column of row numbers.
             let as_it_is = (mark.is_none() || separator == '\t').then_some(text);
             as_it_is.into_iter().chain(mark.map(|_| unmarked)).map(move |names| {
-                let (fit, comment) = match (mark, separator) {
-                    (Some(mark), ' ') => (Fit::Exact, Some(mark.into())),
+                let (width_rule, comment) = match (mark, separator) {
+                    (Some(mark), ' ') => (WidthRule::Exact, Some(mark.into())),
                     (Some(mark), _) if text.starts_with(&format!("{mark} ")) => {
-                        (Fit::Loose, Some(format!("{mark} ")))
+                        (WidthRule::Loose, Some(format!("{mark} ")))
                     }
-                    _ => (Fit::Loose, (separator == ' ').then(|| "# ".into())),
+                    _ => (WidthRule::Loose, (separator == ' ').then(|| "# ".into())),
                 };
-                Self { comment, ..Self::new(line, separator, names_in(names, separator), fit) }
+                Self {
+                    comment,
+                    ..Self::new(line, separator, names_in(names, separator), width_rule)
+                }
             })
         })
     }
@@ -94,8 +98,9 @@ impl Header {
         !request.layouts_in(&self.names).is_empty()
     }
 
-    /// A comment such as `#X,Y: the position` passes for a header. The true one is the line below
-    /// the comments, or else the last comment that lines up with that line.
+    /// Picks the header when the first match is a comment, since a comment such as
+    /// `#X,Y: the position` can look like one. The true header is the line below the comments, or
+    /// else the last comment that lines up with that line.
     fn among_comments(above: &[Line], below: Line, request: Request) -> Option<Self> {
         let serving = |line| Self::readings(line, separators()).filter(|it| it.serves(request));
         let comments = above.iter().filter(|(_, text)| comment_mark(text).is_some());
@@ -118,20 +123,22 @@ impl Header {
         self.names.iter().rposition(|name| !name.text.is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// R's `write.table` starts each row with its name in quotes, and the header with nothing.
+    /// Detects the row names of R's `write.table`, and adds a column for them. R starts each row
+    /// with its name in quotes, and has no field for that in the header.
     fn with_row_names(mut self, header: &str, row: &str) -> Self {
         let fields = Records::split(row, self.separator);
         let (width, is_spaced) = (self.names.len() + 1, self.separator == ' ');
         let is_like_r = header.starts_with('"')
             && fields.first().is_some_and(|name| name.parse::<u64>().is_ok())
             && row.matches('"').count() < 2 * self.names.len();
-        // After a last separator, either R left out a missing value or the row just ends.
+        // A trailing separator is ambiguous: R may have left a missing value empty, or the row may
+        // simply end that way.
         let ends_open = row.trim_end_matches(' ').ends_with(self.separator);
         let has_them = fields.len() == width && (!ends_open || is_like_r)
             || is_spaced && row.ends_with(' ') && fields.len() + 1 == width && is_like_r;
         if has_them && row.starts_with('"') {
             self.names.insert(0, Name::default());
-            self.fit = Fit::RowNames;
+            self.width_rule = WidthRule::RowNames;
         }
         self
     }
@@ -150,7 +157,7 @@ fn names_in(line: &str, separator: char) -> Vec<Name> {
     for field in Records::split(line, separator) {
         let is_unit = separator == ' ' && field.starts_with(['(', '[']);
         match names.last_mut() {
-            // Spaces split `x [m]` in two.
+            // Splitting at spaces cut `x [m]` in two, so join the unit to its name again.
             Some(name) if is_unit && !name.contains(['(', '[']) => *name += &field,
             _ => names.push(field),
         }
@@ -158,7 +165,7 @@ fn names_in(line: &str, separator: char) -> Vec<Name> {
     names.iter().map(|name| Name::new(name)).collect()
 }
 
-/// Says what the line nearest to a header lacks.
+/// The error for a file with no usable header. It names the columns that the closest match lacks.
 pub fn refusal(
     file: &Lines,
     lines: &[Line],

@@ -1,5 +1,5 @@
-//! A file or standard input as lines of text. It is decoded a block at a time, so that memory does
-//! not follow its size.
+//! Reads a file or standard input as lines of text. It is decoded a block at a time, so that memory
+//! use does not grow with its size.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -16,7 +16,7 @@ pub const MAX_LINE_BYTES: usize = 1 << 20;
 const MAX_LINES: u64 = 40_000_000;
 const BLOCK_BYTES: u64 = 4 << 20;
 
-/// How files begin that are often mistaken for CSV.
+/// The magic bytes of formats that are often mistaken for CSV, with advice for each.
 const NOT_TEXT: [(&[u8], &str); 4] = [
     (b"PK\x03\x04", "a spreadsheet or a zip archive; save it as CSV"),
     (b"\xD0\xCF\x11\xE0", "an Excel workbook; save it as CSV"),
@@ -30,7 +30,7 @@ pub struct Lines {
     pub name: String,
     /// The number of the last line that was read.
     pub number: u64,
-    /// Absent once all of it is decoded.
+    /// The input, or `None` once all of it is decoded.
     source: Option<Box<dyn Read>>,
     undecoded: Vec<u8>,
     text: String,

@@ -113,7 +113,8 @@ impl Table {
         }
     }
 
-    /// What the file calls a field, and its unit. A row of units counts once it has been passed.
+    /// The file's name and unit for a field. Units from a row of units are known only after
+    /// `next_row` has read past that row.
     pub fn name(&self, field: Field) -> &Name {
         &self.header.names[field.position]
     }
@@ -154,13 +155,13 @@ impl Table {
 
     /// Refuses a number that is ambiguous, going by the rows so far.
     pub fn check_numbers(&self) -> Result<(), Failure> {
-        match self.numbers.doubt(self.header.separator) {
+        match self.numbers.ambiguity(self.header.separator) {
             Some((line, cause)) => Err(Failure::at_line(self.record.file(), line, cause)),
             None => Ok(()),
         }
     }
 
-    /// An empty row, a comment or a Markdown code fence.
+    /// Whether to skip this row, because it is empty, a comment or a Markdown code fence.
     fn is_filler(&self) -> bool {
         let first = self.record.field(0);
         (first.is_empty() || first.starts_with('#') || first == "```")
@@ -216,7 +217,7 @@ impl Table {
         Ok(value)
     }
 
-    /// Blames this row.
+    /// An error that names this row's line.
     pub fn error(&self, cause: impl Display) -> Failure {
         self.record.error(cause)
     }

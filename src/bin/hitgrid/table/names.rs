@@ -15,8 +15,9 @@ impl Column {
     pub const MAX_X: Self = Self { name: "max_x", aliases: &["xmax"] };
     pub const MAX_Y: Self = Self { name: "max_y", aliases: &["ymax"] };
 
-    /// Every position of its best name that is present. A slash is taken to start a unit only if
-    /// no whole name matches, since `x/L` beside `x` is another quantity.
+    /// Finds the first of this column's names that is present, and returns every position that has
+    /// it. A slash is taken to start a unit only if no whole name matches, since `x/L` beside `x`
+    /// is another quantity.
     pub fn positions(&self, names: &[Name]) -> Vec<usize> {
         let whole = self.positions_by(names, Name::whole);
         if whole.is_empty() { self.positions_by(names, Name::before_slash) } else { whole }
@@ -38,7 +39,7 @@ pub type Layout<'a> = &'a [Column];
 pub struct Request<'a> {
     /// A header must have exactly one of these.
     pub layouts: &'a [Layout<'a>],
-    /// Or, with none of those, one of these.
+    /// Layouts to try if the header has none of `layouts`.
     pub fallbacks: &'a [Layout<'a>],
     /// The user's names for the columns, in place of a header's.
     pub names: Option<&'a [Name]>,
@@ -111,8 +112,8 @@ pub fn without_brackets(unit: &str) -> &str {
     unit.trim_matches(['(', '[', ']', ')', ' '])
 }
 
-/// Whether a field is a unit of length. Not any word will do, or a first row of bad values would
-/// be skipped in silence.
+/// Whether a field is a unit of length. If any word counted as a unit, a first row of bad values
+/// would be skipped silently.
 pub fn is_length_unit(field: &str) -> bool {
     const UNITS: &str = "m km dm cm mm um µm μm nm pm å angstrom micron px pix pixel in inch \
                          ft feet mi deg degree ° au a.u. pc kpc mpc sigma σ";

@@ -1,17 +1,19 @@
-//! Numbers as spreadsheets write them, and the doubt that `1,234` leaves.
+//! Parses numbers as spreadsheets write them, with a decimal point or comma and with thousands
+//! separators. `1,234` is ambiguous alone, so the file's other numbers decide how it is read.
 
 use crate::failure::quoted;
 
-/// What one file has shown about a mark, the point or the comma.
+/// The evidence in one file that a mark, the point or the comma, is its decimal mark.
 #[derive(Default)]
 struct Evidence {
     /// Some number makes sense only with this as its decimal mark.
     is_decimal: bool,
     /// The first number in which it might separate thousands, and that number's line.
-    doubt: Option<(u64, String)>,
+    first_ambiguous: Option<(u64, String)>,
 }
 
-/// Reads the numbers of one file. A lone mark is taken as decimal; `doubt` says if that was rash.
+/// Reads the numbers of one file. A single point or comma is taken as a decimal mark, and
+/// `ambiguity` reports afterwards if the rest of the file does not support that.
 #[derive(Default)]
 pub struct Numbers {
     point: Evidence,
@@ -28,7 +30,7 @@ impl Numbers {
         }
     }
 
-    /// Reads a number that says nothing about the others in its file.
+    /// Parses a number without counting it as evidence for its file's decimal mark.
     pub fn parse_alone(text: &str) -> Option<f64> {
         text.parse().ok().or_else(|| Self::default().parse_local(text, 0))
     }
@@ -50,7 +52,7 @@ impl Numbers {
             let point_is_decimal = (mark == '.') == decimal.is_some();
             let evidence = if point_is_decimal { &mut self.point } else { &mut self.comma };
             if is_leading_group(whole) && fraction.len() == 3 && exponent.is_empty() {
-                evidence.doubt.get_or_insert_with(|| (line, text.to_owned()));
+                evidence.first_ambiguous.get_or_insert_with(|| (line, text.to_owned()));
             } else {
                 evidence.is_decimal = true;
             }
@@ -58,14 +60,16 @@ impl Numbers {
         Some(value)
     }
 
-    /// Once all numbers are read: the line of one that could mean two things, and what to say.
-    pub fn doubt(&self, separator: char) -> Option<(u64, String)> {
+    /// The line of a number that could mean two things, and the error message for it. The answer is
+    /// final only once all numbers are read.
+    pub fn ambiguity(&self, separator: char) -> Option<(u64, String)> {
         let Self { point, comma } = self;
         // Spreadsheets separate with semicolons where the comma is decimal.
-        let comma_is_usual = separator == ';' && !point.is_decimal && point.doubt.is_none();
-        let (line, text) = match (&point.doubt, &comma.doubt) {
-            (Some(doubt), _) if comma.is_decimal && !point.is_decimal => doubt,
-            (_, Some(doubt)) if !comma.is_decimal && !comma_is_usual => doubt,
+        let comma_is_usual =
+            separator == ';' && !point.is_decimal && point.first_ambiguous.is_none();
+        let (line, text) = match (&point.first_ambiguous, &comma.first_ambiguous) {
+            (Some(number), _) if comma.is_decimal && !point.is_decimal => number,
+            (_, Some(number)) if !comma.is_decimal && !comma_is_usual => number,
             _ => return None,
         };
         let (decimal, thousands) = (text.replace(',', "."), text.replace([',', '.'], ""));

@@ -13,7 +13,7 @@ const MAX_COLUMNS: usize = 1 << 16;
 
 /// A cursor over the rows of a file.
 pub struct Records {
-    reader: Reader<Feed>,
+    reader: Reader<LineReader>,
     record: StringRecord,
 }
 
@@ -21,10 +21,16 @@ impl Records {
     /// A space as the separator stands for any run of spaces and tabs. Lines that start with
     /// `comment` are skipped.
     pub fn new(lines: Lines, separator: char, comment: Option<String>) -> Self {
-        let feed = Feed { row_line: lines.number, lines, separator, comment, ..Feed::default() };
+        let line_reader = LineReader {
+            row_line: lines.number,
+            lines,
+            separator,
+            comment,
+            ..LineReader::default()
+        };
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).terminator(Terminator::Any(b'\n'));
-        let reader = builder.delimiter(separator as u8).from_reader(feed);
+        let reader = builder.delimiter(separator as u8).from_reader(line_reader);
         Self { reader, record: StringRecord::new() }
     }
 
@@ -57,7 +63,7 @@ impl Records {
     pub fn field(&self, index: usize) -> &str {
         let field = self.record.get(index).unwrap_or_default();
         match field.as_bytes() {
-            // Most fields have none, and bytes are much quicker to test than characters.
+            // Most fields have no padding, and bytes are much quicker to test than characters.
             [b'!'..=b'~', .., b'!'..=b'~'] | [b'!'..=b'~'] => field,
             _ => field.trim_matches(is_padding),
         }
@@ -80,7 +86,7 @@ impl Records {
         self.reader.get_ref().row_line
     }
 
-    /// Blames this row.
+    /// An error that names this row's line.
     pub fn error(&self, cause: impl Display) -> Failure {
         Failure::at_line(self.file(), self.line(), cause)
     }
@@ -88,7 +94,7 @@ impl Records {
 
 /// Gives `csv` one line at a time, so that a row's line is known and its length has a limit.
 #[derive(Default)]
-struct Feed {
+struct LineReader {
     lines: Lines,
     separator: char,
     comment: Option<String>,
@@ -100,7 +106,7 @@ struct Feed {
     failure: Option<Failure>,
 }
 
-impl Feed {
+impl LineReader {
     fn refill(&mut self) -> Result<(), Failure> {
         self.unread.set_position(0);
         let out = self.unread.get_mut();
@@ -135,7 +141,7 @@ impl Feed {
     }
 }
 
-impl Read for Feed {
+impl Read for LineReader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unread.position() == self.unread.get_ref().len() as u64 {
             self.refill().map_err(|failure| {
@@ -147,7 +153,8 @@ impl Read for Feed {
     }
 }
 
-/// Besides spaces: a stray byte-order mark, a zero-width space and the DOS end-of-file mark.
+/// Whether to trim a character from a field: whitespace, a stray byte-order mark, a zero-width
+/// space or the DOS end-of-file mark.
 fn is_padding(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{FEFF}' | '\u{200B}' | '\x1A')
 }
@@ -166,8 +173,9 @@ fn may_need_repair(line: &str, separator: char) -> bool {
             .fold(false, |any, pair| any | is_suspect(pair))
 }
 
-/// Copies a line without what `csv` has no option for: padding before an opening quote, which hides
-/// the quote; a run of spaces as one separator; and among spaces, R's `\"` beside the usual `""`.
+/// Copies a line, rewriting three forms that the `csv` crate has no option for. Padding before an
+/// opening quote is dropped, since it would hide the quote. Where spaces separate the fields, a run
+/// of them becomes one, and R's `\"` becomes the usual `""`.
 fn repair(line: &str, separator: char, mut in_quotes: bool, out: &mut Vec<u8>) {
     let line = if separator == ' ' { line.trim_end() } else { line };
     let unescaped = (separator == ' ' && line.contains('\\')).then(|| line.replace("\\\"", "\"\""));

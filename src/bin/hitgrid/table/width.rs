@@ -8,7 +8,7 @@ use crate::failure::{Failure, warn};
 
 /// How closely rows must follow the header.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Fit {
+pub enum WidthRule {
     /// A row may leave out columns of text at its end, as people do with notes.
     Loose,
     /// A row has a field for each name.
@@ -17,32 +17,35 @@ pub enum Fit {
     RowNames,
 }
 
-/// The widths of a file's rows so far.
+/// Tracks how many fields a file's rows have had so far.
 pub struct Widths {
-    fit: Fit,
+    width_rule: WidthRule,
     is_spaced: bool,
     /// The start of a message, which says how many fields are expected and why.
     expectation: String,
-    /// The columns up to the last that has a name, and all of them.
+    /// `named` counts the columns up to the last that has a name, and `columns` counts all of them.
     named: usize,
     columns: usize,
     /// The width and line of the shortest row.
     shortest: (usize, u64),
     longest: usize,
-    /// The columns up to the last that has held a number.
+    /// The number of columns up to the last that has held a number.
     numeric: usize,
 }
 
 impl Widths {
     pub fn new(header: &Header, names_are_given: bool) -> Self {
-        let (fit, named, columns) = (header.fit, header.named_width(), header.names.len());
-        let expectation = match fit {
+        let (width_rule, named, columns) =
+            (header.width_rule, header.named_width(), header.names.len());
+        let expectation = match width_rule {
             _ if names_are_given => format!("--columns names {columns} fields"),
-            Fit::RowNames => format!("with their names in quotes, rows have {columns} fields"),
+            WidthRule::RowNames => {
+                format!("with their names in quotes, rows have {columns} fields")
+            }
             _ => format!("the header has {columns} fields"),
         };
         Self {
-            fit,
+            width_rule,
             is_spaced: header.separator == ' ',
             expectation,
             named,
@@ -59,12 +62,12 @@ impl Widths {
             let advice = "; a value that holds the separator needs quotes, and every column a name";
             return Err(row.error(self.mismatch(width) + advice));
         }
-        if self.fit == Fit::RowNames && !row.starts_with_quote() {
+        if self.width_rule == WidthRule::RowNames && !row.starts_with_quote() {
             return Err(
                 row.error("the first row starts with its name in quotes, and this one does not")
             );
         }
-        if self.fit != Fit::Loose && width < self.named {
+        if self.width_rule != WidthRule::Loose && width < self.named {
             return Err(row.error(self.mismatch(width)));
         }
         if self.longest == 0
@@ -87,7 +90,8 @@ impl Widths {
         Ok(())
     }
 
-    /// After the last row: a short one that lacks a number could have lost any of its values.
+    /// Checks the shortest row, once all are read. A row that stops before a numeric column is
+    /// refused, because there is no telling which of its values is missing.
     pub fn finish(&self, file: &str) -> Result<(), Failure> {
         let (width, line) = self.shortest;
         if width < self.numeric.min(self.named) {

@@ -6,7 +6,7 @@ use crate::bench::measure::Timing;
 use crate::bench::method::Method;
 
 const AUTO: Method = Method::Detector(Strategy::Auto);
-/// Within this factor of the fastest, `auto` is worth keeping, since it follows the data.
+/// Within this factor of the fastest, `auto` is worth keeping, since it adapts to the data.
 const AUTO_ALLOWANCE: f64 = 1.15;
 
 pub fn fastest(timings: &[Timing]) -> &Timing {

@@ -25,7 +25,7 @@ fn point(timing: &Timing) -> (f64, f64) {
     (timing.bodies.max(1) as f64, timing.frame_ms.max(LEAST_MS))
 }
 
-/// From the power of ten below the values to a little above them.
+/// An axis range, from the power of ten below the values to a little above them.
 fn axis(values: impl Iterator<Item = f64>) -> std::ops::Range<f64> {
     let (least, most) = values.fold((f64::MAX, 0.0f64), |(low, high), v| (low.min(v), high.max(v)));
     10f64.powf(least.log10().floor())..most * 2.0

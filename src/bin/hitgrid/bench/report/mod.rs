@@ -9,7 +9,7 @@ use hitgrid::Strategy;
 
 use super::measure::{Timing, measure};
 use super::method::Method;
-use super::subject::{Extent, Subject};
+use super::subject::{SceneSettings, Subject};
 use crate::bodies::Recording;
 use crate::engine::Engine;
 use crate::failure::Failure;
@@ -25,7 +25,8 @@ pub struct Trial<'a> {
     pub timings: Vec<Timing>,
 }
 
-/// Times the main subject at smaller sizes and the other subjects as they are, and lays out all.
+/// Times the main subject at smaller sizes and the other subjects at their own, and renders the
+/// page.
 pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, Failure> {
     let methods: Vec<Method> = main.timings.iter().map(|timing| timing.method).collect();
     let mut by_size: Vec<Timing> = Vec::new();
@@ -39,7 +40,8 @@ pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, 
         });
     }
     by_size.extend(&main.timings);
-    // Cuts through one plane of a lattice keep the same number of bodies. The last stands for all.
+    // Several cuts of a recording can keep the same number of bodies, as when they fall on one
+    // plane of a lattice. Keep only the last timings for each size.
     let sizes = by_size.chunk_by(|a, b| a.bodies == b.bodies);
     let by_size: Vec<_> =
         sizes.flat_map(|same| same[same.len() - methods.len()..].to_vec()).collect();
@@ -53,12 +55,15 @@ pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, 
 }
 
 fn shortened(subject: Subject, bodies: usize) -> Subject {
-    let Subject::Scene(name, extent) = subject else { return subject };
-    Subject::Scene(name, Extent { bodies, frames: extent.frames.min(EXTRA_FRAMES), ..extent })
+    let Subject::Scene(name, settings) = subject else { return subject };
+    Subject::Scene(
+        name,
+        SceneSettings { bodies, frames: settings.frames.min(EXTRA_FRAMES), ..settings },
+    )
 }
 
-/// The frames around the busiest, cut along x so that it keeps about this many of its bodies.
-/// A random sample would be less crowded than the recording.
+/// A smaller recording: the frames around the busiest one, cut along x so that about `bodies` of
+/// its bodies remain. A random sample would be less crowded than the recording.
 fn slice(recording: &Recording, bodies: usize) -> Recording {
     let busiest = recording.busiest_frame().expect("a timed recording has a frame");
     let mut xs = recording.columns(busiest).as_slice()[0].to_vec();

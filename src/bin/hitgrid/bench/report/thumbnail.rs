@@ -19,8 +19,8 @@ const MOST_DRAWN: usize = 20_000;
 /// An SVG element and its caption.
 pub fn thumbnail(subject: Subject) -> Result<(String, String), Failure> {
     match subject {
-        Subject::Scene(SceneName::Plain(kind), extent) => {
-            let scene = Scene::new(kind, extent.bodies.min(SCENE_BODIES), extent.seed)?;
+        Subject::Scene(SceneName::Plain(kind), settings) => {
+            let scene = Scene::new(kind, settings.bodies.min(SCENE_BODIES), settings.seed)?;
             let mut detector = Detector::default();
             let contacts = scene.contacts(&mut detector)?;
             let caption = format!("At {} bodies", scene.columns().len());
@@ -33,14 +33,14 @@ pub fn thumbnail(subject: Subject) -> Result<(String, String), Failure> {
                 };
             }))
         }
-        Subject::Scene(SceneName::Shapes, extent) => {
-            let scene = ShapesScene::new(extent.bodies.min(SHAPES_BODIES), extent.seed)?;
+        Subject::Scene(SceneName::Shapes, settings) => {
+            let scene = ShapesScene::new(settings.bodies.min(SHAPES_BODIES), settings.seed)?;
             let mut world = World::new();
             world.insert_many(&scene.bodies())?;
             world.update()?;
             let (xs, ys) = scene.positions();
-            let reach = Columns::Circles([xs, ys, &vec![1.0; xs.len()]]);
-            Ok(paint(reach, format!("At {} bodies", xs.len()), |painter| {
+            let circles = Columns::Circles([xs, ys, &vec![1.0; xs.len()]]);
+            Ok(paint(circles, format!("At {} bodies", xs.len()), |painter| {
                 painter.world(&world);
             }))
         }
