@@ -1,4 +1,4 @@
-//! What a call can refuse, and why.
+//! The crate's error type.
 
 use std::fmt;
 
@@ -120,7 +120,7 @@ pub enum Culprit {
 }
 
 impl Error {
-    /// For `map_err`: blames an argument for a fault.
+    /// For `map_err`: turns a fault into an error that names an argument.
     pub(crate) fn argument(name: &'static str) -> impl Fn(Fault) -> Self {
         move |fault| Self::InvalidArgument { name, fault }
     }
@@ -138,7 +138,7 @@ impl Error {
         }
     }
 
-    /// For `map_err`: blames a body for a fault.
+    /// For `map_err`: turns a fault into an error that names a body.
     pub(crate) fn body(body: Culprit) -> impl Fn(Fault) -> Self {
         move |fault| Self::InvalidBody { body, fault }
     }

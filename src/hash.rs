@@ -2,14 +2,15 @@
 
 use std::hash::Hasher;
 
-/// Key it with tuples, not packed integers: the hash barely mixes high bits.
-/// Its iteration order differs between platforms, so no result may follow it.
+/// A hash map that uses FxHash. Key it with tuples, not packed integers, because the hash barely
+/// mixes high bits. Its iteration order differs between platforms, so no result may depend on it.
 pub(crate) type HashMap<K, V> = fxhash::FxHashMap<K, V>;
 
 /// 2⁶⁴ over the golden ratio: odd, with well-spread bits.
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// A checksum that is the same on every platform, which fxhash is not.
+/// A checksum that is the same on every platform, which fxhash is not. It mixes by multiplication
+/// and xorshift.
 ///
 /// Each step is a bijection of the state, so one changed word always changes the result.
 #[derive(Default)]

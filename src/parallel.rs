@@ -1,7 +1,8 @@
-//! Running tasks in the caller's rayon pool, or in turn without the `parallel` feature.
+//! Fork-join parallelism in the caller's rayon pool. Without the `parallel` feature, tasks run one
+//! after another.
 //!
-//! Tasks cover consecutive ranges of the work and their outputs are joined in that order,
-//! so results do not depend on the number of threads.
+//! Tasks cover consecutive ranges of the work and their outputs are joined in that order, so
+//! results do not depend on the number of threads.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -89,8 +90,8 @@ pub(crate) fn take<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
     first
 }
 
-/// A slice in which tasks write to scattered places, each to its own. It lets a result go straight
-/// to its place in the caller's order, with no copy in the order of the search.
+/// A slice that several tasks write to at disjoint indices. It lets a result go straight to its
+/// index in the caller's order, with no intermediate copy in search order.
 pub(crate) struct Scatter<'a, T> {
     items: *mut T,
     len: usize,
@@ -106,7 +107,7 @@ impl<T> Clone for Scatter<'_, T> {
     }
 }
 
-/// A task's own copy stays in registers.
+/// It is `Copy` so that a task can keep the pointer and the length in registers.
 impl<T> Copy for Scatter<'_, T> {}
 
 impl<'a, T> Scatter<'a, T> {
@@ -132,13 +133,13 @@ impl<'a, T> Scatter<'a, T> {
         unsafe { self.part(place..place + 1)[0] = item };
     }
 
-    /// Asks for the cache line at a place, which may be past the end.
+    /// Prefetches the cache line at an index, which may be past the end.
     #[inline(always)]
     pub fn prefetch(&self, place: usize) {
         prefetch_address(self.items.wrapping_add(place));
     }
 
-    /// Asks for the cache lines of some places, up to as many as the processor fetches at once.
+    /// Prefetches the cache lines of a range, up to as many as the processor fetches at once.
     #[inline(always)]
     pub fn prefetch_all(&self, places: Range<usize>) {
         const MOST_LINES: usize = 12;
@@ -164,7 +165,8 @@ pub(crate) fn append<T: Copy + Send + Sync>(list: &mut Vec<T>, part: &mut Vec<T>
     list.append(part);
 }
 
-/// Replaces the contents of `list` with `item(0)` to `item(len - 1)`, on all threads if they are many.
+/// Replaces the contents of `list` with `item(0)` to `item(len - 1)`, on all threads if they are
+/// many.
 pub(crate) fn collect_into<T: Send>(
     list: &mut Vec<T>,
     len: usize,

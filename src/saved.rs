@@ -1,4 +1,5 @@
-//! What every saved form shares: the version, refusals, and the way to `serde`.
+//! What every saved form shares: the format version, the error type, and the macro that implements
+//! the `serde` traits.
 //!
 //! No public type derives its encoding. Each is copied to and from a saved form, in the `saved`
 //! module beside it. Binary formats know a field or a variant only by its position, so **a
@@ -16,7 +17,8 @@ use crate::ids::{BodyHandle, BodyIndex};
 /// The version that is written, and the newest that is read.
 const FORMAT_VERSION: u32 = 2;
 
-/// Comes first, so that a newer format is refused before any of it is misread.
+/// The format version. It is written first, so that a newer format is refused before any of it is
+/// misread.
 #[derive(Clone, Copy)]
 pub(crate) struct FormatVersion(u32);
 
@@ -57,7 +59,7 @@ impl Refusal {
         Self(cause.to_string())
     }
 
-    /// For `map_err`: says which of several things is at fault.
+    /// For `map_err`: prefixes the message with the item that is at fault.
     pub fn within(what: &'static str, which: impl fmt::Display) -> impl Fn(Self) -> Self {
         move |cause| Self(format!("{what} {which}: {cause}"))
     }
@@ -95,12 +97,14 @@ pub(crate) fn load_each<T, U>(
     items.map(|(index, item)| load(item).map_err(Refusal::within(what, index))).collect()
 }
 
-/// A limit or a size that does not fit a 32-bit platform is as good as the greatest that does.
+/// Converts a saved limit or size to `usize`. On a 32-bit platform, one that does not fit has the
+/// same effect as `usize::MAX`.
 pub(crate) fn saturated(count: u64) -> usize {
     usize::try_from(count).unwrap_or(usize::MAX)
 }
 
-/// Implements `Serialize` and `Deserialize` through a saved form. Either way may use `?`.
+/// Implements `Serialize` and `Deserialize` through a saved form. Both `save` and `load` may use
+/// `?`.
 macro_rules! saved_as {
     (
         $type:ty => $form:ty,

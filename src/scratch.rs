@@ -55,7 +55,8 @@ pub(crate) fn room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mu
     &mut buffer[..len]
 }
 
-/// For a buffer that has just grown in steps, and so may have nothing to spare after `len` items.
+/// Ensures spare room beyond `len` items, for a buffer that has just grown in steps and may have
+/// none.
 pub(crate) fn leave_room<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) {
     room_of(buffer, len + len / 8, blank);
 }
@@ -121,7 +122,7 @@ impl<T> DerefMut for Aligned<T> {
     }
 }
 
-/// Asks for the cache line at an address, which need not be valid.
+/// Prefetches the cache line at an address, which need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch_address<T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]

@@ -1,6 +1,7 @@
-//! Moving a crowd.
+//! The public entry point for moving a crowd.
 //!
-//! The world takes the steps. The moves that it cannot settle by itself come here, to the mover.
+//! The algorithm is in `world/separate/walk.rs`. This module supplies its fallback: the mover, for
+//! the moves that a short slide along the walls cannot resolve.
 
 use crate::error::Error;
 use crate::geometry::Vec2;
@@ -19,7 +20,8 @@ impl World {
     ///
     /// A body shoves those of lower [priority](crate::Body::priority) aside, unless they are
     /// cornered. Bodies that are not listed stay, and the crowd gives way to them. Sensors and
-    /// bodies with open sides meet only tiles and fixed bodies. A move ends at the coordinate limit.
+    /// bodies with open sides meet only tiles and fixed bodies. A move ends at the coordinate
+    /// limit.
     ///
     /// It takes one step for each three quarters of its radius that the quickest body covers, up
     /// to 32, and a step costs about as much as a round of [`separate`](Self::separate).

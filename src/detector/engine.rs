@@ -1,4 +1,4 @@
-//! Joining a broad phase to the narrow phase.
+//! Running a broad phase, built in or custom, and passing its candidates to the narrow phase.
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -27,7 +27,7 @@ pub(super) enum Phase {
     Custom(Box<dyn BroadPhase>),
 }
 
-pub(super) struct Engine {
+pub(super) struct PairEngine {
     pub phase: Phase,
     /// The candidates, the limit on them, the SIMD level and the built-in methods' memory.
     pub list: PairList,
@@ -47,13 +47,13 @@ struct LastSearch {
     was_precise: bool,
 }
 
-impl Default for Engine {
+impl Default for PairEngine {
     fn default() -> Self {
         Self::new(Phase::BuiltIn(Method::Auto))
     }
 }
 
-impl Engine {
+impl PairEngine {
     pub fn new(phase: Phase) -> Self {
         Self {
             phase,
@@ -93,7 +93,7 @@ impl Engine {
     }
 
     /// Hands the candidates to a sink, and returns the number of tasks too. With a custom broad
-    /// phase, a filter needs one set with no passive entry.
+    /// phase, `filter` is supported only for a single set with no passive entry.
     pub fn search(
         &mut self,
         sets: Sets<'_>,
@@ -215,7 +215,7 @@ impl Engine {
             false => workspace.spatial_order(isa, order),
         }
         if order.is_empty() {
-            // The search had no need to sort them, and kept no copy.
+            // The search neither sorted the bodies nor kept a copy, so use their given order.
             order.extend((0..self.last.bodies as u32).map(BodyIndex));
         }
     }
@@ -250,7 +250,7 @@ fn check_pair(sets: Sets<'_>, pair: &mut Pair) -> Result<(), Error> {
     Ok(())
 }
 
-impl fmt::Debug for Engine {
+impl fmt::Debug for PairEngine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Engine");
         match &self.phase {

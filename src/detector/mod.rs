@@ -1,4 +1,5 @@
-//! One frame: slices in, contacts out.
+//! The [`Detector`]: broad phase and narrow phase for one frame of bodies, in slices that the
+//! caller owns.
 
 mod engine;
 mod neighbors;
@@ -9,7 +10,7 @@ mod settings;
 mod stats;
 mod wrap;
 
-use self::engine::{Engine, Phase};
+use self::engine::{PairEngine, Phase};
 use self::neighbors::NearBuffers;
 pub use self::stats::FrameStats;
 use self::wrap::Images;
@@ -45,7 +46,7 @@ use crate::simd::Isa;
 /// geometry, or if there are more candidates than the [pair limit](Self::set_pair_limit).
 #[derive(Debug)]
 pub struct Detector {
-    engine: Engine,
+    engine: PairEngine,
     wrap: Wrap,
     stats: FrameStats,
     buffers: Scratch<Buffers>,
@@ -66,7 +67,7 @@ impl Detector {
 
     /// A detector that uses a built-in strategy with its default settings.
     pub fn new(strategy: Strategy) -> Self {
-        let engine = Engine::new(Phase::BuiltIn(strategy.into()));
+        let engine = PairEngine::new(Phase::BuiltIn(strategy.into()));
         let stats = FrameStats::new(strategy.name(), engine.isa().name);
         Self { engine, wrap: Wrap::NONE, stats, buffers: Scratch::default() }
     }
@@ -148,9 +149,9 @@ impl Detector {
         self.stats
     }
 
-    /// The index of each body of the last search, once, in an order that keeps near bodies together.
-    /// Arrays that are put into this order now and then make every later frame faster, and above
-    /// all the caller's own loop over the contacts.
+    /// The index of each body of the last search, once, in an order that keeps near bodies
+    /// together. Arrays that are put into this order now and then make every later frame faster,
+    /// and above all the caller's own loop over the contacts.
     ///
     /// After a search between two sets it is the order of the first. Brute force reads the larger
     /// of two sets straight through, and so leaves that in the order that it has.
@@ -218,7 +219,7 @@ impl Detector {
 }
 
 fn find<T: PairResult>(
-    engine: &mut Engine,
+    engine: &mut PairEngine,
     wrap: Wrap,
     images: &mut Images,
     sets: Sets<'_>,
@@ -235,9 +236,9 @@ fn find<T: PairResult>(
 
 /// Checks the bodies, and times and plots a search of them.
 fn frame(
-    engine: &mut Engine,
+    engine: &mut PairEngine,
     sets: Sets<'_>,
-    search: impl FnOnce(&mut Engine) -> Result<FrameStats, Error>,
+    search: impl FnOnce(&mut PairEngine) -> Result<FrameStats, Error>,
 ) -> Result<FrameStats, Error> {
     zone!("frame");
     let stopwatch = Stopwatch::start();

@@ -1,8 +1,8 @@
 //! Boxes in `f32` that stand in for bodies in `f64`, so that every broad phase serves both.
 //!
-//! Any map that keeps the order of the coordinates on each axis keeps every overlap. The usual one
-//! subtracts an origin amid the bodies and rounds outward. Where bodies are spread so widely that
-//! rounding would swell them, each edge is replaced by its rank (coordinate compression).
+//! Any monotonic map of each axis preserves every overlap. The usual one subtracts an origin in the
+//! middle of the bodies and rounds outward. Where bodies are spread so widely that rounding would
+//! inflate their boxes, each edge is replaced by its rank (coordinate compression).
 
 use crate::broad::{Bodies, Pair, RowLayout, Sets};
 use crate::geometry::Vec2;
@@ -13,7 +13,7 @@ use crate::simd::{Isa, dispatch};
 
 /// The origin is the median of this many bodies, which a few far ones do not move.
 const SAMPLES: usize = 31;
-/// A body is swollen if it is narrower than this many steps between `f32` values.
+/// A body counts as swollen by rounding if it is narrower than this many `f32` steps (ULPs).
 const LEAST_STEPS: f32 = 8.0;
 /// Swollen bodies may overlap each other and every flat one. Ranking costs about as much as this
 /// many pairs for each body.
@@ -23,14 +23,14 @@ const BODIES_PER_TASK: usize = 16_000;
 
 #[derive(Default)]
 pub(super) struct Proxies {
-    axes: [Axis; 2],
+    axes: [AxisEdges; 2],
     /// What was subtracted from the coordinates; `None` if they were ranked.
     origin: Option<Vec2>,
 }
 
 /// The edges along one axis, of the first set and then the second.
 #[derive(Default)]
-struct Axis {
+struct AxisEdges {
     mins: Vec<f32>,
     maxes: Vec<f32>,
     origin: f64,
@@ -66,7 +66,7 @@ impl Proxies {
     }
 }
 
-impl Axis {
+impl AxisEdges {
     fn fill(&mut self, isa: Isa, sets: Sets<'_>, axis: usize) {
         let len = sets.body_count();
         self.origin = origin_amid(sets, axis);
@@ -122,21 +122,21 @@ fn along<T>(columns: [&[T]; 4], axis: usize) -> [&[T]; 2] {
     [columns[axis], columns[axis + 2]]
 }
 
-/// How many bodies rounding may make overlap in vain.
-struct Counts {
+/// How many bodies may become false candidates through rounding.
+struct RoundingCounts {
     swollen: u64,
-    /// Those of no width, which keep that, and so never overlap each other.
+    /// Bodies of zero width. Their proxies have zero width too, so they never overlap each other.
     flat: u64,
 }
 
-/// Fills the columns of edges.
+/// Fills the columns of edges, relative to `origin` and rounded outward to `f32`.
 fn round<T: Copy + Into<f64>>(
     isa: Isa,
     kind: RowLayout,
     [firsts, seconds]: [&[T]; 2],
     origin: f64,
     [mins, maxes]: [&mut [f32]; 2],
-) -> Counts {
+) -> RoundingCounts {
     dispatch!(isa, _simd => {
         let (mut swollen, mut flat) = (0u32, 0u32);
         let edges = mins.iter_mut().zip(maxes.iter_mut());
@@ -146,12 +146,14 @@ fn round<T: Copy + Into<f64>>(
             let [low, high] = kind.span(first, second);
             let (low, high) = ((low - origin) as f32, (high - origin) as f32);
             // Rounding may make two edges equal but never swaps them, so one step restores overlap.
-            let step = |edge: f32| if is_flat { 0.0 } else { edge.abs() * f32::EPSILON + f32::MIN_POSITIVE };
+            let step = |edge: f32| {
+                if is_flat { 0.0 } else { edge.abs() * f32::EPSILON + f32::MIN_POSITIVE }
+            };
             (*min, *max) = (low - step(low), high + step(high));
             swollen += u32::from(high - low < LEAST_STEPS * step(high));
             flat += u32::from(is_flat);
         }
-        Counts { swollen: swollen.into(), flat: flat.into() }
+        RoundingCounts { swollen: swollen.into(), flat: flat.into() }
     })
 }
 

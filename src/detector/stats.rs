@@ -1,4 +1,4 @@
-//! What a frame did.
+//! Statistics for one frame.
 
 use std::time::Duration;
 

@@ -1,6 +1,6 @@
-//! Moving bodies that lie over several periods into one.
+//! Folding: translating bodies that are spread over several periods into a single period.
 
-use super::Period;
+use super::AxisPeriod;
 use crate::broad::{Bodies, RowLayout};
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
@@ -18,7 +18,7 @@ impl Folded {
         &'a mut self,
         isa: Isa,
         bodies: Bodies<'a>,
-        periods: [Option<Period>; 2],
+        periods: [Option<AxisPeriod>; 2],
     ) -> Bodies<'a> {
         let kind = bodies.kind;
         match bodies.precise {
@@ -39,7 +39,7 @@ impl Folded {
 fn fold<'a, T: Copy + Default + Into<f64>>(
     isa: Isa,
     (kind, original): (RowLayout, [&'a [T]; 4]),
-    periods: [Option<Period>; 2],
+    periods: [Option<AxisPeriod>; 2],
     copies: &'a mut [Vec<T>; 4],
     round: impl Fn(f64) -> T,
 ) -> [&'a [T]; 4] {

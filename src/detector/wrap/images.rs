@@ -1,15 +1,16 @@
-//! Searching space that wraps around.
+//! Pair search under periodic boundary conditions, with ghost copies (images).
 //!
-//! An ordinary search of the bodies finds the pairs that do not cross a seam. A second, small one
-//! finds the rest: it tests the bodies near a seam against copies of them, or images, beyond the
-//! opposite seam. Each pair is kept only where it is nearest.
+//! An ordinary search finds the pairs that do not cross a seam, so any broad phase works unchanged.
+//! A second, small search finds the rest: it tests the bodies near a seam against images of the
+//! bodies near the opposite seam. A pair is kept only between its nearest images (the minimum-image
+//! convention).
 
 use super::Wrap;
 use super::fold::Folded;
-use super::survey::{self, Extent};
+use super::survey::{self, SetBounds};
 use crate::broad::{Bodies, Pair, RowLayout, Sets};
 use crate::detector::FrameStats;
-use crate::detector::engine::Engine;
+use crate::detector::engine::PairEngine;
 use crate::error::Error;
 use crate::ids::BodyIndex;
 use crate::narrow::PairResult;
@@ -17,11 +18,13 @@ use crate::narrow::precise::{RoundedBoxF64, test_pair};
 use crate::profile::zone;
 use crate::simd::Isa;
 
-/// A number of periods along each axis.
-type Turns = [i8; 2];
+/// How many periods an image is shifted by, along each axis.
+type ImageOffset = [i8; 2];
 
-/// Within one set, a pair needs an image of only one of its bodies, so half the turns serve.
-const TURNS: [Turns; 8] = [[1, 0], [0, 1], [1, 1], [1, -1], [-1, 0], [0, -1], [-1, -1], [-1, 1]];
+/// The eight neighboring images. Within one set the first four are enough, because a pair needs an
+/// image of only one of its bodies.
+const IMAGE_OFFSETS: [ImageOffset; 8] =
+    [[1, 0], [0, 1], [1, 1], [1, -1], [-1, 0], [0, -1], [-1, -1], [-1, 1]];
 
 /// The memory for searching space that wraps.
 #[derive(Default)]
@@ -33,7 +36,7 @@ pub(in crate::detector) struct Images {
 /// The search across the seams. It works in `f64`, where moving an image loses nothing.
 #[derive(Default)]
 struct Seams {
-    engine: Engine,
+    engine: PairEngine,
     near: Vec<BodyIndex>,
     /// The first set's bodies near a seam, and the images of the last set's.
     sides: [Copies; 2],
@@ -44,36 +47,36 @@ struct Copies {
     kind: RowLayout,
     columns: [Vec<f64>; 4],
     /// For each copy, its body and how it was moved.
-    origins: Vec<(BodyIndex, Turns)>,
+    origins: Vec<(BodyIndex, ImageOffset)>,
 }
 
 /// Bodies that lie within about one period, and the space that they wrap in.
 #[derive(Clone, Copy)]
-struct Tile<'a> {
+struct WrappedSets<'a> {
     wrap: Wrap,
     sets: Sets<'a>,
-    extent: Extent,
+    bounds: SetBounds,
 }
 
 impl Images {
     /// Fills `found` through `search`, which knows nothing of wrapping.
     pub fn find<T: PairResult>(
         &mut self,
-        (engine, wrap): (&mut Engine, Wrap),
+        (engine, wrap): (&mut PairEngine, Wrap),
         sets: Sets<'_>,
         found: &mut Vec<T>,
-        search: impl FnOnce(&mut Engine, Sets<'_>, &mut Vec<T>) -> Result<FrameStats, Error>,
+        search: impl FnOnce(&mut PairEngine, Sets<'_>, &mut Vec<T>) -> Result<FrameStats, Error>,
     ) -> Result<FrameStats, Error> {
         if wrap == Wrap::NONE {
             return search(engine, sets, found);
         }
-        let tile = Tile::new(engine.isa(), wrap, sets, &mut self.folded);
-        let mut stats = search(engine, tile.sets, found)?;
+        let wrapped = WrappedSets::new(engine.isa(), wrap, sets, &mut self.folded);
+        let mut stats = search(engine, wrapped.sets, found)?;
         zone!("wrap");
-        if !tile.has_only_small_bodies() {
-            found.retain(|item| tile.is_nearest(item.bodies(), [0, 0]));
+        if !wrapped.has_only_small_bodies() {
+            found.retain(|item| wrapped.is_nearest(item.bodies(), [0, 0]));
         }
-        let crossing = self.seams.search(engine, tile, stats.candidates, |a, b| {
+        let crossing = self.seams.search(engine, wrapped, stats.candidates, |a, b| {
             found.extend(test_pair::<T>(a, b));
         });
         stats.candidates += crossing.inspect_err(|_| found.clear())?;
@@ -83,19 +86,19 @@ impl Images {
     /// Fills the engine's list of candidates.
     pub fn candidates(
         &mut self,
-        (engine, wrap): (&mut Engine, Wrap),
+        (engine, wrap): (&mut PairEngine, Wrap),
         sets: Sets<'_>,
     ) -> Result<FrameStats, Error> {
         if wrap == Wrap::NONE {
             return engine.candidates(sets);
         }
-        let tile = Tile::new(engine.isa(), wrap, sets, &mut self.folded);
-        let stats = engine.candidates(tile.sets)?;
+        let wrapped = WrappedSets::new(engine.isa(), wrap, sets, &mut self.folded);
+        let stats = engine.candidates(wrapped.sets)?;
         zone!("wrap");
         // Even among small bodies, a custom broad phase may list pairs that are far apart.
         let mut pairs = std::mem::take(&mut engine.list.pairs);
-        pairs.retain(|&pair| tile.is_nearest(pair, [0, 0]));
-        let crossing = self.seams.search(engine, tile, stats.candidates, |(a, _), (b, _)| {
+        pairs.retain(|&pair| wrapped.is_nearest(pair, [0, 0]));
+        let crossing = self.seams.search(engine, wrapped, stats.candidates, |(a, _), (b, _)| {
             pairs.push(Pair { a, b });
         });
         engine.list.pairs = pairs;
@@ -103,35 +106,35 @@ impl Images {
     }
 }
 
-impl<'a> Tile<'a> {
+impl<'a> WrappedSets<'a> {
     fn new(isa: Isa, wrap: Wrap, sets: Sets<'a>, [first, second]: &'a mut [Folded; 2]) -> Self {
         zone!("wrap");
-        let extent = survey::measure(isa, sets);
+        let bounds = survey::measure(isa, sets);
         let folds = [0, 1]
-            .map(|axis| wrap.axes[axis].filter(|period| !period.nearly_holds(extent.axes[axis])));
+            .map(|axis| wrap.axes[axis].filter(|period| !period.nearly_holds(bounds.axes[axis])));
         if folds == [None; 2] {
-            return Self { wrap, sets, extent };
+            return Self { wrap, sets, bounds };
         }
         let second = sets.second.map(|set| second.of(isa, set, folds));
         let sets = Sets { first: first.of(isa, sets.first, folds), second };
-        Self { wrap, sets, extent: survey::measure(isa, sets) }
+        Self { wrap, sets, bounds: survey::measure(isa, sets) }
     }
 
     /// Whether no body spans half a period, so that two that overlap are each other's nearest.
     fn has_only_small_bodies(&self) -> bool {
-        self.wrap.axes.iter().zip(self.extent.axes).all(|(period, span)| {
+        self.wrap.axes.iter().zip(self.bounds.axes).all(|(period, span)| {
             period.is_none_or(|period| span.widest_body < period.length / 2.0)
         })
     }
 
-    /// Whether moving `b` by these turns brings it nearest to `a`.
-    fn is_nearest(&self, Pair { a, b }: Pair, turns: Turns) -> bool {
+    /// Whether moving `b` by this offset brings it nearest to `a`.
+    fn is_nearest(&self, Pair { a, b }: Pair, offset: ImageOffset) -> bool {
         let (first, last) = (self.sets.first, self.sets.last());
         let (a, b) = (first.precise_row(a.get()), last.precise_row(b.get()));
         (0..2).all(|axis| {
             self.wrap.axes[axis].is_none_or(|period| {
                 let from = first.kind.center(a[axis], a[axis + 2]);
-                period.turns_toward(from, last.kind.center(b[axis], b[axis + 2])) == turns[axis]
+                period.periods_toward(from, last.kind.center(b[axis], b[axis + 2])) == offset[axis]
             })
         })
     }
@@ -139,7 +142,7 @@ impl<'a> Tile<'a> {
     /// For each axis, the range within which a body has no image that reaches any body.
     fn interior(&self) -> [[f64; 2]; 2] {
         [0, 1].map(|axis| {
-            let span = self.extent.axes[axis];
+            let span = self.bounds.axes[axis];
             self.wrap.axes[axis].map_or([f64::NEG_INFINITY, f64::INFINITY], |period| {
                 [span.max - period.length, span.min + period.length]
             })
@@ -148,45 +151,45 @@ impl<'a> Tile<'a> {
 }
 
 impl Seams {
-    /// Visits each pair whose nearest images overlap in their bounds across a seam. Returns the
-    /// number of candidates, which count toward the limit of `main` with the `spent` that it had.
+    /// Visits each pair whose nearest images' bounds overlap across a seam, and returns the number
+    /// of candidates. They count toward the pair limit of `main`, of which `spent` is already used.
     fn search(
         &mut self,
-        main: &Engine,
-        tile: Tile<'_>,
+        main: &PairEngine,
+        wrapped: WrappedSets<'_>,
         spent: usize,
         mut visit: impl FnMut((BodyIndex, RoundedBoxF64), (BodyIndex, RoundedBoxF64)),
     ) -> Result<usize, Error> {
         let limit = main.list.limit;
         (self.engine.list.isa, self.engine.list.limit) = (main.isa(), limit.saturating_sub(spent));
-        self.copy(main.isa(), tile);
+        self.copy(main.isa(), wrapped);
         let [bodies, images] = &self.sides;
         let sets = Sets::between(bodies.bodies(), images.bodies());
         let stats = self.engine.candidates(sets).map_err(|_| Error::TooManyPairs { limit })?;
         for pair in &self.engine.list.pairs {
-            let ((a, _), (b, turns)) = (bodies.origins[pair.a], images.origins[pair.b]);
-            if tile.is_nearest(Pair { a, b }, turns) {
+            let ((a, _), (b, offset)) = (bodies.origins[pair.a], images.origins[pair.b]);
+            if wrapped.is_nearest(Pair { a, b }, offset) {
                 let (a, b) = ((a, bodies.shape(pair.a)), (b, images.shape(pair.b)));
-                if tile.sets.second.is_none() && b.0 < a.0 { visit(b, a) } else { visit(a, b) }
+                if wrapped.sets.second.is_none() && b.0 < a.0 { visit(b, a) } else { visit(a, b) }
             }
         }
         Ok(stats.candidates)
     }
 
-    fn copy(&mut self, isa: Isa, tile: Tile<'_>) {
-        let (Tile { wrap, sets, extent }, [bodies, images]) = (tile, &mut self.sides);
+    fn copy(&mut self, isa: Isa, wrapped: WrappedSets<'_>) {
+        let (WrappedSets { wrap, sets, bounds }, [bodies, images]) = (wrapped, &mut self.sides);
         let (first, last) = (sets.first, sets.last());
-        survey::not_inside(isa, first, tile.interior(), &mut self.near);
+        survey::not_inside(isa, first, wrapped.interior(), &mut self.near);
         bodies.clear(first.kind);
         self.near.iter().for_each(|&body| bodies.push(first.precise_row(body.get()), body, [0, 0]));
         if let Some(second) = sets.second {
-            survey::not_inside(isa, second, tile.interior(), &mut self.near);
+            survey::not_inside(isa, second, wrapped.interior(), &mut self.near);
         }
         images.clear(last.kind);
-        for &turns in &TURNS[..if sets.second.is_none() { 4 } else { 8 }] {
+        for &offset in &IMAGE_OFFSETS[..if sets.second.is_none() { 4 } else { 8 }] {
             let shift = [0, 1].map(|axis| match wrap.axes[axis] {
-                Some(period) => Some(period.length * f64::from(turns[axis])),
-                None => (turns[axis] == 0).then_some(0.0),
+                Some(period) => Some(period.length * f64::from(offset[axis])),
+                None => (offset[axis] == 0).then_some(0.0),
             });
             let [Some(x), Some(y)] = shift else { continue };
             for &body in &self.near {
@@ -195,8 +198,8 @@ impl Seams {
                     RowLayout::Circles | RowLayout::Centered => [a + x, b + y, c, d],
                     RowLayout::Boxes => [a + x, b + y, c + x, d + y],
                 };
-                if extent.meets(last.kind, image) {
-                    images.push(image, body, turns);
+                if bounds.meets(last.kind, image) {
+                    images.push(image, body, offset);
                 }
             }
         }
@@ -210,9 +213,9 @@ impl Copies {
         self.origins.clear();
     }
 
-    fn push(&mut self, row: [f64; 4], body: BodyIndex, turns: Turns) {
+    fn push(&mut self, row: [f64; 4], body: BodyIndex, offset: ImageOffset) {
         self.columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
-        self.origins.push((body, turns));
+        self.origins.push((body, offset));
     }
 
     fn bodies(&self) -> Bodies<'_> {

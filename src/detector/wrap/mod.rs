@@ -1,4 +1,4 @@
-//! Space that wraps around.
+//! Space that wraps around: periodic boundary conditions, with the minimum-image convention.
 
 mod fold;
 mod images;
@@ -8,7 +8,7 @@ pub(super) use images::Images;
 
 use std::ops::Range;
 
-use self::survey::Span;
+use self::survey::AxisBounds;
 use crate::error::Error;
 use crate::geometry::{Fault, check_coordinate};
 use crate::points::{self, Space};
@@ -27,11 +27,11 @@ use crate::points::{self, Space};
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Wrap {
-    axes: [Option<Period>; 2],
+    axes: [Option<AxisPeriod>; 2],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-struct Period {
+struct AxisPeriod {
     start: f64,
     length: f64,
 }
@@ -45,7 +45,7 @@ impl Wrap {
     /// # Errors
     /// If the range is empty or beyond the coordinate limit.
     pub fn with_x(self, range: Range<f32>) -> Result<Self, Error> {
-        Ok(Self { axes: [Some(Period::new(range)?), self.axes[1]] })
+        Ok(Self { axes: [Some(AxisPeriod::new(range)?), self.axes[1]] })
     }
 
     /// Also wraps y, so that the ends of the range are the same place.
@@ -53,7 +53,7 @@ impl Wrap {
     /// # Errors
     /// If the range is empty or beyond the coordinate limit.
     pub fn with_y(self, range: Range<f32>) -> Result<Self, Error> {
-        Ok(Self { axes: [self.axes[0], Some(Period::new(range)?)] })
+        Ok(Self { axes: [self.axes[0], Some(AxisPeriod::new(range)?)] })
     }
 
     /// The same space, for the point search.
@@ -64,12 +64,12 @@ impl Wrap {
 
     /// For x and y, a start and an end that give this same wrap.
     pub(super) fn ranges(self) -> [Option<[f32; 2]>; 2] {
-        let ends = |Period { start, length }| [start as f32, (start + length) as f32];
+        let ends = |AxisPeriod { start, length }| [start as f32, (start + length) as f32];
         self.axes.map(|period| period.map(ends))
     }
 }
 
-impl Period {
+impl AxisPeriod {
     fn new(Range { start, end }: Range<f32>) -> Result<Self, Error> {
         let in_order = if start < end {
             Ok(())
@@ -90,13 +90,13 @@ impl Period {
 
     /// Whether bodies with this span can be searched where they are, wherever that is. Few of them
     /// then need an image, and none is more than one period from its nearest image.
-    fn nearly_holds(self, span: Span) -> bool {
+    fn nearly_holds(self, span: AxisBounds) -> bool {
         let overhang = (span.widest_body + self.length / 64.0).min(self.length / 4.0);
         span.max - span.min <= self.length + overhang
     }
 
     /// How many periods to add to `to` to bring it nearest to `from`.
-    fn turns_toward(self, from: f64, to: f64) -> i8 {
+    fn periods_toward(self, from: f64, to: f64) -> i8 {
         i8::from(from - to > self.length / 2.0) - i8::from(to - from > self.length / 2.0)
     }
 }

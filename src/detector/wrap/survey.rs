@@ -1,4 +1,5 @@
-//! Passes over all the bodies that single out the few that wrapping concerns.
+//! Linear passes over all the bodies, which measure their bounds and list the few that are near a
+//! seam of the wrapping space.
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
@@ -9,18 +10,18 @@ use crate::simd::{Isa, LANES, bits, dispatch, lanes_below, set_lanes};
 
 /// Where the bodies lie, with a margin for the rounding of their edges.
 #[derive(Clone, Copy)]
-pub(super) struct Extent {
-    pub axes: [Span; 2],
+pub(super) struct SetBounds {
+    pub axes: [AxisBounds; 2],
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Span {
+pub(super) struct AxisBounds {
     pub min: f64,
     pub max: f64,
     pub widest_body: f64,
 }
 
-impl Extent {
+impl SetBounds {
     pub fn meets(&self, kind: RowLayout, row: [f64; 4]) -> bool {
         (0..2).all(|axis| {
             let [min, max] = kind.span(row[axis], row[axis + 2]);
@@ -29,7 +30,7 @@ impl Extent {
     }
 }
 
-pub(super) fn measure(isa: Isa, sets: Sets<'_>) -> Extent {
+pub(super) fn measure(isa: Isa, sets: Sets<'_>) -> SetBounds {
     let mut most = [f64::NEG_INFINITY; 6];
     for set in sets.iter() {
         let values = if set.precise.is_some() { greatest_precise(set) } else { greatest(isa, set) };
@@ -40,15 +41,15 @@ pub(super) fn measure(isa: Isa, sets: Sets<'_>) -> Extent {
     let axes = [0, 1].map(|axis| {
         let (min, max) = (-most[axis], most[axis + 2]);
         let margin = 4.0 * epsilon * (max.max(-min).max(0.0) + f64::from(f32::MIN_POSITIVE));
-        Span { min: min - margin, max: max + margin, widest_body: most[axis + 4] + margin }
+        AxisBounds { min: min - margin, max: max + margin, widest_body: most[axis + 4] + margin }
     });
-    Extent { axes }
+    SetBounds { axes }
 }
 
 /// The greatest -min x, -min y, max x, max y, width and height.
 fn greatest(isa: Isa, bodies: Bodies<'_>) -> [f64; 6] {
     let mut greatest = [0.0; 6];
-    // An axis at a time, so that the running values fit the registers.
+    // One axis at a time, so that the accumulators fit in registers.
     dispatch!(isa, simd => for axis in 0..2 {
         let mut low = f32x16::splat(simd, f32::INFINITY);
         let (mut high, mut width) = (-low, -low);

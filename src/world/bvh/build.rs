@@ -1,7 +1,8 @@
-//! Building a tree from bodies that are sorted along a Hilbert curve.
+//! Building a linear BVH (LBVH) from bodies sorted along a Hilbert curve.
 //!
-//! The upper levels cut the curve at its largest jumps, as a quadtree would, so their boxes hardly
-//! overlap. A run that fits one node's leaves is packed into them as it lies.
+//! The upper levels split a range at the highest bit in which its keys differ, as a quadtree would,
+//! so their boxes hardly overlap. A range that fits in one node's leaves is divided evenly among
+//! them in curve order, as in a packed Hilbert R-tree.
 
 use std::ops::Range;
 
@@ -15,9 +16,9 @@ use crate::world::buffers::keep_headroom;
 
 /// The most bodies in the leaves of one node.
 const PACKED: usize = WIDTH * WIDTH;
-/// Small trees are not worth building again and again.
+/// Every tree tolerates at least this many edits, so that small ones are not rebuilt constantly.
 const LEAST_EDITS: usize = 64;
-/// Entries are asked for this far ahead of the leaf that is being filled.
+/// The prefetch distance, in entries, while leaves are filled.
 const FETCH_AHEAD: usize = 32;
 
 /// The buffers for building.
@@ -29,7 +30,7 @@ pub(in crate::world) struct BvhBuilder {
 }
 
 impl BvhBuilder {
-    /// Replaces the contents of a tree that is not [shared](Tree::shared). Every entry's id is
+    /// Replaces the contents of a tree that is not [shared](Bvh::shared). Every entry's id is
     /// below `rows`.
     pub fn build(
         &mut self,
@@ -56,11 +57,11 @@ impl BvhBuilder {
         let count = self.entries.len();
         self.curve.sort_all(isa, &mut self.order, count, |at| self.entries[at].bounds);
         tree.nodes.clear();
-        tree.seats.fill_to(rows, NodeLane::default());
+        tree.locations.fill_to(rows, NodeLane::default());
         (tree.root, tree.len, tree.edits_left) = (0, count, count / 2 + LEAST_EDITS);
         self.add_node(isa, tree, 0..count);
         tree.nodes.keep_headroom();
-        tree.seats.keep_headroom();
+        tree.locations.keep_headroom();
         keep_headroom(&mut self.entries);
     }
 
@@ -80,10 +81,10 @@ impl BvhBuilder {
                 1 => self.entries[self.order[part.start][1] as usize],
                 _ => self.add_node(isa, tree, part),
             };
-            tree.seat(NodeLane { node, lane: lane as u8 }, entry);
+            tree.set_lane(NodeLane { node, lane: lane as u8 }, entry);
             whole = whole.including(entry);
         }
-        tree.nodes[node as usize].built_girth = whole.girth();
+        tree.nodes[node as usize].built_half_perimeter = whole.half_perimeter();
         whole
     }
 
@@ -91,24 +92,26 @@ impl BvhBuilder {
     fn add_leaf(&self, tree: &mut Bvh, range: Range<usize>) -> BvhEntry {
         let node = tree.nodes.len() as u32;
         tree.nodes.push(BvhNode::EMPTY);
-        let (leaf, seats) = (&mut tree.nodes.flat_mut()[node as usize], tree.seats.flat_mut());
+        let (leaf, locations) =
+            (&mut tree.nodes.flat_mut()[node as usize], tree.locations.flat_mut());
         let mut whole = BvhEntry { id: node | BRANCH, ..BvhEntry::VACANT };
         for (lane, at) in (0..WIDTH).zip(range) {
             if let Some(&[_, coming]) = self.order.get(at + FETCH_AHEAD) {
                 // An entry's position is its row, unless some rows were left out.
                 prefetch(&self.entries, coming as usize);
-                prefetch(seats, coming as usize);
+                prefetch(locations, coming as usize);
             }
             let entry = self.entries[self.order[at][1] as usize];
             leaf.set(lane, entry);
-            seats[entry.id as usize] = NodeLane { node, lane: lane as u8 };
+            locations[entry.id as usize] = NodeLane { node, lane: lane as u8 };
             whole = whole.including(entry);
         }
-        leaf.built_girth = whole.girth();
+        leaf.built_half_perimeter = whole.half_perimeter();
         whole
     }
 
-    /// The edges of the fewest leaves that hold a run, and how many they are.
+    /// Divides a range evenly among the fewest leaves that hold it. Returns the boundaries and the
+    /// number of leaves.
     fn pack(&mut self, isa: Isa, range: Range<usize>) -> ([usize; WIDTH + 1], usize) {
         let bounds = |at: usize| self.entries[at].bounds;
         self.curve.sort_crowded_cells(isa, &mut self.order[range.clone()], &bounds);
@@ -117,7 +120,8 @@ impl BvhBuilder {
         (std::array::from_fn(edge), leaves)
     }
 
-    /// The edges of the parts that become a node's lanes, and how many parts there are.
+    /// Divides a range among a node's children by repeatedly splitting the largest part. Returns
+    /// the boundaries and the number of parts.
     fn cut(&mut self, isa: Isa, range: Range<usize>) -> ([usize; WIDTH + 1], usize) {
         let mut edges = [range.end; WIDTH + 1];
         edges[0] = range.start;
@@ -134,12 +138,12 @@ impl BvhBuilder {
         (edges, WIDTH)
     }
 
-    /// Where the highest bit that differs within the range turns on.
+    /// The split position: the first key that has the range's highest differing bit set.
     fn split(&mut self, isa: Isa, range: Range<usize>) -> usize {
         let order = &mut self.order[range.clone()];
         let differing = |order: &[Keyed]| order[0][0] ^ order[order.len() - 1][0];
         if differing(order) == 0 {
-            // A crowd has fallen into a single cell.
+            // All the keys are equal, so sort this range again on a curve fitted to it alone.
             self.curve.sort(isa, order, |at| self.entries[at].bounds);
         }
         let offset = match differing(order).checked_ilog2() {

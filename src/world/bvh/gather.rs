@@ -1,6 +1,7 @@
-//! Gathering all the bodies in a region, in batches.
+//! BVH range queries: gathering all the bodies in a region, in batches.
 //!
-//! The walk is breadth first and has no branch for a lane, so the cache misses of a level overlap.
+//! The traversal is breadth first and compacts the children that pass without branching, so the
+//! cache misses of a whole level overlap.
 
 use std::ops::ControlFlow;
 
@@ -16,13 +17,15 @@ use crate::world::layers::Layers;
 
 /// No batch has more rows than this.
 pub(in crate::world) const ROW_BATCH: usize = 64;
-/// Set in a gathered row that [`QueryRegion::settles`].
+/// A flag on a gathered row whose body is certain to overlap the region, and so needs no exact
+/// test. See [`QueryRegion::settles`].
 pub(in crate::world) const SETTLED: u32 = BRANCH;
-/// Once this many nodes have been queued, each that is left gets a walk of its own.
+/// The queue's capacity. When it is full, each node left in it is traversed recursively.
 const QUEUE: usize = 128;
-/// Halvings that bring a guessed radius close enough.
+/// The number of bisection steps that refine an estimated radius.
 const BISECTIONS: usize = 6;
 
+/// A region that can be tested against the eight boxes of a node at once.
 pub(in crate::world) trait QueryRegion: Copy {
     /// The lanes whose boxes overlap or touch it.
     fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S>;
@@ -34,20 +37,21 @@ pub(in crate::world) trait QueryRegion: Copy {
     }
 }
 
-/// A box among bodies that are all circles, most of which it can judge by their bounds alone.
+/// A query box for a set that holds only circles. It can decide most of them from their bounds
+/// alone.
 #[derive(Clone, Copy)]
 pub(in crate::world) struct BoxAmongCircles {
     area: Aabb,
-    /// Smaller by more than a circle's bounds were rounded outward.
+    /// `area`, shrunk by more than the amount by which a circle's bounds are rounded outward.
     core: Aabb,
 }
 
 impl BoxAmongCircles {
     pub fn new(area: Aabb) -> Self {
-        let slack =
+        let margin =
             |min: f32, max: f32| (min.abs() + max.abs()) * 4.0 * f32::EPSILON + f32::MIN_POSITIVE;
-        let slack = Vec2::new(slack(area.min.x, area.max.x), slack(area.min.y, area.max.y));
-        Self { area, core: Aabb { min: area.min + slack, max: area.max - slack } }
+        let margin = Vec2::new(margin(area.min.x, area.max.x), margin(area.min.y, area.max.y));
+        Self { area, core: Aabb { min: area.min + margin, max: area.max - margin } }
     }
 }
 
@@ -57,7 +61,7 @@ impl QueryRegion for BoxAmongCircles {
         self.area.reaches(simd, boxes)
     }
 
-    /// Bounds can overlap without the circle only at a corner.
+    /// A box can overlap a circle's bounds and miss the circle only at a corner of the bounds.
     #[inline(always)]
     fn settles<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
         let ([min_x, min_y, max_x, max_y], core) = (boxes, self.core);
@@ -130,7 +134,8 @@ impl Bvh {
                 let ids = u32x8::load_array_ref(simd, &node.ids);
                 let bodies = (ids & BRANCH).simd_eq(0);
                 queued += pack(ids & !BRANCH, reached & !bodies, &mut queue[queued..]);
-                found += pack(region.settles(simd, boxes).select(ids | SETTLED, ids), reached & bodies, &mut rows[found..]);
+                let flagged = region.settles(simd, boxes).select(ids | SETTLED, ids);
+                found += pack(flagged, reached & bodies, &mut rows[found..]);
                 if found > ROW_BATCH - WIDTH {
                     visit(&rows[..std::mem::take(&mut found)])?;
                 }
@@ -143,8 +148,8 @@ impl Bvh {
         queue[left].iter().try_for_each(|&node| self.gather_below(isa, node, region, mask, visit))
     }
 
-    /// A ball that probably holds `count` bodies in `mask` and not many more, judged from the leaves
-    /// that share a parent with the nearest one.
+    /// A ball that probably holds `count` bodies in `mask` and not many more, judged from the
+    /// leaves that share a parent with the nearest one.
     pub fn guess_ball(&self, isa: Isa, center: Vec2, count: usize, mask: Layers) -> Option<Ball> {
         dispatch!(isa, simd => {
             let far = f32x8::splat(simd, f32::INFINITY);
@@ -154,7 +159,7 @@ impl Bvh {
                 let leaf = self.nodes.get((id ^ BRANCH) as usize).unwrap_or(&BvhNode::EMPTY);
                 let [min_x, min_y, max_x, max_y] = boxes_of(simd, leaf);
                 let (dx, dy) = ((min_x + max_x) * 0.5 - center.x, (min_y + max_y) * 0.5 - center.y);
-                // NaN is within no radius.
+                // Lanes outside the mask get NaN, which fails every comparison with a radius.
                 let unseen = f32x8::splat(simd, f32::NAN);
                 *distances = leaf.on_layers(simd, mask).select(dx * dx + dy * dy, unseen);
             }
@@ -176,7 +181,7 @@ impl Bvh {
         })
     }
 
-    /// Asks for the cache lines of a node that a query reads.
+    /// Prefetches the cache lines of a node that a query reads.
     #[inline(always)]
     pub(super) fn prefetch(&self, node: u32) {
         if let Some(node) = self.nodes.get(node as usize) {
@@ -203,7 +208,7 @@ impl Bvh {
     }
 }
 
-/// Writes the chosen lanes to the front of `output`, and returns how many they are.
+/// Stream compaction: writes the chosen lanes to the front of `output`, and returns their count.
 #[inline(always)]
 pub(super) fn pack<S: Simd>(values: u32x8<S>, lanes: mask32x8<S>, output: &mut [u32]) -> usize {
     values.compress(lanes).store_slice(&mut output[..WIDTH]);

@@ -1,8 +1,9 @@
-//! The index behind queries and fixed bodies: a bounding volume hierarchy (BVH) with eight
-//! children to a node.
+//! The spatial index for queries and fixed bodies: a bounding volume hierarchy (BVH) with eight
+//! children per node, so that one SIMD test covers all of a node's children. A child's slot in its
+//! node is called a lane.
 //!
-//! Its shape depends on when it was last built, which differs between a world and its clone.
-//! So no result may follow the order in which it reports bodies.
+//! The tree's shape depends on when it was last built, which differs between a world and its clone.
+//! So no result may depend on the order in which it reports bodies.
 
 mod build;
 mod edit;
@@ -26,7 +27,7 @@ use node::BvhNode;
 
 use super::paged::PagedVec;
 
-/// Bodies are named by their row in the set that the tree indexes.
+/// A BVH over one set of bodies, which it identifies by their rows in that set.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Bvh {
     nodes: PagedVec<BvhNode>,
@@ -34,21 +35,22 @@ pub(super) struct Bvh {
     /// How many bodies it holds.
     len: usize,
     /// For each row in the tree, the node and lane that hold it.
-    seats: PagedVec<NodeLane>,
-    /// How many more edits may loosen the tree before building afresh is the better deal.
+    locations: PagedVec<NodeLane>,
+    /// How many more edits may degrade the tree before a rebuild is worthwhile.
     edits_left: usize,
 }
 
 impl Bvh {
     /// A copy whose clones share its nodes until they are edited.
     pub fn shared(&self) -> Self {
-        let (mut nodes, mut seats) = (PagedVec::shared(true), PagedVec::shared(true));
+        let (mut nodes, mut locations) = (PagedVec::shared(true), PagedVec::shared(true));
         nodes.extend(self.nodes.iter().cloned());
-        seats.extend(self.seats.iter().copied());
-        Self { nodes, seats, ..*self }
+        locations.extend(self.locations.iter().copied());
+        Self { nodes, locations, ..*self }
     }
 }
 
+/// The location of an entry: a node, and one of its eight lanes.
 #[derive(Clone, Copy, Debug, Default)]
 struct NodeLane {
     node: u32,

@@ -1,4 +1,5 @@
-//! One node of the tree, and the vector tests on its lanes.
+//! A BVH node, and the SIMD tests on its eight children. The children are stored as a structure of
+//! arrays, one in each lane.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8, u32x8};
@@ -42,9 +43,10 @@ impl BvhEntry {
         }
     }
 
-    /// Its width plus its height. This is above zero, even for a point or a vacant entry.
+    /// The box's width plus its height: the 2D analog of surface area as a BVH cost. It is above
+    /// zero even for a point or a vacant entry.
     #[inline]
-    pub(super) fn girth(self) -> f32 {
+    pub(super) fn half_perimeter(self) -> f32 {
         let size = self.bounds.size();
         (size.x + size.y).max(f32::MIN_POSITIVE)
     }
@@ -61,7 +63,8 @@ impl BvhEntry {
     }
 }
 
-/// A query reads the first three cache lines.
+/// Eight children, each a body, a node or vacant. The fields are ordered so that a query reads only
+/// the first three cache lines.
 #[derive(Clone, Debug)]
 #[repr(C, align(64))]
 pub(in crate::world) struct BvhNode {
@@ -74,8 +77,8 @@ pub(in crate::world) struct BvhNode {
     masks: [u32; WIDTH],
     /// None for the root.
     pub(super) parent: Option<NodeLane>,
-    /// The [girth](Entry::girth) of its box when it was made.
-    pub(super) built_girth: f32,
+    /// The [half perimeter](BvhEntry::half_perimeter) of its box when it was built.
+    pub(super) built_half_perimeter: f32,
 }
 
 impl BvhNode {
@@ -88,7 +91,7 @@ impl BvhNode {
         layers: [0; WIDTH],
         masks: [0; WIDTH],
         parent: None,
-        built_girth: f32::MIN_POSITIVE,
+        built_half_perimeter: f32::MIN_POSITIVE,
     };
 
     #[inline(always)]
@@ -129,7 +132,7 @@ impl BvhNode {
         self.ids[lane] = entry.id;
     }
 
-    /// The lanes with something that overlaps the probe's box and can meet it.
+    /// The lanes whose boxes overlap the probe's, and whose layer filters allow the pair.
     #[inline(always)]
     pub fn pairing<S: Simd>(&self, simd: S, probe: &BvhEntry) -> mask32x8<S> {
         let area = probe.bounds;
@@ -146,7 +149,7 @@ impl BvhNode {
         !(u32x8::load_array_ref(simd, &self.layers) & mask.to_bits()).simd_eq(0)
     }
 
-    /// The lanes with something that may meet `class`.
+    /// The lanes whose layer filters allow a pair with `class`.
     #[inline(always)]
     pub fn meeting<S: Simd>(&self, simd: S, class: LayerFilter) -> mask32x8<S> {
         let wanted = u32x8::load_array_ref(simd, &self.masks) & class.layers.to_bits();

@@ -1,16 +1,19 @@
-//! Refitting: following a move of all the bodies by renewing the boxes of the nodes as they are.
+//! BVH refitting: after all the bodies have moved, the boxes are recomputed bottom-up and the
+//! topology is kept.
 //!
-//! The bodies of a node drift apart, and a query then opens more nodes, in proportion to their
-//! area. So each node's box is compared with the one that it was built with, and too much change
-//! in all ends the refit. Nothing is assumed about what happened since the tree was current.
+//! As the bodies of a node drift apart its box grows, and queries open it more often, in proportion
+//! to its area. So each node's box is compared with the one that it was built with, and the refit
+//! is abandoned if the total change is too large. This needs no record of what happened since the
+//! tree was last up to date.
 
 use super::Bvh;
 use super::node::{BRANCH, BvhEntry, BvhNode, WIDTH};
 use crate::simd::prefetch;
 
-/// The mean change in the nodes' areas, as a share, at which building afresh is the better deal.
+/// The mean relative change in the nodes' areas at which a rebuild is worthwhile.
 const MOST_DRIFT: f32 = 0.4;
-/// Entries are asked for this many nodes ahead, since a build leaves them in the order of a walk.
+/// The prefetch distance, in nodes. A build stores nodes in traversal order, so the next ones in
+/// memory are the next to be refitted.
 const FETCH_AHEAD: usize = 6;
 
 impl Bvh {
@@ -70,10 +73,11 @@ impl Refit<'_> {
         whole
     }
 
-    /// Shrinking counts too: in a crowd that contracts, it would hide that the bodies have mixed.
+    /// Charges a node's change in size to the drift budget. Shrinking counts too: otherwise a
+    /// contracting crowd would hide that its bodies have mixed.
     #[inline(always)]
     fn note_drift(&mut self, node: u32, whole: BvhEntry) {
-        let ratio = whole.girth() / self.nodes[node as usize].built_girth;
+        let ratio = whole.half_perimeter() / self.nodes[node as usize].built_half_perimeter;
         let change = ratio.max(ratio.recip());
         self.drift_left -= change * change - 1.0;
     }

@@ -1,4 +1,8 @@
-//! Walking the tree for one query, the nearest things first.
+//! Ordered depth-first BVH traversal for one query: nearest child first, with branch and bound.
+//!
+//! A child's rank is a lower bound on the result for anything inside it: the entry time from a slab
+//! test for a cast, or the squared distance for a nearest-neighbor search. Visiting low ranks first
+//! tightens the limit early, which prunes the remaining nodes.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, mask32x8};
@@ -10,26 +14,28 @@ use crate::geometry::{Aabb, Vec2};
 use crate::simd::{Isa, dispatch};
 use crate::world::layers::Layers;
 
-/// Deeper walks spill to the heap.
+/// The inline capacity of the traversal stack. A deeper stack spills to the heap.
 const INLINE_STACK: usize = 96;
-/// How far, as a share, a box's rank may exceed the exact answer for the shape in it.
+/// A relative tolerance for rounding: a box's rank may exceed the exact result for the shape inside
+/// it by this factor.
 pub(in crate::world) const RANK_SLACK: f32 = 1.0 + 1.0 / (1 << 16) as f32;
-/// How far, as a share of its coordinates, a probe is widened against rounding.
-const PROBE_SLACK: f32 = 4.0 * f32::EPSILON;
+/// The margin by which a swept box is widened against rounding, relative to its coordinates.
+const PROBE_MARGIN: f32 = 4.0 * f32::EPSILON;
 /// Makes any subnormal speed normal, so that its inverse is finite.
 const SUBNORMAL_SCALE: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
 
-/// Ranks the lanes of a node, never above the exact answer for anything in them.
+/// A query that can give each child of a node a rank: a lower bound on the exact result for
+/// anything inside that child.
 pub(in crate::world) trait Probe: Copy {
     /// Each lane's rank, and the lanes that can be reached at all.
     fn rank<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> (f32x8<S>, mask32x8<S>);
 }
 
-/// A box that moves in a line. Ranks are times.
+/// A box that moves in a straight line. Its ranks are entry times, from a slab test.
 #[derive(Clone, Copy)]
 pub(in crate::world) struct SweptBox {
     start: Aabb,
-    /// Of the velocity times `time_scale`.
+    /// The reciprocal of `velocity * time_scale`, on each axis.
     inverse: Vec2,
     time_scale: f32,
 }
@@ -37,13 +43,13 @@ pub(in crate::world) struct SweptBox {
 impl SweptBox {
     #[inline]
     pub fn new(start: Aabb, velocity: Vec2) -> Self {
-        let slack = |a: f32, b: f32| (a.abs() + b.abs()) * PROBE_SLACK + f32::MIN_POSITIVE;
-        let slack = Vec2::new(slack(start.min.x, start.max.x), slack(start.min.y, start.max.y));
+        let margin = |a: f32, b: f32| (a.abs() + b.abs()) * PROBE_MARGIN + f32::MIN_POSITIVE;
+        let margin = Vec2::new(margin(start.min.x, start.max.x), margin(start.min.y, start.max.y));
         let is_tiny = velocity.x.is_subnormal() || velocity.y.is_subnormal();
         let time_scale = if is_tiny { SUBNORMAL_SCALE } else { 1.0 };
         let velocity = velocity * time_scale;
         Self {
-            start: Aabb::new(start.min - slack, start.max + slack),
+            start: Aabb::new(start.min - margin, start.max + margin),
             inverse: Vec2::new(1.0 / velocity.x, 1.0 / velocity.y),
             time_scale,
         }
@@ -51,8 +57,8 @@ impl SweptBox {
 }
 
 impl Probe for SweptBox {
-    // Standing still exactly on a box's edge gives NaN. The slack in `start` makes that a
-    // true miss, so it does not matter which way the lane goes.
+    // Zero velocity exactly on a box's edge gives NaN (zero times infinity). Because `start` was
+    // widened, that case is really a miss, so either result for the lane is correct.
     #[inline(always)]
     fn rank<S: Simd>(self, _: S, boxes: [f32x8<S>; 4]) -> (f32x8<S>, mask32x8<S>) {
         let [min_x, min_y, max_x, max_y] = boxes;
@@ -82,7 +88,7 @@ impl Probe for PointProbe {
 
 impl Bvh {
     /// Calls `visit` with the row of each body in `mask` that ranks within a limit, roughly in
-    /// order of rank. It returns the limit from then on.
+    /// order of rank. `visit` returns the new limit.
     pub fn visit_ranked(
         &self,
         isa: Isa,
@@ -122,7 +128,7 @@ impl Bvh {
             let (rank, id) = next;
             let mut nearest = None;
             if rank > limit * RANK_SLACK {
-                // Something nearer turned up after this was stacked.
+                // Skip it: the limit has shrunk since this entry was pushed.
             } else if id & BRANCH == 0 {
                 limit = visit(id);
             } else {
@@ -137,7 +143,7 @@ impl Bvh {
                     let (near, far) = if lane.0 < other.0 { (lane, other) } else { (other, lane) };
                     nearest = Some(near);
                     stack.push(far);
-                    sink_last(&mut stack[base..]);
+                    insert_last(&mut stack[base..]);
                 }
             }
             match nearest.or_else(|| stack.pop()) {
@@ -158,9 +164,9 @@ pub(super) fn boxes_of<S: Simd>(simd: S, node: &BvhNode) -> [f32x8<S>; 4] {
     ]
 }
 
-/// Restores falling order of rank after a push.
+/// One step of insertion sort: restores descending order of rank after a push.
 #[inline(always)]
-fn sink_last(items: &mut [(f32, u32)]) {
+fn insert_last(items: &mut [(f32, u32)]) {
     let mut at = items.len() - 1;
     while at > 0 && items[at - 1].0 < items[at].0 {
         items.swap(at - 1, at);

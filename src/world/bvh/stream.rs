@@ -1,7 +1,8 @@
-//! Stream traversal: many nearest-first walks that advance together, a step each in every round.
+//! Stream traversal: many nearest-first BVH traversals (walks) are interleaved, and each takes one
+//! step per round.
 //!
-//! A single walk waits for each node before it knows the next, and mispredicts a branch at most of
-//! them. Here a step has no branch, and neighboring steps belong to different walks, so the
+//! A single walk must wait for each node to load before it knows the next, and mispredicts a branch
+//! at most nodes. Here a step is branchless and consecutive steps belong to different walks, so the
 //! processor overlaps their work and their cache misses.
 
 use std::hint::select_unpredictable;
@@ -19,7 +20,8 @@ use crate::world::layers::Layers;
 
 /// The most walks that advance together.
 pub(in crate::world) const WALKS: usize = 64;
-/// It makes a stack an odd number of cache lines long, so that the stacks do not evict each other.
+/// Chosen to make a stack an odd number of cache lines long, so that the stacks do not evict each
+/// other from the cache.
 const STACK_LEN: usize = 13 * WIDTH;
 
 /// All the bits of a rank but its sign and the lowest three.
@@ -29,8 +31,8 @@ const RANK_BITS: u32 = 0x7fff_fff8;
 /// limit from then on.
 type VisitReached<'a> = dyn FnMut(usize, u32) -> f32 + 'a;
 
-/// The nodes and bodies that one walk has yet to visit. They follow a vector of infinite ranks,
-/// so that the top of the stack can always be read as a whole vector.
+/// The nodes and bodies that one walk has yet to visit. The bottom eight entries are sentinels of
+/// infinite rank, so that the top eight can always be loaded as one vector.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Stack {
@@ -48,8 +50,8 @@ impl Stack {
     #[inline(always)]
     fn take_nearest<S: Simd>(&mut self, simd: S, len: usize) -> (f32, u32) {
         let (ranks, ids) = (&mut self.ranks[len..len + WIDTH], &mut self.ids[len..len + WIDTH]);
-        // Ranks are not negative, so they order as their bits do. The lowest three give way to the
-        // lane, which rounds the rank down and so loses nothing.
+        // Non-negative floats order as their bits do. The lowest three bits are replaced by the
+        // lane, which rounds the rank down, so it is still a lower bound.
         let lanes = u32x8::load_array(simd, [7, 6, 5, 4, 3, 2, 1, 0]);
         let key = (f32x8::from_slice(simd, ranks).to_bits() & RANK_BITS | lanes).reduce_min();
         let (rank, lane) = (f32::from_bits(key & RANK_BITS), !key as usize % WIDTH);
@@ -65,7 +67,7 @@ pub(in crate::world) struct Stream {
     stacks: Vec<Stack>,
 }
 
-/// The greatest rank that is still of interest. It is finite, unlike those under a stack.
+/// The greatest rank that is still of interest. It is finite, so a sentinel never passes.
 #[inline(always)]
 fn greatest_rank(limit: f32) -> f32 {
     let rank = limit * RANK_SLACK;
@@ -97,7 +99,8 @@ impl Stream {
                     let walk = walk as usize % WALKS;
                     let (stack, len, probe) = (&mut stacks[walk], lens[walk], probes[walk]);
                     if len > Stack::MOST_BEFORE_PUSH {
-                        walk_alone(isa, (tree, node), (walk, probe, &mut limits[walk]), mask, visit);
+                        let limit = &mut limits[walk];
+                        walk_alone(isa, (tree, node), (walk, probe, limit), mask, visit);
                         continue;
                     }
                     let node = &tree.nodes[node as usize];
@@ -105,7 +108,8 @@ impl Stream {
                     let found = reached
                         & ranks.simd_le(greatest_rank(limits[walk]))
                         & node.on_layers(simd, mask);
-                    let (ranks, ids) = (ranks.compress(found), u32x8::load_array_ref(simd, &node.ids));
+                    let ranks = ranks.compress(found);
+                    let ids = u32x8::load_array_ref(simd, &node.ids);
                     lens[walk] = len + pack(ids, found, &mut stack.ids[WIDTH + len..]);
                     ranks.store_slice(&mut stack.ranks[WIDTH + len..][..WIDTH]);
                 }
@@ -120,7 +124,8 @@ impl Stream {
                     *taken = stacks[walk].take_nearest(simd, lens[walk]);
                 }
                 for turn in 0..walking {
-                    let (walk, (rank, id)) = (active[turn % WALKS] as usize % WALKS, taken[turn % WALKS]);
+                    let walk = active[turn % WALKS] as usize % WALKS;
+                    let (rank, id) = taken[turn % WALKS];
                     // If the nearest of the top eight is too far, all eight are.
                     let is_wanted = rank <= greatest_rank(limits[walk]);
                     let len = lens[walk].saturating_sub(select_unpredictable(is_wanted, 1, WIDTH));

@@ -1,4 +1,4 @@
-//! The bodies along a path.
+//! Visiting the bodies whose bounds a swept box reaches, for casts and for the mover.
 
 use super::QueryFilter;
 use crate::geometry::cast;
@@ -28,7 +28,7 @@ impl World {
         let sets = self.store.sets();
         let sets = &sets[usize::from(only_fixed)..];
 
-        // The index works in `f32`, so the box grows by what rounding takes from the motion.
+        // The BVH works in `f32`, so grow the box by the error from rounding the motion.
         let motion = path.by.narrowed();
         let rounding = (path.by - DVec2::from(motion)).extent() * path.limit;
         let start = bounds.moved(path.from).grown(rounding + 4.0 * path.tolerance);

@@ -1,4 +1,7 @@
-//! What lies along a ray, or in the way of a moving shape.
+//! Ray casts and linear shape casts.
+//!
+//! The BVH is traversed nearest child first, and in a first-hit cast each hit shortens the cast,
+//! which prunes the nodes beyond it.
 
 use smallvec::SmallVec;
 
@@ -11,7 +14,7 @@ use crate::world::bvh::SweptBox;
 use crate::world::tile_layers::WorldTileLayer;
 use crate::world::view::BodyRef;
 
-/// A checked ray, or a checked shape with its motion.
+/// A validated ray, or a validated shape with its motion.
 #[derive(Clone, Copy)]
 pub(in crate::world) enum Caster<'a> {
     Ray(Ray),
@@ -24,7 +27,7 @@ impl Caster<'_> {
         Ok(Self::Ray(ray))
     }
 
-    /// Its way through an index.
+    /// The swept box that stands for this cast in BVH traversal.
     #[inline]
     pub(super) fn path(&self) -> SweptBox {
         match *self {
@@ -89,8 +92,8 @@ impl World {
             ray.max_t()
         });
         let path = || Caster::Ray(ray).path();
-        self.tiles.visit_along(self.detector.isa(), path, filter.layers(), ray.max_t(), |held| {
-            hits.extend(held.all_hits(ray, &filter));
+        self.tiles.visit_along(self.detector.isa(), path, filter.layers(), ray.max_t(), |layer| {
+            hits.extend(layer.all_hits(ray, &filter));
             ray.max_t()
         });
         hits.sort_unstable_by(Hit::cast_order);
@@ -132,20 +135,22 @@ impl World {
         first: &mut Option<Hit>,
     ) {
         let (isa, limit) = (self.detector.isa(), caster.limit(first));
-        let visit = |held: &WorldTileLayer| {
-            // A ray need not walk the tiles beyond a hit that would win a tie with them.
-            let wins_ties = |hit: &&Hit| hit.target.tile().is_none_or(|tile| tile.layer < held.id);
+        let visit = |layer: &WorldTileLayer| {
+            // Shorten a ray to the best hit so far, provided that hit would win a tie with this
+            // layer's tiles.
+            let wins_ties = |hit: &&Hit| hit.target.tile().is_none_or(|tile| tile.layer < layer.id);
             let shortened;
             let cast = match (caster, first.as_ref().filter(wins_ties)) {
                 (_, Some(Hit { started_inside: true, .. })) => return 0.0,
-                // With no length, a ray would also find the one-way tiles that it is in.
+                // Never shorten it to zero: a zero-length ray also reports the one-way tiles that
+                // it starts in.
                 (Caster::Ray(ray), Some(hit)) if hit.t > 0.0 => {
                     shortened = Caster::Ray(ray.with_max_t(hit.t));
                     &shortened
                 }
                 _ => caster,
             };
-            if let Some(hit) = held.first_hit(cast, filter) {
+            if let Some(hit) = layer.first_hit(cast, filter) {
                 keep_earlier(first, hit);
             }
             caster.limit(first)
@@ -166,7 +171,7 @@ impl World {
     }
 }
 
-/// Returns the time of the hit that is kept.
+/// Keeps whichever of `first` and `hit` comes earlier, and returns its time.
 #[inline]
 pub(super) fn keep_earlier(first: &mut Option<Hit>, hit: Hit) -> f32 {
     match first {

@@ -1,4 +1,4 @@
-//! Choosing what a query sees.
+//! Query filters: which bodies and tiles a query considers.
 
 use std::fmt;
 
@@ -16,7 +16,7 @@ pub struct QueryFilter<'a> {
     pub(super) predicate: Option<&'a dyn Fn(Target) -> bool>,
 }
 
-/// The part of a filter that may go to another thread.
+/// The part of a filter that is `Sync`, so that a batch can share it among threads.
 #[derive(Clone, Copy)]
 pub(super) struct Rules<'a> {
     mask: Layers,
@@ -30,7 +30,7 @@ pub(super) struct Rules<'a> {
 type BatchPredicate<'a> = dyn Fn(usize, Target) -> bool + Sync + 'a;
 
 impl Rules<'_> {
-    /// Whether [`Self::skip`] can be true.
+    /// Whether [`Self::skip`] can return true for any body.
     #[inline]
     pub fn skip_some_bodies(&self) -> bool {
         self.ignored.is_some() || self.solid_only
@@ -77,8 +77,9 @@ impl<'a> QueryFilter<'a> {
         self
     }
 
-    /// Skips whatever the predicate refuses. It runs on the calling thread, in no stated order,
-    /// and may be asked about things that the query then misses. It keeps a batch on that thread.
+    /// Skips whatever the predicate refuses. It runs on the calling thread, in no stated order, and
+    /// may be asked about targets that the query then misses. A batch with such a predicate runs
+    /// entirely on the calling thread.
     pub fn predicate(self, predicate: &'a dyn Fn(Target) -> bool) -> Self {
         Self { predicate: Some(predicate), ..self }
     }
@@ -117,13 +118,13 @@ impl<'a> QueryFilter<'a> {
         self.rules.mask
     }
 
-    /// For a body that is known to be in the mask.
+    /// Whether the filter accepts a body. The caller has already checked the layer mask.
     #[inline(always)]
     pub(crate) fn accepts_body(&self, body: BodyRef) -> bool {
         !self.rules.skip(body) && self.predicates_accept(|| Target::Body(body.handle()))
     }
 
-    /// For a tile whose layer is known to be in the mask.
+    /// Whether the filter accepts a tile. The caller has already checked the layer mask.
     #[inline]
     pub(crate) fn accepts_tile(&self, tile: TileRef) -> bool {
         !(self.rules.solid_only && tile.passable) && self.predicates_accept(|| Target::Tile(tile))

@@ -1,4 +1,5 @@
-//! What batches of queries answer.
+//! The results of batched queries, in compressed sparse row (CSR) form: all the lists share one
+//! array, so no query needs an allocation of its own.
 
 use std::fmt;
 

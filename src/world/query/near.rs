@@ -1,4 +1,7 @@
-//! The bodies near each other.
+//! The pairs of bodies within a distance of each other.
+//!
+//! This is a spatial join: the bounds of each unfixed body are grown by the distance and tested
+//! against the BVHs, and the exact distance then decides each candidate.
 
 use smallvec::SmallVec;
 

@@ -1,4 +1,7 @@
-//! The bodies nearest to a point.
+//! k-nearest-neighbor (kNN) search for the bodies nearest to a point.
+//!
+//! The general method is a branch-and-bound traversal of the BVH, nearest child first. For a small
+//! k, a range query with an estimated radius is tried first, because it has far fewer branches.
 
 use std::ops::ControlFlow;
 
@@ -17,12 +20,14 @@ use crate::world::set::BodySet;
 use crate::world::sort::sort_by_upper_half;
 use crate::world::view::BodyRef;
 
-/// Up to this many of the nearest are kept in order as they turn up.
+/// Up to this `count`, the results are kept in order by insertion sort. Above it they are
+/// collected, and sorted and truncated from time to time.
 const MOST_KEPT_IN_ORDER: usize = 64;
-/// The leaves around a point seldom hold more than this many.
+/// The largest `count` for which a search radius is estimated. The leaves around a point seldom
+/// hold more bodies than this.
 const MOST_GUESSED: usize = 20;
 /// No body is this far from a valid point, except a mask with no solid pixel.
-const BEYOND_ALL: f32 = 16.0 * MAX_COORDINATE;
+const UNLIMITED_DISTANCE: f32 = 16.0 * MAX_COORDINATE;
 
 /// Searches for the nearest bodies. They measure to the surfaces of bodies, and do not see tiles.
 impl World {
@@ -53,8 +58,8 @@ impl World {
     ) -> Result<Matches<NearBody>, Error> {
         let point = point.into();
         point.check().map_err(Error::argument("point"))?;
-        let mut best = Best::default();
-        best.restart(point, Wanted::new(count, max_distance)?);
+        let mut best = KNearest::default();
+        best.restart(point, NearestLimits::new(count, max_distance)?);
         best.search(self, &filter);
         best.finish();
         Ok(Matches::new(best.kept))
@@ -63,17 +68,17 @@ impl World {
 
 /// How many bodies a search is for, and how far it looks.
 #[derive(Clone, Copy)]
-pub(super) struct Wanted {
+pub(super) struct NearestLimits {
     pub count: usize,
-    /// Finite.
+    /// Always finite: it is clamped to [`UNLIMITED_DISTANCE`].
     pub max_distance: f32,
 }
 
-impl Wanted {
+impl NearestLimits {
     #[inline]
     pub fn new(count: usize, max_distance: f32) -> Result<Self, Error> {
         if max_distance >= 0.0 {
-            return Ok(Self { count, max_distance: max_distance.min(BEYOND_ALL) });
+            return Ok(Self { count, max_distance: max_distance.min(UNLIMITED_DISTANCE) });
         }
         let fault = Fault::OutOfRange { name: "the distance", must_be: "zero or more" };
         Err(Error::argument("max_distance")(fault))
@@ -91,7 +96,8 @@ fn closest(body: BodyRef, point: Vec2) -> (f32, Vec2) {
     (distance, if distance > 0.0 { on_surface } else { point })
 }
 
-/// As [`closest`]. The distance has the bits of the general test, and a loop of these vectorizes.
+/// As [`closest`], for a circle. The distance is bit-identical to that of the general test, and a
+/// loop of these calls vectorizes.
 #[inline(always)]
 pub(super) fn closest_on_circle(Disc { center, radius }: Disc, point: Vec2) -> (f32, Vec2) {
     let dx = f64::from(point.x) - f64::from(center.x);
@@ -121,24 +127,24 @@ fn closest_on_shape(body: BodyRef, point: Vec2) -> (f32, Vec2) {
     (body.placed().distance_to_point(point), on_surface)
 }
 
-/// Distances are not negative, so they order as their bits do.
+/// A sort key: by distance, then by handle. Non-negative floats order as their bits do.
 #[inline]
 fn rank(near: &NearBody) -> u64 {
     u64::from(near.distance.to_bits()) << 32 | u64::from(near.body.slot)
 }
 
-/// One search, with the nearest bodies so far.
+/// The state of one kNN search: the nearest bodies found so far.
 #[derive(Default)]
-pub(super) struct Best {
+pub(super) struct KNearest {
     point: Vec2,
     kept: SmallVec<[NearBody; INLINE_MATCHES]>,
     count: usize,
     farthest: f32,
 }
 
-impl Best {
+impl KNearest {
     #[inline]
-    pub fn restart(&mut self, point: Vec2, wanted: Wanted) {
+    pub fn restart(&mut self, point: Vec2, wanted: NearestLimits) {
         self.kept.clear();
         (self.point, self.count, self.farthest) = (point, wanted.count, wanted.max_distance);
     }
@@ -154,7 +160,7 @@ impl Best {
         self.farthest
     }
 
-    /// That distance as a rank in the tree.
+    /// [`Self::farthest`] as a limit for BVH traversal, which compares squared distances.
     #[inline]
     pub fn limit(&self) -> f32 {
         self.farthest * self.farthest + f32::MIN_POSITIVE
@@ -180,7 +186,8 @@ impl Best {
         }
     }
 
-    /// For a body that is known to be in the mask, and has not been considered before.
+    /// Filters, measures and offers a body. It must be in the layer mask, and must not have been
+    /// considered before.
     #[inline(always)]
     pub fn consider(&mut self, body: BodyRef, filter: &QueryFilter<'_>) {
         if filter.accepts_body(body) {
@@ -211,7 +218,7 @@ impl Best {
     /// As [`Self::offer`], for a body that is no farther than [`Self::farthest`].
     #[inline(always)]
     pub fn keep(&mut self, near: NearBody) {
-        // Most bodies come in order.
+        // Bodies mostly arrive nearest first, so most can simply be appended.
         let len = self.kept.len();
         if len < self.count && self.kept.last().is_none_or(|last| rank(last) < rank(&near)) {
             self.kept.push(near);
@@ -246,8 +253,9 @@ impl Best {
         self.note_farthest();
     }
 
-    /// Offers the nearest bodies of a set, if a guessed ball turns out to hold them. Measuring a
-    /// few too many costs far less than the branches of a walk that goes nearest first.
+    /// Tries a range query with an estimated radius. Returns `None`, having offered nothing, if
+    /// that cannot find the set's nearest bodies. Measuring a few extra bodies costs far less than
+    /// the branches of a nearest-first traversal.
     #[inline]
     fn offer_from_guess(
         &mut self,

@@ -1,4 +1,4 @@
-//! What is at a point, in a box or under a shape.
+//! Overlap queries: the bodies and tiles at a point, in a box or under a shape.
 
 use std::ops::ControlFlow;
 
@@ -19,16 +19,16 @@ use crate::world::view::BodyRef;
 /// The [bits](BodyHandle::to_bits) of some handles.
 pub(super) type HandleBits = SmallVec<[u64; ROW_BATCH]>;
 
-/// What a query looks in, once it has been checked.
+/// The validated region of an overlap query.
 #[derive(Clone, Copy)]
-pub(super) enum Area<'a> {
+pub(super) enum QueryArea<'a> {
     Point(Vec2),
     Box(Aabb),
     Circle(Disc),
     Shape(PlacedShape<'a>),
 }
 
-impl Area<'_> {
+impl QueryArea<'_> {
     #[inline(always)]
     pub fn bounds(self) -> Aabb {
         match self {
@@ -59,7 +59,8 @@ impl Area<'_> {
                 let disc = Disc { center: body.position(), radius: body.set.radii[body.row] };
                 basic_overlap::box_and_disc(edges, disc).is_some()
             }
-            // A mask may have no solid pixel.
+            // A body whose bounds lie inside the box must overlap it, unless it is a pixel mask,
+            // which may have no solid pixel.
             Self::Box(edges)
                 if surrounds(edges, body.bounds())
                     && !matches!(body.shape().0, ShapeKind::Mask(_)) =>
@@ -94,7 +95,7 @@ impl World {
     ) -> Result<Matches<Target>, Error> {
         let point = point.into();
         point.check().map_err(Error::argument("point"))?;
-        Ok(self.overlapping(Area::Point(point), &filter))
+        Ok(self.overlapping(QueryArea::Point(point), &filter))
     }
 
     /// Everything that overlaps a box.
@@ -103,7 +104,7 @@ impl World {
     /// If an argument breaks the rules of geometry.
     pub fn query_box(&self, area: Aabb, filter: QueryFilter<'_>) -> Result<Matches<Target>, Error> {
         area.check().map_err(Error::argument("box"))?;
-        Ok(self.overlapping(Area::Box(area), &filter))
+        Ok(self.overlapping(QueryArea::Box(area), &filter))
     }
 
     /// Everything that a shape would overlap at a pose or a position.
@@ -116,7 +117,7 @@ impl World {
         pose: impl Into<Pose>,
         filter: QueryFilter<'_>,
     ) -> Result<Matches<Target>, Error> {
-        Ok(self.overlapping(Area::Shape(shape.at(pose)?), &filter))
+        Ok(self.overlapping(QueryArea::Shape(shape.at(pose)?), &filter))
     }
 
     /// Whether a shape would be clear of everything solid at a pose or a position. Sensors and
@@ -136,7 +137,7 @@ impl World {
             clear = clear && !probe.overlaps(body.placed());
         });
         let mut layers = self.tiles.near(self.detector.isa(), probe.bounds(), filter.layers());
-        Ok(clear && !layers.any(|held| held.overlaps(probe, &filter)))
+        Ok(clear && !layers.any(|layer| layer.overlaps(probe, &filter)))
     }
 
     /// Visits, in no stated order, each body that the filter accepts whose bounds overlap or touch
@@ -154,7 +155,9 @@ impl World {
         });
     }
 
-    /// If the box is the query's own shape, rows that surely overlap it may be marked [`SETTLED`].
+    /// Visits the rows of the bodies whose bounds reach `area`, in batches. If `area` is the
+    /// query's exact shape (`is_own_shape`), rows that are certain to overlap it may be marked
+    /// [`SETTLED`].
     #[inline]
     fn visit_rows<'a>(
         &'a self,
@@ -179,7 +182,7 @@ impl World {
     }
 
     #[inline]
-    fn overlapping(&self, area: Area, filter: &QueryFilter<'_>) -> Matches<Target> {
+    fn overlapping(&self, area: QueryArea, filter: &QueryFilter<'_>) -> Matches<Target> {
         let mut handles = HandleBits::new();
         self.bodies_in(area, filter, &mut handles);
         let mut found = SmallVec::with_capacity(handles.len());
@@ -195,40 +198,47 @@ impl World {
     /// Visits the tiles that overlap an area, in order. `spare` is an empty list to work in.
     pub(super) fn visit_tiles_in(
         &self,
-        area: Area,
+        area: QueryArea,
         filter: &QueryFilter<'_>,
         spare: &mut Vec<TileRef>,
         mut visit: impl FnMut(TileRef),
     ) {
-        for held in self.tiles.near(self.detector.isa(), area.bounds(), filter.layers()) {
+        for layer in self.tiles.near(self.detector.isa(), area.bounds(), filter.layers()) {
             match area {
-                Area::Point(point) => held.tile_at(point, filter).into_iter().for_each(&mut visit),
-                _ => area.with_placed(|shape| held.overlapping(shape, filter, spare, &mut visit)),
+                QueryArea::Point(point) => {
+                    layer.tile_at(point, filter).into_iter().for_each(&mut visit)
+                }
+                _ => area.with_placed(|shape| layer.overlapping(shape, filter, spare, &mut visit)),
             }
         }
     }
 
     /// Replaces a list with the bodies that overlap an area, in order.
-    pub(super) fn bodies_in(&self, area: Area, filter: &QueryFilter<'_>, handles: &mut HandleBits) {
+    pub(super) fn bodies_in(
+        &self,
+        area: QueryArea,
+        filter: &QueryFilter<'_>,
+        handles: &mut HandleBits,
+    ) {
         handles.clear();
-        self.visit_rows(area.bounds(), matches!(area, Area::Box(_)), filter, |set, rows| {
+        self.visit_rows(area.bounds(), matches!(area, QueryArea::Box(_)), filter, |set, rows| {
             let body = |row: u32| BodyRef { set, row: (row & !SETTLED) as usize };
-            // Without a branch on each row, the cache misses of the bodies overlap.
-            let (mut doubtful, mut doubts) = ([0; ROW_BATCH], 0);
+            // Partition the rows without branching, so that the bodies' cache misses overlap.
+            let (mut untested, mut untested_count) = ([0; ROW_BATCH], 0);
             let (mut settled, mut count) = ([0; ROW_BATCH], 0);
             for &row in rows {
                 set.handles.prefetch(body(row).row);
-                (doubtful[doubts], settled[count]) = (row, row);
+                (untested[untested_count], settled[count]) = (row, row);
                 let accepted = filter.accepts_body(body(row));
-                doubts += usize::from(accepted & (row & SETTLED == 0));
+                untested_count += usize::from(accepted & (row & SETTLED == 0));
                 count += usize::from(accepted & (row & SETTLED != 0));
             }
-            set.prefetch(&doubtful[..doubts]);
+            set.prefetch(&untested[..untested_count]);
             let mut kept = [0; ROW_BATCH];
             for (kept, &row) in kept.iter_mut().zip(&settled[..count]) {
                 *kept = body(row).handle().to_bits();
             }
-            for &row in &doubtful[..doubts] {
+            for &row in &untested[..untested_count] {
                 kept[count] = body(row).handle().to_bits();
                 count += usize::from(area.overlaps(body(row)));
             }

@@ -1,4 +1,4 @@
-//! What queries answer.
+//! The result types of queries.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -50,7 +50,7 @@ pub struct Hit {
     pub t: f32,
     /// Where they meet.
     pub point: Vec2,
-    /// A unit vector out of what was hit. After a start inside, the shortest way out.
+    /// A unit vector out of what was hit. After a start inside, the direction of least penetration.
     pub normal: Vec2,
     /// The side that was hit: the one that faces most nearly along the normal.
     pub side: Side,
@@ -73,8 +73,8 @@ impl Hit {
         Self { target, user_data, t, point, normal, side, started_inside, part }
     }
 
-    /// As [`Self::order`], except that a start inside comes before a start in contact, which would
-    /// hide it from a cast that gives only its first hit.
+    /// As [`Self::order`], except that a start inside sorts before a start in contact. Both have a
+    /// `t` of zero, so a first-hit cast could otherwise fail to report the overlap.
     #[inline]
     pub(super) fn cast_order(&self, other: &Self) -> Ordering {
         other.started_inside.cmp(&self.started_inside).then_with(|| self.order(other))

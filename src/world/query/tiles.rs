@@ -1,4 +1,4 @@
-//! Putting a query to one of the world's tile layers.
+//! Running a query on one tile layer, and converting its results to the world's types.
 
 use super::{Caster, Hit, QueryFilter, Target};
 use crate::geometry::{PlacedShape, Ray, Vec2};
@@ -40,7 +40,8 @@ impl WorldTileLayer {
         tile.map(|tile| tile.in_layer(self.id))
     }
 
-    /// In order of cell. `spare` is an empty list to work in, and is left empty.
+    /// Visits the tiles that a shape overlaps, in order of cell. `spare` is an empty scratch list,
+    /// and is left empty.
     pub(super) fn overlapping(
         &self,
         shape: PlacedShape,

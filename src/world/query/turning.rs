@@ -1,4 +1,7 @@
-//! What a shape meets as it goes from one pose to another.
+//! Shape casts with rotation.
+//!
+//! The BVH is searched with a swept box that encloses the shape throughout its turn, and each
+//! candidate then gets an exact time-of-impact test.
 
 use smallvec::SmallVec;
 
@@ -63,10 +66,10 @@ impl World {
         filter: &QueryFilter<'_>,
         visit: &mut dyn FnMut(Hit) -> f32,
     ) {
-        let reach = DAabb::from(start.reach_while_turning(travel.angle));
+        let local_bounds = DAabb::from(start.reach_while_turning(travel.angle));
         let rounding = (travel.motion - travel.motion.rounded().into()).extent();
         let path = SweptBox::new(
-            reach.grown(rounding).moved(start.position).enclosing(),
+            local_bounds.grown(rounding).moved(start.position).enclosing(),
             travel.motion.rounded(),
         );
         let mut limit = self.visit_ranked(&self.store.sets(), path, filter, 1.0, |body| {
@@ -83,12 +86,12 @@ impl World {
             || path,
             filter.layers(),
             limit,
-            |held| {
-                held.tiles.search(held.accepted_by(filter)).visit_turning_hits(
+            |layer| {
+                layer.tiles.search(layer.accepted_by(filter)).visit_turning_hits(
                     start,
                     travel,
                     |hit| {
-                        limit = visit(held.hit(hit));
+                        limit = visit(layer.hit(hit));
                         limit
                     },
                 );

@@ -1,4 +1,4 @@
-//! Combining a body's pushes.
+//! Combining a crowd member's pushes by their maximum in each axis direction.
 
 use crate::geometry::Vec2;
 use crate::geometry::real::Real;
@@ -21,12 +21,13 @@ impl Extremes {
         Vec2::new(self.0[0] - self.0[2], self.0[1] - self.0[3])
     }
 
-    /// How far they reach both ways along one axis.
+    /// How hard the vectors squeeze: the lesser of two opposite extremes, on the axis where that is
+    /// greater.
     pub fn opposed(self) -> f32 {
         self.0[0].least(self.0[2]).most(self.0[1].least(self.0[3]))
     }
 
-    /// The part of a vector that lies within them.
+    /// Clamps a vector to the extremes.
     pub fn clamp(self, Vec2 { x, y }: Vec2) -> Vec2 {
         Vec2::new(x.least(self.0[0]).most(-self.0[2]), y.least(self.0[1]).most(-self.0[3]))
     }

@@ -1,16 +1,20 @@
-//! A point's short slide among convex obstacles, by separating half-planes.
+//! Sliding a point a short distance among convex obstacles, by projection onto separating
+//! half-planes.
 //!
-//! If a half-plane that is clear of an obstacle holds both ends of a move, the move misses it. An
-//! obstacle with no such half-plane gives a constraint, and the goal is projected onto that. The
-//! deepest goes first, so the face of a wall hides the corners at its seams.
+//! If a half-plane that is clear of an obstacle contains both ends of a move, the move misses that
+//! obstacle. An obstacle with no such half-plane gives a constraint, and the goal is projected onto
+//! it. The deepest constraint goes first, so that a wall's face takes precedence over the internal
+//! corners at its seams (ghost collisions).
 
-use super::nearby::{Nearby, Obstacle, Outline};
+use super::nearby::{CSpaceObstacle, NearbyWalls, ObstacleCore};
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Side, Sides, Vec2};
 
-/// Two constraints fix a point. The further tries are for obstacles that the first two lead into.
+/// Two constraints determine a point. The extra iterations handle obstacles that the first two
+/// projections move it into.
 const MOST_CONSTRAINTS: usize = 4;
-/// A slanted half-plane keeps this share of the coordinates as a margin for rounding in `f64`.
+/// The margin for `f64` rounding, relative to the coordinates, on a half-plane that is not
+/// axis-aligned.
 const SLANT_MARGIN: f64 = 1.0 / (1u64 << 44) as f64;
 /// Normals whose cross product is below this are taken to be parallel.
 const PARALLEL: f64 = 1e-9;
@@ -23,7 +27,7 @@ struct HalfPlane {
 }
 
 impl HalfPlane {
-    /// Negative outside.
+    /// The signed distance from the boundary: negative outside the half-plane.
     #[inline]
     fn gap(self, offset: DVec2) -> f64 {
         self.normal.dot(offset) - self.least
@@ -34,33 +38,36 @@ impl HalfPlane {
 #[derive(Clone, Copy)]
 struct Constraint {
     plane: HalfPlane,
-    /// To the obstacle, from the end of the move. It is positive if the move only cuts a corner.
+    /// The signed distance from the end of the move to the obstacle. It is positive if the move
+    /// only cuts a corner.
     gap: f64,
 }
 
 impl Constraint {
-    /// A total order, so that the order of the obstacles settles no tie. Where corner meets corner,
-    /// y is blocked and x goes on.
+    /// A sort key with a total order, so that ties do not depend on the order of the obstacles.
+    /// Where a corner meets a corner exactly, motion in y is blocked and motion in x continues.
     fn rank(self) -> [f64; 5] {
         let HalfPlane { normal, least } = self.plane;
         [self.gap, normal.x.abs(), normal.x, normal.y, -least]
     }
 }
 
-impl Nearby {
-    pub fn holds_start(&self) -> bool {
+impl NearbyWalls {
+    /// Whether the move starts inside an obstacle.
+    pub fn contains_start(&self) -> bool {
         self.obstacles().iter().any(|obstacle| self.facing(obstacle, DVec2::ZERO).least > 0.0)
     }
 
-    /// Where the slide ends, unless it is wedged too tightly to tell. It enters no obstacle, and
-    /// goes no deeper into any.
+    /// Where the slide ends, or `None` if the point is wedged too tightly to find out. It enters no
+    /// obstacle, and goes no deeper into one that it starts in.
     pub fn slide_to(&self, goal: Vec2) -> Option<Vec2> {
         let (mut end, mut last) = (goal, None::<HalfPlane>);
         for _ in 0..=MOST_CONSTRAINTS {
             let Some(Constraint { plane, .. }) = self.deepest(end) else { return Some(end) };
             let alone = self.project(goal, plane, None)?;
             end = match last.filter(|last| last.gap(self.offset(alone)) < 0.0) {
-                // The last constraint may have come from a seam that this one hides.
+                // The previous constraint may have come from a seam behind this face, so drop it if
+                // this one is enough.
                 Some(_) if self.deepest(alone).is_none() => return Some(alone),
                 Some(last) => self.project(goal, plane, Some(last))?,
                 None => alone,
@@ -79,13 +86,13 @@ impl Nearby {
         let (end, mut deepest) = (self.offset(end), None::<Constraint>);
         for obstacle in self.obstacles() {
             let at_end = self.facing(obstacle, end);
-            let (gap, holds_start) = (at_end.gap(end), at_end.least <= 0.0);
-            if (gap >= 0.0) & holds_start {
+            let (gap, contains_start) = (at_end.gap(end), at_end.least <= 0.0);
+            if (gap >= 0.0) & contains_start {
                 continue;
             }
             let at_start = self.facing(obstacle, DVec2::ZERO);
             let no_deeper = HalfPlane { least: at_start.least.least(0.0), ..at_start };
-            let found = Constraint { plane: if holds_start { at_end } else { no_deeper }, gap };
+            let found = Constraint { plane: if contains_start { at_end } else { no_deeper }, gap };
             let is_solid = obstacle.sides == Sides::ALL
                 || (at_start.least <= 0.0
                     && obstacle.sides.contains(Side::facing(found.plane.normal.rounded())));
@@ -101,7 +108,7 @@ impl Nearby {
     }
 
     /// Whether an obstacle lies wholly to one side of the line from the start through an offset.
-    fn is_beside(&self, obstacle: &Obstacle, offset: DVec2) -> bool {
+    fn is_beside(&self, obstacle: &CSpaceObstacle, offset: DVec2) -> bool {
         let across = offset.outward() / offset.length();
         let is_clear = |corners: &[DVec2]| {
             let clearance =
@@ -110,16 +117,16 @@ impl Nearby {
                 |side: f64| corners.iter().all(|it| across.dot(*it) * side >= clearance(it));
             is_on(1.0) || is_on(-1.0)
         };
-        match &obstacle.outline {
-            &Outline::Box(DAabb { min, max }) => {
+        match &obstacle.core_shape {
+            &ObstacleCore::Box(DAabb { min, max }) => {
                 is_clear(&[min, DVec2::new(max.x, min.y), max, DVec2::new(min.x, max.y)])
             }
-            Outline::Hull(corners) => is_clear(self.corners(corners)),
+            ObstacleCore::Hull(corners) => is_clear(self.corners(corners)),
         }
     }
 
     #[inline(always)]
-    fn margin(&self, obstacle: &Obstacle, normal: DVec2, point: DVec2) -> f64 {
+    fn margin(&self, obstacle: &CSpaceObstacle, normal: DVec2, point: DVec2) -> f64 {
         let scale = DVec2::from(self.start()).extent() + point.extent() + obstacle.radius;
         let is_slanted = (normal.x != 0.0) & (normal.y != 0.0);
         scale * SLANT_MARGIN * f64::from(u8::from(is_slanted))
@@ -127,16 +134,17 @@ impl Nearby {
 
     /// The half-plane that touches an obstacle where it is nearest to an offset.
     #[inline(always)]
-    fn facing(&self, obstacle: &Obstacle, offset: DVec2) -> HalfPlane {
-        let (normal, point) = match &obstacle.outline {
-            &Outline::Box(edges) => nearest_on_box(edges, offset),
-            Outline::Hull(corners) => nearest_on_hull(self.corners(corners), offset),
+    fn facing(&self, obstacle: &CSpaceObstacle, offset: DVec2) -> HalfPlane {
+        let (normal, point) = match &obstacle.core_shape {
+            &ObstacleCore::Box(edges) => nearest_on_box(edges, offset),
+            ObstacleCore::Hull(corners) => nearest_on_hull(self.corners(corners), offset),
         };
         let margin = self.margin(obstacle, normal, point);
         HalfPlane { normal, least: normal.dot(point) + obstacle.radius + margin }
     }
 
-    /// A float beside the nearest point to `goal` that is on one half-plane's edge and in the other.
+    /// Projects `goal` onto the boundary of `plane`, or onto its intersection with that of `other`.
+    /// Returns an adjacent `f32` point that lies in both half-planes, if there is one.
     fn project(&self, goal: Vec2, plane: HalfPlane, other: Option<HalfPlane>) -> Option<Vec2> {
         let mut offset = self.offset(goal) - plane.normal * plane.gap(self.offset(goal));
         if let Some(other) = other {

@@ -1,8 +1,10 @@
-//! Moving many bodies at once, by their overlaps: Jacobi iterations on positions.
+//! Resolving overlaps among many bodies at once, by Jacobi iteration on their positions.
 //!
 //! Each round finds every overlap first and then moves every body, so no body has the advantage of
-//! going first. A task owns a range of rows, and adds up their overlaps in ways that no order
-//! changes, so nothing is sorted.
+//! going first. A task owns a range of rows, and combines their overlaps with order-independent
+//! operations, so the contacts need no sorting.
+//!
+//! In this module, a wall is a tile or a fixed body.
 
 mod extremes;
 mod half_planes;
@@ -16,7 +18,7 @@ mod walls;
 
 use std::ops::Range;
 
-use self::occupancy::Occupancy;
+use self::occupancy::WallOccupancy;
 use self::overlaps::Piles;
 use super::World;
 use super::set::BodySet;
@@ -40,12 +42,12 @@ pub struct Separation {
 /// The buffers for separating bodies and for moving crowds.
 #[derive(Default)]
 pub(super) struct Separator {
-    /// Where the unfixed bodies were when the call began, and where they are by now.
+    /// The positions of the unfixed bodies when the call began, and their current positions.
     original: Vec<Vec2>,
     positions: Vec<Vec2>,
     priorities: Priorities,
     piles: Piles,
-    occupancy: Occupancy,
+    occupancy: WallOccupancy,
     push: push::Buffers,
     walk: walk::Buffers,
 }
@@ -59,7 +61,7 @@ struct Priorities {
 }
 
 impl Priorities {
-    /// By row. It is empty if all are zero.
+    /// The priorities by row, or an empty slice if all are zero.
     fn of(&mut self, set: &BodySet) -> &[i32] {
         if self.version.replace(set.version.get()) != Some(set.version.get()) {
             self.values.clear();
@@ -73,8 +75,8 @@ impl Priorities {
 }
 
 impl World {
-    /// Lends out the buffers. Afterwards the bodies are at the buffers' positions, or after an
-    /// error where they were.
+    /// Calls `run` with the buffers, whose positions start as the bodies'. `run` must write its
+    /// result to the bodies; if it fails, they are put back where they were.
     fn with_separator<T>(
         &mut self,
         run: impl FnOnce(&mut Self, &mut Separator) -> Result<T, Error>,
@@ -100,7 +102,8 @@ fn place(set: &mut BodySet, positions: &[Vec2]) {
     set.discard_index();
 }
 
-/// Shares a column among tasks. Each gets a state of its own, its rows and their items.
+/// Splits a column among parallel tasks. Each gets its own state, its range of rows and their
+/// items.
 fn for_each_share<State: Default + Send, Item: Send>(
     states: &mut Vec<State>,
     mut column: &mut [Item],

@@ -1,10 +1,12 @@
-//! The tiles and fixed bodies around one body's short move, in configuration space: each pair of
-//! convex parts gives a Minkowski difference, against which the body is a point.
+//! The tiles and fixed bodies around one body's short move, as configuration-space obstacles.
+//!
+//! Each pair of convex parts gives a Minkowski difference, so the slide can treat the body as a
+//! point.
 
 use std::ops::{ControlFlow, Range};
 
 use super::overlaps::takes_part;
-use super::walls::Motive;
+use super::walls::MoveKind;
 use crate::geometry::cast::{ConvexPart, GO_ON, MinkowskiDifference, MovingShape, Solid};
 use crate::geometry::{Aabb, DAabb, DVec2, Sides, Vec2};
 use crate::world::World;
@@ -12,35 +14,36 @@ use crate::world::layers::LayerFilter;
 
 use crate::world::view::BodyRef;
 
-/// Room for this many obstacles is made at once, so that a busier corner later allocates nothing.
+/// The capacity reserved up front, so that a busier place later causes no allocation.
 const USUAL_OBSTACLES: usize = 128;
-/// A share of the coordinates that covers the rounding of a position and of the area around it.
+/// A margin, relative to the coordinates, for the rounding of a position and the area around it.
 const ROUNDING: f32 = 4.0 * f32::EPSILON;
-/// A part without width gets this share of its coordinates each way, so that no seam lets it in.
+/// A part of zero width is thickened by this much, relative to its coordinates, so that it cannot
+/// slip into the seam between two walls.
 const LEAST_HALF_WIDTH: f64 = 1.0 / (1u64 << 36) as f64;
 
 /// Offsets from the start at which one of the body's parts overlaps one part of a wall.
-pub(super) struct Obstacle {
-    pub outline: Outline,
+pub(super) struct CSpaceObstacle {
+    pub core_shape: ObstacleCore,
     pub radius: f64,
     pub sides: Sides,
 }
 
-pub(super) enum Outline {
+pub(super) enum ObstacleCore {
     Box(DAabb),
-    /// Its place in the list of corners. They turn from +x to +y.
+    /// A convex hull, as a range in the list of corners. They wind from +x toward +y.
     Hull(Range<usize>),
 }
 
-pub(super) struct Nearby {
+pub(super) struct NearbyWalls {
     start: Vec2,
-    /// In no set order.
-    obstacles: Vec<Obstacle>,
+    /// In no particular order.
+    obstacles: Vec<CSpaceObstacle>,
     corners: Vec<DVec2>,
     is_plain: bool,
 }
 
-impl Default for Nearby {
+impl Default for NearbyWalls {
     fn default() -> Self {
         Self {
             start: Vec2::ZERO,
@@ -53,18 +56,18 @@ impl Default for Nearby {
 
 /// The body that moves.
 #[derive(Clone, Copy)]
-pub(super) struct Subject<'a> {
+pub(super) struct MovingBody<'a> {
     pub body: BodyRef<'a>,
-    /// Zero unless it is a circle, whose record need not be fetched.
+    /// The radius of a circle, or zero for any other shape. It saves fetching a circle's record.
     pub radius: f32,
-    /// About its position.
+    /// Its bounds, relative to its position.
     pub bounds: Aabb,
-    pub motive: Motive,
+    pub kind: MoveKind,
 }
 
-impl<'a> Subject<'a> {
+impl<'a> MovingBody<'a> {
     #[inline(always)]
-    fn figure(&self, position: Vec2) -> MovingShape<'a> {
+    fn shape(&self, position: Vec2) -> MovingShape<'a> {
         if self.radius > 0.0 {
             return ConvexPart::circle(self.radius.into()).into();
         }
@@ -73,11 +76,12 @@ impl<'a> Subject<'a> {
     }
 
     fn is_stopped_by(&self, wall: BodyRef, position: Vec2) -> bool {
-        match self.motive {
-            Motive::Walk => !wall.is_sensor(),
-            Motive::Push => takes_part(wall),
-            // The way out for one part may lead other parts in, if either shape has several.
-            Motive::Exit => {
+        match self.kind {
+            MoveKind::Walk => !wall.is_sensor(),
+            MoveKind::Push => takes_part(wall),
+            // If either shape has several parts, pushing one part out may push others in. So a wall
+            // that the body is tangled with must not block its exit.
+            MoveKind::Exit => {
                 let placed = self.body.set.placed_at(self.body.row, position);
                 let is_tangled = match placed.as_convex() {
                     Some(_) => wall.placed().contains_unchecked(position + self.bounds.center()),
@@ -89,14 +93,14 @@ impl<'a> Subject<'a> {
     }
 }
 
-impl Nearby {
+impl NearbyWalls {
     #[inline]
     pub fn start(&self) -> Vec2 {
         self.start
     }
 
     #[inline]
-    pub fn obstacles(&self) -> &[Obstacle] {
+    pub fn obstacles(&self) -> &[CSpaceObstacle] {
         &self.obstacles
     }
 
@@ -104,20 +108,21 @@ impl Nearby {
         &self.corners[hull.clone()]
     }
 
-    /// Whether none is one-way or part of a mask, for which the mover has rules of its own.
+    /// Whether no obstacle is one-way or part of a pixel mask. The mover has special rules for
+    /// those.
     pub fn is_plain(&self) -> bool {
         self.is_plain
     }
 
-    /// Finds what can stop a body on its way, however it is deflected.
+    /// Collects every obstacle that could stop the move, however the body is deflected.
     #[inline]
-    pub fn gather(&mut self, world: &World, subject: &Subject, [start, goal]: [Vec2; 2]) {
+    pub fn gather(&mut self, world: &World, moving: &MovingBody, [start, goal]: [Vec2; 2]) {
         self.obstacles.clear();
         self.corners.clear();
         (self.start, self.is_plain) = (start, true);
 
-        // A slide stays within the circle that has the straight way as its diameter.
-        let (Subject { body, bounds, .. }, half) = (*subject, (goal - start) * 0.5);
+        // A slide stays within the circle that has the straight path as its diameter.
+        let (MovingBody { body, bounds, .. }, half) = (*moving, (goal - start) * 0.5);
         let magnitude = |point: Vec2| point.x.abs() + point.y.abs();
         let scale =
             magnitude(start) + magnitude(goal) + magnitude(bounds.min) + magnitude(bounds.max);
@@ -125,30 +130,30 @@ impl Nearby {
         let travel = Aabb::new(half - reach, half + reach);
         let area = Aabb::new(start + bounds.min + travel.min, start + bounds.max + travel.max);
         // A disabled body meets no other, but walls still stop it.
-        let class = match body.set.classes[body.row] {
+        let filter = match body.set.classes[body.row] {
             LayerFilter::NONE => body.record().properties.class,
-            class => class,
+            filter => filter,
         };
 
         let (isa, set) = (world.detector.isa(), world.store.fixed());
-        let (figure, travel) = (&subject.figure(start), DAabb::from(travel));
+        let (shape, travel) = (&moving.shape(start), DAabb::from(travel));
         world.tiles.for_each_near(
             isa,
             || area,
-            class.mask,
-            |held| {
-                held.tiles.for_each_solid_in(area, |tile, solid| {
+            filter.mask,
+            |layer| {
+                layer.tiles.for_each_solid_in(area, |tile, solid| {
                     if !tile.passable {
-                        self.add(figure, travel, solid);
+                        self.add(shape, travel, solid);
                     }
                 });
             },
         );
         let Some(tree) = set.tree(isa) else { return };
-        let _ = tree.gather(isa, area, class.mask, &mut |rows| {
+        let _ = tree.gather(isa, area, filter.mask, &mut |rows| {
             for wall in rows.iter().map(|&row| BodyRef { set, row: row as usize }) {
-                if class.meets(set.classes[wall.row]) && subject.is_stopped_by(wall, start) {
-                    self.add(figure, travel, &Solid::placed(wall.placed(), wall.solid_sides()));
+                if filter.meets(set.classes[wall.row]) && moving.is_stopped_by(wall, start) {
+                    self.add(shape, travel, &Solid::placed(wall.placed(), wall.solid_sides()));
                 }
             }
             ControlFlow::Continue(())
@@ -157,11 +162,11 @@ impl Nearby {
 
     /// Adds the obstacles that a wall makes, for offsets from the start within `travel`.
     #[inline(always)]
-    fn add(&mut self, figure: &MovingShape, travel: DAabb, wall: &Solid) {
+    fn add(&mut self, shape: &MovingShape, travel: DAabb, wall: &Solid) {
         let (start, sides) = (DVec2::from(self.start), wall.sides);
         self.is_plain &= !wall.is_one_way() && wall.roughness() == 0.0;
-        let here = figure.resting_at(start).among(travel.scale());
-        figure.visit_colliders_around(
+        let here = shape.resting_at(start).among(travel.scale());
+        shape.visit_colliders_around(
             wall,
             (),
             &here,
@@ -169,14 +174,14 @@ impl Nearby {
             #[inline(always)]
             |collider| {
                 let MinkowskiDifference { core, radius, edges } = collider.difference;
-                let outline = if edges.is_empty() {
-                    Outline::Box(core.moved(-start))
+                let core_shape = if edges.is_empty() {
+                    ObstacleCore::Box(core.moved(-start))
                 } else {
                     let first = self.corners.len();
                     self.corners.extend(edges.iter().map(|edge| edge.start - start));
-                    Outline::Hull(first..self.corners.len())
+                    ObstacleCore::Hull(first..self.corners.len())
                 };
-                self.obstacles.push(Obstacle { outline, radius, sides });
+                self.obstacles.push(CSpaceObstacle { core_shape, radius, sides });
                 GO_ON
             },
         );

@@ -1,5 +1,8 @@
-//! An occupancy grid: a bit for each cell around a crowd that a tile or a fixed body may reach into.
-//! Most bodies learn from it, with no branch, that nothing is in their way.
+//! An occupancy grid over a crowd: one bit per cell, set if a tile or a fixed body may touch it.
+//!
+//! For most bodies, one branchless lookup shows that no wall is near, which saves a search. The
+//! grid is stored as overlapping vertical strips, 16 cells wide, so that a small box is tested with
+//! a single 64-bit read.
 
 use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
@@ -12,34 +15,36 @@ use crate::world::World;
 use crate::world::layers::Layers;
 use crate::world::view::BodyRef;
 
-/// For fewer bodies than this, asking about each costs less than a grid.
+/// With fewer bodies than this, searching around each costs less than building a grid.
 const LEAST_BODIES: usize = 128;
-/// The same goes for more parts of walls than this for each body.
+/// With more wall parts per body than this, the grid also costs more than it saves.
 const MOST_WALLS_PER_BODY: usize = 2;
 const MOST_CELLS_PER_BODY: usize = 32;
 const MOST_CELLS_ACROSS: f32 = 32_768.0;
-/// The place and size of the bodies are judged from this many.
+/// How many bodies are sampled to estimate the crowd's location and body size.
 const SAMPLES: usize = 64;
-/// As a share of a large body's width. Its stride then spans no more rows than are read.
+/// The smallest cell, as a fraction of a large body's width. That body's step then spans no more
+/// than [`ROWS_READ`] rows.
 const LEAST_CELL: f32 = 0.5;
-/// A question is one read of this many rows of a strip.
+/// A lookup reads this many rows of one strip.
 const ROWS_READ: usize = 4;
-/// A strip starts every so many columns and is twice as wide, so any run this long lies in one.
+/// A strip starts every `STRIDE` columns and is twice as wide, so any `STRIDE` consecutive columns
+/// lie within one strip.
 const STRIDE: usize = 8;
 
-/// Whatever is off the grid counts as in its outermost cells, which are all occupied.
+/// The grid. Anything outside it is clamped to the border cells, which are all marked occupied.
 #[derive(Default)]
-pub(super) struct Occupancy {
+pub(super) struct WallOccupancy {
     origin: Vec2,
     cells_per_unit: f32,
     /// The last column and row.
     last: Vec2,
     rows: usize,
-    /// Strip by strip, and in each row by row.
+    /// One `u16` for each row of each strip, indexed by `strip * rows + row`.
     bits: Vec<u16>,
 }
 
-/// Some bits in [`ROWS_READ`] rows of one strip.
+/// The cells that a box covers, as a mask over [`ROWS_READ`] rows of one strip.
 #[derive(Clone, Copy)]
 pub(super) struct Footprint {
     at: usize,
@@ -51,8 +56,9 @@ impl Footprint {
     pub const BLOCKED: Self = Self { at: 0, mask: 1 };
 }
 
-impl Occupancy {
-    /// The bits that a box covers. Their memory is asked for, so make many of these before testing any.
+impl WallOccupancy {
+    /// The cells that a box covers. This prefetches them, so compute many footprints before testing
+    /// any.
     #[inline(always)]
     pub fn footprint(&self, area: Aabb) -> Footprint {
         const EACH_ROW: u64 = 0x0001_0001_0001_0001;
@@ -78,10 +84,11 @@ impl Occupancy {
         self.bits[at..].first_chunk().is_some_and(|rows| word(rows) & mask == 0)
     }
 
-    /// Every step here is monotonic, so boxes that touch share a cell whatever the rounding.
+    /// The left, top, right and bottom cells of a box. Every operation is monotonic, so boxes that
+    /// touch share a cell whatever the rounding.
     #[inline(always)]
     fn cells(&self, Aabb { min, max }: Aabb) -> [usize; 4] {
-        // Adding this leaves the nearest whole number in the low bits.
+        // Magic-number rounding: adding this leaves the nearest integer in the low mantissa bits.
         const ROUNDER: f32 = (1 << 23) as f32;
         let (edges, Self { origin, last, .. }) = ([min.x, min.y, max.x, max.y], self);
         let (origins, lasts) =
@@ -92,7 +99,7 @@ impl Occupancy {
         cells.map(|cell| (cell.to_bits() - ROUNDER.to_bits()) as usize)
     }
 
-    /// Covers where most of the unfixed bodies are.
+    /// Rebuilds the grid over the area that holds most of the unfixed bodies.
     pub fn build(&mut self, world: &World) {
         zone!("wall occupancy");
         let bodies = world.store.moving.len();
@@ -115,7 +122,7 @@ impl Occupancy {
         let (right, bottom) = (self.last.x as usize, self.last.y as usize);
         self.rows = bottom + 1;
         self.bits.clear();
-        // The room is for any shape of grid, so that a crowd that drifts allocates nothing.
+        // Reserve for a grid of any aspect ratio, so that a drifting crowd causes no allocation.
         self.bits.reserve(most_cells / 4 + ROWS_READ);
         self.bits.resize((right / STRIDE + 1) * self.rows + ROWS_READ, 0);
         for edge in [
@@ -135,11 +142,11 @@ impl Occupancy {
         let (isa, set, mut count) = (world.detector.isa(), world.store.fixed(), 0);
         let go_on =
             |count| if count <= most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) };
-        for held in world.tiles.near(isa, area, Layers::ALL) {
-            let (size, tile) = (area.size(), held.tiles.tile_size());
-            count += held.tiles.len().min((size.x / tile.x * size.y / tile.y) as usize);
+        for layer in world.tiles.near(isa, area, Layers::ALL) {
+            let (size, tile) = (area.size(), layer.tiles.tile_size());
+            count += layer.tiles.len().min((size.x / tile.x * size.y / tile.y) as usize);
             go_on(count)?;
-            held.tiles.for_each_solid_in(area, |tile, solid| {
+            layer.tiles.for_each_solid_in(area, |tile, solid| {
                 if !tile.passable {
                     solid.for_each_part(area.into(), |part| {
                         let DAabb { min, max } = part.bounds();
@@ -183,7 +190,7 @@ fn sample(world: &World) -> (Aabb, f32) {
     };
     let (xs, ys) = (sorted(|bounds| bounds.center().x), sorted(|bounds| bounds.center().y));
     let width = sorted(|bounds| bounds.size().x.most(bounds.size().y))[SAMPLES * 7 / 8];
-    // The outermost are left out, in case they are far away, and a margin makes up for that.
+    // Drop the outermost samples, which may be outliers, and add a margin to make up for them.
     let (min, max) = (Vec2::new(xs[1], ys[1]), Vec2::new(xs[SAMPLES - 2], ys[SAMPLES - 2]));
     let margin = (max - min) * 0.25 + Vec2::new(width, width) * 4.0;
     (Aabb::new(min - margin, max + margin), width)

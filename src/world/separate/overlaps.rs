@@ -1,4 +1,7 @@
-//! The overlaps that a round works on, with every tie settled by the bodies' own traits.
+//! Finding the overlaps for one round.
+//!
+//! Where geometry leaves the direction of a push ambiguous, the tie is broken by the bodies' own
+//! properties before their handles, so that the order of insertion does not decide it.
 
 use std::ops::Range;
 
@@ -17,7 +20,7 @@ use crate::world::view::BodyRef;
 
 /// In degrees. Its multiples spread evenly around a circle, however many are taken.
 const GOLDEN_ANGLE: f32 = 137.507_77;
-/// Overlaps are sifted for a task's own rows this many at a time.
+/// How many contacts are filtered for a task's own rows at a time.
 const BATCH: usize = 64;
 /// No batch has more overlaps than this.
 pub(super) const MOST_IN_BATCH: usize = 2 * BATCH;
@@ -27,23 +30,23 @@ pub(super) const MOST_IN_BATCH: usize = 2 * BATCH;
 pub(super) struct Overlap {
     pub row: u32,
     pub other: BodyId,
-    /// A unit vector: the body's shortest way out of the other.
+    /// A unit vector: the direction of least penetration, out of the other body.
     pub away: Vec2,
     pub depth: f32,
 }
 
-/// The buffers for fanning out bodies that are on one spot.
+/// The buffers for spreading out piles. A pile is a group of bodies with the same center.
 #[derive(Default)]
 pub(super) struct Piles {
     /// The positions of their contacts in the list.
     contacts: Vec<usize>,
-    places: Vec<Place>,
+    places: Vec<PileRank>,
 }
 
 /// A body's place in its pile.
 #[derive(Clone, Copy, Default)]
-struct Place {
-    /// How many others are on its spot, and how many of those come before it.
+struct PileRank {
+    /// How many other bodies share its center, and how many of those sort before it.
     others: u32,
     rank: u32,
 }
@@ -69,7 +72,7 @@ impl World {
         for (at, contact) in contacts.iter_mut().enumerate() {
             deepest = contact.depth.most(deepest);
             if contact.normal.y == 0.0 && is_concentric(store, contact) {
-                if traits(store.get(contact.b.0)) < traits(store.get(contact.a.0)) {
+                if tie_break_key(store.get(contact.b.0)) < tie_break_key(store.get(contact.a.0)) {
                     std::mem::swap(&mut contact.a, &mut contact.b);
                 }
                 contact.normal = Vec2::X;
@@ -87,7 +90,7 @@ impl World {
         contacts.extend(shapes.filter(counts));
         keep_headroom(contacts);
         for_each_share(&mut Vec::new(), &mut contacts[circles..], |(), _, contacts| {
-            contacts.iter_mut().for_each(|contact| *contact = impartial(store, *contact));
+            contacts.iter_mut().for_each(|contact| *contact = break_tie(store, *contact));
         });
         for (at, contact) in contacts.iter().enumerate().skip(circles) {
             deepest = contact.depth.most(deepest);
@@ -104,8 +107,8 @@ impl World {
         &self.scratch.found.circles
     }
 
-    /// Visits the overlaps that were last found, in batches, once for each of their bodies in a range
-    /// of rows. A batch lets the visitor ask for its bodies' memory before it needs any.
+    /// Visits the overlaps that were last found, in batches, once for each of their bodies in a
+    /// range of rows. A batch lets the visitor prefetch its bodies before it reads any.
     #[inline(always)]
     pub(super) fn for_each_batch(&self, rows: Range<usize>, mut visit: impl FnMut(&[Overlap])) {
         let mut overlaps = [Overlap::default(); MOST_IN_BATCH];
@@ -115,8 +118,8 @@ impl World {
                 for (own, other, away) in [(a, b, -normal), (b, a, normal)] {
                     overlaps[count % MOST_IN_BATCH] =
                         Overlap { row: own.0, other: other.0, away, depth };
-                    // Whose body it is cannot be predicted, so this has no branch. A fixed body's
-                    // id is beyond every row.
+                    // Which task owns the body is unpredictable, so count without a branch. A fixed
+                    // body's id is above every row, so it is never counted.
                     count += usize::from(own.get().wrapping_sub(rows.start) < rows.len());
                 }
             }
@@ -130,30 +133,31 @@ pub(super) fn takes_part(body: BodyRef) -> bool {
     !body.set.flags[body.row].any(Flags::SENSOR) && body.solid_sides() == Sides::ALL
 }
 
-/// What decides which of two bodies goes which way, where the geometry does not.
-fn traits(body: BodyRef) -> impl PartialOrd {
+/// The key that decides which of two bodies goes in which direction, where geometry does not.
+fn tie_break_key(body: BodyRef) -> impl PartialOrd {
     let (bounds, at) = (body.bounds(), body.position());
     let place = [bounds.min, bounds.max, at].map(<[f32; 2]>::from);
     (body.is_fixed(), place, body.priority(), body.user_data(), body.handle())
 }
 
-/// Shapes that are placed by their own coordinates share a position without sharing a center.
+/// Whether two bodies have the same center. Equal positions are not enough, because a shape may be
+/// offset from its body's position.
 fn is_concentric(store: &BodyStore, contact: &Contact) -> bool {
     let middle = |body: BodyRef| body.shape().turned_bounds(body.rotation()).center();
     let [a, b] = [contact.a, contact.b].map(|id| store.get(id.0));
     a.position() == b.position() && middle(a) == middle(b)
 }
 
-/// Where two ways out are as good, the narrow phase favors the lesser handle. This is the contact
-/// as it would be if the bodies' traits decided instead.
-fn impartial(store: &BodyStore, contact: Contact) -> Contact {
+/// Where two directions have equal penetration, the narrow phase chooses by handle. This returns
+/// the contact as it would be if [`tie_break_key`] chose instead.
+fn break_tie(store: &BodyStore, contact: Contact) -> Contact {
     let [a, b] = [contact.a, contact.b].map(|id| store.get(id.0));
     if !can_tie(a, b) {
         return contact;
     }
     let reversed = Contact { a: contact.b, b: contact.a, normal: -contact.normal, ..contact };
     let (contact, first, second) =
-        if traits(b) < traits(a) { (reversed, b, a) } else { (contact, a, b) };
+        if tie_break_key(b) < tie_break_key(a) { (reversed, b, a) } else { (contact, a, b) };
     if first.handle() < second.handle() {
         return contact;
     }
@@ -180,21 +184,22 @@ impl Piles {
         }
     }
 
-    /// Ties all fall along one axis, so a pile of three or more would spread into a line and never
-    /// leave it. Its bodies part as if they stood on a sunflower spiral, in order of their traits.
+    /// Gives the contacts in a pile of three or more bodies distinct normals. Ties all resolve
+    /// along one axis, so the pile would otherwise spread into a line and stay in it. The bodies
+    /// part as if they stood on a sunflower (Vogel) spiral, in order of [`tie_break_key`].
     fn fan_out(&mut self, contacts: &mut [Contact], rows: usize) {
         if self.contacts.len() < 2 {
             return;
         }
         keep_headroom(&mut self.contacts);
         self.places.clear();
-        self.places.resize(rows, Place::default());
+        self.places.resize(rows, PileRank::default());
         for contact in self.contacts.iter().map(|&at| contacts[at]) {
             self.places[contact.a].others += 1;
             self.places[contact.b].others += 1;
             self.places[contact.b].rank += 1;
         }
-        let spot = |Place { rank, .. }| {
+        let spot = |PileRank { rank, .. }| {
             let turn = Rotation::from_degrees(rank as f32 * GOLDEN_ANGLE);
             turn.apply(Vec2::X) * (rank as f32 + 0.5).sqrt()
         };

@@ -1,12 +1,13 @@
-//! The rounds of `World::separate`: each body moves by its pushes.
+//! The Jacobi iterations (rounds) of `World::separate`: each body sums the pushes from its
+//! overlaps, and then moves by that sum as far as the walls allow.
 
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use super::nearby::Nearby;
+use super::nearby::NearbyWalls;
 
 use super::push_sum::{PushSum, Scale};
-use super::walls::{Motive, Moves, Walls};
+use super::walls::{MoveKind, Moves, WorldWalls};
 use super::{Separation, Separator, for_each_share, place};
 use crate::detector::Contact;
 use crate::error::Error;
@@ -27,18 +28,19 @@ pub(super) struct Buffers {
 struct Task {
     /// The pushes of fixed bodies, each with the row that it is for.
     by_walls: Vec<(u32, Vec2)>,
-    /// Those of unfixed bodies, for each of the task's rows, and a bit for each row that has any.
-    /// Both are all zero between rounds.
+    /// The summed pushes of unfixed bodies for each of the task's rows, and a bit for each row that
+    /// has any. Both are all zero between rounds.
     by_bodies: Vec<PushSum>,
     pushed: Vec<u64>,
     moves: Moves,
-    nearby: Nearby,
+    nearby: NearbyWalls,
     has_moved: bool,
 }
 
 impl World {
-    /// Pushes overlapping bodies apart, in up to `max_rounds` rounds that each cost about as much
-    /// as two or three updates. A pair parts in a round or two; a packed crowd takes many to get close.
+    /// Pushes overlapping bodies apart, in up to `max_rounds` rounds. A round costs about one and a
+    /// half to three [`Detector`](crate::Detector) frames, the more among walls. A pair parts in a
+    /// round or two; a packed crowd takes many to get close.
     ///
     /// Fixed bodies stay, the body of lower [priority](crate::Body::priority) gives way, and equals
     /// share the move. Sensors and bodies with open sides take no part. No body is pushed into the
@@ -65,7 +67,8 @@ impl World {
                     }
                     let scale = Scale::for_depths_up_to(deepest);
                     let priorities = priorities.of(&world.store.moving);
-                    if !push.round(Walls::new(world, occupancy), priorities, scale, positions) {
+                    if !push.round(WorldWalls::new(world, occupancy), priorities, scale, positions)
+                    {
                         return Ok(Separation { rounds, deepest });
                     }
                     place(&mut world.store.moving, positions);
@@ -80,7 +83,7 @@ impl Buffers {
     /// Returns whether anything moved.
     fn round(
         &mut self,
-        walls: Walls,
+        walls: WorldWalls,
         priorities: &[i32],
         scale: Scale,
         positions: &mut [Vec2],
@@ -89,7 +92,7 @@ impl Buffers {
         self.tasks.iter_mut().for_each(|task| task.has_moved = false);
         for_each_share(&mut self.tasks, positions, |task, rows, positions| {
             task.gather_pushes(walls.world, rows.clone(), priorities, scale);
-            // A body first gets out of the fixed ones, so that no crowd can press it through.
+            // Push a body out of fixed bodies first, so that a crowd cannot press it through them.
             task.leave_walls(walls, scale, rows.start, positions);
             task.leave_bodies(walls, scale, rows.start, positions);
         });
@@ -106,7 +109,7 @@ impl Task {
         scale: Scale,
     ) {
         const FETCH_AHEAD: usize = 16;
-        // A spare sum after the last takes the pushes that are not for these rows, which saves a branch.
+        // Pushes for other tasks' rows go to a dummy sum after the last row, which saves a branch.
         let (spare, contacts) = (rows.len(), world.overlaps());
         self.by_walls.clear();
         self.by_bodies.resize(spare + 1, PushSum::default());
@@ -148,7 +151,13 @@ impl Task {
         keep_headroom(&mut self.by_walls);
     }
 
-    fn leave_walls(&mut self, walls: Walls, scale: Scale, first: usize, positions: &mut [Vec2]) {
+    fn leave_walls(
+        &mut self,
+        walls: WorldWalls,
+        scale: Scale,
+        first: usize,
+        positions: &mut [Vec2],
+    ) {
         self.by_walls.sort_unstable_by_key(|&(row, _)| row);
         for pushes in self.by_walls.chunk_by(|a, b| a.0 == b.0) {
             let row = pushes[0].0 as usize;
@@ -157,12 +166,18 @@ impl Task {
             pushes.iter().for_each(|&(_, push)| sum.add(PushSum::of(push, scale)));
             let goal = moved_at_least(from, sum.combined(scale));
             positions[row - first] =
-                walls.end_of_push(row, [from, goal], Motive::Exit, &mut self.nearby);
+                walls.end_of_push(row, [from, goal], MoveKind::Exit, &mut self.nearby);
             self.has_moved |= positions[row - first] != from;
         }
     }
 
-    fn leave_bodies(&mut self, walls: Walls, scale: Scale, first: usize, positions: &mut [Vec2]) {
+    fn leave_bodies(
+        &mut self,
+        walls: WorldWalls,
+        scale: Scale,
+        first: usize,
+        positions: &mut [Vec2],
+    ) {
         self.moves.restart(positions.len());
         for (word, bits) in self.pushed.iter_mut().enumerate() {
             let mut bits = std::mem::take(bits);
@@ -178,20 +193,22 @@ impl Task {
         for (row, goal) in self.moves.iter() {
             let from = positions[row - first];
             positions[row - first] =
-                walls.end_of_push(row, [from, goal], Motive::Push, &mut self.nearby);
+                walls.end_of_push(row, [from, goal], MoveKind::Push, &mut self.nearby);
             has_moved |= positions[row - first] != from;
         }
         self.has_moved |= has_moved;
     }
 }
 
-/// Rounds onward, or an overlap below the spacing of floats would never end.
+/// Adds `by` to a position, rounding in the direction of the move. Otherwise an overlap smaller
+/// than the spacing of floats would never be resolved.
 #[inline(always)]
 fn moved_at_least(position: Vec2, by: Vec2) -> Vec2 {
     let axis = |from: f32, by: f32| {
         let to = from + by;
         let falls_short = (f64::from(to) - f64::from(from)).abs() < f64::from(by.abs());
-        // Away from zero, the next float has the next bits. This has no branch to mispredict.
+        // Adding one to a float's bits steps away from zero, and subtracting one steps toward it.
+        // This has no branch to mispredict.
         let step = if (to < 0.0) == (by < 0.0) { 1 } else { u32::MAX };
         let step = std::hint::select_unpredictable(falls_short & (to != 0.0), step, 0);
         f32::from_bits(to.to_bits().wrapping_add(step)).clamp(-MAX_COORDINATE, MAX_COORDINATE)

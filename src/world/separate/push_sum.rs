@@ -1,15 +1,17 @@
-//! Adding up a body's pushes in fixed point, which gives the same bits in any order.
+//! Summing a body's pushes in fixed point. Integer addition is associative, so the sum is
+//! bit-identical in any order.
 
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, Vec2};
 
-/// The deepest overlap is just under two to this power in fixed point. That leaves room to add up
-/// as many pushes as a world has bodies.
+/// The scale is chosen to put the deepest overlap just under `2^DEEPEST_BITS`. That leaves room to
+/// add up as many pushes as a world has bodies.
 const DEEPEST_BITS: u64 = 36;
 /// A square has twice the bits of a push, so it is kept as two digits in this base.
 const BASE: f64 = (2u64 << DEEPEST_BITS) as f64;
 
-/// How many steps of fixed point make one unit of length. It is a power of two, so scaling is exact.
+/// How many steps of fixed point make one unit of length. It is a power of two, so scaling is
+/// exact.
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     steps_per_unit: f64,
@@ -35,14 +37,14 @@ pub(super) struct PushSum([i64; 4]);
 /// The nearest whole number, as a float and as an integer. This is far cheaper than a cast.
 #[inline(always)]
 fn rounded(value: f64) -> (f64, i64) {
-    // Adding this leaves the nearest whole number in the low bits.
+    // Magic-number rounding: adding this leaves the nearest integer in the low mantissa bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     let sum = value + ROUNDER;
     (sum - ROUNDER, sum.to_bits().wrapping_sub(ROUNDER.to_bits()).cast_signed())
 }
 
 impl PushSum {
-    /// One push alone.
+    /// A sum that holds a single push.
     #[inline(always)]
     pub fn of(push: Vec2, scale: Scale) -> Self {
         let push = DVec2::from(push) * scale.steps_per_unit;

@@ -1,16 +1,18 @@
-//! The steps of `World::move_crowd`.
+//! The steps of `World::move_crowd`: position-based crowd movement with predicted positions.
 //!
-//! Pushing alone cannot hold up a crowd that keeps pressing inward, because a push crosses one body
-//! in a round. So a walker does not press: the overlaps are found where the bodies are about to be,
-//! and each takes back its own part of them. One that is already squeezed waits for room.
+//! Pushing alone cannot hold back a crowd that keeps pressing inward, because a Jacobi iteration
+//! carries a push across only one body. So the bodies of the crowd (agents) avoid pressing.
+//! Overlaps are found at the positions where they are about to be, and each agent shortens its
+//! stride (its move in one step) by its own share of them. An agent that is already squeezed waits
+//! for room.
 
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use super::extremes::Extremes;
-use super::nearby::Nearby;
+use super::nearby::NearbyWalls;
 use super::overlaps::{MOST_IN_BATCH, Overlap, takes_part};
-use super::walls::{Moves, Walls};
+use super::walls::{Moves, WorldWalls};
 use super::{Separator, for_each_share, place};
 use crate::error::{Culprit, Error};
 use crate::geometry::real::Real;
@@ -23,36 +25,42 @@ use crate::world::body::Flags;
 use crate::world::buffers::keep_headroom;
 use crate::world::view::BodyRef;
 
-// Lengths here are shares of an inner radius. They were chosen on circles that press toward a point
-// and through a door, for the least overlap and jitter that still lets the crowd flow.
+// Lengths here are fractions of a body's inner radius. They were chosen on circles that press
+// toward a point and through a door, for the least overlap and jitter that still lets the crowd
+// flow.
 
 /// The longest stride. Two that meet head-on then cannot pass each other's centers.
 const LONGEST_STRIDE: f32 = 0.75;
 /// A move is cut into at most this many strides, however long they then are.
 const MOST_STEPS: f32 = 32.0;
-/// An overlap this deep stops a walker that is heading into it.
+/// An overlap this deep stops an agent that is heading into it.
 const STOPPING_DEPTH: f32 = 0.15;
-/// It slows one that is heading along it by this share, which rises with the cosine at this rate.
+/// The fraction by which such an overlap slows an agent that is moving at right angles to it.
 const SIDEWAYS_SLOWING: f32 = 0.6;
+/// How fast that fraction rises with the cosine between the stride and the direction to the
+/// neighbor.
 const SLOWING_PER_COSINE: f32 = 2.0;
-/// The share of an old overlap that a step removes. With all of it, a packed crowd shakes.
+/// Under-relaxation: the fraction of an existing overlap that one step removes. Removing all of it
+/// makes a packed crowd jitter.
 const RELAXATION: f32 = 0.5;
-/// A body that is this deep in one of lower priority takes that one to be cornered.
+/// A body of lower priority counts as cornered once a higher one is this deep in it.
 const CORNERED_DEPTH: f32 = 0.8;
-/// A cornered body holds back a higher one by this many times the depth that it is pinched by.
+/// A cornered body resists one of higher priority by this multiple of the depth by which it is
+/// squeezed.
 const HOLD_PER_PINCH: f32 = 8.0;
-/// A shallower overlap than this is rounding, which must not slow a formation.
+/// Shallower overlaps are ignored as rounding error, so that they do not slow a formation.
 const LEAST_DEPTH: f32 = 1.0 / 1024.0;
 
-/// Where the mover takes a body among tiles and fixed bodies, from a position by a displacement.
+/// The fallback to the mover: given a start and a displacement, it returns where a body ends up
+/// among tiles and fixed bodies.
 pub(crate) type Slide = fn(&World, BodyRef, Vec2, Vec2) -> Vec2;
 
 #[derive(Default)]
 pub(super) struct Buffers {
     /// These have an item for each row.
-    walkers: Vec<Walker>,
+    agents: Vec<Agent>,
     displacements: Vec<Vec2>,
-    responses: Vec<Response>,
+    responses: Vec<StrideResponse>,
     tasks: Vec<Task>,
 }
 
@@ -60,43 +68,43 @@ pub(super) struct Buffers {
 struct Task {
     shoves: Vec<Shove>,
     moves: Moves,
-    nearby: Nearby,
+    nearby: NearbyWalls,
 }
 
-/// What a step reads of a body.
+/// The per-body inputs of a step.
 #[derive(Clone, Copy)]
-struct Walker {
+struct Agent {
     stride: Vec2,
     /// One over the stride's length, or zero.
     per_length: f32,
     radius: f32,
-    /// Its priority.
-    rank: i64,
+    /// Wider than a body's `i32`, so that a bystander can be above all of them.
+    priority: i64,
 }
 
-impl Walker {
+impl Agent {
     /// A body that is not in the crowd stands still, and outranks all that are.
     const BYSTANDER: Self =
-        Self { stride: Vec2::ZERO, per_length: 0.0, radius: f32::INFINITY, rank: i64::MAX };
+        Self { stride: Vec2::ZERO, per_length: 0.0, radius: f32::INFINITY, priority: i64::MAX };
 
     fn is_listed(&self) -> bool {
-        self.rank != Self::BYSTANDER.rank
+        self.priority != Self::BYSTANDER.priority
     }
 }
 
 /// What a body's neighbors do to its stride.
 #[derive(Clone, Copy, Default)]
-struct Response {
-    /// The parts of the stride that lead into them.
+struct StrideResponse {
+    /// Corrections that cancel the parts of the stride that lead into neighbors.
     brakes: Extremes,
     pushes: Extremes,
-    /// The overlaps with those of higher rank.
+    /// The overlaps with bodies of higher priority.
     pressure: Extremes,
     /// The share of the stride that it gives up.
     slowing: f32,
 }
 
-/// A walker's overlap with one of lower rank.
+/// An agent's overlap with one of lower priority.
 #[derive(Clone, Copy)]
 struct Shove {
     overlap: Overlap,
@@ -104,29 +112,29 @@ struct Shove {
     excess: f32,
 }
 
-type Column = [f32; MOST_IN_BATCH];
+type OverlapColumn = [f32; MOST_IN_BATCH];
 
 /// A batch of overlaps between the ends of strides, in columns so that its arithmetic vectorizes.
-struct Batch {
-    depth: Column,
+struct OverlapBatch {
+    depth: OverlapColumn,
     /// How far each of the two strides leads toward the other body.
-    inward: Column,
-    their_inward: Column,
-    cosine: Column,
-    /// The smaller of the two.
-    radius: Column,
-    /// One if the other body has the higher rank, minus one if the lower, and otherwise zero.
-    precedence: Column,
+    inward: OverlapColumn,
+    their_inward: OverlapColumn,
+    cosine: OverlapColumn,
+    /// The smaller of the two bodies' radii.
+    radius: OverlapColumn,
+    /// One if the other body has the higher priority, minus one if the lower, and otherwise zero.
+    precedence: OverlapColumn,
 
-    // What follows from those.
-    brake: Column,
-    push: Column,
-    slowing: Column,
-    old_depth: Column,
+    // The outputs of `solve`.
+    brake: OverlapColumn,
+    push: OverlapColumn,
+    slowing: OverlapColumn,
+    old_depth: OverlapColumn,
 }
 
 impl World {
-    /// [`World::move_crowd`], with the mover to call on.
+    /// Implements [`World::move_crowd`]. `slide` handles the moves that need the full mover.
     pub(crate) fn walk_crowd(
         &mut self,
         bodies: &[BodyHandle],
@@ -136,13 +144,17 @@ impl World {
         self.with_separator(|world, separator| {
             let Separator { original, positions, priorities, piles, occupancy, walk, .. } =
                 separator;
-            let steps =
-                walk.enlist(world, priorities.of(&world.store.moving), bodies, displacements)?;
+            let steps = walk.register_agents(
+                world,
+                priorities.of(&world.store.moving),
+                bodies,
+                displacements,
+            )?;
             occupancy.build(world);
             for step in 0..steps {
-                walk.aim(world, [original, positions], step, steps);
+                walk.predict_positions(world, [original, positions], step, steps);
                 world.find_overlaps(piles)?;
-                walk.step(Walls::new(world, occupancy), slide, positions);
+                walk.step(WorldWalls::new(world, occupancy), slide, positions);
             }
             place(&mut world.store.moving, positions);
             Ok(())
@@ -152,7 +164,7 @@ impl World {
 
 impl Buffers {
     /// Checks the arguments, and returns the number of steps that the move takes.
-    fn enlist(
+    fn register_agents(
         &mut self,
         world: &World,
         priorities: &[i32],
@@ -162,26 +174,26 @@ impl Buffers {
         Error::check_len("dxs", dxs.len(), bodies.len())?;
         Error::check_len("dys", dys.len(), bodies.len())?;
         let rows = world.store.moving.len();
-        self.walkers.clear();
-        self.walkers.resize(rows, Walker::BYSTANDER);
+        self.agents.clear();
+        self.agents.resize(rows, Agent::BYSTANDER);
         self.displacements.resize(rows, Vec2::ZERO);
-        self.responses.resize(rows, Response::default());
+        self.responses.resize(rows, StrideResponse::default());
         let mut radii_squared = 0.0;
-        let (set, walkers, displacements) =
-            (&world.store.moving, &mut self.walkers[..], &mut self.displacements[..]);
+        let (set, agents, displacements) =
+            (&world.store.moving, &mut self.agents[..], &mut self.displacements[..]);
         let (radii, flags) = (set.radii.flat(), set.flags.flat());
         for ((&handle, &x), &y) in bodies.iter().zip(dxs).zip(dys) {
             let (id, displacement) = (world.store.id_of(handle)?, Vec2::new(x, y));
             let (row, blame) = (id as usize, Error::body(Culprit::Handle(handle)));
-            let Some(walker) = walkers.get_mut(row).filter(|walker| !walker.is_listed()) else {
+            let Some(agent) = agents.get_mut(row).filter(|agent| !agent.is_listed()) else {
                 let must_be = if row >= rows { "unfixed" } else { "listed only once" };
                 return Err(blame(Fault::OutOfRange { name: "a body in a crowd", must_be }));
             };
             displacement.check().map_err(blame)?;
             let body = BodyRef { set, row };
             let radius = if radii[row] > 0.0 { radii[row] } else { inner_radius(body) };
-            (walker.radius, walker.rank) =
-                (radius, priorities.get(row).map_or(0, |&rank| rank.into()));
+            (agent.radius, agent.priority) =
+                (radius, priorities.get(row).map_or(0, |&priority| priority.into()));
             displacements[row] = displacement;
             if radius > 0.0 && takes_part(body) && !flags[row].any(Flags::DISABLED) {
                 let in_radii = displacement / radius;
@@ -192,42 +204,49 @@ impl Buffers {
         Ok(if bodies.is_empty() { 0 } else { steps as u32 })
     }
 
-    /// Puts each walker of the world at the end of its next stride.
-    fn aim(&mut self, world: &mut World, [original, now]: [&[Vec2]; 2], step: u32, steps: u32) {
+    /// Moves each agent's body to its predicted position: the end of its next stride.
+    fn predict_positions(
+        &mut self,
+        world: &mut World,
+        [original, now]: [&[Vec2]; 2],
+        step: u32,
+        steps: u32,
+    ) {
         let share = |step: u32| f64::from(step) / f64::from(steps);
         let (done, due) = (share(step), share(step + 1));
         let set = &mut world.store.moving;
         let (xs, ys) = (set.xs.flat_mut(), set.ys.flat_mut());
-        for (row, walker) in self.walkers.iter_mut().enumerate() {
-            if walker.is_listed() {
-                // Measured from the start, a move that meets nothing is rounded only once.
+        for (row, agent) in self.agents.iter_mut().enumerate() {
+            if agent.is_listed() {
+                // Measure from the original position, so that an unobstructed move is rounded only
+                // once.
                 let plan = |share| {
                     DVec2::from(original[row]) + DVec2::from(self.displacements[row]) * share
                 };
                 let lag = DVec2::from(now[row]) - plan(done).rounded().into();
                 let goal = within_limit((plan(due) + lag).rounded());
                 (xs[row], ys[row]) = goal.into();
-                walker.stride = goal - now[row];
-                let length = walker.stride.dot(walker.stride).sqrt();
-                walker.per_length = if length > 0.0 { length.recip() } else { 0.0 };
+                agent.stride = goal - now[row];
+                let length = agent.stride.dot(agent.stride).sqrt();
+                agent.per_length = if length > 0.0 { length.recip() } else { 0.0 };
             }
         }
         set.discard_index();
     }
 
-    fn step(&mut self, walls: Walls, slide: Slide, positions: &mut [Vec2]) {
+    fn step(&mut self, walls: WorldWalls, slide: Slide, positions: &mut [Vec2]) {
         zone!("crowd step");
-        let (world, walkers) = (walls.world, &self.walkers[..]);
+        let (world, agents) = (walls.world, &self.agents[..]);
         for_each_share(&mut self.tasks, &mut self.responses, |task, rows, responses| {
-            task.respond(world, rows, walkers, responses);
+            task.respond(world, rows, agents, responses);
         });
         let (responses, (goal_xs, goal_ys)) = (&self.responses[..], world.positions());
         for_each_share(&mut self.tasks, positions, |task, rows, positions| {
             task.moves.restart(rows.len());
             let mut shoves = &task.shoves[..];
             for (row, position) in rows.clone().zip(&*positions) {
-                let (stride, response) = (walkers[row].stride, &responses[row]);
-                if !walkers[row].is_listed() {
+                let (stride, response) = (agents[row].stride, &responses[row]);
+                if !agents[row].is_listed() {
                     continue;
                 }
                 let mut motion = (stride + response.brakes.net()) * (1.0 - response.slowing)
@@ -262,19 +281,19 @@ impl Task {
         &mut self,
         world: &World,
         rows: Range<usize>,
-        walkers: &[Walker],
-        responses: &mut [Response],
+        agents: &[Agent],
+        responses: &mut [StrideResponse],
     ) {
-        responses.fill(Response::default());
+        responses.fill(StrideResponse::default());
         self.shoves.clear();
-        let mut batch = Batch::EMPTY;
+        let mut batch = OverlapBatch::EMPTY;
         world.for_each_batch(rows.clone(), |overlaps| {
             for overlap in overlaps {
-                prefetch(walkers, overlap.row as usize);
-                prefetch(walkers, overlap.other as usize);
+                prefetch(agents, overlap.row as usize);
+                prefetch(agents, overlap.other as usize);
                 prefetch(responses, overlap.row as usize - rows.start);
             }
-            batch.fill(overlaps, walkers);
+            batch.fill(overlaps, agents);
             batch.solve(overlaps.len());
             for (at, &overlap) in overlaps.iter().enumerate().take(MOST_IN_BATCH) {
                 let (response, away) =
@@ -282,7 +301,7 @@ impl Task {
                 if batch.precedence[at] > 0.0 {
                     response.pressure.add(away * batch.depth[at]);
                 } else if batch.precedence[at] < 0.0 {
-                    if walkers[overlap.row as usize].is_listed() {
+                    if agents[overlap.row as usize].is_listed() {
                         let excess = batch.old_depth[at] - batch.radius[at] * CORNERED_DEPTH;
                         self.shoves.push(Shove { overlap, excess });
                     }
@@ -298,7 +317,7 @@ impl Task {
     }
 }
 
-impl Batch {
+impl OverlapBatch {
     const EMPTY: Self = {
         let zeros = [0.0; MOST_IN_BATCH];
         Self {
@@ -316,11 +335,11 @@ impl Batch {
     };
 
     #[inline(always)]
-    fn fill(&mut self, overlaps: &[Overlap], walkers: &[Walker]) {
+    fn fill(&mut self, overlaps: &[Overlap], agents: &[Agent]) {
         for (at, overlap) in overlaps.iter().enumerate().take(MOST_IN_BATCH) {
-            let own = &walkers[overlap.row as usize];
-            // Fixed bodies are swept instead, so their overlaps count as having no depth.
-            let (theirs, depth) = match walkers.get(overlap.other as usize) {
+            let own = &agents[overlap.row as usize];
+            // Fixed bodies are handled later, by the slide, so their overlaps count as zero depth.
+            let (theirs, depth) = match agents.get(overlap.other as usize) {
                 Some(theirs) => (theirs, overlap.depth),
                 None => (own, 0.0),
             };
@@ -329,7 +348,7 @@ impl Batch {
             self.their_inward[at] = theirs.stride.dot(overlap.away);
             self.cosine[at] = self.inward[at] * own.per_length;
             self.radius[at] = own.radius.least(theirs.radius);
-            self.precedence[at] = f32::from(theirs.rank.cmp(&own.rank) as i8);
+            self.precedence[at] = f32::from(theirs.priority.cmp(&own.priority) as i8);
         }
     }
 
@@ -342,7 +361,7 @@ impl Batch {
             let depth = f32::select(counts, depth, 0.0);
             let old_depth = f32::select(counts, (depth - (inward + their_inward)).most(0.0), 0.0);
 
-            // Equals take back the overlap in proportion to their advances.
+            // Agents of equal priority share the correction in proportion to how far each advanced.
             let advance = inward.most(0.0);
             let closing = advance + f32::select(gives_way, 0.0, their_inward.most(0.0));
             let brake = advance * (depth / closing.most(depth).most(f32::MIN_POSITIVE));
@@ -359,9 +378,9 @@ impl Batch {
     }
 }
 
-/// What is left of a walker's motion where the bodies that it shoves are cornered. They can stop
+/// What is left of an agent's motion where the bodies that it shoves are cornered. They can stop
 /// it, but never move it.
-fn held_back(motion: Vec2, shoves: &[Shove], responses: &[Response]) -> Vec2 {
+fn held_back(motion: Vec2, shoves: &[Shove], responses: &[StrideResponse]) -> Vec2 {
     let mut holds = Extremes::default();
     for &Shove { overlap, excess } in shoves {
         let pinch = responses[overlap.other as usize].pressure.opposed().most(excess);
@@ -376,7 +395,8 @@ fn within_limit(Vec2 { x, y }: Vec2) -> Vec2 {
     Vec2::new(clamp(x), clamp(y))
 }
 
-/// The radius of the largest disc that fits around the mean corner of one of a body's parts.
+/// The radius of the largest disc that fits around the mean of the vertices of one of a body's
+/// parts.
 #[inline(never)]
 fn inner_radius(body: BodyRef) -> f32 {
     let mut largest = 0.0;

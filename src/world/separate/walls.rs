@@ -1,24 +1,27 @@
 //! Keeping a body out of tiles and fixed bodies as it moves.
+//!
+//! An occupancy grid passes the moves that have no wall nearby. The rest gather the obstacles
+//! around them and slide along those.
 
 use std::hint::select_unpredictable;
 
-use super::nearby::{Nearby, Subject};
-use super::occupancy::{Footprint, Occupancy};
+use super::nearby::{MovingBody, NearbyWalls};
+use super::occupancy::{Footprint, WallOccupancy};
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Vec2};
 
 use crate::world::World;
 use crate::world::view::BodyRef;
 
-/// A move of up to this many times a body's width is short: all that is around it is gathered.
+/// The longest move, in body widths, whose surrounding obstacles are gathered in one go.
 const SHORT_MOVE: f32 = 2.0;
-/// A longer push is cut into short legs, but into no more than this many.
-const MOST_LEGS: f32 = 16.0;
+/// A longer push is split into substeps, up to this many.
+const MOST_SUBSTEPS: f32 = 16.0;
 
 /// Why a body moves, which decides what stops it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Motive {
-    /// It is in a crowd that moves, by the mover's rules.
+pub(super) enum MoveKind {
+    /// It moves as part of a crowd, under the mover's rules.
     Walk,
     /// Unfixed bodies push it.
     Push,
@@ -28,10 +31,10 @@ pub(super) enum Motive {
 
 /// The tiles and fixed bodies of a world.
 #[derive(Clone, Copy)]
-pub(super) struct Walls<'a> {
+pub(super) struct WorldWalls<'a> {
     pub world: &'a World,
     /// None if the world has no walls.
-    occupancy: Option<&'a Occupancy>,
+    occupancy: Option<&'a WallOccupancy>,
 }
 
 /// Moves that have yet to be made: each one's row and goal.
@@ -61,13 +64,13 @@ impl World {
     }
 }
 
-impl<'a> Walls<'a> {
-    pub fn new(world: &'a World, occupancy: &'a Occupancy) -> Self {
+impl<'a> WorldWalls<'a> {
+    pub fn new(world: &'a World, occupancy: &'a WallOccupancy) -> Self {
         Self { world, occupancy: world.has_walls().then_some(occupancy) }
     }
 
-    /// Makes the moves that have no wall near their way, and leaves the others in the list. The
-    /// `positions` start at the row `first`. Returns whether any changed.
+    /// Applies the moves that have no wall near their path, and leaves the others in the list.
+    /// `positions` starts at the row `first`. Returns whether any position changed.
     pub fn make_clear_moves(
         self,
         Moves(moves): &mut Moves,
@@ -107,16 +110,21 @@ impl<'a> Walls<'a> {
         has_moved
     }
 
-    /// Where a walk from one position toward another ends. None if it takes the mover to say: the
-    /// way is long, starts inside something, or is near a mask or a one-way side.
+    /// Where a crowd move from one position toward another ends. `None` if it needs the full mover:
+    /// the path is long, starts inside a wall, or is near a pixel mask or a one-way side.
     #[inline]
-    pub fn end_of_walk(self, row: usize, way: [Vec2; 2], nearby: &mut Nearby) -> Option<Vec2> {
-        let subject = self.subject(row, Motive::Walk);
-        if legs(&subject, way) > 1 {
+    pub fn end_of_walk(
+        self,
+        row: usize,
+        path: [Vec2; 2],
+        nearby: &mut NearbyWalls,
+    ) -> Option<Vec2> {
+        let moving = self.moving_body(row, MoveKind::Walk);
+        if substeps(&moving, path) > 1 {
             return None;
         }
-        nearby.gather(self.world, &subject, way);
-        (nearby.is_plain() && !nearby.holds_start()).then(|| nearby.slide_to(way[1]))?
+        nearby.gather(self.world, &moving, path);
+        (nearby.is_plain() && !nearby.contains_start()).then(|| nearby.slide_to(path[1]))?
     }
 
     /// Where a push from one position toward another ends. The body enters nothing, and goes no
@@ -126,14 +134,14 @@ impl<'a> Walls<'a> {
         self,
         row: usize,
         [from, goal]: [Vec2; 2],
-        motive: Motive,
-        nearby: &mut Nearby,
+        kind: MoveKind,
+        nearby: &mut NearbyWalls,
     ) -> Vec2 {
-        let subject = self.subject(row, motive);
+        let moving = self.moving_body(row, kind);
         let mut at = from;
-        for left in (1..=legs(&subject, [from, goal])).rev() {
+        for left in (1..=substeps(&moving, [from, goal])).rev() {
             let stop = if left == 1 { goal } else { at + (goal - at) / left as f32 };
-            nearby.gather(self.world, &subject, [at, stop]);
+            nearby.gather(self.world, &moving, [at, stop]);
             at = nearby.slide_to(stop).unwrap_or(at);
             if at != stop {
                 break;
@@ -143,21 +151,21 @@ impl<'a> Walls<'a> {
     }
 
     #[inline(always)]
-    fn subject(self, row: usize, motive: Motive) -> Subject<'a> {
+    fn moving_body(self, row: usize, kind: MoveKind) -> MovingBody<'a> {
         let set = &self.world.store.moving;
         let radius = set.radii[row];
         let bounds = match radius > 0.0 {
             true => Aabb::new([-radius; 2], [radius; 2]),
             false => set.reaches[row].bounds_at(Vec2::ZERO),
         };
-        Subject { body: BodyRef { set, row }, radius, bounds, motive }
+        MovingBody { body: BodyRef { set, row }, radius, bounds, kind }
     }
 }
 
-/// How many short moves a way makes.
+/// How many substeps a path needs.
 #[inline]
-fn legs(subject: &Subject, [from, goal]: [Vec2; 2]) -> u32 {
+fn substeps(moving: &MovingBody, [from, goal]: [Vec2; 2]) -> u32 {
     let extent = |Vec2 { x, y }: Vec2| x.abs().most(y.abs());
-    let (length, short) = (extent(goal - from), extent(subject.bounds.size()) * SHORT_MOVE);
-    if length <= short { 1 } else { (length / short).least(MOST_LEGS).ceil() as u32 }
+    let (length, short) = (extent(goal - from), extent(moving.bounds.size()) * SHORT_MOVE);
+    if length <= short { 1 } else { (length / short).least(MOST_SUBSTEPS).ceil() as u32 }
 }

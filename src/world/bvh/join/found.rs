@@ -1,4 +1,4 @@
-//! The lists that a join's walks write to.
+//! The pair lists that a join's traversals write to.
 
 use std::ops::ControlFlow;
 
@@ -13,14 +13,14 @@ use crate::world::bvh::node::WIDTH;
 
 /// What one task has found.
 #[derive(Default)]
-pub(super) struct Found {
-    /// Probes and rows that have yet to be sifted and counted.
-    pub fresh: Columns,
+pub(super) struct FoundPairs {
+    /// Pairs of a probe and a row that have not yet been filtered or counted against the limit.
+    pub fresh: PairColumns,
     pub pairs: Vec<[u32; 2]>,
 }
 
-impl Found {
-    /// Takes the first `len` fresh pairs, and breaks once the job has too many.
+impl FoundPairs {
+    /// Filters the first `len` fresh pairs into `pairs`. Breaks if the pair limit is exceeded.
     #[inline(always)]
     pub fn take(&mut self, job: &Job, len: usize, id_of: impl Fn(u32) -> u32) -> ControlFlow<()> {
         let before = self.pairs.len();
@@ -34,14 +34,14 @@ impl Found {
     }
 }
 
-/// A list of pairs that takes a vector at a time.
+/// A list of pairs in two columns, so that a whole SIMD vector can be appended at once.
 #[derive(Default)]
-pub(super) struct Columns {
+pub(super) struct PairColumns {
     firsts: Vec<u32>,
     seconds: Vec<u32>,
 }
 
-impl Columns {
+impl PairColumns {
     #[inline(always)]
     pub fn range(&self, start: usize, len: usize) -> impl Iterator<Item = (u32, u32)> {
         let range = start..start + len;
@@ -50,20 +50,24 @@ impl Columns {
 
     /// Keeps the first `len` pairs, with room for `more` after them.
     #[inline(always)]
-    pub fn writer(&mut self, len: usize, more: usize) -> Writer<'_> {
+    pub fn writer(&mut self, len: usize, more: usize) -> PairWriter<'_> {
         let most = len + more;
-        Writer { firsts: room(&mut self.firsts, most), seconds: room(&mut self.seconds, most), len }
+        PairWriter {
+            firsts: room(&mut self.firsts, most),
+            seconds: room(&mut self.seconds, most),
+            len,
+        }
     }
 }
 
-pub(super) struct Writer<'a> {
+pub(super) struct PairWriter<'a> {
     firsts: &'a mut [u32],
     seconds: &'a mut [u32],
     pub len: usize,
 }
 
-impl Writer<'_> {
-    /// Pairs one first with the chosen lanes of `seconds`.
+impl PairWriter<'_> {
+    /// Appends `(first, second)` for each chosen lane of `seconds`.
     #[inline(always)]
     pub fn push<S: Simd>(&mut self, simd: S, first: u32, seconds: u32x8<S>, lanes: mask32x8<S>) {
         let range = self.len..self.len + WIDTH;
@@ -71,7 +75,7 @@ impl Writer<'_> {
         self.len += pack(seconds, lanes, &mut self.seconds[range]);
     }
 
-    /// Pairs the number of each chosen lane of a block with one second.
+    /// Appends `(lane, second)` for each set bit of `lanes`.
     #[inline(always)]
     pub fn push_lanes<S: Simd>(&mut self, simd: S, lanes: u32, second: u32) {
         compress_into(simd, lanes, 0, &mut self.firsts[self.len..self.len + LANES]);

@@ -1,8 +1,8 @@
-//! A walk for each probe, for probes that are far apart.
+//! Interleaved BVH traversal, for probes that are far apart.
 //!
-//! One walk waits for each node before it knows the next. Here a batch of walks advances in
-//! step and without branches, so their cache misses overlap and a large tree costs little
-//! more than a small one.
+//! A single traversal must wait for each node to load before it knows the next. Here a batch of
+//! traversals advances in lockstep and without branches, so their cache misses overlap and a large
+//! tree costs little more than a small one.
 
 use std::ops::ControlFlow;
 

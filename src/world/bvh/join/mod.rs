@@ -1,4 +1,7 @@
-//! Testing many boxes, the probes, against the tree at once.
+//! A spatial join: testing many boxes, the probes, against one BVH.
+//!
+//! Probes that are dense relative to a large tree use packet traversal (`packets.rs`), which shares
+//! nodes among neighbors. Otherwise they use interleaved traversal (`in_step.rs`).
 
 mod found;
 mod in_step;
@@ -6,7 +9,7 @@ mod packets;
 
 use fearless_simd::prelude::*;
 
-use self::found::{Columns, Found};
+use self::found::{FoundPairs, PairColumns};
 use super::{Bvh, BvhEntry};
 use crate::broad::Budget;
 use crate::broad::curve::{SpatialOrder, unsorted};
@@ -19,7 +22,7 @@ use crate::world::sort::PairSorter;
 
 /// A tree with fewer nodes stays in cache, and is walked in less time than sorting probes takes.
 const LEAST_NODES_TO_SORT_FOR: usize = 1024;
-/// With more nodes than this for each probe, neighboring probes share too little of their way.
+/// With more nodes than this per probe, neighboring probes share too few nodes for packets.
 const MOST_NODES_PER_PACKED_PROBE: usize = 1;
 const LEAST_PROBES_PER_TASK: usize = 4096;
 
@@ -35,11 +38,11 @@ pub(in crate::world) struct Join {
 
 #[derive(Default)]
 struct Task {
-    /// In step: each probe's position with a node that it has yet to visit.
-    pending: Columns,
-    /// In packets: the nodes that the current one reaches.
+    /// For interleaved traversal: pairs of a probe's position and a node that it has yet to visit.
+    pending: PairColumns,
+    /// For packet traversal: the nodes that the current packet reaches.
     queue: Vec<u32>,
-    found: Found,
+    found: FoundPairs,
 }
 
 /// What every task shares.
@@ -51,7 +54,7 @@ struct Job<'a> {
 }
 
 impl Bvh {
-    /// A join reads a node's masks too, which a query does not.
+    /// Prefetches every cache line of a node: unlike a query, a join also reads the masks.
     #[inline(always)]
     fn prefetch_whole(&self, node: u32) {
         if let Some(node) = self.nodes.get(node as usize) {
@@ -63,8 +66,8 @@ impl Bvh {
 }
 
 impl Join {
-    /// Each probe's id with the row of each body that it overlaps, can meet and `keep` accepts,
-    /// in rising order. None if there are more than `limit`.
+    /// The sorted `[probe id, row]` pairs whose boxes overlap, whose layer filters match and that
+    /// `keep` accepts. `None` if there are more than `limit`.
     pub fn run(
         &mut self,
         isa: Isa,
@@ -76,7 +79,8 @@ impl Join {
         self.probes.clear();
         let root = &tree.nodes[tree.root as usize];
         dispatch!(isa, simd => for probe in probes {
-            // Most of a crowd inside four walls gets no further.
+            // Most bodies inside four walls overlap none of the root's children, so reject them
+            // here.
             if root.pairing(simd, &probe).any_true() {
                 self.probes.push(probe);
             }
@@ -95,7 +99,7 @@ impl Join {
         parallel::for_each(tasks, |index, task| {
             let order = &order[parallel::share(order.len(), index, count)];
             task.found.pairs.clear();
-            // A walk breaks off only past the limit, which the budget shows.
+            // A traversal stops early only if the limit is exceeded, which is checked below.
             let _ = if in_packets {
                 dispatch!(isa, simd => task.walk_packets(simd, &job, order))
             } else {

@@ -1,4 +1,5 @@
-//! One walk for each block of neighboring probes, for probes that are close together.
+//! Packet traversal, for probes that are close together: a block of neighboring probes, one per
+//! SIMD lane, shares one traversal of the BVH, so each node is loaded once for all of them.
 
 use std::ops::ControlFlow;
 
@@ -13,9 +14,9 @@ use crate::simd::{LANES, bits, prefetch};
 use crate::world::bvh::BvhEntry;
 use crate::world::bvh::node::{BRANCH, WIDTH, lanes_in};
 
-/// A packet's pairs are taken early once it has this many.
+/// A packet's pairs are flushed early once there are this many.
 const MOST_FRESH: usize = 512;
-/// Probes are asked for this far ahead of the packet that is being filled.
+/// The prefetch distance, in probes, while packets are filled.
 const FETCH_AHEAD: usize = 2 * LANES;
 
 /// A block of probes.
@@ -24,12 +25,12 @@ struct Packet<S: Simd> {
     layers: u32x16<S>,
     masks: u32x16<S>,
     ids: [u32; LANES],
-    /// Stands for all of them.
+    /// The union of the probes' boxes and layer filters.
     whole: BvhEntry,
 }
 
 impl<S: Simd> Packet<S> {
-    /// Of the probes at the front of `order`. Lanes past its end are vacant.
+    /// Packs the probes at the front of `order`. Lanes past its end are vacant.
     #[inline(always)]
     fn new(simd: S, probes: &[BvhEntry], order: &[Keyed]) -> Self {
         let (mut edges, mut words) = ([[0.0; LANES]; 4], [[0; LANES]; 3]);
@@ -87,7 +88,8 @@ impl Task {
         ControlFlow::Continue(())
     }
 
-    /// The walk is breadth first, so that a node has arrived by the time that it is read.
+    /// The traversal is breadth first, so that a node's prefetch has time to finish before it is
+    /// read.
     #[inline(always)]
     fn walk_packet<S: Simd>(&mut self, simd: S, job: &Job, packet: &Packet<S>) -> ControlFlow<()> {
         let id_of = |lane: u32| packet.ids[lane as usize % LANES];

@@ -1,4 +1,6 @@
-//! Batches of rays and of shape casts.
+//! Batched ray casts and shape casts.
+//!
+//! Groups of casts use stream traversal (`bvh/stream.rs`), which overlaps their cache misses.
 
 use super::{EachOrAll, check_count, check_queries, groups};
 use crate::error::Error;
@@ -62,7 +64,7 @@ impl World {
         Ok(())
     }
 
-    /// `start` gives the place of each of the `inputs`.
+    /// `start` gives the location by which each of the `inputs` is sorted.
     fn cast_each<'a, T: Sync>(
         &self,
         (inputs, start): (&[T], impl Fn(&T) -> Vec2),
@@ -72,7 +74,7 @@ impl World {
     ) {
         let places = (hits.len(), |at| Aabb::new(start(&inputs[at]), start(&inputs[at])));
         let hits = Scatter::new(hits);
-        self.scratch.batches.lend(|workspace| {
+        self.scratch.batches.with_workspace(|workspace| {
             workspace.run(self, places, filter, |task, run, filter| {
                 let mut paths = [SweptBox::new(Aabb::default(), Vec2::X); WALKS];
                 let (mut limits, mut firsts) = ([0.0; WALKS], [None; WALKS]);

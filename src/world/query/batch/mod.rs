@@ -1,8 +1,8 @@
-//! Many queries in one call.
+//! Batched queries.
 //!
-//! A batch is sorted along a space-filling curve and cut into tasks. Neighboring queries then find
-//! the same nodes in the cache, and can share a walk. How queries are grouped changes only the
-//! cost: the tests of a single query decide every answer.
+//! A batch is sorted along a Hilbert curve and split into tasks. Neighboring queries then find the
+//! same BVH nodes in the cache, and can share one traversal as a packet (as in packet ray tracing).
+//! Grouping affects only the cost: every result is decided by the same tests as in a single query.
 
 mod candidates;
 mod casts;
@@ -12,9 +12,9 @@ mod staging;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use self::candidates::{Candidates, Closest, NearKeys};
+use self::candidates::{Closest, NearKeys, PacketCandidates};
 use self::staging::Staged;
-use super::nearest::Best;
+use super::nearest::KNearest;
 use super::overlap::HandleBits;
 use super::{NearBody, QueryFilter};
 use crate::broad::curve::SpatialOrder;
@@ -32,29 +32,29 @@ use crate::world::view::BodyRef;
 
 /// With fewer queries than this for each task, waking a thread costs more than it saves.
 const LEAST_QUERIES_PER_TASK: usize = 256;
-/// The sort numbers queries in 32 bits.
+/// The sort stores each query's index in 32 bits.
 const MOST_QUERIES: usize = u32::MAX as usize;
 
-/// The working memory of batches. They come through a shared reference, so each one that is
-/// running has a workspace to itself.
+/// A pool of working memory. Batches take `&World` and may run concurrently, so each takes a
+/// workspace out of the pool while it runs.
 #[derive(Default)]
-pub(in crate::world) struct Workspaces(Mutex<Vec<Workspace>>);
+pub(in crate::world) struct Workspaces(Mutex<Vec<BatchWorkspace>>);
 
 impl Workspaces {
-    fn lend<T>(&self, work: impl FnOnce(&mut Workspace) -> T) -> T {
+    fn with_workspace<T>(&self, work: impl FnOnce(&mut BatchWorkspace) -> T) -> T {
         let mut workspace = self.idle().pop().unwrap_or_default();
         let outcome = work(&mut workspace);
         self.idle().push(workspace);
         outcome
     }
 
-    fn idle(&self) -> MutexGuard<'_, Vec<Workspace>> {
+    fn idle(&self) -> MutexGuard<'_, Vec<BatchWorkspace>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 #[derive(Default)]
-struct Workspace {
+struct BatchWorkspace {
     order: Vec<Keyed>,
     curve: SpatialOrder,
     tasks: Vec<Task>,
@@ -64,8 +64,8 @@ struct Workspace {
 #[derive(Default)]
 struct Task {
     stream: Stream,
-    candidates: Candidates,
-    bests: Vec<Best>,
+    candidates: PacketCandidates,
+    searches: Vec<KNearest>,
     least_keys: Vec<NearKeys>,
     closest: Vec<Closest>,
     bodies: Staged<BodyHandle>,
@@ -76,8 +76,8 @@ struct Task {
     spare_tiles: Vec<TileRef>,
 }
 
-impl Workspace {
-    /// Sorts `count` queries by their places, and has each task work on a run of them. Each query
+impl BatchWorkspace {
+    /// Sorts `count` queries by location, and gives each task a contiguous run of them. Each query
     /// is in exactly one run. Returns the tasks.
     fn run(
         &mut self,
@@ -105,8 +105,9 @@ impl Workspace {
 }
 
 impl World {
-    /// Walks the bodies nearest first, for several probes with a limit each. `visit` takes the
-    /// position of a probe and a body that it has reached, and returns the probe's new limit.
+    /// Traverses the bodies nearest first for several probes at once, each with its own limit.
+    /// `visit` takes a probe's index and a body that it has reached, and returns the probe's new
+    /// limit.
     #[inline]
     fn walk_together(
         &self,
@@ -135,7 +136,7 @@ impl World {
     }
 }
 
-/// Cuts a run into groups, and asks for the inputs of each group while the one before is at work.
+/// Splits a run into groups, and prefetches the next group's inputs as it yields each one.
 fn groups<'a, T>(run: &'a [Keyed], len: usize, inputs: &[T]) -> impl Iterator<Item = &'a [Keyed]> {
     run.chunks(len).enumerate().map(move |(index, group)| {
         for &[_, coming] in run.iter().skip((index + 1) * len).take(len) {
@@ -169,7 +170,7 @@ fn check_count(queries: usize) -> Result<(), Error> {
     Ok(())
 }
 
-/// Names the first query that `check` refuses.
+/// Validates every query. The error holds the index of the first invalid one.
 #[inline]
 fn check_queries(count: usize, check: impl Fn(usize) -> Result<(), Fault>) -> Result<(), Error> {
     check_count(count)?;

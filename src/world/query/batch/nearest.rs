@@ -1,12 +1,13 @@
-//! Batches of searches for the nearest bodies.
+//! Batched k-nearest-neighbor (kNN) search.
 //!
-//! A packet guesses from the queries before it how far it has to look. A query whose answers
-//! turn out to lie farther walks the index instead.
+//! A packet of neighboring queries estimates its search radius from the queries before it, and
+//! shares one range query. A query whose neighbors may lie outside that range falls back to a
+//! nearest-first traversal of the BVH.
 
 use smallvec::SmallVec;
 
 use super::candidates::{Backoff, Closest, NearKey, PACKET, TINY, TOLERANCE};
-use super::staging::Slots;
+use super::staging::ListSlots;
 use super::{Task, check_queries, groups};
 use crate::broad::Budget;
 use crate::broad::sort::Keyed;
@@ -19,21 +20,22 @@ use crate::scratch::room;
 use crate::world::World;
 use crate::world::bounds::grown;
 use crate::world::bvh::{PointProbe, WALKS};
-use crate::world::query::nearest::{Best, Wanted};
+use crate::world::query::nearest::{KNearest, NearestLimits};
 use crate::world::query::{MatchLists, NearBody, QueryFilter};
 use crate::world::set::BodySet;
 
 /// Searches for more bodies than this are made one at a time.
 const MOST_IN_PACKETS: usize = 48;
-/// Lists of up to this many are written straight to their places, each with room for the count.
+/// Up to this `count`, results are written directly to fixed-size slots in the output.
 const MOST_IN_PLACE: usize = 16;
 /// Keys kept beyond the count: one to show that no other candidate is nearer, and one for a body
 /// that a predicate refuses, such as the one that is asking.
 const SPARE_KEYS: usize = 2;
-/// A packet beats walking while each query brings no more candidates than this that are not answers.
+/// A packet is faster than separate traversals up to this many false candidates per query.
 const SPARE_CANDIDATES_PER_QUERY: usize = 8;
-/// Walking together pays for at least this many searches, each for at most this many bodies.
+/// Stream traversal is worthwhile for at least this many searches.
 const LEAST_WALKING_TOGETHER: usize = 8;
+/// Stream traversal is worthwhile up to this `count`.
 const MOST_WANTED_TOGETHER: usize = 4;
 
 impl World {
@@ -54,14 +56,18 @@ impl World {
         found: &mut MatchLists<NearBody>,
     ) -> Result<(), Error> {
         zone!("queries in batch");
-        let wanted = Wanted::new(count, max_distance)?;
+        let wanted = NearestLimits::new(count, max_distance)?;
         check_queries(points.len(), |at| points[at].check())?;
         let limit = self.pair_limit();
         let places = (points.len(), |at: usize| Aabb::new(points[at], points[at]));
-        self.scratch.batches.lend(|workspace| {
-            let mut run_into = |output: Output| {
+        self.scratch.batches.with_workspace(|workspace| {
+            let mut run_into = |output: NearestOutput| {
                 let tasks = workspace.run(self, places, &filter, |task, run, filter| {
-                    task.find_nearest(&Search { world: self, points, wanted, filter }, run, output);
+                    task.find_nearest(
+                        &NearestBatch { world: self, points, wanted, filter },
+                        run,
+                        output,
+                    );
                 });
                 tasks.len()
             };
@@ -69,12 +75,12 @@ impl World {
                 let (body, point) = (BodyHandle::from_bits(0), Vec2::ZERO);
                 let filler = NearBody { body, user_data: 0, distance: 0.0, point };
                 found.fill_in_place(points.len(), count, filler, |slots| {
-                    run_into(Output::InPlace(slots));
+                    run_into(NearestOutput::InPlace(slots));
                 });
                 return Ok(());
             }
             let answers = Budget::new(limit as u64);
-            let tasks = run_into(Output::Staged(&answers));
+            let tasks = run_into(NearestOutput::Staged(&answers));
             if answers.is_exceeded() {
                 return Err(Error::TooManyPairs { limit });
             }
@@ -86,43 +92,43 @@ impl World {
 
 /// Where the answers go.
 #[derive(Clone, Copy)]
-enum Output<'a> {
-    InPlace(Slots<'a, NearBody>),
-    /// To the task's lists, while the budget lasts.
+enum NearestOutput<'a> {
+    InPlace(ListSlots<'a, NearBody>),
+    /// Into the task's own lists, until the pair limit is exceeded.
     Staged(&'a Budget),
 }
 
 /// What all the searches of a batch share.
-struct Search<'a> {
+struct NearestBatch<'a> {
     world: &'a World,
     points: &'a [Vec2],
-    wanted: Wanted,
+    wanted: NearestLimits,
     filter: &'a QueryFilter<'a>,
 }
 
 /// The positions in a group of the searches that have yet to be made.
-type Pending = SmallVec<[usize; WALKS]>;
+type PendingSearches = SmallVec<[usize; WALKS]>;
 
 impl Task {
     /// Stops early once there are too many answers.
-    fn find_nearest(&mut self, search: &Search, run: &[Keyed], output: Output) {
+    fn find_nearest(&mut self, search: &NearestBatch, run: &[Keyed], output: NearestOutput) {
         self.nearest.clear();
-        let Wanted { count, max_distance } = search.wanted;
+        let NearestLimits { count, max_distance } = search.wanted;
         let group_len = if count <= MOST_IN_PACKETS { WALKS } else { 1 };
         let (mut backoff, mut guess) = (Backoff::default(), None);
         for group in groups(run, group_len, search.points).filter(|_| count > 0) {
-            let bests = parallel::states(&mut self.bests, group.len());
-            for (best, &[_, query]) in bests.iter_mut().zip(group) {
+            let searches = parallel::states(&mut self.searches, group.len());
+            for (best, &[_, query]) in searches.iter_mut().zip(group) {
                 best.restart(search.points[query as usize], search.wanted);
             }
-            let mut pending = Pending::new();
+            let mut pending = PendingSearches::new();
             for (first, packet) in (0..).step_by(PACKET).zip(group.chunks(PACKET)) {
-                if let Output::InPlace(slots) = output {
+                if let NearestOutput::InPlace(slots) = output {
                     packet.iter().for_each(|&[_, query]| slots.prefetch(query as usize));
                 }
-                let is_served = guess.filter(|_| packet.len() == PACKET).is_some_and(|reach| {
+                let is_served = guess.filter(|_| packet.len() == PACKET).is_some_and(|radius| {
                     backoff
-                        .attempt(|| self.search_packet(search, packet, first, reach, &mut pending))
+                        .attempt(|| self.search_packet(search, packet, first, radius, &mut pending))
                 });
                 if !is_served {
                     pending.extend(first..first + packet.len());
@@ -131,44 +137,47 @@ impl Task {
             self.search_pending(search, group, &pending);
 
             let (before, mut total, mut most) = (self.nearest.items.len(), 0.0, 0.0f32);
-            for (best, &[_, query]) in self.bests.iter_mut().zip(group) {
+            for (best, &[_, query]) in self.searches.iter_mut().zip(group) {
                 match output {
                     // SAFETY: each query is in the run of exactly one task.
-                    Output::InPlace(slots) => unsafe { slots.write(query as usize, best.finish()) },
-                    Output::Staged(_) => {
+                    NearestOutput::InPlace(slots) => unsafe {
+                        slots.write(query as usize, best.finish())
+                    },
+                    NearestOutput::Staged(_) => {
                         self.nearest.items.extend_from_slice(best.finish());
                         self.nearest.end_list(query);
                     }
                 }
                 (total, most) = (total + best.farthest(), most.max(best.farthest()));
             }
-            if let Output::Staged(answers) = output
+            if let NearestOutput::Staged(answers) = output
                 && !answers.spend((self.nearest.items.len() - before) as u64)
             {
                 return;
             }
-            // Only the queries at a packet's edge need the whole reach, so it can be a little short.
-            let reach = total / group.len() as f32 * 0.3 + most * 0.7;
-            let reach = if most == max_distance { most } else { reach };
-            guess = Some(reach * (1.0 + 4.0 * TOLERANCE) + TINY);
+            // Estimate the next group's radius. It can be a little below the maximum, because only
+            // the queries at a packet's edge need all of it.
+            let radius = total / group.len() as f32 * 0.3 + most * 0.7;
+            let radius = if most == max_distance { most } else { radius };
+            guess = Some(radius * (1.0 + 4.0 * TOLERANCE) + TINY);
         }
     }
 
-    /// Searches among the bodies within `reach` of a packet, whose first query is at `first` in its
-    /// group. Returns false, with nothing done, if they are too many.
+    /// Searches among the bodies within `radius` of a packet, whose first query is at `first` in
+    /// its group. Returns false, with nothing done, if they are too many.
     fn search_packet(
         &mut self,
-        &Search { world, wanted, filter, .. }: &Search,
+        &NearestBatch { world, wanted, filter, .. }: &NearestBatch,
         packet: &[Keyed],
         first: usize,
-        reach: f32,
-        pending: &mut Pending,
+        radius: f32,
+        pending: &mut PendingSearches,
     ) -> bool {
-        let bests = &mut self.bests[first..first + PACKET];
-        let points: [Vec2; PACKET] = std::array::from_fn(|lane| bests[lane].point());
+        let searches = &mut self.searches[first..first + PACKET];
+        let points: [Vec2; PACKET] = std::array::from_fn(|lane| searches[lane].point());
         let corner = |point: Vec2| Aabb::new(point, point);
         let area =
-            grown(points.into_iter().map(corner).fold(corner(points[0]), Aabb::union), reach);
+            grown(points.into_iter().map(corner).fold(corner(points[0]), Aabb::union), radius);
         let most = PACKET * (wanted.count + SPARE_CANDIDATES_PER_QUERY);
         if !self.candidates.gather(world, area, filter, most, BodySet::prefetch_with_user_data) {
             return false;
@@ -184,7 +193,7 @@ impl Task {
 
         let (id, bodies) = (|key: NearKey| candidates.ids[key.position()], world.store.reader());
         let (body, has_predicate) = (|key| world.store.get(id(key)), filter.has_predicate());
-        for (lane, (best, &[_, query])) in bests.iter_mut().zip(packet).enumerate() {
+        for (lane, (best, &[_, query])) in searches.iter_mut().zip(packet).enumerate() {
             let filter = filter.for_query(query as usize);
             for (keys, Closest { distances, xs, ys }) in least.iter().zip(&*closest) {
                 let key = NearKey(keys[lane]);
@@ -218,20 +227,20 @@ impl Task {
         true
     }
 
-    fn search_pending(&mut self, search: &Search, group: &[Keyed], pending: &[usize]) {
-        let &Search { world, wanted, filter, .. } = search;
+    fn search_pending(&mut self, search: &NearestBatch, group: &[Keyed], pending: &[usize]) {
+        let &NearestBatch { world, wanted, filter, .. } = search;
         let filter_at = |at: usize| filter.for_query(group[at][1] as usize);
         if pending.len() < LEAST_WALKING_TOGETHER || wanted.count > MOST_WANTED_TOGETHER {
-            return pending.iter().for_each(|&at| self.bests[at].search(world, &filter_at(at)));
+            return pending.iter().for_each(|&at| self.searches[at].search(world, &filter_at(at)));
         }
         let (mut probes, mut limits) = ([PointProbe(Vec2::ZERO); WALKS], [0.0; WALKS]);
         for (walk, &at) in pending.iter().enumerate() {
             (probes[walk], limits[walk]) =
-                (PointProbe(self.bests[at].point()), self.bests[at].limit());
+                (PointProbe(self.searches[at].point()), self.searches[at].limit());
         }
         let walks = (&probes[..pending.len()], &mut limits);
         world.walk_together(&mut self.stream, walks, filter.layers(), |walk, body| {
-            let best: &mut Best = &mut self.bests[pending[walk]];
+            let best: &mut KNearest = &mut self.searches[pending[walk]];
             best.consider(body, &filter_at(pending[walk]));
             best.limit()
         });

@@ -1,4 +1,7 @@
-//! Batches of points, boxes and circles.
+//! Batched overlap queries for points, boxes and circles.
+//!
+//! A packet of neighboring queries shares one BVH traversal and one list of candidates. Where that
+//! list would be too long, its queries run one at a time.
 
 use super::candidates::{Backoff, PACKET, RoundedBox};
 use super::{EachOrAll, Task, check_queries, groups};
@@ -10,11 +13,10 @@ use crate::geometry::{Aabb, Vec2, check_length};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
 use crate::world::World;
-use crate::world::query::overlap::Area;
+use crate::world::query::overlap::QueryArea;
 use crate::world::query::{Overlaps, QueryFilter};
 
-/// A packet beats single queries while each query brings no more candidates than this that are
-/// not answers.
+/// A packet is faster than single queries up to this many false candidates per query.
 const SPARE_CANDIDATES_PER_QUERY: usize = 12;
 
 /// Batches of queries for overlap. Each replaces what `found` held with what the single queries
@@ -34,7 +36,7 @@ impl World {
         found: &mut Overlaps,
     ) -> Result<(), Error> {
         check_queries(points.len(), |at| points[at].check())?;
-        self.overlap_each(points, |at| Area::Point(points[at]), &filter, found)
+        self.overlap_each(points, |at| QueryArea::Point(points[at]), &filter, found)
     }
 
     /// What [`query_box`](Self::query_box) finds in each box.
@@ -48,7 +50,7 @@ impl World {
         found: &mut Overlaps,
     ) -> Result<(), Error> {
         check_queries(boxes.len(), |at| boxes[at].check())?;
-        self.overlap_each(boxes, |at| Area::Box(boxes[at]), &filter, found)
+        self.overlap_each(boxes, |at| QueryArea::Box(boxes[at]), &filter, found)
     }
 
     /// What [`query_shape`](Self::query_shape) finds under each circle. `radii` has one for each
@@ -69,20 +71,20 @@ impl World {
             centers[at].check()?;
             check_length("radius", disc(at).radius)
         })?;
-        self.overlap_each(centers, |at| Area::Circle(disc(at)), &filter, found)
+        self.overlap_each(centers, |at| QueryArea::Circle(disc(at)), &filter, found)
     }
 
     fn overlap_each<'a, T: Sync>(
         &self,
         inputs: &[T],
-        area: impl Fn(usize) -> Area<'a> + Sync,
+        area: impl Fn(usize) -> QueryArea<'a> + Sync,
         filter: &QueryFilter<'_>,
         found: &mut Overlaps,
     ) -> Result<(), Error> {
         zone!("queries in batch");
         let (count, limit) = (inputs.len(), self.pair_limit());
         let answers = Budget::new(limit as u64);
-        self.scratch.batches.lend(|workspace| {
+        self.scratch.batches.with_workspace(|workspace| {
             let places = (count, |at| area(at).bounds());
             let tasks = workspace.run(self, places, filter, |task, run, filter| {
                 let mut packets = groups(run, PACKET, inputs).map(|packet| {
@@ -106,7 +108,7 @@ impl Task {
     fn find_overlaps(
         &mut self,
         world: &World,
-        packets: &mut dyn Iterator<Item = (&[Keyed], [Area; PACKET])>,
+        packets: &mut dyn Iterator<Item = (&[Keyed], [QueryArea; PACKET])>,
         filter: &QueryFilter<'_>,
         answers: &Budget,
     ) {
@@ -140,7 +142,7 @@ impl Task {
         &mut self,
         world: &World,
         packet: &[Keyed],
-        areas: &[Area],
+        areas: &[QueryArea],
         filter: &QueryFilter<'_>,
     ) {
         let (Self { candidates, bodies, .. }, isa) = (self, world.detector.isa());
@@ -163,7 +165,7 @@ impl Task {
         &mut self,
         world: &World,
         packet: &[Keyed],
-        areas: &[Area],
+        areas: &[QueryArea],
         filter: &QueryFilter<'_>,
     ) {
         for (&[_, query], &area) in packet.iter().zip(areas) {
@@ -177,7 +179,7 @@ impl Task {
         &mut self,
         world: &World,
         packet: &[Keyed],
-        areas: &[Area],
+        areas: &[QueryArea],
         filter: &QueryFilter<'_>,
     ) {
         for (&[_, query], &area) in packet.iter().zip(areas) {
@@ -191,13 +193,13 @@ impl Task {
 }
 
 #[inline(always)]
-fn rounded(area: &Area) -> RoundedBox {
+fn rounded(area: &QueryArea) -> RoundedBox {
     match *area {
-        Area::Point(point) => RoundedBox::exactly(Aabb::new(point, point), 0.0),
-        Area::Box(edges) => RoundedBox::exactly(edges, 0.0),
-        Area::Circle(Disc { center, radius }) => {
+        QueryArea::Point(point) => RoundedBox::exactly(Aabb::new(point, point), 0.0),
+        QueryArea::Box(edges) => RoundedBox::exactly(edges, 0.0),
+        QueryArea::Circle(Disc { center, radius }) => {
             RoundedBox::exactly(Aabb::new(center, center), radius)
         }
-        Area::Shape(shape) => RoundedBox::within(shape.bounds()),
+        QueryArea::Shape(shape) => RoundedBox::within(shape.bounds()),
     }
 }

@@ -1,11 +1,15 @@
-//! Putting lists that tasks found in their own order into the order of the queries.
+//! Assembling the tasks' results into compressed sparse row (CSR) lists in query order.
+//!
+//! Tasks answer queries in spatial order. Their lists are either staged and then scattered to
+//! offsets from a prefix sum, or written directly to fixed-size slots that are compacted
+//! afterwards.
 
 use super::Task;
 use crate::parallel::{self, Scatter};
 use crate::world::buffers::keep_headroom;
 use crate::world::query::MatchLists;
 
-/// A list's final place is asked for this many lists ahead of the one that is being copied.
+/// The prefetch distance, in lists, for the destinations of the copy.
 const FETCH_AHEAD: usize = 8;
 
 /// The lists of one task, one after another.
@@ -43,15 +47,15 @@ impl<T> Staged<T> {
     }
 }
 
-/// Room of one size for the list of each query.
+/// A fixed-size output slot for each query's list.
 #[derive(Clone, Copy)]
-pub(super) struct Slots<'a, T> {
+pub(super) struct ListSlots<'a, T> {
     items: Scatter<'a, T>,
     lens: Scatter<'a, usize>,
     size: usize,
 }
 
-impl<T: Copy> Slots<'_, T> {
+impl<T: Copy> ListSlots<'_, T> {
     #[inline]
     pub fn prefetch(&self, query: usize) {
         self.items.prefetch_all(query * self.size..(query + 1) * self.size);
@@ -80,7 +84,7 @@ impl<T: Copy + Send + Sync> MatchLists<T> {
         queries: usize,
         size: usize,
         filler: T,
-        fill: impl FnOnce(Slots<T>),
+        fill: impl FnOnce(ListSlots<T>),
     ) {
         self.starts.clear();
         self.starts.resize(queries + 1, 0);
@@ -88,7 +92,7 @@ impl<T: Copy + Send + Sync> MatchLists<T> {
         keep_headroom(&mut self.items);
         keep_headroom(&mut self.starts);
         let (items, lens) = (Scatter::new(&mut self.items), Scatter::new(&mut self.starts));
-        fill(Slots { items, lens, size });
+        fill(ListSlots { items, lens, size });
         let mut total = 0;
         for (query, start) in self.starts.iter_mut().enumerate() {
             let (slot, len) = (query * size, std::mem::replace(start, total));

@@ -1,8 +1,8 @@
-//! The bodies near a packet of neighboring queries, copied into columns.
+//! The candidate bodies of a packet of neighboring queries, in structure-of-arrays form.
 //!
-//! One walk of the index serves the whole packet, and each query then meets all the candidates in
-//! vector tests. Those tests only bound distances, with room for rounding. What the bounds leave
-//! open goes to the exact tests.
+//! One BVH traversal serves the whole packet, and each query is then tested against all the
+//! candidates with SIMD. Those tests give only conservative bounds on distance, with a margin for
+//! rounding. The cases that the bounds cannot decide go to the exact tests.
 
 mod overlap;
 mod rank;
@@ -27,14 +27,14 @@ pub(super) const PACKET: usize = LANES;
 /// A candidate's position fits in this many bits.
 const POSITION_BITS: u32 = 12;
 const MOST_CANDIDATES: usize = 1 << POSITION_BITS;
-/// A distance in `f32` is off by less than this share.
+/// A bound on the relative error of a distance computed in `f32`.
 pub(super) const TOLERANCE: f32 = 32.0 * f32::EPSILON;
 /// The square of a shorter distance loses bits to underflow.
 pub(super) const TINY: f32 = 1e-15;
-/// After failing again and again, a packet is still tried this often.
+/// The cap on [`Backoff`]'s pause, so that packets are still retried after many failures.
 const MOST_PACKETS_SKIPPED: u32 = 32;
 
-/// Bounds a shape from both sides, by rounding a box with two radii.
+/// An outer and an inner bound on a shape: one core box, inflated by two different radii.
 #[derive(Clone, Copy)]
 pub(super) struct RoundedBox {
     core: Aabb,
@@ -52,7 +52,7 @@ impl RoundedBox {
         Self { core, outer: outer + TINY, inner: inner - TINY }
     }
 
-    /// Some shape within a box.
+    /// An unknown shape inside `bounds`. It has no inner bound.
     #[inline]
     pub fn within(bounds: Aabb) -> Self {
         Self { core: bounds, outer: rounding_in(bounds), inner: f32::NEG_INFINITY }
@@ -74,13 +74,14 @@ impl RoundedBox {
     }
 }
 
-/// Several times the rounding of a box's edges.
+/// A margin of several times the rounding error in a box's edges.
 #[inline]
 fn rounding_in(Aabb { min, max }: Aabb) -> f32 {
     (min.x.abs() + min.y.abs() + max.x.abs() + max.y.abs()) * (4.0 * f32::EPSILON) + 8.0 * TINY
 }
 
-/// Stops trying packets for a while where their queries prove to be too far apart.
+/// Exponential backoff: skips packet traversal for a while where the queries prove to be too far
+/// apart to share candidates.
 #[derive(Default)]
 pub(super) struct Backoff {
     pause: u32,
@@ -102,9 +103,9 @@ impl Backoff {
 }
 
 #[derive(Default)]
-pub(super) struct Candidates {
+pub(super) struct PacketCandidates {
     pub ids: Vec<BodyId>,
-    /// Only after [`Self::sort_by_handle`].
+    /// Valid only after [`Self::sort_by_handle`].
     handles: Vec<BodyHandle>,
     /// The four edges of each core, the outer radius and the inner one.
     columns: [Vec<f32>; 6],
@@ -117,7 +118,7 @@ pub(super) struct Candidates {
     sorter: RadixSorter,
 }
 
-impl Candidates {
+impl PacketCandidates {
     /// Lists the bodies whose bounds reach an area, and that the filter sees apart from its
     /// predicates. Returns false if there are more than `most`. `prefetch` is given each row.
     pub fn gather(
@@ -173,7 +174,7 @@ impl Candidates {
         self.columns.iter_mut().for_each(|column| _ = room(column, len));
     }
 
-    /// Sorts them once, so that every query finds its answers in order.
+    /// Sorts the candidates once, so that every query finds its results in order of handle.
     pub fn sort_by_handle(&mut self, isa: Isa, store: &BodyStore) {
         let (len, bodies) = (self.ids.len(), store.reader());
         let (unsorted, slots) = (&mut self.unsorted[..len], &mut self.slots[..len]);
@@ -196,7 +197,7 @@ impl Candidates {
         }
     }
 
-    /// Fills the columns. This comes before any test.
+    /// Fills the columns from the bodies. Call it before any test.
     pub fn load(&mut self, store: &BodyStore) {
         let len = self.ids.len();
         let [min_x, min_y, max_x, max_y, outers, inners] =

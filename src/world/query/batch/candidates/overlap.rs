@@ -1,22 +1,25 @@
-//! Testing one query for overlap with all the candidates.
+//! Testing one query against all of a packet's candidates with SIMD.
+//!
+//! The outer bounds reject candidates and the inner bounds accept them. Only those in between need
+//! an exact test.
 
 use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
 
-use super::{Candidates, RoundedBox};
+use super::{PacketCandidates, RoundedBox};
 use crate::geometry::Aabb;
 use crate::ids::BodyHandle;
 use crate::simd::{Isa, LANES, dispatch};
 
-/// The candidates whose answers are the bits of one word.
+/// How many candidates are handled at once: one for each bit of a `u64`.
 const RUN: usize = u64::BITS as usize;
 
 /// Takes a candidate's position and whether it is sure to overlap, and says if it is an answer.
 type Decide<'a> = dyn Fn(usize, bool) -> bool + 'a;
 
-impl Candidates {
-    /// Appends the handles of the candidates that overlap a shape, in order. `decide` is asked about
-    /// the doubtful ones, or about all if `asks_all`.
+impl PacketCandidates {
+    /// Appends the handles of the candidates that overlap a shape, in order. `decide` is called for
+    /// those that the bounds cannot decide, or for all that may overlap if `asks_all`.
     #[inline]
     pub fn overlapping(
         &self,
@@ -39,8 +42,10 @@ impl Candidates {
                 for block in (first / LANES..blocks.min((first + RUN) / LANES)).rev() {
                     let after_x = f32x16::load_array_ref(simd, &min_x[block]) - max.x;
                     let after_y = f32x16::load_array_ref(simd, &min_y[block]) - max.y;
-                    let dx = after_x.max(left - f32x16::load_array_ref(simd, &max_x[block])).max(0.0);
-                    let dy = after_y.max(top - f32x16::load_array_ref(simd, &max_y[block])).max(0.0);
+                    let dx =
+                        after_x.max(left - f32x16::load_array_ref(simd, &max_x[block])).max(0.0);
+                    let dy =
+                        after_y.max(top - f32x16::load_array_ref(simd, &max_y[block])).max(0.0);
                     let outer = f32x16::load_array_ref(simd, &outer[block]) + shape.outer;
                     let inner = f32x16::load_array_ref(simd, &inner[block]) + shape.inner;
                     let squared = dx * dx + dy * dy;
@@ -63,7 +68,7 @@ impl Candidates {
     }
 }
 
-/// Those of the `open` candidates of a run that `decide` refuses.
+/// A bit for each undecided (`open`) candidate of a run that `decide` rejects.
 #[cold]
 #[inline(never)]
 fn refused(first: usize, mut open: u64, sure: u64, decide: &Decide) -> u64 {

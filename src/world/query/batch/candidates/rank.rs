@@ -1,17 +1,21 @@
-//! Finding the nearest candidates for all the points of a packet at once, a point in each lane.
+//! Selecting the k nearest candidates for all the points of a packet at once, one point per SIMD
+//! lane.
+//!
+//! The selection is a branchless partial insertion sort made of min/max compare-exchanges, so every
+//! lane runs the same instructions.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, u32x16};
 
-use super::{Candidates, MOST_CANDIDATES, PACKET, TOLERANCE};
+use super::{MOST_CANDIDATES, PACKET, PacketCandidates, TOLERANCE};
 use crate::geometry::Vec2;
 use crate::geometry::basic_overlap::Disc;
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
 use crate::world::query::nearest::closest_on_circle;
 
-/// A candidate's position, under the high bits of a distance that it cannot be nearer than.
-/// These sort by that distance, since floats that are not negative sort as their bits do.
+/// A sort key: a lower bound on a candidate's distance in the high bits, and its index in the low
+/// bits. Keys sort by that distance, since non-negative floats order as their bits do.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct NearKey(pub u32);
 
@@ -42,11 +46,11 @@ pub struct Closest {
     pub ys: [f32; PACKET],
 }
 
-impl Candidates {
+impl PacketCandidates {
     /// Gives every candidate a key for each of a packet's points, and fills `least` with each
     /// point's least keys in order.
     pub fn rank(&mut self, isa: Isa, &[xs, ys]: &[[f32; PACKET]; 2], least: &mut [NearKeys]) {
-        /// This many keys sink through the list in one pass over it.
+        /// How many keys are inserted in one pass over the sorted list.
         const TOGETHER: usize = 4;
         let count = self.ids.len();
         let keys = room(&mut self.keys, count.next_multiple_of(TOGETHER));
