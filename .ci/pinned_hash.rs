@@ -2,6 +2,8 @@
 
 #[path = "../tests/world/long_run.rs"]
 mod long_run;
+#[path = "../tests/support/random.rs"]
+mod random;
 
 use hitgrid::{SimdLevel, Strategy};
 

@@ -15,4 +15,6 @@ mod properties;
 mod random;
 mod scenes;
 mod sets;
+#[path = "../support/threads.rs"]
+mod threads;
 mod wrap;

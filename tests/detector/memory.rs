@@ -4,7 +4,7 @@ use hitgrid::scenes::{Scene, SceneKind};
 use hitgrid::{Detector, Strategy};
 
 use crate::counting::{ALLOCATIONS, BYTES};
-use crate::scenes::on_threads;
+use crate::threads::on_threads;
 
 #[test]
 fn a_warm_frame_on_one_thread_allocates_nothing() {

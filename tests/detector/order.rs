@@ -3,8 +3,8 @@
 use hitgrid::{Bodies, Bounds, BroadPhase, Detector, Error, PairList, Strategy, Wrap};
 
 use crate::oracle::*;
-use crate::scenes::on_threads;
 use crate::sets::Random;
+use crate::threads::on_threads;
 
 #[derive(Clone)]
 struct FindsNothing;

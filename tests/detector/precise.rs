@@ -5,8 +5,8 @@ use proptest::prelude::*;
 
 use crate::oracle::*;
 use crate::properties::config;
-use crate::scenes::on_threads;
 use crate::sets::Random;
+use crate::threads::on_threads;
 
 struct PreciseSet {
     is_boxes: bool,

@@ -4,6 +4,7 @@ use hitgrid::{Detector, Strategy};
 
 use crate::oracle::*;
 use crate::sets::Random;
+use crate::threads::on_threads;
 
 fn crowd(seed: u64, is_boxes: bool, count: usize) -> Set {
     let random = &mut Random(seed);
@@ -14,10 +15,6 @@ fn crowd(seed: u64, is_boxes: bool, count: usize) -> Set {
         if is_boxes { [x, y, x + size, y + size] } else { [x, y, size / 2.0, 0.0] }
     });
     Set { is_boxes, ..Set::boxes(rows) }
-}
-
-pub fn on_threads<T: Send>(threads: usize, run: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run)
 }
 
 #[test]

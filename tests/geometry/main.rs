@@ -8,6 +8,8 @@ mod kernels;
 mod masks;
 mod outlines;
 mod poses;
+#[path = "../support/random.rs"]
+mod random;
 mod rounding;
 mod seams;
 mod support;

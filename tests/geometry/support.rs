@@ -2,6 +2,8 @@
 
 use hitgrid::{Aabb, PixelMask, PlacedShape, Pose, Ray, Rotation, Shape, ShapeHit, Vec2};
 
+pub use crate::random::Random;
+
 pub fn aabb([min_x, max_x]: [f32; 2], [min_y, max_y]: [f32; 2]) -> Shape {
     Shape::aabb(Aabb::new([min_x, min_y], [max_x, max_y]))
 }
@@ -76,22 +78,7 @@ impl Kind {
     }
 }
 
-pub struct Random(pub u64);
-
 impl Random {
-    pub fn below(&mut self, limit: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (((self.0 >> 32) * limit as u64) >> 32) as usize
-    }
-
-    pub fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())]
-    }
-
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * (self.below(1 << 24) as f32 / (1 << 24) as f32)
-    }
-
     pub fn point(&mut self, reach: f32) -> Vec2 {
         Vec2::new(self.between(-reach, reach), self.between(-reach, reach))
     }

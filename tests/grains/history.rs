@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use hitgrid::{Body, BodyContact, ContactHistory, Shape, World};
 
-use crate::support::{Oracle, Random, on_threads};
+use crate::support::{Oracle, Random};
+use crate::threads::on_threads;
 
 /// Changes a list of distinct pairs in one of the ways that a simulation does.
 fn change(pairs: &mut Vec<(u64, u64)>, way: usize, next_id: &mut u64, random: &mut Random) {

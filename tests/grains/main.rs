@@ -5,6 +5,10 @@ mod counting;
 mod history;
 mod joints;
 mod memory;
+#[path = "../support/random.rs"]
+mod random;
 mod support;
+#[path = "../support/threads.rs"]
+mod threads;
 mod tracker;
 mod walls;

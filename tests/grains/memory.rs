@@ -3,7 +3,8 @@
 use hitgrid::{ContactHistory, ContactTracker, Wall, Walls};
 
 use crate::counting::ALLOCATIONS;
-use crate::support::{Circles, Random, on_threads};
+use crate::support::{Circles, Random};
+use crate::threads::on_threads;
 
 #[test]
 fn a_warm_step_on_one_thread_allocates_nothing_even_after_a_shuffle() {

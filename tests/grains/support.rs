@@ -5,34 +5,12 @@ use std::hash::Hash;
 
 use hitgrid::Vec2;
 
-/// A linear congruential generator, of which only the high bits are used.
-pub struct Random(pub u64);
+pub use crate::random::Random;
 
 impl Random {
-    fn bits(&mut self) -> u64 {
-        self.0 = (self.0 ^ 0x5555).wrapping_mul(0x5851_f42d_4c95_7f2d).wrapping_add(1);
-        self.0 >> 32
-    }
-
-    pub fn below(&mut self, count: usize) -> usize {
-        ((self.bits() * count as u64) >> 32) as usize
-    }
-
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * (self.bits() as f32 / u32::MAX as f32)
-    }
-
     pub fn point(&mut self, reach: f32) -> Vec2 {
         Vec2::new(self.between(-reach, reach), self.between(-reach, reach))
     }
-
-    pub fn shuffle<T>(&mut self, items: &mut [T]) {
-        (1..items.len()).for_each(|at| items.swap(at, self.below(at + 1)));
-    }
-}
-
-pub fn on_threads<T: Send>(threads: usize, run: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run)
 }
 
 #[derive(Clone, Default)]

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use hitgrid::{Contact, ContactTracker, Detector, Error, SimdLevel};
 
-use crate::support::{Circles, Oracle, Random, on_threads};
+use crate::support::{Circles, Oracle, Random};
+use crate::threads::on_threads;
 
 fn bits(contacts: &[Contact]) -> Vec<[u32; 5]> {
     let bits = |one: &Contact| {

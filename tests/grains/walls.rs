@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use hitgrid::{Error, Pose, Rotation, SegmentId, SimdLevel, Vec2, Wall, Walls};
 
-use crate::support::{Circles, Random, on_threads};
+use crate::support::{Circles, Random};
+use crate::threads::on_threads;
 
 type Point = [f64; 2];
 

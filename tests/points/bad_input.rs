@@ -2,8 +2,8 @@
 
 use hitgrid::{Error, PointSearch};
 
-use crate::same_bits::on_threads;
 use crate::scenes::{Scene, columns};
+use crate::threads::on_threads;
 
 fn message<T>(result: Result<T, Error>) -> String {
     result.err().expect("it is refused").to_string()

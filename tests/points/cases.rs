@@ -2,8 +2,8 @@
 
 use hitgrid::{BodyIndex, PointSearch};
 
-use crate::same_bits::on_threads;
 use crate::scenes::{Scene, columns};
+use crate::threads::on_threads;
 
 #[test]
 fn equal_to_the_cutoff_is_no_pair() {

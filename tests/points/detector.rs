@@ -3,8 +3,8 @@
 use hitgrid::{Aabb, Detector, Error, Strategy, Wrap};
 
 use crate::outputs::seeds;
-use crate::same_bits::on_threads;
 use crate::scenes::Scene;
+use crate::threads::on_threads;
 
 /// Every neighbor of every point, in order.
 fn neighbors(detector: &mut Detector, scene: &Scene<2, f32>) -> Vec<(usize, usize, [f32; 3])> {

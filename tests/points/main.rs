@@ -12,4 +12,6 @@ mod outputs;
 mod random;
 mod same_bits;
 mod scenes;
+#[path = "../support/threads.rs"]
+mod threads;
 mod verlet;

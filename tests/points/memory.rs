@@ -3,8 +3,8 @@
 use hitgrid::Detector;
 
 use crate::counting::{ALLOCATIONS, BYTES};
-use crate::same_bits::on_threads;
 use crate::scenes::{Float, Random, Scene, in_every_form};
+use crate::threads::on_threads;
 
 #[test]
 fn a_warm_step_allocates_nothing() {

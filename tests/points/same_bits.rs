@@ -6,10 +6,7 @@ use hitgrid::SimdLevel;
 
 use crate::outputs::rows;
 use crate::scenes::{Float, Scene, in_every_form};
-
-pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
-}
+use crate::threads::on_threads;
 
 /// Each output, as its length and a hash of its bits.
 fn outputs<const D: usize, T: Float>(scene: &Scene<D, T>, level: SimdLevel, skin: f64) -> String {

@@ -7,6 +7,8 @@ mod level;
 #[path = "../world/long_run.rs"]
 mod long_run;
 mod mutation;
+#[path = "../support/random.rs"]
+mod random;
 mod samples;
 mod values;
 mod worlds;

@@ -6,3 +6,6 @@ mod drawing;
 #[cfg(feature = "tiled")]
 mod maps;
 mod masks;
+#[cfg(feature = "tiled")]
+#[path = "../support/random.rs"]
+mod random;

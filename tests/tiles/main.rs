@@ -1,10 +1,12 @@
-//! Tile layers, their questions and the mover.
+//! Tile layers, their queries and the mover.
 
 mod abilities;
 mod carrying;
 mod cases;
 mod character;
 mod cocos;
+#[path = "../support/counting.rs"]
+mod counting;
 mod escape;
 mod layers;
 mod level_properties;
@@ -17,6 +19,8 @@ mod platforms;
 mod properties;
 mod pushing;
 mod questions;
+#[path = "../support/random.rs"]
+mod random;
 mod seams;
 mod short_slides;
 mod snags;

@@ -2,6 +2,8 @@
 
 use hitgrid::{Aabb, Moved, Response, Shape, Side, TileKind, TileLayer, Vec2};
 
+pub use crate::random::Random;
+
 pub fn v(x: f32, y: f32) -> Vec2 {
     Vec2::new(x, y)
 }
@@ -107,30 +109,6 @@ impl Turn {
             turned.set([middle.x.floor() as i32, middle.y.floor() as i32], tile.kind).unwrap();
         }
         turned
-    }
-}
-
-/// SplitMix64.
-pub struct Random(pub u64);
-
-impl Random {
-    fn next(&mut self) -> u64 {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        mixed ^ mixed >> 31
-    }
-
-    pub fn below(&mut self, count: usize) -> usize {
-        (self.next() % count as u64) as usize
-    }
-
-    pub fn between(&mut self, low: f32, high: f32) -> f32 {
-        low + (high - low) * ((self.next() >> 40) as f32 / (1 << 24) as f32)
-    }
-
-    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
-        choices[self.below(choices.len())].clone()
     }
 }
 

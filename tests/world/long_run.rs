@@ -1,12 +1,14 @@
 //! A long run with every kind of shape and feature, and its hash.
 //!
-//! This file needs nothing but the library with its default features off, so that any platform
-//! can include it and compare [`run`] with [`PINNED_HASH`].
+//! This file needs only `support/random.rs` and the library with its default features off, so that
+//! any platform can include it and compare [`run`] with [`PINNED_HASH`].
 
 use hitgrid::{
     Aabb, Body, BodyHandle, EventKind, Hit, PixelMask, QueryFilter, Ray, Rotation, Shape, Side,
     SimdLevel, Strategy, Target, TileKind, TileLayer, Vec2, World,
 };
+
+pub use crate::random::Random;
 
 /// What [`run`] gives everywhere. It moves only when a result's bits are meant to change.
 pub const PINNED_HASH: u64 = 0x9c4f_cc72_07fd_5843;
@@ -17,20 +19,7 @@ const BODIES: usize = 400;
 const CROWD: usize = 12_000;
 const SIDE: f32 = 60.0;
 
-/// A linear congruential generator, read from its high bits.
-#[derive(Clone)]
-pub struct Random(pub u64);
-
 impl Random {
-    pub fn below(&mut self, count: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (((self.0 >> 32) * count as u64) >> 32) as usize
-    }
-
-    pub fn one_in(&mut self, count: usize) -> bool {
-        self.below(count) == 0
-    }
-
     /// Often a multiple of a half, so that things touch and coincide exactly.
     pub fn within(&mut self, reach: f32) -> f32 {
         let value = (self.below(1 << 24) as f32 / (1 << 23) as f32 - 1.0) * reach;

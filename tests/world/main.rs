@@ -19,13 +19,19 @@ mod memory;
 mod oracle;
 mod pipeline;
 mod queries;
+#[path = "../support/random.rs"]
+mod random;
 mod random_operations;
 mod replay;
 mod separation;
+#[path = "../support/threads.rs"]
+mod threads;
 mod tile_events;
 mod tiles;
 
 use hitgrid::{Aabb, Body, BodyHandle, QueryFilter, Shape, Strategy, Target, Vec2, World};
+
+use crate::threads::on_threads;
 
 const ALL: QueryFilter = QueryFilter::new();
 
@@ -71,8 +77,4 @@ fn position(world: &World, body: BodyHandle) -> Vec2 {
 fn assert_near(found: Vec2, expected: impl Into<Vec2>) {
     let expected = expected.into();
     assert!((found - expected).length() < 1e-4, "{found:?} is not {expected:?}");
-}
-
-fn on_threads<T: Send>(threads: usize, run: impl FnOnce() -> T + Send) -> T {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(run)
 }

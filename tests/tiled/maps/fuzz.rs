@@ -7,6 +7,7 @@ use hitgrid::World;
 use super::layers::every_encoding;
 use super::sample::{TMJ, TMX, files, load_sample};
 use super::*;
+use crate::random::Random;
 
 const NUMBERS: [&str; 18] = [
     "0",
@@ -49,14 +50,7 @@ const WORDS: [&str; 18] = [
     " tilerendersize=\"grid\" ",
 ];
 
-pub struct Random(pub u64);
-
 impl Random {
-    pub fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % bound.max(1)
-    }
-
     fn mutate(&mut self, bytes: &mut Vec<u8>) {
         let at = self.below(bytes.len());
         let end = (at + self.below(40)).min(bytes.len());

@@ -3,8 +3,8 @@
 use hitgrid::tiled::Orientation;
 use hitgrid::{Cell, Ray, Response, Side, Vec2};
 
-use super::fuzz::Random;
 use super::*;
+use crate::random::Random;
 
 /// A grid of cells that are 32 by 16 pixels.
 struct Layout {
