@@ -29,8 +29,9 @@ check_tracy_program() {
 }
 
 build() {
-    cargo build --manifest-path "$here/../Cargo.toml" --locked --bin hitgrid --example fluid --example horde \
-        --features tracy --profile "${PROFILE:-release}" --message-format json-render-diagnostics |
+    cargo build --manifest-path "$here/../Cargo.toml" --locked --package hitgrid --bin hitgrid \
+        --example fluid --example horde --features tracy --profile "${PROFILE:-release}" \
+        --message-format json-render-diagnostics |
         sed -n 's/.*"executable":"\([^"]*\)".*/\1/p'
 }
 

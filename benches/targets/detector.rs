@@ -8,7 +8,7 @@ use crate::peers::{self, Peer};
 use crate::race::{Lap, Race, Time, fastest, timed};
 use crate::results::Target::{Faster, Within};
 use crate::results::{Heat, Results, Target};
-use crate::{Options, allocations};
+use crate::{Options, counting};
 
 pub const BODIES: usize = 100_000;
 pub const SEED: u64 = 1;
@@ -62,6 +62,15 @@ pub fn scenes(options: &Options, results: &mut Results) {
         let heat =
             Heat { label: kind.to_string(), times: race_all(options, kind, bodies, &Peer::ALL) };
         let every_peer = Peer::ALL.map(Peer::name);
+        if let (SceneKind::Uniform | SceneKind::Clustered, Some(peer)) =
+            (kind, fastest(&heat.times, &every_peer))
+        {
+            results.program(
+                format!("Contacts, {} {kind} circles", grouped(bodies)),
+                heat.times[0],
+                peer,
+            );
+        }
         let matches: &[Match] = if SceneKind::STANDARD.contains(&kind) {
             &[
                 ("`auto` against the fastest peer", "auto", RIVALS, lead_on(kind)),
@@ -158,16 +167,12 @@ pub fn scale(options: &Options, results: &mut Results) {
     results.compare("Ten times the bodies", "uniform", times[0], times[1], Within(15.0, 11.0));
 
     for full in [BODIES, 100 * BODIES] {
-        let (mut scene, mut laps) = (uniform(full), Vec::with_capacity(4));
-        let bytes = allocations::peak_bytes(|| {
-            let mut engine = peers::hitgrid(Strategy::Auto);
-            for _ in 0..4 {
-                laps.push(timed(|| engine(&scene)).time);
-                scene.step();
-            }
+        let (scene, mut times) = (uniform(full), Vec::new());
+        let bytes = counting::peak_bytes(|| {
+            times =
+                Race::new(scene, Scene::step).with("auto", peers::hitgrid(Strategy::Auto)).means(3);
         });
-        laps[1..].sort_unstable();
-        let time = format!("auto {}", milliseconds(laps[2].as_secs_f64() * 1e3));
+        let time = format!("auto {}", milliseconds(times[0].ms));
         let bodies = options.size(full);
         let each = (bytes as f64 / bodies as f64, " B");
         results.judge("Memory for each circle", &grouped(bodies), &time, each, Within(150.0, 80.0));

@@ -1,10 +1,11 @@
 //! Worlds that each add a feature to a scene's circles, and their frames.
 
 use std::hint::black_box;
-use std::time::{Duration, Instant};
 
 use hitgrid::scenes::{Columns, Scene};
 use hitgrid::{Body, BodyHandle, Rotation, Shape, Vec2, World};
+
+use crate::race::{Lap, timed};
 
 #[derive(Clone, Copy)]
 pub struct Workload {
@@ -127,7 +128,7 @@ impl Player {
     }
 
     /// Times a frame, and counts its contacts. Making its input is not timed.
-    pub fn frame(&mut self, scene: &Scene) -> (Duration, usize) {
+    pub fn frame(&mut self, scene: &Scene) -> Lap {
         let Self { workload, world, circles, places, .. } = self;
         if circles.is_empty() || workload.replaces {
             let unfixed = world.bodies().take(world.handles().len());
@@ -144,17 +145,18 @@ impl Player {
             .map(|row| (world.handles()[row], workload.body(circles[row], positions(scene))))
             .unzip();
 
-        let started = Instant::now();
-        world.set_positions(&places[0], &places[1]).expect("the scene is valid");
-        world.remove_many(&leaving).expect("the handles are fresh");
-        world.insert_many(&coming).expect("the bodies are valid");
-        world.update().expect("the pairs are few enough");
-        let mut sum = (0u64, 0.0);
-        for contact in world.contacts() {
-            sum.0 = sum.0.wrapping_add(contact.a.to_bits() ^ contact.b.to_bits());
-            sum.1 += contact.normal.x * contact.depth;
-        }
-        black_box(sum);
-        (started.elapsed(), world.contacts().len())
+        timed(|| {
+            world.set_positions(&places[0], &places[1]).expect("the scene is valid");
+            world.remove_many(&leaving).expect("the handles are fresh");
+            world.insert_many(&coming).expect("the bodies are valid");
+            world.update().expect("the pairs are few enough");
+            let mut sum = (0u64, 0.0);
+            for contact in world.contacts() {
+                sum.0 = sum.0.wrapping_add(contact.a.to_bits() ^ contact.b.to_bits());
+                sum.1 += contact.normal.x * contact.depth;
+            }
+            black_box(sum);
+            world.contacts().len()
+        })
     }
 }

@@ -111,4 +111,5 @@ pub fn whole_step(options: &Options, results: &mut Results) {
         .run();
     let rapier = fastest(&times, &names).expect("both ran");
     results.compare("The horde against rapier", &case, times[0], rapier, Faster(1.0, 1.0));
+    results.program(format!("The horde game, {case}"), times[0], rapier);
 }

@@ -1,6 +1,7 @@
 //! Measures each of the project's speed targets against the peers, and prints Markdown tables.
 
-mod allocations;
+#[path = "../../tests/support/counting.rs"]
+mod counting;
 mod detector;
 mod features;
 #[path = "../../src/bin/hitgrid/bench/figures.rs"]
@@ -131,7 +132,7 @@ fn main() -> std::io::Result<()> {
         let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
         results::replace_figures(&docs.join("performance.md"), &figures)?;
         std::fs::create_dir_all(docs.join("images"))?;
-        let chart = headline::chart(&results.scenes, options.size(detector::BODIES));
+        let chart = headline::chart(&results.programs);
         std::fs::write(docs.join("images/headline.svg"), chart)?;
     }
     Ok(())

@@ -10,7 +10,7 @@ use crate::point_cells::PointCells;
 use crate::race::{Lap, Race, Time, timed};
 use crate::results::Results;
 use crate::results::Target::{Faster, Within};
-use crate::{Options, allocations, turns};
+use crate::{Options, counting, turns};
 
 const CUTOFF: f32 = 2.5;
 const NEIGHBORS: f32 = 20.0;
@@ -227,7 +227,11 @@ fn jobs<const D: usize>(points: usize, results: &mut Results) {
         for &ours in &times[2..2 + levels.len()] {
             results.compare(target.0, &case, ours, times[0], target.1);
         }
-        let (ours, case) = (times[1 + levels.len()], format!("{name}, {case}"));
+        let ours = times[1 + levels.len()];
+        if matches!(job, Job::Forces) {
+            results.program(format!("Lennard-Jones forces, {case} points"), ours, times[0]);
+        }
+        let case = format!("{name}, {case}");
         results.compare(
             "Points: two threads against one",
             &case,
@@ -306,7 +310,7 @@ fn detector(points: usize, results: &mut Results) {
 fn memory(points: usize, results: &mut Results) {
     let liquid = Liquid::<2>::new(points);
     let mut forces = vec![[0.0; 2]; liquid.sites.len()];
-    let bytes = allocations::peak_bytes(|| {
+    let bytes = counting::peak_bytes(|| {
         sum_forces(&mut search(Some(liquid.side), SimdLevel::best()), liquid.points(), &mut forces);
     });
     let each = (bytes as f64 / forces.len() as f64, " B");

@@ -23,7 +23,7 @@ pub fn timed(work: impl FnOnce() -> usize) -> Lap {
     Lap { time: started.elapsed(), found }
 }
 
-/// A contender's median.
+/// A contender's time for a typical frame.
 #[derive(Clone, Copy, Debug)]
 pub struct Time {
     pub name: &'static str,
@@ -71,22 +71,42 @@ impl<'a, State> Race<'a, State> {
     }
 
     /// The medians, in the order that the contenders were added.
-    pub fn run(mut self) -> Vec<Time> {
+    pub fn run(self) -> Vec<Time> {
+        let budget = self.budget;
+        let goes_on =
+            |frames, spent| frames < LEAST_FRAMES || frames < MOST_FRAMES && spent < budget;
+        self.run_while(goes_on, |times| {
+            times.sort_unstable();
+            times[times.len() / 2]
+        })
+    }
+
+    /// The means over a fixed number of frames, for work that only some frames do, which a median
+    /// would leave out.
+    pub fn means(self, count: usize) -> Vec<Time> {
+        self.run_while(
+            |frames, _| frames < count,
+            |times| times.iter().sum::<Duration>() / count as u32,
+        )
+    }
+
+    fn run_while(
+        mut self,
+        goes_on: impl Fn(usize, Duration) -> bool,
+        summarize: impl Fn(&mut [Duration]) -> Duration,
+    ) -> Vec<Time> {
         self.frame(0);
         let started = Instant::now();
         let mut frames = Vec::new();
-        while frames.len() < LEAST_FRAMES
-            || frames.len() < MOST_FRAMES && started.elapsed() < self.budget
-        {
+        while goes_on(frames.len(), started.elapsed()) {
             (self.step)(&mut self.state);
             frames.push(self.frame(frames.len() + 1));
         }
-        let median = |(contender, &(name, _)): (usize, &(&'static str, _))| {
+        let summary = |(contender, &(name, _)): (usize, &(&'static str, _))| {
             let mut times: Vec<Duration> = frames.iter().map(|laps| laps[contender].time).collect();
-            times.sort_unstable();
-            Time { name, ms: times[times.len() / 2].as_secs_f64() * 1e3 }
+            Time { name, ms: summarize(&mut times).as_secs_f64() * 1e3 }
         };
-        self.contenders.iter().enumerate().map(median).collect()
+        self.contenders.iter().enumerate().map(summary).collect()
     }
 
     fn frame(&mut self, number: usize) -> Vec<Lap> {

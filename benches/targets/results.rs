@@ -1,4 +1,4 @@
-//! What was measured, judged against the targets and written as Markdown.
+//! What was measured, as Markdown. The verdict on each target goes to standard error.
 
 use std::path::Path;
 use std::{fs, io};
@@ -37,16 +37,29 @@ impl Heat {
     }
 }
 
+/// A whole step of a program, with hitgrid and with the fastest alternative.
+pub struct Program {
+    pub label: String,
+    pub ours: Time,
+    pub other: Time,
+}
+
 #[derive(Default)]
 pub struct Results {
+    pub programs: Vec<Program>,
     pub scenes: Vec<Heat>,
     pub sizes: Vec<Heat>,
     pub workloads: Vec<Heat>,
-    /// Rows of the table of targets, with the name of the target that each belongs to.
-    targets: Vec<(&'static str, String)>,
+    /// Rows of the table of comparisons, with the name of the group that each belongs to.
+    comparisons: Vec<(&'static str, String)>,
 }
 
 impl Results {
+    /// Adds a row to the README's chart.
+    pub fn program(&mut self, label: String, ours: Time, other: Time) {
+        self.programs.push(Program { label, ours, other });
+    }
+
     pub fn compare(
         &mut self,
         name: &'static str,
@@ -55,12 +68,12 @@ impl Results {
         other: Time,
         target: Target,
     ) {
-        let ratio = match target {
-            Target::Faster(..) => other.ms / ours.ms,
-            Target::Within(..) => ours.ms / other.ms,
+        let (ratio, unit) = match target {
+            Target::Faster(..) => (other.ms / ours.ms, "× as fast"),
+            Target::Within(..) => (ours.ms / other.ms, "× as long"),
         };
         let side = |time: Time| format!("{} {}", time.name, milliseconds(time.ms));
-        self.judge(name, case, &format!("{}, {}", side(ours), side(other)), (ratio, "×"), target);
+        self.judge(name, case, &format!("{}, {}", side(ours), side(other)), (ratio, unit), target);
     }
 
     pub fn judge(
@@ -76,15 +89,14 @@ impl Results {
             Target::Within(least, aim) => ("≤", least, aim, f64::le),
         };
         let verdict = match (meets(&figure, &least), meets(&figure, &aim)) {
-            (false, _) => "**missed**",
+            (false, _) => "MISSED",
             (true, true) if aim != least => "aim met",
             (true, _) => "met",
         };
         let aim = if aim == least { String::new() } else { format!(" (aim {aim})") };
-        let result = format!("{figure:.2}{unit} | {sign} {least}{unit}{aim} | {verdict}");
-        let row = format!("{case} | {times} | {result}");
-        eprintln!("{name} | {row}");
-        self.targets.push((name, row));
+        let row = format!("{case} | {times} | {figure:.2}{unit}");
+        eprintln!("{name} | {row} | {sign} {least}{aim} | {verdict}");
+        self.comparisons.push((name, row));
     }
 
     pub fn markdown(&self, options: &Options) -> String {
@@ -96,12 +108,12 @@ impl Results {
         text += &heats("Milliseconds a frame by scene", "Scene", &self.scenes);
         text += &heats("Milliseconds a frame by size", "Bodies", &self.sizes);
         text += &heats("Milliseconds a frame by workload, on `uniform`", "Bodies", &self.workloads);
-        if !self.targets.is_empty() {
-            text += "\n### Targets\n\n| Target | Case | Milliseconds | Result | Goal | |\n";
-            text += "|---|---|---|---:|---|---|\n";
+        if !self.comparisons.is_empty() {
+            text += "\n### Comparisons\n\nEach result is the first side against the second.\n\n";
+            text += "| Comparison | Case | Milliseconds | Result |\n|---|---|---|---:|\n";
         }
-        let mut rows: Vec<_> = self.targets.iter().collect();
-        rows.sort_by_key(|(name, _)| self.targets.iter().position(|(first, _)| first == name));
+        let mut rows: Vec<_> = self.comparisons.iter().collect();
+        rows.sort_by_key(|(name, _)| self.comparisons.iter().position(|(first, _)| first == name));
         for group in rows.chunk_by(|a, b| a.0 == b.0) {
             for (at, (name, row)) in group.iter().enumerate() {
                 text += &format!("| {} | {row} |\n", if at == 0 { name } else { "" });

@@ -242,6 +242,9 @@ pub fn walkers(results: &mut Results) {
         assert!(covered[0] >= 0.9 * covered[1].max(covered[2]), "{name} cover {covered:?}");
         let rapier = fastest(&times, &["rapier colliders", "rapier compound"]).expect("both ran");
         let name = format!("{WALKERS} {name}");
+        if name.ends_with("box characters") {
+            results.program(format!("A platformer's map, {name}"), times[0], rapier);
+        }
         results.compare(
             "Moves on a real map against rapier",
             &name,

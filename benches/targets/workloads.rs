@@ -9,7 +9,7 @@ use hitgrid::{Body, Rotation, Shape, Strategy, Vec2};
 use crate::detector::{BODIES, scene};
 use crate::features::{Player, WORKLOADS};
 use crate::figures::grouped;
-use crate::race::{Lap, Race, Time, timed};
+use crate::race::{Race, Time, timed};
 use crate::results::Target::{Faster, Within};
 use crate::results::{Heat, Results};
 use crate::world::{bodies_of, circles, follow, world_of};
@@ -20,7 +20,6 @@ const BUDGET: Duration = Duration::from_millis(700);
 
 pub fn workloads(options: &Options, results: &mut Results) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("threads start");
-    let lap = |(time, found)| Lap { time, found };
     let settings = [
         ("A world's frame over the detector's", SceneKind::Uniform, BODIES),
         ("The same, on `clustered`", SceneKind::Clustered, BODIES),
@@ -33,10 +32,10 @@ pub fn workloads(options: &Options, results: &mut Results) {
             let mut race = Race::new(start.clone(), Scene::step)
                 .unlike()
                 .within(BUDGET)
-                .with_own_clock("world", |scene| lap(one.frame(scene)))
+                .with_own_clock("world", |scene| one.frame(scene))
                 .with("detector", peers::hitgrid(Strategy::Auto));
             if setting > 0 {
-                race = race.with_own_clock("two", |scene| lap(pool.install(|| two.frame(scene))));
+                race = race.with_own_clock("two", |scene| pool.install(|| two.frame(scene)));
             }
             let times = race.run();
             if let Some((most, aim)) = workload.goal {

@@ -25,53 +25,58 @@ const FETCH_AHEAD: usize = 32;
 pub(crate) struct Filter<'a> {
     /// The layer filters of the active entries and of the passive ones, indexed by label. None if
     /// layers rule out no pair.
-    pub classes: Option<[&'a [LayerFilter]; 2]>,
+    pub layer_filters: Option<[&'a [LayerFilter]; 2]>,
 }
 
 impl Filter<'_> {
     #[inline(always)]
     pub fn bits(self, label: u32) -> FilterBits {
         let passive = label & PASSIVE != 0;
-        let class = match self.classes {
-            Some(classes) => classes[usize::from(passive)][(label & LABEL_INDEX) as usize],
+        let layer_filter = match self.layer_filters {
+            Some(layer_filters) => {
+                layer_filters[usize::from(passive)][(label & LABEL_INDEX) as usize]
+            }
             None => LayerFilter::ALL,
         };
-        FilterBits { class, passive }
+        FilterBits { layer_filter, passive }
     }
 }
 
 /// The filter data of one entry, or the union of that of all the entries below a tree node.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FilterBits {
-    pub class: LayerFilter,
+    pub layer_filter: LayerFilter,
     pub passive: bool,
 }
 
 impl Default for FilterBits {
     fn default() -> Self {
-        Self { class: LayerFilter::ALL, passive: false }
+        Self { layer_filter: LayerFilter::ALL, passive: false }
     }
 }
 
 impl FilterBits {
     /// Adds nothing to a union.
-    pub const NONE: Self = Self { class: LayerFilter::NONE, passive: true };
+    pub const NONE: Self = Self { layer_filter: LayerFilter::NONE, passive: true };
 
     #[inline(always)]
     pub fn meets(self, other: Self) -> bool {
-        self.class.meets(other.class) & !(self.passive & other.passive)
+        self.layer_filter.meets(other.layer_filter) & !(self.passive & other.passive)
     }
 
     #[inline]
     pub fn union(self, other: Self) -> Self {
-        Self { class: self.class.union(other.class), passive: self.passive & other.passive }
+        Self {
+            layer_filter: self.layer_filter.union(other.layer_filter),
+            passive: self.passive & other.passive,
+        }
     }
 
     /// A hash of the bits. Sorting by it groups entries by whether they are passive, then by their
     /// layers and then by their masks.
     pub fn sort_key(self) -> u32 {
         let hash = |bits: u32| bits.wrapping_mul(0x9e37_79b1) >> 20;
-        let LayerFilter { layers, mask } = self.class;
+        let LayerFilter { layers, mask } = self.layer_filter;
         u32::from(self.passive) << 24 | hash(layers.to_bits()) << 12 | hash(mask.to_bits())
     }
 }
@@ -97,7 +102,7 @@ impl FilterColumns {
         } else {
             labels.copy_from_slice(&records.indices[..len]);
         }
-        let Some(classes) = filter.classes else {
+        let Some(layer_filters) = filter.layer_filters else {
             layers.fill(u32::MAX);
             return masks.fill(u32::MAX);
         };
@@ -105,12 +110,12 @@ impl FilterColumns {
         for ((layers, mask), &label) in layers.iter_mut().zip(masks).zip(&*labels) {
             if let Some(label) = coming.next() {
                 prefetch(
-                    classes[usize::from(label & PASSIVE != 0)],
+                    layer_filters[usize::from(label & PASSIVE != 0)],
                     (label & LABEL_INDEX) as usize,
                 );
             }
-            let class = filter.bits(label).class;
-            (*layers, *mask) = (class.layers.to_bits(), class.mask.to_bits());
+            let layer_filter = filter.bits(label).layer_filter;
+            (*layers, *mask) = (layer_filter.layers.to_bits(), layer_filter.mask.to_bits());
         }
     }
 
@@ -149,8 +154,8 @@ impl Filters<'_> {
     #[inline(always)]
     pub fn one(self, at: usize) -> FilterBits {
         let [layers, masks, labels] = self.0;
-        let class = LayerFilter { layers: layers[at].into(), mask: masks[at].into() };
-        FilterBits { class, passive: labels[at] & PASSIVE != 0 }
+        let layer_filter = LayerFilter { layers: layers[at].into(), mask: masks[at].into() };
+        FilterBits { layer_filter, passive: labels[at] & PASSIVE != 0 }
     }
 
     /// Moves the pairs that pass the filter to the front, and returns their count.
@@ -170,7 +175,7 @@ impl Filters<'_> {
         let [layers, masks, labels] = self.0.map(|column| &column[run.clone()]);
         let any = |column: &[u32]| column.iter().fold(0, |all, bits| all | bits).into();
         let passive = labels.iter().fold(PASSIVE, |all, label| all & label) != 0;
-        FilterBits { class: LayerFilter { layers: any(layers), mask: any(masks) }, passive }
+        FilterBits { layer_filter: LayerFilter { layers: any(layers), mask: any(masks) }, passive }
     }
 }
 

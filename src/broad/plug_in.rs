@@ -222,7 +222,7 @@ pub struct PairList {
     pub(crate) workspace: Scratch<Workspace>,
     pub(crate) output: Scratch<Output<Pair>>,
     /// Empty, or each body's layer filter, so that pairs that cannot meet are dropped.
-    pub(crate) classes: Vec<LayerFilter>,
+    pub(crate) layer_filters: Vec<LayerFilter>,
     /// Where the second set starts, while two sets are searched as one. Pairs within either set are
     /// then dropped.
     second_set_start: Option<usize>,
@@ -244,7 +244,7 @@ impl PairList {
             overflowed: false,
             workspace: Scratch::default(),
             output: Scratch::default(),
-            classes: Vec::new(),
+            layer_filters: Vec::new(),
             second_set_start: None,
         }
     }
@@ -263,7 +263,7 @@ impl PairList {
         let (Ok(first), Ok(second)) = (u32::try_from(a), u32::try_from(b)) else {
             return Err(Error::InvalidPair { a, b });
         };
-        if let (Some(a), Some(&b)) = (self.classes.get(a), self.classes.get(b))
+        if let (Some(a), Some(&b)) = (self.layer_filters.get(a), self.layer_filters.get(b))
             && !a.meets(b)
         {
             return Ok(());

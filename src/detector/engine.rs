@@ -104,11 +104,11 @@ impl PairEngine {
             Phase::BuiltIn(method) => engine.run_built_in(method, sets, filter, sink),
             Phase::Custom(_) => {
                 if let Some(filter) = filter {
-                    let class = |index| filter.bits(sets.first.label(index)).class;
-                    engine.list.classes.extend((0..sets.first.len()).map(class));
+                    let layer_filter = |index| filter.bits(sets.first.label(index)).layer_filter;
+                    engine.list.layer_filters.extend((0..sets.first.len()).map(layer_filter));
                 }
                 let stats = engine.fill_list(sets);
-                engine.list.classes.clear();
+                engine.list.layer_filters.clear();
                 Ok((stats?, engine.feed(sets, sink)))
             }
         })

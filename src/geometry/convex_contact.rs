@@ -110,7 +110,7 @@ impl Convex<'_> {
         let Some(found) = quick_contact(a, b, offset.into()) else { return Some(None) };
         let penetration = Penetration { normal: found.normal.vector(), depth: found.depth };
         let points = found.points.map(|point| point.vector() + self.position.narrowed());
-        (!found.doubtful).then(|| found.certain.then(|| Manifold::new(penetration, points)))
+        (!found.ambiguous).then(|| found.certain.then(|| Manifold::new(penetration, points)))
     }
 
     #[inline]

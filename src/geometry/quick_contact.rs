@@ -1,7 +1,7 @@
 //! The separating axis test in `f32` for small convex shapes, on one pair or a SIMD vector of
 //! pairs.
 //!
-//! This is a floating-point filter: a pair whose result rounding could change is marked `doubtful`,
+//! This is a floating-point filter: a pair whose result rounding could change is marked `ambiguous`,
 //! and the caller repeats it in `f64`.
 
 use super::real::{Real, Vector, step};
@@ -10,11 +10,11 @@ use super::sat::{Hull, contact_points, separation};
 /// The most points that a core may have to take this path.
 pub(crate) const QUICK_POINTS: usize = 8;
 
-/// A gap or depth below this fraction of the largest coordinate is doubtful. Rounding adds up to
+/// A gap or depth below this fraction of the largest coordinate is ambiguous. Rounding adds up to
 /// about 2⁻²¹ of that coordinate, so an accepted depth is right to a few parts in a thousand at
 /// worst.
 const RELATIVE_TOLERANCE: f64 = 1.0 / (1 << 13) as f64;
-/// A gap or depth below this is doubtful at any scale, because its products may have underflowed.
+/// A gap or depth below this is ambiguous at any scale, because its products may have underflowed.
 const ABSOLUTE_TOLERANCE: f64 = 1e-9;
 
 /// A convex shape in its own coordinates. [`place`](Self::place) overwrites the points.
@@ -47,10 +47,10 @@ impl<'a, R: Real> QuickHull<'a, R> {
     }
 }
 
-/// Lanes that are neither `certain` nor `doubtful` do not overlap.
+/// Lanes that are neither `certain` nor `ambiguous` do not overlap.
 pub(crate) struct QuickContact<R: Real> {
     pub certain: R::Mask,
-    pub doubtful: R::Mask,
+    pub ambiguous: R::Mask,
     pub normal: Vector<R>,
     pub depth: R,
     /// Relative to the first shape's position.
@@ -81,7 +81,7 @@ pub(crate) fn quick_contact<R: Real>(
     let certain = found.gap.below(-tolerance) & !unstable_normal;
     Some(QuickContact {
         certain,
-        doubtful: close & !certain,
+        ambiguous: close & !certain,
         normal: found.normal + origin,
         depth: -found.gap,
         points: step!(zero, contact_points(a, b, &found, zero)),

@@ -10,7 +10,8 @@ pub struct Manifold {
     /// A unit vector from `a` to `b`.
     pub normal: Vec2,
     /// Moving `b` by `normal * depth` is its shortest way out of `a`. For compounds, that holds
-    /// for the named parts, which are the pair that overlaps most deeply.
+    /// for the named parts, which are the pair that overlaps most deeply. For a pixel mask, it is
+    /// the shortest among nine directions.
     pub depth: f32,
     /// A single point is stored twice.
     points: [Vec2; 2],

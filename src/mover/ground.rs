@@ -111,7 +111,7 @@ impl CharacterStep<'_, '_> {
         }
         // A round character stands on the edge of a ledge as a box would, if that is near its feet.
         let feet = self.feet_at(at);
-        let is_on_edge = face.spot == ContactFeature::Arc
+        let is_on_edge = face.feature == ContactFeature::Arc
             && face.point.dot(self.up) > feet + self.sweep.float_gap();
         let is_step = self.is_step(&face, is_on_edge.then_some(feet));
         if is_step { Support::Ground(face.into()) } else { Support::Steep(face) }

@@ -110,7 +110,7 @@ impl ColliderCache {
                     difference: MinkowskiDifference { core, radius, edges },
                     own,
                     source,
-                    blade: None,
+                    thin_part: None,
                 }
             },
         )

@@ -307,7 +307,7 @@ impl<'a> PlatformSolver<'a> {
                 let holds_it = |face: &Face<()>| {
                     let upward = face.normal.dot(self.up);
                     // A round body stands on the edge of a step at any angle.
-                    (upward >= LEAST_UPWARD || face.spot == ContactFeature::Arc)
+                    (upward >= LEAST_UPWARD || face.feature == ContactFeature::Arc)
                         && impact.t * upward <= hover
                 };
                 if impact.faces.iter().any(holds_it) {

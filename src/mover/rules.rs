@@ -112,7 +112,7 @@ impl<'a> Mover<'a> {
 
     /// Sets how far a body that starts inside something may be moved to get out, before it counts
     /// as crushed. By default that is the diagonal of its bounds, or any distance if its center is
-    /// inside.
+    /// inside, unless that is inside a moving platform or a body that one has crushed.
     pub fn max_escape(self, distance: f32) -> Self {
         Self { max_escape: Some(distance), ..self }
     }

@@ -100,7 +100,8 @@ fn slide(walls: &[BlockingTile], bounds: DAabb, moved: &mut Moved, mut by: DVec2
             let (old, old_wall): &(_, &BlockingTile) = first.get_or_insert((entry, wall));
             let is_same =
                 (old.t, old.normals, old.position) == (entry.t, entry.normals, entry.position);
-            if entry.spot != ContactFeature::Flat || !is_same && path.order(entry.t, old.t).is_eq()
+            if entry.feature != ContactFeature::Flat
+                || !is_same && path.order(entry.t, old.t).is_eq()
             {
                 return None;
             }
@@ -122,7 +123,7 @@ fn slide(walls: &[BlockingTile], bounds: DAabb, moved: &mut Moved, mut by: DVec2
             difference: difference(wall),
             own: &ConvexPart::from(bounds),
             source,
-            blade: None,
+            thin_part: None,
         };
         moved.hits.push(MoveHit {
             target: Target::Tile(tile),

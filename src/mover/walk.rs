@@ -225,7 +225,7 @@ impl CharacterStep<'_, '_> {
             // It has cleared a bump at the edge of a drop.
             None => landing.at = self.sweep.cast(over.end, -self.up * lift).end,
             // A round character could get its edge onto something taller than a step.
-            Some(face) if face.spot == ContactFeature::Arc && face.roughness == 0.0 => {
+            Some(face) if face.feature == ContactFeature::Arc && face.roughness == 0.0 => {
                 let feet = self.feet_at(at);
                 if face.point.dot(self.up) > feet + height + 2.0 * gap
                     && !self.is_step(&face, Some(feet))

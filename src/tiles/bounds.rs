@@ -4,7 +4,7 @@ use super::layer::TileLayer;
 use crate::geometry::{Aabb, DAabb, MAX_COORDINATE, Vec2};
 
 /// No valid shape or move reaches this far from the origin.
-const OUT_OF_REACH: f32 = 16.0 * MAX_COORDINATE;
+pub(super) const OUT_OF_REACH: f32 = 16.0 * MAX_COORDINATE;
 /// The share of its coordinates by which a box is widened, to cover rounding to `f32`.
 const ROUNDING_MARGIN: f64 = 4.0 * f32::EPSILON as f64;
 

@@ -1,15 +1,14 @@
 //! The solids of a layer that lie along a move: its tiles, and what is beyond its closed edges.
 
+use super::bounds::OUT_OF_REACH;
 use super::kind::FittedKind;
 use super::layer::{TileLayer, tile_ref};
 use super::walk::Corridor;
 use crate::geometry::cast::{GO_ON, Path, Solid, SolidShape};
 use crate::geometry::real::Real;
-use crate::geometry::{Aabb, DAabb, DVec2, MAX_COORDINATE, Side, Sides};
+use crate::geometry::{Aabb, DAabb, DVec2, Side, Sides};
 use crate::ids::{Cell, TileId, TileLayerId, TileRef};
 
-/// The solid beyond a closed edge ends at this coordinate, which no valid shape can reach.
-const OUT_OF_REACH: f64 = 16.0 * MAX_COORDINATE as f64;
 /// A margin, in cells, that covers the rounding in converting to cell coordinates, up to cell 2³¹.
 const CELL_MARGIN: f64 = 1.0 / 4096.0;
 
@@ -82,7 +81,7 @@ impl TileLayer {
         let (cover, start) = (path.bounds().plus(bounds), bounds.moved(path.from));
         let mut limit = path.limit;
         for side in self.closed_edges().iter() {
-            let mut beyond = DAabb::around([DVec2::ZERO]).grown(OUT_OF_REACH);
+            let mut beyond = DAabb::around([DVec2::ZERO]).grown(OUT_OF_REACH.into());
             let (is_reached, gap) = match side {
                 Side::MinX => {
                     beyond.max.x = first.x;

@@ -138,9 +138,9 @@ impl Walls {
         let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
         let search =
             WallSearch { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
-        let reaches = [distance; BLOCK];
+        let max_distances = [distance; BLOCK];
         Ok(in_blocks(nearest, xs.len(), |block, bodies, found, ()| {
-            block.search(&search, bodies, &reaches);
+            block.search(&search, bodies, &max_distances);
             block.report(&search, distance, found);
         }))
     }

@@ -102,16 +102,16 @@ impl BodyBlock {
         }
     }
 
-    /// Searches around at most a block of bodies, each as far as its entry in `reaches`.
-    pub fn search(&mut self, search: &WallSearch<'_>, bodies: Range<usize>, reaches: &[f32]) {
-        let (layout, reaches) = (search.layout, &reaches[..bodies.len()]);
+    /// Searches around at most a block of bodies, each as far as its entry in `max_distances`.
+    pub fn search(&mut self, search: &WallSearch<'_>, bodies: Range<usize>, max_distances: &[f32]) {
+        let (layout, max_distances) = (search.layout, &max_distances[..bodies.len()]);
         dispatch!(search.isa, simd => {
-            self.select(simd, search, bodies, reaches);
+            self.select(simd, search, bodies, max_distances);
             if self.near.len > 0 {
                 self.descend(layout);
-                self.test_lists(simd, layout, reaches);
+                self.test_lists(simd, layout, max_distances);
                 self.near = BlockIndices::of(self.near.iter(), |at| {
-                    self.distances_squared[at] < squared(reaches[at])
+                    self.distances_squared[at] < squared(max_distances[at])
                 });
             }
         });
@@ -134,9 +134,10 @@ impl BodyBlock {
         simd: S,
         search: &WallSearch<'_>,
         bodies: Range<usize>,
-        reaches: &[f32],
+        max_distances: &[f32],
     ) {
-        let (cells, transform, count) = (&search.layout.cells, search.transform, reaches.len());
+        let (cells, transform, count) =
+            (&search.layout.cells, search.transform, max_distances.len());
         let (xs, ys, grid) = (&search.xs[bodies.clone()], &search.ys[bodies.clone()], cells.grid());
         let mut positions = [0; BLOCK];
         (self.first_body, self.near.len) = (bodies.start, 0);
@@ -151,7 +152,7 @@ impl BodyBlock {
                     cells.grid_position(cells.place(transform.to_local(xs[start], ys[start])));
                 let spread = (x - xs[start]).abs()
                     + (y - ys[start]).abs()
-                    + load_padded(simd, reaches, start);
+                    + load_padded(simd, max_distances, start);
                 !spread.simd_lt(grid[first as usize].clearance * SAFE_SHARE).all_true()
             },
         );
@@ -167,7 +168,7 @@ impl BodyBlock {
             }
             self.near.extend(run, |at| {
                 self.cells[at] = grid[positions[at] as usize];
-                self.cells[at].clearance < reaches[at]
+                self.cells[at].clearance < max_distances[at]
             });
         }
     }
@@ -188,7 +189,7 @@ impl BodyBlock {
     }
 
     #[inline(always)]
-    fn test_lists<S: Simd>(&mut self, simd: S, layout: &WallIndex, reaches: &[f32]) {
+    fn test_lists<S: Simd>(&mut self, simd: S, layout: &WallIndex, max_distances: &[f32]) {
         // Fetch the lists in a separate loop, so that their cache misses overlap.
         let mut lists = [[0; SHORT_LIST]; BLOCK];
         let unfinished = BlockIndices::of(self.near.iter(), |at| {
@@ -209,7 +210,7 @@ impl BodyBlock {
                     best = std::hint::select_unpredictable(other.0 < best.0, other, best);
                 }
             } else {
-                best = nearest_in_bvh(layout, point, squared(reaches[at]));
+                best = nearest_in_bvh(layout, point, squared(max_distances[at]));
             }
             (self.distances_squared[at], self.segments[at]) = best;
         }

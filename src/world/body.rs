@@ -117,14 +117,14 @@ impl Body {
     /// Sets the layers that it is on.
     #[must_use]
     pub fn layers(mut self, layers: impl Into<Layers>) -> Self {
-        self.properties.class.layers = layers.into();
+        self.properties.layer_filter.layers = layers.into();
         self
     }
 
     /// Sets the layers that it meets.
     #[must_use]
     pub fn mask(mut self, mask: impl Into<Layers>) -> Self {
-        self.properties.class.mask = mask.into();
+        self.properties.layer_filter.mask = mask.into();
         self
     }
 
@@ -164,7 +164,7 @@ impl Body {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct BodyProperties {
     pub user_data: u64,
-    pub class: LayerFilter,
+    pub layer_filter: LayerFilter,
     pub priority: i32,
     pub flags: Flags,
     pub solid_sides: Sides,
@@ -173,7 +173,7 @@ pub(super) struct BodyProperties {
 impl BodyProperties {
     const DEFAULT: Self = Self {
         user_data: 0,
-        class: LayerFilter { layers: Layers::DEFAULT, mask: Layers::ALL },
+        layer_filter: LayerFilter { layers: Layers::DEFAULT, mask: Layers::ALL },
         priority: 0,
         flags: Flags(0),
         solid_sides: Sides::ALL,
@@ -181,14 +181,14 @@ impl BodyProperties {
 
     /// A disabled body is on no layer, which hides it from pairs and queries alike.
     #[inline]
-    pub fn active_class(&self) -> LayerFilter {
-        if self.flags.any(Flags::DISABLED) { LayerFilter::NONE } else { self.class }
+    pub fn active_filter(&self) -> LayerFilter {
+        if self.flags.any(Flags::DISABLED) { LayerFilter::NONE } else { self.layer_filter }
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
         hasher.write_u64(self.user_data);
-        hasher.write_u32(self.class.layers.to_bits());
-        hasher.write_u32(self.class.mask.to_bits());
+        hasher.write_u32(self.layer_filter.layers.to_bits());
+        hasher.write_u32(self.layer_filter.mask.to_bits());
         hasher.write_u32(self.priority.cast_unsigned());
         hasher.write_u32(u32::from(self.flags.0) << 8 | u32::from(self.solid_sides.bits()));
     }

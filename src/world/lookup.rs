@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use fearless_simd::f32x8;
 use fearless_simd::prelude::*;
 
-use super::bvh::{Bvh, Probe, QueryRegion, RANK_SLACK, ROW_BATCH, VisitRows, WIDTH, lanes_in};
+use super::bvh::{Bvh, Probe, QueryRegion, RANK_TOLERANCE, ROW_BATCH, VisitRows, WIDTH, lanes_in};
 use super::layers::Layers;
 use super::set::BodySet;
 use crate::simd::{Isa, dispatch};
@@ -105,7 +105,7 @@ impl BodySet {
     /// False for the lanes of a last block that lie past the end.
     #[inline(always)]
     fn is_on_layers(&self, row: usize, mask: Layers) -> bool {
-        self.classes.get(row).is_some_and(|class| class.layers.intersects(mask))
+        self.layer_filters.get(row).is_some_and(|layer_filter| layer_filter.layers.intersects(mask))
     }
 
     #[inline(never)]
@@ -121,7 +121,7 @@ impl BodySet {
             for start in (0..self.len()).step_by(ROW_BATCH) {
                 let mut found = 0;
                 for at in (0..batch.fill(self, start)).step_by(WIDTH) {
-                    let reached = region.reaches(simd, batch.boxes(simd, at));
+                    let reached = region.overlapping_lanes(simd, batch.boxes(simd, at));
                     for row in lanes_in(reached.to_bitmask()).map(|lane| start + at + lane) {
                         rows[found] = row as u32;
                         found += usize::from(self.is_on_layers(row, mask));
@@ -148,7 +148,7 @@ impl BodySet {
         dispatch!(isa, simd => for start in (0..self.len()).step_by(ROW_BATCH) {
             for at in (0..batch.fill(self, start)).step_by(WIDTH) {
                 let (ranks, reached) = probe.rank(simd, batch.boxes(simd, at));
-                let found = reached & ranks.simd_le(limit * RANK_SLACK);
+                let found = reached & ranks.simd_le(limit * RANK_TOLERANCE);
                 for row in lanes_in(found.to_bitmask()).map(|lane| start + at + lane) {
                     if self.is_on_layers(row, mask) {
                         limit = visit(row as u32);

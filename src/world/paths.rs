@@ -159,7 +159,7 @@ impl<'a> BodyRef<'a> {
     /// they hold the body at every time on its real path.
     #[inline]
     pub(super) fn swept_local_bounds(self) -> LocalBounds {
-        self.curved_path().map_or(self.set.reaches[self.row], BodyPath::local_bounds)
+        self.curved_path().map_or(self.set.local_bounds[self.row], BodyPath::local_bounds)
     }
 
     /// The positions that an unfixed body went through, from its start to where it is.

@@ -86,7 +86,7 @@ impl FeatureCounts {
         };
         add(&mut self.not_circles, record.shape.as_circle().is_none());
         add(&mut self.bounds_only, record.row_shape() == RowShape::Bounds);
-        let LayerFilter { layers, mask } = record.properties.active_class();
+        let LayerFilter { layers, mask } = record.properties.active_filter();
         self.layers |= layers.to_bits();
         add(&mut self.off_default_layer, !Layers::DEFAULT.intersects(layers & mask));
         add(&mut self.listening, flags.any(Flags::LISTENING));
@@ -120,11 +120,11 @@ pub(super) struct BodySet {
     /// Zero for a shape that is not a circle.
     pub radii: PagedVec<f32>,
     /// Each body's AABB relative to its position.
-    pub reaches: PagedVec<LocalBounds>,
+    pub local_bounds: PagedVec<LocalBounds>,
     pub row_shapes: PagedVec<RowShape>,
 
     /// Each body's layers and mask, or none if it is disabled.
-    pub classes: PagedVec<LayerFilter>,
+    pub layer_filters: PagedVec<LayerFilter>,
     pub flags: PagedVec<Flags>,
     pub user_data: PagedVec<u64>,
     pub counts: FeatureCounts,
@@ -148,7 +148,17 @@ impl Clone for BodySet {
         }
         copy!(is_fixed, xs, ys, start_xs, start_ys, path_log, paths, counts, index, query_counter);
         if self.version.get() != source.version.get() {
-            copy!(version, records, handles, radii, reaches, row_shapes, classes, flags, user_data);
+            copy!(
+                version,
+                records,
+                handles,
+                radii,
+                local_bounds,
+                row_shapes,
+                layer_filters,
+                flags,
+                user_data
+            );
         }
     }
 }
@@ -166,10 +176,10 @@ impl BodySet {
             path_log: PathLog::default(),
             paths: Scratch::default(),
             radii: PagedVec::shared(is_fixed),
-            reaches: PagedVec::shared(is_fixed),
+            local_bounds: PagedVec::shared(is_fixed),
             row_shapes: PagedVec::shared(is_fixed),
 
-            classes: PagedVec::shared(is_fixed),
+            layer_filters: PagedVec::shared(is_fixed),
             flags: PagedVec::shared(is_fixed),
             user_data: PagedVec::shared(is_fixed),
             counts: FeatureCounts::default(),
@@ -207,12 +217,12 @@ impl BodySet {
 
     #[inline]
     pub fn bounds(&self, row: usize) -> Aabb {
-        self.reaches[row].bounds_at(self.position(row))
+        self.local_bounds[row].bounds_at(self.position(row))
     }
 
     #[inline]
     pub fn entry(&self, row: usize) -> BvhEntry {
-        BvhEntry { bounds: self.bounds(row), class: self.classes[row], id: row as u32 }
+        BvhEntry { bounds: self.bounds(row), layer_filter: self.layer_filters[row], id: row as u32 }
     }
 
     #[inline]
@@ -244,10 +254,10 @@ impl BodySet {
             let (first, len) = (block * BLOCK, entries.len().min(BLOCK));
             let edges = [&mut min_x[..len], min_y, max_x, max_y];
             self.fill_bounds(first, edges, |local_bounds, at, _| local_bounds.bounds_at(at));
-            let classes = &self.classes.flat()[first..][..len];
+            let layer_filters = &self.layer_filters.flat()[first..][..len];
             for at in 0..len {
                 let bounds = Aabb::new([min_x[at], min_y[at]], [max_x[at], max_y[at]]);
-                entries[at] = BvhEntry { bounds, class: classes[at], id: (first + at) as u32 };
+                entries[at] = BvhEntry { bounds, layer_filter: layer_filters[at], id: (first + at) as u32 };
             }
         });
     }
@@ -267,11 +277,11 @@ impl BodySet {
         let (xs, ys) = (&self.xs.flat()[first..][..len], &self.ys.flat()[first..][..len]);
         let (start_xs, start_ys) =
             (&self.start_xs.flat()[first..][..len], &self.start_ys.flat()[first..][..len]);
-        let reaches = &self.reaches.flat()[first..][..len];
+        let local_bounds = &self.local_bounds.flat()[first..][..len];
         for at in 0..len {
             let (position, start) =
                 (Vec2::new(xs[at], ys[at]), Vec2::new(start_xs[at], start_ys[at]));
-            let Aabb { min, max } = bounds(reaches[at], position, start);
+            let Aabb { min, max } = bounds(local_bounds[at], position, start);
             (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
         }
     }
@@ -345,8 +355,8 @@ impl BodySet {
         self.handles.push(handle);
         self.path_log.restart(handle, properties.flags);
         self.radii.push(shape.as_circle().unwrap_or(0.0));
-        self.reaches.push(local_bounds_of(&shape, rotation));
-        self.classes.push(properties.active_class());
+        self.local_bounds.push(local_bounds_of(&shape, rotation));
+        self.layer_filters.push(properties.active_filter());
         self.flags.push(properties.flags);
         self.user_data.push(properties.user_data);
         let shape_class = ShapeClass::of(&shape, rotation);
@@ -365,10 +375,10 @@ impl BodySet {
         }
         self.records.prefetch(row);
         self.handles.prefetch(row);
-        self.reaches.prefetch(row);
+        self.local_bounds.prefetch(row);
         self.row_shapes.prefetch(row);
 
-        self.classes.prefetch(row);
+        self.layer_filters.prefetch(row);
         self.flags.prefetch(row);
         self.user_data.prefetch(row);
     }
@@ -388,10 +398,10 @@ impl BodySet {
         self.start_ys.swap_remove(row);
         self.handles.swap_remove(row);
         self.radii.swap_remove(row);
-        self.reaches.swap_remove(row);
+        self.local_bounds.swap_remove(row);
         self.row_shapes.swap_remove(row);
 
-        self.classes.swap_remove(row);
+        self.layer_filters.swap_remove(row);
         self.flags.swap_remove(row);
         self.user_data.swap_remove(row);
         let record = self.records.swap_remove(row);
@@ -430,7 +440,7 @@ impl BodySet {
         record.shape_class = ShapeClass::of(&record.shape, rotation);
         self.counts.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
         self.row_shapes[row] = record.row_shape();
-        self.reaches[row] = local_bounds_of(&record.shape, rotation);
+        self.local_bounds[row] = local_bounds_of(&record.shape, rotation);
         self.reindex(row, Bvh::replace);
     }
 
@@ -446,8 +456,8 @@ impl BodySet {
         self.path_log.restart(self.handles[row], self.flags[row].differences(properties.flags));
         self.flags[row] = properties.flags;
         self.user_data[row] = properties.user_data;
-        if self.classes[row] != properties.active_class() {
-            self.classes[row] = properties.active_class();
+        if self.layer_filters[row] != properties.active_filter() {
+            self.layer_filters[row] = properties.active_filter();
             self.reindex(row, Bvh::replace);
         }
     }

@@ -115,7 +115,7 @@ impl Sweeper {
                 }
             }
             if set.counts.off_default_layer > 0 {
-                self.fast.retain(|&row| set.classes[row as usize] != LayerFilter::NONE);
+                self.fast.retain(|&row| set.layer_filters[row as usize] != LayerFilter::NONE);
             }
             keep_headroom(&mut self.fast);
         }
@@ -204,18 +204,18 @@ impl Sweeper {
                 .for_each(|&pair| buckets.push(pair));
             for &fast in &static_queries[parallel::share(static_queries.len(), task, tasks)] {
                 let body = store.get(entries[fast as usize].row);
-                let (slot, class, mut found) =
-                    (entries[fast as usize].handle.slot, body.set.classes[body.row], 0);
+                let (slot, layer_filter, mut found) =
+                    (entries[fast as usize].handle.slot, body.set.layer_filters[body.row], 0);
                 if has_tiles {
                     buckets.push(SweepCandidate { slot, fast, other: NO_BODY });
                 }
-                let Some(tree) = tree.filter(|_| class.mask.intersects(fixed_layers)) else {
+                let Some(tree) = tree.filter(|_| layer_filter.mask.intersects(fixed_layers)) else {
                     continue;
                 };
                 let path =
                     SweptBox::new(body.swept_local_bounds().bounds_at(start(body)), motion(body));
-                tree.visit_ranked(isa, path, class.mask, 1.0, &mut |row| {
-                    if class.meets(store.fixed().classes[row as usize]) {
+                tree.visit_ranked(isa, path, layer_filter.mask, 1.0, &mut |row| {
+                    if layer_filter.meets(store.fixed().layer_filters[row as usize]) {
                         buckets.push(SweepCandidate { slot, fast, other: row | FIXED });
                         found += 1;
                     }
@@ -306,7 +306,7 @@ fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut V
     // The motion of a straight cast is rounded, and so may end a little off the body's position.
     let rounding = DVec2::from(motion(fast)).extent() * f64::from(f32::EPSILON);
     let local_bounds = DAabb::from(local_bounds.local()).grown(rounding);
-    tiles.for_each_near(isa, area, fast.set.classes[fast.row].mask, |held| {
+    tiles.for_each_near(isa, area, fast.set.layer_filters[fast.row].mask, |held| {
         // A cheap traversal with no exact tests shows that most bodies are near no tile, and need
         // neither cast.
         let is_near = held.tiles.has_tiles_along(local_bounds, from, motion(fast).into());

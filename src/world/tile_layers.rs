@@ -133,11 +133,11 @@ impl TileLayers {
 
     fn entry(&self, position: u32) -> BvhEntry {
         let held = &self.held[position as usize];
-        let (bounds, class) = match held.tiles.bounds() {
+        let (bounds, layer_filter) = match held.tiles.bounds() {
             Some(bounds) => (bounds, LayerFilter { layers: held.layers, mask: Layers::ALL }),
             None => (Aabb::new(held.tiles.origin(), held.tiles.origin()), LayerFilter::NONE),
         };
-        BvhEntry { bounds, class, id: position }
+        BvhEntry { bounds, layer_filter, id: position }
     }
 
     /// Borrows a layer mutably, after updating the BVH for the one that was borrowed before.

@@ -104,13 +104,13 @@ impl<'a> BodyRef<'a> {
     /// The layers that it is on.
     #[inline]
     pub fn layers(self) -> Layers {
-        self.record().properties.class.layers
+        self.record().properties.layer_filter.layers
     }
 
     /// The layers that it meets.
     #[inline]
     pub fn mask(self) -> Layers {
-        self.record().properties.class.mask
+        self.record().properties.layer_filter.mask
     }
 
     /// The sides on which it stops movers, rays and casts.
@@ -214,12 +214,12 @@ impl BodyMut<'_> {
 
     /// Sets the layers that it is on.
     pub fn set_layers(&mut self, layers: impl Into<Layers>) -> &mut Self {
-        self.edit(|body| body.class.layers = layers.into())
+        self.edit(|body| body.layer_filter.layers = layers.into())
     }
 
     /// Sets the layers that it meets.
     pub fn set_mask(&mut self, mask: impl Into<Layers>) -> &mut Self {
-        self.edit(|body| body.class.mask = mask.into())
+        self.edit(|body| body.layer_filter.mask = mask.into())
     }
 
     /// Sets the sides on which it stops movers, rays and casts.

@@ -20,7 +20,7 @@ use self::grains::Grains;
 use self::hopper::Hopper;
 use self::silo::{SKIN, Silo};
 use crate::figures::grouped;
-use crate::race::{Race, Time, timed};
+use crate::race::{Race, Time, fastest};
 use crate::results::Results;
 use crate::results::Target::{Faster, Within};
 use crate::{Options, turns};
@@ -100,28 +100,22 @@ pub fn history(options: &Options, results: &mut Results) {
 
 /// A tracker's history cannot be timed apart from its search, so here both sides search. The times
 /// are means over one turn: a median would leave out the steps that remake the Verlet list.
-fn search_and_forces(grains: Grains, walls: Walls) -> [Time; 2] {
+fn search_and_forces(grains: Grains, walls: Walls) -> Vec<Time> {
     let (mut tracked, mut plain) = (grains.clone(), grains.clone());
-    let mut silo = Silo::new(grains, walls).expect(VALID);
     let (mut tracker, mut detector) =
         (ContactTracker::new(SKIN).expect(VALID), Detector::default());
-    let mut times = ["tracker", "detector with no history"].map(|name| Time { name, ms: 0.0 });
-    for step in 0..=STEPS_PER_TURN {
-        silo.step().expect(VALID);
-        let Grains { ids, xs, ys, radii, .. } = &silo.grains;
-        let laps = [
-            timed(|| {
-                let (contacts, stretches) = tracker.circles(ids, xs, ys, radii).expect(VALID);
-                add_forces(&mut tracked, contacts, stretches)
-            }),
-            timed(|| add_forces_afresh(&mut plain, detector.circles(xs, ys, radii).expect(VALID))),
-        ];
-        assert_eq!(laps[0].found, laps[1].found);
-        for (time, lap) in times.iter_mut().zip(laps).filter(|_| step > 0) {
-            time.ms += lap.time.as_secs_f64() * 1e3 / STEPS_PER_TURN as f64;
-        }
-    }
-    times
+    Race::new(Silo::new(grains, walls).expect(VALID), |silo| _ = silo.step().expect(VALID))
+        .with("tracker", |Silo { grains: Grains { ids, xs, ys, radii, .. }, .. }| {
+            let (contacts, stretches) = tracker.circles(ids, xs, ys, radii).expect(VALID);
+            add_forces(&mut tracked, contacts, stretches)
+        })
+        .with(
+            "detector with no history",
+            |Silo { grains: Grains { xs, ys, radii, .. }, .. }| {
+                add_forces_afresh(&mut plain, detector.circles(xs, ys, radii).expect(VALID))
+            },
+        )
+        .means(STEPS_PER_TURN)
 }
 
 fn add_forces(grains: &mut Grains, contacts: &[Contact], stretches: &mut [f32]) -> usize {
@@ -190,6 +184,8 @@ pub fn whole_step(options: &Options, results: &mut Results) {
         for &peer in &times[1..] {
             results.compare("A silo's whole step", &case, times[0], peer, target);
         }
+        let peer = fastest(&times, &["cell list", "Verlet list"]).expect("both ran");
+        results.program(format!("A silo with friction, {case}"), times[0], peer);
     }
 }
 

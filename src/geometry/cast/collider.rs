@@ -29,7 +29,7 @@ pub(crate) struct Collider<'a, N> {
     pub own: &'a ConvexPart<'a>,
     pub source: &'a ColliderInfo<N>,
     /// Set if either part is a point or a segment, which could slip into a seam of the other shape.
-    pub blade: Option<ThinPart>,
+    pub thin_part: Option<ThinPart>,
 }
 
 impl<N: Copy> Collider<'_, N> {
@@ -52,7 +52,7 @@ impl<N: Copy> Collider<'_, N> {
             return Some(entry);
         }
         let [left, right] = entry.normals;
-        let normals = match entry.normals.map(|normal| self.is_solid(normal, entry.spot)) {
+        let normals = match entry.normals.map(|normal| self.is_solid(normal, entry.feature)) {
             [true, true] => [left, right],
             [true, false] => [left; 2],
             [false, true] => [right; 2],
@@ -92,10 +92,10 @@ impl<N: Copy> Collider<'_, N> {
     /// The face that is entered: at a corner, the one to the left of the path.
     #[inline(always)]
     pub fn face(&self, entry: &Crossing, path: &Path) -> Face<N> {
-        let Crossing { position, normals: [normal, _], spot, .. } = *entry;
+        let Crossing { position, normals: [normal, _], feature, .. } = *entry;
         let ColliderInfo { name, part, roughness, scale, .. } = *self.source;
         let point = self.contact_point(position, normal, path.among(scale).tolerance);
-        Face { normal, position, point, roughness, spot, name, part }
+        Face { normal, position, point, roughness, feature, name, part }
     }
 
     /// The middle of where the parts touch, with the mover at a position on the boundary.

@@ -36,7 +36,7 @@ pub(crate) struct Face<N> {
     pub point: DVec2,
     /// The size of the bumps that the surface is made of: a mask's pixels, or else zero.
     pub roughness: f32,
-    pub spot: ContactFeature,
+    pub feature: ContactFeature,
     pub name: N,
     pub part: u32,
 }
@@ -45,7 +45,7 @@ impl<N: Copy + Ord> Face<N> {
     /// Breaks a tie between collinear faces.
     #[inline]
     fn precedes(&self, other: &Self) -> bool {
-        (self.spot, self.name, self.part) < (other.spot, other.name, other.part)
+        (self.feature, self.name, self.part) < (other.feature, other.name, other.part)
     }
 }
 
@@ -103,8 +103,8 @@ impl<N: Copy + Ord> Impact<N> {
         let [left_closing, right_closing] = [left, right].map(|face| -face.normal.dot(path.by));
         let left_wins = if left.normal == right.normal {
             !right.precedes(left)
-        } else if (left.spot == ContactFeature::Arc) != (right.spot == ContactFeature::Arc) {
-            right.spot == ContactFeature::Arc
+        } else if (left.feature == ContactFeature::Arc) != (right.feature == ContactFeature::Arc) {
+            right.feature == ContactFeature::Arc
         } else if prefers_y(left.normal, right.normal)
             && left_closing.least(right_closing) > path.by.extent() * GLANCING
         {

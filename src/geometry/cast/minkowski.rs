@@ -34,13 +34,13 @@ pub(crate) struct Crossing {
     /// The normals of the faces to the left and to the right of the path. They differ only at a
     /// corner.
     pub normals: [DVec2; 2],
-    pub spot: ContactFeature,
+    pub feature: ContactFeature,
 }
 
 impl Crossing {
     #[inline]
-    pub(super) fn new(t: f64, position: DVec2, normal: DVec2, spot: ContactFeature) -> Self {
-        Self { t, position, normals: [normal; 2], spot }
+    pub(super) fn new(t: f64, position: DVec2, normal: DVec2, feature: ContactFeature) -> Self {
+        Self { t, position, normals: [normal; 2], feature }
     }
 }
 
@@ -226,7 +226,7 @@ impl<'a> MinkowskiDifference<'a> {
             t: ahead.most(0.0) / speed,
             position,
             normals,
-            spot: ContactFeature::Corner,
+            feature: ContactFeature::Corner,
         })
     }
 
@@ -330,7 +330,7 @@ fn enter_box(DAabb { min, max }: DAabb, path: &Path) -> Option<Crossing> {
             let normals =
                 if by.x * by.y > 0.0 { [across_x, across_y] } else { [across_y, across_x] };
             let position = DVec2::new(x.face, y.face);
-            return Some(Crossing { t, position, normals, spot: ContactFeature::Corner });
+            return Some(Crossing { t, position, normals, feature: ContactFeature::Corner });
         }
     }
     Some(if x.enter > y.enter {

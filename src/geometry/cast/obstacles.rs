@@ -39,7 +39,7 @@ pub(crate) trait Obstacles {
                     if !(collider.is_one_way() && is_within_one_way(self, &impact, path)) {
                         impact.merge_into(&mut first, path);
                     }
-                } else if collider.blade.is_some()
+                } else if collider.thin_part.is_some()
                     && grazes.add(collider, Self::class(collider.source.name), &rest)
                     && grazes.len().is_power_of_two()
                 {
@@ -64,7 +64,7 @@ pub(crate) trait Obstacles {
     /// that the path only grazes.
     #[inline]
     fn find_outer_faces(&self, impact: &mut Impact<Self::Name>, path: &Path) {
-        if impact.faces.iter().all(|face| face.spot == ContactFeature::Corner) {
+        if impact.faces.iter().all(|face| face.feature == ContactFeature::Corner) {
             widen_by_grazes(self, impact, path);
         }
     }
@@ -76,7 +76,7 @@ pub(crate) struct NotPlain;
 
 /// A fast path for [`Obstacles::first_impact`], for the usual case that [`NotPlain`] does not
 /// cover. It takes half as long, since it computes only the face that wins. No collider may have a
-/// thin part ([`Collider::blade`]).
+/// thin part ([`Collider::thin_part`]).
 #[inline(always)]
 pub(crate) fn first_plain_face<'a, N: Copy + Ord + 'a>(
     colliders: impl Iterator<Item = Collider<'a, N>>,
@@ -88,11 +88,11 @@ pub(crate) fn first_plain_face<'a, N: Copy + Ord + 'a>(
         let Some(entry) = collider.difference.entry(&rest.among(collider.source.scale)) else {
             continue;
         };
-        if entry.spot == ContactFeature::Corner || collider.is_one_way() {
+        if entry.feature == ContactFeature::Corner || collider.is_one_way() {
             return Err(NotPlain);
         }
         let rank =
-            |entry: &Crossing, source: &ColliderInfo<N>| (entry.spot, source.name, source.part);
+            |entry: &Crossing, source: &ColliderInfo<N>| (entry.feature, source.name, source.part);
         match first.as_ref().map(|first| (path.order(entry.t, t), first)) {
             Some((Ordering::Greater, _)) => continue,
             Some((Ordering::Equal, (old, _))) if old.normals[0] != entry.normals[0] => {
@@ -173,7 +173,7 @@ fn is_within_one_way<O: Obstacles + ?Sized>(
         found
     };
     let face = &impact.faces[0];
-    let is_in_row = face.spot == ContactFeature::Arc && any_at(path.from, &|_, _| true);
+    let is_in_row = face.feature == ContactFeature::Arc && any_at(path.from, &|_, _| true);
     any_at(path.just_before(impact.t), &|other, tolerance| {
         (is_in_row || other.source.name == face.name) && other.target_touches(face.point, tolerance)
     })

@@ -104,7 +104,7 @@ impl<N: Copy + Ord> Grazes<N> {
     pub fn add(&mut self, collider: &Collider<N>, class: u32, path: &Path) -> bool {
         let widest = path.among(collider.source.scale).tolerance * path.by.length();
         let is_end_on = |thin: &ThinPart| path.by.cross(thin.run).abs() <= widest;
-        let Some(thin) = collider.blade.filter(is_end_on) else { return false };
+        let Some(thin) = collider.thin_part.filter(is_end_on) else { return false };
         let is_ahead = |graze: &Graze| {
             path.order(graze.until, 0.0).is_gt() && path.order(graze.entry.t, path.limit).is_le()
         };

@@ -144,7 +144,7 @@ impl<'a> MovingShape<'a> {
                     difference,
                     own,
                     source: &source,
-                    blade: thin_part(own, Some(0)),
+                    thin_part: thin_part(own, Some(0)),
                 })
             }
             _ => self.visit_parts(solid, source, path, around, &mut visit),
@@ -164,9 +164,9 @@ impl<'a> MovingShape<'a> {
         let (positions, limits) =
             (path.bounds().plus(around).grown(tolerance), SearchLimits::along(path.by, path.limit));
         let mut limit = GO_ON;
-        let mut try_pair = |own: &ConvexPart, target: &ConvexPart, part: u32, blade| {
+        let mut try_pair = |own: &ConvexPart, target: &ConvexPart, part: u32, thin_part| {
             if target.bounds().minus(own.bounds()).touches(positions) {
-                limit = collide(own, target, ColliderInfo { part, ..source }, blade, visit)
+                limit = collide(own, target, ColliderInfo { part, ..source }, thin_part, visit)
                     .least(limit);
                 // Parts that are hit at the same time, to within rounding error, must still be
                 // visited.
@@ -223,7 +223,7 @@ fn collide<N: Copy>(
     own: &ConvexPart,
     target: &ConvexPart,
     mut source: ColliderInfo<N>,
-    blade: Option<ThinPart>,
+    thin_part: Option<ThinPart>,
     visit: &mut dyn FnMut(&Collider<N>) -> f64,
 ) -> f64 {
     // A box does not widen the tolerance: its far edges, such as those of a vast floor, add no
@@ -233,7 +233,7 @@ fn collide<N: Copy>(
     }
     let mut buffer = EdgeBuffer::new();
     let difference = MinkowskiDifference::new(own, target, &mut buffer);
-    visit(&Collider { difference, own, source: &source, blade })
+    visit(&Collider { difference, own, source: &source, thin_part })
 }
 
 #[derive(Clone, Copy, Debug)]

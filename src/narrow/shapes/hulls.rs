@@ -43,7 +43,7 @@ fn blocks<S: Simd>(simd: S, pairs: &[Posed], slots: &[BatchSlot], outcomes: &mut
             (sides[0].load(simd, storage_a), sides[1].load(simd, storage_b));
         if let Some(found) = quick_contact(a, b, at_b - at_a) {
             let points = [found.points[0] + at_a, found.points[1] + at_a];
-            let (hit, undecided) = (found.certain, found.doubtful);
+            let (hit, undecided) = (found.certain, found.ambiguous);
             ContactBlock { hit, undecided, normal: found.normal, depth: found.depth, points }
                 .record(slots, outcomes);
         }

@@ -89,7 +89,7 @@ impl Bvh {
         while let Some(parent) = self.nodes[node as usize].parent {
             let old = self.at(parent);
             let new = old.including(entry);
-            if new.bounds == old.bounds && new.class == old.class {
+            if new.bounds == old.bounds && new.layer_filter == old.layer_filter {
                 break;
             }
             self.nodes[parent.node as usize].set(parent.lane.into(), new);

@@ -10,7 +10,7 @@ use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use super::Bvh;
 use super::node::{BRANCH, BvhNode, WIDTH, lanes_in};
-use super::search::{PointProbe, Probe, RANK_SLACK, boxes_of};
+use super::search::{PointProbe, Probe, RANK_TOLERANCE, boxes_of};
 use crate::geometry::{Aabb, Vec2};
 use crate::simd::{Isa, dispatch, prefetch};
 use crate::world::layers::Layers;
@@ -28,7 +28,7 @@ const BISECTIONS: usize = 6;
 /// A region that can be tested against the eight boxes of a node at once.
 pub(in crate::world) trait QueryRegion: Copy {
     /// The lanes whose boxes overlap or touch it.
-    fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S>;
+    fn overlapping_lanes<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S>;
 
     /// Of those lanes, the ones whose bodies overlap it beyond doubt.
     #[inline(always)]
@@ -57,8 +57,8 @@ impl BoxAmongCircles {
 
 impl QueryRegion for BoxAmongCircles {
     #[inline(always)]
-    fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
-        self.area.reaches(simd, boxes)
+    fn overlapping_lanes<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
+        self.area.overlapping_lanes(simd, boxes)
     }
 
     /// A box can overlap a circle's bounds and miss the circle only at a corner of the bounds.
@@ -67,13 +67,17 @@ impl QueryRegion for BoxAmongCircles {
         let ([min_x, min_y, max_x, max_y], core) = (boxes, self.core);
         let within_x = min_x.simd_gt(core.min.x) & max_x.simd_lt(core.max.x);
         let within_y = min_y.simd_gt(core.min.y) & max_y.simd_lt(core.max.y);
-        core.reaches(simd, boxes) & (within_x | within_y)
+        core.overlapping_lanes(simd, boxes) & (within_x | within_y)
     }
 }
 
 impl QueryRegion for Aabb {
     #[inline(always)]
-    fn reaches<S: Simd>(self, _: S, [min_x, min_y, max_x, max_y]: [f32x8<S>; 4]) -> mask32x8<S> {
+    fn overlapping_lanes<S: Simd>(
+        self,
+        _: S,
+        [min_x, min_y, max_x, max_y]: [f32x8<S>; 4],
+    ) -> mask32x8<S> {
         min_x.simd_le(self.max.x)
             & min_y.simd_le(self.max.y)
             & max_x.simd_ge(self.min.x)
@@ -89,9 +93,9 @@ pub(in crate::world) struct Ball {
 
 impl QueryRegion for Ball {
     #[inline(always)]
-    fn reaches<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
+    fn overlapping_lanes<S: Simd>(self, simd: S, boxes: [f32x8<S>; 4]) -> mask32x8<S> {
         let (ranks, _) = PointProbe(self.center).rank(simd, boxes);
-        ranks.simd_le(self.radius_squared * RANK_SLACK)
+        ranks.simd_le(self.radius_squared * RANK_TOLERANCE)
     }
 }
 
@@ -130,7 +134,7 @@ impl Bvh {
                 let node = &self.nodes[queue[done] as usize];
                 done += 1;
                 let boxes = boxes_of(simd, node);
-                let reached = region.reaches(simd, boxes) & node.on_layers(simd, mask);
+                let reached = region.overlapping_lanes(simd, boxes) & node.on_layers(simd, mask);
                 let ids = u32x8::load_array_ref(simd, &node.ids);
                 let bodies = (ids & BRANCH).simd_eq(0);
                 queued += pack(ids & !BRANCH, reached & !bodies, &mut queue[queued..]);

@@ -19,7 +19,7 @@ pub(super) use build::BvhBuilder;
 pub(super) use gather::{Ball, BoxAmongCircles, QueryRegion, ROW_BATCH, SETTLED, VisitRows};
 pub(super) use join::Join;
 pub(super) use node::{BvhEntry, WIDTH, lanes_in};
-pub(super) use search::{PointProbe, Probe, RANK_SLACK, SweptBox};
+pub(super) use search::{PointProbe, Probe, RANK_TOLERANCE, SweptBox};
 
 pub(super) use stream::{Stream, WALKS};
 

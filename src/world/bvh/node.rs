@@ -18,7 +18,7 @@ pub(super) const BRANCH: u32 = 1 << 31;
 #[repr(C, align(32))]
 pub(in crate::world) struct BvhEntry {
     pub bounds: Aabb,
-    pub class: LayerFilter,
+    pub layer_filter: LayerFilter,
     pub id: u32,
 }
 
@@ -29,7 +29,7 @@ impl BvhEntry {
             min: Vec2::new(f32::INFINITY, f32::INFINITY),
             max: Vec2::new(f32::NEG_INFINITY, f32::NEG_INFINITY),
         },
-        class: LayerFilter::NONE,
+        layer_filter: LayerFilter::NONE,
         id: u32::MAX,
     };
 
@@ -38,7 +38,7 @@ impl BvhEntry {
     pub fn including(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(other.bounds),
-            class: self.class.union(other.class),
+            layer_filter: self.layer_filter.union(other.layer_filter),
             id: self.id,
         }
     }
@@ -116,7 +116,10 @@ impl BvhNode {
                 [self.min_x[lane], self.min_y[lane]],
                 [self.max_x[lane], self.max_y[lane]],
             ),
-            class: LayerFilter { layers: self.layers[lane].into(), mask: self.masks[lane].into() },
+            layer_filter: LayerFilter {
+                layers: self.layers[lane].into(),
+                mask: self.masks[lane].into(),
+            },
             id: self.ids[lane],
         }
     }
@@ -127,8 +130,8 @@ impl BvhNode {
         self.min_y[lane] = entry.bounds.min.y;
         self.max_x[lane] = entry.bounds.max.x;
         self.max_y[lane] = entry.bounds.max.y;
-        self.layers[lane] = entry.class.layers.to_bits();
-        self.masks[lane] = entry.class.mask.to_bits();
+        self.layers[lane] = entry.layer_filter.layers.to_bits();
+        self.masks[lane] = entry.layer_filter.mask.to_bits();
         self.ids[lane] = entry.id;
     }
 
@@ -136,7 +139,7 @@ impl BvhNode {
     #[inline(always)]
     pub fn pairing<S: Simd>(&self, simd: S, probe: &BvhEntry) -> mask32x8<S> {
         let area = probe.bounds;
-        self.meeting(simd, probe.class)
+        self.meeting(simd, probe.layer_filter)
             & f32x8::load_array_ref(simd, &self.min_x).simd_lt(area.max.x)
             & f32x8::load_array_ref(simd, &self.min_y).simd_lt(area.max.y)
             & f32x8::load_array_ref(simd, &self.max_x).simd_gt(area.min.x)
@@ -149,11 +152,11 @@ impl BvhNode {
         !(u32x8::load_array_ref(simd, &self.layers) & mask.to_bits()).simd_eq(0)
     }
 
-    /// The lanes whose layer filters allow a pair with `class`.
+    /// The lanes whose layer filters allow a pair with `layer_filter`.
     #[inline(always)]
-    pub fn meeting<S: Simd>(&self, simd: S, class: LayerFilter) -> mask32x8<S> {
-        let wanted = u32x8::load_array_ref(simd, &self.masks) & class.layers.to_bits();
-        self.on_layers(simd, class.mask) & !wanted.simd_eq(0)
+    pub fn meeting<S: Simd>(&self, simd: S, layer_filter: LayerFilter) -> mask32x8<S> {
+        let wanted = u32x8::load_array_ref(simd, &self.masks) & layer_filter.layers.to_bits();
+        self.on_layers(simd, layer_filter.mask) & !wanted.simd_eq(0)
     }
 }
 

@@ -18,7 +18,7 @@ use crate::world::layers::Layers;
 const INLINE_STACK: usize = 96;
 /// A relative tolerance for rounding: a box's rank may exceed the exact result for the shape inside
 /// it by this factor.
-pub(in crate::world) const RANK_SLACK: f32 = 1.0 + 1.0 / (1 << 16) as f32;
+pub(in crate::world) const RANK_TOLERANCE: f32 = 1.0 + 1.0 / (1 << 16) as f32;
 /// The margin by which a swept box is widened against rounding, relative to its coordinates.
 const PROBE_MARGIN: f32 = 4.0 * f32::EPSILON;
 /// Makes any subnormal speed normal, so that its inverse is finite.
@@ -67,7 +67,7 @@ impl Probe for SweptBox {
         let y = ((min_y - start.max.y) * inverse.y, (max_y - start.min.y) * inverse.y);
         let enter = x.0.min(x.1).max(y.0.min(y.1)).max(0.0);
         let leave = x.0.max(x.1).min(y.0.max(y.1));
-        (enter * time_scale, enter.simd_le(leave * RANK_SLACK))
+        (enter * time_scale, enter.simd_le(leave * RANK_TOLERANCE))
     }
 }
 
@@ -127,14 +127,14 @@ impl Bvh {
         loop {
             let (rank, id) = next;
             let mut nearest = None;
-            if rank > limit * RANK_SLACK {
+            if rank > limit * RANK_TOLERANCE {
                 // Skip it: the limit has shrunk since this entry was pushed.
             } else if id & BRANCH == 0 {
                 limit = visit(id);
             } else {
                 let node = &self.nodes[(id & !BRANCH) as usize];
                 let (ranks, reached) = probe.rank(simd, boxes_of(simd, node));
-                let found = reached & ranks.simd_le(limit * RANK_SLACK);
+                let found = reached & ranks.simd_le(limit * RANK_TOLERANCE);
                 let (ranks, base) = (ranks.to_array(), stack.len());
                 for lane in lanes_in((found & node.on_layers(simd, mask)).to_bitmask()) {
                     let lane = (ranks[lane], node.ids[lane]);

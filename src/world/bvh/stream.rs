@@ -13,7 +13,7 @@ use fearless_simd::{f32x8, u32x8};
 use super::Bvh;
 use super::gather::pack;
 use super::node::{BRANCH, WIDTH};
-use super::search::{Probe, RANK_SLACK, boxes_of};
+use super::search::{Probe, RANK_TOLERANCE, boxes_of};
 use crate::scratch::room_of;
 use crate::simd::{Isa, dispatch};
 use crate::world::layers::Layers;
@@ -70,7 +70,7 @@ pub(in crate::world) struct Stream {
 /// The greatest rank that is still of interest. It is finite, so a sentinel never passes.
 #[inline(always)]
 fn greatest_rank(limit: f32) -> f32 {
-    let rank = limit * RANK_SLACK;
+    let rank = limit * RANK_TOLERANCE;
     if rank < f32::MAX { rank } else { f32::MAX }
 }
 

@@ -59,7 +59,7 @@ struct FixedEntries {
     columns: EntryColumns,
     pieces: Pieces,
     /// By row.
-    classes: Vec<LayerFilter>,
+    layer_filters: Vec<LayerFilter>,
     summary: LayerSummary,
 }
 
@@ -83,13 +83,13 @@ impl Default for LayerSummary {
 impl LayerSummary {
     /// Summarizes the filters that can pair with `others`, and counts the rest as left out.
     #[inline(always)]
-    fn of(classes: &[LayerFilter], others: LayerFilter) -> Self {
+    fn of(layer_filters: &[LayerFilter], others: LayerFilter) -> Self {
         let (mut layers, mut mask, mut shared, mut left_out) = (0, 0, u32::MAX, 0u32);
-        for class in classes {
-            let counts = if class.meets(others) { u32::MAX } else { 0 };
-            layers |= class.layers.to_bits() & counts;
-            mask |= class.mask.to_bits() & counts;
-            shared &= (class.layers & class.mask).to_bits() | !counts;
+        for layer_filter in layer_filters {
+            let counts = if layer_filter.meets(others) { u32::MAX } else { 0 };
+            layers |= layer_filter.layers.to_bits() & counts;
+            mask |= layer_filter.mask.to_bits() & counts;
+            shared &= (layer_filter.layers & layer_filter.mask).to_bits() | !counts;
             left_out += !counts & 1;
         }
         let union = LayerFilter { layers: layers.into(), mask: mask.into() };
@@ -118,20 +118,21 @@ impl BroadPhaseEntries {
         let fixed = with_fixed.then(|| fixed.refresh(store, rule));
 
         let of_fixed = fixed.map(|fixed| fixed.summary).unwrap_or_default();
-        let classes = set.classes.flat();
+        let layer_filters = set.layer_filters.flat();
         let (mut everyone, mut summary) =
             (LayerFilter::ALL, LayerSummary { shared: Layers::DEFAULT, ..LayerSummary::default() });
         if set.counts.off_default_layer > 0 {
             dispatch!(isa, _simd => {
-                everyone = LayerSummary::of(classes, LayerFilter::ALL).union.union(of_fixed.union);
-                summary = LayerSummary::of(classes, everyone);
+                everyone = LayerSummary::of(layer_filters, LayerFilter::ALL).union.union(of_fixed.union);
+                summary = LayerSummary::of(layer_filters, everyone);
             });
         }
-        let fixed_classes = fixed.map_or(&[][..], |fixed| &fixed.classes);
-        let classes =
-            (!summary.shared.intersects(of_fixed.shared)).then_some([classes, fixed_classes]);
-        let filter = (with_fixed || classes.is_some()).then_some(Filter { classes });
-        let crowd_filter = (classes.is_some() && is_built_in).then(|| crowd_filter(set)).flatten();
+        let fixed_filters = fixed.map_or(&[][..], |fixed| &fixed.layer_filters);
+        let layer_filters =
+            (!summary.shared.intersects(of_fixed.shared)).then_some([layer_filters, fixed_filters]);
+        let filter = (with_fixed || layer_filters.is_some()).then_some(Filter { layer_filters });
+        let crowd_filter =
+            (layer_filters.is_some() && is_built_in).then(|| crowd_filter(set)).flatten();
         let is_one_to_one = !with_fixed && summary.left_out == 0 && crowd_filter.is_none();
         if is_one_to_one && (all_circles || only_boxes) {
             let (xs, ys) = (set.xs.flat(), set.ys.flat());
@@ -147,16 +148,18 @@ impl BroadPhaseEntries {
         pieces.cut(set, rule.filter(|_| has_others(set)));
         if summary.left_out > 0 || !pieces.rows().is_empty() {
             let mut cut_rows = pieces.rows().iter().peekable();
-            let classes = set.classes.flat();
+            let layer_filters = set.layer_filters.flat();
             columns.retain(|row| {
-                cut_rows.next_if_eq(&&row).is_none() && classes[row as usize].meets(everyone)
+                cut_rows.next_if_eq(&&row).is_none() && layer_filters[row as usize].meets(everyone)
             });
             columns.add_pieces(pieces);
         }
-        if let Some(class) = crowd_filter {
-            let classes = set.classes.flat();
+        if let Some(layer_filter) = crowd_filter {
+            let layer_filters = set.layer_filters.flat();
             std::mem::swap(columns, crowd);
-            crowd.move_out(columns, |row| class.union(classes[row as usize]) != class);
+            crowd.move_out(columns, |row| {
+                layer_filter.union(layer_filters[row as usize]) != layer_filter
+            });
             // The two buffers are swapped each frame, so each needs capacity for all the entries.
             columns.grow(crowd.len);
             columns.len -= crowd.len;
@@ -181,15 +184,17 @@ impl BroadPhaseEntries {
 /// each other, such as bullets. Returns the union of their filters. However dense a crowd is, it
 /// costs little if it is searched only against the other bodies.
 fn crowd_filter(set: &BodySet) -> Option<LayerFilter> {
-    let classes = || set.sample().map(|row| set.classes[row]);
-    let union = classes().fold(LayerFilter::NONE, |union, class| {
-        let wider = union.union(class);
+    let layer_filters = || set.sample().map(|row| set.layer_filters[row]);
+    let union = layer_filters().fold(LayerFilter::NONE, |union, layer_filter| {
+        let wider = union.union(layer_filter);
         if wider.meets(wider) { union } else { wider }
     });
-    let members = classes()
-        .filter(|&class| class != LayerFilter::NONE && union.union(class) == union)
+    let members = layer_filters()
+        .filter(|&layer_filter| {
+            layer_filter != LayerFilter::NONE && union.union(layer_filter) == union
+        })
         .count();
-    let enabled = classes().filter(|&class| class != LayerFilter::NONE).count();
+    let enabled = layer_filters().filter(|&layer_filter| layer_filter != LayerFilter::NONE).count();
     (set.len() >= LEAST_CROWD && 4 * members > 3 * enabled).then_some(union)
 }
 
@@ -199,16 +204,18 @@ impl FixedEntries {
         let wanted = (store.fixed_version(), rule.filter(|_| set.counts.not_circles > 0));
         if self.made_for.replace(wanted) != Some(wanted) {
             zone!("fixed entries");
-            self.classes.clear();
-            self.classes.extend(set.classes.iter());
-            self.summary = LayerSummary::of(&self.classes, LayerFilter::ALL);
+            self.layer_filters.clear();
+            self.layer_filters.extend(set.layer_filters.iter());
+            self.summary = LayerSummary::of(&self.layer_filters, LayerFilter::ALL);
             self.pieces.cut(set, wanted.1);
             self.columns.len = 0;
             let mut cut_rows = self.pieces.rows().iter().peekable();
-            for (row, class) in self.classes.iter().enumerate() {
-                if cut_rows.next_if_eq(&&(row as u32)).is_none() && class.meets(LayerFilter::ALL) {
+            for (row, layer_filter) in self.layer_filters.iter().enumerate() {
+                if cut_rows.next_if_eq(&&(row as u32)).is_none()
+                    && layer_filter.meets(LayerFilter::ALL)
+                {
                     let (shape, local_bounds, at) =
-                        (set.row_shapes[row], set.reaches[row], set.position(row));
+                        (set.row_shapes[row], set.local_bounds[row], set.position(row));
                     let row_of_body = match shape {
                         RowShape::Circle | RowShape::Box => [at, local_bounds.local().max],
                         _ => centered(local_bounds.bounds_at(at)),
@@ -317,10 +324,10 @@ impl EntryColumns {
         let (widths, heights) = (room(widths, set.len()), room(heights, set.len()));
         let chunks = widths.chunks_mut(ROWS_PER_TASK).zip(heights.chunks_mut(ROWS_PER_TASK));
         parallel::for_each_job(
-            chunks.zip(set.reaches.flat().chunks(ROWS_PER_TASK)),
-            |((widths, heights), reaches)| {
+            chunks.zip(set.local_bounds.flat().chunks(ROWS_PER_TASK)),
+            |((widths, heights), local_bounds)| {
                 dispatch!(isa, _simd => {
-                    for ((width, height), bounds) in widths.iter_mut().zip(heights).zip(reaches) {
+                    for ((width, height), bounds) in widths.iter_mut().zip(heights).zip(local_bounds) {
                         (*width, *height) = bounds.local().max.into();
                     }
                 });
@@ -367,18 +374,18 @@ fn fill_run(set: &BodySet, first: usize, shapes: &[RowShape], fields: [&mut [f32
     let [xs, ys, widths, heights] = fields;
     let (xs, ys, widths, heights) =
         (&mut xs[..len], &mut ys[..len], &mut widths[..len], &mut heights[..len]);
-    let reaches = &set.reaches.flat()[first..][..len];
+    let local_bounds = &set.local_bounds.flat()[first..][..len];
     xs.copy_from_slice(&set.xs.flat()[first..][..len]);
     ys.copy_from_slice(&set.ys.flat()[first..][..len]);
     let mut is_off_center = false;
     for at in 0..len {
-        let Aabb { min, max } = reaches[at].local();
+        let Aabb { min, max } = local_bounds[at].local();
         (widths[at], heights[at]) = (max.x, max.y);
         is_off_center |= (min.x != -max.x) | (min.y != -max.y);
     }
     if is_off_center {
         for at in 0..len {
-            let [center, half] = centered(reaches[at].bounds_at(Vec2::new(xs[at], ys[at])));
+            let [center, half] = centered(local_bounds[at].bounds_at(Vec2::new(xs[at], ys[at])));
             let pick =
                 |exact: f32, other: f32| if shapes[at] == RowShape::Bounds { other } else { exact };
             (xs[at], ys[at]) = (pick(xs[at], center.x), pick(ys[at], center.y));

@@ -38,7 +38,7 @@ impl PieceRule {
     /// The rule that suits a search among these unfixed bodies.
     pub fn fitting(set: &BodySet) -> Self {
         const MANTISSA: u32 = (1 << 23) - 1;
-        let size = set.median(|row| longer_side(set.reaches[row].local())) * BODIES_PER_PIECE;
+        let size = set.median(|row| longer_side(set.local_bounds[row].local())) * BODIES_PER_PIECE;
         let most_pieces = set.len().next_power_of_two() / BODIES_PER_ALLOWED_PIECE + SPARE_PIECES;
         // The margin keeps a size that was rounded just below a power of two from being halved.
         Self { size: f32::from_bits((size * 1.01).to_bits() & !MANTISSA), most_pieces }
@@ -70,7 +70,7 @@ impl Pieces {
         let Some(rule) = rule.filter(|_| set.counts.bounds_only > 0) else { return };
         self.large.clear();
         let (mut length, mut first) = (0.0, 0);
-        for run in set.reaches.slices().flat_map(|slice| slice.chunks(RUN)) {
+        for run in set.local_bounds.slices().flat_map(|slice| slice.chunks(RUN)) {
             // This test vectorizes, and nearly every run fails it.
             if run
                 .iter()
@@ -79,7 +79,7 @@ impl Pieces {
                 for (local_bounds, row) in run.iter().zip(first..) {
                     if is_large(local_bounds.local(), rule.size)
                         && set.row_shapes[row] == RowShape::Bounds
-                        && set.classes[row].meets(LayerFilter::ALL)
+                        && set.layer_filters[row].meets(LayerFilter::ALL)
                     {
                         self.large.push(row as u32);
                         length += longer_side(local_bounds.local());

@@ -30,7 +30,7 @@ impl World {
         zone!("pairs within");
         check_length("distance", distance).map_err(Error::argument("distance"))?;
         let sees = |body: BodyRef| {
-            body.set.classes[body.row].layers.intersects(filter.layers())
+            body.set.layer_filters[body.row].layers.intersects(filter.layers())
                 && filter.accepts_body(body)
         };
         let moving = &self.store.moving;

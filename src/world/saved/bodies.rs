@@ -70,13 +70,13 @@ impl SavedBody {
         tables: &mut Tables,
     ) -> Checked<Self> {
         pose.check()?;
-        let BodyProperties { user_data, class, priority, flags, solid_sides } = properties;
+        let BodyProperties { user_data, layer_filter, priority, flags, solid_sides } = properties;
         let flags = FLAGS.into_iter().filter_map(|(saved, flag)| flags.any(flag).then_some(saved));
         Ok(Self {
             shape: tables.shape(shape)?,
             pose,
-            layers: class.layers,
-            mask: class.mask,
+            layers: layer_filter.layers,
+            mask: layer_filter.mask,
             solid_sides,
             priority,
             user_data,

@@ -130,8 +130,8 @@ impl NearbyWalls {
         let travel = Aabb::new(half - reach, half + reach);
         let area = Aabb::new(start + bounds.min + travel.min, start + bounds.max + travel.max);
         // A disabled body meets no other, but walls still stop it.
-        let filter = match body.set.classes[body.row] {
-            LayerFilter::NONE => body.record().properties.class,
+        let filter = match body.set.layer_filters[body.row] {
+            LayerFilter::NONE => body.record().properties.layer_filter,
             filter => filter,
         };
 
@@ -152,7 +152,7 @@ impl NearbyWalls {
         let Some(tree) = set.tree(isa) else { return };
         let _ = tree.gather(isa, area, filter.mask, &mut |rows| {
             for wall in rows.iter().map(|&row| BodyRef { set, row: row as usize }) {
-                if filter.meets(set.classes[wall.row]) && moving.is_stopped_by(wall, start) {
+                if filter.meets(set.layer_filters[wall.row]) && moving.is_stopped_by(wall, start) {
                     self.add(shape, travel, &Solid::placed(wall.placed(), wall.solid_sides()));
                 }
             }

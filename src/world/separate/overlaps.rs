@@ -199,7 +199,7 @@ impl Piles {
             self.places[contact.b].others += 1;
             self.places[contact.b].rank += 1;
         }
-        let spot = |PileRank { rank, .. }| {
+        let offset_of = |PileRank { rank, .. }| {
             let turn = Rotation::from_degrees(rank as f32 * GOLDEN_ANGLE);
             turn.apply(Vec2::X) * (rank as f32 + 0.5).sqrt()
         };
@@ -207,7 +207,8 @@ impl Piles {
             let contact = &mut contacts[at];
             let (a, b) = (self.places[contact.a], self.places[contact.b]);
             if a.others.max(b.others) > 1 {
-                contact.normal = (spot(b) - spot(a)).normalized().unwrap_or(contact.normal);
+                contact.normal =
+                    (offset_of(b) - offset_of(a)).normalized().unwrap_or(contact.normal);
             }
         }
     }

@@ -79,7 +79,7 @@ impl<'a> WorldWalls<'a> {
     ) -> bool {
         const RUN: usize = 64;
         let (set, mut has_moved, mut left) = (&self.world.store.moving, false, 0);
-        let (radii, reaches) = (set.radii.flat(), set.reaches.flat());
+        let (radii, local_bounds) = (set.radii.flat(), set.local_bounds.flat());
         let mut footprints = [Footprint::BLOCKED; RUN];
         for start in (0..moves.len()).step_by(RUN) {
             let run = start..moves.len().min(start + RUN);
@@ -91,7 +91,7 @@ impl<'a> WorldWalls<'a> {
                     let own = if set.counts.not_circles == 0 {
                         Aabb::new([-radii[row]; 2], [radii[row]; 2])
                     } else {
-                        reaches[row].local()
+                        local_bounds[row].local()
                     };
                     *footprint = occupancy.footprint(Aabb::new(min + own.min, max + own.max));
                 }
@@ -156,7 +156,7 @@ impl<'a> WorldWalls<'a> {
         let radius = set.radii[row];
         let bounds = match radius > 0.0 {
             true => Aabb::new([-radius; 2], [radius; 2]),
-            false => set.reaches[row].bounds_at(Vec2::ZERO),
+            false => set.local_bounds[row].bounds_at(Vec2::ZERO),
         };
         MovingBody { body: BodyRef { set, row }, radius, bounds, kind }
     }

@@ -79,7 +79,7 @@ pub(super) struct SweepSearch {
     occupancy: CellBitmap,
     edges: [Vec<f32>; 4],
     labels: Vec<u32>,
-    classes: Vec<LayerFilter>,
+    layer_filters: Vec<LayerFilter>,
     workspace: Workspace,
     output: Output<SweepCandidate>,
 }
@@ -110,8 +110,8 @@ impl SweepSearch {
         let [min_x, min_y, max_x, max_y] = self.edges.each_ref().map(|edge| &edge[..len]);
         let bodies =
             Bodies { labels: &self.labels[..len], ..Bodies::boxes(min_x, min_y, max_x, max_y) };
-        let classes = has_layers.then_some([&self.classes[..]; 2]);
-        let filter = (has_layers || first_slow < len).then_some(Filter { classes });
+        let layer_filters = has_layers.then_some([&self.layer_filters[..]; 2]);
+        let filter = (has_layers || first_slow < len).then_some(Filter { layer_filters });
         let most_pairs = limit.max(DEFAULT_PAIR_LIMIT).saturating_mul(MOST_REPEATS);
         self.output.limit = limit;
         let outcome = self.output.collect(
@@ -133,9 +133,9 @@ impl SweepSearch {
     /// Adds the slow bodies, but for those that surely meet no fast one.
     fn add_slow(&mut self, isa: Isa, (set, fast): (&BodySet, &[u32]), scales: SweepScales) {
         zone!("slow bodies");
-        let (flags, classes) = (set.flags.flat(), set.classes.flat());
+        let (flags, layer_filters) = (set.flags.flat(), set.layer_filters.flat());
         let fast_filters = (set.counts.off_default_layer > 0).then(|| {
-            fast.iter().fold(LayerFilter::NONE, |all, &row| all.union(classes[row as usize]))
+            fast.iter().fold(LayerFilter::NONE, |all, &row| all.union(layer_filters[row as usize]))
         });
         let boxes = self.entries.iter().map(|entry| entry.piece.bounds(scales.drift));
         let culls = fast.len() * BODIES_PER_FAST_TO_CULL <= set.len()
@@ -172,7 +172,7 @@ impl SweepSearch {
                     {
                         slow[count % RUN] = row;
                         let can_pair = fast_filters
-                            .is_none_or(|fast_filters| classes[row].meets(fast_filters));
+                            .is_none_or(|fast_filters| layer_filters[row].meets(fast_filters));
                         count += usize::from(!flags[row].any(Flags::FAST) & can_pair);
                     }
                 }
@@ -186,25 +186,29 @@ impl SweepSearch {
         let (entries, len) = (&self.entries, self.entries.len());
         let mut edges = self.edges.each_mut().map(|edge| room_of(edge, len, 0.0));
         let mut labels = room_of(&mut self.labels, len, 0);
-        let mut classes =
-            room_of(&mut self.classes, if has_layers { len } else { 0 }, LayerFilter::NONE);
+        let mut layer_filters =
+            room_of(&mut self.layer_filters, if has_layers { len } else { 0 }, LayerFilter::NONE);
         let tasks = parallel::task_count(len, ROWS_PER_TASK);
         let jobs = (0..tasks).map(|task| {
             let share = parallel::share(len, task, tasks);
             let edges = edges.each_mut().map(|edge| parallel::take(edge, share.len()));
-            let classes = parallel::take(&mut classes, if has_layers { share.len() } else { 0 });
-            (edges, parallel::take(&mut labels, share.len()), classes, share)
+            let layer_filters =
+                parallel::take(&mut layer_filters, if has_layers { share.len() } else { 0 });
+            (edges, parallel::take(&mut labels, share.len()), layer_filters, share)
         });
-        parallel::for_each_job(jobs, |([min_x, min_y, max_x, max_y], labels, classes, share)| {
-            for (at, position) in share.clone().enumerate() {
-                let Aabb { min, max } = entries[position].piece.bounds(drift);
-                (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
-                labels[at] = position as u32 | if position < first_slow { 0 } else { PASSIVE };
-            }
-            for (class, entry) in classes.iter_mut().zip(&entries[share]) {
-                *class = set.classes[entry.row as usize];
-            }
-        });
+        parallel::for_each_job(
+            jobs,
+            |([min_x, min_y, max_x, max_y], labels, layer_filters, share)| {
+                for (at, position) in share.clone().enumerate() {
+                    let Aabb { min, max } = entries[position].piece.bounds(drift);
+                    (min_x[at], min_y[at], max_x[at], max_y[at]) = (min.x, min.y, max.x, max.y);
+                    labels[at] = position as u32 | if position < first_slow { 0 } else { PASSIVE };
+                }
+                for (layer_filter, entry) in layer_filters.iter_mut().zip(&entries[share]) {
+                    *layer_filter = set.layer_filters[entry.row as usize];
+                }
+            },
+        );
     }
 }
 
@@ -216,7 +220,7 @@ impl SweepScales {
         let drift = Vec2::new(set.median(|row| motion(row).x), set.median(|row| motion(row).y));
         let longer = |size: Vec2| size.x.abs().most(size.y.abs());
         let (size, travel) = (
-            |row: usize| longer(set.reaches[row].local().size()),
+            |row: usize| longer(set.local_bounds[row].local().size()),
             |row| longer(motion(row) - drift),
         );
         // Pieces at least twice the mean path long keep the number of extra pieces below the number
@@ -247,13 +251,13 @@ impl SweepScales {
             [&set.xs, &set.ys, &set.start_xs, &set.start_ys, &set.radii]
                 .map(|column| &column.flat()[..len]);
         let (handles, user_data) = (&set.handles.flat()[..len], &set.user_data.flat()[..len]);
-        let reaches = &set.reaches.flat()[..len];
+        let local_bounds = &set.local_bounds.flat()[..len];
         let is_plain = set.paths.are_straight() && set.counts.partly_solid == 0;
         for row in rows {
             let (start, end) =
                 (Vec2::new(start_xs[row], start_ys[row]), Vec2::new(xs[row], ys[row]));
             let (local_bounds, radius, is_curved) = match is_plain {
-                true => (reaches[row], radii[row], false),
+                true => (local_bounds[row], radii[row], false),
                 false => sweep_geometry(BodyRef { set, row }),
             };
             let (circle, handle, user_data) =

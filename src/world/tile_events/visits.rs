@@ -116,8 +116,8 @@ impl Task {
         let set = context.set;
         for (empty_boxes, first) in empty_boxes.chunks_mut(RUN).zip((first..).step_by(RUN)) {
             let len = empty_boxes.len();
-            let (flags, reaches) =
-                (&set.flags.flat()[first..][..len], &set.reaches.flat()[first..][..len]);
+            let (flags, local_bounds) =
+                (&set.flags.flat()[first..][..len], &set.local_bounds.flat()[first..][..len]);
             let [start_xs, start_ys, xs, ys] = [&set.start_xs, &set.start_ys, &set.xs, &set.ys]
                 .map(|column| &column.flat()[first..][..len]);
             let are_straight = set.paths.are_straight();
@@ -127,7 +127,7 @@ impl Task {
                     min: Vec2::new(start_xs[at].least(xs[at]), start_ys[at].least(ys[at])),
                     max: Vec2::new(start_xs[at].most(xs[at]), start_ys[at].most(ys[at])),
                 };
-                let is_clear = are_straight & stays_within(empty_boxes[at], reaches[at], ends);
+                let is_clear = are_straight & stays_within(empty_boxes[at], local_bounds[at], ends);
                 needs_search[at] = u8::from(flags[at].any(Flags::TILE_EVENTS) & !is_clear);
             });
             for (word, bytes) in needs_search.as_chunks::<8>().0.iter().enumerate() {
@@ -148,17 +148,18 @@ impl Task {
     }
 
     fn search_body(&mut self, context: VisitContext, body: BodyRef, empty_box: &mut Aabb) {
-        let (local_bounds, class) = (body.set.reaches[body.row], body.set.classes[body.row]);
+        let (local_bounds, layer_filter) =
+            (body.set.local_bounds[body.row], body.set.layer_filters[body.row]);
         let end = Aabb::new(body.position(), body.position());
         let positions = body.waypoints().fold(end, |all, at| all.union(Aabb::new(at, at)));
-        if class == LayerFilter::NONE || stays_within(*empty_box, local_bounds, positions) {
+        if layer_filter == LayerFilter::NONE || stays_within(*empty_box, local_bounds, positions) {
             return;
         }
         let (area, before) = (local_bounds.bounds_over(positions), self.visits.len());
         context.tiles.for_each_near(
             context.isa,
             || area,
-            class.mask,
+            layer_filter.mask,
             |held| self.follow_path(context, body, held),
         );
         if let Some(tile_size) = context.steady_tile_size
@@ -170,7 +171,7 @@ impl Task {
 
     #[inline(never)]
     fn follow_path(&mut self, context: VisitContext, body: BodyRef, held: &WorldTileLayer) {
-        let (positions, local_bounds) = (body.waypoints(), body.set.reaches[body.row].local());
+        let (positions, local_bounds) = (body.waypoints(), body.set.local_bounds[body.row].local());
         let last_leg = positions.clone().count() - 2;
         for (leg, (from, to)) in positions.clone().zip(positions.skip(1)).enumerate() {
             let motion = DVec2::from(to) - from.into();

@@ -37,11 +37,12 @@ impl<S: Simd> Packet<S> {
         let mut whole = BvhEntry::VACANT;
         for (lane, &[_, position]) in order.iter().enumerate().take(LANES) {
             let probe = probes[position as usize];
-            let (min, max, class) = (probe.bounds.min, probe.bounds.max, probe.class);
+            let (min, max, layer_filter) = (probe.bounds.min, probe.bounds.max, probe.layer_filter);
             for (column, edge) in edges.iter_mut().zip([min.x, min.y, max.x, max.y]) {
                 column[lane] = edge;
             }
-            (words[0][lane], words[1][lane]) = (class.layers.to_bits(), class.mask.to_bits());
+            (words[0][lane], words[1][lane]) =
+                (layer_filter.layers.to_bits(), layer_filter.mask.to_bits());
             words[2][lane] = probe.id;
             whole = whole.including(probe);
         }
@@ -62,11 +63,11 @@ impl<S: Simd> Packet<S> {
 
     /// A bit for each probe that overlaps an entry and can meet it.
     #[inline(always)]
-    fn pairing(&self, simd: S, BvhEntry { bounds, class, .. }: BvhEntry) -> u32 {
+    fn pairing(&self, simd: S, BvhEntry { bounds, layer_filter, .. }: BvhEntry) -> u32 {
         bits(
             self.edges.overlaps(EdgeBlock::splat(simd, bounds))
-                & (self.layers & class.mask.to_bits()).simd_ne(0)
-                & (self.masks & class.layers.to_bits()).simd_ne(0),
+                & (self.layers & layer_filter.mask.to_bits()).simd_ne(0)
+                & (self.masks & layer_filter.layers.to_bits()).simd_ne(0),
         )
     }
 }
