@@ -261,6 +261,8 @@ impl BodyStore {
     }
 }
 
+// A unit test that updates a world would compile every kernel a second time, so the check that an
+// update leaves fixed bodies shared is in `tests/world/memory.rs`.
 #[cfg(test)]
 mod tests {
     use crate::{Body, Shape, World};
@@ -274,8 +276,6 @@ mod tests {
         let shares = |world: &World| std::ptr::eq(world.store.fixed(), snapshot.store.fixed());
 
         world.set_position(ball, [1.0, 0.0]).unwrap();
-        world.update().unwrap();
-        world.separate(4).unwrap();
         world.retain(|_| true);
         assert!(world.set_position(wall, [f32::NAN, 0.0]).is_err());
         assert!(shares(&world));

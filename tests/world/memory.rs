@@ -1,8 +1,8 @@
 //! What a warm world allocates, counted on the calling thread.
 
-use hitgrid::{Body, Ray, Rotation, Shape, Strategy, World};
+use hitgrid::{Body, BodyHandle, Ray, Rotation, Shape, Strategy, World};
 
-use crate::counting::ALLOCATIONS;
+use crate::counting::{ALLOCATIONS, BYTES};
 use crate::long_run::Random;
 use crate::{ALL, area, ball, on_threads};
 
@@ -79,4 +79,23 @@ fn taking_and_restoring_a_snapshot_reuses_buffers() {
         world.clone_from(&snapshot);
     });
     assert_eq!(allocations, 0);
+}
+
+/// Dropping a snapshot frees what it alone holds, which grows once the world stops sharing.
+#[test]
+fn updating_and_separating_leave_fixed_bodies_shared_with_a_snapshot() {
+    let freed_after = |change: fn(&mut World, BodyHandle)| {
+        let mut world = World::new();
+        let wall = world.insert(ball(0.0, 0.0, 1.0).fixed()).unwrap();
+        world.insert(ball(1.0, 0.0, 1.0)).unwrap();
+        let snapshot = world.clone();
+        change(&mut world, wall);
+        let before = BYTES.get();
+        drop(snapshot);
+        before - BYTES.get()
+    };
+    let shared = freed_after(|_, _| {});
+    assert_eq!(freed_after(|world, _| world.update().unwrap()), shared);
+    assert_eq!(freed_after(|world, _| _ = world.separate(4).unwrap()), shared);
+    assert!(freed_after(|world, wall| world.set_position(wall, [5.0, 0.0]).unwrap()) > shared);
 }
