@@ -10,10 +10,10 @@ use super::moved::Moved;
 use super::nearby::ColliderCache;
 use super::respond::deflected;
 use super::rules::{Mover, Response};
-use super::scene::{MoveScene, SceneSource};
+use super::scene::{Displaced, MoveScene, SceneSource};
 use super::settle::float_past;
 use super::sweep::MoveSweep;
-use crate::geometry::cast::Obstacles;
+use crate::geometry::cast::{GO_ON, Obstacles};
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, Vec2};
 use crate::world::{BodyRef, Target, World};
@@ -97,6 +97,7 @@ impl<'a> MoveSweep<'a> {
         };
         let mut chain = PushChain { heading, distance, limit, links: Vec::new(), done: 0 };
         chain.look_ahead(self, world, 0.0, 0);
+        let before = self.scene.displaced.clone();
         self.move_others(|scene| {
             while let Some(ChainLink { body, gap, depth }) = chain.next() {
                 scene.as_body(body, &PASSIVE, |link| chain.look_ahead(link, world, gap, depth));
@@ -110,6 +111,8 @@ impl<'a> MoveSweep<'a> {
             let goals = moving.map(goal_of).collect();
             scene.move_together(goals);
         });
+
+        self.undo_if_pushed_into(before, heading * chain.distance);
 
         let start = self.position();
         self.advance(heading * chain.distance);
@@ -129,6 +132,32 @@ impl<'a> MoveSweep<'a> {
         self.scene.ignored.truncate(ignored);
         self.nearby.invalidate();
         result
+    }
+
+    /// Pushed bodies ignore the mover, so a jammed one can slide or round backward into it. If a
+    /// body has, and following by `by` would not free the mover, this puts every body back to
+    /// where it was `before`. Returns whether it did.
+    pub fn undo_if_pushed_into(&mut self, before: Displaced, by: DVec2) -> bool {
+        if !self.stays_inside_body(by) {
+            return false;
+        }
+        let after = mem::replace(&mut self.scene.displaced, before);
+        let was_inside = self.stays_inside_body(by);
+        if was_inside {
+            self.scene.displaced = after;
+        }
+        !was_inside
+    }
+
+    fn stays_inside_body(&self, by: DVec2) -> bool {
+        let (Self { scene, shape, .. }, start, mut is_inside) = (self, self.position(), false);
+        scene.visit_bodies(shape.bounds, &shape.resting_at(start), &mut |target, solid| {
+            is_inside |= !solid.is_one_way()
+                && [start, start + by].iter().all(|&position| solid.overlaps(shape, position))
+                && scene.blocks(target);
+            GO_ON
+        });
+        is_inside
     }
 
     /// Slides by a displacement. Returns whether a body was in the way.

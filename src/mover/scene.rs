@@ -22,7 +22,7 @@ pub(super) enum SceneSource<'a> {
 
 /// The new positions of bodies that this move has pushed or carried. They override the world's,
 /// since the world is read-only while a move is computed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Displaced(pub Vec<Pushed>);
 
 impl Displaced {

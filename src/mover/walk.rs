@@ -281,7 +281,8 @@ impl CharacterStep<'_, '_> {
         let rules = PASSIVE.push_limit(self.sweep.scene.rules.push_limit.checked_sub(1)?);
         let (character, slope_pushes) = (self.character, self.slope_pushes.checked_sub(1)?);
         let (body, gap) = (self.sweep.scene.body(target)?, self.sweep.float_gap());
-        self.sweep.move_others(|scene| {
+        let before = self.sweep.scene.displaced.clone();
+        let has_moved = self.sweep.move_others(|scene| {
             let end = scene.as_body(body, &rules, |sweep| {
                 // A straight push up a slope may have lifted it, by no more than a stride rises.
                 let mut step =
@@ -293,7 +294,8 @@ impl CharacterStep<'_, '_> {
                 Some(sweep.moved.position)
             })?;
             Some(scene.displaced.set(body, end))
-        })
+        })?;
+        Some(has_moved && !self.sweep.undo_if_pushed_into(before, self.across * run))
     }
 
     /// Ends a walk at a wall, or at a ceiling that the ground has risen to meet.

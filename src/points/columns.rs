@@ -106,7 +106,8 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
     #[inline(always)]
     pub fn reserve(&mut self, len: usize) {
         if self.a.len() < len + WIDTH {
-            self.grow(len.max(2 * BATCH) + WIDTH);
+            // The largest block varies a lot from step to step, so leave plenty of room.
+            self.grow(2 * len.max(2 * BATCH) + WIDTH);
         }
     }
 

@@ -131,7 +131,7 @@ fn a_body_thinner_than_the_floats_does_not_round_its_way_through_a_wall() {
 
 #[test]
 fn a_world_never_finds_a_contact_after_a_move() {
-    for seed in seeds(60) {
+    for seed in seeds(500) {
         let random = &mut Random(seed);
         let (map, mut world) = (Map::random(random), World::new());
         world.insert_tile_layer(map.layer.clone(), Layers::DEFAULT);
