@@ -93,7 +93,7 @@ impl<'s, 'a> CharacterStep<'s, 'a> {
         if !matches!(support, Support::Ground(_))
             && rise <= 0.0
             && !is_dropping
-            && self.motion_of(self.character.ground()) != Vec2::ZERO
+            && self.character.on_ground()
         {
             support = self.regain_ground().map_or(support, Support::Ground);
         }

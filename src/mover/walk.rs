@@ -141,8 +141,8 @@ impl CharacterStep<'_, '_> {
         Some(Landing { at, ground: Some(ground), wall: None })
     }
 
-    /// Snaps to ground within the step height, as when rounding in a platform's move has left the
-    /// character just off an edge.
+    /// Snaps to ground within the step height, as when rounding in the last step or in a
+    /// platform's move has left the character just off an edge.
     #[cold]
     pub fn regain_ground(&mut self) -> Option<Ground> {
         let (from, height) = (self.sweep.moved.position, self.sweep.shape.width(self.up));
@@ -169,9 +169,9 @@ impl CharacterStep<'_, '_> {
             let leg = self.sweep.cast(at, direction * (reach / -direction.dot(self.up)));
             let Some(LegHit { face, .. }) = leg.stop else { break };
             // If up is not axis-aligned, even a tiny descent rounds sideways. Skip it, or the
-            // character would creep.
+            // character would creep. A slide down a wall is meant to go sideways.
             let descent = Self::offset(at, leg.end);
-            if descent.dot(self.across) == 0.0 || descent.extent() > 2.0 * gap {
+            if wall.is_some() || descent.dot(self.across) == 0.0 || descent.extent() > 2.0 * gap {
                 at = leg.end;
             }
             let support = if self.is_plain_ground(&face) {
@@ -182,7 +182,7 @@ impl CharacterStep<'_, '_> {
             match support {
                 Support::Ground(ground) => return Landing { at, ground: Some(ground), wall },
                 Support::Steep(face) | Support::Slippery(face)
-                    if face.normal.dot(self.across) * run < 0.0 =>
+                    if face.normal.dot(self.across) * run <= 0.0 =>
                 {
                     let is_uphill = Self::offset(from, at).dot(self.up) >= -gap;
                     wall = wall.or(Some(face));

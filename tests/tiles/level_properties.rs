@@ -11,9 +11,12 @@ const GRAVITY: f32 = 0.3;
 const ALL: QueryFilter = QueryFilter::new();
 
 /// Runs a check for each seed, and names the first few that fail, with their number.
-fn for_each_seed(count: u64, check: impl Fn(&mut Random) -> Result<(), String>) {
+fn for_each_seed(
+    seeds: impl Iterator<Item = u64>,
+    check: impl Fn(&mut Random) -> Result<(), String>,
+) {
     let failure = |seed| check(&mut Random(seed)).err().map(|why| format!("seed {seed}: {why}"));
-    let failures: Vec<_> = seeds(count).filter_map(failure).collect();
+    let failures: Vec<_> = seeds.filter_map(failure).collect();
     assert!(
         failures.is_empty(),
         "{} fail:\n{}",
@@ -103,7 +106,9 @@ fn crosses(
 
 #[test]
 fn every_shape_keeps_to_the_ground_and_gets_as_far_as_a_box() {
-    for_each_seed(450, |random| {
+    // On these levels, rounding leaves a character one float past an edge or short of the ground.
+    let rare = [842, 906, 1156, 2689, 3467, 4627];
+    for_each_seed(seeds(450).chain(rare), |random| {
         let step_height = random.pick(&[0.0, 2.0, 4.0]);
         let (hills, character) =
             (Hills::random(random, step_height), Character::new(UP).step_height(step_height));
@@ -132,7 +137,7 @@ fn every_shape_keeps_to_the_ground_and_gets_as_far_as_a_box() {
 
 #[test]
 fn nothing_falls_through_one_way_hills_however_it_moves() {
-    for_each_seed(150, |random| {
+    for_each_seed(seeds(150), |random| {
         let (mut hills, mut world) = (Hills::random(random, 0.0), World::new());
         if hills.make != Make::Mask {
             hills.sides = hitgrid::Side::MinY.into();
@@ -168,7 +173,7 @@ fn free_place(random: &mut Random, world: &World, shape: &Shape) -> Option<Vec2>
 
 #[test]
 fn a_stick_move_ends_where_a_cast_hits_to_one_float() {
-    for_each_seed(300, |random| {
+    for_each_seed(seeds(300), |random| {
         let (world, width) = (room(random, true), random.pick(&[2.0, 4.0, 8.0, 5.3]));
         let shape = mover(random, width, 8.0);
         for _ in 0..20 {
@@ -192,7 +197,7 @@ fn a_stick_move_ends_where_a_cast_hits_to_one_float() {
 
 #[test]
 fn no_mover_ends_inside_anything_or_outside_its_room() {
-    for_each_seed(150, |random| {
+    for_each_seed(seeds(150), |random| {
         let (mut world, width) = (room(random, true), random.pick(&[0.0, 2.0, 4.0, 8.0, 5.3]));
         let shape = if width == 0.0 {
             random.pick(&[Shape::point(), Shape::segment([0.0, -2.0], [1.0, 2.0])])
@@ -238,7 +243,7 @@ fn no_mover_ends_inside_anything_or_outside_its_room() {
 
 #[test]
 fn a_character_that_has_come_to_rest_is_on_the_ground_and_stays_there() {
-    for_each_seed(200, |random| {
+    for_each_seed(seeds(200), |random| {
         let (mut world, width) = (room(random, true), random.pick(&[2.0, 4.0, 8.0, 5.3]));
         let shape = mover(random, width, 8.0);
         let Some(from) = free_place(random, &world, &shape) else { return Ok(()) };
