@@ -22,8 +22,8 @@ pub fn workloads(options: &Options, results: &mut Results) {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).build().expect("threads start");
     let settings = [
         ("A world's frame over the detector's", SceneKind::Uniform, BODIES),
-        ("The same, on `clustered`", SceneKind::Clustered, BODIES),
-        ("The same, with 1,000,000", SceneKind::Uniform, 10 * BODIES),
+        ("A world's frame, on `clustered`", SceneKind::Clustered, BODIES),
+        ("A world's frame, with 1,000,000", SceneKind::Uniform, 10 * BODIES),
     ];
     for (setting, (title, kind, count)) in settings.into_iter().enumerate() {
         let start = scene(kind, options.size(count));
