@@ -61,7 +61,9 @@ fn a_compound_flattens_its_parts_and_applies_their_poses() {
 #[test]
 fn mint_points_and_vectors_convert_both_ways() {
     let (point, vector) = (mint::Point2 { x: 1.0, y: 2.0 }, mint::Vector2 { x: 3.0, y: 4.0 });
-    assert_eq!([point.into(), vector.into()], [Vec2::new(1.0, 2.0), Vec2::new(3.0, 4.0)]);
-    assert_eq!((Vec2::new(1.0, 2.0).into(), Vec2::new(3.0, 4.0).into()), (point, vector));
-    assert_eq!(Shape::circle(3.0).at(Vec2::from(point)).unwrap().contains(vector).ok(), Some(true));
+    assert_eq!(Vec2::from(point), Vec2::new(1.0, 2.0));
+    assert_eq!(Vec2::from(vector), Vec2::new(3.0, 4.0));
+    assert_eq!(mint::Point2::from(Vec2::new(1.0, 2.0)), point);
+    assert_eq!(mint::Vector2::from(Vec2::new(3.0, 4.0)), vector);
+    assert!(Shape::circle(3.0).at(Vec2::from(point)).unwrap().contains(vector).unwrap());
 }
