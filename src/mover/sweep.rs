@@ -158,11 +158,12 @@ impl<'a> MoveSweep<'a> {
         if let Some(own) = self.shape.as_part()
             && self.nearby.covers(DAabb::at(position))
         {
-            let mut near = self.nearby.reaching(own, DAabb::at(position));
-            return near.any(
-                #[inline(always)]
-                |collider| collider.contains(position) && test(&collider),
-            );
+            for collider in self.nearby.reaching(own, DAabb::at(position)) {
+                if collider.contains(position) && test(&collider) {
+                    return true;
+                }
+            }
+            return false;
         }
         self.any_in_scene_at(position, &test)
     }
@@ -179,6 +180,7 @@ impl<'a> MoveSweep<'a> {
 
     /// The first face that blocks a path, and the time of impact. A face that the path ends flush
     /// with is returned too, though it is not a hit. `bounds` are those of the path.
+    #[inline(always)]
     fn first_face(&self, path: &Path, bounds: DAabb) -> Option<(f64, Face<Target>)> {
         if let Some(own) = self.shape.as_part()
             && self.nearby.covers(bounds)

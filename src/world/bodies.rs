@@ -62,7 +62,7 @@ impl World {
     pub fn insert(&mut self, body: Body) -> Result<BodyHandle, Error> {
         body.check().map_err(Error::body(Culprit::New))?;
         self.store.check_room(body.fixed, 1, 1)?;
-        Ok(self.store.insert(body))
+        Ok(self.store.insert(&body))
     }
 
     /// Adds all the bodies and returns their handles, or adds none and names the first bad one
@@ -78,7 +78,7 @@ impl World {
         for (index, body) in (0..).zip(bodies) {
             body.check().map_err(Error::body(Culprit::Index(BodyIndex(index))))?;
         }
-        Ok(bodies.iter().map(|body| self.store.insert(body.clone())).collect())
+        Ok(bodies.iter().map(|body| self.store.insert(body)).collect())
     }
 
     /// Takes a body out and returns it. Its running contacts end at the next update.
@@ -88,13 +88,21 @@ impl World {
     pub fn remove(&mut self, handle: BodyHandle) -> Result<Body, Error> {
         let body = self.store.find(handle)?;
         body.set.prefetch_row(body.row);
-        Ok(self.remove_id(body.id()))
+        let removed = body.set.body(body.row);
+        self.remove_id(body.id());
+        Ok(removed)
     }
 
     #[inline]
-    fn remove_id(&mut self, id: BodyId) -> Body {
+    fn remove_id(&mut self, id: BodyId) {
         self.contacts.preserve_for_removal(&self.store, id);
-        self.store.remove(id)
+        // Only the event that ends a running overlap reads a removed body's user data.
+        if !(self.events.running.is_empty() && self.tile_events.running.is_empty()) {
+            let body = self.store.get(id);
+            let (handle, user_data) = (body.handle(), body.user_data());
+            self.store.removed.note(handle, user_data);
+        }
+        self.store.remove(id);
     }
 
     /// Removes all the bodies, or none if a handle is stale. A handle may be listed twice.
@@ -108,6 +116,8 @@ impl World {
                 handles.get(at + FETCH_AHEAD).map(|&next| self.store.find(next))
             {
                 coming.set.prefetch_row(coming.row);
+                // This row will fill the gap.
+                coming.set.prefetch_row(coming.set.len().saturating_sub(FETCH_AHEAD + 1));
             }
             // Every handle was checked above, so this fails only for one that is listed twice.
             if let Ok(id) = self.store.id_of(handle) {

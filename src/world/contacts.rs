@@ -286,9 +286,10 @@ impl RawContactsView<'_> {
         let [a, b] = in_order(is_reversed, first, second);
         let (a, b) = (rows.end(a), rows.end(b));
         let turned = |Vec2 { x, y }: Vec2| {
-            let sign = 1.0 - 2.0 * f32::from(u8::from(is_reversed));
-            // Adding zero turns -0 into 0.
-            Vec2::new(x * sign + 0.0, y * sign + 0.0)
+            // The sign bit is flipped as an integer, since the compiler turns any choice between two
+            // floats into a branch. Adding zero turns -0 into 0.
+            let flip = |value: f32| f32::from_bits(value.to_bits() ^ u32::from(is_reversed) << 31);
+            Vec2::new(flip(x) + 0.0, flip(y) + 0.0)
         };
         let manifold = match self.circles.get(at) {
             Some(&Contact { normal, depth, .. }) => {

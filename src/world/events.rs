@@ -236,7 +236,7 @@ impl TaskOutput {
         self.events.extend(changes[..count].iter().map(|&change| {
             let (kind, pairs) = sides[change as usize % 2];
             let pair = pairs[change as usize / 2];
-            // The list is sorted by the first handle, so only the second needs a prefetch.
+            bodies.prefetch_slot(pair.0);
             bodies.prefetch_slot(pair.1);
             Event::new(kind, pair)
         }));
@@ -256,7 +256,10 @@ impl TaskOutput {
         if has_passes {
             events.sort_unstable_by_key(|event| (event.a, event.b, event.kind));
         }
-        events.iter().for_each(|event| bodies.prefetch_user_data_of(event.b));
+        for event in &*events {
+            bodies.prefetch_user_data_of(event.a);
+            bodies.prefetch_user_data_of(event.b);
+        }
         for event in events {
             (event.user_data_a, event.user_data_b) =
                 (bodies.user_data_of(event.a), bodies.user_data_of(event.b));

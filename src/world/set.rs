@@ -37,16 +37,12 @@ pub(super) struct BodyRecord {
     pub slot: u32,
 }
 
-impl BodyRecord {
-    #[inline]
-    fn row_shape(&self) -> RowShape {
-        match self.shape.view() {
-            ShapeView::Circle { center: Vec2::ZERO, .. } => RowShape::Circle,
-            ShapeView::Box(Aabb { min, max }) if self.rotation.keeps_axes() && min == -max => {
-                RowShape::Box
-            }
-            _ => RowShape::Bounds,
-        }
+#[inline]
+fn row_shape(shape: &Shape, rotation: Rotation) -> RowShape {
+    match shape.view() {
+        ShapeView::Circle { center: Vec2::ZERO, .. } => RowShape::Circle,
+        ShapeView::Box(Aabb { min, max }) if rotation.keeps_axes() && min == -max => RowShape::Box,
+        _ => RowShape::Bounds,
     }
 }
 
@@ -78,20 +74,20 @@ pub(super) struct FeatureCounts {
 }
 
 impl FeatureCounts {
-    #[inline]
-    fn count(&mut self, record: &BodyRecord, change: isize) {
-        let flags = record.properties.flags;
+    #[inline(always)]
+    fn count(&mut self, shape: &Shape, row: RowShape, properties: &BodyProperties, change: isize) {
+        let flags = properties.flags;
         let add = |total: &mut usize, counts: bool| {
             *total = total.wrapping_add_signed(change * isize::from(counts));
         };
-        add(&mut self.not_circles, record.shape.as_circle().is_none());
-        add(&mut self.bounds_only, record.row_shape() == RowShape::Bounds);
-        let LayerFilter { layers, mask } = record.properties.active_filter();
+        add(&mut self.not_circles, shape.as_circle().is_none());
+        add(&mut self.bounds_only, row == RowShape::Bounds);
+        let LayerFilter { layers, mask } = properties.active_filter();
         self.layers |= layers.to_bits();
         add(&mut self.off_default_layer, !Layers::DEFAULT.intersects(layers & mask));
         add(&mut self.listening, flags.any(Flags::LISTENING));
-        add(&mut self.partly_solid, record.properties.solid_sides != Sides::ALL);
-        add(&mut self.ranked, record.properties.priority != 0);
+        add(&mut self.partly_solid, properties.solid_sides != Sides::ALL);
+        add(&mut self.ranked, properties.priority != 0);
         add(&mut self.sensors, flags.any(Flags::SENSOR));
         add(&mut self.fast, flags.any(Flags::FAST));
         add(&mut self.stopping, flags.any(Flags::STOPS_AT_SOLIDS));
@@ -344,8 +340,8 @@ impl BodySet {
         self.query_counter.restart();
     }
 
-    pub fn push(&mut self, handle: BodyHandle, body: Body) {
-        let Body { shape, pose: Pose { position, rotation }, properties, .. } = body;
+    pub fn push(&mut self, handle: BodyHandle, body: &Body) {
+        let &Body { ref shape, pose: Pose { position, rotation }, properties, .. } = body;
         let row = self.len();
         self.version.outdate();
         self.xs.push(position.x);
@@ -355,15 +351,16 @@ impl BodySet {
         self.handles.push(handle);
         self.path_log.restart(handle, properties.flags);
         self.radii.push(shape.as_circle().unwrap_or(0.0));
-        self.local_bounds.push(local_bounds_of(&shape, rotation));
+        self.local_bounds.push(local_bounds_of(shape, rotation));
         self.layer_filters.push(properties.active_filter());
         self.flags.push(properties.flags);
         self.user_data.push(properties.user_data);
-        let shape_class = ShapeClass::of(&shape, rotation);
-        let record = BodyRecord { shape, rotation, properties, shape_class, slot: handle.slot };
-        self.row_shapes.push(record.row_shape());
-        self.counts.count(&record, 1);
-        self.records.push(record);
+        let (shape_class, row_shape) =
+            (ShapeClass::of(shape, rotation), row_shape(shape, rotation));
+        self.row_shapes.push(row_shape);
+        self.counts.count(shape, row_shape, &body.properties, 1);
+        let (shape, slot) = (shape.clone(), handle.slot);
+        self.records.push(BodyRecord { shape, rotation, properties, shape_class, slot });
         self.reindex(row, Bvh::insert);
     }
 
@@ -384,16 +381,18 @@ impl BodySet {
     }
 
     /// The last row takes the place of the removed one.
-    pub fn swap_remove(&mut self, row: usize) -> Body {
+    pub fn swap_remove(&mut self, row: usize) {
         let last = self.len() - 1;
         self.version.outdate();
+        self.count(row, -1);
         self.reindex(row, |tree, removed| {
             tree.remove(removed.id);
             if row != last {
                 tree.renumber(last as u32, removed.id);
             }
         });
-        let position = Vec2::new(self.xs.swap_remove(row), self.ys.swap_remove(row));
+        self.xs.swap_remove(row);
+        self.ys.swap_remove(row);
         self.start_xs.swap_remove(row);
         self.start_ys.swap_remove(row);
         self.handles.swap_remove(row);
@@ -404,10 +403,13 @@ impl BodySet {
         self.layer_filters.swap_remove(row);
         self.flags.swap_remove(row);
         self.user_data.swap_remove(row);
-        let record = self.records.swap_remove(row);
-        self.counts.count(&record, -1);
-        let BodyRecord { shape, rotation, properties, .. } = record;
-        Body { shape, pose: Pose { position, rotation }, fixed: self.is_fixed, properties }
+        self.records.swap_remove(row);
+    }
+
+    /// A copy of the body in a row.
+    pub fn body(&self, row: usize) -> Body {
+        let BodyRecord { ref shape, properties, .. } = self.records[row];
+        Body { shape: shape.clone(), pose: self.pose(row), fixed: self.is_fixed, properties }
     }
 
     #[inline]
@@ -435,11 +437,11 @@ impl BodySet {
         if is_logged && record.rotation != rotation {
             self.path_log.marks.push((self.handles[row], Mark::TurnedFrom(record.rotation)));
         }
-        self.counts.bounds_only -= usize::from(record.row_shape() == RowShape::Bounds);
+        self.counts.bounds_only -= usize::from(self.row_shapes[row] == RowShape::Bounds);
         record.rotation = rotation;
         record.shape_class = ShapeClass::of(&record.shape, rotation);
-        self.counts.bounds_only += usize::from(record.row_shape() == RowShape::Bounds);
-        self.row_shapes[row] = record.row_shape();
+        self.row_shapes[row] = row_shape(&record.shape, rotation);
+        self.counts.bounds_only += usize::from(self.row_shapes[row] == RowShape::Bounds);
         self.local_bounds[row] = local_bounds_of(&record.shape, rotation);
         self.reindex(row, Bvh::replace);
     }
@@ -464,9 +466,15 @@ impl BodySet {
 
     fn edit_record(&mut self, row: usize, change: impl FnOnce(&mut BodyRecord)) {
         self.version.outdate();
-        self.counts.count(&self.records[row], -1);
+        self.count(row, -1);
         change(&mut self.records[row]);
-        self.counts.count(&self.records[row], 1);
+        self.count(row, 1);
+    }
+
+    #[inline]
+    fn count(&mut self, row: usize, change: isize) {
+        let BodyRecord { shape, properties, .. } = &self.records[row];
+        self.counts.count(shape, self.row_shapes[row], properties, change);
     }
 
     /// Applies a change to the BVH if it is built, and discards the BVH once edits have degraded
@@ -531,7 +539,7 @@ mod tests {
         let place = |i: usize| Vec2::new((i * 37 % 211) as f32, (i * 101 % 199) as f32);
         let mut set = BodySet::new(false);
         (0..BODIES).for_each(|i| {
-            set.push(BodyHandle::from_bits(0), Body::new(Shape::circle(1.0)).at(place(i)))
+            set.push(BodyHandle::from_bits(0), &Body::new(Shape::circle(1.0)).at(place(i)))
         });
         let mut builds = 0;
         for row in 0..BODIES {
@@ -545,7 +553,7 @@ mod tests {
     #[test]
     fn few_queries_a_frame_scan_and_many_build_the_index() {
         let mut set = BodySet::new(false);
-        set.push(BodyHandle::from_bits(0), Body::new(Shape::circle(1.0)));
+        set.push(BodyHandle::from_bits(0), &Body::new(Shape::circle(1.0)));
         let scans_in_frame = |queries: usize| {
             set.discard_index();
             let scans = |_: &usize| {

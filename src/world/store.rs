@@ -38,7 +38,7 @@ impl<T: Clone> Shared<T> {
         Self(Arc::new((value, OnceLock::new())))
     }
 
-    #[inline]
+    #[inline(never)]
     fn to_mut(&mut self) -> &mut T {
         let (value, checksum) = Arc::make_mut(&mut self.0);
         checksum.take();
@@ -146,7 +146,7 @@ impl BodyStore {
         if slot & FIXED != 0 { &self.fixed_slots } else { &self.moving_slots }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn slots_mut(&mut self, slot: u32) -> &mut SlotMap {
         if slot & FIXED != 0 { self.fixed_slots.to_mut() } else { &mut self.moving_slots }
     }
@@ -206,7 +206,7 @@ impl BodyStore {
     }
 
     #[inline]
-    pub fn insert(&mut self, body: Body) -> BodyHandle {
+    pub fn insert(&mut self, body: &Body) -> BodyHandle {
         let table = if body.fixed { FIXED } else { 0 };
         let handle = self.slots_mut(table).open(table);
         self.attach(handle, body);
@@ -214,22 +214,22 @@ impl BodyStore {
     }
 
     #[inline]
-    pub fn remove(&mut self, id: BodyId) -> Body {
-        let (handle, body) = self.detach(id);
+    pub fn remove(&mut self, id: BodyId) {
+        let handle = self.detach(id);
         self.slots_mut(handle.slot).close(handle);
-        self.removed.note(handle, body.properties.user_data);
-        body
     }
 
     /// Moves a body to the other set.
     pub fn switch(&mut self, id: BodyId) {
-        let (handle, body) = self.detach(id);
-        self.attach(handle, Body { fixed: !body.fixed, ..body });
+        let BodyRef { set, row } = self.get(id);
+        let body = Body { fixed: !set.is_fixed, ..set.body(row) };
+        let handle = self.detach(id);
+        self.attach(handle, &body);
     }
 
     /// Puts a body at the end of its set, under a handle whose slot is open.
     #[inline]
-    pub fn attach(&mut self, handle: BodyHandle, body: Body) -> BodyId {
+    pub fn attach(&mut self, handle: BodyHandle, body: &Body) -> BodyId {
         let set = self.set_mut(body.fixed);
         let id = BodyRef { set, row: set.len() }.id();
         set.push(handle, body);
@@ -238,12 +238,12 @@ impl BodyStore {
     }
 
     #[inline]
-    fn detach(&mut self, id: BodyId) -> (BodyHandle, Body) {
+    fn detach(&mut self, id: BodyId) -> BodyHandle {
         let (set, row) = self.get_mut(id);
         let (handle, last) = (set.handles[row], set.handles[set.len() - 1]);
-        let body = set.swap_remove(row);
+        set.swap_remove(row);
         self.slots_mut(last.slot).relocate(last, id);
-        (handle, body)
+        handle
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {

@@ -39,7 +39,7 @@ impl<N: Copy> Collider<'_, N> {
     }
 
     /// Whether the parts overlap with the mover at a position.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, position: DVec2) -> bool {
         self.difference.contains(position, 0.0)
     }
@@ -99,21 +99,14 @@ impl<N: Copy> Collider<'_, N> {
     }
 
     /// The middle of where the parts touch, with the mover at a position on the boundary.
-    #[inline]
+    #[inline(always)]
     fn contact_point(&self, position: DVec2, normal: DVec2, tolerance: f64) -> DVec2 {
         let MinkowskiDifference { radius, edges, .. } = self.difference;
-        if edges.is_empty() {
-            let on_core = self.own.core.moved(position - normal * radius);
-            return on_core.shared_middle(self.target_core()) + normal * (radius - self.own.radius);
+        if !edges.is_empty() {
+            return polygon_contact_point(self.own, edges, position, normal, tolerance);
         }
-        let along = normal.outward();
-        let own_span =
-            |corners: &[DVec2]| support_span(corners.iter().copied(), -normal, along, tolerance);
-        let [first, last] = self.own.with_corners(own_span);
-        let corners = edges.iter().map(|edge| edge.start - position);
-        let [low, high] = support_span(corners, normal, along, tolerance);
-        let middle = (first.most(low + last) + last.least(high + first)) * 0.5;
-        position + along * middle - normal * self.own.support(-normal)
+        let on_core = self.own.core.moved(position - normal * radius);
+        on_core.shared_middle(self.target_core()) + normal * (radius - self.own.radius)
     }
 
     #[inline]
@@ -137,4 +130,22 @@ impl<N: Copy> Collider<'_, N> {
         self.target_core().grown(radius - self.own.radius).holds(point)
             && self.difference.edges.iter().all(is_behind)
     }
+}
+
+/// [`Collider::contact_point`] for a Minkowski difference that is not a box.
+fn polygon_contact_point(
+    own: &ConvexPart,
+    edges: &[Edge],
+    position: DVec2,
+    normal: DVec2,
+    tolerance: f64,
+) -> DVec2 {
+    let along = normal.outward();
+    let own_span =
+        |corners: &[DVec2]| support_span(corners.iter().copied(), -normal, along, tolerance);
+    let [first, last] = own.with_corners(own_span);
+    let corners = edges.iter().map(|edge| edge.start - position);
+    let [low, high] = support_span(corners, normal, along, tolerance);
+    let middle = (first.most(low + last) + last.least(high + first)) * 0.5;
+    position + along * middle - normal * own.support(-normal)
 }

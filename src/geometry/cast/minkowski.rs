@@ -82,7 +82,7 @@ impl<'a> MinkowskiDifference<'a> {
     }
 
     /// Whether the parts overlap by more than a depth, with the mover at a position.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, point: DVec2, depth: f64) -> bool {
         let radius = self.radius - depth;
         let (below, above) = (self.core.min - point, point - self.core.max);

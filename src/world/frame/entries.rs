@@ -46,6 +46,7 @@ pub(super) struct BroadPhaseInput<'a> {
 #[derive(Default)]
 pub(super) struct BroadPhaseEntries {
     columns: EntryColumns,
+    box_sizes: BoxSizes,
     crowd: EntryColumns,
     pieces: Pieces,
     fixed: FixedEntries,
@@ -61,6 +62,15 @@ struct FixedEntries {
     /// By row.
     layer_filters: Vec<LayerFilter>,
     summary: LayerSummary,
+}
+
+/// Half the width and height of each unfixed body, for a world of centered boxes. They are cached
+/// for as long as the bodies only move.
+#[derive(Default)]
+struct BoxSizes {
+    /// The version of the bodies.
+    made_for: Option<u64>,
+    columns: [Vec<f32>; 2],
 }
 
 /// A summary of some bodies' layer filters, which decides whether pairs need filtering at all.
@@ -106,7 +116,7 @@ impl BroadPhaseEntries {
         is_built_in: bool,
     ) -> BroadPhaseInput<'a> {
         zone!("entries");
-        let (set, Self { columns, crowd, pieces, fixed }) = (&store.moving, self);
+        let (set, Self { columns, box_sizes, crowd, pieces, fixed }) = (&store.moving, self);
         let has_others = |set: &BodySet| set.counts.not_circles > 0;
         let with_fixed = with_fixed && store.fixed().len() > 0;
         let all_circles = !(has_others(set) || (with_fixed && has_others(store.fixed())));
@@ -139,7 +149,7 @@ impl BroadPhaseEntries {
             let bodies = if all_circles {
                 Bodies::circles(xs, ys, set.radii.flat())
             } else {
-                let [widths, heights] = columns.half_sizes(isa, set);
+                let [widths, heights] = box_sizes.refresh(isa, set);
                 Bodies::new(RowLayout::Centered, [xs, ys, widths, heights])
             };
             return BroadPhaseInput { bodies, crowd: None, filter, has_pieces: false, only_boxes };
@@ -226,6 +236,27 @@ impl FixedEntries {
             self.columns.add_pieces(&self.pieces);
         }
         self
+    }
+}
+
+impl BoxSizes {
+    fn refresh(&mut self, isa: Isa, set: &BodySet) -> [&[f32]; 2] {
+        let [widths, heights] = self.columns.each_mut().map(|column| room(column, set.len()));
+        if self.made_for.replace(set.version.get()) == Some(set.version.get()) {
+            return [widths, heights];
+        }
+        let chunks = widths.chunks_mut(ROWS_PER_TASK).zip(heights.chunks_mut(ROWS_PER_TASK));
+        parallel::for_each_job(
+            chunks.zip(set.local_bounds.flat().chunks(ROWS_PER_TASK)),
+            |((widths, heights), local_bounds)| {
+                dispatch!(isa, _simd => {
+                    for ((width, height), bounds) in widths.iter_mut().zip(heights).zip(local_bounds) {
+                        (*width, *height) = bounds.local().max.into();
+                    }
+                });
+            },
+        );
+        [widths, heights]
     }
 }
 
@@ -316,24 +347,6 @@ impl EntryColumns {
             false => Bodies::new(RowLayout::Centered, [xs, ys, widths, heights]),
         };
         Bodies { labels: &self.labels[..self.len], ..bodies }
-    }
-
-    /// Fills only the last two columns, for unfixed bodies that are centered on their positions.
-    fn half_sizes(&mut self, isa: Isa, set: &BodySet) -> [&[f32]; 2] {
-        let [.., widths, heights] = &mut self.fields;
-        let (widths, heights) = (room(widths, set.len()), room(heights, set.len()));
-        let chunks = widths.chunks_mut(ROWS_PER_TASK).zip(heights.chunks_mut(ROWS_PER_TASK));
-        parallel::for_each_job(
-            chunks.zip(set.local_bounds.flat().chunks(ROWS_PER_TASK)),
-            |((widths, heights), local_bounds)| {
-                dispatch!(isa, _simd => {
-                    for ((width, height), bounds) in widths.iter_mut().zip(heights).zip(local_bounds) {
-                        (*width, *height) = bounds.local().max.into();
-                    }
-                });
-            },
-        );
-        [widths, heights]
     }
 
     /// Starts anew, with an entry for each unfixed body.

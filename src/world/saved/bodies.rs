@@ -177,7 +177,7 @@ impl SavedMember {
         require(body.fixed == fixed, "the fixed bodies, and only those, have the flag \"fixed\"")?;
         let start = self.moved_from.unwrap_or(body.pose.position);
         start.check()?;
-        let id = store.attach(store.handle_in(self.slot ^ table_of(fixed)), body);
+        let id = store.attach(store.handle_in(self.slot ^ table_of(fixed)), &body);
         let (set, row) = store.get_mut(id);
         (set.start_xs[row], set.start_ys[row]) = start.into();
         Ok(())
