@@ -121,6 +121,7 @@ pub enum Culprit {
 
 impl Error {
     /// For `map_err`: turns a fault into an error that names an argument.
+    #[inline]
     pub(crate) fn argument(name: &'static str) -> impl Fn(Fault) -> Self {
         move |fault| Self::InvalidArgument { name, fault }
     }
@@ -139,6 +140,7 @@ impl Error {
     }
 
     /// For `map_err`: turns a fault into an error that names a body.
+    #[inline]
     pub(crate) fn body(body: Culprit) -> impl Fn(Fault) -> Self {
         move |fault| Self::InvalidBody { body, fault }
     }

@@ -18,7 +18,7 @@ pub(crate) const PASSIVE: u32 = 1 << 31;
 pub(crate) const LABEL_INDEX: u32 = (1 << 28) - 1;
 
 /// Layer filters are prefetched this many entries ahead.
-const FETCH_AHEAD: usize = 32;
+const FETCH_AHEAD: usize = 96;
 
 /// Keeps a search from pairing two [`PASSIVE`] entries, or two whose layers and masks do not match.
 #[derive(Clone, Copy, Debug)]

@@ -156,6 +156,7 @@ impl<'a> Mover<'a> {
 }
 
 impl Default for Mover<'_> {
+    #[inline]
     fn default() -> Self {
         Self::new(Response::Slide)
     }

@@ -79,7 +79,7 @@ impl RawContactsView<'_> {
     /// Prefetches the handles of a later contact, for a loop that has reached `at`.
     #[inline(always)]
     pub fn prefetch_handles(&self, bodies: &BodyReader, at: usize) {
-        const FETCH_AHEAD: usize = 32;
+        const FETCH_AHEAD: usize = 64;
         if let Some(coming) = self.get_pair(at + FETCH_AHEAD) {
             bodies.prefetch_handles(coming);
         }

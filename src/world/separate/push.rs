@@ -108,7 +108,7 @@ impl Task {
         priorities: &[i32],
         scale: Scale,
     ) {
-        const FETCH_AHEAD: usize = 16;
+        const FETCH_AHEAD: usize = 48;
         // Pushes for other tasks' rows go to a dummy sum after the last row, which saves a branch.
         let (spare, contacts) = (rows.len(), world.overlaps());
         self.by_walls.clear();

@@ -18,7 +18,7 @@ use crate::geometry::{Aabb, Sides, Vec2};
 use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::room_of;
+use crate::scratch::{CACHE_LINE, room_of};
 use crate::simd::{Isa, LANES, dispatch, lanes_below, load, prefetch, set_lanes};
 use crate::world::body::Flags;
 use crate::world::bounds::LocalBounds;
@@ -142,8 +142,13 @@ impl SweepSearch {
             && self.occupancy.mark(set.len(), scales.swept_size * SWEPT_BOXES_PER_CELL, boxes);
         let occupancy = &self.occupancy;
         add_entries(&mut self.entries, &mut self.parts, set.len(), |rows, entries| {
+            // Admitted rows are prefetched at once and entered a run later, when they have arrived.
+            let (mut slow, mut count) = ([0; RUN], 0);
             for first in rows.clone().step_by(RUN) {
                 let len = RUN.min(rows.end - first);
+                (0..len)
+                    .step_by(CACHE_LINE / size_of::<Flags>())
+                    .for_each(|at| prefetch(flags, first + at));
                 let mut admitted = [u32::MAX; RUN / LANES];
                 if culls {
                     let mut edges = [[0.0; RUN]; 4];
@@ -165,7 +170,8 @@ impl SweepSearch {
                         }
                     });
                 }
-                let (mut slow, mut count) = ([0; RUN], 0);
+                scales.enter(set, slow[..count].iter().copied(), false, entries);
+                count = 0;
                 for (lanes, at) in admitted.into_iter().zip((0..len).step_by(LANES)) {
                     for row in
                         set_lanes(lanes & lanes_below(len - at)).map(|lane| first + at + lane)
@@ -176,8 +182,13 @@ impl SweepSearch {
                         count += usize::from(!flags[row].any(Flags::FAST) & can_pair);
                     }
                 }
-                scales.enter(set, slow[..count].iter().copied(), false, entries);
+                for &row in &slow[..count] {
+                    set.radii.prefetch(row);
+                    set.handles.prefetch(row);
+                    set.user_data.prefetch(row);
+                }
             }
+            scales.enter(set, slow[..count].iter().copied(), false, entries);
         });
     }
 

@@ -88,11 +88,11 @@ impl World {
                     for (walk, caster) in casters.iter().enumerate().take(group.len()) {
                         (paths[walk], limits[walk], firsts[walk]) =
                             (caster.path(), caster.end(), None);
+                        hits.prefetch_all(query(walk)..query(walk) + 1);
                     }
                     let walks = (&paths[..group.len()], &mut limits);
                     self.walk_together(&mut task.stream, walks, filter.layers(), |walk, body| {
                         let (caster, first) = (&casters[walk], &mut firsts[walk]);
-                        hits.prefetch_all(query(walk)..query(walk) + 1);
                         if filter.for_query(query(walk)).accepts_body(body)
                             && let Some(hit) = caster.hit(body)
                         {
