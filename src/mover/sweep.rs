@@ -54,7 +54,6 @@ pub(super) struct MoveSweep<'a> {
     /// This and `nearby` are large, so they are borrowed from the caller's stack and never copied.
     pub moved: &'a mut Moved,
     pub dropping: Option<Dropping>,
-
     pub nearby: &'a mut ColliderCache,
     has_passed: bool,
 }

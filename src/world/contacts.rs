@@ -19,7 +19,6 @@ use crate::detector::Contact;
 use crate::error::Error;
 use crate::geometry::basic_overlap::{Disc, Penetration};
 use crate::geometry::{Manifold, Vec2, leaving_disc};
-
 use crate::ids::BodyHandle;
 use crate::parallel;
 use crate::profile::zone;

@@ -6,7 +6,6 @@ use std::hash::Hasher;
 
 use super::body::{Body, BodyProperties, Flags};
 use super::bounds::{LocalBounds, local_bounds_of};
-
 use super::bvh::{Bvh, BvhBuilder, BvhEntry};
 use super::layers::{LayerFilter, Layers};
 use super::lazy::Lazy;
@@ -118,7 +117,6 @@ pub(super) struct BodySet {
     /// Each body's AABB relative to its position.
     pub local_bounds: PagedVec<LocalBounds>,
     pub row_shapes: PagedVec<RowShape>,
-
     /// Each body's layers and mask, or none if it is disabled.
     pub layer_filters: PagedVec<LayerFilter>,
     pub flags: PagedVec<Flags>,
@@ -129,6 +127,7 @@ pub(super) struct BodySet {
     /// Changes whenever the records or handles do, and so covers every column derived from them.
     pub version: StateVersion,
 }
+
 impl Clone for BodySet {
     fn clone(&self) -> Self {
         let mut copy = Self::new(self.is_fixed);
@@ -174,7 +173,6 @@ impl BodySet {
             radii: PagedVec::shared(is_fixed),
             local_bounds: PagedVec::shared(is_fixed),
             row_shapes: PagedVec::shared(is_fixed),
-
             layer_filters: PagedVec::shared(is_fixed),
             flags: PagedVec::shared(is_fixed),
             user_data: PagedVec::shared(is_fixed),
@@ -374,7 +372,6 @@ impl BodySet {
         self.handles.prefetch(row);
         self.local_bounds.prefetch(row);
         self.row_shapes.prefetch(row);
-
         self.layer_filters.prefetch(row);
         self.flags.prefetch(row);
         self.user_data.prefetch(row);
@@ -399,7 +396,6 @@ impl BodySet {
         self.radii.swap_remove(row);
         self.local_bounds.swap_remove(row);
         self.row_shapes.swap_remove(row);
-
         self.layer_filters.swap_remove(row);
         self.flags.swap_remove(row);
         self.user_data.swap_remove(row);

@@ -2,7 +2,6 @@
 
 use std::hash::Hasher;
 use std::ops::Deref;
-
 use std::sync::{Arc, OnceLock};
 
 use super::body::{Body, Flags};

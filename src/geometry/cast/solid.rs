@@ -23,7 +23,6 @@ pub(crate) struct MovingShape<'a> {
 }
 
 #[derive(Clone, Debug)]
-
 enum MovingParts<'a> {
     One(ConvexPart<'a>),
     /// A compound or a mask. Its parts are found through its own BVH, and thickened to this half

@@ -7,7 +7,6 @@
 use std::ops::Range;
 
 use super::node::{BRANCH, BvhEntry, BvhNode, WIDTH};
-
 use super::{Bvh, NodeLane};
 use crate::broad::curve::SpatialOrder;
 use crate::broad::sort::Keyed;

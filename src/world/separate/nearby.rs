@@ -11,7 +11,6 @@ use crate::geometry::cast::{ConvexPart, GO_ON, MinkowskiDifference, MovingShape,
 use crate::geometry::{Aabb, DAabb, DVec2, Sides, Vec2};
 use crate::world::World;
 use crate::world::layers::LayerFilter;
-
 use crate::world::view::BodyRef;
 
 /// The capacity reserved up front, so that a busier place later causes no allocation.

@@ -5,7 +5,6 @@ use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::nearby::NearbyWalls;
-
 use super::push_sum::{PushSum, Scale};
 use super::walls::{MoveKind, Moves, WorldWalls};
 use super::{Separation, Separator, for_each_share, place};

@@ -72,7 +72,6 @@ struct Task {
     tiles: Staged<TileRef>,
     nearest: Staged<NearBody>,
     spare_handles: HandleBits,
-
     spare_tiles: Vec<TileRef>,
 }
 
