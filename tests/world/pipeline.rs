@@ -380,3 +380,36 @@ fn a_rollback_brings_back_the_fixed_bodies_that_the_search_sees() {
     world.clone_from(&snapshot);
     assert_eq!(crate::pairs(&mut world), []);
 }
+
+/// A world of boxes alone keeps their sizes from one update to the next.
+#[test]
+fn boxes_have_their_present_sizes_after_edits_and_rollbacks() {
+    let mut random = Random(21);
+    let any_box = |random: &mut Random| {
+        Shape::rectangle([random.between(0.5, 6.0), random.between(0.5, 6.0)])
+    };
+    let mut world = World::new();
+    for _ in 0..60 {
+        let at = [random.between(0.0, 20.0), random.between(0.0, 20.0)];
+        world.insert(Body::new(any_box(&mut random)).at(at)).unwrap();
+    }
+    let (mut referee, mut snapshot) = (Referee::default(), world.clone());
+    for step in 0..120 {
+        let body = world.handles()[random.below(world.len())];
+        match step % 7 {
+            0 => world.set_shape(body, any_box(&mut random)).unwrap(),
+            1 => snapshot.clone_from(&world),
+            2 => world.set_rotation(body, Rotation::from_degrees(90.0)).unwrap(),
+            3 => world.set_position(body, [random.between(0.0, 20.0), 10.0]).unwrap(),
+            4 => {
+                let removed = world.remove(body).unwrap();
+                world.insert(removed).unwrap();
+            }
+            5 => world.clone_from(&snapshot),
+            _ => {}
+        }
+        world.update().unwrap();
+        referee.check(&world);
+    }
+    assert!(referee.checked[0] > 1000, "{:?}", referee.checked);
+}
