@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::caller;
 use crate::fault::Fault;
 use crate::ids::{BodyHandle, BodyIndex, Cell, TileId, TileLayerId};
 
@@ -103,6 +104,8 @@ pub enum Error {
     },
     /// This processor cannot run the named SIMD level.
     UnsupportedSimd(&'static str),
+    /// The caller [asked](crate::interruptible) for the call to end.
+    Interrupted,
 }
 
 /// The body that an [`Error`] is about.
@@ -124,6 +127,18 @@ impl Error {
     #[inline]
     pub(crate) fn argument(name: &'static str) -> impl Fn(Fault) -> Self {
         move |fault| Self::InvalidArgument { name, fault }
+    }
+
+    /// The error of a search that gave up: the caller interrupted it, or it passed the pair limit.
+    #[cold]
+    pub(crate) fn gave_up(limit: usize) -> Self {
+        if caller::has_stopped() { Self::Interrupted } else { Self::TooManyPairs { limit } }
+    }
+
+    /// Fails if the caller wants the call to end, as it does once any task has stopped for that.
+    #[inline]
+    pub(crate) fn check_interrupt() -> Result<(), Self> {
+        if caller::should_stop() { Err(Self::Interrupted) } else { Ok(()) }
     }
 
     /// Refuses a slice that has another length than the call needs.
@@ -202,6 +217,7 @@ impl fmt::Display for Error {
                 write!(f, "{symbol:?} at column {column}, row {row} is not in the legend")
             }
             Self::UnsupportedSimd(level) => write!(f, "this processor cannot run {level}"),
+            Self::Interrupted => f.write_str("the call was interrupted"),
         }
     }
 }

@@ -76,6 +76,7 @@
 //! The manual is in the package's `docs` folder.
 
 mod broad;
+mod caller;
 mod crowd;
 mod detector;
 pub mod draw;
@@ -107,6 +108,7 @@ pub use broad::{
     Bodies, Bounds, BroadPhase, BruteForce, DEFAULT_PAIR_LIMIT, Grid, Pair, PairList, Quadtree,
     RTree, Strategy,
 };
+pub use caller::{interruptible, keep_work_on_this_thread};
 pub use detector::{Contact, Detector, FrameStats, NearPair, Wrap};
 pub use error::{Culprit, Error};
 pub use fault::{Fault, MAX_COORDINATE};

@@ -8,6 +8,8 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
+#[cfg(feature = "parallel")]
+use crate::caller;
 use crate::scratch::{CACHE_LINE, prefetch_address};
 
 /// How many tasks to cut `work` into, so that each gets at least `least_per_task`.
@@ -30,7 +32,7 @@ pub(crate) fn uneven_task_count(work: usize, least_per_task: usize) -> usize {
 
 #[cfg(feature = "parallel")]
 fn thread_count() -> usize {
-    rayon::current_num_threads()
+    if caller::keeps_work() { 1 } else { rayon::current_num_threads() }
 }
 
 #[cfg(not(feature = "parallel"))]
@@ -47,7 +49,7 @@ pub(crate) fn share(len: usize, task: usize, tasks: usize) -> Range<usize> {
 /// Calls `run` with the position of each task and its state.
 pub(crate) fn for_each<T: Send>(tasks: &mut [T], run: impl Fn(usize, &mut T) + Sync) {
     #[cfg(feature = "parallel")]
-    if tasks.len() > 1 {
+    if tasks.len() > 1 && !caller::keeps_work() {
         let (count, tasks) = (tasks.len(), Scatter::new(tasks));
         return in_pool(count, &|index| {
             // SAFETY: each position comes once, so no other task has this state.
@@ -62,10 +64,20 @@ pub(crate) fn for_each<T: Send>(tasks: &mut [T], run: impl Fn(usize, &mut T) + S
 #[cfg(feature = "parallel")]
 fn in_pool(count: usize, run: &(dyn Fn(usize) + Sync)) {
     use rayon::prelude::*;
-    (0..count).into_par_iter().with_max_len(1).for_each(|index| {
-        crate::profile::zone!("task");
-        run(index);
+    caller::with_interrupt(|interrupt| {
+        waiting_for_pool(|| {
+            (0..count).into_par_iter().with_max_len(1).for_each(|index| {
+                crate::profile::zone!("task");
+                caller::under(interrupt, || run(index));
+            });
+        });
     });
+}
+
+/// A thread that waits for the pool may run other callers' work, which its interrupt must not end.
+#[cfg(feature = "parallel")]
+fn waiting_for_pool(work: impl FnOnce()) {
+    caller::under(None, work);
 }
 
 /// Calls `run` with each job. The jobs are made one at a time and in order, so each may [`take`]
@@ -157,8 +169,9 @@ pub(crate) fn append<T: Copy + Send + Sync>(list: &mut Vec<T>, part: &mut Vec<T>
     {
         use rayon::prelude::*;
         const LEAST_PER_TASK: usize = 16_384;
-        if part.len() >= 2 * LEAST_PER_TASK {
-            list.par_extend(part.par_iter().copied().with_min_len(LEAST_PER_TASK));
+        if task_count(part.len(), LEAST_PER_TASK) > 1 {
+            let items = part.par_iter().copied().with_min_len(LEAST_PER_TASK);
+            waiting_for_pool(|| list.par_extend(items));
             return part.clear();
         }
     }
@@ -178,8 +191,8 @@ pub(crate) fn collect_into<T: Send>(
         use rayon::prelude::*;
         const LEAST_PER_TASK: usize = 4096;
         if task_count(len, LEAST_PER_TASK) > 1 {
-            return list
-                .par_extend((0..len).into_par_iter().with_min_len(LEAST_PER_TASK).map(item));
+            let items = (0..len).into_par_iter().with_min_len(LEAST_PER_TASK).map(item);
+            return waiting_for_pool(|| list.par_extend(items));
         }
     }
     list.extend((0..len).map(item));

@@ -15,7 +15,7 @@ use crate::fault::Fault;
 use crate::ids::{BodyHandle, BodyIndex};
 
 /// The version that is written, and the newest that is read.
-const FORMAT_VERSION: u32 = 2;
+const FORMAT_VERSION: u32 = 3;
 
 /// The format version. It is written first, so that a newer format is refused before any of it is
 /// misread.
@@ -25,8 +25,8 @@ pub(crate) struct FormatVersion(u32);
 impl FormatVersion {
     pub const CURRENT: Self = Self(FORMAT_VERSION);
 
-    pub fn has_extras(self) -> bool {
-        self.0 >= 2
+    pub fn is_at_least(self, version: u32) -> bool {
+        self.0 >= version
     }
 }
 

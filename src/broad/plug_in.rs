@@ -270,7 +270,7 @@ impl PairList {
         }
         if self.pairs.len() >= self.limit {
             self.overflowed = true;
-            return Err(Error::TooManyPairs { limit: self.limit });
+            return Err(Error::gave_up(self.limit));
         }
         self.pairs.push(Pair { a: BodyIndex(first), b: BodyIndex(second) });
         Ok(())

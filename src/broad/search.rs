@@ -18,7 +18,14 @@ pub(crate) struct PairSearch<'a> {
 impl<'a> PairSearch<'a> {
     /// The sets must be valid.
     pub fn new(isa: Isa, sets: Sets<'a>, pair_limit: usize, sink: &'a mut dyn Sink) -> Self {
-        Self { isa, sets, filter: None, candidates: Budget::new(pair_limit as u64), sink, tasks: 1 }
+        Self {
+            isa,
+            sets,
+            filter: None,
+            candidates: Budget::of_pairs(pair_limit as u64),
+            sink,
+            tasks: 1,
+        }
     }
 
     pub fn filtered(self, filter: Option<Filter<'a>>) -> Self {
@@ -33,7 +40,7 @@ impl<'a> PairSearch<'a> {
         run: impl Fn(&mut T, Outlet<'_>) -> Result<(), SearchStop> + Sync,
     ) {
         self.tasks = states.len();
-        self.candidates = Budget::new(self.candidates.limit);
+        self.candidates = Budget::of_pairs(self.candidates.limit);
         self.sink.start(states.len());
         let (isa, same_set) = (self.isa, self.sets.second.is_none());
         let (sink, candidates, filter) = (&*self.sink, &self.candidates, self.filter);

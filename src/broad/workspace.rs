@@ -45,7 +45,7 @@ impl Workspace {
         let strategy = self.run_method(method, search);
         self.last = Some(strategy);
         if search.candidates.is_exceeded() {
-            return Err(Error::TooManyPairs { limit: search.candidates.limit as usize });
+            return Err(Error::gave_up(search.candidates.limit as usize));
         }
         Ok(Outcome {
             strategy,

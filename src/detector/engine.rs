@@ -163,7 +163,7 @@ impl PairEngine {
             }
         }
         if self.list.overflowed {
-            return Err(Error::TooManyPairs { limit: self.list.limit });
+            return Err(Error::gave_up(self.list.limit));
         }
         self.list.pairs.iter_mut().try_for_each(|pair| check_pair(sets, pair))?;
         Ok(FrameStats {

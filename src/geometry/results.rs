@@ -36,6 +36,11 @@ impl Manifold {
         Self { parts, ..self }
     }
 
+    #[inline]
+    pub(crate) fn with_points(self, points: [Vec2; 2]) -> Self {
+        Self { points, ..self }
+    }
+
     /// One or two points in world coordinates, midway between the two surfaces, deepest first.
     #[inline]
     pub fn points(&self) -> &[Vec2] {

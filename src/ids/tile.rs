@@ -82,6 +82,9 @@ impl CellRange {
 pub struct TileId(u32);
 
 impl TileId {
+    /// In an id from a Tiled map, the bits that number the tile. The others flip and turn it.
+    pub(crate) const NUMBER_BITS: u32 = (1 << 28) - 1;
+
     /// No tile: the number 0.
     pub const EMPTY: Self = Self(0);
 
@@ -154,6 +157,15 @@ impl TileRef {
     /// Whether this is the solid beyond a closed edge of the layer, rather than a placed tile.
     pub fn is_closed_edge(self) -> bool {
         self.kind == TileId::EMPTY
+    }
+
+    /// Its kind, without the flips that a Tiled map keeps in an id's high bits. A kind from such a
+    /// map is known by its user data, which is the rest of its id.
+    #[inline]
+    pub(crate) fn unflipped_kind(self) -> TileId {
+        let number = self.kind.get() & TileId::NUMBER_BITS;
+        let is_from_map = number != 0 && self.user_data == u64::from(number);
+        if is_from_map { TileId::new(number) } else { self.kind }
     }
 
     #[inline]

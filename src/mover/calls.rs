@@ -1,6 +1,8 @@
 //! The public entry points for moving a shape, a body or a character.
 
-use super::character::Character;
+use std::borrow::Cow;
+
+use super::character::{Character, LastStep};
 use super::moved::{Moved, Pushed};
 use super::nearby::ColliderCache;
 use super::rules::Mover;
@@ -64,11 +66,24 @@ fn step(
 ) -> Result<Moved, Error> {
     character.check()?;
     let mut moved = Moved::at(placed, starting_velocity(by, scene.rules)?);
-    let nearby = &mut ColliderCache::default();
-    let mut sweep = MoveSweep::new(scene, placed, &mut moved, nearby);
-    (character.footing, character.drop_left) =
-        CharacterStep::new(&mut sweep, character).take(by.into())?;
-    sweep.finish()?;
+    let mut before = Cow::Borrowed(&*character);
+    if let (SceneSource::Body(world, own), Some(last)) = (scene.place, character.last_step)
+        && last.position != moved.position
+        && world.was_placed_after(own, last.at)
+    {
+        before.to_mut().reset();
+    }
+    let (now, nearby) = (scene.world().map(World::now), &mut ColliderCache::default());
+    let scene = MoveScene { intrusions: &before.intrusions, ..scene };
+    let (footing, drop_left) = {
+        let mut sweep = MoveSweep::new(scene, placed, &mut moved, nearby);
+        let outcome = CharacterStep::new(&mut sweep, &before).take(by.into())?;
+        sweep.finish()?;
+        outcome
+    };
+    (character.footing, character.drop_left) = (footing, drop_left);
+    character.last_step = now.map(|at| LastStep { position: moved.position, at });
+    character.intrusions.clone_from(&moved.intrusions);
     Ok(moved)
 }
 
@@ -119,7 +134,8 @@ impl World {
     /// Moves a body by a displacement as far as it can go, along with any that it pushes.
     ///
     /// The move is swept, so no speed goes through a wall, and it never ends inside what blocks
-    /// it. A body that starts inside something first gets out by the shortest way.
+    /// it. A body that starts inside something first gets out by the shortest way, which never
+    /// leads through a solid that has run into it.
     ///
     /// ```
     /// use hitgrid::{Body, Response, Shape, Side, Vec2, World};
@@ -179,6 +195,7 @@ impl World {
         mover: impl Into<Mover<'a>>,
         filter: QueryFilter,
     ) -> Result<Moved, Error> {
+        let filter = filter.checked()?;
         let place = SceneSource::Filtered(self, &filter);
         travel_in_world(MoveScene::new(place, &mover.into()), shape.at(pose)?, displacement.into())
     }
@@ -237,7 +254,8 @@ impl World {
 
     fn apply_move(&mut self, body: BodyHandle, moved: Moved) -> Result<Moved, Error> {
         self.log_move(body, moved.corners());
-        self.set_position(body, moved.position)?;
+        self.finish_move(body, moved.position)?;
+        self.set_intrusions(body, &moved.intrusions);
         self.apply_changes(moved.pushed(), &moved.travels)?;
         Ok(moved)
     }

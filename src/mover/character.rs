@@ -3,7 +3,7 @@
 use crate::error::Error;
 use crate::geometry::{DVec2, Fault, Pose, Vec2, check_length};
 use crate::ids::BodyHandle;
-use crate::world::Target;
+use crate::world::{Intrusion, Target, Tick};
 
 const DEFAULT_MAX_SLOPE_DEGREES: f32 = 50.0;
 
@@ -39,6 +39,13 @@ pub(super) struct Footing {
     /// The origin of the tile layer that it stands on, kept to detect the layer's motion.
     pub layer_origin: Option<Vec2>,
     pub ground_velocity: Vec2,
+}
+
+/// How a character's last step in a world ended.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct LastStep {
+    pub position: Vec2,
+    pub at: Tick,
 }
 
 /// The steepest slope that is ground.
@@ -90,6 +97,9 @@ pub struct Character {
     pub(super) footing: Footing,
     /// The fraction of a drop through one-way platforms that remains.
     pub(super) drop_left: f32,
+    pub(super) last_step: Option<LastStep>,
+    /// What crushed it in that step.
+    pub(super) intrusions: Vec<Intrusion>,
 }
 
 impl Character {
@@ -105,6 +115,8 @@ impl Character {
             pushes_up_slopes: false,
             footing: Footing::default(),
             drop_left: 0.0,
+            last_step: None,
+            intrusions: Vec::new(),
         }
     }
 
@@ -198,10 +210,11 @@ impl Character {
         self.drop_left = 1.0;
     }
 
-    /// Forgets what it was touching. Call this after a teleport, so that the platform it left does
-    /// not carry it.
+    /// Forgets what it was touching, as when it goes to another world or tile layer. A
+    /// [teleport](crate::World::teleport) of its body does this by itself.
     pub fn reset(&mut self) {
-        (self.footing, self.drop_left) = (Footing::default(), 0.0);
+        (self.footing, self.drop_left, self.last_step) = (Footing::default(), 0.0, None);
+        self.intrusions.clear();
     }
 
     pub(super) fn check(&self) -> Result<(), Error> {

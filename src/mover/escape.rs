@@ -14,13 +14,14 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::exits::{crossings, nearest_on};
+use super::intruders::{Intruder, Solids};
 use super::moved::MoveHit;
 use super::rules::Mover;
 use super::sweep::MoveSweep;
-use crate::geometry::cast::{ConvexPart, Edge, GO_ON, MinkowskiDifference, MovingShape, Obstacles};
+use crate::geometry::cast::{Edge, GO_ON, MinkowskiDifference, Obstacles};
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Side, Vec2};
-use crate::world::Target;
+use crate::world::{SolidId, Target};
 
 /// A point on one region's boundary counts as inside another only if it is this many tolerances
 /// deep.
@@ -32,9 +33,6 @@ const WORK_PER_PART: usize = 256;
 /// The search also gives up after meeting this many bodies that are not fixed. In such a crowd the
 /// nearest free position is far off, and will have moved by the next frame.
 const MAX_CROWD: usize = 16;
-/// The mover's center is cast as a box whose half-width is this many tolerances, so that it cannot
-/// slip through a seam between tiles.
-const CENTER_SIZE: f64 = 256.0;
 
 /// The positions that one convex piece blocks: a Minkowski difference that owns its edges.
 #[derive(Clone)]
@@ -56,6 +54,8 @@ struct Exit {
 
 struct EscapeSearch {
     start: DVec2,
+    /// The other places whose nearest exits are tried: the mover's, before solids ran into it.
+    earlier: SmallVec<[DVec2; 2]>,
     limit: f64,
     depth: f64,
     regions: Vec<BlockedRegion>,
@@ -108,7 +108,9 @@ impl EscapeSearch {
                 self.exits.push(Reverse(Exit::new(point, self.start)));
             }
         };
-        nearest_on(&region, self.start, &mut add);
+        for &from in [self.start].iter().chain(&self.earlier) {
+            nearest_on(&region, from, &mut add);
+        }
         let mut pairs = 0;
         for other in &neighbors {
             pairs += region.edges.len() * other.edges.len();
@@ -158,18 +160,14 @@ impl EscapeSearch {
     }
 }
 
-/// A tile layer is one solid, and so is each body.
-fn is_same_solid(a: Target, b: Target) -> bool {
-    matches!((a, b), (Target::Tile(a), Target::Tile(b)) if a.layer == b.layer) || a == b
-}
-
 impl MoveSweep<'_> {
     /// Moves to the nearest free position, or else reports the mover crushed.
     #[cold]
     pub fn escape(&mut self) {
         let start = self.position();
         let mut hits = self.overlapped();
-        match self.nearest_free() {
+        let intruders = self.intruders(hits.iter().map(|hit| hit.target));
+        match self.nearest_free(&intruders) {
             Some(position) => {
                 let normal = (DVec2::from(position) - start).rounded().normalized();
                 for hit in &mut hits {
@@ -178,7 +176,11 @@ impl MoveSweep<'_> {
                 }
                 self.moved.go_to(position);
             }
-            None => self.moved.crushed = true,
+            None => {
+                self.moved.crushed = true;
+                self.moved.intrusions =
+                    intruders.iter().filter_map(|&intruder| self.intrusion(intruder)).collect();
+            }
         }
         self.moved.hits.extend(hits);
     }
@@ -212,26 +214,48 @@ impl MoveSweep<'_> {
         hits
     }
 
-    fn nearest_free(&self) -> Option<Vec2> {
-        let (start, bounds) = (self.position(), self.shape.bounds);
-        let tolerance = self.shape.resting_at(start).tolerance;
-        let center = MovingShape::from(ConvexPart::from(
-            DAabb::at(bounds.center()).grown(CENTER_SIZE * tolerance),
-        ));
-        let buried_in = self.solids_met(&center, DVec2::ZERO);
+    fn nearest_free(&self, intruders: &[Intruder]) -> Option<Vec2> {
+        let (start, center) = (self.position(), self.center());
+        let moved_in: Vec<_> = intruders.iter().filter(|one| one.advance != DVec2::ZERO).collect();
+        let has_moved_in = |solid: &SolidId| moved_in.iter().any(|one| one.solid == *solid);
+        let buried_in = self.solids_met(&center, start, DVec2::ZERO);
         // A press is a solid that has already pushed aside whatever it could. A mover whose center
         // is still inside one had no room, so it is crushed.
         let is_press =
-            |&solid: &Target| self.scene.world().is_some_and(|world| world.is_press(solid));
-        let limit = match self.scene.rules.max_escape {
-            Some(limit) => limit.into(),
-            None if buried_in.is_empty() => bounds.size().length(),
+            |&solid: &SolidId| self.scene.world().is_some_and(|world| world.is_press(solid));
+        let placed_in: Solids =
+            buried_in.iter().copied().filter(|solid| !has_moved_in(solid)).collect();
+        // The mover goes at most `reach` from the start, or from the line along which an intruder
+        // would have pushed it.
+        let (reach, pushes) = match self.scene.rules.max_escape {
+            Some(limit) => (limit.into(), &[][..]),
             None if buried_in.iter().any(is_press) => return None,
-            None => f64::INFINITY,
+            None if placed_in.is_empty() => (self.shape.bounds.size().length(), &moved_in[..]),
+            None => (f64::INFINITY, &[][..]),
         };
-        let (regions, exits) = (Vec::new(), BinaryHeap::new());
-        let mut search =
-            EscapeSearch { start, limit, depth: INSIDE_DEPTH * tolerance, regions, exits, work: 0 };
+        let is_allowed = |point: DVec2| {
+            let is_beside = |push: DVec2| {
+                let along = ((point - start).dot(push) / push.dot(push)).clamp(0.0, 1.0);
+                (point - start - push * along).length() <= reach
+            };
+            // The center may leave the solids that it was placed in, but must not cross any other.
+            let may_cross = |solid: &SolidId| placed_in.contains(solid) || has_moved_in(solid);
+            let stays_on_its_side = |&&Intruder { solid, advance }: &&Intruder| {
+                !self.solids_met(&center, start + advance, point - start - advance).contains(&solid)
+            };
+            (pushes.is_empty() || pushes.iter().any(|one| is_beside(one.advance)))
+                && self.solids_met(&center, start, point - start).iter().all(may_cross)
+                && moved_in.iter().all(stays_on_its_side)
+        };
+        let mut search = EscapeSearch {
+            start,
+            earlier: moved_in.iter().map(|one| start + one.advance).collect(),
+            limit: reach + pushes.iter().map(|one| one.advance.length()).fold(0.0, f64::max),
+            depth: INSIDE_DEPTH * self.shape.resting_at(start).tolerance,
+            regions: Vec::new(),
+            exits: BinaryHeap::new(),
+            work: 0,
+        };
         let (mut crowd, mut work_per_point) = (SmallVec::<[Target; MAX_CROWD]>::new(), 0);
         self.shape.for_each_part(|_| work_per_point += WORK_PER_PART);
 
@@ -249,11 +273,8 @@ impl MoveSweep<'_> {
                 }
                 search.add_region(region);
             } else if let Some(position) = self.free_float(None, point, DVec2::ZERO) {
-                // The center may leave the solids that it starts in, but must not cross any other.
-                let crossed = self.solids_met(&center, point - start);
-                let was_in = |&a: &Target| buried_in.iter().any(|&b| is_same_solid(a, b));
                 // The far side of a closed edge is beyond the coordinate limit, so reject it.
-                if crossed.iter().all(was_in) && position.check().is_ok() {
+                if is_allowed(point) && position.check().is_ok() {
                     return Some(position);
                 }
             } else {
@@ -261,24 +282,6 @@ impl MoveSweep<'_> {
             }
             point = search.next()?;
         }
-    }
-
-    /// One target for each solid that a shape overlaps at the start, or enters while moving by
-    /// `by`.
-    fn solids_met(&self, shape: &MovingShape, by: DVec2) -> SmallVec<[Target; 2]> {
-        let path = shape.path(self.position(), by, 1.0);
-        let mut met = SmallVec::<[Target; 2]>::new();
-        self.scene.visit(shape.bounds, &path, |target, solid| {
-            if self.scene.blocks(target) && !met.iter().any(|&other| is_same_solid(other, target)) {
-                let impact = solid.met_by(shape).first_impact(&path);
-                let enters = impact.is_some_and(|impact| path.order(impact.t, 1.0).is_lt());
-                if enters || !solid.is_one_way() && solid.overlaps(shape, path.from) {
-                    met.push(target);
-                }
-            }
-            GO_ON
-        });
-        met
     }
 
     /// Among the pieces that the mover would overlap at a point, the one whose blocked region has

@@ -130,9 +130,12 @@ impl CharacterStep<'_, '_> {
         let foot = probe.foot_below(start);
         let Some(base) = foot.into_iter().chain(feet).reduce(Real::most) else { return false };
         let lift = base + self.step_height + 2.0 * probe.gap - start.dot(self.up);
-        if lift < 0.0 || probe.cast(start, self.up * lift).is_some() {
+        if lift < 0.0 {
             return false;
         }
+        // Under a ceiling, the probe looks for the top of the step in the room that there is.
+        let headroom = |ceiling: Face<Target>| (ceiling.point - start).dot(self.up) - probe.gap;
+        let lift = probe.cast(start, self.up * lift).map_or(lift, headroom).most(0.0);
         let depth = self.step_height * self.max_slope_tan.recip().least(MAX_STEP_DEPTH);
         let inward = self.across * -face.normal.dot(self.across).signum();
         match probe.cast(start + self.up * lift, inward * (depth + 2.0 * probe.gap)) {

@@ -6,8 +6,9 @@
 //! never starts inside an obstacle and no skin width is needed.
 //!
 //! Start at `calls`, the entry points. `respond` has the collide-and-slide loop, `sweep` casts one
-//! leg, `settle` rounds its end, and `escape` depenetrates. The character controller is in `step`,
-//! `walk`, `ground` and `ride`; `push` and `platform` move other bodies.
+//! leg, `settle` rounds its end, and `escape` depenetrates, on the side that `intruders` finds. The
+//! character controller is in `step`, `walk`, `ground` and `ride`; `push` and `platform` move other
+//! bodies.
 
 mod calls;
 mod character;
@@ -15,6 +16,7 @@ mod escape;
 mod exits;
 mod fit;
 mod ground;
+mod intruders;
 mod moved;
 mod nearby;
 mod platform;

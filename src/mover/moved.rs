@@ -6,7 +6,7 @@ use super::rules::Response;
 use crate::geometry::{DVec2, PlacedShape, Side, Vec2};
 use crate::hash::HashMap;
 use crate::ids::BodyHandle;
-use crate::world::Target;
+use crate::world::{Intrusion, Target};
 
 /// Up to this many hits are checked for duplicates by linear search. The rest use a hash map.
 const FEW_HITS: usize = 16;
@@ -64,6 +64,8 @@ pub struct Moved {
     pub(super) corners: SmallVec<[Vec2; 6]>,
     /// How far each carrier moved with its riders.
     pub(super) travels: Vec<(BodyHandle, DVec2)>,
+    /// If it is crushed, the side from which each solid came.
+    pub(super) intrusions: Vec<Intrusion>,
 }
 
 impl Moved {
@@ -81,6 +83,7 @@ impl Moved {
             pushed,
             corners: SmallVec::new(),
             travels: Vec::new(),
+            intrusions: Vec::new(),
         }
     }
 

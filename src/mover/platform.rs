@@ -18,7 +18,7 @@ use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Fault, PlacedShape, Sides, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
 use crate::tiles::TileLayer;
-use crate::world::{BodyRef, Layers, QueryFilter, World};
+use crate::world::{BodyRef, Filter, Layers, World};
 
 /// A body rides on a face if the upward component of the face's normal is at least this.
 const LEAST_UPWARD: f64 = 0.1;
@@ -225,8 +225,7 @@ pub(super) struct PlatformSolver<'a> {
 
 impl<'a> PlatformSolver<'a> {
     pub fn new(world: &'a World, up: DVec2, widest: f64) -> Self {
-        let scene =
-            MoveScene::new(SceneSource::Filtered(world, const { &QueryFilter::new() }), &PASSIVE);
+        let scene = MoveScene::new(SceneSource::Filtered(world, const { &Filter::ALL }), &PASSIVE);
         let (travels, carried, crushed) = Default::default();
         Self {
             world,
@@ -260,9 +259,9 @@ impl<'a> PlatformSolver<'a> {
         let area = carrier.bounds().plus(DAabb::around([DVec2::ZERO, by]));
         let area = area.grown(area.scale() * 4.0 * HOVER * f64::from(f32::EPSILON));
         let mut bodies = Vec::new();
-        let (filter, here) = (QueryFilter::new(), Path::new(DVec2::ZERO, DVec2::ZERO, 0.0, 0.0));
+        let (filter, here) = (Filter::ALL, Path::new(DVec2::ZERO, DVec2::ZERO, 0.0, 0.0));
         self.world.visit_along(area, &here, &filter, false, &mut |body| {
-            bodies.extend((!body.is_fixed()).then_some(body));
+            bodies.push(body);
             0.0
         });
         bodies.extend(
@@ -270,7 +269,8 @@ impl<'a> PlatformSolver<'a> {
         );
         bodies.retain(|&body| {
             let placed = self.scene.displaced.placed(body);
-            area.touches(placed.bounds().into())
+            !body.is_fixed()
+                && area.touches(placed.bounds().into())
                 && carrier.meets(body)
                 && !body.is_sensor()
                 && body.solid_sides() == Sides::ALL

@@ -1,12 +1,14 @@
 //! Carrying a character on a platform that was moved directly, not by `World::move_platform`.
 //!
 //! Each step records the pose of the body below the character. The next step applies the change in
-//! that pose before the character's own motion.
+//! that pose before the character's own motion, unless the ride has ended: the body was teleported or
+//! no longer blocks, or the character was taken off it.
 
 use super::character::{Footing, PlatformAnchor};
 use super::platform::PlatformSolver;
 use super::scene::SceneSource;
 use super::step::CharacterStep;
+use super::sweep::PROBE_LENGTH;
 use crate::geometry::cast::{Face, GO_ON, Impact, Obstacles};
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, Vec2};
@@ -31,32 +33,57 @@ fn shift(anchor: &PlatformAnchor, body: BodyRef) -> DVec2 {
     moved + arm.turned_back(old.rotation.into()).turned(new.rotation.into()) - arm
 }
 
-impl CharacterStep<'_, '_> {
+impl<'a> CharacterStep<'_, 'a> {
     /// Follows the platform that it stood on, or is lifted by one that has risen past its feet.
     #[inline]
     pub fn ride(&mut self) {
         let (start, before) = (self.sweep.position(), &self.character.footing);
         for anchor in before.support.iter().chain(&before.lift) {
-            let was_standing = self.character.ground() == Some(Target::Body(anchor.body));
-            self.follow(anchor, was_standing, start);
+            if let Some(body) = self.anchored_body(anchor) {
+                self.follow(anchor, body, start);
+            }
         }
     }
 
-    /// [`Self::ride`] for one body. Another may have carried the character from `start` already.
-    fn follow(&mut self, anchor: &PlatformAnchor, was_standing: bool, start: DVec2) {
-        let sweep = &mut *self.sweep;
-        let (Some(world), Some(body)) =
-            (sweep.scene.world(), sweep.scene.body(Target::Body(anchor.body)))
-        else {
-            return;
+    /// The body of an anchor, if it has come by its own motion from the pose that was recorded.
+    #[inline]
+    fn anchored_body(&self, anchor: &PlatformAnchor) -> Option<BodyRef<'a>> {
+        let scene = &self.sweep.scene;
+        let (world, body) = (scene.world()?, scene.body(Target::Body(anchor.body))?);
+        let has_jumped =
+            self.character.last_step.is_some_and(|last| world.was_placed_after(body, last.at));
+        (!has_jumped).then_some(body)
+    }
+
+    /// Whether the character, at `start`, is on the body that it ended its last step on. If it has
+    /// been moved since, it must be on that body as it is now, or as it was before it moved alone.
+    fn still_stands_on(&self, body: BodyRef<'a>, alone: DVec2, start: DVec2) -> bool {
+        let sweep = &*self.sweep;
+        let is_on_at = |position: DVec2| {
+            let reach = sweep.float_gap() * PROBE_LENGTH + self.step_height;
+            let path = sweep.shape.path(position + self.up * reach, -self.up, 2.0 * reach);
+            let solid = sweep.scene.solid(body);
+            solid.met_by(&sweep.shape).first_impact(&path).is_some()
         };
+        self.character.ground() == Some(Target::Body(body.handle()))
+            && (self.character.last_step.is_none_or(|last| start == last.position.into())
+                || is_on_at(start)
+                || is_on_at(start + alone))
+    }
+
+    /// [`Self::ride`] for one body. Another may have carried the character from `start` already.
+    fn follow(&mut self, anchor: &PlatformAnchor, body: BodyRef<'a>, start: DVec2) {
+        let Some(world) = self.sweep.scene.world() else { return };
         // Subtract the motion for which the body has already carried its riders.
         let travel = world.carried_travel(anchor.body);
         let mut by = shift(anchor, body) - (travel - anchor.travel);
         let turn = (DVec2::from(body.rotation()) - anchor.pose.rotation.into()).length();
-        if !body.is_enabled() || turn == 0.0 && by.extent() <= travel.extent() * TRAVEL_TOLERANCE {
+        let is_still = turn == 0.0 && by.extent() <= travel.extent() * TRAVEL_TOLERANCE;
+        if is_still || !self.sweep.scene.is_obstacle(body) {
             return;
         }
+        let was_standing = self.still_stands_on(body, by, start);
+        let sweep = &mut *self.sweep;
         // The character does not turn with the platform, so a corner of it may sink in. It goes a
         // little higher and then comes down, or a one-way platform would let it fall.
         let rounding = sweep.float_gap() + by.extent() * 2.0 * f64::from(f32::EPSILON);
@@ -151,7 +178,7 @@ impl CharacterStep<'_, '_> {
                     .into_iter()
                     .flatten()
                     .find(|anchor| anchor.body == body)?;
-                Some(shift(anchor, self.sweep.scene.body(ground?)?).rounded())
+                Some(shift(anchor, self.anchored_body(anchor)?).rounded())
             }
             _ if layer_of(ground) != layer_of(self.character.ground()) => None,
             _ => Some(self.layer_origin(ground)? - before.layer_origin?),

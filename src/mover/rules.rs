@@ -91,7 +91,8 @@ impl<'a> Mover<'a> {
         Self { velocity: Some(velocity.into()), ..self }
     }
 
-    /// Chooses the response to each obstacle. Sensors and passable tiles are always passed.
+    /// Sets the function that chooses the response to each obstacle. Sensors and passable tiles are
+    /// always passed.
     ///
     /// The function is also called for obstacles that are only near, and more than once for each,
     /// so it must give the same answer each time.
@@ -111,15 +112,16 @@ impl<'a> Mover<'a> {
     }
 
     /// Sets how far a body that starts inside something may be moved to get out, before it counts
-    /// as crushed. By default that is the diagonal of its bounds, or any distance if its center is
-    /// inside, unless that is inside a moving platform or a body that one has crushed.
+    /// as crushed. By default that is the diagonal of its bounds, plus the motion of a solid that has
+    /// run into it. It is any distance for a body that was placed with its center inside, unless that
+    /// is inside a moving platform or a body that one has crushed.
     pub fn max_escape(self, distance: f32) -> Self {
         Self { max_escape: Some(distance), ..self }
     }
 
-    /// Meets only the bodies and tile layers of a world that are on one of these layers, besides
-    /// what the body's own mask or the filter asks. The body's contacts and events are not
-    /// affected, so it can stop at walls and still overlap other bodies.
+    /// Sets the layers on which it meets a world's bodies and tile layers, besides what the body's
+    /// own mask or the filter asks. The body's contacts and events are not affected, so it can stop
+    /// at walls and still overlap other bodies.
     pub fn mask(self, mask: impl Into<Layers>) -> Self {
         Self { mask: mask.into(), ..self }
     }

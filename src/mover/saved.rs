@@ -2,13 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::character::{Footing, PlatformAnchor, Surface};
+use super::character::{Footing, LastStep, PlatformAnchor, Surface};
 use super::{Character, Response};
 use crate::geometry::saved::saved_as_document;
 use crate::geometry::{DVec2, MAX_COORDINATE, Pose, Vec2, check_length};
 use crate::ids::BodyHandle;
 use crate::saved::{Checked, require, saved_as};
-use crate::world::Target;
+use crate::world::{Intrusion, Target, Tick};
 
 /// Bounds a point on a body's surface. It is the sum of a position, a rotated corner and a radius,
 /// each of which may reach the coordinate limit.
@@ -89,9 +89,24 @@ struct SavedExtras {
     lift_travel: [f64; 2],
 }
 
-saved_as_document!(Character => SavedCharacter, extras: SavedExtras,
-    save: |character, _| SavedCharacter::of(character),
-    load: |character, extras, _| character.load(extras.unwrap_or_default()),
+/// The fields that format 2 lacks.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename = "CharacterExtras3", deny_unknown_fields)]
+struct SavedExtras3 {
+    /// Where its last step in a world ended, and when.
+    last_step: Option<(Vec2, Tick)>,
+    intrusions: Vec<Intrusion>,
+}
+
+saved_as_document!(Character => SavedCharacter, extras: (SavedExtras, SavedExtras3),
+    save: |character, _| {
+        let last_step = character.last_step.map(|last| (last.position, last.at));
+        let extras_3 = SavedExtras3 { last_step, intrusions: character.intrusions.clone() };
+        SavedCharacter::of(character).map(|(form, extras)| (form, extras, extras_3))
+    },
+    load: |character, (extras, extras_3), _| {
+        character.load(extras.unwrap_or_default(), extras_3.unwrap_or_default())
+    },
 );
 
 impl SavedCharacter {
@@ -137,7 +152,7 @@ impl SavedCharacter {
         ))
     }
 
-    fn load(self, extras: SavedExtras) -> Checked<Character> {
+    fn load(self, extras: SavedExtras, extras_3: SavedExtras3) -> Checked<Character> {
         let SavedExtras { ground_velocity, layer_origin, .. } = extras;
         let footing = Footing {
             ground: self.ground.map(SavedSurface::load).transpose()?,
@@ -157,7 +172,10 @@ impl SavedCharacter {
             .corner_correction(extras.corner_correction)
             .push_up_slopes(extras.push_up_slopes);
         settings.check()?;
-        Ok(Character { footing, drop_left: self.drop_left, ..settings })
+        let SavedExtras3 { last_step, intrusions } = extras_3;
+        let last_step = last_step.map(|(position, at)| LastStep { position, at });
+        last_step.map_or(Ok(()), |last| last.position.check())?;
+        Ok(Character { footing, drop_left: self.drop_left, last_step, intrusions, ..settings })
     }
 }
 

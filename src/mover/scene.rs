@@ -9,7 +9,7 @@ use crate::geometry::real::Real;
 use crate::geometry::{DAabb, PlacedShape, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
 use crate::tiles::TileLayer;
-use crate::world::{BodyRef, QueryFilter, Target, World};
+use crate::world::{BodyRef, Filter, Intrusion, Target, World};
 
 #[derive(Clone, Copy)]
 pub(super) enum SceneSource<'a> {
@@ -17,7 +17,7 @@ pub(super) enum SceneSource<'a> {
     /// The mover is this body, and meets what it could have a contact with.
     Body(&'a World, BodyRef<'a>),
     /// The mover is not in the world.
-    Filtered(&'a World, &'a QueryFilter<'a>),
+    Filtered(&'a World, &'a Filter<'a>),
 }
 
 /// The new positions of bodies that this move has pushed or carried. They override the world's,
@@ -65,13 +65,23 @@ pub(super) struct MoveScene<'a> {
     /// If set, the mover hits only tiles and fixed bodies, and reports nothing that it passes
     /// through.
     pub only_fixed: bool,
+    /// What crushed a character in its last step. The world knows that only if the step was made.
+    pub intrusions: &'a [Intrusion],
 }
 
 impl<'a> MoveScene<'a> {
     #[inline]
     pub fn new(place: SceneSource<'a>, rules: &'a Mover<'a>) -> Self {
         let (displaced, ignored) = (Displaced::default(), SmallVec::new());
-        Self { place, rules, displaced, ignored, ignored_layer: None, only_fixed: false }
+        Self {
+            place,
+            rules,
+            displaced,
+            ignored,
+            ignored_layer: None,
+            only_fixed: false,
+            intrusions: &[],
+        }
     }
 
     #[inline]
@@ -108,23 +118,47 @@ impl<'a> MoveScene<'a> {
         !matches!(self.response_to(target).1, Response::Pass)
     }
 
-    /// The body, if the target is one that this mover pushes.
+    /// The body, if the target is one that this mover pushes. A mover that blocks nothing pushes
+    /// nothing.
     #[inline]
     pub fn pushable(&self, target: Target) -> Option<BodyRef<'a>> {
-        self.body(target)
-            .filter(|body| body.is_pushable() && self.response_to(target).1 == Response::Slide)
+        let is_solid = || match self.place {
+            SceneSource::Body(_, own) => own.is_enabled() && !own.is_sensor(),
+            _ => true,
+        };
+        self.body(target).filter(|body| {
+            body.is_pushable()
+                && !body.is_fixed()
+                && is_solid()
+                && self.response_to(target).1 == Response::Slide
+        })
     }
 
     #[inline]
-    fn filter(&self) -> QueryFilter<'a> {
+    fn filter(&self) -> Filter<'a> {
         let filter = match self.place {
-            SceneSource::Layer(_) => QueryFilter::new(),
-            SceneSource::Body(_, body) => {
-                QueryFilter::new().mask(body.mask()).ignore(body.handle())
-            }
+            SceneSource::Layer(_) => Filter::ALL,
+            SceneSource::Body(_, body) => Filter::seen_by(body),
             SceneSource::Filtered(_, filter) => *filter,
         };
-        filter.mask(filter.layers() & self.rules.mask)
+        filter.within(self.rules.mask)
+    }
+
+    /// Whether a body would block the mover, if it were in the way.
+    #[inline]
+    pub fn is_obstacle(&self, body: BodyRef) -> bool {
+        body.is_enabled()
+            && self.filter().layers().intersects(body.layers())
+            && self.is_in_mask_of(body)
+            && self.blocks(Target::Body(body.handle()))
+    }
+
+    #[inline]
+    fn is_in_mask_of(&self, body: BodyRef) -> bool {
+        match self.place {
+            SceneSource::Body(_, own) => body.mask().intersects(own.layers()),
+            _ => true,
+        }
     }
 
     /// Visits every solid that a mover with these bounds may touch on a path, roughly nearest
@@ -179,11 +213,7 @@ impl<'a> MoveScene<'a> {
             return;
         }
         let mut visit_body = |body: BodyRef<'a>, is_displaced: bool| {
-            let meets_mover = match self.place {
-                SceneSource::Body(_, own) => body.mask().intersects(own.layers()),
-                _ => true,
-            };
-            if meets_mover
+            if self.is_in_mask_of(body)
                 && limit >= 0.0
                 && self.displaced.find(body).is_some() == is_displaced
                 && !self.ignored.contains(&body.handle())

@@ -33,7 +33,7 @@ impl Stencil {
 
     /// Converts a limit on pairs to a budget of visits.
     pub fn budget(self, limit: usize) -> Budget {
-        Budget::new((limit as u64).saturating_mul(self.visits_per_pair() as u64))
+        Budget::of_pairs((limit as u64).saturating_mul(self.visits_per_pair() as u64))
     }
 }
 

@@ -341,10 +341,11 @@ impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
         let (queries, targets) = check(settings, sets, wrapped)?;
         let k = k.min(targets.map_or(queries.len().saturating_sub(1), |set| set.len()));
         if queries.len().checked_mul(k).is_none_or(|places| places > settings.pair_limit) {
-            return Err(Error::TooManyPairs { limit: settings.pair_limit });
+            return Err(Error::gave_up(settings.pair_limit));
         }
         for (points, tree) in std::iter::once(queries).chain(targets).zip(&mut self.trees) {
             self.tree_builder.build(points, tree);
+            Error::check_interrupt()?;
         }
         *stats = indexed(settings, sets, true, stopwatch);
         let stopwatch = Stopwatch::start();
@@ -359,6 +360,7 @@ impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
         };
         let workers = workers_for(workers, selection.queries.len());
         let nearest = self.nearest.fill(&selection, queries.len(), workers);
+        Error::check_interrupt()?;
         add_result(stats, total_found(workers), stopwatch);
         Ok(nearest)
     }

@@ -7,6 +7,7 @@ use super::real::{SimdScalar, WIDTH};
 use super::results::NeighborLists;
 use super::sweep::RowSweep;
 use super::worker::{Tally, Worker};
+use crate::caller;
 use crate::error::Error;
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
@@ -54,7 +55,7 @@ impl<I: Copy> CsrLists<I> {
         let (places, blocks) = (Scatter::new(items), sweep.queries.blocks());
         parallel::for_each(workers, |_, worker| {
             worker.cursors.rewind();
-            for number in worker.share.clone() {
+            for number in worker.share.clone().take_while(|_| !caller::should_stop()) {
                 worker.gather(sweep, number);
                 let (block, columns) = (&blocks[number], &mut worker.columns);
                 let ends = columns.fill_by_point(
@@ -80,6 +81,7 @@ impl<I: Copy> CsrLists<I> {
                 }
             }
         });
+        Error::check_interrupt()?;
         Ok(NeighborLists { starts, items })
     }
 }
@@ -107,5 +109,5 @@ fn count<T: SimdScalar, const D: usize>(
             }
         }
     });
-    if budget.is_exceeded() { Err(Error::TooManyPairs { limit }) } else { Ok(()) }
+    if budget.is_exceeded() { Err(Error::gave_up(limit)) } else { Ok(()) }
 }

@@ -19,6 +19,7 @@ use super::results::{Nearest, PointNeighbor};
 use super::space::{Interval, Space, length_squared};
 use super::tree::{KdLink, KdTree};
 use super::worker::Worker;
+use crate::caller;
 use crate::ids::BodyIndex;
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
@@ -108,7 +109,7 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
         selector.keys.reserve(1024);
         selector.chosen.reserve(self.k);
         let mut radius = 0.0;
-        for number in worker.share.clone() {
+        for number in worker.share.clone().take_while(|_| !caller::should_stop()) {
             let block = &self.queries[number];
             let ids = block.points();
             let mut lists: [&mut [PointNeighbor<D, T>]; WIDTH] = Default::default();

@@ -152,7 +152,7 @@ impl SpatialLists {
             },
         );
         if budget.is_exceeded() {
-            Err(Error::TooManyPairs { limit })
+            Err(Error::gave_up(limit))
         } else {
             Ok(Neighbors { spans, parts })
         }

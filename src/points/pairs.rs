@@ -89,7 +89,7 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
                 (len, len <= room)
             };
             if budget.is_exceeded() {
-                return Err(Error::TooManyPairs { limit });
+                return Err(Error::gave_up(limit));
             }
             if len > room {
                 leave_room(&mut self.list, len, blank());

@@ -12,6 +12,7 @@ use super::input::Points;
 use super::real::{SimdScalar, WIDTH, count_true, load, splat};
 use super::sort::{Resolution, Sorter};
 use super::space::{Interval, PointBounds, Space};
+use crate::caller;
 use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::{room, snug_room};
@@ -158,6 +159,7 @@ impl<T: SimdScalar, const D: usize> KdTree<T, D> {
 }
 
 impl<T: SimdScalar, const D: usize> KdTreeBuilder<T, D> {
+    /// The tree lacks points if the caller interrupts.
     pub fn build(&mut self, points: Points<'_, T, D>, tree: &mut KdTree<T, D>) {
         zone!("build");
         tree.len = points.len();
@@ -178,7 +180,7 @@ impl<T: SimdScalar, const D: usize> KdTreeBuilder<T, D> {
             branch.sorter.reserve(part.records.len());
             branch.nodes.clear();
             branch.nodes.reserve(part.blocks.len());
-            branch.top = Some(branch.grow(part));
+            branch.top = (!caller::should_stop()).then(|| branch.grow(part));
         };
         match parallel::task_count(tree.len, POINTS_PER_TASK) {
             1 => jobs.for_each(grow),

@@ -53,7 +53,7 @@ impl VerletLists {
             }
         });
         if budget.is_exceeded() {
-            return Err(Error::TooManyPairs { limit });
+            return Err(Error::gave_up(limit));
         }
         let starts = room(&mut self.starts, sweep.queries.blocks().len() + 1);
         let counts = workers.iter().flat_map(|worker| &worker.numbers[0][..worker.share.len()]);

@@ -167,7 +167,7 @@ const DIAGONAL_BIT: u32 = 1 << 29;
 /// Turns a hexagonal tile by 120 degrees. It can be left behind when a map's orientation is
 /// changed.
 const HEXAGONAL_BIT: u32 = 1 << 28;
-pub(super) const NUMBER_BITS: u32 = HEXAGONAL_BIT - 1;
+pub(super) const NUMBER_BITS: u32 = crate::ids::TileId::NUMBER_BITS;
 
 /// Clears the flag bits that this orientation does not use. Returns 0 for no tile.
 pub(super) fn clean_gid(stored: u32, orientation: Orientation) -> u32 {

@@ -68,7 +68,7 @@ impl TileKind {
         Self::new(if mask.is_full() { Fill::Full } else { Fill::Mask(mask) })
     }
 
-    /// Moves the solid within its cell, or out of it. Flips apply to the moved solid.
+    /// Sets the solid's offset within its cell, or out of it. Flips apply to the moved solid.
     pub fn at(self, offset: impl Into<Vec2>) -> Self {
         Self { offset: offset.into(), ..self }
     }

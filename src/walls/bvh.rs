@@ -48,8 +48,8 @@ pub(super) struct SegmentBvh {
 
 impl SegmentBvh {
     /// Boxes grow by `margin`, which must cover the rounding of a distance.
-    pub fn new(segments: &[[f32; 4]], extent: f64, margin: f64) -> Self {
-        let segments = segments.iter().copied().map(WallSegment::new);
+    pub fn new(segments: &[WallSegment], extent: f64, margin: f64) -> Self {
+        let segments = segments.iter().copied();
         let slant =
             |segment: WallSegment| segment.direction().x.abs().min(segment.direction().y.abs());
         let count = segments.len() as f64;

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use super::bvh::SegmentBounds;
 use super::segment::WallSegment;
+use crate::caller;
 use crate::geometry::DVec2;
 use crate::hash::HashMap;
 
@@ -37,6 +38,11 @@ const MAX_FRUITLESS_SPLITS: u32 = 3;
 /// bounds by more than a factor of `OUTLIER_STRETCH`, the cells cover only the rest, with a margin.
 const OUTLIER_SHARE: usize = 100;
 const OUTLIER_STRETCH: f64 = 256.0;
+
+/// The cells cover this many times the walls' extent, since bodies are often a little outside.
+const COVERED_EXTENT: f64 = 1.25;
+/// Walls that are one point get cells too, each far wider than the rounding of a position.
+const LEAST_SIDE_IN_MARGINS: f64 = 1e6;
 
 /// Set in a link that points to four children instead of a list.
 const SPLIT: u32 = 1 << 31;
@@ -102,11 +108,11 @@ struct PendingCell {
 
 impl VoronoiCells {
     /// `margin` must cover the rounding of a distance, or of a position, near the walls.
-    pub fn new(segments: &[[f32; 4]], bounds: SegmentBounds, margin: f64) -> Self {
+    pub fn new(segments: &[WallSegment], bounds: SegmentBounds, margin: f64) -> Self {
         let core = core(segments, bounds);
         let bounds = core.unwrap_or(bounds);
-        // Bodies are often a little outside the walls' bounds.
-        let side = (bounds.max - bounds.min).extent() * 1.25 + margin * 1e6;
+        let side =
+            (bounds.max - bounds.min).extent() * COVERED_EXTENT + margin * LEAST_SIDE_IN_MARGINS;
         let center = (bounds.min + bounds.max) * 0.5;
         let grid_level = (segments.len() * GRID_CELLS_PER_SEGMENT).ilog2().div_ceil(2);
         let mut cells = Self {
@@ -127,7 +133,7 @@ impl VoronoiCells {
     /// Builds breadth first, so that if the budget runs out, all parts are equally refined.
     fn grow_tree(
         &mut self,
-        segments: &[[f32; 4]],
+        segments: &[WallSegment],
         center: DVec2,
         mut side: f64,
         margin: f64,
@@ -156,7 +162,9 @@ impl VoronoiCells {
                             && clearance < FAR_WITH_SHORT_LIST * side
                             && (fruitless_splits < MAX_FRUITLESS_SPLITS || count > 4 * SHORT_LIST)
                 };
-                let is_affordable = self.tree.len() < max_cells && 4 * count <= tests_left;
+                let is_affordable = self.tree.len() < max_cells
+                    && 4 * count <= tests_left
+                    && !caller::should_stop();
                 let link = if is_worth_splitting && is_affordable && level < DEPTH {
                     tests_left -= 4 * count;
                     let at = self.tree.len();
@@ -249,13 +257,15 @@ impl VoronoiCells {
 }
 
 /// The bounds of most of the walls, if a few lie so far off that they would waste the grid.
-fn core(segments: &[[f32; 4]], bounds: SegmentBounds) -> Option<SegmentBounds> {
+fn core(segments: &[WallSegment], bounds: SegmentBounds) -> Option<SegmentBounds> {
     let dropped = (2 * segments.len() / OUTLIER_SHARE).max(2).min(segments.len() - 1);
-    let [(left, right), (top, bottom)] = [0, 1].map(|axis| {
-        let mut ends: Vec<f32> =
-            segments.iter().flat_map(|row| [row[axis], row[axis + 2]]).collect();
-        ends.sort_unstable_by(f32::total_cmp);
-        (f64::from(ends[dropped]), f64::from(ends[ends.len() - 1 - dropped]))
+    let axes: [fn(DVec2) -> f64; 2] = [|point| point.x, |point| point.y];
+    let [(left, right), (top, bottom)] = axes.map(|axis| {
+        let mut ends: Vec<f64> =
+            segments.iter().flat_map(|segment| [segment.start, segment.end].map(axis)).collect();
+        let last = ends.len() - 1;
+        let mut at_rank = |rank| *ends.select_nth_unstable_by(rank, f64::total_cmp).1;
+        (at_rank(dropped), at_rank(last - dropped))
     });
     let (min, max) = (DVec2::new(left, top), DVec2::new(right, bottom));
     let (extent, room) = ((max - min).extent(), (max - min) * 0.5);
@@ -275,14 +285,14 @@ fn corners(half: f64) -> [DVec2; 4] {
 /// center. If that plane exceeds the distance to another segment at all four corners, it does so
 /// over the whole square, and the candidate can be dropped.
 fn prune(
-    segments: &[[f32; 4]],
+    segments: &[WallSegment],
     candidates: &[u32],
     center: DVec2,
     half: f64,
     margin: f64,
     kept: &mut Vec<u32>,
 ) -> f64 {
-    let segment = |index: u32| WallSegment::new(segments[index as usize]);
+    let segment = |index: u32| segments[index as usize];
     let by_distance = candidates.iter().map(|&at| (segment(at).distance_squared(center), at));
     let (_, nearest) = by_distance.min_by(|a, b| a.0.total_cmp(&b.0)).expect("no list is empty");
     let corners = corners(half);

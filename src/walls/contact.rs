@@ -4,22 +4,33 @@
 //! The closest point of each overlapped segment is a candidate, and is dropped if a nearer segment
 //! covers it. What remains are the local minima of the distance to the walls that are visible from
 //! the center. The rule needs no adjacency data, so it also works for T-junctions, and for walls
-//! that cross, overlap or miss each other by a rounding error.
+//! that cross, overlap or miss each other a little. A concave joint of a smooth curve has a minimum
+//! on each facet, of which only the nearest counts.
 
 use super::WallContact;
+use super::faces::{MAX_JOINT_GAP, SAME_DIRECTION, SegmentSide};
+use super::float::WallFloat;
 use super::layout::WallIndex;
-use super::nearest::is_within;
 use super::segment::{Transform, WallSegment};
 use crate::geometry::DVec2;
 use crate::ids::BodyIndex;
 
-/// Directions less than this many radians apart count as one. A straight wall whose points were
-/// rounded to `f32` bends slightly at each, and must not give two contacts there.
-pub(super) const SAME_DIRECTION: f64 = 0.01;
-/// A point that was meant to lie on a segment may miss it by this fraction of their coordinates.
-const JOINT_ROUNDING: f64 = 2.0 * f32::EPSILON as f64;
-/// A gap wider than this fraction of the circle's radius is real, however large the coordinates.
-const MAX_JOINT_GAP: f64 = 0.01;
+/// The cosine of [`CREASE_ANGLE`](super::faces::CREASE_ANGLE).
+const CREASE_COSINE: f64 = 0.955_336_489_125_606;
+
+/// A circle, in the walls' coordinates.
+#[derive(Clone, Copy)]
+pub(super) struct Circle<T> {
+    pub body: BodyIndex,
+    pub center: DVec2,
+    pub radius: T,
+}
+
+/// A local minimum of the distance to the walls.
+struct Minimum {
+    face: u32,
+    normal: DVec2,
+}
 
 struct ContactCandidate {
     index: u32,
@@ -44,6 +55,7 @@ impl ContactCandidate {
 pub(super) struct ContactFinder {
     segments: Vec<u32>,
     candidates: Vec<ContactCandidate>,
+    minima: Vec<Minimum>,
 }
 
 impl Default for ContactFinder {
@@ -52,6 +64,7 @@ impl Default for ContactFinder {
         Self {
             segments: Vec::with_capacity(USUAL_ROOM),
             candidates: Vec::with_capacity(USUAL_ROOM),
+            minima: Vec::with_capacity(USUAL_ROOM),
         }
     }
 }
@@ -59,39 +72,52 @@ impl Default for ContactFinder {
 impl ContactFinder {
     /// Appends a circle's contacts in the order of their segments, and returns the number of
     /// segments that it overlaps.
-    pub fn find(
+    pub fn find<T: WallFloat>(
         &mut self,
         layout: &WallIndex,
         transform: Transform,
-        (body, center, radius): (BodyIndex, DVec2, f32),
-        contacts: &mut Vec<WallContact>,
+        circle: Circle<T>,
+        contacts: &mut Vec<WallContact<T::Vector, T>>,
     ) -> usize {
-        self.gather(layout, transform, center, radius);
-        let (candidates, radius) = (&mut self.candidates, f64::from(radius));
+        self.gather(layout, transform, circle);
+        let (candidates, center, radius) =
+            (&mut self.candidates, circle.center, circle.radius.into());
         let magnitude = candidates.iter().map(|one| one.segment.magnitude()).fold(0.0, f64::max);
-        let tolerance = (magnitude * JOINT_ROUNDING).min(radius * MAX_JOINT_GAP);
+        let gap = radius * MAX_JOINT_GAP;
+        let rounding = (magnitude * layout.rounding).min(gap);
         // In a near tie a face comes before an end, and an end before a lone point.
         let rank = |one: &ContactCandidate| {
-            let distance = one.distance + if one.at_end { tolerance } else { 0.0 };
-            (distance.to_bits(), one.segment.start == one.segment.end, one.index)
+            let is_point = one.segment.direction().extent() <= rounding;
+            let lag = rounding * f64::from(u8::from(one.at_end | is_point) + u8::from(is_point));
+            ((one.distance + lag).to_bits(), is_point, one.index)
         };
         candidates.sort_unstable_by_key(rank);
 
         let first = contacts.len();
+        self.minima.clear();
         for (at, one) in candidates.iter().enumerate() {
             // Searching backward stops, at the latest, at the previous candidate in the same
             // direction. The number of distinct directions is bounded, so the whole loop takes
             // linear time.
-            if !candidates[..at].iter().rev().any(|nearer| nearer.covers(one, center, tolerance)) {
+            if candidates[..at].iter().rev().any(|nearer| nearer.covers(one, center, gap)) {
+                continue;
+            }
+            let side = SegmentSide::facing(one.index, one.segment, one.normal);
+            let face = layout.faces.of(side, radius, &layout.segments);
+            let is_next_facet = |nearer: &Minimum| {
+                nearer.face == face && nearer.normal.dot(one.normal) > CREASE_COSINE
+            };
+            if !self.minima.iter().any(is_next_facet) {
                 contacts.push(WallContact {
-                    body,
+                    body: circle.body,
                     segment: layout.ids[one.index as usize],
-                    face: layout.ids[layout.faces[one.index as usize] as usize],
-                    point: transform.to_world(one.point),
-                    normal: transform.direction_to_world(one.normal),
-                    depth: (radius - one.distance) as f32,
+                    face: layout.ids[face as usize],
+                    point: T::rounded_vector(transform.to_world(one.point)),
+                    normal: T::rounded_vector(transform.direction_to_world(one.normal)),
+                    depth: T::rounded(radius - one.distance),
                 });
             }
+            self.minima.push(Minimum { face, normal: one.normal });
         }
         let own = &mut contacts[first..];
         own.sort_unstable_by_key(|contact| contact.segment);
@@ -103,8 +129,9 @@ impl ContactFinder {
         candidates.len()
     }
 
-    fn gather(&mut self, layout: &WallIndex, transform: Transform, center: DVec2, radius: f32) {
-        let radius_squared = f64::from(radius) * f64::from(radius);
+    fn gather(&mut self, layout: &WallIndex, transform: Transform, circle: Circle<impl WallFloat>) {
+        let Circle { center, radius, .. } = circle;
+        let radius_squared = radius.into() * radius.into();
         self.segments.clear();
         layout.bvh.search(center, radius_squared, |index| {
             if layout.segment(index).distance_squared(center) < radius_squared {
@@ -121,7 +148,7 @@ impl ContactFinder {
             let (normal, distance) = segment.normal(projection.offset, transform.world_x());
             let (point, at_end) = (center - projection.offset, projection.at_end);
             let candidate = ContactCandidate { index, segment, point, at_end, normal, distance };
-            is_within(distance, radius).then_some(candidate)
+            radius.exceeds(distance).then_some(candidate)
         }));
     }
 }

@@ -2,11 +2,13 @@
 //!
 //! Both queries first find each body's nearest segment (`nearest`), using an approximate Voronoi
 //! diagram that is built once (`cells`). Only the circles that overlap their nearest segment go on
-//! to contact generation (`contact`).
+//! to contact generation (`contact`), which names each contact by its face (`faces`).
 
 mod bvh;
 mod cells;
 mod contact;
+mod faces;
+mod float;
 mod layout;
 mod nearest;
 mod segment;
@@ -17,14 +19,16 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use self::contact::ContactFinder;
+use self::contact::{Circle, ContactFinder};
+use self::float::WallFloat;
 use self::layout::WallIndex;
 use self::nearest::{BLOCK, BodyBlock, WallSearch};
-use self::segment::{Transform, WallSegment};
+use self::segment::Transform;
 pub use self::wall::{NearWall, SegmentId, Wall, WallContact};
 use crate::broad::{Bodies, DEFAULT_PAIR_LIMIT};
+use crate::caller;
 use crate::error::{Culprit, Error};
-use crate::geometry::{Pose, Vec2, check_length};
+use crate::geometry::{Pose, Rotation, Vec2, check_length};
 use crate::parallel;
 use crate::profile::{plot, zone};
 use crate::scratch::{Scratch, room};
@@ -51,17 +55,23 @@ const BODIES_PER_TASK: usize = 16_000;
 pub struct Walls {
     layout: Option<Arc<WallIndex>>,
     pose: Pose,
+    /// The pose, unrounded.
+    transform: Transform,
     isa: Isa,
     pair_limit: usize,
-    buffers: Scratch<Buffers>,
+    buffers: Scratch<Buffers<f32>>,
+    buffers_f64: Scratch<Buffers<f64>>,
 }
 
+/// What each task has found, and its state.
+type Parts<Found, State> = Vec<(Vec<Found>, State)>;
+
 #[derive(Default)]
-struct Buffers {
-    contacts: Vec<(Vec<WallContact>, ContactFinder)>,
-    nearest: Vec<(Vec<NearWall>, ())>,
+struct Buffers<T: WallFloat> {
+    contacts: Parts<WallContact<T::Vector, T>, ContactFinder>,
+    nearest: Parts<NearWall<T::Vector, T>, ()>,
     /// Zero radii, so that points can be validated as circles.
-    zeros: Vec<f32>,
+    zeros: Vec<T>,
 }
 
 impl Walls {
@@ -77,16 +87,18 @@ impl Walls {
         Ok(Self {
             layout: WallIndex::new(walls.into_iter())?.map(Arc::new),
             pose: Pose::IDENTITY,
+            transform: Transform::new(Pose::IDENTITY),
             isa: Isa::default(),
             pair_limit: DEFAULT_PAIR_LIMIT,
             buffers: Scratch::default(),
+            buffers_f64: Scratch::default(),
         })
     }
 
     /// The contacts of circles with the walls, in order of body and then of segment.
     ///
     /// A circle gets one contact for each distinct face that it touches: two in a corner, but one
-    /// on a straight or convex joint. A face that another hides from its center gives none.
+    /// on a smooth or convex joint. A face that another hides from its center gives none.
     ///
     /// # Errors
     /// If the slices differ in length, a circle breaks the rules of geometry, or more pairs of a
@@ -97,31 +109,26 @@ impl Walls {
         ys: &[f32],
         radii: &[f32],
     ) -> Result<&[WallContact], Error> {
-        zone!("wall contacts");
         Bodies::circles(xs, ys, radii).check(self.isa, Culprit::Index)?;
         let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
-        let search =
-            WallSearch { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
-        let (limit, pairs) = (self.pair_limit, AtomicUsize::new(0));
-        let is_over_limit = |more: usize| pairs.load(Ordering::Relaxed) + more > limit;
-        let parts = &mut self.buffers.contacts;
-        let contacts = in_blocks(parts, xs.len(), |block, bodies, contacts, finder| {
-            block.search(&search, bodies.clone(), &radii[bodies]);
-            let mut found = 0;
-            for (body, center) in block.within_reach() {
-                if is_over_limit(found) {
-                    break;
-                }
-                let circle = (body, center, radii[body]);
-                found += finder.find(layout, search.transform, circle, contacts);
-            }
-            pairs.fetch_add(found, Ordering::Relaxed);
-        });
-        if is_over_limit(0) {
-            return Err(Error::TooManyPairs { limit });
-        }
-        plot!("wall contacts", contacts.len());
-        Ok(contacts)
+        let search = WallSearch { isa: self.isa, layout, transform: self.transform, xs, ys };
+        search.contacts(radii, self.pair_limit, &mut self.buffers.contacts)
+    }
+
+    /// As [`contacts`](Self::contacts), with nothing rounded to `f32`.
+    ///
+    /// # Errors
+    /// As for [`contacts`](Self::contacts).
+    pub fn contacts_f64(
+        &mut self,
+        xs: &[f64],
+        ys: &[f64],
+        radii: &[f64],
+    ) -> Result<&[WallContact<[f64; 2], f64>], Error> {
+        Bodies::circles_f64(xs, ys, radii).check(self.isa, Culprit::Index)?;
+        let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
+        let search = WallSearch { isa: self.isa, layout, transform: self.transform, xs, ys };
+        search.contacts(radii, self.pair_limit, &mut self.buffers_f64.contacts)
     }
 
     /// The nearest point of the walls for each body that has one less than `distance` away, in
@@ -131,18 +138,30 @@ impl Walls {
     /// If the slices differ in length, a position breaks the rules of geometry, or the distance is
     /// negative or beyond the coordinate limit.
     pub fn nearest(&mut self, xs: &[f32], ys: &[f32], distance: f32) -> Result<&[NearWall], Error> {
-        zone!("nearest walls");
         check_length("distance", distance).map_err(Error::argument("distance"))?;
         let Buffers { nearest, zeros, .. } = &mut *self.buffers;
         Bodies::circles(xs, ys, room(zeros, xs.len())).check(self.isa, Culprit::Index)?;
         let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
-        let search =
-            WallSearch { isa: self.isa, layout, transform: Transform::new(self.pose), xs, ys };
-        let max_distances = [distance; BLOCK];
-        Ok(in_blocks(nearest, xs.len(), |block, bodies, found, ()| {
-            block.search(&search, bodies, &max_distances);
-            block.report(&search, distance, found);
-        }))
+        let search = WallSearch { isa: self.isa, layout, transform: self.transform, xs, ys };
+        search.nearest(distance, nearest)
+    }
+
+    /// As [`nearest`](Self::nearest), with nothing rounded to `f32`.
+    ///
+    /// # Errors
+    /// As for [`nearest`](Self::nearest).
+    pub fn nearest_f64(
+        &mut self,
+        xs: &[f64],
+        ys: &[f64],
+        distance: f64,
+    ) -> Result<&[NearWall<[f64; 2], f64>], Error> {
+        check_length("distance", distance as f32).map_err(Error::argument("distance"))?;
+        let Buffers { nearest, zeros, .. } = &mut *self.buffers_f64;
+        Bodies::circles_f64(xs, ys, room(zeros, xs.len())).check(self.isa, Culprit::Index)?;
+        let Some(layout) = self.layout.as_deref() else { return Ok(&[]) };
+        let search = WallSearch { isa: self.isa, layout, transform: self.transform, xs, ys };
+        search.nearest(distance, nearest)
     }
 
     /// Where the walls are.
@@ -158,17 +177,27 @@ impl Walls {
     pub fn set_pose(&mut self, pose: impl Into<Pose>) -> Result<(), Error> {
         let pose = pose.into();
         pose.check().map_err(Error::argument("pose"))?;
-        self.pose = pose;
+        (self.pose, self.transform) = (pose, Transform::new(pose));
+        Ok(())
+    }
+
+    /// As [`set_pose`](Self::set_pose), from a position and an angle in radians that are not rounded
+    /// to `f32`.
+    ///
+    /// # Errors
+    /// If the pose breaks the rules of geometry.
+    pub fn set_pose_f64(&mut self, position: [f64; 2], angle: f64) -> Result<(), Error> {
+        let rotation = Rotation::from_radians(libm::remainder(angle, std::f64::consts::TAU) as f32);
+        self.set_pose(Pose::new(position.map(|value| value as f32), rotation))?;
+        self.transform = Transform::from_f64(position, angle);
         Ok(())
     }
 
     /// Each segment with its two ends, where the pose puts them.
     pub fn segments(&self) -> impl Iterator<Item = (SegmentId, [Vec2; 2])> {
-        let transform = Transform::new(self.pose);
         let all = self.layout.iter().flat_map(|layout| layout.ids.iter().zip(&layout.segments));
-        all.map(move |(&id, &row)| {
-            let WallSegment { start, end } = WallSegment::new(row);
-            (id, [transform.to_world(start), transform.to_world(end)])
+        all.map(|(&id, segment)| {
+            (id, [segment.start, segment.end].map(|end| self.transform.to_world(end).rounded()))
         })
     }
 
@@ -188,10 +217,55 @@ impl Walls {
     }
 }
 
+impl<T: WallFloat> WallSearch<'_, T> {
+    fn contacts<'p>(
+        &self,
+        radii: &[T],
+        limit: usize,
+        parts: &'p mut Parts<WallContact<T::Vector, T>, ContactFinder>,
+    ) -> Result<&'p [WallContact<T::Vector, T>], Error> {
+        zone!("wall contacts");
+        let pairs = AtomicUsize::new(0);
+        let is_over_limit = |more: usize| pairs.load(Ordering::Relaxed) + more > limit;
+        let contacts = in_blocks(parts, radii.len(), |block, bodies, contacts, finder| {
+            block.search(self, bodies.clone(), &radii[bodies]);
+            let mut found = 0;
+            for (body, center) in block.within_reach() {
+                if is_over_limit(found) {
+                    break;
+                }
+                let circle = Circle { body, center, radius: radii[body] };
+                found += finder.find(self.layout, self.transform, circle, contacts);
+            }
+            pairs.fetch_add(found, Ordering::Relaxed);
+        });
+        Error::check_interrupt()?;
+        if is_over_limit(0) {
+            return Err(Error::gave_up(limit));
+        }
+        plot!("wall contacts", contacts.len());
+        Ok(contacts)
+    }
+
+    fn nearest<'p>(
+        &self,
+        distance: T,
+        parts: &'p mut Parts<NearWall<T::Vector, T>, ()>,
+    ) -> Result<&'p [NearWall<T::Vector, T>], Error> {
+        zone!("nearest walls");
+        let max_distances = [distance; BLOCK];
+        let found = in_blocks(parts, self.xs.len(), |block, bodies, found, ()| {
+            block.search(self, bodies, &max_distances);
+            block.report(self, distance, found);
+        });
+        Error::check_interrupt().map(|()| found)
+    }
+}
+
 /// Runs `search` on each block of the bodies, and joins what it finds in their order. Each task
 /// has a list and a state in `parts`.
 fn in_blocks<T: Copy + Send + Sync, State: Default + Send>(
-    parts: &mut Vec<(Vec<T>, State)>,
+    parts: &mut Parts<T, State>,
     bodies: usize,
     search: impl Fn(&mut BodyBlock, Range<usize>, &mut Vec<T>, &mut State) + Sync,
 ) -> &[T] {
@@ -201,7 +275,7 @@ fn in_blocks<T: Copy + Send + Sync, State: Default + Send>(
     parallel::for_each(parts, |task, (found, state)| {
         found.clear();
         let (share, mut block) = (parallel::share(bodies, task, tasks), BodyBlock::new());
-        for start in share.clone().step_by(BLOCK) {
+        for start in share.clone().step_by(BLOCK).take_while(|_| !caller::should_stop()) {
             search(&mut block, start..share.end.min(start + BLOCK), found, state);
         }
     });

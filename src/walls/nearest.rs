@@ -11,17 +11,15 @@ use fearless_simd::{f64x4, u64x4};
 
 use super::NearWall;
 use super::cells::{SHORT_LIST, VoronoiCell};
+use super::float::WallFloat;
 use super::layout::WallIndex;
 use super::segment::{CenteredSegment, Transform, WallSegment};
-use crate::geometry::{DVec2, Vec2};
+use crate::geometry::DVec2;
 use crate::ids::BodyIndex;
-use crate::simd::{Isa, LANES, dispatch, load_padded};
+use crate::simd::{Isa, LANES, dispatch};
 
 /// The number of bodies in a block. A `u8` can then index one with no bounds check.
 pub(super) const BLOCK: usize = 256;
-
-/// A test in `f32` uses only this fraction of a clearance. The rest covers its rounding.
-const SAFE_SHARE: f32 = 0.999;
 
 type BlockArray<T> = [T; BLOCK];
 
@@ -79,12 +77,12 @@ pub(super) struct BodyBlock {
 
 /// What all the blocks of one search share.
 #[derive(Clone, Copy)]
-pub(super) struct WallSearch<'a> {
+pub(super) struct WallSearch<'a, T> {
     pub isa: Isa,
     pub layout: &'a WallIndex,
     pub transform: Transform,
-    pub xs: &'a [f32],
-    pub ys: &'a [f32],
+    pub xs: &'a [T],
+    pub ys: &'a [T],
 }
 
 impl BodyBlock {
@@ -103,7 +101,12 @@ impl BodyBlock {
     }
 
     /// Searches around at most a block of bodies, each as far as its entry in `max_distances`.
-    pub fn search(&mut self, search: &WallSearch<'_>, bodies: Range<usize>, max_distances: &[f32]) {
+    pub fn search<T: WallFloat>(
+        &mut self,
+        search: &WallSearch<'_, T>,
+        bodies: Range<usize>,
+        max_distances: &[T],
+    ) {
         let (layout, max_distances) = (search.layout, &max_distances[..bodies.len()]);
         dispatch!(search.isa, simd => {
             self.select(simd, search, bodies, max_distances);
@@ -129,12 +132,12 @@ impl BodyBlock {
 
     /// Keeps the bodies that reach farther than the clearance of their cell of the grid.
     #[inline(always)]
-    fn select<S: Simd>(
+    fn select<S: Simd, T: WallFloat>(
         &mut self,
         simd: S,
-        search: &WallSearch<'_>,
+        search: &WallSearch<'_, T>,
         bodies: Range<usize>,
-        max_distances: &[f32],
+        max_distances: &[T],
     ) {
         let (cells, transform, count) =
             (&search.layout.cells, search.transform, max_distances.len());
@@ -147,13 +150,10 @@ impl BodyBlock {
             (0..count).step_by(LANES),
             #[inline(always)]
             |start| {
-                let (x, y) = (load_padded(simd, xs, start), load_padded(simd, ys, start));
                 let first =
                     cells.grid_position(cells.place(transform.to_local(xs[start], ys[start])));
-                let spread = (x - xs[start]).abs()
-                    + (y - ys[start]).abs()
-                    + load_padded(simd, max_distances, start);
-                !spread.simd_lt(grid[first as usize].clearance * SAFE_SHARE).all_true()
+                let clearance = grid[first as usize].clearance;
+                !T::is_run_within(simd, [xs, ys, max_distances], start, clearance)
             },
         );
         for adjacent in runs.positions[..runs.len].chunk_by(|a, b| usize::from(b - a) == LANES) {
@@ -168,7 +168,7 @@ impl BodyBlock {
             }
             self.near.extend(run, |at| {
                 self.cells[at] = grid[positions[at] as usize];
-                self.cells[at].clearance < max_distances[at]
+                max_distances[at].exceeds(self.cells[at].clearance.into())
             });
         }
     }
@@ -189,7 +189,12 @@ impl BodyBlock {
     }
 
     #[inline(always)]
-    fn test_lists<S: Simd>(&mut self, simd: S, layout: &WallIndex, max_distances: &[f32]) {
+    fn test_lists<S: Simd>(
+        &mut self,
+        simd: S,
+        layout: &WallIndex,
+        max_distances: &[impl WallFloat],
+    ) {
         // Fetch the lists in a separate loop, so that their cache misses overlap.
         let mut lists = [[0; SHORT_LIST]; BLOCK];
         let unfinished = BlockIndices::of(self.near.iter(), |at| {
@@ -222,31 +227,37 @@ impl BodyBlock {
     }
 
     /// Appends the nearest point for each body that has one less than `reach` away.
-    pub fn report(&self, search: &WallSearch<'_>, reach: f32, found: &mut Vec<NearWall>) {
+    pub fn report<T: WallFloat>(
+        &self,
+        search: &WallSearch<'_, T>,
+        reach: T,
+        found: &mut Vec<NearWall<T::Vector, T>>,
+    ) {
         let (layout, transform) = (search.layout, search.transform);
         dispatch!(search.isa, _simd => {
-            let (mut rows, [mut center_xs, mut center_ys]) = ([[0.0; 4]; BLOCK], [[0.0; BLOCK]; 2]);
+            let (mut rows, [mut center_xs, mut center_ys]) = ([WallSegment::default(); BLOCK], [[0.0; BLOCK]; 2]);
             for (to, at) in (0..BLOCK).zip(self.near.iter()) {
                 rows[to] = layout.segments[self.segments[at] as usize];
                 (center_xs[to], center_ys[to]) = (self.xs[at], self.ys[at]);
             }
-            let [mut xs, mut ys, mut normal_xs, mut normal_ys, mut distances] = [[0.0; BLOCK]; 5];
+            let [mut xs, mut ys, mut normal_xs, mut normal_ys, mut distances] =
+                [[T::default(); BLOCK]; 5];
             let (start, mut is_any_touching) = (found.len(), false);
             for to in 0..self.near.len.min(BLOCK) {
-                let segment = WallSegment::new(rows[to]);
+                let segment = rows[to];
                 let center = DVec2::new(center_xs[to], center_ys[to]);
                 let offset = segment.project(center).offset;
                 let (normal, distance) = segment.normal(offset, transform.world_x());
-                (xs[to], ys[to]) = transform.to_world(center - offset).into();
-                (normal_xs[to], normal_ys[to]) = transform.direction_to_world(normal).into();
-                distances[to] = distance as f32;
-                is_any_touching |= !is_within(distance, reach);
+                [xs[to], ys[to]] = T::components(transform.to_world(center - offset));
+                [normal_xs[to], normal_ys[to]] = T::components(transform.direction_to_world(normal));
+                distances[to] = T::rounded(distance);
+                is_any_touching |= !reach.exceeds(distance);
             }
             found.extend((0..BLOCK).zip(self.near.iter()).map(|(to, at)| NearWall {
                 body: self.body(at),
                 segment: layout.ids[self.segments[at] as usize],
-                point: Vec2::new(xs[to], ys[to]),
-                normal: Vec2::new(normal_xs[to], normal_ys[to]),
+                point: T::vector([xs[to], ys[to]]),
+                normal: T::vector([normal_xs[to], normal_ys[to]]),
                 distance: distances[to],
             }));
             if is_any_touching {
@@ -297,12 +308,6 @@ fn nearest_in_bvh(layout: &WallIndex, point: DVec2, reach_squared: f64) -> (f64,
 }
 
 #[inline(always)]
-fn squared(reach: f32) -> f64 {
-    f64::from(reach) * f64::from(reach)
-}
-
-/// Comparing in `f32` keeps the rounding of `f64` from turning a touch into an overlap.
-#[inline(always)]
-pub(super) fn is_within(distance: f64, reach: f32) -> bool {
-    (distance as f32) < reach
+fn squared(reach: impl WallFloat) -> f64 {
+    reach.into() * reach.into()
 }

@@ -21,11 +21,6 @@ pub(super) struct Projection {
 
 impl WallSegment {
     #[inline(always)]
-    pub fn new([start_x, start_y, end_x, end_y]: [f32; 4]) -> Self {
-        Self { start: Vec2::new(start_x, start_y).into(), end: Vec2::new(end_x, end_y).into() }
-    }
-
-    #[inline(always)]
     pub fn direction(self) -> DVec2 {
         self.end - self.start
     }
@@ -103,6 +98,11 @@ impl Transform {
         Self { origin: pose.position.into(), axis: axis / axis.length() }
     }
 
+    pub fn from_f64([x, y]: [f64; 2], angle: f64) -> Self {
+        let (sin, cos) = libm::sincos(angle);
+        Self { origin: DVec2::new(x, y), axis: DVec2::new(cos, sin) }
+    }
+
     /// The world's +x in the walls' coordinates.
     #[inline(always)]
     pub fn world_x(self) -> DVec2 {
@@ -110,17 +110,17 @@ impl Transform {
     }
 
     #[inline(always)]
-    pub fn to_local(self, x: f32, y: f32) -> DVec2 {
-        (DVec2::from(Vec2::new(x, y)) - self.origin).turned(self.world_x())
+    pub fn to_local(self, x: impl Into<f64>, y: impl Into<f64>) -> DVec2 {
+        (DVec2::new(x.into(), y.into()) - self.origin).turned(self.world_x())
     }
 
     #[inline(always)]
-    pub fn to_world(self, point: DVec2) -> Vec2 {
-        (point.turned(self.axis) + self.origin).rounded()
+    pub fn to_world(self, point: DVec2) -> DVec2 {
+        point.turned(self.axis) + self.origin
     }
 
     #[inline(always)]
-    pub fn direction_to_world(self, direction: DVec2) -> Vec2 {
-        direction.turned(self.axis).rounded()
+    pub fn direction_to_world(self, direction: DVec2) -> DVec2 {
+        direction.turned(self.axis)
     }
 }

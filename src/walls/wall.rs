@@ -1,13 +1,13 @@
 //! What walls are made of, and what a search of them finds.
 
-use crate::geometry::Vec2;
+use crate::geometry::{DVec2, Vec2};
 use crate::ids::BodyIndex;
 
 /// A line of one or more segments, for [`Walls::new`](super::Walls::new). It has no thickness, and
 /// both of its sides are solid.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Wall {
-    pub(super) points: Vec<Vec2>,
+    pub(super) points: Vec<DVec2>,
     pub(super) is_closed: bool,
 }
 
@@ -19,7 +19,15 @@ impl Wall {
 
     /// An open line, whose segment `i` runs from point `i` to the next.
     pub fn polyline(points: impl IntoIterator<Item = impl Into<Vec2>>) -> Self {
-        Self { points: points.into_iter().map(Into::into).collect(), is_closed: false }
+        let points = points.into_iter().map(|point| DVec2::from(point.into()));
+        Self { points: points.collect(), is_closed: false }
+    }
+
+    /// A [`polyline`](Self::polyline) whose points keep the precision of `f64`. To close it, end it
+    /// with its first point.
+    pub fn polyline_f64(points: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        let points = points.into_iter().map(|[x, y]| DVec2::new(x, y));
+        Self { points: points.collect(), is_closed: false }
     }
 
     /// A polyline with one more segment, from the last point to the first. It may be concave, and
@@ -58,36 +66,36 @@ impl SegmentId {
 /// A circle that overlaps a wall. Moving it by `normal * depth` is its shortest way out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct WallContact {
+pub struct WallContact<Vector = Vec2, Length = f32> {
     /// The circle.
     pub body: BodyIndex,
     /// The segment that it touches.
     pub segment: SegmentId,
-    /// A name for the contact that lasts while the circle crosses straight joints: the first of
-    /// the segments that are joined end to end with no turn. No two contacts of a circle share
-    /// it: a second contact with one smooth curve has its own `segment` here.
+    /// A name for the contact that lasts while the circle rolls along a smooth wall, however that is
+    /// cut into segments: the first of those segments. No two contacts of a circle share it: a
+    /// second contact with one face, as in a narrow neck, has its own `segment` here.
     pub face: SegmentId,
     /// The point of the segment that is nearest to the circle's center.
-    pub point: Vec2,
+    pub point: Vector,
     /// A unit vector from that point toward the center. For a center on the segment, it is the
     /// [perpendicular](Vec2::perpendicular) of the segment's direction.
-    pub normal: Vec2,
+    pub normal: Vector,
     /// How far they overlap along the normal.
-    pub depth: f32,
+    pub depth: Length,
 }
 
 /// The point of all the walls that is nearest to a body.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct NearWall {
+pub struct NearWall<Vector = Vec2, Length = f32> {
     /// The body.
     pub body: BodyIndex,
     /// The segment that the point is on; at a joint, either of the two.
     pub segment: SegmentId,
     /// The point.
-    pub point: Vec2,
+    pub point: Vector,
     /// A unit vector from the point toward the body, as for a [`WallContact`].
-    pub normal: Vec2,
+    pub normal: Vector,
     /// How far the body is from the point.
-    pub distance: f32,
+    pub distance: Length,
 }

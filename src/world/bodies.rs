@@ -1,6 +1,7 @@
 //! Inserting, changing and removing bodies by handle.
 
 use super::World;
+use super::arrivals::LastMove;
 use super::body::Body;
 use super::set::BodySet;
 use super::slots::FIXED;
@@ -45,8 +46,10 @@ impl World {
     /// # Errors
     /// If the handle is stale.
     pub fn body_mut(&mut self, handle: BodyHandle) -> Result<BodyMut<'_>, Error> {
+        self.store.id_of(handle)?;
+        let now = self.store.clock.advance();
         let (set, row) = self.row_to_edit(handle)?;
-        Ok(BodyMut { set, row })
+        Ok(BodyMut { set, row, now })
     }
 
     /// Every body: those in the columns, in [their order](Self::handles), then the fixed ones.
@@ -181,19 +184,33 @@ impl World {
         if id & FIXED != 0 {
             self.contacts.preserve(&self.store, id);
         }
+        let now = self.store.clock.advance();
         let (set, row) = self.store.get_mut(id);
-        set.set_position(row, position);
+        set.set_position(row, position, now);
         Ok(())
     }
 
-    /// Moves a body without sweeping it: its path for the next update starts here.
+    /// Moves a body without sweeping it: its path for the next update starts here. It takes no
+    /// rider along, and any ride of its own ends.
     ///
     /// # Errors
     /// If the handle is stale, or the new value breaks the rules of geometry.
     pub fn teleport(&mut self, handle: BodyHandle, position: impl Into<Vec2>) -> Result<(), Error> {
         self.set_position(handle, position)?;
+        let now = self.store.clock;
         let (set, row) = self.row_to_edit(handle)?;
-        set.restart(row);
+        set.restart(row, now);
+        Ok(())
+    }
+
+    /// Puts a body where the mover has left it. Even if it has not moved, no solid that moved
+    /// earlier can have run into it.
+    pub(crate) fn finish_move(&mut self, handle: BodyHandle, position: Vec2) -> Result<(), Error> {
+        let motion = position - self.store.find(handle)?.position();
+        self.set_position(handle, position)?;
+        let at = self.store.clock;
+        let (set, row) = self.store.get_mut(self.store.id_of(handle)?);
+        set.arrivals.record(row, LastMove { motion, at });
         Ok(())
     }
 

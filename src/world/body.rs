@@ -102,7 +102,7 @@ impl Body {
         self.with(Flags::FACE_CONTACTS)
     }
 
-    /// Lets a mover push it.
+    /// Lets a mover push it, while it is not fixed.
     #[must_use]
     pub fn pushable(self) -> Self {
         self.with(Flags::PUSHABLE)

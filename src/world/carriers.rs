@@ -2,16 +2,46 @@
 //!
 //! It records how far each platform has carried its riders, so that a character's step does not
 //! apply that motion again. It also records which solids are presses. A press has already pushed
-//! aside whatever it could, so anything still inside it is being crushed.
+//! aside whatever it could, so anything still inside it is being crushed. For each body that
+//! is crushed, it records the side from which each solid came.
 
 use std::hash::Hasher;
+use std::ops::Range;
 
 use super::World;
+use super::arrivals::{LastMove, Tick};
 use super::buffers::clone_by_field;
 use super::query::Target;
 use super::store::BodyStore;
-use crate::geometry::DVec2;
+use super::view::BodyRef;
+use crate::geometry::{DVec2, Pose, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
+
+/// A body, or a tile layer, which is one solid however many tiles it has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SolidId {
+    Body(BodyHandle),
+    Layer(TileLayerId),
+}
+
+impl From<Target> for SolidId {
+    fn from(target: Target) -> Self {
+        match target {
+            Target::Body(body) => Self::Body(body),
+            Target::Tile(tile) => Self::Layer(tile.layer),
+        }
+    }
+}
+
+/// A solid that is crushing a mover. The mover may leave it only on the side where it came in.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Intrusion {
+    pub solid: SolidId,
+    /// The mover's position. The record means nothing once the mover is elsewhere.
+    pub mover_at: Vec2,
+    /// The last place outside the solid of the mover's center, in the solid's frame of reference.
+    pub outside: DVec2,
+}
 
 /// A body that has moved as a platform, or been moved by one.
 #[derive(Clone, Copy, Debug)]
@@ -30,9 +60,11 @@ pub(super) struct Carriers {
     bodies: Vec<CarrierState>,
     /// The tile layers that have moved as platforms, in order.
     pub layers: Vec<TileLayerId>,
+    /// The bodies that their last move left crushed, in order of handle, each with what crushes it.
+    pub crushed: Vec<(BodyHandle, Intrusion)>,
 }
 
-clone_by_field!(Carriers { bodies, layers });
+clone_by_field!(Carriers { bodies, layers, crushed });
 
 impl Carriers {
     fn find(&self, body: BodyHandle) -> Result<usize, usize> {
@@ -43,6 +75,11 @@ impl Carriers {
         let found = self.find(body).ok().map(|at| self.bodies[at]);
         let new = CarrierState { body, travel: DVec2::ZERO, is_press: false };
         found.filter(|carrier| carrier.body == body).unwrap_or(new)
+    }
+
+    fn places_of(&self, body: BodyHandle) -> Range<usize> {
+        let start = self.crushed.partition_point(|entry| entry.0 < body);
+        start..self.crushed.partition_point(|entry| entry.0 <= body)
     }
 
     pub fn set(&mut self, carrier: CarrierState) {
@@ -68,10 +105,51 @@ impl Carriers {
 
 impl World {
     /// Whether a solid has pushed aside whatever it could, so that what it covers had no room.
-    pub(crate) fn is_press(&self, solid: Target) -> bool {
+    pub(crate) fn is_press(&self, solid: SolidId) -> bool {
         match solid {
-            Target::Body(body) => self.carriers.get(body).is_press,
-            Target::Tile(tile) => self.carriers.layers.binary_search(&tile.layer).is_ok(),
+            SolidId::Body(body) => self.carriers.get(body).is_press,
+            SolidId::Layer(layer) => self.carriers.layers.binary_search(&layer).is_ok(),
+        }
+    }
+
+    /// Where a solid is, and its last move.
+    pub(crate) fn whereabouts(&self, solid: SolidId) -> Option<(Pose, LastMove)> {
+        match solid {
+            SolidId::Body(body) => self.body(body).ok().map(|body| (body.pose(), body.last_move())),
+            SolidId::Layer(layer) => self
+                .tiles
+                .get(layer)
+                .ok()
+                .map(|held| (held.tiles.origin().into(), held.last_move())),
+        }
+    }
+
+    pub(crate) fn now(&self) -> Tick {
+        self.store.clock
+    }
+
+    /// Whether a body was inserted, teleported or enabled after a time.
+    #[inline]
+    pub(crate) fn was_placed_after(&self, body: BodyRef, time: Tick) -> bool {
+        body.set.arrivals.placed_at[body.row].is_after(time, self.now())
+    }
+
+    /// What crushed a body in its last move.
+    pub(crate) fn intrusions_into(&self, body: BodyHandle) -> impl Iterator<Item = Intrusion> {
+        self.carriers.crushed[self.carriers.places_of(body)].iter().map(|entry| entry.1)
+    }
+
+    #[inline]
+    pub(crate) fn set_intrusions(&mut self, body: BodyHandle, intrusions: &[Intrusion]) {
+        if self.carriers.crushed.is_empty() && intrusions.is_empty() {
+            return;
+        }
+        let places = self.carriers.places_of(body);
+        let is_new = places.is_empty() && !intrusions.is_empty();
+        self.carriers.crushed.splice(places, intrusions.iter().map(|&intrusion| (body, intrusion)));
+        if is_new {
+            // A game often removes what is crushed, so clear those out as others come.
+            self.carriers.crushed.retain(|&(body, _)| self.store.find(body).is_ok());
         }
     }
 

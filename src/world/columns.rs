@@ -1,7 +1,7 @@
 //! Reading and setting the poses of many bodies at once.
 
 use super::World;
-use super::set::{copy_axes, for_each_axis};
+use super::set::for_each_axis;
 use super::slots::FIXED;
 use crate::error::{Culprit, Error};
 use crate::geometry::{MAX_COORDINATE, Rotation, Vec2};
@@ -44,9 +44,8 @@ impl World {
     pub fn set_positions(&mut self, xs: &[f32], ys: &[f32]) -> Result<(), Error> {
         zone!("set positions");
         self.check_positions(self.handles(), xs, ys)?;
-        let set = &mut self.store.moving;
-        copy_axes([&mut set.xs, &mut set.ys], [xs, ys]);
-        set.discard_index();
+        let now = self.store.clock.advance();
+        self.store.moving.set_positions(self.detector.isa(), [xs, ys], now);
         Ok(())
     }
 
@@ -117,10 +116,11 @@ impl World {
             if travel == Travel::Teleport || id & FIXED != 0 {
                 self.contacts.preserve(&self.store, id);
             }
+            let now = self.store.clock.advance();
             let (set, row) = self.store.get_mut(id);
-            set.set_position(row, Vec2::new(x, y));
+            set.set_position(row, Vec2::new(x, y), now);
             if travel == Travel::Teleport {
-                set.restart(row);
+                set.restart(row, now);
             }
         }
         Ok(())

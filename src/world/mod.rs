@@ -5,6 +5,7 @@
 //! (`frame`), and compares the results with the last update's (`events`, `tile_events`). Queries
 //! (`query`) search a bounding volume hierarchy (`bvh`) that is built on demand.
 
+mod arrivals;
 mod bodies;
 mod body;
 mod bounds;
@@ -39,10 +40,13 @@ mod tile_layers;
 mod version;
 mod view;
 
+pub(crate) use arrivals::Tick;
 pub use body::Body;
+pub(crate) use carriers::{Intrusion, SolidId};
 pub use contacts::BodyContact;
 pub use events::{Event, EventKind};
 pub use layers::Layers;
+pub(crate) use query::Filter;
 pub use query::{Hit, MatchLists, Matches, NearBodies, NearBody, Overlaps, QueryFilter, Target};
 pub use separate::*;
 pub(crate) use slots::MAX_WORLD_BODIES;
@@ -166,7 +170,7 @@ impl World {
         // Sweeps come first, since they decide where the bodies that stop at solids end.
         self.store.trace_paths();
         sweeper.sweep(&self.store, &self.tiles, &self.detector, impacts)?;
-        stops.apply(&mut self.store, &self.tiles, impacts);
+        stops.apply(self.detector.isa(), &mut self.store, &self.tiles, impacts);
         let stats = self.pipeline.detect(&self.store, &mut self.detector, found);
         let stats = stats.inspect_err(|_| stops.undo(&mut self.store))?;
 

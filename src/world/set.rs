@@ -4,6 +4,7 @@
 
 use std::hash::Hasher;
 
+use super::arrivals::{Arrivals, LastMove, Tick};
 use super::body::{Body, BodyProperties, Flags};
 use super::bounds::{LocalBounds, local_bounds_of};
 use super::bvh::{Bvh, BvhBuilder, BvhEntry};
@@ -47,6 +48,8 @@ fn row_shape(shape: &Shape, rotation: Rotation) -> RowShape {
 
 /// Typical sizes and motions are estimated from a sample of this many bodies.
 const SAMPLES: usize = 31;
+/// A pass that only copies columns needs this many rows to repay waking a thread.
+const ROWS_PER_COPY_TASK: usize = 100_000;
 
 /// How many bodies use each optional feature, so that a step that none needs can be skipped.
 #[derive(Clone, Copy, Debug, Default)]
@@ -107,6 +110,7 @@ pub(super) struct BodySet {
     /// Positions at the last update, insertion or teleport: where sweeps start.
     pub start_xs: PagedVec<f32>,
     pub start_ys: PagedVec<f32>,
+    pub arrivals: Arrivals,
     pub path_log: PathLog,
     /// The paths built from `path_log`. They are valid only during an update.
     pub paths: Scratch<TracedPaths>,
@@ -135,13 +139,14 @@ impl Clone for BodySet {
         copy
     }
 
-    /// A snapshot of bodies that have only moved copies only their positions, a seventh of the
-    /// whole.
+    /// A snapshot of bodies that have only moved copies only their positions and last moves, a
+    /// quarter of the whole.
     fn clone_from(&mut self, source: &Self) {
         macro_rules! copy {
             ($($field:ident),+) => { $(self.$field.clone_from(&source.$field);)+ };
         }
-        copy!(is_fixed, xs, ys, start_xs, start_ys, path_log, paths, counts, index, query_counter);
+        copy!(is_fixed, xs, ys, start_xs, start_ys, arrivals, path_log, paths);
+        copy!(counts, index, query_counter);
         if self.version.get() != source.version.get() {
             copy!(
                 version,
@@ -168,6 +173,7 @@ impl BodySet {
             ys: PagedVec::shared(is_fixed),
             start_xs: PagedVec::shared(is_fixed),
             start_ys: PagedVec::shared(is_fixed),
+            arrivals: Arrivals::new(is_fixed),
             path_log: PathLog::default(),
             paths: Scratch::default(),
             radii: PagedVec::shared(is_fixed),
@@ -338,7 +344,7 @@ impl BodySet {
         self.query_counter.restart();
     }
 
-    pub fn push(&mut self, handle: BodyHandle, body: &Body) {
+    pub fn push(&mut self, handle: BodyHandle, body: &Body, now: Tick) {
         let &Body { ref shape, pose: Pose { position, rotation }, properties, .. } = body;
         let row = self.len();
         self.version.outdate();
@@ -346,6 +352,7 @@ impl BodySet {
         self.ys.push(position.y);
         self.start_xs.push(position.x);
         self.start_ys.push(position.y);
+        self.arrivals.push(now);
         self.handles.push(handle);
         self.path_log.restart(handle, properties.flags);
         self.radii.push(shape.as_circle().unwrap_or(0.0));
@@ -368,6 +375,7 @@ impl BodySet {
         for column in [&self.xs, &self.ys, &self.start_xs, &self.start_ys, &self.radii] {
             column.prefetch(row);
         }
+        self.arrivals.prefetch(row);
         self.records.prefetch(row);
         self.handles.prefetch(row);
         self.local_bounds.prefetch(row);
@@ -392,6 +400,7 @@ impl BodySet {
         self.ys.swap_remove(row);
         self.start_xs.swap_remove(row);
         self.start_ys.swap_remove(row);
+        self.arrivals.swap_remove(row);
         self.handles.swap_remove(row);
         self.radii.swap_remove(row);
         self.local_bounds.swap_remove(row);
@@ -408,15 +417,48 @@ impl BodySet {
         Body { shape: shape.clone(), pose: self.pose(row), fixed: self.is_fixed, properties }
     }
 
+    /// Moves a body. One that stays where it is keeps its last move.
     #[inline]
-    pub fn set_position(&mut self, row: usize, position: Vec2) {
+    pub fn set_position(&mut self, row: usize, position: Vec2, now: Tick) {
+        let motion = position - self.position(row);
+        if motion != Vec2::ZERO {
+            self.arrivals.record(row, LastMove { motion, at: now });
+        }
+        self.relocate(row, position);
+    }
+
+    /// Changes a body's position, and records no move.
+    #[inline]
+    pub fn relocate(&mut self, row: usize, position: Vec2) {
         (self.xs[row], self.ys[row]) = position.into();
         self.reindex(row, Bvh::replace);
     }
 
-    /// Has the next sweep start from where the body is now.
-    pub fn restart(&mut self, row: usize) {
+    /// As [`Self::set_position`] for every unfixed body.
+    pub fn set_positions(&mut self, isa: Isa, [xs, ys]: [&[f32]; 2], now: Tick) {
+        let ([mut motion_xs, mut motion_ys], mut moved_at) = self.arrivals.columns_mut();
+        let (mut own_xs, mut own_ys) = (self.xs.flat_mut(), self.ys.flat_mut());
+        let tasks = parallel::task_count(xs.len(), ROWS_PER_COPY_TASK);
+        let jobs = (0..tasks).map(|task| {
+            let rows = parallel::share(xs.len(), task, tasks);
+            let columns = [&mut own_xs, &mut own_ys, &mut motion_xs, &mut motion_ys]
+                .map(|column| parallel::take(column, rows.len()));
+            (columns, parallel::take(&mut moved_at, rows.len()), rows)
+        });
+        parallel::for_each_job(jobs, |([own_xs, own_ys, motion_xs, motion_ys], moved_at, rows)| {
+            let (xs, ys) = (&xs[rows.clone()], &ys[rows]);
+            dispatch!(isa, _simd => {
+                move_rows(xs, ys, own_xs, own_ys, motion_xs, motion_ys, moved_at, now)
+            });
+        });
+        self.discard_index();
+    }
+
+    /// Takes the body to have appeared where it is now, so that the next sweep starts from here.
+    pub fn restart(&mut self, row: usize, now: Tick) {
         (self.start_xs[row], self.start_ys[row]) = self.position(row).into();
+        self.arrivals.record(row, LastMove { motion: Vec2::ZERO, at: now });
+        self.arrivals.placed_at[row] = now;
         self.path_log.restart(self.handles[row], self.flags[row]);
     }
 
@@ -508,15 +550,40 @@ pub(super) fn for_each_axis<T: Send>(
     axes: &mut [T; 2],
     run: impl Fn(usize, &mut T) + Sync,
 ) {
-    const ROWS_PER_TASK: usize = 100_000;
-    if parallel::task_count(rows, ROWS_PER_TASK) > 1 {
+    if parallel::task_count(rows, ROWS_PER_COPY_TASK) > 1 {
         parallel::for_each(axes, run);
     } else {
         axes.iter_mut().enumerate().for_each(|(axis, state)| run(axis, state));
     }
 }
 
-pub(super) fn copy_axes(mut to: [&mut PagedVec<f32>; 2], from: [&[f32]; 2]) {
+/// Each column is an argument of its own, so that the compiler knows that none overlap.
+#[inline(always)]
+#[expect(clippy::too_many_arguments)]
+fn move_rows(
+    new_xs: &[f32],
+    new_ys: &[f32],
+    xs: &mut [f32],
+    ys: &mut [f32],
+    motion_xs: &mut [f32],
+    motion_ys: &mut [f32],
+    moved_at: &mut [Tick],
+    now: Tick,
+) {
+    let len = new_xs.len();
+    let (new_ys, xs, ys) = (&new_ys[..len], &mut xs[..len], &mut ys[..len]);
+    let (motion_xs, motion_ys) = (&mut motion_xs[..len], &mut motion_ys[..len]);
+    for (at, moved_at) in moved_at[..len].iter_mut().enumerate() {
+        let (x, y) = (new_xs[at] - xs[at], new_ys[at] - ys[at]);
+        let has_moved = (x != 0.0) | (y != 0.0);
+        (xs[at], ys[at]) = (new_xs[at], new_ys[at]);
+        motion_xs[at] = if has_moved { x } else { motion_xs[at] };
+        motion_ys[at] = if has_moved { y } else { motion_ys[at] };
+        moved_at.0 = if has_moved { now.0 } else { moved_at.0 };
+    }
+}
+
+fn copy_axes(mut to: [&mut PagedVec<f32>; 2], from: [&[f32]; 2]) {
     for_each_axis(from[0].len(), &mut to, |axis, to| to.flat_mut().copy_from_slice(from[axis]));
 }
 
@@ -535,11 +602,11 @@ mod tests {
         let place = |i: usize| Vec2::new((i * 37 % 211) as f32, (i * 101 % 199) as f32);
         let mut set = BodySet::new(false);
         (0..BODIES).for_each(|i| {
-            set.push(BodyHandle::from_bits(0), &Body::new(Shape::circle(1.0)).at(place(i)))
+            set.push(BodyHandle::from_bits(0), &Body::new(Shape::circle(1.0)).at(place(i)), Tick(0))
         });
         let mut builds = 0;
         for row in 0..BODIES {
-            set.set_position(row, place(row + BODIES));
+            set.relocate(row, place(row + BODIES));
             builds += usize::from(set.index.if_built().is_none());
             set.tree(Isa::default());
         }
@@ -549,7 +616,7 @@ mod tests {
     #[test]
     fn few_queries_a_frame_scan_and_many_build_the_index() {
         let mut set = BodySet::new(false);
-        set.push(BodyHandle::from_bits(0), &Body::new(Shape::circle(1.0)));
+        set.push(BodyHandle::from_bits(0), &Body::new(Shape::circle(1.0)), Tick(0));
         let scans_in_frame = |queries: usize| {
             set.discard_index();
             let scans = |_: &usize| {

@@ -4,6 +4,7 @@ use std::hash::Hasher;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
+use super::arrivals::Tick;
 use super::body::{Body, Flags};
 use super::buffers::{ReusedMap, clone_by_field};
 use super::set::BodySet;
@@ -25,8 +26,9 @@ pub(super) struct BodyStore {
     moving_slots: SlotMap,
     fixed_slots: Shared<SlotMap>,
     pub removed: Removed,
+    pub clock: Tick,
 }
-clone_by_field!(BodyStore { moving, fixed, moving_slots, fixed_slots, removed });
+clone_by_field!(BodyStore { moving, fixed, moving_slots, fixed_slots, removed, clock });
 
 /// A copy-on-write value, with its checksum cached until the next change.
 #[derive(Clone, Debug)]
@@ -105,6 +107,7 @@ impl Default for BodyStore {
             moving_slots: SlotMap::new(false),
             fixed_slots: Shared::new(SlotMap::new(true)),
             removed: Removed::default(),
+            clock: Tick::default(),
         }
     }
 }
@@ -208,6 +211,7 @@ impl BodyStore {
     pub fn insert(&mut self, body: &Body) -> BodyHandle {
         let table = if body.fixed { FIXED } else { 0 };
         let handle = self.slots_mut(table).open(table);
+        self.clock.advance();
         self.attach(handle, body);
         handle
     }
@@ -222,16 +226,21 @@ impl BodyStore {
     pub fn switch(&mut self, id: BodyId) {
         let BodyRef { set, row } = self.get(id);
         let body = Body { fixed: !set.is_fixed, ..set.body(row) };
+        let (last_move, placed_at) = (set.arrivals.last_move(row), set.arrivals.placed_at[row]);
         let handle = self.detach(id);
-        self.attach(handle, &body);
+        let id = self.attach(handle, &body);
+        let (set, row) = self.get_mut(id);
+        set.arrivals.record(row, last_move);
+        set.arrivals.placed_at[row] = placed_at;
     }
 
     /// Puts a body at the end of its set, under a handle whose slot is open.
     #[inline]
     pub fn attach(&mut self, handle: BodyHandle, body: &Body) -> BodyId {
+        let now = self.clock;
         let set = self.set_mut(body.fixed);
         let id = BodyRef { set, row: set.len() }.id();
-        set.push(handle, body);
+        set.push(handle, body, now);
         self.slots_mut(handle.slot).relocate(handle, id);
         id
     }

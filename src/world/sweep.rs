@@ -17,7 +17,7 @@ use super::buffers::keep_headroom;
 use super::bvh::{BvhEntry, SweptBox};
 use super::layers::LayerFilter;
 use super::pair_table::{Buckets, PairTable, SlotPair};
-use super::query::{Caster, Hit, QueryFilter, Target};
+use super::query::{Caster, Filter, Hit, Target};
 use super::slots::{FIXED, NO_BODY};
 use super::store::BodyStore;
 use super::tile_layers::TileLayers;
@@ -50,11 +50,12 @@ pub struct BodyImpact {
     pub body: BodyHandle,
     /// The fast body's user data.
     pub user_data: u64,
-    /// Where the fast body was at that moment.
+    /// Where the fast body was at that moment. If it stopped, where it is now: a solid that kept
+    /// coming has pushed it.
     pub position: Vec2,
     /// What it met. `t` is the fraction of the time from one update to the next.
     pub hit: Hit,
-    /// Whether the body [stopped](crate::Body::stops_at_solids) here, and is now at `position`.
+    /// Whether the body [stopped](crate::Body::stops_at_solids) here.
     pub stopped: bool,
 }
 
@@ -196,7 +197,7 @@ impl Sweeper {
         }
         let (listed, static_queries) = (&self.among_unfixed, &self.static_queries);
         let fixed_layers = store.fixed().counts.layers.into();
-        let budget = Budget::new((limit - listed.len()) as u64);
+        let budget = Budget::of_pairs((limit - listed.len()) as u64);
         let tasks = parallel::task_count(listed.len() / 16 + static_queries.len(), CASTS_PER_TASK);
         self.table.fill(store, tasks, |task, buckets: &mut Buckets<SweepCandidate>| {
             listed[parallel::share(listed.len(), task, tasks)]
@@ -226,7 +227,7 @@ impl Sweeper {
                 }
             }
         });
-        if budget.is_exceeded() { Err(Error::TooManyPairs { limit }) } else { Ok(()) }
+        if budget.is_exceeded() { Err(Error::gave_up(limit)) } else { Ok(()) }
     }
 }
 
@@ -315,7 +316,8 @@ fn add_tile_impacts(isa: Isa, fast: BodyRef, tiles: &TileLayers, impacts: &mut V
         }
         let caster = Caster::Shape(at_start(fast), motion(fast));
         let passable = |target: Target| target.tile().is_some_and(|tile| tile.passable);
-        let filters = [QueryFilter::new().solid_only(), QueryFilter::new().predicate(&passable)];
+        let passable = [&passable as _];
+        let filters = [Filter::ALL.solid_only(), Filter::accepting(&passable)];
         for (filter, _) in filters.into_iter().zip(is_near).filter(|&(_, is_near)| is_near) {
             impacts.extend(match fast.curved_path() {
                 Some(path) => curved::tile_impact(path, held, &filter),

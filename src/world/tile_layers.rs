@@ -7,12 +7,13 @@ use std::ops::ControlFlow;
 use smallvec::SmallVec;
 
 use super::World;
+use super::arrivals::{LastMove, Tick};
 use super::buffers::clone_by_field;
 use super::bvh::{Bvh, BvhBuilder, BvhEntry, SweptBox};
 use super::layers::{LayerFilter, Layers};
 use super::lazy::Lazy;
 use crate::error::Error;
-use crate::geometry::Aabb;
+use crate::geometry::{Aabb, Vec2};
 use crate::ids::TileLayerId;
 use crate::simd::Isa;
 use crate::tiles::TileLayer;
@@ -28,6 +29,29 @@ pub(super) struct WorldTileLayer {
     pub id: TileLayerId,
     pub tiles: TileLayer,
     pub layers: Layers,
+    /// Its origin when it was last lent out for editing, and when that was. The borrower may have
+    /// moved it since.
+    lent: (Vec2, Tick),
+    /// Its last move before that.
+    earlier_move: LastMove,
+}
+
+impl WorldTileLayer {
+    pub fn new(id: TileLayerId, tiles: TileLayer, layers: Layers) -> Self {
+        let (lent, earlier_move) = ((tiles.origin(), Tick::default()), LastMove::default());
+        Self { id, tiles, layers, lent, earlier_move }
+    }
+
+    pub fn last_move(&self) -> LastMove {
+        let (origin, at) = self.lent;
+        let motion = self.tiles.origin() - origin;
+        if motion == Vec2::ZERO { self.earlier_move } else { LastMove { motion, at } }
+    }
+
+    #[cfg(feature = "serde")]
+    pub fn restore_last_move(&mut self, last_move: LastMove) {
+        self.earlier_move = last_move;
+    }
 }
 
 #[derive(Debug, Default)]
@@ -197,7 +221,7 @@ impl World {
             let id = TileLayerId(*next_id);
             *next_id = next_id.wrapping_add(1);
             if let Err(position) = held.binary_search_by_key(&id, |held| held.id) {
-                held.insert(position, WorldTileLayer { id, tiles, layers: layers.into() });
+                held.insert(position, WorldTileLayer::new(id, tiles, layers.into()));
                 return id;
             }
         }
@@ -227,7 +251,10 @@ impl World {
     /// # Errors
     /// If the world has no tile layer with this id.
     pub fn tile_layer_mut(&mut self, id: TileLayerId) -> Result<&mut TileLayer, Error> {
-        Ok(&mut self.tiles.edit(id)?.tiles)
+        let held = self.tiles.edit(id)?;
+        held.earlier_move = held.last_move();
+        held.lent = (held.tiles.origin(), self.store.clock.advance());
+        Ok(&mut held.tiles)
     }
 
     /// The first tile layer with this name.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::arrivals::{LastMove, Tick};
 use super::body::{BodyProperties, Flags};
 use super::layers::Layers;
 use super::set::{BodyRecord, BodySet};
@@ -57,6 +58,11 @@ impl<'a> BodyRef<'a> {
     pub(super) fn prefetch(self) {
         self.set.prefetch(&[self.row as u32]);
         self.set.records.prefetch(self.row);
+    }
+
+    #[inline]
+    pub(crate) fn last_move(self) -> LastMove {
+        self.set.arrivals.last_move(self.row)
     }
 
     /// Its handle.
@@ -155,7 +161,7 @@ impl<'a> BodyRef<'a> {
         has_events: EVENTS,
         /// Whether it is marked fast.
         is_fast: FAST,
-        /// Whether a mover can push it.
+        /// Whether a mover can push it, while it is not fixed.
         is_pushable: PUSHABLE,
         /// Whether it asks for a contact for each touching face.
         has_face_contacts: FACE_CONTACTS,
@@ -186,6 +192,7 @@ impl fmt::Debug for BodyRef<'_> {
 pub struct BodyMut<'a> {
     pub(super) set: &'a mut BodySet,
     pub(super) row: usize,
+    pub(super) now: Tick,
 }
 
 macro_rules! flag_setters {
@@ -207,7 +214,7 @@ impl BodyMut<'_> {
     /// place in the columns, and its motion while disabled is not swept.
     pub fn set_enabled(&mut self, on: bool) -> &mut Self {
         if on && self.set.flags[self.row].any(Flags::DISABLED) {
-            self.set.restart(self.row);
+            self.set.restart(self.row, self.now);
         }
         self.edit(|body| body.flags.set(Flags::DISABLED, !on))
     }
@@ -250,12 +257,28 @@ impl BodyMut<'_> {
         set_face_contacts: FACE_CONTACTS,
         /// Sets whether it asks for tile events.
         set_tile_events: TILE_EVENTS,
-        /// Sets whether it ends at its first solid impact, while it is fast.
-        set_stops_at_solids: STOPS_AT_SOLIDS,
-        /// Sets whether it is swept along the mover's path, while it is fast.
-        set_swept_along_moves: SWEPT_ALONG_MOVES,
-        /// Sets whether it is swept through its turns, while it is fast.
-        set_swept_with_rotation: SWEPT_WITH_ROTATION,
+    }
+
+    /// Sets whether it ends at its first solid impact. Turning this on makes it fast.
+    pub fn set_stops_at_solids(&mut self, on: bool) -> &mut Self {
+        self.set_sweep_option(Flags::STOPS_AT_SOLIDS, on)
+    }
+
+    /// Sets whether it is swept along the mover's path. Turning this on makes it fast.
+    pub fn set_swept_along_moves(&mut self, on: bool) -> &mut Self {
+        self.set_sweep_option(Flags::SWEPT_ALONG_MOVES, on)
+    }
+
+    /// Sets whether it is swept through its turns. Turning this on makes it fast.
+    pub fn set_swept_with_rotation(&mut self, on: bool) -> &mut Self {
+        self.set_sweep_option(Flags::SWEPT_WITH_ROTATION, on)
+    }
+
+    fn set_sweep_option(&mut self, option: Flags, on: bool) -> &mut Self {
+        self.edit(|body| {
+            body.flags.set(option, on);
+            body.flags.set(Flags::FAST, on || body.flags.any(Flags::FAST));
+        })
     }
 }
 

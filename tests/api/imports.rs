@@ -7,7 +7,7 @@ use crate::{files, root};
 
 /// A module may use those in earlier rows.
 const ROWS: &[&[&str]] = &[
-    &["fault", "hash", "ids", "profile", "scratch"],
+    &["caller", "fault", "hash", "ids", "profile", "scratch"],
     &["error", "parallel"],
     &["saved"],
     &["geometry", "simd"],

@@ -25,9 +25,9 @@ fn expect(walls: &[Wall], center: [f32; 2], expected: &[([f32; 2], f32)]) {
 fn a_concave_corner_gives_two_contacts() {
     let corner = [Wall::polyline([[0.0, 5.0], [0.0, 0.0], [5.0, 0.0]])];
     expect(&corner, [0.99, 0.98], &[([1.0, 0.0], 0.01), ([0.0, 1.0], 0.02)]);
-    let shallow = [Wall::polyline([[-5.0, 0.05], [0.0, 0.0], [5.0, 0.05]])];
+    let shallow = [Wall::polyline([[-5.0, 0.9], [0.0, 0.0], [5.0, 0.9]])];
     assert_eq!(contacts(&shallow, [0.0, 0.9], 1.0).len(), 2);
-    assert_eq!(contacts(&shallow, [0.1, 0.9], 1.0).len(), 1);
+    assert_eq!(contacts(&shallow, [0.3, 0.9], 1.0).len(), 1);
 }
 
 #[test]
@@ -123,11 +123,28 @@ fn a_slope_whose_points_were_rounded_is_one_face() {
 
 #[test]
 fn two_contacts_with_one_smooth_curve_have_different_faces() {
-    let ellipse = [Wall::outline((0..20_000).map(|at| {
+    let hourglass = [Wall::outline((0..20_000).map(|at| {
         let (sin, cos) = (TAU * at as f32 / 20_000.0).sin_cos();
-        [2.0 * cos, sin]
+        [30.0 * cos, sin * (1.0 + 30.0 * cos * cos)]
     }))];
-    let [first, second] = contacts(&ellipse, [0.0, 0.0], 3.0)[..] else { panic!("not two") };
+    let [first, second] = contacts(&hourglass, [0.0, 0.0], 1.1)[..] else { panic!("not two") };
     assert!(first.normal.y < -0.999 && second.normal.y > 0.999);
     assert_eq!((first.face, second.face), (SegmentId::new(0, 0), second.segment));
+}
+
+#[test]
+fn f64_walls_and_circles_are_not_rounded() {
+    let floor = Wall::polyline_f64([[500_000.0, 5_400_000.2], [500_010.0, 5_400_000.2]]);
+    let mut walls = Walls::new([floor]).unwrap();
+    let (xs, ys) = ([500_005.0], [5_400_000.4]);
+    let [contact] = *walls.contacts_f64(&xs, &ys, &[0.25]).unwrap() else { panic!("not one") };
+    assert!((contact.depth - 0.05).abs() < 1e-8);
+    assert_eq!((contact.point, contact.normal), ([500_005.0, 5_400_000.2], [0.0, 1.0]));
+    assert!((walls.nearest_f64(&xs, &ys, 1.0).unwrap()[0].distance - 0.2).abs() < 1e-8);
+
+    walls.set_pose_f64([0.0, 1e8 + 0.1], 0.0).unwrap();
+    let near = walls.nearest_f64(&xs, &[1e8 + ys[0]], 1.0).unwrap();
+    assert!((near[0].distance - 0.1).abs() < 1e-7);
+    assert!(walls.set_pose_f64([0.0; 2], f64::NAN).is_err());
+    assert!(walls.contacts_f64(&xs, &[f64::NAN], &[1.0]).is_err());
 }

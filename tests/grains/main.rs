@@ -5,6 +5,7 @@ mod counting;
 mod history;
 mod joints;
 mod memory;
+mod meshes;
 #[path = "../support/random.rs"]
 mod random;
 mod support;

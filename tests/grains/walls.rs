@@ -153,6 +153,19 @@ fn crosses([a, b]: [Point; 2], [c, d]: [Point; 2]) -> bool {
     side(a, b, c) * side(a, b, d) < -1e-12 && side(c, d, a) * side(c, d, b) < 0.0
 }
 
+/// Whether another of the segments meets this one at an end, within a gap and with little turn.
+fn is_smooth_with(segments: &[(SegmentId, [Point; 2], Point)], id: SegmentId, gap: f64) -> bool {
+    let slope = |[a, b]: [Point; 2]| (b[1] - a[1]).atan2(b[0] - a[0]);
+    let ends_on = |one: [Point; 2], other| {
+        one.iter().any(|&end| apart(closest(other, end), end) < gap * 1.25)
+    };
+    let own = segments.iter().find(|segment| segment.0 == id).unwrap().1;
+    segments.iter().any(|&(other_id, other, _)| {
+        let is_gentle = (slope(own) - slope(other)).sin().abs() < 0.3;
+        other_id != id && is_gentle && (ends_on(own, other) || ends_on(other, own))
+    })
+}
+
 /// A contact must be a local minimum of the distance that the center can see. Each such minimum
 /// must be a contact, unless it is within the tolerances of a nearer point.
 #[test]
@@ -188,8 +201,15 @@ fn contacts_are_the_visible_local_minima_of_the_distance() {
                 };
                 let reported =
                     own.iter().filter(|one| apart(wide(one.point), point) < 5e-5).count();
+                // A gap of a hundredth of the radius is closed, and a bend of 0.3 is no corner.
+                let gap = f64::from(radius) * 0.01 + 1e-4;
+                let is_next_facet =
+                    is_smooth_with(&overlapped, id, gap) && is_covered(gap, 0.301, -1e-4);
                 assert!(reported <= 1, "seed {seed}: {own:?}");
-                assert!(reported == 1 || is_covered(1e-4, 0.0101, -1e-4), "seed {seed}: {own:?}");
+                assert!(
+                    reported == 1 || is_covered(gap, 0.0101, -1e-4) || is_next_facet,
+                    "seed {seed}: {own:?}"
+                );
                 let is_reported = own.iter().any(|one| one.segment == id);
                 assert!(!is_reported || !is_covered(1e-9, 0.0099, 1e-4), "seed {seed}: {own:?}");
             }
@@ -222,6 +242,23 @@ fn every_simd_level_and_number_of_threads_gives_the_same_bits() {
         });
         let first = runs.next().unwrap();
         assert!(runs.all(|run| run == first));
+    }
+}
+
+#[test]
+fn f64_gives_what_f32_does_before_rounding() {
+    for seed in 0..2 * KINDS {
+        let Case { mut walls, circles: Circles { xs, ys, radii }, .. } = case(seed, 2_000);
+        let [wide_xs, wide_ys, wide_radii] =
+            [&xs, &ys, &radii].map(|column| Vec::from_iter(column.iter().map(|&it| f64::from(it))));
+        let contacts = walls.contacts_f64(&wide_xs, &wide_ys, &wide_radii).unwrap().to_vec();
+        let expected = walls.contacts(&xs, &ys, &radii).unwrap().iter();
+        let found = contacts.iter().map(|it| (it.body, it.segment, it.face, it.depth as f32));
+        assert!(found.eq(expected.map(|it| (it.body, it.segment, it.face, it.depth))));
+        let nearest = walls.nearest_f64(&wide_xs, &wide_ys, 3.0).unwrap().to_vec();
+        let expected =
+            walls.nearest(&xs, &ys, 3.0).unwrap().iter().map(|it| (it.body, it.distance));
+        assert!(nearest.iter().map(|it| (it.body, it.distance as f32)).eq(expected));
     }
 }
 

@@ -16,11 +16,11 @@ fn assert_refused<T: Serialize + DeserializeOwned>(good: &T, path: &str, bad: Va
 
 #[test]
 fn a_newer_version_is_refused_before_its_contents_are_read() {
-    let newer = json!({"format_version": 3, "masks": "another form", "value": 1});
+    let newer = json!({"format_version": 4, "masks": "another form", "value": 1});
     let message = serde_json::from_value::<World>(newer).unwrap_err().to_string();
-    assert!(message.contains("format version 3 is newer"), "{message}");
+    assert!(message.contains("format version 4 is newer"), "{message}");
     let mut bytes = binary(&World::new());
-    bytes[0] = 3;
+    bytes[0] = 4;
     assert!(postcard::from_bytes::<World>(&bytes).is_err());
 }
 

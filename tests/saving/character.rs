@@ -39,3 +39,30 @@ fn a_bad_option_is_refused_by_name() {
     let error = serde_json::from_value::<Character>(saved).unwrap_err();
     assert!(error.to_string().contains("corner_correction"), "{error}");
 }
+
+#[test]
+fn a_loaded_world_knows_what_was_teleported_and_who_is_crushed_from_where() {
+    let mut world = World::new();
+    let block = |size: [f32; 2], at: [f32; 2]| Body::new(Shape::rectangle(size)).at(at);
+    let bodies = [
+        block([99.0, 40.0], [0.0, 20.0]).fixed(),
+        block([99.0, 2.0], [0.0, -13.0]),
+        block([8.0, 12.0], [0.0, -6.0]),
+        block([40.0, 4.0], [500.0, 2.0]).fixed(),
+        block([8.0, 12.0], [500.0, -6.0]),
+    ];
+    let [_, slab, victim, lift, rider] = world.insert_many(&bodies).unwrap()[..] else { panic!() };
+    let mut character = Character::new(UP);
+    world.move_character(rider, &mut character, [0.0, 1.0], Response::Slide).unwrap();
+    world.teleport(lift, [900.0, 2.0]).unwrap();
+    for y in -12..-2 {
+        world.set_position(slab, [0.0, y as f32]).unwrap();
+        world.move_body(victim, Vec2::ZERO, Response::Slide).unwrap();
+    }
+    for (mut world, mut character) in reloaded(&(world, character)) {
+        assert!(world.move_body(victim, Vec2::ZERO, Response::Slide).unwrap().crushed);
+        let moved =
+            world.move_character(rider, &mut character, [0.0, 1.0], Response::Slide).unwrap();
+        assert_eq!(moved.position, Vec2::new(500.0, -5.0));
+    }
+}

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
+use crate::json;
 use crate::level::{Level, play};
-use crate::{binary, json};
 
 struct Sample {
     json: &'static str,
@@ -43,14 +43,6 @@ fn the_samples_replay_to_the_pinned_hash() {
 }
 
 #[test]
-fn the_samples_of_format_2_are_saved_again_as_they_are() {
-    for level in FORMAT_2.levels() {
-        assert_eq!(json(&level), FORMAT_2.json.trim_end());
-        assert_eq!(binary(&level), FORMAT_2.binary);
-    }
-}
-
-#[test]
 fn a_removed_body_of_format_1_has_no_user_data() {
     for (mut world, ..) in FORMAT_1.levels() {
         world.update().unwrap();
@@ -60,14 +52,19 @@ fn a_removed_body_of_format_1_has_no_user_data() {
 }
 
 #[test]
-fn the_samples_of_format_1_are_saved_again_whole() {
-    for level in FORMAT_1.levels() {
-        // Format 2 adds to format 1, and changes nothing in it.
-        let mut saved: Value = serde_json::from_str(&json(&level)).unwrap();
-        for document in saved.as_array_mut().unwrap().iter_mut().filter_map(Value::as_object_mut) {
-            document.remove("value_extras").unwrap();
-            document["format_version"] = 1.into();
+fn the_samples_are_saved_again_whole() {
+    // Each format adds one field to a document, and changes nothing else in it.
+    let added = ["value_extras", "value_extras_3"];
+    for (version, sample) in (1..).zip([FORMAT_1, FORMAT_2]) {
+        for level in sample.levels() {
+            let mut saved: Value = serde_json::from_str(&json(&level)).unwrap();
+            for document in
+                saved.as_array_mut().unwrap().iter_mut().filter_map(Value::as_object_mut)
+            {
+                added[version - 1..].iter().for_each(|&field| _ = document.remove(field).unwrap());
+                document["format_version"] = version.into();
+            }
+            assert_eq!(saved, serde_json::from_str::<Value>(sample.json).unwrap());
         }
-        assert_eq!(saved, serde_json::from_str::<Value>(FORMAT_1.json).unwrap());
     }
 }

@@ -8,6 +8,7 @@ mod cocos;
 #[path = "../support/counting.rs"]
 mod counting;
 mod escape;
+mod intruders;
 mod layers;
 mod level_properties;
 mod levels;
@@ -21,6 +22,7 @@ mod pushing;
 mod questions;
 #[path = "../support/random.rs"]
 mod random;
+mod rides;
 mod seams;
 mod short_slides;
 mod snags;

@@ -88,7 +88,7 @@ fn a_notch_between_a_steep_slope_and_a_wall_is_ground() {
 
 #[test]
 fn a_box_turned_by_a_float_near_a_quarter_turn_makes_no_seam() {
-    for angle in [PI, FRAC_PI_2, -FRAC_PI_2, 2.0 * PI] {
+    for angle in [PI, FRAC_PI_2, -FRAC_PI_2, 2.0 * PI, 7.0 * FRAC_PI_2, PI.next_up()] {
         let block = |x| Body::new(Shape::rectangle([16.0, 16.0])).at([x, 8.0]);
         let mut world = world_of([block(8.0), block(24.0).rotated(Rotation::from_radians(angle))]);
         let [end, _] = walk(
@@ -102,7 +102,46 @@ fn a_box_turned_by_a_float_near_a_quarter_turn_makes_no_seam() {
         assert_eq!(end, v(28.0, -6.0));
     }
     assert_eq!(Rotation::from_radians(PI), Rotation::from_degrees(180.0));
-    assert_ne!(Rotation::from_radians(PI.next_up()).sin(), 0.0);
+}
+
+#[test]
+fn every_way_to_compute_a_quarter_turn_gives_it_exactly() {
+    let mut sum = 0.0;
+    for quarters in 1..=24 {
+        let (angle, exact) =
+            (quarters as f32 * FRAC_PI_2, Rotation::from_degrees(quarters as f32 * 90.0));
+        sum += FRAC_PI_2;
+        assert_eq!([angle, sum].map(Rotation::from_radians), [exact; 2], "{quarters}");
+        assert_eq!(Rotation::from_degrees(angle.to_degrees()), exact, "{quarters}");
+        if quarters <= 4 {
+            assert_eq!(Rotation::from_direction([angle.cos(), angle.sin()]), Some(exact));
+        }
+    }
+    for degrees in [1.0, 10.0, 30.0, 37.5, 45.0, 89.0] {
+        let [part, rest, back] = [degrees, 90.0 - degrees, -degrees].map(Rotation::from_degrees);
+        assert_eq!([part.then(rest), part.then(back)], [90.0, 0.0].map(Rotation::from_degrees));
+    }
+    // A real turn stays, however small.
+    assert_eq!(Rotation::IDENTITY.then(Rotation::from_radians(1e-9)).sin(), 1e-9);
+    assert_ne!(Rotation::from_radians(PI + 1e-5).sin(), 0.0);
+}
+
+#[test]
+fn a_ceiling_within_the_step_height_does_not_keep_a_character_off_steps() {
+    for shape in crate::support::each_shape(8.0, 12.0) {
+        let block =
+            |min: [f32; 2], max: [f32; 2]| Body::new(Shape::aabb(hitgrid::Aabb::new(min, max)));
+        let mut world = world_of([
+            block([-50.0, 0.0], [99.0, 9.0]),
+            block([10.0, -3.0], [99.0, 0.0]),
+            block([20.0, -6.0], [99.0, -3.0]),
+            block([-50.0, -29.0], [99.0, -19.0]),
+        ]);
+        let feet = shape.at(Vec2::ZERO).unwrap().bounds().max.y;
+        let mut character = Character::new(UP).step_height(30.0);
+        let [end, _] = walk(&mut world, shape, &mut character, [0.0, -feet], 0.1, 300);
+        assert_near(end, [30.0, -6.0 - feet], 0.01);
+    }
 }
 
 #[test]

@@ -352,3 +352,49 @@ fn two_swords_meet_where_both_have_turned_to() {
     assert_eq!(world.impacts().len(), 2);
     assert!(world.impacts().iter().all(|impact| (impact.hit.t - 1.0 / 3.0).abs() < 1e-3));
 }
+
+#[test]
+fn a_bullet_that_a_solid_comes_at_ends_against_its_near_face_and_can_leave() {
+    for wall_end in [[45.0, 0.0], [0.0, 0.0], [-30.0, 20.0]] {
+        let mut world = World::new();
+        let plate = Body::new(Shape::rectangle([2.0, 100.0])).at([50.0, 0.0]);
+        let [bullet, wall] = add(&mut world, [ball(0.0, 0.0, 1.0).stops_at_solids(), plate]);
+        world.set_position(bullet, [100.0, 0.0]).unwrap();
+        world.set_position(wall, wall_end).unwrap();
+        world.update().unwrap();
+        assert_near(position(&world, bullet), [wall_end[0] - 2.0, 0.0]);
+        assert_eq!(
+            (world.impacts()[0].position, world.contacts().len()),
+            (position(&world, bullet), 0)
+        );
+
+        world.set_position(bullet, [-99.0, 0.0]).unwrap();
+        world.update().unwrap();
+        assert_eq!(position(&world, bullet), Vec2::new(-99.0, 0.0));
+    }
+}
+
+#[test]
+fn a_stopped_bullet_is_not_pushed_through_a_wall_or_left_in_a_solid_that_turns() {
+    for mut world in [with_tiles(&["#"]), World::new()] {
+        if world.tile_layers().len() == 0 {
+            add(&mut world, [block([15.0, 16.0], [0.0, 16.0]).fixed()]);
+        }
+        let [bullet, ram] =
+            add(&mut world, [ball(30.0, 8.0, 1.0).stops_at_solids(), ball(60.0, 8.0, 4.0)]);
+        world.set_position(ram, [-40.0, 8.0]).unwrap();
+        world.update().unwrap();
+        assert_near(position(&world, bullet), [17.0, 8.0]);
+    }
+
+    let mut world = World::new();
+    let paddle = block([0.0, 50.0], [-1.0, 1.0]).swept_with_rotation();
+    let [bullet, paddle] =
+        add(&mut world, [block([29.0, 31.0], [9.0, 11.0]).stops_at_solids(), paddle]);
+    world.set_rotation(paddle, Rotation::from_degrees(60.0)).unwrap();
+    world.update().unwrap();
+    let [bullet, paddle] = [bullet, paddle].map(|body| world.body(body).unwrap());
+    assert!(!bullet.placed().overlaps(paddle.placed()));
+    assert!(bullet.placed().distance(paddle.placed()).distance < 1.0);
+    assert!(paddle.pose().to_local(bullet.position() + Vec2::new(30.0, 10.0)).y > 0.0);
+}

@@ -28,7 +28,8 @@ fn faces(compound: &Shape, body: &Body) -> Vec<BodyContact> {
     let found = contacts(wall.clone().face_contacts(), body.clone(), true);
     let other_way = contacts(wall.clone().fixed(), body.clone().face_contacts(), false);
     assert_eq!(found.len(), other_way.len());
-    assert_eq!(contacts(wall, body.clone(), true)[..], found[..found.len().min(1)]);
+    let push = |contact: &BodyContact| (contact.normal, contact.depth, contact.part_a());
+    assert!(contacts(wall, body.clone(), true).iter().map(push).eq(found.first().map(push)));
     found
 }
 
@@ -57,6 +58,27 @@ fn a_corner_gives_two_contacts_and_a_joint_in_a_floor_gives_one() {
         // Its shortest way out of the second part is sideways, through the seam.
         assert_pushes(faces(&floor, &block([-2.0, 0.005], [-0.01, 2.0])), [[0.0, 0.01]]);
     }
+}
+
+#[test]
+fn a_face_of_many_parts_has_its_two_outermost_points() {
+    let slab = |x: u8| (Shape::aabb(area([x.into(), f32::from(x) + 1.0], [0.0, 1.0])), Vec2::ZERO);
+    let floor = Shape::compound((0..8).map(slab)).unwrap();
+    let xs_of = |contact: &BodyContact| {
+        let mut xs = Vec::from_iter(contact.points().iter().map(|point| point.x));
+        xs.sort_by(f32::total_cmp);
+        xs
+    };
+    let [plank] = faces(&floor, &block([2.0, 6.0], [-0.99, 0.01]))[..] else { panic!("not one") };
+    assert_eq!(xs_of(&plank), [2.0, 6.0]);
+    let [wheel] = faces(&floor, &ball(3.001, -0.99, 1.0))[..] else { panic!("not one") };
+    assert_eq!(wheel.points().len(), 1);
+
+    // The same holds for a face that is not the deepest.
+    let wall = (Shape::aabb(area([8.0, 9.0], [-9.0, 0.0])), Vec2::ZERO);
+    let room = Shape::compound((0..8).map(slab).chain([wall])).unwrap();
+    let [_, plank] = faces(&room, &block([4.0, 8.1], [-0.99, 0.01]))[..] else { panic!("not two") };
+    assert_eq!(xs_of(&plank), [4.0, 8.0]);
 }
 
 #[test]

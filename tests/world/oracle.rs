@@ -97,7 +97,7 @@ pub fn check_query(world: &World, random: &mut Random, at: Vec2) -> usize {
     let mask = if random.one_in(3) { Layers::from(random.below(256) as u32) } else { Layers::ALL };
     let mut filter = QueryFilter::new().mask(mask);
     seen.retain(|body| body.layers().intersects(mask));
-    if random.one_in(3) && !seen.is_empty() {
+    while random.one_in(3) && !seen.is_empty() {
         filter = filter.ignore(seen.remove(random.below(seen.len())).handle());
     }
     if random.one_in(3) {
@@ -108,6 +108,12 @@ pub fn check_query(world: &World, random: &mut Random, at: Vec2) -> usize {
     if random.one_in(3) {
         filter = filter.predicate(&unpicky);
         seen.retain(|body| unpicky(Target::Body(body.handle())));
+    }
+    let is_near =
+        |target: Target| (world.body(target.body().unwrap()).unwrap().position() - at).x < 9.0;
+    if random.one_in(4) {
+        filter = filter.predicate(&is_near);
+        seen.retain(|body| is_near(Target::Body(body.handle())));
     }
     let query = Query { world, seen, filter, at };
     match random.below(12) {

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use hitgrid::{
-    Aabb, Body, BodyContact, BodyHandle, BodyRef, EventKind, MAX_COORDINATE, Pose, Ray, Rotation,
-    Shape, SimdLevel, Strategy, Vec2, World,
+    Aabb, Body, BodyContact, BodyHandle, BodyRef, EventKind, MAX_COORDINATE, Pose, Ray, Response,
+    Rotation, Shape, Sides, SimdLevel, Strategy, Vec2, World,
 };
 
 use crate::long_run::Random;
@@ -30,12 +30,14 @@ struct Fuzz {
     center: Vec2,
     only_circles: bool,
     layer_bits: u32,
+    /// Whether bodies get the options under which sweeps are not straight and whole.
+    bends_sweeps: bool,
     bodies: BTreeMap<BodyHandle, Expected>,
     stale: Vec<BodyHandle>,
     contacts: Vec<BodyContact>,
     running: BTreeSet<(BodyHandle, BodyHandle)>,
-    /// How many contacts, events, impacts and answers were checked.
-    checked: [usize; 4],
+    /// How many contacts, events, impacts, answers, hits of moves and stops were checked.
+    checked: [usize; 6],
 }
 
 impl Fuzz {
@@ -47,12 +49,13 @@ impl Fuzz {
             center: Vec2::new(center, -center),
             only_circles: random.one_in(3),
             layer_bits: [0, 0, 2, 3, 8][random.below(5)],
+            bends_sweeps: seed % 4 == 3,
             random,
             bodies: BTreeMap::new(),
             stale: vec![BodyHandle::from_bits(u64::MAX)],
             contacts: Vec::new(),
             running: BTreeSet::new(),
-            checked: [0; 4],
+            checked: [0; 6],
         }
     }
 
@@ -79,13 +82,71 @@ impl Fuzz {
         assert!(
             self.bodies.insert(handle, Expected { shape, pose, start: pose.position }).is_none()
         );
+        self.mix_options(handle);
+    }
+
+    /// Any options, whether or not they make sense with each other or on a fixed body.
+    fn mix_options(&mut self, handle: BodyHandle) {
+        let (random, mut body) = (&mut self.random, self.world.body_mut(handle).unwrap());
+        body.set_pushable(random.one_in(2)).set_tile_events(random.one_in(4));
+        body.set_face_contacts(self.only_circles && random.one_in(2));
+        if self.bends_sweeps {
+            body.set_stops_at_solids(random.one_in(2)).set_swept_along_moves(random.one_in(4));
+            body.set_swept_with_rotation(random.one_in(4));
+        }
+    }
+
+    /// A slide ends clear of all that blocks it, and pushes only what can be pushed.
+    fn slide(&mut self, handle: BodyHandle) {
+        let (world, by) = (&mut self.world, self.random.point(8.0));
+        let Ok(moved) = world.move_body(handle, by, Response::Slide) else {
+            return assert!(
+                self.center.x == MAX_COORDINATE
+                    || world.body(handle).unwrap().position().length() > 9e8
+            );
+        };
+        let own = world.body(handle).unwrap();
+        let blocks = |other: &BodyRef| {
+            let meets =
+                own.mask().intersects(other.layers()) && other.mask().intersects(own.layers());
+            meets && other.handle() != handle && other.is_enabled() && !other.is_sensor()
+        };
+        for other in world.bodies().filter(blocks).filter(|other| other.solid_sides() == Sides::ALL)
+        {
+            assert!(moved.crushed || !own.placed().overlaps(other.placed()), "{own:?} {other:?}");
+        }
+        for pushed in moved.pushed() {
+            let body = world.body(pushed.body).unwrap();
+            assert!(
+                body.is_pushable() && !body.is_fixed() && body.is_enabled() && !body.is_sensor()
+            );
+            assert!(own.is_enabled() && !own.is_sensor());
+            self.bodies.get_mut(&pushed.body).unwrap().pose.position = pushed.position;
+        }
+        self.bodies.get_mut(&handle).unwrap().pose.position = moved.position;
+        self.checked[4] += moved.hits().len();
+    }
+
+    /// Only an unfixed body that asks stops, and only at a solid. Its new pose is taken as given.
+    fn check_stops(&mut self) {
+        for impact in self.world.impacts().iter().filter(|impact| impact.stopped) {
+            let [body, solid] = [impact.body, impact.hit.target.body().unwrap()]
+                .map(|it| self.world.body(it).unwrap());
+            assert!(
+                body.stops_at_solids() && body.is_fast() && body.is_enabled() && !body.is_fixed()
+            );
+            assert!(solid.is_enabled() && !solid.is_sensor());
+            assert_eq!(body.position(), impact.position);
+            self.bodies.get_mut(&impact.body).unwrap().pose = body.pose();
+            self.checked[5] += 1;
+        }
     }
 
     fn change(&mut self, handle: BodyHandle) {
         let (shape, far) = (self.shape(), self.place());
         let Self { world, random, bodies, .. } = self;
         let body = bodies.get_mut(&handle).unwrap();
-        match random.below(13) {
+        match random.below(16) {
             0..=3 => {
                 let near = within_limit(body.pose.position + random.point(1.5));
                 body.pose.position = if random.one_in(3) { far } else { near };
@@ -123,6 +184,8 @@ impl Fuzz {
                 world.set_fixed(handle, fixed).unwrap();
             }
             9 | 10 => self.move_some(),
+            11 | 12 => self.slide(handle),
+            13 => self.mix_options(handle),
             _ => {
                 world.remove(handle).unwrap();
                 bodies.remove(&handle);
@@ -205,6 +268,7 @@ impl Fuzz {
         self.world.set_simd(levels[self.random.below(levels.len())]).unwrap();
         self.world.set_strategy(Strategy::ALL[self.random.below(Strategy::ALL.len())]);
         self.world.update().unwrap();
+        self.check_stops();
         assert_eq!(self.world.len(), self.bodies.len());
         for (&handle, expected) in &self.bodies {
             let body = self.world.body(handle).unwrap();
@@ -212,7 +276,9 @@ impl Fuzz {
         }
         self.contacts = oracle::check_contacts(&self.world);
         self.check_events();
-        self.check_impacts();
+        if !self.bends_sweeps {
+            self.check_impacts();
+        }
         self.bodies.values_mut().for_each(|body| body.start = body.pose.position);
         self.checked[0] += self.contacts.len();
     }
@@ -288,8 +354,8 @@ impl Fuzz {
 
 #[test]
 fn a_world_agrees_with_brute_force_through_random_operations() {
-    let seeds = std::env::var("HITGRID_FUZZ_SEEDS").map_or(48, |seeds| seeds.parse().unwrap());
-    let mut checked = [0; 4];
+    let seeds = std::env::var("HITGRID_FUZZ_SEEDS").map_or(64, |seeds| seeds.parse().unwrap());
+    let mut checked = [0; 6];
     for seed in 0..seeds {
         println!("seed {seed}");
         let mut fuzz = Fuzz::new(seed);

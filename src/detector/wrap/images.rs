@@ -165,7 +165,7 @@ impl Seams {
         self.copy(main.isa(), wrapped);
         let [bodies, images] = &self.sides;
         let sets = Sets::between(bodies.bodies(), images.bodies());
-        let stats = self.engine.candidates(sets).map_err(|_| Error::TooManyPairs { limit })?;
+        let stats = self.engine.candidates(sets).map_err(|_| Error::gave_up(limit))?;
         for pair in &self.engine.list.pairs {
             let ((a, _), (b, offset)) = (bodies.origins[pair.a], images.origins[pair.b]);
             if wrapped.is_nearest(Pair { a, b }, offset) {

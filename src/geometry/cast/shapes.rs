@@ -43,7 +43,9 @@ impl PlacedShape<'_> {
         sides: Sides,
     ) -> Option<UnroundedHit> {
         match (self.as_disc(), target.as_disc()) {
-            (Some(own), Some(other)) if sides == Sides::ALL => own.cast_by(by, max_t, other),
+            (Some(own), Some(other)) if sides == Sides::ALL || by == DVec2::ZERO => {
+                own.cast_by(by, max_t, other)
+            }
             _ => {
                 let max_t = time_limit(by, max_t);
                 self.cast_parts(by, max_t, target, sides).filter(|hit| hit.is_within(max_t))

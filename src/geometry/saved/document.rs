@@ -18,27 +18,35 @@ use crate::saved::{Checked, FormatVersion, Refusal, load_each};
 /// The names are in alphabetical order, so the version stays first where keys get sorted.
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Document", deny_unknown_fields)]
-struct Fields<T, X> {
+struct Fields<T, X, Y> {
     format_version: FormatVersion,
     masks: Vec<PixelMask>,
     shapes: Vec<SavedShape>,
     value: T,
     /// Data that format 1 cannot hold. The field is present from format 2 on.
     value_extras: Option<X>,
+    /// Data that format 2 cannot hold. The field is present from format 3 on.
+    value_extras_3: Option<Y>,
 }
 
-const FIELD_NAMES: &[&str] = &["format_version", "masks", "shapes", "value", "value_extras"];
+const FIELD_NAMES: &[&str] =
+    &["format_version", "masks", "shapes", "value", "value_extras", "value_extras_3"];
 
-/// A value `T` in its format 1 layout, with the extra data `X` of later formats.
+/// A value `T` in its format 1 layout, with the extra data `X` of format 2 and `Y` of format 3.
 #[derive(Serialize)]
 #[serde(transparent)]
-pub(crate) struct Document<T, X>(Fields<T, X>);
+pub(crate) struct Document<T, X, Y>(Fields<T, X, Y>);
+
+/// The extras of format 2 and of format 3, where a document has them.
+type Extras<X, Y> = (Option<X>, Option<Y>);
 
 /// The extras of a value that format 1 holds completely.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum NoExtras {}
 
-impl<'de, T: Deserialize<'de>, X: Deserialize<'de>> Deserialize<'de> for Document<T, X> {
+impl<'de, T: Deserialize<'de>, X: Deserialize<'de>, Y: Deserialize<'de>> Deserialize<'de>
+    for Document<T, X, Y>
+{
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer
             .deserialize_struct("Document", FIELD_NAMES, FieldVisitor(PhantomData))
@@ -46,10 +54,12 @@ impl<'de, T: Deserialize<'de>, X: Deserialize<'de>> Deserialize<'de> for Documen
     }
 }
 
-struct FieldVisitor<T, X>(PhantomData<(T, X)>);
+struct FieldVisitor<T, X, Y>(PhantomData<(T, X, Y)>);
 
-impl<'de, T: Deserialize<'de>, X: Deserialize<'de>> Visitor<'de> for FieldVisitor<T, X> {
-    type Value = Fields<T, X>;
+impl<'de, T: Deserialize<'de>, X: Deserialize<'de>, Y: Deserialize<'de>> Visitor<'de>
+    for FieldVisitor<T, X, Y>
+{
+    type Value = Fields<T, X, Y>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a hitgrid document")
@@ -69,8 +79,12 @@ impl<'de, T: Deserialize<'de>, X: Deserialize<'de>> Visitor<'de> for FieldVisito
             masks: fields.next_element()?.ok_or_else(|| missing(1))?,
             shapes: fields.next_element()?.ok_or_else(|| missing(2))?,
             value: fields.next_element()?.ok_or_else(|| missing(3))?,
-            value_extras: match format_version.has_extras() {
+            value_extras: match format_version.is_at_least(2) {
                 true => fields.next_element()?.ok_or_else(|| missing(4))?,
+                false => None,
+            },
+            value_extras_3: match format_version.is_at_least(3) {
+                true => fields.next_element()?.ok_or_else(|| missing(5))?,
                 false => None,
             },
         })
@@ -87,10 +101,10 @@ pub(crate) struct ShapeNumber(u32);
 #[serde(transparent)]
 pub(crate) struct MaskNumber(u32);
 
-impl<T, X> Document<T, X> {
-    pub fn save(save: impl FnOnce(&mut Tables) -> Checked<(T, Option<X>)>) -> Checked<Self> {
+impl<T, X, Y> Document<T, X, Y> {
+    pub fn save(save: impl FnOnce(&mut Tables) -> Checked<(T, Extras<X, Y>)>) -> Checked<Self> {
         let mut tables = Tables::default();
-        let (value, value_extras) = save(&mut tables)?;
+        let (value, (value_extras, value_extras_3)) = save(&mut tables)?;
         let Tables { masks, shapes, .. } = tables;
         Ok(Self(Fields {
             format_version: FormatVersion::CURRENT,
@@ -98,30 +112,31 @@ impl<T, X> Document<T, X> {
             shapes,
             value,
             value_extras,
+            value_extras_3,
         }))
     }
 
-    pub fn load<U>(self, load: impl FnOnce(T, Option<X>, &Loaded) -> Checked<U>) -> Checked<U> {
-        let Fields { masks, shapes, value, value_extras, .. } = self.0;
+    pub fn load<U>(self, load: impl FnOnce(T, Extras<X, Y>, &Loaded) -> Checked<U>) -> Checked<U> {
+        let Fields { masks, shapes, value, value_extras, value_extras_3, .. } = self.0;
         let mut loaded = Loaded { masks, shapes: Vec::new() };
         loaded.shapes = load_each("shape", shapes, |shape| shape.load(&loaded))?;
-        load(value, value_extras, &loaded)
+        load(value, (value_extras, value_extras_3), &loaded)
     }
 }
 
 /// Like `saved_as`, for a form inside a [`Document`]. Both ways give a `Checked`.
 ///
-/// With `extras`, saving gives the form and the extras, and loading takes the extras if the
-/// document has any.
+/// With `extras`, saving gives the form and the extras of formats 2 and 3, and loading takes those
+/// extras that the document has.
 macro_rules! saved_as_document {
     (
-        $type:ty => $form:ty, extras: $extras:ty,
+        $type:ty => $form:ty, extras: ($extras:ty, $extras_3:ty),
         save: |$value:pat_param, $tables:pat_param| $save:expr,
         load: |$saved:pat_param, $saved_extras:pat_param, $loaded:pat_param| $load:expr $(,)?
     ) => {
-        $crate::saved::saved_as!($type => $crate::geometry::saved::Document<$form, $extras>,
+        $crate::saved::saved_as!($type => $crate::geometry::saved::Document<$form, $extras, $extras_3>,
             save: |$value| $crate::geometry::saved::Document::save(|$tables| {
-                $save.map(|(form, extras)| (form, Some(extras)))
+                $save.map(|(form, extras, extras_3)| (form, (Some(extras), Some(extras_3))))
             })?,
             load: |document| document.load(|$saved, $saved_extras, $loaded| $load)?,
         );
@@ -132,9 +147,11 @@ macro_rules! saved_as_document {
         load: |$saved:pat_param, $loaded:pat_param| $load:expr $(,)?
     ) => {
         $crate::saved::saved_as!(
-            $type => $crate::geometry::saved::Document<$form, $crate::geometry::saved::NoExtras>,
+            $type => $crate::geometry::saved::Document<
+                $form, $crate::geometry::saved::NoExtras, $crate::geometry::saved::NoExtras
+            >,
             save: |$value| $crate::geometry::saved::Document::save(|$tables| {
-                $save.map(|form| (form, None))
+                $save.map(|form| (form, (None, None)))
             })?,
             load: |document| document.load(|$saved, _, $loaded| $load)?,
         );

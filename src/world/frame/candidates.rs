@@ -75,7 +75,7 @@ impl CandidateCollector {
         stats.narrow_time = tasks.iter_mut().map(|task| task_mut(task).narrow_time).sum();
         stats.narrow_time /= tasks.len() as u32;
         if stats.candidates > limit {
-            return Err(Error::TooManyPairs { limit });
+            return Err(Error::gave_up(limit));
         }
         self.of_pieces.clear();
         for Task { sorted, .. } in tasks.iter_mut().map(task_mut) {
@@ -96,7 +96,7 @@ impl CandidateCollector {
         self.undecided.extend(repeats.map(|same| same[0]));
 
         stats.candidates += self.undecided.len() - before;
-        if stats.candidates > limit { Err(Error::TooManyPairs { limit }) } else { Ok(stats) }
+        if stats.candidates > limit { Err(Error::gave_up(limit)) } else { Ok(stats) }
     }
 
     /// Adds pairs that did not come from the broad phase, such as those from the fixed bodies' BVH.

@@ -1,10 +1,9 @@
 //! Contact reduction for compounds: one contact for each touching face, for bodies that ask.
 //!
 //! Every overlapping pair of parts gives a contact, and these are sorted deepest first. A flood
-//! fill merges contacts that share a normal and lie on adjoining parts into one face. Any other
-//! contact is dropped if a deeper part covers or hides its point, which removes ghost collisions
-//! such as those at the joints of a flat floor. For a circle, this is the rule of
-//! [`Walls`](crate::Walls).
+//! fill merges contacts that share a normal and lie on adjoining parts into one face, whose
+//! points are the two outermost of theirs. Any other contact is dropped if a deeper part covers or
+//! hides its point, which removes ghost collisions such as those at the joints of a flat floor.
 
 use crate::geometry::{Manifold, PlacedShape, Shape, ShapeView, Vec2, box_corners};
 use crate::parallel;
@@ -50,9 +49,11 @@ impl Faces {
         let tasks = parallel::states(&mut self.tasks, count);
         parallel::for_each(tasks, |index, task| {
             for &(ids, contact) in &deepest[parallel::share(deepest.len(), index, count)] {
-                task.found.push((ids, contact));
-                if ids.iter().any(|&id| store.has_flag(id, Flags::FACE_CONTACTS)) {
-                    task.add_other_faces(ids.map(|id| store.get(id)));
+                let asks = ids.iter().any(|&id| store.has_flag(id, Flags::FACE_CONTACTS));
+                if asks {
+                    task.add_faces(ids.map(|id| store.get(id)), contact);
+                } else {
+                    task.found.push((ids, contact));
                 }
             }
             keep_headroom(&mut task.found);
@@ -63,8 +64,10 @@ impl Faces {
 }
 
 impl Task {
-    /// Adds every face but that of the deepest contact.
-    fn add_other_faces(&mut self, bodies: [BodyRef; 2]) {
+    /// Adds a contact for each face, starting with that of the pair's deepest contact.
+    fn add_faces(&mut self, bodies: [BodyRef; 2], deepest: Manifold) {
+        let (ids, first) = (bodies.map(BodyRef::id), self.found.len());
+        self.found.push((ids, deepest));
         let views = bodies.map(|body| body.shape().view());
         let has_compound = views.iter().any(|view| matches!(view, ShapeView::Compound(_)));
         // A mask's penetration is computed for the whole mask, so its parts have no contacts of
@@ -76,12 +79,15 @@ impl Task {
         self.list_part_contacts(pair);
         for at in 0..self.part_contacts.len() {
             let (contact, is_on_face) = self.part_contacts[at];
-            if !is_on_face {
-                self.mark_face(pair, at);
-                let mut deeper = self.part_contacts[..at].iter().rev();
-                if at > 0 && !deeper.any(|(deeper, _)| pair.covers(deeper, &contact)) {
-                    self.found.push((bodies.map(BodyRef::id), contact));
-                }
+            if is_on_face {
+                continue;
+            }
+            let span = self.mark_face(pair, at);
+            let mut deeper = self.part_contacts[..at].iter().rev();
+            if at == 0 {
+                self.found[first].1 = pair.widened(deepest, span);
+            } else if !deeper.any(|(deeper, _)| pair.covers(deeper, &contact)) {
+                self.found.push((ids, pair.widened(contact, span)));
             }
         }
     }
@@ -103,14 +109,22 @@ impl Task {
     }
 
     /// Flood fill: marks the contacts that have the normal of `first` and are linked to it by a
-    /// chain of touching parts.
-    fn mark_face(&mut self, pair: BodyPair, first: usize) {
+    /// chain of touching parts. Returns the two outermost of their points.
+    fn mark_face(&mut self, pair: BodyPair, first: usize) -> [Vec2; 2] {
         let direction = self.part_contacts[first].0.normal;
+        let mut span = [self.part_contacts[first].0.points()[0]; 2];
         self.part_contacts[first].1 = true;
         self.pending.reserve(USUAL_PART_CONTACTS);
         self.pending.push(first);
         while let Some(at) = self.pending.pop() {
             let linked = self.part_contacts[at].0;
+            for &point in linked.points() {
+                if direction.cross(point - span[0]) < 0.0 {
+                    span[0] = point;
+                } else if direction.cross(point - span[1]) > 0.0 {
+                    span[1] = point;
+                }
+            }
             for (at, (contact, is_on_face)) in self.part_contacts.iter_mut().enumerate().skip(first)
             {
                 let is_parallel = direction.cross(contact.normal).abs()
@@ -121,6 +135,7 @@ impl Task {
                 }
             }
         }
+        span
     }
 }
 
@@ -128,6 +143,22 @@ impl Task {
 struct BodyPair<'a>([BodyRef<'a>; 2]);
 
 impl BodyPair<'_> {
+    /// A face's deepest contact, with the ends of the face's span as its points.
+    fn widened(self, contact: Manifold, [one, other]: [Vec2; 2]) -> Manifold {
+        // A round part on a joint touches both sides of it, at what is really one point.
+        let radius = |side: usize| match part_of(self.0[side], parts(&contact)[side]).shape().view()
+        {
+            ShapeView::Circle { radius, .. } | ShapeView::Capsule { radius, .. } => radius,
+            _ => 0.0,
+        };
+        if (other - one).length() <= 2.0 * SAME_DIRECTION * radius(0).max(radius(1)) {
+            return contact;
+        }
+        let from_deepest = |end: Vec2| (end - contact.points()[0]).length();
+        let is_in_order = from_deepest(one) <= from_deepest(other);
+        contact.with_points(if is_in_order { [one, other] } else { [other, one] })
+    }
+
     /// Whether, in each body, the parts of two contacts are the same or touch.
     fn are_joined(self, one: &Manifold, other: &Manifold) -> bool {
         (0..2).all(|side| {

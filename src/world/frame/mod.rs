@@ -162,7 +162,7 @@ impl Pipeline {
                 detector.search(sets, input.filter, room.saturating_add(repeats), sink)
             });
             let more = outcome.map_err(|error| match error {
-                Error::TooManyPairs { .. } => Error::TooManyPairs { limit },
+                Error::TooManyPairs { .. } => Error::gave_up(limit),
                 other => other,
             })?;
             stats.strategy = more.strategy;
@@ -173,7 +173,7 @@ impl Pipeline {
             zone!("fixed bodies");
             let room = limit - stats.candidates;
             let pairs = self.join.run(isa, tree, store.moving.entries(), &|_, _| true, room);
-            let pairs = pairs.ok_or(Error::TooManyPairs { limit })?;
+            let pairs = pairs.ok_or_else(|| Error::gave_up(limit))?;
             stats.candidates += pairs.len();
             self.candidates.extend(pairs.iter().map(|&[body, fixed]| [body, fixed | FIXED]));
         }

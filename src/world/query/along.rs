@@ -1,6 +1,6 @@
 //! Visiting the bodies whose bounds a swept box reaches, for casts and for the mover.
 
-use super::QueryFilter;
+use super::Filter;
 use crate::geometry::cast;
 use crate::geometry::{DAabb, DVec2};
 use crate::world::bvh::SweptBox;
@@ -21,7 +21,7 @@ impl World {
         &'a self,
         bounds: DAabb,
         path: &cast::Path,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         only_fixed: bool,
         visit: &mut dyn FnMut(BodyRef<'a>) -> f64,
     ) {
@@ -44,7 +44,7 @@ impl World {
         &self,
         sets: &[&'a BodySet],
         path: SweptBox,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         mut limit: f32,
         mut visit: impl FnMut(BodyRef<'a>) -> Option<f32>,
     ) -> f32 {

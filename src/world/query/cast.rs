@@ -5,7 +5,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Hit, Matches, QueryFilter};
+use super::{Filter, Hit, Matches, QueryFilter};
 use crate::error::Error;
 use crate::geometry::basic_overlap::Disc;
 use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Sides, Vec2};
@@ -29,7 +29,7 @@ impl Caster<'_> {
 
     /// The swept box that stands for this cast in BVH traversal.
     #[inline]
-    pub(super) fn path(&self) -> SweptBox {
+    pub(in crate::world) fn path(&self) -> SweptBox {
         match *self {
             Self::Ray(ray) => SweptBox::new(Aabb::new(ray.origin(), ray.origin()), ray.direction()),
             Self::Shape(shape, motion) => SweptBox::new(shape.bounds(), motion),
@@ -52,7 +52,7 @@ impl Caster<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn hit(&self, body: BodyRef) -> Option<Hit> {
+    pub(in crate::world) fn hit(&self, body: BodyRef) -> Option<Hit> {
         let sides = body.solid_sides();
         let hit = match *self {
             Self::Ray(ray) => match body.set.radii[body.row] {
@@ -77,6 +77,7 @@ impl World {
     /// # Errors
     /// If an argument breaks the rules of geometry.
     pub fn cast_ray(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Option<Hit>, Error> {
+        let filter = filter.checked()?;
         Ok(self.first_hit(Caster::ray(ray)?, &filter))
     }
 
@@ -86,6 +87,7 @@ impl World {
     /// # Errors
     /// If an argument breaks the rules of geometry.
     pub fn cast_ray_all(&self, ray: Ray, filter: QueryFilter<'_>) -> Result<Matches<Hit>, Error> {
+        let filter = filter.checked()?;
         let mut hits = SmallVec::new();
         self.visit_hits(Caster::ray(ray)?, &filter, |hit| {
             hits.push(hit);
@@ -112,12 +114,13 @@ impl World {
         motion: impl Into<Vec2>,
         filter: QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
+        let filter = filter.checked()?;
         let (shape, motion) = (shape.at(pose)?, motion.into());
         motion.check().map_err(Error::argument("motion"))?;
         Ok(self.first_hit(Caster::Shape(shape, motion), &filter))
     }
 
-    pub(super) fn first_hit(&self, caster: Caster, filter: &QueryFilter<'_>) -> Option<Hit> {
+    pub(super) fn first_hit(&self, caster: Caster, filter: &Filter<'_>) -> Option<Hit> {
         let mut first: Option<Hit> = None;
         self.visit_hits(caster, filter, |hit| keep_earlier(&mut first, hit));
         if !self.tiles.held.is_empty() {
@@ -131,7 +134,7 @@ impl World {
     pub(super) fn keep_earlier_tile(
         &self,
         caster: &Caster,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         first: &mut Option<Hit>,
     ) {
         let (isa, limit) = (self.detector.isa(), caster.limit(first));
@@ -160,12 +163,7 @@ impl World {
 
     /// Visits hits on bodies. `visit` returns the latest time still of interest.
     #[inline]
-    fn visit_hits(
-        &self,
-        caster: Caster,
-        filter: &QueryFilter<'_>,
-        mut visit: impl FnMut(Hit) -> f32,
-    ) {
+    fn visit_hits(&self, caster: Caster, filter: &Filter<'_>, mut visit: impl FnMut(Hit) -> f32) {
         let visit = |body| caster.hit(body).map(&mut visit);
         self.visit_ranked(&self.store.sets(), caster.path(), filter, caster.end(), visit);
     }

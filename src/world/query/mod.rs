@@ -17,6 +17,7 @@ mod turning;
 
 pub(super) use batch::Workspaces;
 pub(super) use cast::Caster;
+pub(crate) use filter::Filter;
 pub use filter::QueryFilter;
 pub use lists::{MatchLists, Overlaps};
 pub use results::{Hit, Matches, NearBodies, NearBody, Target};

@@ -27,6 +27,7 @@ impl World {
         distance: f32,
         filter: QueryFilter<'_>,
     ) -> Result<Matches<NearBodies>, Error> {
+        let filter = filter.checked()?;
         zone!("pairs within");
         check_length("distance", distance).map_err(Error::argument("distance"))?;
         let sees = |body: BodyRef| {
@@ -51,7 +52,7 @@ impl World {
             };
             let keep = |a, b| tag == FIXED || (a < b && seen[b as usize]);
             let pairs = join.run(self.detector.isa(), tree, probes(), &keep, limit - candidates);
-            let pairs = pairs.ok_or(Error::TooManyPairs { limit })?;
+            let pairs = pairs.ok_or_else(|| Error::gave_up(limit))?;
             candidates += pairs.len();
             for pairs in pairs.chunks(FETCHED_TOGETHER) {
                 let pairs =

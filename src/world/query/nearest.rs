@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use smallvec::SmallVec;
 
 use super::results::INLINE_MATCHES;
-use super::{Matches, NearBody, QueryFilter};
+use super::{Filter, Matches, NearBody, QueryFilter};
 use crate::error::Error;
 use crate::geometry::basic_overlap::Disc;
 use crate::geometry::{Fault, MAX_COORDINATE, PlacedShape, ShapeKind, Vec2};
@@ -56,6 +56,7 @@ impl World {
         max_distance: f32,
         filter: QueryFilter<'_>,
     ) -> Result<Matches<NearBody>, Error> {
+        let filter = filter.checked()?;
         let point = point.into();
         point.check().map_err(Error::argument("point"))?;
         let mut best = KNearest::default();
@@ -167,7 +168,7 @@ impl KNearest {
     }
 
     /// Considers every body of a world that may be among the nearest.
-    pub fn search(&mut self, world: &World, filter: &QueryFilter<'_>) {
+    pub fn search(&mut self, world: &World, filter: &Filter<'_>) {
         if self.count == 0 {
             return;
         }
@@ -189,7 +190,7 @@ impl KNearest {
     /// Filters, measures and offers a body. It must be in the layer mask, and must not have been
     /// considered before.
     #[inline(always)]
-    pub fn consider(&mut self, body: BodyRef, filter: &QueryFilter<'_>) {
+    pub fn consider(&mut self, body: BodyRef, filter: &Filter<'_>) {
         if filter.accepts_body(body) {
             self.offer(body, closest(body, self.point));
         }
@@ -261,7 +262,7 @@ impl KNearest {
         &mut self,
         isa: Isa,
         (set, tree): (&BodySet, &Bvh),
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
     ) -> Option<()> {
         let (point, mask) = (self.point, filter.layers());
         let guessed = (self.count <= MOST_GUESSED)

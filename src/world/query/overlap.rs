@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use smallvec::SmallVec;
 
-use super::{Matches, QueryFilter, Target};
+use super::{Filter, Matches, QueryFilter, Target};
 use crate::error::Error;
 use crate::geometry::basic_overlap::{self, Disc};
 use crate::geometry::{Aabb, PlacedShape, Pose, Shape, ShapeKind, Vec2};
@@ -93,6 +93,7 @@ impl World {
         point: impl Into<Vec2>,
         filter: QueryFilter<'_>,
     ) -> Result<Matches<Target>, Error> {
+        let filter = filter.checked()?;
         let point = point.into();
         point.check().map_err(Error::argument("point"))?;
         Ok(self.overlapping(QueryArea::Point(point), &filter))
@@ -103,6 +104,7 @@ impl World {
     /// # Errors
     /// If an argument breaks the rules of geometry.
     pub fn query_box(&self, area: Aabb, filter: QueryFilter<'_>) -> Result<Matches<Target>, Error> {
+        let filter = filter.checked()?;
         area.check().map_err(Error::argument("box"))?;
         Ok(self.overlapping(QueryArea::Box(area), &filter))
     }
@@ -117,6 +119,7 @@ impl World {
         pose: impl Into<Pose>,
         filter: QueryFilter<'_>,
     ) -> Result<Matches<Target>, Error> {
+        let filter = filter.checked()?;
         Ok(self.overlapping(QueryArea::Shape(shape.at(pose)?), &filter))
     }
 
@@ -131,6 +134,7 @@ impl World {
         pose: impl Into<Pose>,
         filter: QueryFilter<'_>,
     ) -> Result<bool, Error> {
+        let filter = filter.checked()?;
         let (probe, filter) = (shape.at(pose)?, filter.solid_only());
         let mut clear = true;
         self.visit_near(probe.bounds(), &filter, |body| {
@@ -146,7 +150,7 @@ impl World {
     pub(crate) fn visit_near<'a>(
         &'a self,
         area: Aabb,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         mut visit: impl FnMut(BodyRef<'a>),
     ) {
         self.visit_rows(area, false, filter, |set, rows| {
@@ -163,7 +167,7 @@ impl World {
         &'a self,
         area: Aabb,
         is_own_shape: bool,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         mut visit: impl FnMut(&'a BodySet, &[u32]),
     ) {
         for set in self.store.sets() {
@@ -182,7 +186,7 @@ impl World {
     }
 
     #[inline]
-    fn overlapping(&self, area: QueryArea, filter: &QueryFilter<'_>) -> Matches<Target> {
+    fn overlapping(&self, area: QueryArea, filter: &Filter<'_>) -> Matches<Target> {
         let mut handles = HandleBits::new();
         self.bodies_in(area, filter, &mut handles);
         let mut found = SmallVec::with_capacity(handles.len());
@@ -199,7 +203,7 @@ impl World {
     pub(super) fn visit_tiles_in(
         &self,
         area: QueryArea,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         spare: &mut Vec<TileRef>,
         mut visit: impl FnMut(TileRef),
     ) {
@@ -214,12 +218,7 @@ impl World {
     }
 
     /// Replaces a list with the bodies that overlap an area, in order.
-    pub(super) fn bodies_in(
-        &self,
-        area: QueryArea,
-        filter: &QueryFilter<'_>,
-        handles: &mut HandleBits,
-    ) {
+    pub(super) fn bodies_in(&self, area: QueryArea, filter: &Filter<'_>, handles: &mut HandleBits) {
         handles.clear();
         self.visit_rows(area.bounds(), matches!(area, QueryArea::Box(_)), filter, |set, rows| {
             let body = |row: u32| BodyRef { set, row: (row & !SETTLED) as usize };

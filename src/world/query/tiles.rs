@@ -1,13 +1,13 @@
 //! Running a query on one tile layer, and converting its results to the world's types.
 
-use super::{Caster, Hit, QueryFilter, Target};
+use super::{Caster, Filter, Hit, Target};
 use crate::geometry::{PlacedShape, Ray, Vec2};
 use crate::ids::TileRef;
 use crate::tiles::TileHit;
 use crate::world::tile_layers::WorldTileLayer;
 
 impl WorldTileLayer {
-    pub(super) fn accepted_by(&self, filter: &QueryFilter<'_>) -> impl Fn(TileRef) -> bool {
+    pub(super) fn accepted_by(&self, filter: &Filter<'_>) -> impl Fn(TileRef) -> bool {
         |tile| filter.accepts_tile(tile.in_layer(self.id))
     }
 
@@ -31,11 +31,11 @@ impl WorldTileLayer {
         }
     }
 
-    pub(in crate::world) fn overlaps(&self, shape: PlacedShape, filter: &QueryFilter<'_>) -> bool {
+    pub(in crate::world) fn overlaps(&self, shape: PlacedShape, filter: &Filter<'_>) -> bool {
         self.tiles.search(self.accepted_by(filter)).overlaps(shape)
     }
 
-    pub(super) fn tile_at(&self, point: Vec2, filter: &QueryFilter<'_>) -> Option<TileRef> {
+    pub(super) fn tile_at(&self, point: Vec2, filter: &Filter<'_>) -> Option<TileRef> {
         let tile = self.tiles.search(self.accepted_by(filter)).tile_at(point.into());
         tile.map(|tile| tile.in_layer(self.id))
     }
@@ -45,7 +45,7 @@ impl WorldTileLayer {
     pub(super) fn overlapping(
         &self,
         shape: PlacedShape,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         spare: &mut Vec<TileRef>,
         visit: impl FnMut(TileRef),
     ) {
@@ -53,11 +53,7 @@ impl WorldTileLayer {
         spare.drain(..).map(|tile| tile.in_layer(self.id)).for_each(visit);
     }
 
-    pub(in crate::world) fn first_hit(
-        &self,
-        caster: &Caster,
-        filter: &QueryFilter<'_>,
-    ) -> Option<Hit> {
+    pub(in crate::world) fn first_hit(&self, caster: &Caster, filter: &Filter<'_>) -> Option<Hit> {
         let search = self.tiles.search(self.accepted_by(filter));
         let hit = match *caster {
             Caster::Ray(ray) => search.cast_ray(ray),
@@ -66,7 +62,7 @@ impl WorldTileLayer {
         hit.map(|hit| self.hit(hit))
     }
 
-    pub(super) fn all_hits(&self, ray: Ray, filter: &QueryFilter<'_>) -> impl Iterator<Item = Hit> {
+    pub(super) fn all_hits(&self, ray: Ray, filter: &Filter<'_>) -> impl Iterator<Item = Hit> {
         let hits = self.tiles.search(self.accepted_by(filter)).cast_ray_all(ray);
         hits.into_iter().map(|hit| self.hit(hit))
     }

@@ -6,7 +6,7 @@
 use smallvec::SmallVec;
 
 use super::cast::keep_earlier;
-use super::{Caster, Hit, Matches, QueryFilter};
+use super::{Caster, Filter, Hit, Matches, QueryFilter};
 use crate::error::Error;
 use crate::geometry::{DAabb, DVec2, PlacedShape, Pose, RigidMotion, Shape};
 use crate::world::World;
@@ -29,6 +29,7 @@ impl World {
         to: Pose,
         filter: QueryFilter<'_>,
     ) -> Result<Option<Hit>, Error> {
+        let filter = filter.checked()?;
         let (start, travel) = checked(shape, from, to)?;
         if travel.angle == 0.0 {
             return Ok(self.first_hit(Caster::Shape(start, travel.motion.rounded()), &filter));
@@ -49,6 +50,7 @@ impl World {
         to: Pose,
         filter: QueryFilter<'_>,
     ) -> Result<Matches<Hit>, Error> {
+        let filter = filter.checked()?;
         let ((start, travel), mut hits) = (checked(shape, from, to)?, SmallVec::new());
         self.visit_turning_hits(start, travel, &filter, &mut |hit| {
             hits.push(hit);
@@ -63,7 +65,7 @@ impl World {
         &self,
         start: PlacedShape,
         travel: RigidMotion,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         visit: &mut dyn FnMut(Hit) -> f32,
     ) {
         let local_bounds = DAabb::from(start.reach_while_turning(travel.angle));
@@ -106,7 +108,7 @@ impl WorldTileLayer {
         &self,
         start: PlacedShape,
         travel: RigidMotion,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
     ) -> Option<Hit> {
         let search = self.tiles.search(self.accepted_by(filter));
         if travel.angle == 0.0 {

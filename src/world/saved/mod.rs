@@ -1,5 +1,6 @@
 //! The saved form of a world: the state that cannot be derived, and the results of its last update.
 
+mod arrivals;
 mod bodies;
 mod paths;
 mod results;
@@ -7,6 +8,7 @@ mod user_data;
 
 use serde::{Deserialize, Serialize};
 
+use self::arrivals::SavedArrivals;
 use self::bodies::SavedSet;
 use self::paths::SavedPaths;
 use self::results::SavedResults;
@@ -63,11 +65,23 @@ struct SavedCarrier {
     is_press: bool,
 }
 
-saved_as_document!(World => SavedWorld, extras: SavedWorldExtras,
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "WorldExtras3", deny_unknown_fields)]
+struct SavedWorldExtras3 {
+    arrivals: SavedArrivals,
+}
+
+saved_as_document!(World => SavedWorld, extras: (SavedWorldExtras, SavedWorldExtras3),
     save: |world, tables| {
-        SavedWorld::of(world, tables).map(|form| (form, SavedWorldExtras::of(world)))
+        let extras_3 = SavedWorldExtras3 { arrivals: SavedArrivals::of(world) };
+        SavedWorld::of(world, tables).map(|form| (form, SavedWorldExtras::of(world), extras_3))
     },
-    load: |world, extras, loaded| world.load(extras.unwrap_or_default(), loaded),
+    load: |world, (extras, extras_3), loaded| {
+        world.load(extras.unwrap_or_default(), loaded).and_then(|mut world| {
+            extras_3.map(|extras| extras.arrivals.load_into(&mut world)).transpose()?;
+            Ok(world)
+        })
+    },
 );
 
 impl SavedWorldExtras {
@@ -129,7 +143,7 @@ impl SavedWorld {
         require(in_order, "tile layers must be in order of id, once each")?;
         for SavedHeldLayer { id, layers, tiles } in self.tile_layers {
             let tiles = tiles.load(loaded).map_err(Refusal::within("tile layer", id))?;
-            world.tiles.held.push(WorldTileLayer { id, tiles, layers });
+            world.tiles.held.push(WorldTileLayer::new(id, tiles, layers));
         }
         world.tiles.next_id = self.next_tile_layer;
 

@@ -72,8 +72,12 @@ impl SavedPaths {
         world.tile_events.running = load_each("body in tiles", self.in_tiles, |(body, tile)| {
             check_issued(store, body).map(|()| TileOverlap { body, tile })
         })?;
-        let in_order = world.tile_events.running.is_sorted_by(|a, b| a.key() < b.key());
-        require(in_order, "bodies in tiles must be in order, once each")?;
+        // Format 2 lists each flipped form of a tile by itself, and each is still owed its `Left`.
+        let running = &mut world.tile_events.running;
+        running.sort_by_key(|overlap| (overlap.key(), overlap.tile.kind));
+        let are_distinct =
+            running.is_sorted_by(|a, b| (a.key(), a.tile.kind) < (b.key(), b.tile.kind));
+        require(are_distinct, "a body is listed twice in one kind of tile")?;
         world.tile_events.latest = load_each("tile event", self.tile_events, |event| {
             let (kind, body, tile) = match event {
                 SavedTileEvent::Entered(body, tile) => (TileEventKind::Entered, body, tile),

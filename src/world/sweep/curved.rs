@@ -4,7 +4,7 @@
 use super::BodyImpact;
 use crate::geometry::DVec2;
 use crate::world::paths::{BodyPath, PathLeg};
-use crate::world::query::{Hit, QueryFilter};
+use crate::world::query::{Filter, Hit};
 use crate::world::tile_layers::WorldTileLayer;
 
 /// Where a fast body first meets another, each on its own path.
@@ -28,7 +28,7 @@ pub(super) fn body_impact(fast: BodyPath, other: BodyPath) -> Option<BodyImpact>
 pub(super) fn tile_impact(
     fast: BodyPath,
     held: &WorldTileLayer,
-    filter: &QueryFilter,
+    filter: &Filter,
 ) -> Option<BodyImpact> {
     first_impact(
         fast,

@@ -124,7 +124,7 @@ impl SweepSearch {
             },
         );
         if outcome.is_err() || candidates.len() > limit {
-            Err(Error::TooManyPairs { limit })
+            Err(Error::gave_up(limit))
         } else {
             Ok(())
         }

@@ -27,7 +27,8 @@ pub enum TileEventKind {
     Left,
 }
 
-/// A change in whether a body overlaps one kind of passable tile in one layer.
+/// A change in whether a body overlaps one kind of passable tile in one layer. The flipped forms of
+/// a Tiled map's tile count as one kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct TileEvent {
@@ -53,7 +54,7 @@ pub(super) type OverlapKey = (BodyHandle, TileLayerId, TileId);
 impl TileOverlap {
     #[inline]
     pub fn key(&self) -> OverlapKey {
-        (self.body, self.tile.layer, self.tile.kind)
+        (self.body, self.tile.layer, self.tile.unflipped_kind())
     }
 }
 

@@ -181,7 +181,7 @@ impl Task {
                 from.into(),
                 motion,
                 |tile, times| {
-                    self.spans.push((tile.kind, times));
+                    self.spans.push((tile.unflipped_kind(), times));
                 },
             );
             // Tiles whose spans join make one run, which holds at most one visit.
@@ -267,7 +267,7 @@ fn visit_within(
     (start, motion): (PlacedShape, DVec2),
     [first, last]: [f64; 2],
 ) -> Option<TileVisit> {
-    let search = held.tiles.search(|tile: TileRef| tile.kind == kind);
+    let search = held.tiles.search(|tile: TileRef| tile.unflipped_kind() == kind);
     let lasts = last == 1.0 && search.overlaps(start.moved(motion));
     if let Some(overlap) = known.filter(|_| lasts && first == 0.0) {
         return Some(TileVisit { overlap, enter: 0.0, leave: 1.0, lasts });

@@ -268,3 +268,26 @@ fn tiles_are_counted_and_numbered_in_the_image_as_it_is_now() {
         );
     }
 }
+
+#[test]
+fn the_flipped_forms_of_a_passable_tile_are_one_kind_for_events() {
+    use hitgrid::{Body, Shape, TileEventKind, World};
+
+    let tileset = sheet_with(&format!(r#"<tile id="0">{}</tile>"#, property("passable", "true")));
+    let gids = [1u32, 1 | 1 << 31, 1, 1 | 1 << 29, 0, 0].map(|gid| gid.to_string()).join(",");
+    let text = tmx(&format!("{tileset}{}", csv_layer(&gids)))
+        .replace(r#""3" height="2""#, r#""6" height="1""#);
+    let map = load(text).unwrap();
+    for stride in [1, 100] {
+        let (mut world, mut kinds) = (World::new(), Vec::new());
+        world.insert_tile_layer(first_layer(&map).clone(), 1);
+        let swimmer =
+            world.insert(Body::new(Shape::circle(2.0)).at([-10.0, 8.0]).tile_events()).unwrap();
+        for x in (0..=100).step_by(stride) {
+            world.set_position(swimmer, [x as f32 - 10.0, 8.0]).unwrap();
+            world.update().unwrap();
+            kinds.extend(world.tile_events().iter().map(|event| event.kind));
+        }
+        assert_eq!(kinds, [TileEventKind::Entered, TileEventKind::Left]);
+    }
+}

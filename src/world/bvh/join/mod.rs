@@ -93,7 +93,7 @@ impl Join {
             self.curve.sort(isa, order, |at| self.probes[at].bounds);
         }
 
-        let job = Job { tree, probes: &self.probes, keep, pairs: Budget::new(limit as u64) };
+        let job = Job { tree, probes: &self.probes, keep, pairs: Budget::of_pairs(limit as u64) };
         let count = parallel::task_count(order.len(), LEAST_PROBES_PER_TASK);
         let tasks = parallel::states(&mut self.tasks, count);
         parallel::for_each(tasks, |index, task| {

@@ -10,11 +10,11 @@ use crate::profile::zone;
 use crate::world::World;
 use crate::world::bvh::{SweptBox, WALKS};
 use crate::world::query::cast::keep_earlier;
-use crate::world::query::{Caster, Hit, QueryFilter};
+use crate::world::query::{Caster, Filter, Hit, QueryFilter};
 
 /// Batches of casts. Each replaces what `hits` held with what the single casts give, and runs in
-/// parallel unless the filter has a plain [`predicate`](QueryFilter::predicate). After an error,
-/// `hits` is as it was.
+/// parallel unless the filter has a plain [`predicate`](QueryFilter::predicate). After an error in
+/// the arguments, `hits` is as it was.
 impl World {
     /// The first hit of each ray, as [`cast_ray`](Self::cast_ray) gives it.
     ///
@@ -26,6 +26,7 @@ impl World {
         filter: QueryFilter<'_>,
         hits: &mut Vec<Option<Hit>>,
     ) -> Result<(), Error> {
+        let filter = filter.checked()?;
         zone!("queries in batch");
         check_count(rays.len())?;
         for (index, ray) in rays.iter().enumerate() {
@@ -33,7 +34,7 @@ impl World {
         }
         hits.resize(rays.len(), None);
         self.cast_each((rays, |ray| ray.origin()), |at| Caster::Ray(rays[at]), &filter, hits);
-        Ok(())
+        Error::check_interrupt()
     }
 
     /// The first hit of a shape that makes each motion from its pose, as
@@ -49,6 +50,7 @@ impl World {
         filter: QueryFilter<'_>,
         hits: &mut Vec<Option<Hit>>,
     ) -> Result<(), Error> {
+        let filter = filter.checked()?;
         zone!("queries in batch");
         let shapes = EachOrAll::new("shapes", shapes, poses.len())?;
         Error::check_len("motions", motions.len(), poses.len())?;
@@ -61,7 +63,7 @@ impl World {
         hits.resize(poses.len(), None);
         let caster = |at| Caster::Shape(PlacedShape::new(shapes.get(at), poses[at]), motions[at]);
         self.cast_each((poses, |pose| pose.position), caster, &filter, hits);
-        Ok(())
+        Error::check_interrupt()
     }
 
     /// `start` gives the location by which each of the `inputs` is sorted.
@@ -69,7 +71,7 @@ impl World {
         &self,
         (inputs, start): (&[T], impl Fn(&T) -> Vec2),
         caster: impl Fn(usize) -> Caster<'a> + Sync,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         hits: &mut [Option<Hit>],
     ) {
         let places = (hits.len(), |at| Aabb::new(start(&inputs[at]), start(&inputs[at])));

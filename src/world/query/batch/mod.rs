@@ -16,9 +16,10 @@ use self::candidates::{Closest, NearKeys, PacketCandidates};
 use self::staging::Staged;
 use super::nearest::KNearest;
 use super::overlap::HandleBits;
-use super::{NearBody, QueryFilter};
+use super::{Filter, NearBody};
 use crate::broad::curve::SpatialOrder;
 use crate::broad::sort::Keyed;
+use crate::caller;
 use crate::error::Error;
 use crate::geometry::{Aabb, Fault};
 use crate::ids::{BodyHandle, TileRef};
@@ -82,13 +83,13 @@ impl BatchWorkspace {
         &mut self,
         world: &World,
         (count, place): (usize, impl Fn(usize) -> Aabb),
-        filter: &QueryFilter<'_>,
-        work: impl Fn(&mut Task, &[Keyed], &QueryFilter<'_>) + Sync,
+        filter: &Filter<'_>,
+        work: impl Fn(&mut Task, &[Keyed], &Filter<'_>) + Sync,
     ) -> &mut [Task] {
         let isa = world.detector.isa();
         let order = self.curve.sort_all(isa, &mut self.order, count, &place);
         self.curve.sort_crowded_cells(isa, order, &place);
-        if filter.predicate.is_some() {
+        if !filter.predicates.is_empty() {
             let tasks = parallel::states(&mut self.tasks, 1);
             work(&mut tasks[0], order, filter);
             return tasks;
@@ -97,7 +98,7 @@ impl BatchWorkspace {
         let (tasks, rules) = (parallel::states(&mut self.tasks, shares), filter.rules);
         parallel::for_each(tasks, |index, task| {
             let run = &order[parallel::share(count, index, shares)];
-            work(task, run, &QueryFilter { rules, predicate: None });
+            work(task, run, &Filter { rules, predicates: &[] });
         });
         tasks
     }
@@ -135,9 +136,10 @@ impl World {
     }
 }
 
-/// Splits a run into groups, and prefetches the next group's inputs as it yields each one.
+/// Splits a run into groups, and prefetches the next group's inputs as it yields each one. It ends
+/// early if the caller interrupts.
 fn groups<'a, T>(run: &'a [Keyed], len: usize, inputs: &[T]) -> impl Iterator<Item = &'a [Keyed]> {
-    run.chunks(len).enumerate().map(move |(index, group)| {
+    run.chunks(len).take_while(|_| !caller::should_stop()).enumerate().map(move |(index, group)| {
         for &[_, coming] in run.iter().skip((index + 1) * len).take(len) {
             prefetch(inputs, coming as usize);
         }

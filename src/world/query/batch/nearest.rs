@@ -21,7 +21,7 @@ use crate::world::World;
 use crate::world::bounds::grown;
 use crate::world::bvh::{PointProbe, WALKS};
 use crate::world::query::nearest::{KNearest, NearestLimits};
-use crate::world::query::{MatchLists, NearBody, QueryFilter};
+use crate::world::query::{Filter, MatchLists, NearBody, QueryFilter};
 use crate::world::set::BodySet;
 
 /// Searches for more bodies than this are made one at a time.
@@ -55,6 +55,7 @@ impl World {
         filter: QueryFilter<'_>,
         found: &mut MatchLists<NearBody>,
     ) -> Result<(), Error> {
+        let filter = filter.checked()?;
         zone!("queries in batch");
         let wanted = NearestLimits::new(count, max_distance)?;
         check_queries(points.len(), |at| points[at].check())?;
@@ -77,12 +78,12 @@ impl World {
                 found.fill_in_place(points.len(), count, filler, |slots| {
                     run_into(NearestOutput::InPlace(slots));
                 });
-                return Ok(());
+                return Error::check_interrupt();
             }
-            let answers = Budget::new(limit as u64);
+            let answers = Budget::of_pairs(limit as u64);
             let tasks = run_into(NearestOutput::Staged(&answers));
             if answers.is_exceeded() {
-                return Err(Error::TooManyPairs { limit });
+                return Err(Error::gave_up(limit));
             }
             found.collect(points.len(), &mut workspace.tasks[..tasks], |task| &mut task.nearest);
             Ok(())
@@ -103,7 +104,7 @@ struct NearestBatch<'a> {
     world: &'a World,
     points: &'a [Vec2],
     wanted: NearestLimits,
-    filter: &'a QueryFilter<'a>,
+    filter: &'a Filter<'a>,
 }
 
 /// The positions in a group of the searches that have yet to be made.

@@ -14,7 +14,7 @@ use crate::ids::BodyHandle;
 use crate::profile::zone;
 use crate::world::World;
 use crate::world::query::overlap::QueryArea;
-use crate::world::query::{Overlaps, QueryFilter};
+use crate::world::query::{Filter, Overlaps, QueryFilter};
 
 /// A packet is faster than single queries up to this many false candidates per query.
 const SPARE_CANDIDATES_PER_QUERY: usize = 12;
@@ -35,6 +35,7 @@ impl World {
         filter: QueryFilter<'_>,
         found: &mut Overlaps,
     ) -> Result<(), Error> {
+        let filter = filter.checked()?;
         check_queries(points.len(), |at| points[at].check())?;
         self.overlap_each(points, |at| QueryArea::Point(points[at]), &filter, found)
     }
@@ -49,6 +50,7 @@ impl World {
         filter: QueryFilter<'_>,
         found: &mut Overlaps,
     ) -> Result<(), Error> {
+        let filter = filter.checked()?;
         check_queries(boxes.len(), |at| boxes[at].check())?;
         self.overlap_each(boxes, |at| QueryArea::Box(boxes[at]), &filter, found)
     }
@@ -65,6 +67,7 @@ impl World {
         filter: QueryFilter<'_>,
         found: &mut Overlaps,
     ) -> Result<(), Error> {
+        let filter = filter.checked()?;
         let radii = EachOrAll::new("radii", radii, centers.len())?;
         let disc = |at: usize| Disc { center: centers[at], radius: *radii.get(at) };
         check_queries(centers.len(), |at| {
@@ -78,12 +81,12 @@ impl World {
         &self,
         inputs: &[T],
         area: impl Fn(usize) -> QueryArea<'a> + Sync,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         found: &mut Overlaps,
     ) -> Result<(), Error> {
         zone!("queries in batch");
         let (count, limit) = (inputs.len(), self.pair_limit());
-        let answers = Budget::new(limit as u64);
+        let answers = Budget::of_pairs(limit as u64);
         self.scratch.batches.with_workspace(|workspace| {
             let places = (count, |at| area(at).bounds());
             let tasks = workspace.run(self, places, filter, |task, run, filter| {
@@ -94,7 +97,7 @@ impl World {
                 task.find_overlaps(self, &mut packets, filter, &answers);
             });
             if answers.is_exceeded() {
-                return Err(Error::TooManyPairs { limit });
+                return Err(Error::gave_up(limit));
             }
             found.bodies.collect(count, tasks, |task| &mut task.bodies);
             found.tiles.collect(count, tasks, |task| &mut task.tiles);
@@ -109,7 +112,7 @@ impl Task {
         &mut self,
         world: &World,
         packets: &mut dyn Iterator<Item = (&[Keyed], [QueryArea; PACKET])>,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         answers: &Budget,
     ) {
         self.bodies.clear();
@@ -143,7 +146,7 @@ impl Task {
         world: &World,
         packet: &[Keyed],
         areas: &[QueryArea],
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
     ) {
         let (Self { candidates, bodies, .. }, isa) = (self, world.detector.isa());
         candidates.sort_by_handle(isa, &world.store);
@@ -166,7 +169,7 @@ impl Task {
         world: &World,
         packet: &[Keyed],
         areas: &[QueryArea],
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
     ) {
         for (&[_, query], &area) in packet.iter().zip(areas) {
             world.bodies_in(area, &filter.for_query(query as usize), &mut self.spare_handles);
@@ -180,7 +183,7 @@ impl Task {
         world: &World,
         packet: &[Keyed],
         areas: &[QueryArea],
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
     ) {
         for (&[_, query], &area) in packet.iter().zip(areas) {
             let filter = filter.for_query(query as usize);

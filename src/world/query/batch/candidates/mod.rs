@@ -16,7 +16,7 @@ use crate::ids::BodyHandle;
 use crate::scratch::room;
 use crate::simd::{Isa, LANES};
 use crate::world::World;
-use crate::world::query::QueryFilter;
+use crate::world::query::Filter;
 use crate::world::set::BodySet;
 use crate::world::sort::{MOST_RANKED, rank_distinct};
 use crate::world::store::{BodyId, BodyStore};
@@ -125,7 +125,7 @@ impl PacketCandidates {
         &mut self,
         world: &World,
         area: Aabb,
-        filter: &QueryFilter<'_>,
+        filter: &Filter<'_>,
         most: usize,
         prefetch: impl Fn(&BodySet, u32),
     ) -> bool {
