@@ -13,6 +13,7 @@ use pyo3::types::{PyMapping, PyString};
 
 use crate::errors::refused;
 use crate::ids::Handle;
+use crate::rounding;
 
 /// A value that can be read from a Python object.
 pub trait Parse: Sized {
@@ -94,7 +95,7 @@ macro_rules! parse_as_pyo3_does {
         }
     )*};
 }
-parse_as_pyo3_does!(bool, f32, String);
+parse_as_pyo3_does!(bool, f32, f64, String);
 
 macro_rules! parse_integers {
     ($($type:ty),*) => {$(
@@ -152,21 +153,31 @@ impl<K: Parse + Eq + Hash, V: Parse> Parse for HashMap<K, V> {
 }
 
 /// The library makes this check too, but under its own names for the arguments.
-pub fn check_vector(vector: Vec2) -> Result<Vec2, Fault> {
-    for (axis, value) in [("x", vector.x), ("y", vector.y)] {
+pub fn check_vector([x, y]: [f64; 2]) -> Result<(), Fault> {
+    for (axis, value) in [("x", x as f32), ("y", y as f32)] {
         if !value.is_finite() {
             return Err(Fault::NotFinite(axis));
         } else if value.abs() > MAX_COORDINATE {
             return Err(Fault::BeyondLimit(axis, value));
         }
     }
-    Ok(vector)
+    Ok(())
+}
+
+/// A point, as it is.
+impl Parse for [f64; 2] {
+    fn parse(object: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let vector = <(f64, f64)>::parse(object)?.into();
+        check_vector(vector).map_err(|fault| PyValueError::new_err(fault.to_string()))?;
+        Ok(vector)
+    }
 }
 
 impl Parse for Vec2 {
     fn parse(object: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let vector = <(f32, f32)>::parse(object)?.into();
-        check_vector(vector).map_err(|fault| PyValueError::new_err(fault.to_string()))
+        let vector = <[f64; 2]>::parse(object)?;
+        rounding::warn_if_coarse(object.py(), &vector)?;
+        Ok(rounding::vector(vector))
     }
 }
 
@@ -180,12 +191,21 @@ impl Parse for Aabb {
     }
 }
 
-impl Parse for Rotation {
+/// A finite angle in radians, as it is.
+pub struct Angle(pub f64);
+
+impl Parse for Angle {
     fn parse(object: &Bound<'_, PyAny>) -> PyResult<Self> {
-        match f32::parse(object)? {
-            angle if angle.is_finite() => Ok(Self::from_radians(angle)),
+        match f64::parse(object)? {
+            angle if angle.is_finite() => Ok(Self(angle)),
             angle => Err(PyValueError::new_err(format!("expected a finite number, not {angle}"))),
         }
+    }
+}
+
+impl Parse for Rotation {
+    fn parse(object: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Angle::parse(object).map(|Angle(angle)| rounding::rotation(angle))
     }
 }
 

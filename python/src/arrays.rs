@@ -3,7 +3,7 @@
 //! `hitgrid._input` checks the caller's arrays and copies them, so nothing here is shared with the
 //! caller. Results are allocated by NumPy, so they own their memory and a failure is a `MemoryError`.
 
-use hitgrid::{BodyHandle, MatchLists, Vec2};
+use hitgrid::{BodyHandle, MatchLists, Rotation, Vec2};
 use numpy::{
     Element, PyArrayDyn, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2, PyReadwriteArrayDyn,
     PyUntypedArrayMethods,
@@ -11,12 +11,11 @@ use numpy::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use rayon::prelude::*;
 
 use crate::arguments::check_vector;
 use crate::errors::{invalid, invalid_row};
 use crate::ids::Handle;
-use crate::threads;
+use crate::{rounding, threads};
 
 /// Results are written in tasks of this many rows. A single task keeps the GIL.
 pub const ROWS_PER_TASK: usize = 32_768;
@@ -43,21 +42,41 @@ fn input<'py>(py: Python<'py>, function: &str) -> PyResult<Bound<'py, PyAny>> {
     module.bind(py).getattr(function)
 }
 
-/// An `(N, 2)` argument, all within the coordinate limit.
-pub fn vectors(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Vec<Vec2>> {
+/// An `(N, 2)` argument, all within the coordinate limit, as it is.
+pub fn precise_vectors(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Vec<[f64; 2]>> {
     let copy = input(value.py(), "copy_vectors")?.call1((name, value))?.extract()?;
-    let [xs, ys] = columns::<2, f32>(&copy)?;
-    let vectors: Vec<Vec2> = xs.iter().zip(ys).map(|(&x, &y)| Vec2::new(x, y)).collect();
+    let [xs, ys] = columns::<2, f64>(&copy)?;
+    let vectors: Vec<[f64; 2]> = xs.iter().zip(ys).map(|(&x, &y)| [x, y]).collect();
     for (row, &vector) in vectors.iter().enumerate() {
         check_vector(vector).map_err(|fault| invalid_row(name, row, fault))?;
     }
     Ok(vectors)
 }
 
+/// The same, rounded for a world.
+pub fn vectors(name: &str, value: &Bound<'_, PyAny>) -> PyResult<Vec<Vec2>> {
+    let vectors = precise_vectors(name, value)?;
+    rounding::warn_if_coarse(value.py(), vectors.as_flattened())?;
+    Ok(vectors.into_iter().map(rounding::vector).collect())
+}
+
+/// An argument that is one angle, or one for each of `count` rows.
+pub fn angles(name: &str, value: &Bound<'_, PyAny>, count: usize) -> PyResult<Vec<Rotation>> {
+    let angles = precise_numbers(name, value, count)?;
+    if let Some(row) = angles.iter().position(|angle| !angle.is_finite()) {
+        return Err(invalid_row(name, row, "the angle is not a finite number"));
+    }
+    Ok(angles.into_iter().map(rounding::rotation).collect())
+}
+
 /// An argument that is one number, or one for each of `count` rows.
 pub fn numbers(name: &str, value: &Bound<'_, PyAny>, count: usize) -> PyResult<Vec<f32>> {
+    Ok(precise_numbers(name, value, count)?.into_iter().map(|number| number as f32).collect())
+}
+
+fn precise_numbers(name: &str, value: &Bound<'_, PyAny>, count: usize) -> PyResult<Vec<f64>> {
     let copy = input(value.py(), "copy_numbers")?.call1((name, value, count))?;
-    Ok(copy.extract::<PyReadonlyArray1<f32>>()?.to_vec()?)
+    Ok(copy.extract::<PyReadonlyArray1<f64>>()?.to_vec()?)
 }
 
 /// An `(N,)` argument of handles, which may be stale.
@@ -151,8 +170,8 @@ fn fill<'py, const W: usize, Item: Sync, T: Element>(
     if items.len() <= ROWS_PER_TASK {
         write((rows, items));
     } else {
-        let tasks = rows.par_chunks_mut(ROWS_PER_TASK).zip(items.par_chunks(ROWS_PER_TASK));
-        threads::run(py, items.len(), || tasks.for_each(write))?;
+        let tasks = rows.chunks_mut(ROWS_PER_TASK).zip(items.chunks(ROWS_PER_TASK));
+        threads::for_each(py, items.len(), tasks, write)?;
     }
     Ok(array.as_any().clone())
 }

@@ -10,7 +10,9 @@ mod errors;
 mod ids;
 mod pickle;
 mod records;
+mod rounding;
 mod search;
+mod shared;
 mod threads;
 mod world;
 
@@ -19,6 +21,8 @@ use pyo3::prelude::*;
 // The GIL is what keeps a fork from happening while the thread pool is being made.
 #[pymodule(gil_used = true)]
 mod _native {
+    use pyo3::prelude::*;
+
     #[pymodule_export]
     use super::search::{ContactEngine, PointEngine, WallEngine};
     #[pymodule_export]
@@ -31,4 +35,9 @@ mod _native {
     #[pymodule_export]
     #[expect(non_upper_case_globals)]
     const __version__: &str = env!("CARGO_PKG_VERSION");
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        super::shared::count_forks(module.py())
+    }
 }

@@ -1,20 +1,27 @@
-//! Which threads a call runs on, and sharing an object between Python's threads.
+//! Which threads a call runs on, and how Ctrl-C ends it.
 //!
 //! Rayon's global pool is never used: after a fork its threads are gone, and it cannot be remade.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::sync::MutexExt;
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
 use crate::arguments::{Arg, named};
+use crate::shared;
 
 const MAX_THREADS: usize = 1024;
 
 /// A call on fewer rows than this is over before other threads would wake.
 const LEAST_SHARED_ROWS: usize = 2048;
+
+/// A long call takes the GIL back this often, to let Python handle its signals.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(50);
 
 struct Workers {
     /// Zero leaves the choice to rayon.
@@ -50,41 +57,80 @@ fn no_threads(error: ThreadPoolBuildError) -> PyErr {
     PyRuntimeError::new_err(format!("could not start threads: {error}"))
 }
 
-/// Makes this thread the one worker of a pool of its own, so that whatever the library hands to
-/// rayon runs right here. Rayon never frees such a pool, which takes a few kilobytes.
-fn keep_work_on_this_thread() -> PyResult<()> {
-    if rayon::current_thread_index().is_none() {
-        let pool = ThreadPoolBuilder::new().num_threads(1).use_current_thread().build();
-        std::mem::forget(pool.map_err(no_threads)?);
-    }
-    Ok(())
-}
-
-/// Runs a bulk call with the GIL released, on several threads if it has enough rows.
+/// Runs a bulk call with the GIL released, on several threads if it has enough rows. If a signal's
+/// handler raises meanwhile, as that of Ctrl-C does, the call ends early with that exception.
 pub fn run<R: Send>(py: Python<'_>, rows: usize, call: impl FnOnce() -> R + Send) -> PyResult<R> {
-    keep_work_on_this_thread()?;
     let pool = if rows < LEAST_SHARED_ROWS { None } else { Workers::lock(py).pool()? };
-    Ok(py.detach(|| match pool {
-        Some(pool) => pool.install(call),
-        None => call(),
-    }))
+    let raised = OnceLock::new();
+    let handle_signals = || {
+        if let Some(Err(error)) = Python::try_attach(shared::run_signal_handlers) {
+            raised.get_or_init(|| error);
+        }
+        raised.get().is_some()
+    };
+    let result = py.detach(|| match pool {
+        Some(pool) => run_in_pool(&pool, handle_signals, call),
+        None => run_here(handle_signals, call),
+    });
+    raised.into_inner().map_or(Ok(result), Err)
 }
 
-/// A value that Python's threads take turns with.
-///
-/// The caller's Python code must not run while it is locked, since that code could use the same
-/// object. So arguments are converted before, and results after.
-pub struct Shared<T>(Mutex<T>);
+/// Python handles signals on its own threads only, so this one waits for the pool and does that.
+fn run_in_pool<R: Send>(
+    pool: &ThreadPool,
+    should_stop: impl Fn() -> bool,
+    call: impl FnOnce() -> R + Send,
+) -> R {
+    let ((sender, receiver), must_stop) = (mpsc::sync_channel(1), &AtomicBool::new(false));
+    let result = pool.in_place_scope(|scope| {
+        scope.spawn(move |_| {
+            _ = sender.send(hitgrid::interruptible(&|| must_stop.load(Ordering::Relaxed), call));
+        });
+        loop {
+            match receiver.recv_timeout(SIGNAL_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) => must_stop.store(should_stop(), Ordering::Relaxed),
+                result => return result,
+            }
+        }
+    });
+    result.expect("only a panic sends nothing, and the scope passes that on")
+}
 
-impl<T> Shared<T> {
-    pub fn new(value: T) -> Self {
-        Self(Mutex::new(value))
-    }
+fn run_here<R>(should_stop: impl Fn() -> bool + Sync, call: impl FnOnce() -> R) -> R {
+    let last_asked = Mutex::new(Instant::now());
+    let ask_if_due = || {
+        let mut last_asked = last_asked.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_due = last_asked.elapsed() >= SIGNAL_INTERVAL;
+        is_due && {
+            let answer = should_stop();
+            *last_asked = Instant::now();
+            answer
+        }
+    };
+    hitgrid::keep_work_on_this_thread(true);
+    hitgrid::interruptible(&ask_if_due, call)
+}
 
-    /// Waits with the GIL released. Any call of the library is then safe to make on this thread.
-    pub fn lock(&self, py: Python<'_>) -> PyResult<MutexGuard<'_, T>> {
-        keep_work_on_this_thread()?;
-        Ok(self.0.lock_py_attached(py).unwrap_or_else(PoisonError::into_inner))
+/// Runs `task` on each of some parts of `rows` rows, as [`run`] runs a call.
+pub fn for_each<T: Send>(
+    py: Python<'_>,
+    rows: usize,
+    mut parts: impl Iterator<Item = T>,
+    task: impl Fn(T) + Send + Sync,
+) -> PyResult<()> {
+    /// Signals are handled after each round of this many parts.
+    const PARTS_PER_ROUND: usize = 128;
+    loop {
+        let round: Vec<T> = parts.by_ref().take(PARTS_PER_ROUND).collect();
+        let is_last = round.len() < PARTS_PER_ROUND;
+        run(py, rows, || match rayon::current_thread_index() {
+            Some(_) => round.into_par_iter().for_each(&task),
+            None => round.into_iter().for_each(&task),
+        })?;
+        if is_last {
+            return Ok(());
+        }
+        shared::run_signal_handlers(py)?;
     }
 }
 

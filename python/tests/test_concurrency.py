@@ -1,7 +1,11 @@
+import contextlib
 import multiprocessing
+import os
+import signal
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -118,3 +122,88 @@ def test_another_thread_may_change_the_array():
     finally:
         stop.set()
         scrambler.join()
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_child_never_waits_for_a_thread_of_its_parent(threads):
+    hitgrid.set_threads(threads)
+    world, search, stop = crowd(), hitgrid.PointSearch(), threading.Event()
+    calls = [world.update, lambda: search.pairs_within(POINTS, 1)]
+
+    def repeat(call):
+        while not stop.is_set():
+            call()
+
+    def in_child():
+        for call in calls:
+            with contextlib.suppress(RuntimeError):
+                call()
+        assert len(hitgrid.pairs_within(POINTS, 1)) > 0
+
+    users = [threading.Thread(target=repeat, args=[call]) for call in calls]
+    for user in users:
+        user.start()
+    try:
+        for _ in range(8):
+            child = multiprocessing.get_context("fork").Process(target=in_child)
+            child.start()
+            child.join(120)
+            child.kill()
+            assert child.exitcode == 0
+    finally:
+        stop.set()
+        for user in users:
+            user.join()
+
+
+@contextlib.contextmanager
+def alarm(handler):
+    previous = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def packed_room():
+    """Its bodies can never be parted, so `separate` takes all the rounds that it is given."""
+    world = crowd()
+    world.insert(hitgrid.Shape.polyline([[-1, -1], [101, -1], [101, 101], [-1, 101], [-1, -1]]), fixed=True)
+    world.insert_many(hitgrid.Shape.circle(0.4), POINTS[:, ::-1])
+    return world
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGALRM"), reason="needs alarms")
+@pytest.mark.parametrize("threads", [1, 2])
+def test_ctrl_c_ends_a_call_and_undoes_it(threads):
+    hitgrid.set_threads(threads)
+    world = packed_room()
+    before = world.state_hash()
+    with alarm(signal.default_int_handler), pytest.raises(KeyboardInterrupt):
+        world.separate(2**31)
+    assert world.state_hash() == before
+    with alarm(lambda *_: len(world)), pytest.raises(RuntimeError, match="handler"):
+        world.separate(2**31)
+    assert world.separate(1) > 0
+
+    detector = hitgrid.Detector(strategy="brute")
+    with alarm(signal.default_int_handler), pytest.raises(KeyboardInterrupt):
+        detector.contacts(np.random.default_rng(1).random((3_000_000, 2)), 1e-6)
+    assert detector.contacts([[0, 0], [1, 0]], 1).pairs.tolist() == [[0, 1]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_a_thread_that_has_ended_leaves_no_memory_behind():
+    def resident_after(threads):
+        for _ in range(threads):
+            thread = threading.Thread(target=lambda: len(hitgrid.World()) + len(hitgrid.pairs_within(POINTS[:9], 1)))
+            thread.start()
+            thread.join()
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
+
+    before = resident_after(500)
+    assert resident_after(4000) - before < 4000 * 500

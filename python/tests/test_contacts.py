@@ -112,3 +112,15 @@ def test_walls_move_turn_and_pickle():
 def test_the_joint_that_closes_a_wall_gives_one_contact():
     block = hitgrid.Walls([[[0, 0], [4, 0], [4, 4], [0, 4], [0, 0]]])
     assert len(block.contacts([[-0.5, -0.5]], 1).depths) == 1
+
+
+def test_walls_round_nothing():
+    walls = hitgrid.Walls([[[500_000, 5_400_000.2], [500_010, 5_400_000.2]]])
+    center = np.array([[500_005, 5_400_000.4]])
+    found = walls.contacts(center, 0.25)
+    assert found.depths == pytest.approx([0.05], abs=1e-8)
+    assert found.points.tolist() == [[500_005, 5_400_000.2]]
+    assert walls.nearest(center, 1).distances == pytest.approx([0.2], abs=1e-8)
+
+    moved = hitgrid.Walls([[[0, 0], [0, -10]]], position=(500_000, 5_400_000.2), angle=np.pi / 2)
+    assert moved.contacts(center, 0.25).depths == pytest.approx([0.05], abs=1e-8)

@@ -67,3 +67,8 @@ def test_the_platformer_can_be_won(repository, tmp_path):
 def test_the_contenders_of_the_benchmark_agree(repository, tmp_path):
     printed = run(repository / "python/benches/targets.py", "--points", "2000", "--rounds", "1", cwd=tmp_path)
     assert len(printed.splitlines()) == 12
+
+
+@pytest.mark.parametrize("call", [hitgrid.nearest, hitgrid.contacts, hitgrid.PointSearch, hitgrid.Walls.contacts])
+def test_a_signature_is_short_enough_to_read(call):
+    assert len(str(inspect.signature(call))) < 170

@@ -4,6 +4,8 @@ import pickle
 import numpy as np
 import pytest
 import scipy.sparse
+import scipy.spatial
+import vesin
 from oracle import assert_same_pairs, nearest_image, scipy_pairs, tree, wrapped
 
 import hitgrid
@@ -205,3 +207,21 @@ def test_a_search_pickles_with_its_settings():
     search = pickle.loads(pickle.dumps(hitgrid.PointSearch(box=(4, None), skin=0.5, pair_limit=9)))
     assert repr(search) == "PointSearch(box=(4, None), skin=0.5, pair_limit=9)"
     assert search.pairs_within([[0, 0], [3.5, 0]], 1).tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize("cutoff", [0, 1, np.sqrt(3)])
+def test_a_cutoff_just_past_a_shell_gives_scipys_pairs(cutoff):
+    lattice = np.vstack([np.indices((6, 6, 6)).reshape(3, -1).T, [0, 0, 0]])
+    pairs = hitgrid.pairs_within(lattice, cutoff + 1e-9)
+    assert set(map(tuple, pairs.tolist())) == scipy.spatial.cKDTree(lattice).query_pairs(cutoff + 1e-9) != set()
+
+
+def test_vesins_half_list_is_ours_with_the_lower_index_first():
+    points = np.random.default_rng(1).random((300, 3)) * 10
+    pairs, offsets = vesin.NeighborList(cutoff=2, full_list=False).compute(points, np.eye(3) * 10, True, "PD")
+    offsets = np.where(pairs[:, :1] < pairs[:, 1:], offsets, -offsets)
+    pairs = np.sort(pairs, axis=1)
+    ours = hitgrid.offsets_within(points, 2, box=10)
+    order, our_order = np.lexsort(pairs.T), np.lexsort(ours.pairs.T)
+    np.testing.assert_array_equal(ours.pairs[our_order], pairs[order])
+    np.testing.assert_allclose(ours.offsets[our_order], offsets[order], atol=1e-12)

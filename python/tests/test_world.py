@@ -355,3 +355,22 @@ def test_trouble_with_a_tiled_map(tmp_path):
     path.write_text(MAP.replace("<point/>", '<polygon points="0,0 1,1 2,2"/>'))
     with pytest.warns(UserWarning, match="line 10"):
         TiledMap(path)
+
+
+def test_a_world_says_when_float32_visibly_rounds_a_position():
+    world, ball = World(), Shape.circle(0.25)
+    with pytest.warns(RuntimeWarning, match="float32"):
+        world.insert(ball, (500_005, 5_400_000.4))
+    with pytest.warns(RuntimeWarning, match="float32"):
+        world.set_positions([[500_005, 5_400_000.4]])
+    # The suite makes errors of these warnings, and none is due here.
+    world.set_positions([[30_000.123456, 5_400_000.5]])
+    world.set_positions(np.array([[500_005, 5_400_000.4]], np.float32))
+
+
+def test_an_angle_of_many_turns_keeps_its_digits():
+    world = World()
+    body = world.insert(Shape.rectangle((2, 1)), angle=2e6 * np.pi + 0.01)
+    assert world.body(body).angle == pytest.approx(0.01, abs=1e-8)
+    world.set_angles(2e6 * np.pi)
+    assert world.body(body).angle == 0

@@ -359,8 +359,7 @@ impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
             target_points: targets.unwrap_or(queries),
         };
         let workers = workers_for(workers, selection.queries.len());
-        let nearest = self.nearest.fill(&selection, queries.len(), workers);
-        Error::check_interrupt()?;
+        let nearest = self.nearest.fill(&selection, queries.len(), workers)?;
         add_result(stats, total_found(workers), stopwatch);
         Ok(nearest)
     }

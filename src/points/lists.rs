@@ -4,7 +4,7 @@
 
 use super::columns::{self, Destination, ResultItem, blank};
 use super::real::{SimdScalar, WIDTH};
-use super::results::NeighborLists;
+use super::results::{NeighborLists, grow_in_steps};
 use super::sweep::RowSweep;
 use super::worker::{Tally, Worker};
 use crate::caller;
@@ -51,6 +51,7 @@ impl<I: Copy> CsrLists<I> {
             *count += total;
             *count
         });
+        grow_in_steps(&mut self.items, total, blank())?;
         let (starts, items) = (&*starts, room_of(&mut self.items, total, blank()));
         let (places, blocks) = (Scatter::new(items), sweep.queries.blocks());
         parallel::for_each(workers, |_, worker| {

@@ -15,11 +15,12 @@ use super::cutoff::Cutoff;
 use super::input::Points;
 use super::ranking::Ranking;
 use super::real::{SimdScalar, WIDTH, greater, lesser};
-use super::results::{Nearest, PointNeighbor};
+use super::results::{Nearest, PointNeighbor, grow_in_steps};
 use super::space::{Interval, Space, length_squared};
 use super::tree::{KdLink, KdTree};
 use super::worker::Worker;
 use crate::caller;
+use crate::error::Error;
 use crate::ids::BodyIndex;
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
@@ -79,8 +80,9 @@ impl<T: SimdScalar, const D: usize> NearestLists<T, D> {
         search: &KnnSearch<'_, T, D>,
         queries: usize,
         workers: &mut [Worker<T, D>],
-    ) -> Nearest<'_, D, T> {
+    ) -> Result<Nearest<'_, D, T>, Error> {
         zone!("nearest");
+        grow_in_steps(&mut self.items, queries * search.k, blank())?;
         let counts = snug_room(&mut self.counts, queries);
         let items = snug_room_of(&mut self.items, queries * search.k, blank());
         if search.k == 0 || search.bound.is_zero() {
@@ -92,7 +94,8 @@ impl<T: SimdScalar, const D: usize> NearestLists<T, D> {
                 search.run(worker, selector, &output);
             });
         }
-        Nearest { counts, items, stride: search.k }
+        Error::check_interrupt()?;
+        Ok(Nearest { counts, items, stride: search.k })
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 
 use super::columns::{BATCH, Destination, Detail, PointPairColumns, ResultItem, blank};
 use super::real::SimdScalar;
+use super::results::grow_in_steps;
 use super::sweep::RowSweep;
 use super::worker::{Tally, Worker};
 use crate::error::Error;
@@ -92,6 +93,7 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
                 return Err(Error::gave_up(limit));
             }
             if len > room {
+                grow_in_steps(&mut self.list, len, blank())?;
                 leave_room(&mut self.list, len, blank());
             }
             if is_whole {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::columns::{Detail, ResultItem};
 use super::real::SimdScalar;
 use crate::broad::Pair;
+use crate::error::Error;
 use crate::geometry::Vec2;
 use crate::ids::BodyIndex;
 use crate::narrow::NearPair;
@@ -179,4 +180,19 @@ impl<T: SimdScalar, const D: usize> ResultItem<T, D> for PointNeighbor<D, T> {
     fn new(_: BodyIndex, index: BodyIndex, offset: [T; D], distance: T) -> Self {
         Self { index, offset, distance }
     }
+}
+
+/// Lengthens a result's buffer to nearly `len`, in steps. The system takes seconds to supply
+/// gigabytes of fresh memory, and the caller may interrupt meanwhile.
+pub fn grow_in_steps<I: Clone>(items: &mut Vec<I>, len: usize, blank: I) -> Result<(), Error> {
+    const STEP: usize = 1 << 20;
+    // The last step is left to the caller, which adds spare room.
+    if items.len() + STEP < len {
+        items.reserve_exact(len - items.len());
+    }
+    while items.len() + STEP < len {
+        Error::check_interrupt()?;
+        items.resize(items.len() + STEP, blank.clone());
+    }
+    Ok(())
 }

@@ -45,7 +45,7 @@ impl SegmentSide {
 
     fn walked(self, segments: &[WallSegment]) -> WallSegment {
         let WallSegment { start, end } = segments[self.number() / 2];
-        if self.0 % 2 == 0 {
+        if self.0.is_multiple_of(2) {
             WallSegment { start, end }
         } else {
             WallSegment { start: end, end: start }

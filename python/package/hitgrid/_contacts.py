@@ -1,5 +1,8 @@
 """Contacts among circles, or among axis-aligned boxes."""
 
+# Left as text, the annotations stay short in what `help` prints.
+from __future__ import annotations
+
 from collections.abc import Callable
 from functools import partial
 from typing import Any, Literal, TypeAlias
@@ -84,7 +87,7 @@ class Detector:
         pairs, normals, depths = self._engine.contacts(columns[0], columns[1] if len(sets) == 2 else None, periods)
         return Contacts(pairs, normals.astype(dtype, copy=False), depths.astype(dtype, copy=False))
 
-    def __reduce__(self) -> tuple[Callable[[], "Detector"], tuple[()]]:
+    def __reduce__(self) -> tuple[Callable[[], Detector], tuple[()]]:
         return partial(Detector, box=self._box, **self._settings), ()
 
     def __repr__(self) -> str:

@@ -139,16 +139,16 @@ def copy_columns(dtype: DTypeLike, points: NDArray[Any], *more: NDArray[Any]) ->
 # The compiled module calls the rest.
 
 
-def copy_vectors(name: str, value: ArrayLike) -> NDArray[np.float32]:
+def copy_vectors(name: str, value: ArrayLike) -> NDArray[np.float64]:
     """An (N, 2) array, as a row of x and a row of y."""
-    return copy_columns(np.float32, as_points(name, value))
+    return copy_columns(np.float64, as_points(name, value))
 
 
-def copy_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.float32]:
+def copy_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.float64]:
     """One number for each of `count` rows."""
     column = np.broadcast_to(as_column(name, value, count), count)
     with np.errstate(over="ignore", invalid="ignore"):
-        return np.array(column, np.float32)
+        return np.array(column, np.float64)
 
 
 def copy_handles(name: str, value: ArrayLike) -> NDArray[np.int64]:

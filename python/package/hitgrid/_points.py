@@ -1,5 +1,8 @@
 """The search for points that share a cutoff, and for the nearest."""
 
+# Left as text, the annotations stay short in what `help` prints.
+from __future__ import annotations
+
 import math
 from collections.abc import Callable
 from functools import partial
@@ -118,7 +121,7 @@ class PointSearch:
         columns = [_input.copy_columns(exact, array) for array in arrays]
         return _Sets(columns[0], None if second is None else columns[1], periods), dtype
 
-    def __reduce__(self) -> tuple[Callable[[], "PointSearch"], tuple[()]]:
+    def __reduce__(self) -> tuple[Callable[[], PointSearch], tuple[()]]:
         return partial(PointSearch, box=self._box, **self._settings), ()
 
     def __repr__(self) -> str:

@@ -1,5 +1,8 @@
 """Walls for circles and points in arrays."""
 
+# Left as text, the annotations stay short in what `help` prints.
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -14,7 +17,7 @@ from ._results import NearWalls, Vector, WallContacts
 class Walls:
     """Lines with no thickness, solid from both sides, that are indexed once and move as a whole.
 
-    Walls work in float32, whatever the dtype of the arrays.
+    Walls work in float64, and results have the dtype of the arrays.
 
     Args:
         lines: A (K, 2) array of points for each wall. To close a wall, end it with its first point.
@@ -44,22 +47,22 @@ class Walls:
     def contacts(self, centers: ArrayLike, radii: ArrayLike) -> WallContacts:
         """The contacts of circles with the walls, in the order of the circles.
 
-        A circle gets one contact for each distinct face that it touches: two in a corner, but one on a straight or
+        A circle gets one contact for each distinct face that it touches: two in a corner, but one on a smooth or
         convex joint. `radii` is an (N,) array, or one radius for all.
         """
         circles = as_circles("centers", centers, "radii", radii)
-        found = self._engine.contacts(_input.copy_columns(np.float32, *circles), self.position, self.angle)
+        found = self._engine.contacts(_input.copy_columns(np.float64, *circles), self.position, self.angle)
         dtype = _input.result_dtype(*circles)
         return WallContacts(*found[:3], *(array.astype(dtype, copy=False) for array in found[3:]))
 
     def nearest(self, points: ArrayLike, max_distance: float) -> NearWalls:
         """The nearest point of the walls, for each of `points` that has one less than `max_distance` away."""
         array, reach = _input.as_points("points", points), _input.as_length("max_distance", max_distance)
-        found = self._engine.nearest(_input.copy_columns(np.float32, array), reach, self.position, self.angle)
+        found = self._engine.nearest(_input.copy_columns(np.float64, array), reach, self.position, self.angle)
         dtype = _input.result_dtype(array)
         return NearWalls(*found[:3], *(array.astype(dtype, copy=False) for array in found[3:]))
 
-    def __reduce__(self) -> tuple[Callable[[], "Walls"], tuple[()]]:
+    def __reduce__(self) -> tuple[Callable[[], Walls], tuple[()]]:
         return partial(Walls, self._lines, position=self.position, angle=self.angle), ()
 
     def __repr__(self) -> str:

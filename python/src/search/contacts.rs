@@ -8,7 +8,8 @@ use super::intp;
 use crate::arguments::{Arg, named};
 use crate::arrays::{Array, column, columns, table};
 use crate::errors::{SetNames, blame, blame_rows};
-use crate::threads::{self, Shared};
+use crate::shared::Shared;
+use crate::threads;
 
 /// The three columns of circles, or the four of boxes.
 #[derive(FromPyObject)]

@@ -5,13 +5,13 @@ use std::any::Any;
 use hitgrid::{Coordinate, Nearest, PointSearch};
 use numpy::{Element, PyReadonlyArray2, PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use rayon::prelude::*;
 
 use super::intp;
 use crate::arguments::{Arg, Parse, choose, named};
 use crate::arrays::{self, Array, ROWS_PER_TASK, column, table};
 use crate::errors::{SetNames, blame, blame_rows, invalid};
-use crate::threads::{self, Shared};
+use crate::shared::Shared;
+use crate::threads;
 
 trait Float: Coordinate + Element + Copy + 'static {
     fn rounded(value: f64) -> Self;
@@ -254,11 +254,13 @@ fn padded<'py, const D: usize, T: Float>(
     missing: isize,
 ) -> PyResult<Vec<Array<'py>>> {
     let (mut distances, mut indices) = (arrays::empty(py, &shape)?, arrays::empty(py, &shape)?);
-    let rows = (distances.as_slice_mut()?.par_chunks_exact_mut(k))
-        .zip(indices.as_slice_mut()?.par_chunks_exact_mut(k))
-        .with_min_len(ROWS_PER_TASK.div_ceil(k));
-    threads::run(py, queries, || {
-        rows.enumerate().for_each(|(query, (distances, indices))| {
+    let per_task = ROWS_PER_TASK.div_ceil(k);
+    let tasks = (distances.as_slice_mut()?.chunks_mut(per_task * k))
+        .zip(indices.as_slice_mut()?.chunks_mut(per_task * k))
+        .zip((0..).step_by(per_task));
+    let write = |((distances, indices), first): ((&mut [T], &mut [isize]), usize)| {
+        let rows = distances.chunks_exact_mut(k).zip(indices.chunks_exact_mut(k));
+        for (query, (distances, indices)) in (first..).zip(rows) {
             let neighbors = found.of(query);
             for ((distance, index), near) in distances.iter_mut().zip(&mut *indices).zip(neighbors)
             {
@@ -266,7 +268,8 @@ fn padded<'py, const D: usize, T: Float>(
             }
             distances[neighbors.len()..].fill(T::rounded(f64::INFINITY));
             indices[neighbors.len()..].fill(missing);
-        });
-    })?;
+        }
+    };
+    threads::for_each(py, queries, tasks, write)?;
     Ok(vec![distances.as_any().clone(), indices.as_any().clone()])
 }

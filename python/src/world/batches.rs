@@ -1,8 +1,8 @@
 //! Many queries in one call, with arrays in and out.
 
 use hitgrid::{
-    Aabb, BodyHandle, Error, Hit, MatchLists, Overlaps, Pose, QueryFilter, Ray, Rotation, Target,
-    TileRef, Vec2, World,
+    Aabb, BodyHandle, Error, Hit, MatchLists, Overlaps, Pose, QueryFilter, Ray, Target, TileRef,
+    Vec2, World,
 };
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -225,11 +225,8 @@ impl PyWorld {
         let shapes = shapes_for(shapes, positions.len())?;
         let mut poses: Vec<_> = positions.into_iter().map(Pose::from).collect();
         if let Some(angles) = angles {
-            let angles = arrays::numbers("angles", angles, poses.len())?;
-            poses
-                .iter_mut()
-                .zip(angles)
-                .for_each(|(pose, it)| pose.rotation = Rotation::from_radians(it));
+            let rotations = arrays::angles("angles", angles, poses.len())?;
+            poses.iter_mut().zip(rotations).for_each(|(pose, rotation)| pose.rotation = rotation);
         }
         let (filter, mut hits) = (BatchFilter::read(filter, poses.len())?, Vec::new());
         self.ask(py, "angles", &filter, |world, filter| {

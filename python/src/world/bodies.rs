@@ -225,11 +225,7 @@ impl PyWorld {
     ) -> PyResult<()> {
         let chosen = chosen(bodies)?;
         let count = chosen_or_all(&*self.lock(py)?, &chosen)?.len();
-        let angles = arrays::numbers("angles", angles, count)?;
-        if let Some(row) = angles.iter().position(|angle| !angle.is_finite()) {
-            return Err(invalid_row("angles", row, "the angle is not a finite number"));
-        }
-        let rotations: Vec<_> = angles.into_iter().map(Rotation::from_radians).collect();
+        let rotations = arrays::angles("angles", angles, count)?;
         let mut world = self.lock(py)?;
         let done: Result<(), Error> = match chosen {
             Some(bodies) => {

@@ -8,7 +8,7 @@ use crate::arguments::{Arg, named};
 use crate::errors::invalid;
 use crate::pickle::{self, Reduced};
 use crate::records::{Object, Point, ToPython, point};
-use crate::threads::Shared;
+use crate::shared::Shared;
 
 /// What one walker knows about ground, walls and ceilings. Give it to `World.move_character`.
 ///

@@ -16,7 +16,7 @@ mod tiled;
 
 use std::sync::MutexGuard;
 
-use hitgrid::{BodyHandle, DEFAULT_PAIR_LIMIT, Error, Strategy, World};
+use hitgrid::{BodyHandle, DEFAULT_PAIR_LIMIT, Error, QueryFilter, Strategy, Vec2, World};
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
@@ -27,14 +27,16 @@ pub use self::tile_kind::PyTileKind;
 pub use self::tile_layer::PyTileLayer;
 pub use self::tiled::PyTiledMap;
 use crate::arguments::{Arg, named};
-use crate::errors::blame;
+use crate::errors::{blame, refused};
 use crate::pickle::{self, Reduced};
-use crate::threads::{self, Shared};
+use crate::shared::Shared;
+use crate::threads;
 
 /// Bodies and tile layers, and who overlaps whom among them. The caller owns the movement.
 ///
 /// A body is named by an integer handle. Move bodies, call `update`, and then read `contacts`,
-/// `events` and `impacts`. Queries and moves need no update. A world works in float32.
+/// `events` and `impacts`. Queries and moves need no update. A world works in float32, and
+/// gives a RuntimeWarning where that rounds a coordinate by more than 0.001.
 ///
 /// Args:
 ///     strategy: The broad phase: "auto" (the default), "grid", "quadtree", "rtree" or "brute".
@@ -68,6 +70,13 @@ impl PyWorld {
     }
 }
 
+/// Copies share the index of their fixed bodies, which the first query builds. If a thread were doing
+/// that at a fork, every copy in the child would wait for it, so build it while the GIL is held.
+fn ready_to_share(world: &World) -> PyResult<&World> {
+    world.query_point(Vec2::ZERO, QueryFilter::new()).map_err(refused)?;
+    Ok(world)
+}
+
 /// Names the first row whose handle is stale.
 fn check_handles(world: &World, name: &str, bodies: &[BodyHandle]) -> PyResult<()> {
     match bodies.iter().position(|&body| !world.contains(body)) {
@@ -92,7 +101,7 @@ impl PyWorld {
 
     /// An independent world with the same handles. Given the same calls, it gives the same bits.
     fn copy(&self, py: Python<'_>) -> PyResult<Self> {
-        Ok(Self(Shared::new(self.lock(py)?.clone())))
+        Ok(Self(Shared::new(ready_to_share(&*self.lock(py)?)?.clone())))
     }
 
     /// Makes this world a copy of `snapshot`, reusing its memory, as for a rollback.
@@ -113,7 +122,7 @@ impl PyWorld {
                 (self.lock(py)?, snapshot)
             }
         };
-        world.clone_from(&snapshot);
+        world.clone_from(ready_to_share(&snapshot)?);
         Ok(())
     }
 
