@@ -49,8 +49,10 @@ fn block(min: [f32; 2], max: [f32; 2]) -> Body {
     Body::new(Shape::aabb(Aabb::new(min, max)))
 }
 
+type Lower = Box<dyn Fn(&mut World, f32)>;
+
 /// Adds a slab 128 wide whose underside is at y = 0, and returns a way to lower it to a height.
-fn slab(world: &mut World, kind: usize, thickness: f32) -> Box<dyn Fn(&mut World, f32)> {
+fn slab(world: &mut World, kind: usize, thickness: f32) -> Lower {
     if kind == 3 {
         let row = "#".repeat((128.0 / thickness) as usize);
         let layer = world.insert_tile_layer(level(thickness, &[&row]), 1);
