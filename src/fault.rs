@@ -35,21 +35,29 @@ pub enum Fault {
 
 /// Accepts a finite number within the coordinate limit.
 #[inline]
-pub(crate) fn check_coordinate(name: &'static str, value: f32) -> Result<(), Fault> {
-    if value.abs() <= MAX_COORDINATE {
-        Ok(())
-    } else if value.is_finite() {
-        Err(Fault::BeyondLimit(name, value))
-    } else {
-        Err(Fault::NotFinite(name))
+pub(crate) fn check_coordinate(name: &'static str, value: impl Into<f64>) -> Result<(), Fault> {
+    let value: f64 = value.into();
+    if value.abs() <= MAX_COORDINATE.into() { Ok(()) } else { Err(beyond_limit(name, value)) }
+}
+
+#[cold]
+fn beyond_limit(name: &'static str, value: f64) -> Fault {
+    match value as f32 {
+        _ if !value.is_finite() => Fault::NotFinite(name),
+        shown if shown.is_finite() && shown.abs() > MAX_COORDINATE => {
+            Fault::BeyondLimit(name, shown)
+        }
+        // As an `f32`, it would seem to be within the limit, or infinite.
+        _ => Fault::OutOfRange { name, must_be: "within the coordinate limit of ±1e9" },
     }
 }
 
 /// Accepts a coordinate that is zero or more.
 #[inline]
-pub(crate) fn check_length(name: &'static str, value: f32) -> Result<(), Fault> {
+pub(crate) fn check_length(name: &'static str, value: impl Into<f64>) -> Result<(), Fault> {
+    let value: f64 = value.into();
     check_coordinate(name, value)?;
-    if value < 0.0 { Err(Fault::Negative(name, value)) } else { Ok(()) }
+    if value < 0.0 { Err(Fault::Negative(name, value as f32)) } else { Ok(()) }
 }
 
 /// Accepts a coordinate that is above zero.

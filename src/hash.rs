@@ -43,3 +43,27 @@ pub(crate) fn digest(words: [u32; 3]) -> u64 {
     words.into_iter().for_each(|word| digest.write_u32(word));
     digest.finish()
 }
+
+/// A map whose `clone_from` reuses its table. A plain map's allocates whenever the capacities
+/// differ.
+#[derive(Debug)]
+pub(crate) struct ReusedMap<K, V>(pub HashMap<K, V>);
+
+impl<K, V> Default for ReusedMap<K, V> {
+    fn default() -> Self {
+        Self(HashMap::default())
+    }
+}
+
+impl<K: Copy + Eq + std::hash::Hash, V: Copy> Clone for ReusedMap<K, V> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clear();
+        self.0.extend(&source.0);
+    }
+}

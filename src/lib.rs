@@ -75,8 +75,12 @@
 //!
 //! The manual is in the package's `docs` folder.
 
+mod bodies;
 mod broad;
+mod bvh;
 mod caller;
+mod ccd;
+mod contacts;
 mod crowd;
 mod detector;
 pub mod draw;
@@ -86,30 +90,39 @@ mod geometry;
 mod hash;
 mod history;
 mod ids;
+mod lazy;
 #[cfg(doctest)]
 mod manual;
 mod mover;
 mod narrow;
+mod paged;
 mod parallel;
 mod points;
 mod profile;
+mod query;
 #[cfg(feature = "serde")]
 mod saved;
 pub mod scenes;
 mod scratch;
 mod simd;
+mod sort;
 #[cfg(feature = "tiled")]
 pub mod tiled;
 mod tiles;
 mod walls;
 mod world;
 
+pub use bodies::{Body, BodyMut, BodyRef};
+pub use broad::layers::Layers;
 pub use broad::{
     Bodies, Bounds, BroadPhase, BruteForce, DEFAULT_PAIR_LIMIT, Grid, Pair, PairList, Quadtree,
     RTree, Strategy,
 };
 pub use caller::{interruptible, keep_work_on_this_thread};
-pub use detector::{Contact, Detector, FrameStats, NearPair, Wrap};
+pub use ccd::{BodyImpact, TileEvent, TileEventKind};
+pub use contacts::{BodyContact, Event, EventKind};
+pub use crowd::Separation;
+pub use detector::{Contact, Detector, FrameStats, Wrap};
 pub use error::{Culprit, Error};
 pub use fault::{Fault, MAX_COORDINATE};
 pub use geometry::{
@@ -120,14 +133,11 @@ pub use history::{ContactHistory, ContactTracker};
 pub use ids::{BodyHandle, BodyIndex, Cell, CellRange, TileId, TileLayerId, TileRef};
 pub use mover::{Character, MoveHit, Moved, Mover, Obstacle, PlatformMoved, Pushed, Response};
 pub use points::{
-    Coordinate, NearPoints, Nearest, Neighbor, NeighborLists, Neighbors, PairBatch, PointNeighbor,
-    PointPair, PointSearch, PointStats,
+    Coordinate, NearPair, NearPoints, Nearest, Neighbor, NeighborLists, Neighbors, PairBatch,
+    PointNeighbor, PointPair, PointSearch, PointStats,
 };
+pub use query::{Hit, MatchLists, Matches, NearBodies, NearBody, Overlaps, QueryFilter, Target};
 pub use simd::SimdLevel;
 pub use tiles::{TileFilter, TileHit, TileKind, TileLayer};
 pub use walls::{NearWall, SegmentId, Wall, WallContact, Walls};
-pub use world::{
-    Body, BodyContact, BodyImpact, BodyMut, BodyRef, Event, EventKind, Hit, Layers, MatchLists,
-    Matches, NearBodies, NearBody, Overlaps, QueryFilter, Separation, Target, TileEvent,
-    TileEventKind, World,
-};
+pub use world::World;

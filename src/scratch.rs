@@ -39,8 +39,28 @@ impl<T> DerefMut for Scratch<T> {
     }
 }
 
-/// The first `len` items of a buffer, holding stale values. The buffer never shrinks, and
-/// grows by a quarter more than asked so that a scene's small changes allocate nothing.
+/// The spare items that a buffer for `len` gets, so that a scene's small changes allocate nothing.
+/// Short lists vary by the most for their length, and for long ones the memory matters.
+#[inline]
+fn headroom(len: usize) -> usize {
+    const SHORT_LIST: usize = 1024;
+    len / 32 + len.min(SHORT_LIST) / 2 + 64
+}
+
+/// The size that a buffer grows to. The quarter keeps a buffer that grows often from being copied
+/// too often.
+#[inline]
+fn grown_size(old: usize, len: usize) -> usize {
+    (len + headroom(len)).max(old + old / 4)
+}
+
+/// Whether a buffer has so little to spare that a slightly busier frame would outgrow it.
+#[inline]
+fn is_tight(capacity: usize, len: usize) -> bool {
+    capacity < len + headroom(len) / 3
+}
+
+/// The first `len` items of a buffer, holding stale values. The buffer never shrinks.
 #[inline]
 pub(crate) fn room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
     room_of(buffer, len, T::default())
@@ -50,7 +70,7 @@ pub(crate) fn room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [
 #[inline]
 pub(crate) fn room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mut [T] {
     if buffer.len() < len {
-        grow(buffer, len + len / 4, blank);
+        grow(buffer, len, blank);
     }
     &mut buffer[..len]
 }
@@ -58,26 +78,32 @@ pub(crate) fn room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mu
 /// Ensures spare room beyond `len` items, for a buffer that has just grown in steps and may have
 /// none.
 pub(crate) fn leave_room<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) {
-    room_of(buffer, len + len / 8, blank);
-}
-
-/// As [`room`], with less to spare, for a large buffer whose length hardly changes.
-pub(crate) fn snug_room<T: Copy + Default>(buffer: &mut Vec<T>, len: usize) -> &mut [T] {
-    snug_room_of(buffer, len, T::default())
-}
-
-/// As [`snug_room`], for items that have no default.
-pub(crate) fn snug_room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mut [T] {
-    if buffer.len() < len {
-        grow(buffer, len + len / 32 + 64, blank);
+    if is_tight(buffer.len(), len) {
+        grow(buffer, len, blank);
     }
-    &mut buffer[..len]
 }
 
 #[cold]
 fn grow<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) {
+    let len = grown_size(buffer.len(), len);
     buffer.reserve_exact(len - buffer.len());
     buffer.resize(len, blank);
+}
+
+/// Makes room in a list for `len` items in all.
+#[inline]
+pub(crate) fn reserve<T>(list: &mut Vec<T>, len: usize) {
+    if list.capacity() < len {
+        list.reserve_exact(grown_size(list.capacity(), len) - list.len());
+    }
+}
+
+/// Leaves room after a list that was just filled.
+#[inline]
+pub(crate) fn keep_headroom<T>(list: &mut Vec<T>) {
+    if !list.is_empty() && is_tight(list.capacity(), list.len()) {
+        list.reserve_exact(grown_size(list.capacity(), list.len()) - list.len());
+    }
 }
 
 /// A reused buffer that starts on a cache line, so that no whole vector in it straddles two.
@@ -100,7 +126,7 @@ impl<T: Copy + Default> Aligned<T> {
     #[cold]
     fn grow(&mut self, len: usize) {
         let kept = self.start..self.items.len();
-        grow(&mut self.items, (len + CACHE_LINE) * 5 / 4, T::default());
+        grow(&mut self.items, len + CACHE_LINE, T::default());
         self.start = self.items.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
         self.items.copy_within(kept, self.start);
     }
@@ -133,3 +159,41 @@ pub(crate) fn prefetch_address<T>(address: *const T) {
     }
     let _ = address;
 }
+
+/// Double buffering: makes `next` the current list, and leaves in its place an empty one with as
+/// much capacity.
+pub(crate) fn publish<T>(current: &mut Vec<T>, next: &mut Vec<T>) {
+    /// For longer lists, a second buffer costs more than the allocations that it would save.
+    const LONGEST_DOUBLED: usize = 1 << 23;
+    // Only a list that grew gets more headroom. Otherwise one close to the threshold would allocate
+    // in a steady-state frame.
+    if next.capacity() != current.capacity() && !next.is_empty() {
+        next.reserve_exact(headroom(next.len()));
+    }
+    std::mem::swap(current, next);
+    next.clear();
+    next.reserve_exact(current.capacity().min(LONGEST_DOUBLED));
+}
+
+/// Implements `Clone` with a `clone_from` that reuses each field's buffers, which a derived one
+/// does not.
+macro_rules! clone_by_field {
+    (<$item:ident> $($rest:tt)+) => {
+        clone_by_field!(@impl [$item: Clone] $($rest)+);
+    };
+    (@impl [$($generics:tt)*] $type:ty { $($field:ident),+ $(,)? }) => {
+        impl<$($generics)*> Clone for $type {
+            fn clone(&self) -> Self {
+                Self { $($field: self.$field.clone()),+ }
+            }
+
+            fn clone_from(&mut self, source: &Self) {
+                $(self.$field.clone_from(&source.$field);)+
+            }
+        }
+    };
+    ($($rest:tt)+) => {
+        clone_by_field!(@impl [] $($rest)+);
+    };
+}
+pub(crate) use clone_by_field;

@@ -51,7 +51,7 @@ impl BruteSpace {
                 let range = piece * PIECE..larger.len().min((piece + 1) * PIECE);
                 task.piece.copy(outlet.isa, larger, range.clone());
                 task.piece.fill_filters(outlet.filter, 0);
-                dispatch!(outlet.isa, simd => task.test(simd, &outlet, which, whole, range.start))
+                dispatch!(scalar outlet.isa, simd => task.test(simd, &outlet, which, whole, range.start))
             })
         });
     }

@@ -1,14 +1,13 @@
-//! Gathering candidates into batches, and the kernel that the trees and brute force share.
+//! Gathering candidates into batches.
 
-use std::ops::{ControlFlow, Range};
+use std::ops::ControlFlow;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{u32x8, u32x16};
 
 use super::filter::Filters;
-use super::table::{EdgeBlock, EdgeColumns};
 use super::{Budget, Filter, Records};
-use crate::simd::{Isa, LANES, SET_BITS, bits, compress_into, lanes_below, store};
+use crate::simd::{Isa, LANES, SET_BITS, compress_into, store};
 
 /// Candidates are passed on in batches of about this many: enough to hide the cost of the
 /// call and its clock readings, and few enough to stay in the first-level cache.
@@ -172,28 +171,6 @@ impl<'a> Hits<'a> {
         compress_into(simd, lanes, start, &mut self.positions[which.other() as usize][at..]);
         self.len += lanes.count_ones() as usize;
         self.flush_if_full()
-    }
-
-    /// Tests one body against a run of the other table.
-    #[inline(always)]
-    pub fn test_run<S: Simd>(
-        &mut self,
-        simd: S,
-        one: (Which, usize),
-        bounds: EdgeBlock<S>,
-        (others, filters): (EdgeColumns<'_>, Option<[Filters<'_>; 2]>),
-        run: Range<usize>,
-    ) -> Result<(), SearchStop> {
-        let mut start = run.start;
-        while start < run.end {
-            let mut lanes = bits(bounds.overlaps(others.block(simd, start)));
-            if let Some([own, others]) = filters {
-                lanes &= bits(own.splat(simd, one.1).meets(others.block(simd, start)));
-            }
-            self.push_partners(simd, one, lanes & lanes_below(run.end - start), start)?;
-            start += LANES;
-        }
-        Ok(())
     }
 
     #[inline(always)]

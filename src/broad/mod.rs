@@ -16,7 +16,9 @@ mod grid;
 mod hits;
 pub(crate) mod layers;
 mod output;
+pub(crate) mod pair_sort;
 mod plug_in;
+pub(crate) mod rank_sort;
 mod records;
 #[cfg(feature = "serde")]
 mod saved;

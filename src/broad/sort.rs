@@ -7,6 +7,7 @@ use fearless_simd::u32x16;
 
 use crate::scratch::room;
 use crate::simd::{Isa, LANES, dispatch, load, prefetch, store};
+use crate::sort::ShortSort;
 
 /// A key and a position.
 pub(crate) type Keyed = [u32; 2];
@@ -54,7 +55,7 @@ impl RadixSorter {
         let sorted = &mut sorted[..len];
         if len <= FEW_ITEMS {
             sorted.iter_mut().zip(numbered).for_each(|(slot, item)| *slot = item);
-            return sorted.sort_unstable_by_key(|&[key, position]| (key >> ignored_bits, position));
+            return sorted.sort_short_by_key(|&[key, position]| (key >> ignored_bits, position));
         }
         self.reserve(len);
         let (least, most) = dispatch!(isa, simd => extremes(simd, keys));

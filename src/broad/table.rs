@@ -24,7 +24,7 @@ pub(super) struct Table {
 
 /// A table's bounds. Two blocks of junk follow the last body, so a load may run past the end.
 #[derive(Clone, Copy)]
-pub(super) struct EdgeColumns<'a>([&'a [f32]; 4]);
+pub(super) struct EdgeColumns<'a>(pub [&'a [f32]; 4]);
 
 /// The bounds of a block of bodies.
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ impl Table {
     pub fn copy(&mut self, isa: Isa, bodies: Bodies<'_>, range: Range<usize>) {
         self.reset(bodies.kind, range.len());
         let mut writer = self.writer();
-        dispatch!(isa, simd => for start in range.clone().step_by(LANES) {
+        dispatch!(scalar isa, simd => for start in range.clone().step_by(LANES) {
             let at = start - range.start;
             let block = put(simd, (writer.rows, writer.indices), at, (&bodies, start));
             writer.put_edges(at, block);

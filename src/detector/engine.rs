@@ -13,7 +13,8 @@ use crate::broad::{
 use crate::error::Error;
 use crate::geometry::{Aabb, Vec2};
 use crate::ids::BodyIndex;
-use crate::narrow::{PairResult, basic, precise};
+use crate::narrow::Contact;
+use crate::narrow::{basic, precise};
 use crate::parallel;
 use crate::profile::{Stopwatch, zone};
 use crate::simd::{Isa, LANES};
@@ -71,15 +72,15 @@ impl PairEngine {
     }
 
     /// Fills `found`. Of the statistics, it sets the strategy, candidates and narrow time.
-    pub fn find<T: PairResult>(
+    pub fn find(
         &mut self,
         sets: Sets<'_>,
-        parts: &mut Output<T>,
-        found: &mut Vec<T>,
+        parts: &mut Output<Contact>,
+        found: &mut Vec<Contact>,
     ) -> Result<FrameStats, Error> {
         let narrow_nanos = AtomicU64::new(0);
         let is_precise = sets.is_precise();
-        let narrow = |batch: &CandidateBatch<'_>, found: &mut Vec<T>| {
+        let narrow = |batch: &CandidateBatch<'_>, found: &mut Vec<Contact>| {
             let stopwatch = Stopwatch::start();
             match is_precise {
                 true => precise::test_batch(sets, batch, found),

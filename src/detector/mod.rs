@@ -2,6 +2,7 @@
 //! caller owns.
 
 mod engine;
+mod near_buffers;
 mod neighbors;
 mod proxies;
 #[cfg(feature = "serde")]
@@ -11,7 +12,7 @@ mod stats;
 mod wrap;
 
 use self::engine::{PairEngine, Phase};
-use self::neighbors::NearBuffers;
+use self::near_buffers::NearBuffers;
 pub use self::stats::FrameStats;
 use self::wrap::Images;
 pub use self::wrap::Wrap;
@@ -19,8 +20,7 @@ use crate::broad::{Bodies, BroadPhase, Filter, Output, Pair, Sets, Sink, Strateg
 use crate::error::Error;
 use crate::geometry::Aabb;
 use crate::ids::BodyIndex;
-use crate::narrow::PairResult;
-pub use crate::narrow::{Contact, NearPair};
+pub use crate::narrow::Contact;
 use crate::profile::{Stopwatch, plot, zone};
 use crate::scratch::Scratch;
 use crate::simd::Isa;
@@ -204,7 +204,10 @@ impl Detector {
 
     fn contacts_of(&mut self, sets: Sets<'_>) -> Result<&[Contact], Error> {
         let Buffers { images, contacts, contact_parts, .. } = &mut *self.buffers;
-        self.stats = find(&mut self.engine, self.wrap, images, sets, contact_parts, contacts)?;
+        self.stats = frame(&mut self.engine, sets, |engine| {
+            let stats = images.find((engine, self.wrap), sets, contact_parts, contacts)?;
+            Ok(FrameStats { contacts: contacts.len(), ..stats })
+        })?;
         Ok(contacts)
     }
 
@@ -216,22 +219,6 @@ impl Detector {
         })?;
         Ok(&self.engine.list.pairs)
     }
-}
-
-fn find<T: PairResult>(
-    engine: &mut PairEngine,
-    wrap: Wrap,
-    images: &mut Images,
-    sets: Sets<'_>,
-    parts: &mut Output<T>,
-    found: &mut Vec<T>,
-) -> Result<FrameStats, Error> {
-    frame(engine, sets, |engine| {
-        let stats = images.find((engine, wrap), sets, found, |engine, sets, found| {
-            engine.find(sets, parts, found)
-        })?;
-        Ok(FrameStats { contacts: found.len(), ..stats })
-    })
 }
 
 /// Checks the bodies, and times and plots a search of them.

@@ -10,6 +10,7 @@ use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
+use crate::sort::ShortSort;
 
 /// The origin is the median of this many bodies, which a few far ones do not move.
 const SAMPLES: usize = 31;
@@ -176,7 +177,7 @@ fn origin_amid(sets: Sets<'_>, axis: usize) -> f64 {
     let mut sample: [f64; SAMPLES] = std::array::from_fn(|at| {
         set.precise_row(parallel::share(set.len(), at, SAMPLES).start)[axis]
     });
-    sample.sort_unstable_by(f64::total_cmp);
+    sample.sort_short_by(f64::total_cmp);
     let (median, spread) = (sample[SAMPLES / 2], sample[SAMPLES * 3 / 4] - sample[SAMPLES / 4]);
     let unit = libm::scalbn(4.0, libm::ilogb(spread.max(1e-30)));
     libm::round(median / unit) * unit

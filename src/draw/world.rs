@@ -2,7 +2,8 @@
 
 use super::painter::Painter;
 use super::role::Role;
-use crate::world::{BodyRef, World};
+use crate::bodies::BodyRef;
+use crate::world::World;
 
 impl Painter<'_> {
     /// Draws a world's tile layers and bodies, and the regions and contacts of its last update.

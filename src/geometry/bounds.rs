@@ -2,7 +2,7 @@
 
 use super::convex::{Convex, Core, box_corners, turn_box};
 use super::real::Real;
-use super::{Aabb, Pose, Rotation, Shape, Vec2};
+use super::{Aabb, Pose, Rotation, Vec2};
 
 /// The rounding error of rotating a point in `f32` is below this fraction of the largest coordinate
 /// of its box.
@@ -23,22 +23,13 @@ impl Convex<'_> {
     }
 }
 
-impl Shape {
-    /// The bounding box of the rotated shape, relative to the shape's origin.
-    #[inline]
-    pub(crate) fn turned_bounds(&self, rotation: Rotation) -> Aabb {
-        let (core, radius) = self.envelope();
-        turned_bounds(&core, radius, rotation)
-    }
-}
-
 #[inline]
 pub(super) fn core_bounds(core: &Core, radius: f32, Pose { position, rotation }: Pose) -> Aabb {
     outward(turned_bounds(core, radius, rotation), position, position)
 }
 
 #[inline(always)]
-fn turned_bounds(core: &Core, radius: f32, rotation: Rotation) -> Aabb {
+pub(super) fn turned_bounds(core: &Core, radius: f32, rotation: Rotation) -> Aabb {
     let corner = |&point: &Vec2| {
         let point = rotation.apply(point);
         Aabb::new(point, point)

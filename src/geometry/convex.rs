@@ -1,9 +1,10 @@
 //! One convex part, placed in the world. Nothing here allocates.
 
+use super::polygon::MAX_CORNERS;
 use super::quick_contact::QUICK_POINTS;
 use super::real::DVec2;
 use super::sat::Hull;
-use super::{Aabb, Rotation, Shape, Vec2};
+use super::{Aabb, Rotation, Vec2};
 
 /// What is left of a convex shape without its radius, in local coordinates.
 #[derive(Clone, Copy, Debug)]
@@ -101,7 +102,7 @@ impl<'a> Convex<'a> {
         if self.core.point_count().max(other.core.point_count()) <= QUICK_POINTS {
             self.with_hull_buffers::<QUICK_POINTS, T>(other, test)
         } else {
-            self.with_hull_buffers::<{ Shape::MAX_CONVEX_POINTS }, T>(other, test)
+            self.with_hull_buffers::<MAX_CORNERS, T>(other, test)
         }
     }
 

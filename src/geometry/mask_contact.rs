@@ -7,7 +7,7 @@ use std::f64::consts::FRAC_1_SQRT_2;
 
 use super::convex_contact::rounded_penetration;
 use super::mask_shape::MaskShape;
-use super::parts::SearchLimits;
+use super::part_search::SearchLimits;
 use super::real::{DVec2, Real};
 use super::shape::ShapeKind;
 use super::{DAabb, Manifold, PlacedShape, Rotation};

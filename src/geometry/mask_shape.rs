@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use super::parts::PartSearch;
+use super::part_search::PartSearch;
 use super::real::{DVec2, Real};
 use super::{Aabb, DAabb, Fault, PixelMask, Vec2, check_positive};
 

@@ -18,6 +18,7 @@ pub(crate) mod mask;
 mod mask_contact;
 mod mask_shape;
 mod outline;
+mod part_search;
 mod parts;
 mod placed;
 mod polygon;
@@ -34,6 +35,7 @@ mod seams;
 mod shape;
 mod side;
 mod solid;
+pub(crate) mod static_bvh;
 mod vec2;
 
 pub(crate) use crate::fault::{Fault, MAX_COORDINATE};

@@ -6,9 +6,10 @@
 
 use std::mem;
 
+use super::polygon::MAX_CORNERS;
 use super::polygon::{Polygon, turn};
 use super::real::DVec2;
-use super::{Aabb, Fault, Shape, Vec2};
+use super::{Aabb, Fault, Vec2};
 
 /// The convex pieces inside an outline of valid points. It may touch itself, but not cross.
 pub(super) fn split(points: Vec<Vec2>) -> Result<Vec<Polygon>, Fault> {
@@ -126,7 +127,7 @@ fn join_or_keep(piece: &mut Vec<Vec2>, neighbor: Vec<Vec2>, pieces: &mut Vec<Vec
         let joined = [&piece[..edge], &neighbor, &piece[edge + 2..]].concat();
         let corners = joined.strip_suffix(&joined[..1]).unwrap_or(&joined);
         let at = |index: usize| corners[index % corners.len()];
-        if corners.len() <= Shape::MAX_CONVEX_POINTS
+        if corners.len() <= MAX_CORNERS
             && (0..corners.len()).all(|i| turn(at(i), at(i + 1), at(i + 2)) >= 0.0)
         {
             *piece = joined;

@@ -1,91 +1,19 @@
 //! The midphase: finding which convex parts of two shapes can meet.
 //!
 //! The bounding box of one part is taken into the other shape's coordinates, and searched for in
-//! the BVH of a compound or the R-tree of a mask.
+//! the BVH of a compound or a mask.
 
-use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use super::convex::{Convex, Core};
-use super::real::{DVec2, Real};
+use super::part_search::{PartSearch, SearchLimits, UNIT_ERROR};
+use super::real::DVec2;
 use super::shape::ShapeKind;
 use super::{Aabb, DAabb, PlacedShape, Shape};
 
 /// Searches are widened by this fraction of their coordinates. It is far larger than both `f64`
 /// rounding and the tolerances of the exact tests that follow, so no part is missed.
 const SEARCH_TOLERANCE: f64 = 1e-12;
-/// A rotation's length differs from 1 by less than this, which bounds the relative error of a
-/// radius in a rotated frame.
-const UNIT_ERROR: f64 = 1e-6;
-
-/// How far a search for pairs of parts goes. A visitor may tighten the limits as it learns more.
-pub(super) struct SearchLimits {
-    /// The motion of the first shape.
-    motion: DVec2,
-    pub max_t: Cell<f64>,
-    /// The widest gap of interest.
-    pub margin: Cell<f64>,
-}
-
-impl SearchLimits {
-    pub fn within(margin: f64) -> Self {
-        Self { motion: DVec2::ZERO, max_t: Cell::new(0.0), margin: Cell::new(margin) }
-    }
-
-    pub fn along(motion: DVec2, max_t: f64) -> Self {
-        Self { motion, max_t: Cell::new(max_t), margin: Cell::new(0.0) }
-    }
-}
-
-/// A moving box, in the coordinates of the shape that is searched.
-pub(super) struct PartSearch<'a> {
-    start: DAabb,
-    pub motion: DVec2,
-    limits: &'a SearchLimits,
-}
-
-impl PartSearch<'_> {
-    pub fn max_t(&self) -> f64 {
-        self.limits.max_t.get()
-    }
-
-    pub fn width(&self) -> f64 {
-        (self.start.max - self.start.min).extent()
-    }
-
-    fn widened(&self) -> DAabb {
-        self.start.grown(self.limits.margin.get() * (1.0 + UNIT_ERROR))
-    }
-
-    /// What the box covers between two times.
-    pub fn covered(&self, from: f64, to: f64) -> DAabb {
-        let [from, to] = [from, to].map(|t| self.widened().moved(self.motion * t));
-        DAabb::around([from.min, from.max, to.min, to.max])
-    }
-
-    /// Whether the box ever touches some bounds.
-    #[inline]
-    pub fn touches(&self, bounds: Aabb) -> bool {
-        if self.motion != DVec2::ZERO {
-            return self.span(bounds).is_some();
-        }
-        // The gap is measured in a straight line, or a wide margin would let in all that is near
-        // the corners of its box.
-        let DAabb { min, max } = DAabb::from(bounds).minus(self.start);
-        let gap = DVec2::new(min.x.most(-max.x).most(0.0), min.y.most(-max.y).most(0.0));
-        let margin = self.limits.margin.get() * (1.0 + UNIT_ERROR);
-        gap.dot(gap) <= margin * margin
-    }
-
-    /// When the box first and last touches some bounds.
-    #[inline]
-    pub fn span(&self, bounds: Aabb) -> Option<(f64, f64)> {
-        DAabb::from(bounds)
-            .minus(self.widened())
-            .crossed_by(self.motion, self.max_t())
-            .map(Into::into)
-    }
-}
 
 impl<'a> PlacedShape<'a> {
     /// The shape itself, if it is one convex part.

@@ -6,14 +6,17 @@ use std::sync::Arc;
 
 use super::quick_contact::QUICK_POINTS;
 use super::real::DVec2;
-use super::{Fault, Shape, Vec2};
+use super::{Fault, Vec2};
+use crate::sort::ShortSort;
+
+pub(super) const MAX_CORNERS: usize = 256;
 
 /// Strictly convex, turning from +x to +y, and starting at the lowest of the corners with the
 /// greatest x.
 #[derive(Clone, PartialEq)]
 #[repr(C)]
 pub(crate) struct Polygon {
-    /// The number of corners, if there is padding. It comes first so that a [`Shape`] can use this
+    /// The number of corners, if there is padding. It comes first so that a shape can use this
     /// `Option`'s niche for its own tag, which makes a shape 24 bytes instead of 32.
     count: Option<u8>,
     /// Filled up to [`QUICK_POINTS`] with the first corner, so that kernels copy a fixed size.
@@ -23,15 +26,15 @@ pub(crate) struct Polygon {
 impl Polygon {
     /// The convex hull of valid points.
     pub fn around(mut points: Vec<Vec2>) -> Result<Self, Fault> {
-        points.sort_unstable_by(|a, b| b.x.total_cmp(&a.x).then(b.y.total_cmp(&a.y)));
+        points.sort_short_by(|a, b| b.x.total_cmp(&a.x).then(b.y.total_cmp(&a.y)));
         let mut corners = half_hull(points.iter().copied());
         corners.extend(half_hull(points.iter().rev().copied()));
         let count = corners.len();
         if count < 3 {
             return Err(Fault::NoArea);
         }
-        if count > Shape::MAX_CONVEX_POINTS {
-            return Err(Fault::TooMany("corners", Shape::MAX_CONVEX_POINTS));
+        if count > MAX_CORNERS {
+            return Err(Fault::TooMany("corners", MAX_CORNERS));
         }
         if corners[count - 1].x == corners[0].x {
             corners.rotate_right(1);

@@ -5,7 +5,7 @@
 //! of `f32` and far above the rounding error of `f64`.
 
 use super::PlacedShape;
-use super::parts::SearchLimits;
+use super::part_search::SearchLimits;
 use super::real::{DVec2, Real};
 
 /// The steps, as multiples of the rounding error.

@@ -2,12 +2,15 @@
 
 use std::fmt;
 use std::hash::Hasher;
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::compound::Compound;
+use super::Rotation;
+use super::bounds::{core_bounds, turned_bounds};
 use super::convex::Core;
 use super::mask_shape::MaskShape;
-use super::polygon::Polygon;
+use super::polygon::{MAX_CORNERS, Polygon};
+use super::static_bvh::StaticBvh;
 use super::{Aabb, Fault, PixelMask, Pose, Vec2, check_length, outline};
 use crate::error::Error;
 
@@ -37,6 +40,16 @@ pub(crate) enum ShapeKind {
     Polygon(Polygon),
     Compound(Arc<Compound>),
     Mask(Arc<MaskShape>),
+}
+
+/// Convex parts that make one solid, in a tree, so that a test visits only those nearby.
+pub(crate) struct Compound {
+    /// At least one, and all convex.
+    parts: Vec<Shape>,
+    tree: StaticBvh<Aabb>,
+    /// The number of each part, in the tree's order.
+    order: Vec<u32>,
+    has_thin_part: bool,
 }
 
 /// What a [`Shape`] is, in its own coordinates.
@@ -76,7 +89,7 @@ pub enum ShapeView<'a> {
 
 impl Shape {
     /// The most corners in one convex polygon.
-    pub const MAX_CONVEX_POINTS: usize = 256;
+    pub const MAX_CONVEX_POINTS: usize = MAX_CORNERS;
     /// The most points in the outline given to [`Self::polygon`].
     pub const MAX_OUTLINE_POINTS: usize = 8192;
     /// The most parts in a compound, and the most points in any other list.
@@ -150,18 +163,6 @@ impl Shape {
             return Err(blame(Fault::OutOfRange { name: "points", must_be: "two or more" }));
         }
         Ok(Self::from_parts(points.windows(2).map(|p| Self::segment(p[0], p[1])).collect()))
-    }
-
-    /// One solid made of shapes, each at a pose or a position. Parts are numbered in the order
-    /// given; a compound or a mask among them adds each of its own parts or rectangles.
-    ///
-    /// # Errors
-    /// If a shape or pose is invalid, or there are no parts or more than [`Self::MAX_PARTS`].
-    pub fn compound(
-        parts: impl IntoIterator<Item = (Shape, impl Into<Pose>)>,
-    ) -> Result<Self, Error> {
-        let parts = parts.into_iter().map(|(shape, pose)| (shape, pose.into()));
-        Compound::flatten(parts).map(Self::from_parts).map_err(Error::argument("compound"))
     }
 
     /// A mask's solid pixels, each one unit square, with the mask centered on the origin.
@@ -270,6 +271,13 @@ impl Shape {
         }
     }
 
+    /// The bounding box of the rotated shape, relative to the shape's origin.
+    #[inline]
+    pub(crate) fn turned_bounds(&self, rotation: Rotation) -> Aabb {
+        let (core, radius) = self.envelope();
+        turned_bounds(&core, radius, rotation)
+    }
+
     /// Whether some part has no area.
     pub(crate) fn has_thin_part(&self) -> bool {
         match &self.0 {
@@ -299,6 +307,42 @@ impl Shape {
                 mask.rectangles().for_each(|edges| write(6, &[edges.min, edges.max], 0.0));
             }
         }
+    }
+}
+
+impl Compound {
+    fn new(parts: Vec<Shape>) -> Self {
+        let bounds = |(core, radius)| core_bounds(&core, radius, Pose::IDENTITY);
+        let boxes: Vec<Aabb> = parts.iter().map(Shape::envelope).map(bounds).collect();
+        let (tree, order) = StaticBvh::new(&boxes, 1);
+        Self { has_thin_part: parts.iter().any(Shape::has_thin_part), parts, tree, order }
+    }
+
+    #[inline]
+    pub fn parts(&self) -> &[Shape] {
+        &self.parts
+    }
+
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        self.tree.bounds().unwrap_or_default()
+    }
+
+    /// Visits each part for which `wanted` accepts its bounds and those of all its ancestors.
+    #[inline]
+    pub fn visit<'a>(
+        &'a self,
+        wanted: impl Fn(Aabb) -> bool,
+        mut visit: impl FnMut(u32, &'a Shape) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut numbers = self.tree.leaves(wanted).map(|leaf| self.order[leaf.start]);
+        numbers.try_for_each(|part| visit(part, &self.parts[part as usize]))
+    }
+}
+
+impl PartialEq for Compound {
+    fn eq(&self, other: &Self) -> bool {
+        self.parts == other.parts
     }
 }
 

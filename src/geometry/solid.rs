@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use super::convex::Convex;
 use super::convex_contact::{Gap, rounded_penetration};
-use super::parts::SearchLimits;
+use super::part_search::SearchLimits;
 use super::real::{DVec2, Real};
 use super::{Manifold, PlacedShape, Vec2};
 

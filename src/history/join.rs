@@ -4,8 +4,8 @@
 use std::mem;
 
 use super::key::Matching;
-use super::reserve;
 use crate::profile::zone;
+use crate::scratch::reserve;
 use crate::simd::prefetch;
 
 /// The end of a chain.

@@ -25,6 +25,7 @@ use crate::fault::Fault;
 use crate::parallel;
 use crate::profile::{plot, zone};
 use crate::scratch::Scratch;
+use crate::scratch::reserve;
 
 /// Positions are stored as `u32`, and its greatest value stands for none.
 const MAX_CONTACTS: usize = u32::MAX as usize;
@@ -174,14 +175,6 @@ impl<K: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<K, T> 
         reserve(next_keys, new_count);
         reserve(next_values, new_count);
         Ok(&mut self.values)
-    }
-}
-
-/// Makes room for `len` items in all, and for a quarter more, so that small changes in the number
-/// of contacts allocate nothing.
-fn reserve<T>(list: &mut Vec<T>, len: usize) {
-    if list.capacity() < len {
-        list.reserve_exact(len + len / 4 - list.len());
     }
 }
 

@@ -12,6 +12,7 @@ use crate::error::{Culprit, Error};
 use crate::geometry::check_length;
 use crate::profile::zone;
 use crate::scratch::Scratch;
+use crate::scratch::reserve;
 use crate::simd::SimdLevel;
 
 /// A [`Detector`] and a [`ContactHistory`] in one, for circles that move a small part of their
@@ -88,7 +89,7 @@ impl<Id: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactTracker<Id, T
             self.list.rebuild(&mut self.detector, [xs, ys, radii], self.skin)?;
             let old_keys = self.contacts.iter().map(|one| (self.ids[one.a], self.ids[one.b]));
             self.history.keys.clear();
-            super::reserve(&mut self.history.keys, old_keys.len());
+            reserve(&mut self.history.keys, old_keys.len());
             self.history.keys.extend(old_keys);
             resize(&mut self.ids, ids.len(), || ids[0]);
             self.ids.copy_from_slice(ids);

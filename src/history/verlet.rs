@@ -16,6 +16,7 @@ use crate::geometry::{MAX_COORDINATE, Vec2};
 use crate::ids::BodyIndex;
 use crate::parallel;
 use crate::profile::zone;
+use crate::scratch::reserve;
 use crate::scratch::{Scratch, room};
 use crate::simd::{
     Isa, LANES, bits, dispatch, lanes_below, load, load_padded, store, to_columns, to_rows,
@@ -139,7 +140,7 @@ impl VerletList {
                 let own = parallel::share(groups, task, task_count);
                 list.clear();
                 // The other lists are appended to the first, so it needs room for all.
-                super::reserve(list, GROUP * if task == 0 { groups } else { own.len() });
+                reserve(list, GROUP * if task == 0 { groups } else { own.len() });
                 (own.start, touching.split_off_mut(..own.len()).expect("shares add up"), list)
             })
             .collect();

@@ -2,19 +2,20 @@
 
 use std::borrow::Cow;
 
+use super::carriers::Surroundings;
 use super::character::{Character, LastStep};
-use super::moved::{Moved, Pushed};
+use super::moved::Moved;
 use super::nearby::ColliderCache;
 use super::rules::Mover;
 use super::scene::{MoveScene, SceneSource};
 use super::short_slide::short_slide;
 use super::step::CharacterStep;
 use super::sweep::MoveSweep;
+use crate::bodies::BodyRef;
 use crate::error::Error;
-use crate::geometry::{DVec2, PlacedShape, Pose, Shape, Vec2};
-use crate::ids::BodyHandle;
+use crate::geometry::{PlacedShape, Pose, Shape, Vec2};
+use crate::query::Filter;
 use crate::tiles::TileLayer;
-use crate::world::{BodyRef, QueryFilter, World};
 
 /// Checks a move's arguments, and returns the velocity that it starts with.
 #[inline]
@@ -73,7 +74,7 @@ fn step(
     {
         before.to_mut().reset();
     }
-    let (now, nearby) = (scene.world().map(World::now), &mut ColliderCache::default());
+    let (now, nearby) = (scene.world().map(Surroundings::now), &mut ColliderCache::default());
     let scene = MoveScene { intrusions: &before.intrusions, ..scene };
     let (footing, drop_left) = {
         let mut sweep = MoveSweep::new(scene, placed, &mut moved, nearby);
@@ -105,7 +106,7 @@ impl TileLayer {
         travel_in_layer(self, shape.at(pose)?, displacement.into(), &mover.into())
     }
 
-    /// Where a character with this shape ends after one step. See [`World::move_character`].
+    /// Where a character with this shape ends after one step. See [`World::move_character`](crate::World::move_character).
     ///
     /// # Errors
     /// If an argument breaks the rules of geometry, or the move would end beyond the coordinate
@@ -128,81 +129,37 @@ impl TileLayer {
     }
 }
 
-/// Moving through tiles and bodies. A body meets the tile layers in its mask, and the bodies whose
-/// layers and mask match its own.
-impl World {
-    /// Moves a body by a displacement as far as it can go, along with any that it pushes.
-    ///
-    /// The move is swept, so no speed goes through a wall, and it never ends inside what blocks
-    /// it. A body that starts inside something first gets out by the shortest way, which never
-    /// leads through a solid that has run into it.
-    ///
-    /// ```
-    /// use hitgrid::{Body, Response, Shape, Side, Vec2, World};
-    ///
-    /// let mut world = World::new();
-    /// let player = world.insert(Body::new(Shape::circle(8.0)).at([20.0, 4.0]))?;
-    /// let wall = world.insert(Body::new(Shape::rectangle([4.0, 99.0])).at([40.0, 0.0]).fixed())?;
-    ///
-    /// let moved = world.move_body(player, [25.0, 5.0], Response::Slide)?;
-    /// assert_eq!((moved.position, moved.blocked_x), (Vec2::new(30.0, 9.0), true));
-    /// assert_eq!((moved.hits()[0].target.body(), moved.hits()[0].side), (Some(wall), Side::MinX));
-    /// # Ok::<(), hitgrid::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the handle is stale, an argument breaks the rules of geometry, or the move would end
-    /// beyond the coordinate limit.
-    pub fn move_body<'a>(
-        &mut self,
-        body: BodyHandle,
-        displacement: impl Into<Vec2>,
-        mover: impl Into<Mover<'a>>,
-    ) -> Result<Moved, Error> {
-        let moved = self.preview_move(body, displacement, mover)?;
-        self.apply_move(body, moved)
+/// Each is described where a world calls it.
+impl Surroundings<'_> {
+    #[inline]
+    pub fn move_body(&self, body: BodyRef, by: Vec2, mover: &Mover) -> Result<Moved, Error> {
+        travel_in_world(MoveScene::new(SceneSource::Body(self, body), mover), body.placed(), by)
     }
 
-    /// What [`Self::move_body`] would do. Any number of threads can ask at once.
-    ///
-    /// # Errors
-    /// If the handle is stale, an argument breaks the rules of geometry, or the move would end
-    /// beyond the coordinate limit.
-    pub fn preview_move<'a>(
+    #[inline]
+    pub fn move_shape(
         &self,
-        body: BodyHandle,
-        displacement: impl Into<Vec2>,
-        mover: impl Into<Mover<'a>>,
+        placed: PlacedShape,
+        by: Vec2,
+        mover: &Mover,
+        filter: &Filter,
     ) -> Result<Moved, Error> {
-        let body = self.body(body)?;
-        travel_in_world(
-            MoveScene::new(SceneSource::Body(self, body), &mover.into()),
-            body.placed(),
-            displacement.into(),
-        )
+        travel_in_world(MoveScene::new(SceneSource::Filtered(self, filter), mover), placed, by)
     }
 
-    /// Where a shape that is not in the world would end, among what the filter accepts.
-    ///
-    /// # Errors
-    /// If an argument breaks the rules of geometry, or the move would end beyond the coordinate
-    /// limit.
-    pub fn move_shape<'a>(
+    pub fn move_character(
         &self,
-        shape: &Shape,
-        pose: impl Into<Pose>,
-        displacement: impl Into<Vec2>,
-        mover: impl Into<Mover<'a>>,
-        filter: QueryFilter,
+        body: BodyRef,
+        character: &mut Character,
+        by: Vec2,
+        mover: &Mover,
     ) -> Result<Moved, Error> {
-        let filter = filter.checked()?;
-        let place = SceneSource::Filtered(self, &filter);
-        travel_in_world(MoveScene::new(place, &mover.into()), shape.at(pose)?, displacement.into())
+        step(MoveScene::new(SceneSource::Body(self, body), mover), body.placed(), character, by)
     }
 
-    /// [`Self::preview_move`] from another position, against tiles and fixed bodies only. Sensors
+    /// [`Self::move_body`] from another position, against tiles and fixed bodies only. Sensors
     /// and passable tiles are not reported.
-    pub(crate) fn slide_among_fixed(
+    pub fn slide_among_fixed(
         &self,
         body: BodyRef,
         from: Vec2,
@@ -212,64 +169,5 @@ impl World {
         let scene =
             MoveScene { only_fixed: true, ..MoveScene::new(SceneSource::Body(self, body), mover) };
         travel_in_world(scene, PlacedShape { position: from.into(), ..body.placed() }, by)
-    }
-
-    /// Moves a body by one step of a [`Character`].
-    ///
-    /// The platform that it stood on carries it first, so move platforms before characters. On the
-    /// ground it covers the sideways part of the displacement and follows the surface; the
-    /// downward part counts only in the air, and any upward part is a jump. Of the mover's
-    /// responses, [`Pass`](super::Response::Pass) passes and all others block.
-    ///
-    /// # Errors
-    /// If the handle is stale, an argument breaks the rules of geometry, or the move would end
-    /// beyond the coordinate limit.
-    pub fn move_character<'a>(
-        &mut self,
-        body: BodyHandle,
-        character: &mut Character,
-        displacement: impl Into<Vec2>,
-        mover: impl Into<Mover<'a>>,
-    ) -> Result<Moved, Error> {
-        let moved = self.preview_character(body, character, displacement, mover)?;
-        self.apply_move(body, moved)
-    }
-
-    /// What [`Self::move_character`] would do. The character takes the step, but no body moves.
-    ///
-    /// # Errors
-    /// If the handle is stale, an argument breaks the rules of geometry, or the move would end
-    /// beyond the coordinate limit.
-    pub fn preview_character<'a>(
-        &self,
-        body: BodyHandle,
-        character: &mut Character,
-        displacement: impl Into<Vec2>,
-        mover: impl Into<Mover<'a>>,
-    ) -> Result<Moved, Error> {
-        let body = self.body(body)?;
-        let (place, by) = (SceneSource::Body(self, body), displacement.into());
-        step(MoveScene::new(place, &mover.into()), body.placed(), character, by)
-    }
-
-    fn apply_move(&mut self, body: BodyHandle, moved: Moved) -> Result<Moved, Error> {
-        self.log_move(body, moved.corners());
-        self.finish_move(body, moved.position)?;
-        self.set_intrusions(body, &moved.intrusions);
-        self.apply_changes(moved.pushed(), &moved.travels)?;
-        Ok(moved)
-    }
-
-    /// Moves the pushed and carried bodies. Also records how far each carrier took its riders, so
-    /// that a character's next step does not apply that motion again.
-    pub(super) fn apply_changes(
-        &mut self,
-        moved: &[Pushed],
-        travels: &[(BodyHandle, DVec2)],
-    ) -> Result<(), Error> {
-        for &(body, by) in travels {
-            self.add_carried_travel(body, by);
-        }
-        moved.iter().try_for_each(|pushed| self.set_position(pushed.body, pushed.position))
     }
 }

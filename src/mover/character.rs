@@ -1,9 +1,11 @@
 //! A walking character's settings, and what it remembers from step to step.
 
+use super::carriers::Intrusion;
+use crate::bodies::Tick;
 use crate::error::Error;
 use crate::geometry::{DVec2, Fault, Pose, Vec2, check_length};
 use crate::ids::BodyHandle;
-use crate::world::{Intrusion, Target, Tick};
+use crate::query::Target;
 
 const DEFAULT_MAX_SLOPE_DEGREES: f32 = 50.0;
 

@@ -13,15 +13,18 @@ use std::collections::BinaryHeap;
 
 use smallvec::SmallVec;
 
+use super::carriers::SolidId;
+use super::exits::BlockedRegion;
 use super::exits::{crossings, nearest_on};
 use super::intruders::{Intruder, Solids};
 use super::moved::MoveHit;
 use super::rules::Mover;
 use super::sweep::MoveSweep;
-use crate::geometry::cast::{Edge, GO_ON, MinkowskiDifference, Obstacles};
+use crate::geometry::cast::{GO_ON, Obstacles};
 use crate::geometry::real::Real;
-use crate::geometry::{DAabb, DVec2, Side, Vec2};
-use crate::world::{SolidId, Target};
+use crate::geometry::{DVec2, Side, Vec2};
+use crate::query::Target;
+use crate::sort::ShortSort;
 
 /// A point on one region's boundary counts as inside another only if it is this many tolerances
 /// deep.
@@ -33,15 +36,6 @@ const WORK_PER_PART: usize = 256;
 /// The search also gives up after meeting this many bodies that are not fixed. In such a crowd the
 /// nearest free position is far off, and will have moved by the next frame.
 const MAX_CROWD: usize = 16;
-
-/// The positions that one convex piece blocks: a Minkowski difference that owns its edges.
-#[derive(Clone)]
-pub(super) struct BlockedRegion {
-    core: DAabb,
-    pub radius: f64,
-    pub edges: SmallVec<[Edge; 4]>,
-    is_box: bool,
-}
 
 /// A candidate position, ordered by distance. Ties go to +x, then -x, +y and -y, as they do for
 /// contacts.
@@ -61,23 +55,6 @@ struct EscapeSearch {
     regions: Vec<BlockedRegion>,
     exits: BinaryHeap<Reverse<Exit>>,
     work: usize,
-}
-
-impl BlockedRegion {
-    fn new(difference: &MinkowskiDifference) -> Self {
-        let MinkowskiDifference { core, radius, edges } = *difference;
-        Self {
-            core,
-            radius,
-            edges: difference.with_edges(SmallVec::from_slice),
-            is_box: edges.is_empty(),
-        }
-    }
-
-    fn contains(&self, point: DVec2, depth: f64) -> bool {
-        let edges = if self.is_box { &[] } else { &self.edges[..] };
-        MinkowskiDifference { core: self.core, radius: self.radius, edges }.contains(point, depth)
-    }
 }
 
 impl Exit {
@@ -191,7 +168,7 @@ impl MoveSweep<'_> {
         let (shape, position) = (&self.shape, self.position());
         let mut hits = Vec::new();
         let keep_first = |hits: &mut Vec<MoveHit>| {
-            hits.sort_unstable_by_key(|hit| hit.target);
+            hits.sort_short_by_key(|hit| hit.target);
             hits.truncate(Mover::MAX_HITS);
         };
         let mut last_wanted = None;

@@ -4,13 +4,43 @@
 //! That point is either the closest point on one boundary, or an intersection of two boundaries.
 //! Boundaries are made of segments and arcs; whole circles stand in for the arcs.
 
-use super::escape::BlockedRegion;
+use smallvec::SmallVec;
+
+use crate::geometry::DAabb;
 use crate::geometry::DVec2;
+use crate::geometry::cast::Edge;
+use crate::geometry::cast::MinkowskiDifference;
 use crate::geometry::cast::is_along_axis;
 use crate::geometry::real::Real;
 
 /// An intersection still counts if it is past a segment's end by this fraction of its length.
 const END_TOLERANCE: f64 = 1e-12;
+
+/// The positions that one convex piece blocks: a Minkowski difference that owns its edges.
+#[derive(Clone)]
+pub(super) struct BlockedRegion {
+    pub core: DAabb,
+    pub radius: f64,
+    pub edges: SmallVec<[Edge; 4]>,
+    pub is_box: bool,
+}
+
+impl BlockedRegion {
+    pub fn new(difference: &MinkowskiDifference) -> Self {
+        let MinkowskiDifference { core, radius, edges } = *difference;
+        Self {
+            core,
+            radius,
+            edges: difference.with_edges(SmallVec::from_slice),
+            is_box: edges.is_empty(),
+        }
+    }
+
+    pub fn contains(&self, point: DVec2, depth: f64) -> bool {
+        let edges = if self.is_box { &[] } else { &self.edges[..] };
+        MinkowskiDifference { core: self.core, radius: self.radius, edges }.contains(point, depth)
+    }
+}
 
 #[derive(Clone, Copy)]
 struct BoundarySegment {

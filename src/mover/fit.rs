@@ -1,5 +1,6 @@
 //! Tests of whether a shape fits at a position, with the same blocking rules as a move.
 
+use super::carriers::Surroundings;
 use super::moved::Moved;
 use super::nearby::ColliderCache;
 use super::rules::Mover;
@@ -11,7 +12,6 @@ use crate::geometry::cast::{GO_ON, Obstacles};
 use crate::geometry::{DVec2, Pose, Shape, Side, Vec2};
 use crate::ids::BodyHandle;
 use crate::tiles::TileLayer;
-use crate::world::World;
 
 impl TileLayer {
     /// Whether a mover could be at a pose or a position. Unlike for [`Self::overlaps`], one-way
@@ -34,46 +34,9 @@ impl TileLayer {
     }
 }
 
-impl World {
-    /// Gives a body another shape and position, as for standing up, if it fits there. Returns
-    /// whether it did.
-    ///
-    /// It fits if it overlaps nothing that would block the mover. It may reach into a one-way
-    /// solid, but not grow in through a solid side. If it overlaps only because of rounding, it is
-    /// placed at the next free `f32` position.
-    ///
-    /// # Errors
-    /// If the handle is stale, or an argument breaks the rules of geometry.
-    pub fn try_set_shape<'a>(
-        &mut self,
-        body: BodyHandle,
-        shape: &Shape,
-        position: impl Into<Vec2>,
-        mover: impl Into<Mover<'a>>,
-    ) -> Result<bool, Error> {
-        let Some(position) = self.fit(body, shape, position.into(), &mover.into())? else {
-            return Ok(false);
-        };
-        self.set_shape(body, shape.clone())?;
-        self.set_position(body, position)?;
-        Ok(true)
-    }
-
-    /// What [`Self::try_set_shape`] would return. Nothing changes.
-    ///
-    /// # Errors
-    /// If the handle is stale, or an argument breaks the rules of geometry.
-    pub fn can_set_shape<'a>(
-        &self,
-        body: BodyHandle,
-        shape: &Shape,
-        position: impl Into<Vec2>,
-        mover: impl Into<Mover<'a>>,
-    ) -> Result<bool, Error> {
-        Ok(self.fit(body, shape, position.into(), &mover.into())?.is_some())
-    }
-
-    fn fit(
+impl Surroundings<'_> {
+    /// Where a body would be with another shape at a position, if it fits there.
+    pub fn fit(
         &self,
         body: BodyHandle,
         shape: &Shape,

@@ -7,11 +7,12 @@
 use super::respond::deflected;
 use super::scene::Blockers;
 use super::step::CharacterStep;
+use super::support::{Ground, Support};
 use super::sweep::float_gap;
 use crate::geometry::cast::{ContactFeature, Face, MovingShape, Obstacles, Slope};
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Vec2};
-use crate::world::Target;
+use crate::query::Target;
 
 /// A round character rests on the corners of a rough surface's bumps, whose normals scatter around
 /// the slope's. Such a normal needs only this fraction of the upward component that ground normally
@@ -22,31 +23,6 @@ const MAX_SURFACES: usize = 4;
 /// The riser of a step may be at most this many step heights deep, however small the maximum slope
 /// is.
 const MAX_STEP_DEPTH: f64 = 4.0;
-
-/// A face that a character can stand on.
-#[derive(Clone, Copy)]
-pub(super) struct Ground {
-    pub face: Face<Target>,
-    /// The face's normal, or the smoothed normal of a rough surface.
-    pub normal: DVec2,
-}
-
-impl From<Face<Target>> for Ground {
-    fn from(face: Face<Target>) -> Self {
-        Self { face, normal: face.normal }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Support {
-    Ground(Ground),
-    /// The character slides down this face.
-    Steep(Face<Target>),
-    /// The character slips off a bump of a steep, rough surface. The face's normal is horizontal
-    /// and points downhill.
-    Slippery(Face<Target>),
-    Air,
-}
 
 impl CharacterStep<'_, '_> {
     #[inline]

@@ -6,11 +6,12 @@
 
 use smallvec::SmallVec;
 
+use super::carriers::{Intrusion, SolidId};
 use super::scene::SceneSource;
 use super::sweep::MoveSweep;
 use crate::geometry::cast::{ConvexPart, GO_ON, MovingShape, Obstacles};
 use crate::geometry::{DAabb, DVec2};
-use crate::world::{Intrusion, SolidId, Target};
+use crate::query::Target;
 
 /// The mover's center is cast as a box whose half-width is this many tolerances, so that it cannot
 /// slip through a seam between tiles.

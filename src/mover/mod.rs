@@ -11,6 +11,7 @@
 //! bodies.
 
 mod calls;
+mod carriers;
 mod character;
 mod escape;
 mod exits;
@@ -22,6 +23,7 @@ mod nearby;
 mod platform;
 mod push;
 mod respond;
+mod response;
 mod ride;
 mod rules;
 #[cfg(feature = "serde")]
@@ -30,10 +32,14 @@ mod scene;
 mod settle;
 mod short_slide;
 mod step;
+mod support;
 mod sweep;
 mod walk;
 
+pub(crate) use carriers::{CarrierState, Carriers, Intrusion, SolidId, Surroundings};
 pub use character::Character;
 pub use moved::{MoveHit, Moved, Pushed};
 pub use platform::PlatformMoved;
-pub use rules::{Mover, Obstacle, Response};
+pub(crate) use platform::PlatformPlan;
+pub use response::Response;
+pub use rules::{Mover, Obstacle};

@@ -2,11 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::rules::Response;
+use super::carriers::Intrusion;
+use super::response::Response;
 use crate::geometry::{DVec2, PlacedShape, Side, Vec2};
 use crate::hash::HashMap;
 use crate::ids::BodyHandle;
-use crate::world::{Intrusion, Target};
+use crate::query::Target;
 
 /// Up to this many hits are checked for duplicates by linear search. The rest use a hash map.
 const FEW_HITS: usize = 16;
@@ -63,9 +64,9 @@ pub struct Moved {
     /// The end of each leg.
     pub(super) corners: SmallVec<[Vec2; 6]>,
     /// How far each carrier moved with its riders.
-    pub(super) travels: Vec<(BodyHandle, DVec2)>,
+    pub(crate) travels: Vec<(BodyHandle, DVec2)>,
     /// If it is crushed, the side from which each solid came.
-    pub(super) intrusions: Vec<Intrusion>,
+    pub(crate) intrusions: Vec<Intrusion>,
 }
 
 impl Moved {

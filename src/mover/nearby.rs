@@ -10,7 +10,7 @@ use crate::geometry::DAabb;
 use crate::geometry::cast::{
     Collider, ColliderInfo, ConvexPart, Edge, GO_ON, MinkowskiDifference, MovingShape, STOP,
 };
-use crate::world::Target;
+use crate::query::Target;
 
 /// With more colliders than this, the cache is abandoned and each cast queries the scene.
 const MAX_COLLIDERS: usize = 96;

@@ -4,12 +4,16 @@
 //! Pushes come from shape casts in the platform's frame of reference, so they work at any speed. A
 //! pushed body then acts as a platform in turn, which passes the push along a chain.
 
+use super::carriers::Surroundings;
+use super::moved::Pushed;
 use super::push::{MAX_SLIDES, PASSIVE};
 use super::respond::deflected;
 use super::rules::Mover;
 use super::scene::{MoveScene, SceneSource};
 use super::settle::float_past;
 use super::sweep::{PROBE_LENGTH, float_gap, moving_shape_of};
+use crate::bodies::{BodyRef, WorldTileLayer};
+use crate::broad::layers::Layers;
 use crate::error::Error;
 use crate::geometry::cast::{
     Collider, ContactFeature, Face, GO_ON, MovingShape, Obstacles, Path, Solid, is_along_axis,
@@ -17,8 +21,9 @@ use crate::geometry::cast::{
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Fault, PlacedShape, Sides, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
+use crate::query::Filter;
+use crate::sort::ShortSort;
 use crate::tiles::TileLayer;
-use crate::world::{BodyRef, Filter, Layers, World};
 
 /// A body rides on a face if the upward component of the face's normal is at least this.
 const LEAST_UPWARD: f64 = 0.1;
@@ -55,65 +60,41 @@ impl PlatformMoved {
     }
 }
 
-/// Moving platforms. A platform always moves by its whole displacement. It moves only bodies that
-/// it could have a contact with and that are not fixed, sensors or one-way.
-impl World {
-    /// Moves a body as a platform. It carries the bodies that stand on it and those stacked on
-    /// them, and pushes what is in its way at any speed. A rider's next
-    /// [step](Self::move_character) does not carry it again.
-    ///
-    /// ```
-    /// use hitgrid::{Body, Shape, Vec2, World};
-    ///
-    /// let mut world = World::new();
-    /// let lift = world.insert(Body::new(Shape::rectangle([40.0, 4.0])).at([0.0, 2.0]))?;
-    /// let parcel = world.insert(Body::new(Shape::rectangle([8.0, 8.0])).at([0.0, -4.0]))?;
-    /// let moved = world.move_platform(lift, [3.0, -20.0], [0.0, -1.0])?;
-    /// assert_eq!((moved.carried(), moved.crushed()), (&[parcel][..], &[][..]));
-    /// assert_eq!(world.body(parcel)?.position(), Vec2::new(3.0, -24.0));
-    /// # Ok::<(), hitgrid::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// If the handle is stale, an argument breaks the rules of geometry, `up` is zero, or the move
-    /// would end beyond the coordinate limit.
+/// All that a platform's move changes.
+pub(crate) struct PlatformPlan {
+    /// Where the platform ends.
+    pub end: Vec2,
+    pub moved: PlatformMoved,
+    pub displaced: Vec<Pushed>,
+    /// How far each carrier moved with its riders.
+    pub travels: Vec<(BodyHandle, DVec2)>,
+}
+
+impl Surroundings<'_> {
     pub fn move_platform(
-        &mut self,
+        &self,
         platform: BodyHandle,
-        displacement: impl Into<Vec2>,
-        up: impl Into<Vec2>,
-    ) -> Result<PlatformMoved, Error> {
+        by: Vec2,
+        up: Vec2,
+    ) -> Result<PlatformPlan, Error> {
         let body = self.body(platform)?;
-        let (end, mut solver) =
-            self.begin_platform_move(body.position(), displacement.into(), up.into())?;
+        let (end, mut solver) = self.begin_platform_move(body.position(), by, up)?;
         solver.shift_body(body, body.position(), end);
         solver.scene.displaced.set(body, end);
-        let outcome = solver.finish(Some(platform));
-        let moved = self.end_platform_move(outcome)?;
-        self.mark_as_press(platform);
-        Ok(moved)
+        Ok(solver.finish(Some(platform), end))
     }
 
-    /// As [`Self::move_platform`], for a tile layer, whose origin moves.
-    ///
-    /// # Errors
-    /// If the world has no such layer, or as for [`Self::move_platform`].
     pub fn move_tile_platform(
-        &mut self,
+        &self,
         platform: TileLayerId,
-        displacement: impl Into<Vec2>,
-        up: impl Into<Vec2>,
-    ) -> Result<PlatformMoved, Error> {
-        let (_, layer, layers) = (self.tile_layers().find(|layer| layer.0 == platform))
-            .ok_or(Error::NoSuchTileLayer(platform))?;
-        let (end, mut solver) =
-            self.begin_platform_move(layer.origin(), displacement.into(), up.into())?;
+        by: Vec2,
+        up: Vec2,
+    ) -> Result<PlatformPlan, Error> {
+        let WorldTileLayer { tiles, layers, .. } = self.queries.tiles.get(platform)?;
+        let (end, mut solver) = self.begin_platform_move(tiles.origin(), by, up)?;
         solver.scene.ignored_layer = Some(platform);
-        solver.shift(Carrier::Layer(layer, layers), DVec2::from(end) - layer.origin().into());
-        let outcome = solver.finish(None);
-        self.tile_layer_mut(platform)?.set_origin(end)?;
-        self.mark_layer_as_press(platform);
-        self.end_platform_move(outcome)
+        solver.shift(Carrier::Layer(tiles, *layers), DVec2::from(end) - tiles.origin().into());
+        Ok(solver.finish(None, end))
     }
 
     fn begin_platform_move(
@@ -131,19 +112,7 @@ impl World {
             PlatformSolver::new(self, DVec2::from(up) / DVec2::from(up).length(), f64::INFINITY),
         ))
     }
-
-    fn end_platform_move(
-        &mut self,
-        (moved, changes): (PlatformMoved, Changes),
-    ) -> Result<PlatformMoved, Error> {
-        self.apply_changes(&changes.0, &changes.1)?;
-        moved.crushed.iter().for_each(|&body| self.mark_as_press(body));
-        Ok(moved)
-    }
 }
-
-/// The new positions of bodies, and how far each carrier moved with its riders.
-type Changes = (Vec<super::Pushed>, Vec<(BodyHandle, DVec2)>);
 
 /// A platform, or a body that it pushes, at its position before the move.
 #[derive(Clone, Copy)]
@@ -210,7 +179,7 @@ pub(super) struct Rider<'a> {
 
 /// Resolves one move of a platform: all the carrying, pushing and crushing that it causes.
 pub(super) struct PlatformSolver<'a> {
-    world: &'a World,
+    world: &'a Surroundings<'a>,
     /// The scene ignores the platform and the chain of bodies that is passing on the current push.
     pub scene: MoveScene<'a>,
     up: DVec2,
@@ -224,7 +193,7 @@ pub(super) struct PlatformSolver<'a> {
 }
 
 impl<'a> PlatformSolver<'a> {
-    pub fn new(world: &'a World, up: DVec2, widest: f64) -> Self {
+    pub fn new(world: &'a Surroundings<'a>, up: DVec2, widest: f64) -> Self {
         let scene = MoveScene::new(SceneSource::Filtered(world, const { &Filter::ALL }), &PASSIVE);
         let (travels, carried, crushed) = Default::default();
         Self {
@@ -239,7 +208,7 @@ impl<'a> PlatformSolver<'a> {
         }
     }
 
-    fn finish(self, platform: Option<BodyHandle>) -> (PlatformMoved, Changes) {
+    fn finish(self, platform: Option<BodyHandle>, end: Vec2) -> PlatformPlan {
         let Self { mut carried, mut crushed, travels, scene: MoveScene { displaced, .. }, .. } =
             self;
         carried.sort_unstable();
@@ -251,7 +220,8 @@ impl<'a> PlatformSolver<'a> {
         crushed.retain(|&body| Some(body) != platform);
         crushed.sort_unstable();
         crushed.dedup();
-        (PlatformMoved { carried, pushed, crushed }, (displaced.0, travels))
+        let moved = PlatformMoved { carried, pushed, crushed };
+        PlatformPlan { end, moved, displaced: displaced.0, travels }
     }
 
     /// The bodies that a carrier's move may affect, in order of handle.
@@ -260,7 +230,7 @@ impl<'a> PlatformSolver<'a> {
         let area = area.grown(area.scale() * 4.0 * HOVER * f64::from(f32::EPSILON));
         let mut bodies = Vec::new();
         let (filter, here) = (Filter::ALL, Path::new(DVec2::ZERO, DVec2::ZERO, 0.0, 0.0));
-        self.world.visit_along(area, &here, &filter, false, &mut |body| {
+        self.world.queries.visit_along(area, &here, &filter, false, &mut |body| {
             bodies.push(body);
             0.0
         });
@@ -279,7 +249,7 @@ impl<'a> PlatformSolver<'a> {
                     || self.widest.is_infinite()
                     || moving_shape_of(placed).width(self.up.outward()) <= self.widest)
         });
-        bodies.sort_unstable_by_key(|body| body.handle());
+        bodies.sort_short_by_key(|body| body.handle());
         bodies.dedup_by_key(|body| body.handle());
         bodies
     }
@@ -379,7 +349,7 @@ impl<'a> PlatformSolver<'a> {
         }
         self.scene.ignored.truncate(chain);
         let mut front_first = goals.clone();
-        front_first.sort_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
+        front_first.sort_short_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
         self.scene.move_together(front_first);
         // If one rider was blocked by another, shift those on top of it back by the same amount.
         for (rider, below) in

@@ -6,17 +6,20 @@
 
 use std::mem;
 
+use super::carriers::Surroundings;
 use super::moved::Moved;
 use super::nearby::ColliderCache;
 use super::respond::deflected;
-use super::rules::{Mover, Response};
+use super::response::Response;
+use super::rules::Mover;
 use super::scene::{Displaced, MoveScene, SceneSource};
 use super::settle::float_past;
 use super::sweep::MoveSweep;
+use crate::bodies::BodyRef;
 use crate::geometry::cast::{GO_ON, Obstacles};
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, Vec2};
-use crate::world::{BodyRef, Target, World};
+use crate::query::Target;
 
 /// Pushed and carried bodies always slide, whatever response the pusher or carrier has.
 pub(super) const PASSIVE: Mover<'static> = Mover::new(Response::Slide);
@@ -45,7 +48,13 @@ struct PushChain<'a> {
 impl<'a> PushChain<'a> {
     /// Casts one member of the chain ahead. A pushable body that it hits becomes a link, and any
     /// other obstacle limits the distance.
-    fn look_ahead(&mut self, member: &MoveSweep, world: &'a World, gap: f64, depth: u32) {
+    fn look_ahead(
+        &mut self,
+        member: &MoveSweep,
+        world: &'a Surroundings<'a>,
+        gap: f64,
+        depth: u32,
+    ) {
         let path = member.shape.path(member.position(), self.heading, self.distance - gap);
         member.visit(&path, |collider| {
             if let Some(entry) = collider.entry(&path) {

@@ -2,7 +2,8 @@
 //! and repeat. The response at each hit is to slide, bounce or stick.
 
 use super::moved::{MoveHit, Moved};
-use super::rules::{Mover, Response};
+use super::response::Response;
+use super::rules::Mover;
 use super::sweep::{LegHit, MoveSweep};
 use crate::error::Error;
 use crate::geometry::{DAabb, DVec2, Vec2};

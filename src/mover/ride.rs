@@ -9,10 +9,11 @@ use super::platform::PlatformSolver;
 use super::scene::SceneSource;
 use super::step::CharacterStep;
 use super::sweep::PROBE_LENGTH;
+use crate::bodies::BodyRef;
 use crate::geometry::cast::{Face, GO_ON, Impact, Obstacles};
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, Vec2};
-use crate::world::{BodyRef, Target};
+use crate::query::Target;
 
 /// A character tracks platforms up to this many times its height below it.
 const WATCHED_HEIGHTS: f64 = 2.0;
@@ -164,7 +165,7 @@ impl<'a> CharacterStep<'_, 'a> {
         let (tile, scene) = (ground?.tile()?, &self.sweep.scene);
         match scene.place {
             SceneSource::Layer(layer) => Some(layer.origin()),
-            _ => Some(scene.world()?.tile_layer(tile.layer).ok()?.origin()),
+            _ => Some(scene.world()?.queries.tiles.get(tile.layer).ok()?.tiles.origin()),
         }
     }
 

@@ -3,27 +3,11 @@
 use std::fmt;
 
 use super::moved::MoveHit;
+use super::response::Response;
+use crate::broad::layers::Layers;
 use crate::error::Error;
 use crate::geometry::{Fault, Vec2, check_length};
-use crate::world::{Layers, Target};
-
-/// What a mover does about something in its way.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum Response {
-    /// Go on along the surface, and push it if it is a pushable body.
-    #[default]
-    Slide,
-    /// Go on in the mirrored direction, keeping this share of the speed into the surface.
-    /// A restitution of 1 loses nothing.
-    Bounce(f32),
-    /// Stop there, with no velocity.
-    Stick,
-    /// Go through, and report it.
-    Pass,
-    /// Go on as the function given to [`Mover::custom`] says.
-    Custom,
-}
+use crate::query::Target;
 
 /// Something that a mover may meet, as [`Mover::choose`] sees it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

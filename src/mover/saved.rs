@@ -2,13 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::character::{Footing, LastStep, PlatformAnchor, Surface};
-use super::{Character, Response};
+use super::carriers::Intrusion;
+use super::character::{Character, Footing, LastStep, PlatformAnchor, Surface};
+use super::response::Response;
+use crate::bodies::Tick;
 use crate::geometry::saved::saved_as_document;
 use crate::geometry::{DVec2, MAX_COORDINATE, Pose, Vec2, check_length};
 use crate::ids::BodyHandle;
+use crate::query::Target;
 use crate::saved::{Checked, require, saved_as};
-use crate::world::{Intrusion, Target, Tick};
 
 /// Bounds a point on a body's surface. It is the sum of a position, a rotated corner and a radius,
 /// each of which may reach the coordinate limit.

@@ -2,22 +2,25 @@
 
 use smallvec::SmallVec;
 
+use super::carriers::{Intrusion, Surroundings};
 use super::moved::Pushed;
-use super::rules::{Mover, Obstacle, Response};
+use super::response::Response;
+use super::rules::{Mover, Obstacle};
+use crate::bodies::{BodyRef, WorldTileLayer};
 use crate::geometry::cast::{Collider, GO_ON, MovingShape, Obstacles, Path, Solid};
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, PlacedShape, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
+use crate::query::{Filter, Queries, Target};
 use crate::tiles::TileLayer;
-use crate::world::{BodyRef, Filter, Intrusion, Target, World};
 
 #[derive(Clone, Copy)]
 pub(super) enum SceneSource<'a> {
     Layer(&'a TileLayer),
     /// The mover is this body, and meets what it could have a contact with.
-    Body(&'a World, BodyRef<'a>),
+    Body(&'a Surroundings<'a>, BodyRef<'a>),
     /// The mover is not in the world.
-    Filtered(&'a World, &'a Filter<'a>),
+    Filtered(&'a Surroundings<'a>, &'a Filter<'a>),
 }
 
 /// The new positions of bodies that this move has pushed or carried. They override the world's,
@@ -85,7 +88,7 @@ impl<'a> MoveScene<'a> {
     }
 
     #[inline]
-    pub fn world(&self) -> Option<&'a World> {
+    pub fn world(&self) -> Option<&'a Surroundings<'a>> {
         match self.place {
             SceneSource::Layer(_) => None,
             SceneSource::Body(world, _) | SceneSource::Filtered(world, _) => Some(world),
@@ -179,21 +182,33 @@ impl<'a> MoveScene<'a> {
         }
     }
 
-    fn visit_world(&self, world: &World, bounds: DAabb, mut path: Path, visit: &mut SolidVisitor) {
+    fn visit_world(
+        &self,
+        world: &Surroundings,
+        bounds: DAabb,
+        mut path: Path,
+        visit: &mut SolidVisitor,
+    ) {
         let filter = self.filter();
         let area = move || path.bounds().plus(bounds).enclosing();
-        world.for_each_tile_layer_near(area, filter.layers(), |id, layer| {
-            if path.limit < 0.0 || self.ignored_layer == Some(id) {
-                return;
-            }
-            layer.visit_solids(bounds, &{ path }, false, |tile, solid| {
-                let tile = tile.in_layer(id);
-                if filter.accepts_tile(tile) {
-                    path.limit = visit(Target::Tile(tile), solid).least(path.limit);
+        let Queries { isa, tiles, .. } = world.queries;
+        tiles.for_each_near(
+            isa,
+            area,
+            filter.layers(),
+            |&WorldTileLayer { id, tiles: ref layer, .. }| {
+                if path.limit < 0.0 || self.ignored_layer == Some(id) {
+                    return;
                 }
-                path.limit
-            });
-        });
+                layer.visit_solids(bounds, &{ path }, false, |tile, solid| {
+                    let tile = tile.in_layer(id);
+                    if filter.accepts_tile(tile) {
+                        path.limit = visit(Target::Tile(tile), solid).least(path.limit);
+                    }
+                    path.limit
+                });
+            },
+        );
         self.visit_bodies(bounds, &path, visit);
     }
 
@@ -201,7 +216,8 @@ impl<'a> MoveScene<'a> {
     #[inline]
     pub fn may_meet_bodies(&self) -> bool {
         self.world().is_some_and(|world| {
-            world.len() > 1 && world.may_have_bodies_on(self.filter().layers())
+            world.queries.store.len() > 1
+                && world.queries.may_have_bodies_on(self.filter().layers())
         })
     }
 
@@ -209,7 +225,7 @@ impl<'a> MoveScene<'a> {
     pub fn visit_bodies(&self, bounds: DAabb, path: &Path, visit: &mut SolidVisitor) {
         let Some(world) = self.world().filter(|_| path.limit >= 0.0) else { return };
         let (filter, mut limit) = (self.filter(), path.limit);
-        if !world.may_have_bodies_on(filter.layers()) {
+        if !world.queries.may_have_bodies_on(filter.layers()) {
             return;
         }
         let mut visit_body = |body: BodyRef<'a>, is_displaced: bool| {
@@ -222,7 +238,7 @@ impl<'a> MoveScene<'a> {
             }
             limit
         };
-        world.visit_along(bounds, path, &filter, self.only_fixed, &mut |body| {
+        world.queries.visit_along(bounds, path, &filter, self.only_fixed, &mut |body| {
             visit_body(body, false)
         });
         let reached = path.bounds().plus(bounds);

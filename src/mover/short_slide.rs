@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::moved::{MoveHit, Moved};
 use super::respond::{aim, deflected};
-use super::rules::Response;
+use super::response::Response;
 use super::scene::MoveScene;
 use super::settle::float_outside;
 use super::sweep::rest_after;
@@ -20,7 +20,7 @@ use crate::geometry::cast::{
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, PlacedShape, Rotation, ShapeKind, Side, Sides, Vec2};
 use crate::ids::TileRef;
-use crate::world::Target;
+use crate::query::Target;
 
 /// With more tiles than this around the move, it is left to the general path.
 const MAX_WALLS: usize = 12;

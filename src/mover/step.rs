@@ -5,16 +5,17 @@
 //! is one made of small bumps, such as the pixels of a mask.
 
 use super::character::{Character, Footing, Surface};
-use super::ground::{Ground, Support};
 use super::moved::MoveHit;
 use super::respond::deflected;
-use super::rules::{Mover, Response};
+use super::response::Response;
+use super::rules::Mover;
+use super::support::{Ground, Support};
 use super::sweep::{Dropping, LegHit, MoveSweep, PROBE_LENGTH};
 use crate::error::Error;
 use crate::geometry::cast::{Face, tallest_bump};
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Vec2};
-use crate::world::Target;
+use crate::query::Target;
 
 /// Covers the rounding of `f32` directions, so that a slope of exactly the maximum angle counts as
 /// ground, and a move along the ground does not count as a jump.

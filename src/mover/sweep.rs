@@ -14,7 +14,8 @@ use crate::geometry::cast::{
 };
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, PlacedShape, Side, Vec2};
-use crate::world::Target;
+use crate::query::Target;
+use crate::sort::ShortSort;
 
 /// A mover with no width is given this half-width, so that it cannot enter a seam or catch on the
 /// point where two corners meet. It then stops one `f32` step short of a wall.
@@ -290,7 +291,7 @@ impl<'a> MoveSweep<'a> {
             }
             GO_ON
         });
-        passed.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.target.cmp(&b.1.target)));
+        passed.sort_short_by(|a, b| a.0.total_cmp(&b.0).then(a.1.target.cmp(&b.1.target)));
         self.has_passed |= !passed.is_empty();
         self.moved.hits.extend(passed.into_iter().map(|(_, hit)| hit));
     }

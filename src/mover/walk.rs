@@ -4,15 +4,15 @@
 //! landing, and the character moves only after the landing is known. A step is climbed with three
 //! casts: up, forward and down.
 
-use super::ground::{Ground, Support};
 use super::push::{MAX_SLIDES, PASSIVE};
 use super::rules::Mover;
 use super::step::CharacterStep;
+use super::support::{Ground, Support};
 use super::sweep::{LegHit, MoveLeg};
 use crate::geometry::cast::{ContactFeature, Face, tallest_bump};
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, Vec2};
-use crate::world::Target;
+use crate::query::Target;
 
 /// On rough ground a stride is one bump long, but a walk is cut into no more strides than this.
 const MAX_ROUGH_STRIDES: f64 = 32.0;

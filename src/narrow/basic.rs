@@ -8,7 +8,7 @@ use std::ops::Range;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, mask32x16, u32x16};
 
-use super::PairResult;
+use super::Contact;
 use crate::broad::{CandidateBatch, Gather, Records, RowLayout};
 use crate::geometry::Vec2;
 use crate::geometry::basic_overlap::{self, Disc, NEAR_TANGENT, TINY_SQUARE};
@@ -17,7 +17,7 @@ use crate::profile::zone;
 use crate::simd::{LANES, bits, dispatch, lanes_below, prefetch, store, to_rows};
 
 /// Appends what is found for each overlapping pair of the batch, in order.
-pub(crate) fn test_batch<T: PairResult>(batch: &CandidateBatch<'_>, found: &mut Vec<T>) {
+pub(crate) fn test_batch(batch: &CandidateBatch<'_>, found: &mut Vec<Contact>) {
     let vectorized = !batch.isa.is_scalar();
     match (batch.first.kind, batch.second.kind) {
         (RowLayout::Circles, RowLayout::Circles) => test_circles(batch, found),
@@ -37,7 +37,7 @@ pub(crate) fn test_batch<T: PairResult>(batch: &CandidateBatch<'_>, found: &mut 
 }
 
 /// As [`test_batch`], where every row that the batch names holds a circle.
-pub(crate) fn test_circles<T: PairResult>(batch: &CandidateBatch<'_>, found: &mut Vec<T>) {
+pub(crate) fn test_circles(batch: &CandidateBatch<'_>, found: &mut Vec<Contact>) {
     if batch.isa.is_scalar() {
         zone!("narrow scalar");
         return test_each(batch, 0..batch.len, found);
@@ -45,7 +45,7 @@ pub(crate) fn test_circles<T: PairResult>(batch: &CandidateBatch<'_>, found: &mu
     zone!("narrow circles");
     in_groups(batch, found, |pairs, group| {
         dispatch!(vector batch.isa, simd => {
-            circles(simd, batch, pairs, T::IS_DISTANCE, group)
+            circles(simd, batch, pairs, group)
         })
     });
 }
@@ -59,21 +59,21 @@ const GROUP: usize = u64::BITS as usize;
 struct GroupResults {
     /// The two indices and the normal.
     rows: [[f32; 4]; GROUP],
-    measures: [f32; GROUP],
+    depths: [f32; GROUP],
     overlapping: u64,
     /// The pairs that `f32` cannot decide, which go to the scalar test.
     undecided: u64,
 }
 
 #[inline(always)]
-fn in_groups<T: PairResult>(
+fn in_groups(
     batch: &CandidateBatch<'_>,
-    found: &mut Vec<T>,
+    found: &mut Vec<Contact>,
     kernel: impl Fn(Range<usize>, &mut GroupResults),
 ) {
     let mut group = GroupResults {
         rows: [[0.0; 4]; GROUP],
-        measures: [0.0; GROUP],
+        depths: [0.0; GROUP],
         overlapping: 0,
         undecided: 0,
     };
@@ -100,34 +100,34 @@ impl GroupResults {
         at: usize,
         lanes: u32,
         [a, b]: [u32x16<S>; 2],
-        [x, y, measure]: [f32x16<S>; 3],
+        [x, y, depth]: [f32x16<S>; 3],
     ) {
         to_rows([a.bitcast(), b.bitcast(), x, y], &mut self.rows[at..]);
-        store(measure, &mut self.measures, at);
+        store(depth, &mut self.depths, at);
         self.overlapping |= u64::from(lanes) << at;
     }
 
     /// Appends the chosen pairs that overlap, except those already appended.
     #[inline(always)]
-    fn copy_out<T: PairResult>(&mut self, chosen: u64, found: &mut Vec<T>) {
+    fn copy_out(&mut self, chosen: u64, found: &mut Vec<Contact>) {
         let mut left = self.overlapping & chosen;
         self.overlapping &= !chosen;
         found.extend((0..left.count_ones()).map(|_| {
             let pair = left.trailing_zeros() as usize % GROUP;
             left &= left.wrapping_sub(1);
             let [a, b, x, y] = self.rows[pair];
-            T::new(
-                BodyIndex(a.to_bits()),
-                BodyIndex(b.to_bits()),
-                Vec2::new(x, y),
-                self.measures[pair],
-            )
+            Contact {
+                a: BodyIndex(a.to_bits()),
+                b: BodyIndex(b.to_bits()),
+                normal: Vec2::new(x, y),
+                depth: self.depths[pair],
+            }
         }));
     }
 }
 
 #[inline(never)]
-fn test_each<T: PairResult>(batch: &CandidateBatch<'_>, pairs: Range<usize>, found: &mut Vec<T>) {
+fn test_each(batch: &CandidateBatch<'_>, pairs: Range<usize>, found: &mut Vec<Contact>) {
     let body = |records: &Records, position: u32| {
         (records.index(position), records.rows[position as usize])
     };
@@ -149,10 +149,7 @@ fn test_each<T: PairResult>(batch: &CandidateBatch<'_>, pairs: Range<usize>, fou
                 (true, true) => basic_overlap::boxes(aabb(first), aabb(second)),
             };
         if let Some(penetration) = penetration {
-            let offset = disc(second).center - disc(first).center;
-            let measure =
-                if T::IS_DISTANCE { offset.dot(offset).sqrt() } else { penetration.depth };
-            found.push(T::new(a, b, penetration.normal, measure));
+            found.push(Contact { a, b, normal: penetration.normal, depth: penetration.depth });
         }
     }
 }
@@ -217,7 +214,6 @@ fn circles<S: Simd>(
     simd: S,
     batch: &CandidateBatch<'_>,
     pairs: Range<usize>,
-    wants_distance: bool,
     group: &mut GroupResults,
 ) {
     for start in pairs.clone().step_by(LANES) {
@@ -238,9 +234,9 @@ fn circles<S: Simd>(
         let undecided = bits(near_tangent | distance_squared.simd_lt(TINY_SQUARE)) & live;
         group.undecided |= u64::from(undecided) << (start - pairs.start);
         let distance = distance_squared.sqrt();
-        let measure = if wants_distance { distance } else { radius_sum - distance };
+        let depth = radius_sum - distance;
         let lanes = bits(distance_squared.simd_lt(radius_sum_squared)) & live & !undecided;
-        group.put(start - pairs.start, lanes, indices, [dx / distance, dy / distance, measure]);
+        group.put(start - pairs.start, lanes, indices, [dx / distance, dy / distance, depth]);
     }
 }
 

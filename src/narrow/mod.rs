@@ -6,5 +6,4 @@ pub(crate) mod labeled;
 pub(crate) mod precise;
 pub(crate) mod shapes;
 
-pub(crate) use contact::PairResult;
-pub use contact::{Contact, NearPair};
+pub use contact::Contact;

@@ -3,7 +3,7 @@
 //! It keeps the rules of [`basic_overlap`](crate::geometry::basic_overlap). Only the normal and the
 //! depth are rounded to `f32`, and those do not grow with the distance from the origin.
 
-use super::PairResult;
+use super::Contact;
 use crate::broad::{CandidateBatch, RowLayout, Sets};
 use crate::geometry::Vec2;
 use crate::ids::BodyIndex;
@@ -31,17 +31,13 @@ impl RoundedBoxF64 {
 
 /// Appends what is found for each overlapping pair of the batch, in order. The batch's records
 /// only name the bodies, whose values are in `sets`.
-pub(crate) fn test_batch<T: PairResult>(
-    sets: Sets<'_>,
-    batch: &CandidateBatch<'_>,
-    found: &mut Vec<T>,
-) {
+pub(crate) fn test_batch(sets: Sets<'_>, batch: &CandidateBatch<'_>, found: &mut Vec<Contact>) {
     zone!("narrow f64");
     let (first, second) = (sets.first, sets.last());
     for (&a, &b) in batch.a[..batch.len].iter().zip(batch.b) {
         let (a, b) = (batch.first.index(a), batch.second.index(b));
         let (a, b) = if batch.same_set { (a.min(b), a.max(b)) } else { (a, b) };
-        found.extend(test_pair::<T>(
+        found.extend(test_pair(
             (a, RoundedBoxF64::new(first.kind, first.precise_row(a.get()))),
             (b, RoundedBoxF64::new(second.kind, second.precise_row(b.get()))),
         ));
@@ -49,10 +45,10 @@ pub(crate) fn test_batch<T: PairResult>(
 }
 
 #[inline(always)]
-pub(crate) fn test_pair<T: PairResult>(
+pub(crate) fn test_pair(
     (a, first): (BodyIndex, RoundedBoxF64),
     (b, second): (BodyIndex, RoundedBoxF64),
-) -> Option<T> {
+) -> Option<Contact> {
     let radius_sum = first.radius + second.radius;
     // How far the second box must move to clear the first, forward and backward along each axis.
     let [ahead_x, ahead_y] = [first.max[0] - second.min[0], first.max[1] - second.min[1]];
@@ -62,22 +58,20 @@ pub(crate) fn test_pair<T: PairResult>(
     };
     let (dx, dy) = (gap(ahead_x, back_x), gap(ahead_y, back_y));
     let distance_squared = dx * dx + dy * dy;
-    let (normal, distance, depth) = if distance_squared > 0.0 {
+    let (normal, depth) = if distance_squared > 0.0 {
         if distance_squared >= radius_sum * radius_sum {
             return None;
         }
         let distance = distance_squared.sqrt();
-        (Vec2::new((dx / distance) as f32, (dy / distance) as f32), distance, radius_sum - distance)
+        (Vec2::new((dx / distance) as f32, (dy / distance) as f32), radius_sum - distance)
     } else {
         let (normal, exit) = shortest_exit([ahead_x, back_x, ahead_y, back_y]);
         if exit + radius_sum <= 0.0 {
             return None;
         }
-        (normal, 0.0, exit + radius_sum)
+        (normal, exit + radius_sum)
     };
-    let measure =
-        if T::IS_DISTANCE { distance as f32 } else { (depth as f32).max(0.0f32.next_up()) };
-    Some(T::new(a, b, normal, measure))
+    Some(Contact { a, b, normal, depth: (depth as f32).max(0.0f32.next_up()) })
 }
 
 /// Picks from the distances along +x, -x, +y and -y. A tie goes to the earlier.

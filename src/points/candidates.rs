@@ -6,12 +6,12 @@ use fearless_simd::prelude::*;
 use fearless_simd::u32x8;
 
 use super::block::{PointBlock, broadcast};
-use super::compress;
 use super::cutoff::{Cutoff, CutoffTest, LaneResults};
 use super::real::{FloatVector, Mask, SimdScalar, WIDTH, greater, lane_bits, load, splat, window};
 use super::space::{Period, PointBounds, Space};
 use crate::broad::Budget;
 use crate::scratch::room;
+use crate::simd::compress;
 
 /// Which of a block's pairs are wanted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

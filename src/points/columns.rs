@@ -6,12 +6,12 @@ use fearless_simd::u32x8;
 
 use super::block::broadcast;
 use super::candidates::{BlockCandidates, Stencil};
-use super::compress;
 use super::cutoff::{Cutoff, LaneResults, with_cutoff_test};
 use super::real::{SimdScalar, WIDTH, lane_bits, lesser, load, splat, window};
 use super::space::length_squared;
 use crate::ids::BodyIndex;
 use crate::scratch::{prefetch_address, room};
+use crate::simd::compress;
 use crate::simd::{Isa, dispatch};
 
 /// A batch is full at this many pairs, so that it stays in the first-level cache.
@@ -35,6 +35,11 @@ pub trait ResultItem<T, const D: usize>: Copy + Send + Sync {
 
     /// `vector` and `length` hold what [`DETAIL`](Self::DETAIL) asks for.
     fn new(a: BodyIndex, b: BodyIndex, vector: [T; D], length: T) -> Self;
+
+    /// Makes the directions of two coincident points, which are found alike, point at each other.
+    /// This item is in the list of the point `own`.
+    #[inline(always)]
+    fn part_coincident(&mut self, _own: BodyIndex) {}
 }
 
 /// The placeholder that fills a list's unused capacity.
@@ -89,7 +94,7 @@ pub fn count<T: SimdScalar, const D: usize>(
     cutoff: &Cutoff<T, D>,
     candidates: &BlockCandidates<T, D>,
 ) -> [u32; WIDTH] {
-    dispatch!(baseline isa, simd => {
+    dispatch!(isa, simd => {
         let (view, points) = (candidates.view(), candidates.block.vectors(simd));
         with_cutoff_test!(simd, cutoff, candidates.local, test => {
             let mut counts = fearless_simd::i32x8::splat(simd, 0);
@@ -131,7 +136,7 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
     ) -> usize {
         const ROOM: usize = BATCH + WIDTH;
         self.reserve(BATCH);
-        dispatch!(baseline isa, simd => {
+        dispatch!(isa, simd => {
             let (view, points) = (candidates.view(), candidates.block.vectors(simd));
             let ids = u32x8::load_array_ref(simd, &candidates.block.ids);
             let (a, b) = (&mut self.a[..ROOM], &mut self.b[..ROOM]);
@@ -172,7 +177,7 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
     ) -> [usize; WIDTH + 1] {
         self.reserve(WIDTH * candidates.len);
         let mut starts = [0; WIDTH + 1];
-        dispatch!(baseline isa, simd => {
+        dispatch!(isa, simd => {
             let (view, b, destination) = (candidates.padded_view(), &mut self.b[..], destination);
             let mut vectors = self.vectors.each_mut().map(|column| &mut column[..b.len()]);
             self.len = with_cutoff_test!(simd, cutoff, candidates.local, test => {
@@ -209,7 +214,7 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
             return;
         }
         let vectors = self.len.div_ceil(WIDTH);
-        dispatch!(baseline isa, simd => {
+        dispatch!(isa, simd => {
             let (a, b) = (
                 &mut self.a.as_chunks_mut().0[..vectors],
                 &mut self.b.as_chunks_mut().0[..vectors],
@@ -251,7 +256,7 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
             column[self.len..self.len + WIDTH].fill(T::nearest_to(1.0));
         }
         while done < vectors {
-            let has_tiny = dispatch!(baseline isa, simd => {
+            let has_tiny = dispatch!(isa, simd => {
                 let lengths = &mut self.lengths.as_chunks_mut().0[..vectors];
                 let mut columns =
                     self.vectors.each_mut().map(|column| &mut column.as_chunks_mut().0[..vectors]);
@@ -320,6 +325,6 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
 
     /// Like [`write`](Self::write) for all the pairs, compiled for the SIMD level.
     pub fn write_all<I: ResultItem<T, D>>(&self, isa: Isa, items: &mut [I]) {
-        dispatch!(baseline isa, _simd => self.write(0, items));
+        dispatch!(isa, _simd => self.write(0, items));
     }
 }

@@ -14,7 +14,6 @@ use super::index::{PointIndex, Settings};
 use super::input::{Points, Wrapped};
 use super::lists::CsrLists;
 use super::nearest::{KnnSearch, NearestLists};
-use super::neighbors::{Neighbor, Neighbors, SpatialLists};
 use super::pairs::{self, PairBuffers};
 use super::real::SimdScalar;
 use super::results::{Nearest, NeighborLists, PairBatch, PointNeighbor, PointPair, PointStats};
@@ -26,7 +25,7 @@ use crate::error::{Culprit, Error};
 use crate::ids::BodyIndex;
 use crate::parallel;
 use crate::profile::{Stopwatch, plot, zone};
-use crate::scratch::snug_room;
+use crate::scratch::room;
 use crate::simd::Isa;
 
 /// The caller's columns: the queries, and the targets if they are another set.
@@ -74,6 +73,12 @@ pub trait Compiled: SimdScalar {
     /// A `Box<dyn Search<Self, D>>`, for 3 dimensions or else for 2.
     fn new_search(dimensions: usize) -> Box<dyn Any>;
 }
+
+/// The type of a point's coordinates: `f32` or `f64`. No other type can implement it.
+pub trait Coordinate: Compiled {}
+
+impl Coordinate for f32 {}
+impl Coordinate for f64 {}
 
 macro_rules! compile_for {
     ($($real:ty),*) => {$(
@@ -145,19 +150,7 @@ impl<T: SimdScalar, const D: usize> Searcher<T, D> {
         })
     }
 
-    /// Fills the neighbor lists that a `Detector` returns.
-    pub fn neighbors_into<'a>(
-        &mut self,
-        lists: &'a mut SpatialLists,
-    ) -> Result<Neighbors<'a>, Error>
-    where
-        Neighbor: ResultItem<T, D>,
-    {
-        let limit = self.settings.pair_limit;
-        self.search(Stencil::Full, None, move |sweep, workers| lists.fill(sweep, workers, limit))
-    }
-
-    fn neighbors<'a, I: ResultItem<T, D>>(
+    pub fn neighbors<'a, I: ResultItem<T, D>>(
         &mut self,
         lists: &'a mut CsrLists<I>,
     ) -> Result<NeighborLists<'a, I>, Error> {
@@ -316,7 +309,7 @@ impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
     fn spatial_order(&mut self) -> &[BodyIndex] {
         zone!("spatial order");
         let (stopwatch, queries) = (Stopwatch::start(), self.searcher.sweep().queries);
-        let order = snug_room(&mut self.order, queries.len);
+        let order = room(&mut self.order, queries.len);
         let mut rest = &mut *order;
         for ids in queries.blocks().iter().map(|block| block.points()) {
             parallel::take(&mut rest, ids.len())

@@ -13,7 +13,7 @@ use super::verlet;
 use super::worker::{Worker, workers_for};
 use crate::broad::DEFAULT_PAIR_LIMIT;
 use crate::error::Error;
-use crate::scratch::snug_room;
+use crate::scratch::room;
 use crate::simd::Isa;
 
 /// The radius of the Verlet lists is enlarged by this fraction, to cover rounding in distances and
@@ -118,7 +118,7 @@ impl<T: SimdScalar, const D: usize> PointIndex<T, D> {
             self.lists = lists;
             filled?;
             for (originals, rows) in self.originals.iter_mut().zip(&self.sets) {
-                snug_room(originals, rows.blocks().len()).copy_from_slice(rows.blocks());
+                room(originals, rows.blocks().len()).copy_from_slice(rows.blocks());
             }
             self.has_lists = true;
         }

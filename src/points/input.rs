@@ -9,11 +9,12 @@ use super::real::{SimdScalar, WIDTH, load, splat};
 use super::space::{Interval, PointBounds, Space};
 use crate::broad::MAX_BODIES;
 use crate::error::{Culprit, Error};
-use crate::fault::{Fault, MAX_COORDINATE};
+use crate::fault::MAX_COORDINATE;
+use crate::fault::check_coordinate;
 use crate::ids::BodyIndex;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::snug_room;
+use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
 
 /// Checking and wrapping are quick, so a task needs this many points to repay its start.
@@ -55,12 +56,12 @@ impl<'a, T: SimdScalar, const D: usize> Points<'a, T, D> {
             // Allocate the copy even if it is not needed yet, so that the step in which a point
             // first leaves the period does not allocate.
             let (column, per_task) = (columns[axis], points.len().div_ceil(tasks));
-            let copy = snug_room(copy, column.len());
+            let copy = room(copy, column.len());
             if period.start <= low && high <= period.end {
                 continue;
             }
             parallel::for_each_job(copy.chunks_mut(per_task).zip(column.chunks(per_task)), |job| {
-                dispatch!(baseline isa, _simd => for (wrapped, &value) in
+                dispatch!(isa, _simd => for (wrapped, &value) in
                     job.0.iter_mut().zip(job.1)
                 {
                     *wrapped = period.wrap(value);
@@ -122,7 +123,7 @@ fn extent<T: SimdScalar>(isa: Isa, values: &[T]) -> Interval<T> {
     let mut last = [first; WIDTH];
     last[..rest.len()].copy_from_slice(rest);
     let limit = T::nearest_to(MAX_COORDINATE.into());
-    dispatch!(baseline isa, simd => {
+    dispatch!(isa, simd => {
         let last = load(simd, &last);
         let (mut low, mut high, mut valid) = (last, last, last.abs().simd_le(limit));
         for chunk in whole {
@@ -133,25 +134,4 @@ fn extent<T: SimdScalar>(isa: Isa, values: &[T]) -> Interval<T> {
         let high = valid.select(high, splat(simd, T::INFINITY));
         Interval { low: low.reduce_min(), high: high.reduce_max() }
     })
-}
-
-/// Accepts a finite number within the coordinate limit.
-pub fn check_coordinate<T: SimdScalar>(name: &'static str, value: T) -> Result<(), Fault> {
-    let value: f64 = value.into();
-    if value.abs() <= MAX_COORDINATE.into() {
-        Ok(())
-    } else if !value.is_finite() {
-        Err(Fault::NotFinite(name))
-    } else if (value as f32).is_finite() && (value as f32).abs() > MAX_COORDINATE {
-        Err(Fault::BeyondLimit(name, value as f32))
-    } else {
-        Err(Fault::OutOfRange { name, must_be: "within the coordinate limit of ±1e9" })
-    }
-}
-
-/// Accepts an argument that is zero or more, and within the coordinate limit.
-pub fn check_distance<T: SimdScalar>(name: &'static str, value: T) -> Result<(), Error> {
-    let sign =
-        if value < T::ZERO { Err(Fault::Negative(name, value.into() as f32)) } else { Ok(()) };
-    check_coordinate(name, value).and(sign).map_err(Error::argument(name))
 }

@@ -9,9 +9,11 @@ use super::sweep::RowSweep;
 use super::worker::{Tally, Worker};
 use crate::caller;
 use crate::error::Error;
+use crate::ids::BodyIndex;
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
-use crate::scratch::{room_of, snug_room};
+use crate::scratch::room;
+use crate::scratch::room_of;
 use crate::simd::prefetch;
 
 /// The memory behind [`NeighborLists`].
@@ -39,7 +41,7 @@ impl<I: Copy> CsrLists<I> {
         I: ResultItem<T, D>,
     {
         zone!("neighbor lists");
-        let starts = snug_room(&mut self.starts, sweep.queries.len + 1);
+        let starts = room(&mut self.starts, sweep.queries.len + 1);
         let counts = Scatter::new(&mut starts[1..]);
         count(sweep, workers, limit, |ids, found| {
             for (&id, found) in ids.iter().zip(found) {
@@ -66,7 +68,7 @@ impl<I: Copy> CsrLists<I> {
                     I::DETAIL,
                     Destination::NONE,
                 );
-                columns.add_detail(sweep.isa, &sweep.cutoff, I::DETAIL);
+                let may_coincide = columns.add_detail(sweep.isa, &sweep.cutoff, I::DETAIL);
                 // The lists are scattered in memory, so prefetch those of the next block, and the
                 // start offsets of the block after it.
                 let [next, after] = [1, 2].map(|ahead| blocks.get(number + ahead).unwrap_or(block));
@@ -76,9 +78,11 @@ impl<I: Copy> CsrLists<I> {
                         places.prefetch_all(start..end);
                     }
                     // SAFETY: the lists do not overlap, and each point belongs to one task.
-                    columns.write(ends[lane], unsafe {
-                        places.part(starts[id as usize]..starts[id as usize + 1])
-                    });
+                    let list = unsafe { places.part(starts[id as usize]..starts[id as usize + 1]) };
+                    columns.write(ends[lane], list);
+                    if may_coincide {
+                        list.iter_mut().for_each(|item| item.part_coincident(BodyIndex(id)));
+                    }
                 }
             }
         });

@@ -16,7 +16,6 @@
 mod block;
 mod candidates;
 mod columns;
-mod compress;
 mod cutoff;
 mod engine;
 mod index;
@@ -40,12 +39,13 @@ mod tree;
 mod verlet;
 mod worker;
 
+pub use engine::Coordinate;
 pub(crate) use engine::Searcher;
 pub(crate) use index::Settings;
+pub(crate) use lists::CsrLists;
 pub use near::NearPoints;
-pub(crate) use neighbors::SpatialLists;
-pub use neighbors::{Neighbor, Neighbors};
+pub use neighbors::{NearPair, Neighbor, Neighbors};
 pub(crate) use pairs::PairBuffers;
 pub use results::{Nearest, NeighborLists, PairBatch, PointNeighbor, PointPair, PointStats};
-pub use search::{Coordinate, PointSearch};
+pub use search::PointSearch;
 pub(crate) use space::{Period, Space};

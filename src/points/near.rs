@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::cutoff::Cutoff;
+use super::engine::Coordinate;
 use super::engine::{DynPointSearch, PointSets};
 use super::index::Settings;
 use super::results::{NeighborLists, PairBatch, PointNeighbor, PointPair};
-use super::search::Coordinate;
 use super::sum::Sum;
 use crate::broad::Pair;
 use crate::error::Error;

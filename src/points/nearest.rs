@@ -24,7 +24,8 @@ use crate::error::Error;
 use crate::ids::BodyIndex;
 use crate::parallel::{self, Scatter};
 use crate::profile::zone;
-use crate::scratch::{snug_room, snug_room_of};
+use crate::scratch::room;
+use crate::scratch::room_of;
 use crate::simd::{Isa, dispatch};
 
 /// The guessed radius is enlarged to hold this many standard deviations of a Poisson count more
@@ -83,8 +84,8 @@ impl<T: SimdScalar, const D: usize> NearestLists<T, D> {
     ) -> Result<Nearest<'_, D, T>, Error> {
         zone!("nearest");
         grow_in_steps(&mut self.items, queries * search.k, blank())?;
-        let counts = snug_room(&mut self.counts, queries);
-        let items = snug_room_of(&mut self.items, queries * search.k, blank());
+        let counts = room(&mut self.counts, queries);
+        let items = room_of(&mut self.items, queries * search.k, blank());
         if search.k == 0 || search.bound.is_zero() {
             counts.fill(0);
         } else {
@@ -203,7 +204,7 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
         let (block, targets) = (&self.queries[number], self.targets.blocks());
         let most_blocks = (1 << D) * (16 + self.k / 2);
         candidates.stencil = self.stencil;
-        dispatch!(baseline self.isa, simd => {
+        dispatch!(self.isa, simd => {
             let bounds = block.bounds(simd);
             let (local, reach) =
                 (cutoff.space.around(&bounds, cutoff.reach), (&bounds, cutoff.reach_squared));

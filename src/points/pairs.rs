@@ -1,7 +1,7 @@
 //! Pairs in batches, and in one list.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::columns::{BATCH, Destination, Detail, PointPairColumns, ResultItem, blank};
@@ -119,12 +119,13 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
     {
         let blocks = sweep.queries.blocks().len();
         let (begun, placed) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let has_panicked = AtomicBool::new(false);
         let (chunks, unused) = (
             parallel::states(&mut self.chunks, workers.len()),
             Mutex::new((&mut self.list[..], 0)),
         );
         parallel::for_each_job(workers.iter_mut().zip(chunks), |(worker, pairs)| {
-            let mut tally = new_tally();
+            let (mut tally, _alarm) = (new_tally(), PanicAlarm(&has_panicked));
             room_of(pairs, BLOCKS_PER_CHUNK * 256, blank());
             worker.found = 0;
             worker.cursors.rewind();
@@ -138,6 +139,9 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
                 // This cannot deadlock: every earlier chunk belongs to a running task that waits
                 // for nothing else.
                 while placed.load(Ordering::Acquire) != first {
+                    if has_panicked.load(Ordering::Relaxed) {
+                        return;
+                    }
                     std::thread::yield_now();
                 }
                 let place = {
@@ -150,6 +154,15 @@ impl<I: Copy + Send + Sync> PairBuffers<I> {
             }
         });
         unused.into_inner().unwrap_or_else(PoisonError::into_inner).1
+    }
+}
+
+/// Sets a flag if its task panics, since the others would wait for that task's chunk for ever.
+struct PanicAlarm<'a>(&'a AtomicBool);
+
+impl Drop for PanicAlarm<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_or(std::thread::panicking(), Ordering::Relaxed);
     }
 }
 

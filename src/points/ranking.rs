@@ -59,7 +59,7 @@ impl Ranking {
         self.number_mask = (1 << number_bits) - 1;
         let keys = &mut room(&mut self.keys, candidates.len.max(256))[..candidates.len];
         let square_mask = !self.number_mask;
-        dispatch!(baseline isa, simd => {
+        dispatch!(isa, simd => {
             let (view, points) = (candidates.view(), candidates.block.vectors(simd));
             with_cutoff_test!(simd, cutoff, candidates.local, test => {
                 let (mut number, one) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
@@ -91,7 +91,7 @@ impl Ranking {
 
 /// Fills `least` with the least keys of each lane. Each pass leaves the other keys for the next.
 fn select(isa: Isa, keys: &mut [[u32; WIDTH]], least: &mut [[u32; WIDTH]]) {
-    dispatch!(baseline isa, simd => for found in least.as_chunks_mut::<KEYS_PER_PASS>().0 {
+    dispatch!(isa, simd => for found in least.as_chunks_mut::<KEYS_PER_PASS>().0 {
         let mut kept = [u32x8::splat(simd, NO_PAIR); KEYS_PER_PASS];
         for key in &mut *keys {
             let mut passing = u32x8::load_array_ref(simd, key);
@@ -108,7 +108,7 @@ fn select(isa: Isa, keys: &mut [[u32; WIDTH]], least: &mut [[u32; WIDTH]]) {
 
 /// Counts each lane's pairs, and marks the lanes in which consecutive keys are too close to order.
 fn summarize(isa: Isa, least: &[[u32; WIDTH]], number_bits: u32) -> RankSummary {
-    dispatch!(baseline isa, simd => {
+    dispatch!(isa, simd => {
         // Starting from this value marks a lane as ambiguous if its squares may have underflowed.
         let mut before = i32x8::splat(simd, (f32::TINY_SQUARE.to_bits() >> number_bits) as i32);
         let (mut counts, mut ambiguous) = (i32x8::splat(simd, 0), 0);

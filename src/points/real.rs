@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdFloatElement, f32x8, f64x8, mask32x8, mask64x8, u32x8};
 
-use super::compress;
+use crate::simd::compress;
 
 /// The points in a block, and the lanes in a vector, at every SIMD level. Blocks of 16 would be
 /// larger in space, and so have 1.4 times as many candidates to test for each point.

@@ -6,9 +6,7 @@ use super::columns::{Detail, ResultItem};
 use super::real::SimdScalar;
 use crate::broad::Pair;
 use crate::error::Error;
-use crate::geometry::Vec2;
 use crate::ids::BodyIndex;
-use crate::narrow::NearPair;
 use crate::simd::SimdLevel;
 
 /// Two points that are less than the cutoff apart.
@@ -152,15 +150,6 @@ impl<T: SimdScalar, const D: usize> ResultItem<T, D> for PointPair<D, T> {
     #[inline(always)]
     fn new(a: BodyIndex, b: BodyIndex, offset: [T; D], distance: T) -> Self {
         Self { a, b, offset, distance }
-    }
-}
-
-impl ResultItem<f32, 2> for NearPair {
-    const DETAIL: Detail = Detail::Direction;
-
-    #[inline(always)]
-    fn new(a: BodyIndex, b: BodyIndex, [x, y]: [f32; 2], distance: f32) -> Self {
-        Self { a, b, direction: Vec2::new(x, y), distance }
     }
 }
 

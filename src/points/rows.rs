@@ -13,10 +13,11 @@ use super::real::{SimdScalar, WIDTH, greater, lesser};
 use super::sort::{Bins, Resolution, Sorter, extent_of};
 use super::space::{Interval, PointBounds};
 use super::spacing::{SampleCell, row_thickness};
-use crate::parallel::{self, Scatter};
+use crate::parallel::{self, CountingScatter, Scatter};
 use crate::profile::zone;
-use crate::scratch::{room, snug_room};
+use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
+use crate::sort::ShortSort;
 
 /// With fewer points than this for each task, waking a thread costs more than it saves.
 const POINTS_PER_TASK: usize = 10_000;
@@ -76,18 +77,13 @@ pub struct CellList<T, const D: usize> {
 #[derive(Debug, Default)]
 pub struct CellListBuilder<T, const D: usize> {
     records: Vec<PointRecord<T, D>>,
-    /// Where each band starts in `records`, and where the last one ends.
-    band_starts: Vec<usize>,
+    bands: CountingScatter<u16>,
     tasks: Vec<SortTask<T, D>>,
     sample_cells: Vec<SampleCell>,
 }
 
 #[derive(Debug, Default)]
 struct SortTask<T, const D: usize> {
-    /// The band of each of this task's points.
-    keys: Vec<u16>,
-    /// How many of this task's points are in each band, and then where the next one goes.
-    bands: Vec<u32>,
     sorter: Sorter<T, D>,
     /// The number of points in each of this task's layers, and in each of its rows.
     layers: Vec<u32>,
@@ -107,9 +103,9 @@ impl<T: SimdScalar, const D: usize> CellList<T, D> {
     /// Copies the sorted points into blocks, and finds the bounds of blocks, rows and layers.
     fn pack(&mut self, isa: Isa, records: &[PointRecord<T, D>], tasks: usize) {
         let count = self.block_count;
-        let mut blocks = snug_room(&mut self.blocks, count);
-        let mut lows = snug_room(&mut self.lows, count + WIDTH);
-        let mut highs = snug_room(&mut self.highs, count + WIDTH);
+        let mut blocks = room(&mut self.blocks, count);
+        let mut lows = room(&mut self.lows, count + WIDTH);
+        let mut highs = room(&mut self.highs, count + WIDTH);
         let mut rows = &mut self.rows[..];
         let jobs = (0..tasks).map(|task| {
             let end = parallel::share(records.len(), task, tasks).end;
@@ -145,7 +141,7 @@ fn pack_row<T: SimdScalar, const D: usize>(
         block.fill(records);
     }
     let (mut row, mut least) = ([Interval::empty(); D], T::INFINITY);
-    dispatch!(baseline isa, simd => for ((block, low), high) in
+    dispatch!(isa, simd => for ((block, low), high) in
         blocks.iter().zip(&mut *lows).zip(highs)
     {
         let bounds = block.bounds(simd);
@@ -199,53 +195,28 @@ impl<T: SimdScalar, const D: usize> CellListBuilder<T, D> {
         let most = (len / FEW_IN_A_ROW).clamp(1, MAX_BANDS);
         let bins =
             Bins::new(extent_without_outliers(column, points.bounds[D - 1]), thickness, most);
-        let states = parallel::states(&mut self.tasks, tasks);
-        parallel::for_each(states, |task, state| {
-            let counts = &mut room(&mut state.bands, most + 2)[..bins.count];
-            counts.fill(0);
-            let share = parallel::share(len, task, tasks);
-            let keys = snug_room(&mut state.keys, share.len());
-            bins.of_all(isa, &column[share], keys);
-            keys.iter().for_each(|&key| counts[usize::from(key)] += 1);
-        });
-        self.band_starts.clear();
-        self.band_starts.reserve(most + 3);
-        let mut total = 0;
-        for band in 0..bins.count {
-            self.band_starts.push(total as usize);
-            for state in &mut *states {
-                (state.bands[band], total) = (total, total + state.bands[band]);
-            }
-        }
-        self.band_starts.push(len);
-        let records = Scatter::new(snug_room(&mut self.records, len));
-        parallel::for_each(states, |task, state| {
-            let (share, next, records) =
-                (parallel::share(len, task, tasks), &mut state.bands[..], records);
-            let columns = points.columns.map(|column| &column[share.clone()]);
-            for (at, &key) in state.keys[..share.len()].iter().enumerate() {
-                let record = PointRecord {
-                    at: std::array::from_fn(|axis| columns[axis][at]),
-                    id: (share.start + at) as u32,
-                };
-                let next = &mut next[usize::from(key)];
-                let place = std::mem::replace(next, *next + 1) as usize;
-                records.prefetch(place + 8);
-                // SAFETY: the counts gave each task places of its own in each band, one for each
-                // point.
-                unsafe { records.write(place, record) };
-            }
+        let shares = (0..tasks).map(|task| parallel::share(len, task, tasks));
+        let fill_keys = |share: Range<usize>, keys: &mut [u16]| {
+            bins.of_all(isa, &column[share.clone()], &mut keys[..share.len()]);
+        };
+        self.bands.count(shares, bins.count, fill_keys, usize::from);
+        let records = Scatter::new(room(&mut self.records, len));
+        self.bands.scatter(tasks, usize::from, |id, _, place| {
+            records.prefetch(place + 8);
+            // SAFETY: each point has a place of its own.
+            unsafe { records.write(place, points.record(id)) };
         });
     }
 
     fn sort_bands(&mut self, len: usize, thickness: f64, tasks: usize) {
-        let (mut records, mut starts) = (&mut self.records[..len], &self.band_starts[..]);
-        let jobs = self.tasks[..tasks].iter_mut().enumerate().map(|(task, state)| {
-            let end = parallel::share(len, task, tasks).end;
-            let bands = &starts[..=starts.partition_point(|&start| start < end)];
-            starts = &starts[bands.len() - 1..];
-            (state, bands, parallel::take(&mut records, starts[0] - bands[0]))
-        });
+        let (mut records, mut starts) = (&mut self.records[..len], self.bands.starts());
+        let jobs =
+            parallel::states(&mut self.tasks, tasks).iter_mut().enumerate().map(|(task, state)| {
+                let end = parallel::share(len, task, tasks).end;
+                let bands = &starts[..=starts.partition_point(|&start| start < end)];
+                starts = &starts[bands.len() - 1..];
+                (state, bands, parallel::take(&mut records, starts[0] - bands[0]))
+            });
         parallel::for_each_job(jobs, |(state, bands, mut records)| {
             state.layers.clear();
             state.rows.clear();
@@ -308,7 +279,7 @@ impl<T: SimdScalar, const D: usize> SortTask<T, D> {
 fn extent_without_outliers<T: SimdScalar>(column: &[T], extent: Interval<T>) -> Interval<T> {
     const SAMPLES: usize = 33;
     let mut sample: [T; SAMPLES] = std::array::from_fn(|at| column[at * column.len() / SAMPLES]);
-    sample.sort_unstable_by(|a, b| (*a).into().total_cmp(&(*b).into()));
+    sample.sort_short_by(|a, b| (*a).into().total_cmp(&(*b).into()));
     let (low, high) = (sample[1], sample[SAMPLES - 2]);
     let margin = high - low;
     Interval { low: greater(extent.low, low - margin), high: lesser(extent.high, high + margin) }

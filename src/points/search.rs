@@ -3,21 +3,16 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::engine::{Compiled, DynPointSearch, PointSets};
+use super::engine::Coordinate;
+use super::engine::{DynPointSearch, PointSets};
 use super::index::Settings;
-use super::input::{check_coordinate, check_distance};
 use super::near::NearPoints;
 use super::results::{Nearest, PointStats};
 use super::space::Period;
 use crate::error::Error;
 use crate::fault::{Fault, MAX_COORDINATE};
+use crate::fault::{check_coordinate, check_length};
 use crate::simd::{Isa, SimdLevel};
-
-/// The type of a point's coordinates: `f32` or `f64`. No other type can implement it.
-pub trait Coordinate: Compiled {}
-
-impl Coordinate for f32 {}
-impl Coordinate for f64 {}
 
 /// Finds the neighbors of points that share one cutoff, as in a fluid, a molecular simulation or a
 /// crowd. `D` is 2 or 3.
@@ -143,7 +138,7 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
     /// # Errors
     /// If the skin is negative, not finite or beyond the coordinate limit.
     pub fn set_skin(&mut self, skin: T) -> Result<(), Error> {
-        check_distance("skin", skin)?;
+        check_length("skin", skin).map_err(Error::argument("skin"))?;
         self.settings.skin = skin;
         Ok(())
     }
@@ -159,7 +154,8 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
     /// # Errors
     /// If this processor cannot run it.
     pub fn set_simd(&mut self, level: SimdLevel) -> Result<(), Error> {
-        self.settings.isa = Isa::new(level)?.or_baseline();
+        self.settings.isa =
+            Isa::new(Isa::BASELINE.filter(|_| level == SimdLevel::Scalar).unwrap_or(level))?;
         Ok(())
     }
 
@@ -173,7 +169,7 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         sets: PointSets<'_, T, D>,
         cutoff: T,
     ) -> Result<NearPoints<'_, D, T>, Error> {
-        check_distance("cutoff", cutoff)?;
+        check_length("cutoff", cutoff).map_err(Error::argument("cutoff"))?;
         let limits = [
             "at most half the period of x",
             "at most half the period of y",
@@ -197,7 +193,9 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         k: usize,
         max_distance: Option<T>,
     ) -> Result<Nearest<'_, D, T>, Error> {
-        max_distance.map_or(Ok(()), |distance| check_distance("max_distance", distance))?;
+        max_distance.map_or(Ok(()), |distance| {
+            check_length("max_distance", distance).map_err(Error::argument("max_distance"))
+        })?;
         let beyond_all = T::nearest_to((4.0 * MAX_COORDINATE).into());
         self.engine.nearest(&self.settings, sets, k, max_distance.unwrap_or(beyond_all))
     }

@@ -45,7 +45,7 @@ impl<T: SimdScalar> Bins<T> {
 
     /// Fills `keys` with the bin of each coordinate, in vectors.
     pub fn of_all(&self, isa: Isa, coordinates: &[T], keys: &mut [u16]) {
-        dispatch!(baseline isa, _simd => {
+        dispatch!(isa, _simd => {
             let bins = *self;
             keys.iter_mut()
                 .zip(coordinates)

@@ -33,7 +33,7 @@ where
     pub fn run(&self, blocks: &mut dyn Blocks<T, D>) -> usize {
         let mut terms = 0;
         while let Some(candidates) = blocks.next() {
-            terms += dispatch!(baseline self.isa, simd => self.sum_block(simd, candidates));
+            terms += dispatch!(self.isa, simd => self.sum_block(simd, candidates));
         }
         terms
     }

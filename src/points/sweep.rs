@@ -89,7 +89,7 @@ impl<T: SimdScalar, const D: usize> RowSweep<'_, T, D> {
         candidates: &mut BlockCandidates<T, D>,
     ) {
         candidates.stencil = self.stencil;
-        dispatch!(baseline self.isa, simd => {
+        dispatch!(self.isa, simd => {
             let (block, targets) = (&self.queries.blocks()[number], self.targets.blocks());
             let bounds = block.bounds(simd);
             let local = self.cutoff.space.around(&bounds, self.cutoff.reach);

@@ -9,13 +9,14 @@ use fearless_simd::u32x8;
 
 use super::block::{PointBlock, PointRecord, union};
 use super::input::Points;
-use super::real::{SimdScalar, WIDTH, count_true, load, splat};
+use super::real::{SimdScalar, WIDTH, load, splat};
 use super::sort::{Resolution, Sorter};
 use super::space::{Interval, PointBounds, Space};
 use crate::caller;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::{room, snug_room};
+use crate::scratch::room;
+use crate::simd::pack;
 
 /// With fewer points than this, waking a thread costs more than it saves.
 const POINTS_PER_TASK: usize = 4_000;
@@ -149,10 +150,9 @@ impl<T: SimdScalar, const D: usize> KdTree<T, D> {
             );
             let links = u32x8::load_array_ref(simd, &node.links);
             let is_leaf = links.cast_signed().simd_lt(0);
-            let (nodes, leaves) = (is_near & !is_leaf, is_near & is_leaf);
-            links.compress(nodes).store_slice(&mut queue[queued..queued + WIDTH]);
-            (links ^ KdLink::LEAF).compress(leaves).store_slice(&mut found[len..len + WIDTH]);
-            (next, queued, len) = (next + 1, queued + count_true(nodes), len + count_true(leaves));
+            queued += pack(links, is_near & !is_leaf, &mut queue[queued..]);
+            len += pack(links ^ KdLink::LEAF, is_near & is_leaf, &mut found[len..]);
+            next += 1;
         }
         Some(&found[..len])
     }
@@ -169,9 +169,9 @@ impl<T: SimdScalar, const D: usize> KdTreeBuilder<T, D> {
         if tree.len == 0 {
             return;
         }
-        let records = snug_room(&mut self.records, tree.len);
+        let records = room(&mut self.records, tree.len);
         records.iter_mut().enumerate().for_each(|(id, record)| *record = points.record(id));
-        let blocks = snug_room(&mut tree.blocks, tree.len.div_ceil(WIDTH));
+        let blocks = room(&mut tree.blocks, tree.len.div_ceil(WIDTH));
         let parts = SubtreePoints { records, blocks, first_block: 0 }
             .split(&points.bounds, &mut self.branches[0].sorter);
         let branches = &mut self.branches[..parts.len()];

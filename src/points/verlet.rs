@@ -78,7 +78,7 @@ fn pick_exactly<'a, T: SimdScalar, const D: usize>(
     cursors: &'a mut Cursors,
 ) -> &'a [Pick] {
     let (block, targets) = (&sweep.queries.blocks()[number], sweep.targets.blocks());
-    dispatch!(baseline sweep.isa, simd => {
+    dispatch!(sweep.isa, simd => {
         let bounds = block.bounds(simd);
         let local = sweep.cutoff.space.around(&bounds, sweep.cutoff.reach);
         let (picks, mut kept) = (sweep.pick(simd, number, (local, bounds), cursors), 0);
@@ -116,7 +116,7 @@ pub fn refresh<T: SimdScalar, const D: usize>(
     parallel::for_each_job(
         blocks.chunks_mut(per_task).zip(originals.chunks(per_task)),
         |(blocks, originals)| {
-            dispatch!(baseline isa, simd => for (number, (block, original)) in
+            dispatch!(isa, simd => for (number, (block, original)) in
                 blocks.iter_mut().zip(originals).enumerate()
             {
                 let (ids, coming) = (

@@ -5,9 +5,10 @@ use std::f32::consts::TAU;
 use super::motion::Drift;
 use super::random::Random;
 use super::scene::check_size;
+use crate::bodies::Body;
 use crate::error::Error;
 use crate::geometry::{Pose, Rotation, Shape, Vec2};
-use crate::world::{Body, World};
+use crate::world::World;
 
 /// Bodies share this many shapes, as those of a game do.
 const PALETTE: usize = 252;

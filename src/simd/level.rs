@@ -11,8 +11,8 @@ use crate::error::{Error, choice_named};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum SimdLevel {
-    /// No vector code: the reference that the other levels are held to. The point search has no
-    /// such path on x86-64 and 64-bit Arm, and runs SSE2 or Neon there instead.
+    /// No vector code in the broad and narrow phases: the reference that the other levels are held
+    /// to. On x86-64 and 64-bit Arm, everything else runs SSE2 or Neon at this level.
     Scalar,
     /// Baseline x86-64.
     Sse2,
@@ -54,7 +54,7 @@ impl SimdLevel {
 
     fn detect(self) -> Option<Level> {
         match self {
-            Self::Scalar => Some(Level::fallback()),
+            Self::Scalar => Isa::BASELINE.map_or(Some(Level::fallback()), Self::detect),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
             Self::Sse2 => Level::new().as_sse2().map(Level::Sse2),
             #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -85,7 +85,7 @@ impl FromStr for SimdLevel {
 }
 
 /// An instruction set architecture (ISA) level, with the fearless_simd token that proves that this
-/// processor runs it.
+/// processor runs it. The scalar level has the token of the target's baseline.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Isa {
     pub name: SimdLevel,
@@ -107,12 +107,6 @@ impl Isa {
         Ok(Self { name, proof })
     }
 
-    /// The target's baseline in place of the scalar level, if it has one.
-    pub fn or_baseline(self) -> Self {
-        let baseline = Self::BASELINE.filter(|_| self.is_scalar());
-        baseline.and_then(|level| Self::new(level).ok()).unwrap_or(self)
-    }
-
     pub fn is_scalar(self) -> bool {
         self.name == SimdLevel::Scalar
     }
@@ -130,19 +124,23 @@ impl Default for Isa {
 /// must be `#[inline(always)]`, closures included, or it silently runs many times slower.
 ///
 /// Unlike fearless_simd's own macro, this builds no copy for levels that we do not offer.
-/// The scalar copy takes longer to compile than all the others together, so a caller that has
-/// already sent that level down a plain path writes `dispatch!(vector isa, ...)` to omit it.
-/// One that has no plain path writes `dispatch!(baseline isa, ...)`, and passes
-/// [`Isa::or_baseline`].
+/// A scalar copy takes longer to compile than all the others together, so the scalar level runs the
+/// target's baseline, where it has one. The broad phase, which the benchmarks compare with scalar
+/// code, asks for the copy with `dispatch!(scalar isa, ...)`. A caller that has already sent that
+/// level down a plain path writes `dispatch!(vector isa, ...)`.
 macro_rules! dispatch {
-    (baseline $isa:expr, $simd:ident => $body:expr) => {
-        $crate::simd::dispatch!(@levels $crate::simd::Isa::BASELINE.is_none(), $isa, $simd => $body)
+    (scalar $isa:expr, $simd:ident => $body:expr) => {
+        if $isa.is_scalar() {
+            $crate::simd::dispatch!(@run fearless_simd::Fallback::new(), $simd => $body)
+        } else {
+            $crate::simd::dispatch!(vector $isa, $simd => $body)
+        }
     };
     (vector $isa:expr, $simd:ident => $body:expr) => {
         $crate::simd::dispatch!(@levels false, $isa, $simd => $body)
     };
     ($isa:expr, $simd:ident => $body:expr) => {
-        $crate::simd::dispatch!(@levels true, $isa, $simd => $body)
+        $crate::simd::dispatch!(@levels $crate::simd::Isa::BASELINE.is_none(), $isa, $simd => $body)
     };
     (@levels $scalar:expr, $isa:expr, $simd:ident => $body:expr) => {
         match $isa.proof {

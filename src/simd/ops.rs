@@ -1,7 +1,7 @@
 //! Moving blocks of values between memory and vectors.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16, mask32x16, u32x8, u32x16};
+use fearless_simd::{f32x4, f32x16, mask32x16, u32x16};
 
 use super::LANES;
 use crate::scratch::prefetch_address;
@@ -56,44 +56,11 @@ pub(crate) fn lanes_below(count: usize) -> u32 {
 #[inline(always)]
 pub(crate) fn set_lanes(mut lanes: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize % LANES);
+        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
         lanes &= lanes.wrapping_sub(1);
         lane
     })
 }
-
-/// Stream compaction: writes `start + lane` for each chosen lane to the front of `output`. The rest
-/// of the first 16 values are junk.
-#[inline(always)]
-pub(crate) fn compress_into<S: Simd>(simd: S, lanes: u32, start: usize, output: &mut [u32]) {
-    let output = &mut output[..LANES];
-    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
-    if let fearless_simd::Level::Avx512(_) = simd.level() {
-        let chosen = lane_numbers(simd, 0).compress(mask32x16::from_bitmask(simd, lanes.into()));
-        return (chosen + start as u32).store_slice(output);
-    }
-    let (low, high) = (lanes as u8, (lanes >> 8) as u8);
-    let low_count = low.count_ones() as usize;
-    let low = u32x8::load_array_ref(simd, &SET_BITS[usize::from(low)]) + start as u32;
-    let high = u32x8::load_array_ref(simd, &SET_BITS[usize::from(high)]) + (start as u32 + 8);
-    low.store_slice(&mut output[..8]);
-    high.store_slice(&mut output[low_count..low_count + 8]);
-}
-
-/// For each byte, the positions of its set bits.
-pub(crate) static SET_BITS: [[u32; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut byte = 0;
-    while byte < 256 {
-        let (mut rest, mut count) = (byte, 0);
-        while rest != 0 {
-            table[byte][count] = usize::trailing_zeros(rest);
-            (rest, count) = (rest & (rest - 1), count + 1);
-        }
-        byte += 1;
-    }
-    table
-};
 
 /// Prefetches the cache line at a position, which may be past the end of the slice.
 #[inline(always)]

@@ -1,7 +1,18 @@
 //! 2D affine transforms in `f64`, from an object's or tile's coordinates to those of its shape.
 
 use crate::geometry::{Aabb, Side, Sides, Vec2};
-use crate::tiled::model::{Flips, Point};
+
+pub(super) type Point = [f64; 2];
+
+/// A tile's flips and rotation, which apply in the order of the fields.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct Flips {
+    pub diagonal: bool,
+    pub horizontal: bool,
+    pub vertical: bool,
+    /// Clockwise turns of 60 degrees, which only a hexagonal map has.
+    pub sixth_turns: u8,
+}
 
 #[derive(Clone, Copy)]
 pub struct Affine {

@@ -4,8 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
 
+use super::budget::LoadBudget;
 use super::error::{LoadErrorKind, Location, Result, Warning};
-use super::limits::{Limit, LoadBudget};
+use super::limits::Limit;
 
 /// What every stage of one load shares.
 pub(super) struct LoadContext<'a> {

@@ -6,7 +6,7 @@
 //! shape wherever it lies, so it needs only one `TileKind`.
 
 use super::affine::Affine;
-use super::model::Point;
+use super::affine::Point;
 use crate::ids::Cell;
 
 /// The shape of a map's cells, and how they are laid out.

@@ -2,9 +2,7 @@
 
 use std::fmt;
 
-use super::error::{Location, Result};
 use crate::geometry::{PixelMask, Shape};
-use crate::hash::HashMap;
 
 /// A limit on what one load takes in. Most count a map together with the files that it uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,10 +57,6 @@ impl Limit {
             Self::TotalPixels => 1 << 28,
         }
     }
-
-    pub(super) fn check(self, amount: u64, at: &Location) -> Result<()> {
-        if amount <= self.max() { Ok(()) } else { Err(at.too_large(self)) }
-    }
 }
 
 impl fmt::Display for Limit {
@@ -82,17 +76,5 @@ impl fmt::Display for Limit {
             Self::TotalPixels => "pixels in all images and masks",
         };
         write!(f, "{} {unit}", self.max())
-    }
-}
-
-/// How much of each limit a load has used.
-#[derive(Default)]
-pub(super) struct LoadBudget(HashMap<Limit, u64>);
-
-impl LoadBudget {
-    pub fn spend(&mut self, limit: Limit, amount: u64, at: &Location) -> Result<()> {
-        let spent = self.0.entry(limit).or_default();
-        *spent = spent.saturating_add(amount);
-        limit.check(*spent, at)
     }
 }

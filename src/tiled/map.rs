@@ -9,10 +9,12 @@ use super::layer::Layer;
 use super::model::Metadata;
 use super::object::Object;
 use super::properties::Properties;
+use crate::bodies::Body;
+use crate::broad::layers::Layers;
 use crate::error::Error;
 use crate::ids::{BodyHandle, TileId, TileLayerId};
 use crate::tiles::TileLayer;
-use crate::world::{Body, Layers, World};
+use crate::world::World;
 
 /// The collision data of a Tiled map. Layers are in document order, with groups flattened and image
 /// layers left out.

@@ -15,12 +15,14 @@
 //! ```
 
 mod affine;
+mod budget;
 mod build;
 mod error;
 mod files;
 mod grid;
 mod layer;
 mod limits;
+mod load;
 mod loader;
 mod map;
 mod model;

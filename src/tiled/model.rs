@@ -9,12 +9,12 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::affine::Affine;
+use super::affine::Flips;
+use super::affine::Point;
 use super::error::{Location, Result};
 use super::grid::{MapGrid, Orientation};
 use super::properties::Properties;
 use crate::geometry::Sides;
-
-pub(super) type Point = [f64; 2];
 
 pub(super) struct MapData {
     pub location: Location,
@@ -148,16 +148,6 @@ impl PlacedTile {
         let tileset = Metadata { name: None, class: None, ..self.tileset.metadata.clone() };
         self.details().map_or_else(|| tileset.clone(), |tile| tile.metadata.over(&tileset))
     }
-}
-
-/// A tile's flips and rotation, which apply in the order of the fields.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Flips {
-    pub diagonal: bool,
-    pub horizontal: bool,
-    pub vertical: bool,
-    /// Clockwise turns of 60 degrees, which only a hexagonal map has.
-    pub sixth_turns: u8,
 }
 
 const HORIZONTAL_BIT: u32 = 1 << 31;

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::model::Metadata;
 use super::properties::Properties;
+use crate::bodies::Body;
 use crate::geometry::{Pose, Rotation, Shape, Sides, Vec2};
-use crate::world::Body;
 
 /// An object from an object layer: a fixed body, or a marker if it has no shape.
 #[derive(Clone, Debug)]

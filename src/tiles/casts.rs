@@ -8,6 +8,7 @@ use crate::geometry::cast::{Collider, GO_ON, Grazes, Impact, MovingShape, Obstac
 use crate::geometry::real::Real;
 use crate::geometry::{DVec2, MAX_COORDINATE, PlacedShape, Ray, Side, Sides, Vec2};
 use crate::ids::{TileId, TileRef};
+use crate::sort::ShortSort;
 
 /// Rays are cut to this length, which reaches past all valid geometry.
 const LONGEST_RAY: f64 = 8.0 * MAX_COORDINATE as f64;
@@ -130,7 +131,7 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
         grazes.for_each_pinch(path, |pinch, _| impacts.extend((pinch.t >= 0.0).then_some(*pinch)));
 
         let group_of = |impact: &Impact<TileRef>| merge_group(impact.faces[0].name);
-        impacts.sort_by(|a, b| group_of(a).cmp(&group_of(b)).then(a.t.total_cmp(&b.t)));
+        impacts.sort_short_by(|a, b| group_of(a).cmp(&group_of(b)).then(a.t.total_cmp(&b.t)));
         let together = |a: &_, b: &_| group_of(a) == group_of(b) && path.order(a.t, b.t).is_eq();
         for group in impacts.chunk_by(together) {
             let mut merged = None;
@@ -141,7 +142,7 @@ impl<F: Fn(TileRef) -> bool> TileSearch<'_, F> {
             }
         }
         let order = |hit: &TileHit| (!hit.started_inside, hit.tile);
-        hits.sort_by(|a, b| a.t.total_cmp(&b.t).then_with(|| order(a).cmp(&order(b))));
+        hits.sort_short_by(|a, b| a.t.total_cmp(&b.t).then_with(|| order(a).cmp(&order(b))));
         hits
     }
 

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use crate::hash::HashMap;
 use crate::hash::digest;
 use crate::ids::{Cell, CellRange, TileId};
+use crate::sort::ShortSort;
 
 /// A chunk is 32 cells wide, so that the occupancy of one row fits a `u32`.
 pub(super) const CHUNK_SHIFT: u32 = 5;
@@ -226,7 +227,7 @@ impl TileStore {
     /// Every filled cell, chunk by chunk, in an order that depends only on the cells.
     pub fn iter(&self) -> impl Iterator<Item = (Cell, TileId)> {
         let mut regions: Vec<_> = self.regions().collect();
-        regions.sort_unstable_by_key(|&(key, _)| key);
+        regions.sort_short_by_key(|&(key, _)| key);
         let chunks = regions.into_iter().flat_map(|(key, region)| {
             children(key, CHUNKS_SHIFT).filter_map(|key| Some((key, region.chunk(key)?)))
         });

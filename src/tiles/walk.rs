@@ -13,6 +13,7 @@ use super::store::{
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2};
 use crate::ids::{Cell, CellRange, TileId};
+use crate::sort::ShortSort;
 
 /// A move of up to this many cells is treated as the rectangle that it covers.
 const SHORT_MOVE: f64 = 2.0;
@@ -282,7 +283,7 @@ impl<'a, 'v> LongWalk<'a, 'v> {
                 && !self.columns_by_row.span(key.row, [REGION_SHIFT; 2], [key.column; 2]).is_empty()
         };
         let mut ahead: Vec<_> = store.regions().filter(|&(key, _)| is_ahead(key)).collect();
-        ahead.sort_unstable_by_key(|&(key, _)| order(key));
+        ahead.sort_short_by_key(|&(key, _)| order(key));
         for (key, region) in ahead {
             self.walk_region(key, region);
         }

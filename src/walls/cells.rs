@@ -6,9 +6,9 @@
 
 use std::ops::Range;
 
-use super::bvh::SegmentBounds;
 use super::segment::WallSegment;
 use crate::caller;
+use crate::geometry::DAabb;
 use crate::geometry::DVec2;
 use crate::hash::HashMap;
 
@@ -108,7 +108,7 @@ struct PendingCell {
 
 impl VoronoiCells {
     /// `margin` must cover the rounding of a distance, or of a position, near the walls.
-    pub fn new(segments: &[WallSegment], bounds: SegmentBounds, margin: f64) -> Self {
+    pub fn new(segments: &[WallSegment], bounds: DAabb, margin: f64) -> Self {
         let core = core(segments, bounds);
         let bounds = core.unwrap_or(bounds);
         let side =
@@ -257,7 +257,7 @@ impl VoronoiCells {
 }
 
 /// The bounds of most of the walls, if a few lie so far off that they would waste the grid.
-fn core(segments: &[WallSegment], bounds: SegmentBounds) -> Option<SegmentBounds> {
+fn core(segments: &[WallSegment], bounds: DAabb) -> Option<DAabb> {
     let dropped = (2 * segments.len() / OUTLIER_SHARE).max(2).min(segments.len() - 1);
     let axes: [fn(DVec2) -> f64; 2] = [|point| point.x, |point| point.y];
     let [(left, right), (top, bottom)] = axes.map(|axis| {
@@ -271,7 +271,7 @@ fn core(segments: &[WallSegment], bounds: SegmentBounds) -> Option<SegmentBounds
     let (extent, room) = ((max - min).extent(), (max - min) * 0.5);
     let is_stretched =
         extent > 0.0 && (bounds.max - bounds.min).extent() > OUTLIER_STRETCH * extent;
-    is_stretched.then_some(SegmentBounds { min: min - room, max: max + room })
+    is_stretched.then_some(DAabb { min: min - room, max: max + room })
 }
 
 /// From the center of a square to its corners, in the order of a cell's children.

@@ -8,12 +8,13 @@
 //! on each facet, of which only the nearest counts.
 
 use super::WallContact;
-use super::faces::{MAX_JOINT_GAP, SAME_DIRECTION, SegmentSide};
+use super::faces::{MAX_JOINT_GAP, SAME_DIRECTION};
 use super::float::WallFloat;
 use super::layout::WallIndex;
-use super::segment::{Transform, WallSegment};
+use super::segment::{SegmentSide, Transform, WallSegment};
 use crate::geometry::DVec2;
 use crate::ids::BodyIndex;
+use crate::sort::ShortSort;
 
 /// The cosine of [`CREASE_ANGLE`](super::faces::CREASE_ANGLE).
 const CREASE_COSINE: f64 = 0.955_336_489_125_606;
@@ -91,7 +92,7 @@ impl ContactFinder {
             let lag = rounding * f64::from(u8::from(one.at_end | is_point) + u8::from(is_point));
             ((one.distance + lag).to_bits(), is_point, one.index)
         };
-        candidates.sort_unstable_by_key(rank);
+        candidates.sort_short_by_key(rank);
 
         let first = contacts.len();
         self.minima.clear();
@@ -103,7 +104,7 @@ impl ContactFinder {
                 continue;
             }
             let side = SegmentSide::facing(one.index, one.segment, one.normal);
-            let face = layout.faces.of(side, radius, &layout.segments);
+            let face = layout.faces.of(side, radius, &layout.segments, &layout.bvh);
             let is_next_facet = |nearer: &Minimum| {
                 nearer.face == face && nearer.normal.dot(one.normal) > CREASE_COSINE
             };
@@ -120,7 +121,7 @@ impl ContactFinder {
             self.minima.push(Minimum { face, normal: one.normal });
         }
         let own = &mut contacts[first..];
-        own.sort_unstable_by_key(|contact| contact.segment);
+        own.sort_short_by_key(|contact| contact.segment);
         for at in 1..own.len() {
             if own[..at].iter().any(|earlier| earlier.face == own[at].face) {
                 own[at].face = own[at].segment;

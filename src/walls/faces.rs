@@ -2,15 +2,17 @@
 //!
 //! Each segment has two sides, and each side is followed to the one that continues it, whichever
 //! wall that is in. A face ends at a crease, at a gap, and in a bend that is tighter than the circle,
-//! since the circle can touch the wall before and after such a bend at once. Gaps and bends depend
-//! on the circle's size, so faces are found for each class of radius, when it is first needed.
+//! since the circle can touch the wall before and after such a bend at once. For the same reason
+//! it is cut between the two sides of a neck (`necks`). All this depends on the circle's size, so
+//! faces are found for each class of radius, when it is first needed.
 
 use std::sync::OnceLock;
 
 use super::bvh::SegmentBvh;
-use super::segment::WallSegment;
+use super::necks::{Link, NeckCutter};
+use super::segment::{SegmentSide, WallSegment};
 use crate::caller;
-use crate::geometry::{DVec2, MAX_COORDINATE};
+use crate::geometry::MAX_COORDINATE;
 
 /// A joint that turns by less than this many radians is part of a smooth curve. That takes in a
 /// circle of 21 facets or more, and leaves a corner of 20° a corner.
@@ -26,32 +28,6 @@ const REACH_GROWTH: f64 = 16.0;
 /// A radius's class is its `f32` bits without this many, which leaves four classes to an octave.
 const CLASS_SHIFT: u32 = 21;
 const CLASSES: usize = (f32::MAX.to_bits() >> CLASS_SHIFT) as usize + 1;
-
-/// One side of a segment: the segment, walked in the direction that has this side on its left.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct SegmentSide(u32);
-
-impl SegmentSide {
-    /// The side of a segment that a direction points out of.
-    #[inline]
-    pub fn facing(index: u32, segment: WallSegment, direction: DVec2) -> Self {
-        Self(2 * index + u32::from(segment.direction().cross(direction) < 0.0))
-    }
-
-    #[inline]
-    fn number(self) -> usize {
-        self.0 as usize
-    }
-
-    fn walked(self, segments: &[WallSegment]) -> WallSegment {
-        let WallSegment { start, end } = segments[self.number() / 2];
-        if self.0.is_multiple_of(2) {
-            WallSegment { start, end }
-        } else {
-            WallSegment { start: end, end: start }
-        }
-    }
-}
 
 /// Where one side ends and another goes on.
 #[derive(Clone, Copy, Debug)]
@@ -92,15 +68,22 @@ impl Faces {
 
     /// The first segment of the face that a side belongs to, for a circle of this radius.
     #[inline]
-    pub fn of(&self, side: SegmentSide, radius: f64, segments: &[WallSegment]) -> u32 {
+    pub fn of(
+        &self,
+        side: SegmentSide,
+        radius: f64,
+        segments: &[WallSegment],
+        bvh: &SegmentBvh,
+    ) -> u32 {
         let class = (radius as f32).to_bits() >> CLASS_SHIFT;
         let largest = || f32::from_bits((class + 1) << CLASS_SHIFT).into();
-        self.by_class[class as usize].get_or_init(|| self.group(largest(), segments))[side.number()]
+        self.by_class[class as usize].get_or_init(|| self.group(largest(), segments, bvh))
+            [side.number()]
     }
 
     /// Joins sides by union-find, walking along each chain of joints.
     #[cold]
-    fn group(&self, radius: f64, segments: &[WallSegment]) -> Vec<u32> {
+    fn group(&self, radius: f64, segments: &[WallSegment], bvh: &SegmentBvh) -> Vec<u32> {
         let sides = (0..self.ends.len() as u32).map(SegmentSide);
         let joint = |side: SegmentSide| {
             self.ends[side.number()].joint.filter(|joint| joint.gap <= radius * MAX_JOINT_GAP)
@@ -119,7 +102,7 @@ impl Faces {
 
         let mut parents: Vec<u32> = sides.clone().map(|side| side.0).collect();
         let mut is_walked = vec![false; self.ends.len()];
-        let mut chain = Vec::new();
+        let (mut chain, mut necks) = (Vec::new(), NeckCutter::new(segments, bvh, radius));
         for first in heads.chain(sides.clone()) {
             let mut side = first;
             chain.clear();
@@ -132,11 +115,17 @@ impl Faces {
             let lap = if side == first { &chain[..] } else { &[] };
             let mut excess =
                 lap.iter().fold(0.0, |sum, &(side, joint)| excess_after(sum, side, joint));
+            let mut links: Vec<Link> = Vec::with_capacity(chain.len() + 1);
             for &(side, joint) in &chain {
                 excess = excess_after(excess, side, joint);
-                if excess < CREASE_ANGLE {
-                    join(&mut parents, [side, joint.next]);
-                }
+                links.push(Link { side, joins_next: excess < CREASE_ANGLE });
+            }
+            if side != first {
+                links.push(Link { side, joins_next: false });
+            }
+            necks.cut(&mut links);
+            for (link, (_, joint)) in links.iter().zip(&chain).filter(|(link, _)| link.joins_next) {
+                join(&mut parents, [link.side, joint.next]);
             }
         }
         for (side, end) in sides.clone().zip(&self.ends) {

@@ -1,16 +1,18 @@
 //! The segments of all the walls, and the search structures that are built over them once.
 
-use super::bvh::{SegmentBounds, SegmentBvh};
+use super::bvh::SegmentBvh;
 use super::cells::VoronoiCells;
 use super::faces::Faces;
 use super::segment::{CenteredSegment, WallSegment};
-use super::{SegmentId, Wall, Walls};
+use super::{SegmentId, Wall};
 use crate::error::{Culprit, Error};
 use crate::fault::{Fault, check_coordinate};
+use crate::geometry::DAabb;
 use crate::geometry::DVec2;
 use crate::ids::BodyIndex;
 use crate::profile::zone;
 
+pub(super) const MAX_SEGMENTS: usize = 1 << 20;
 /// Far more than the relative error of a distance in `f64`, and far less than that of an `f32`.
 const ROUNDING: f64 = 1e-13;
 
@@ -35,8 +37,8 @@ impl WallIndex {
         for (number, wall) in walls.enumerate() {
             let points = &wall.points;
             check(points).map_err(Error::body(Culprit::Index(BodyIndex(number as u32))))?;
-            if segments.len() + points.len() - usize::from(!wall.is_closed) > Walls::MAX_SEGMENTS {
-                let fault = Fault::TooMany("segments", Walls::MAX_SEGMENTS);
+            if segments.len() + points.len() - usize::from(!wall.is_closed) > MAX_SEGMENTS {
+                let fault = Fault::TooMany("segments", MAX_SEGMENTS);
                 return Err(Error::argument("walls")(fault));
             }
             let ends = points[1..].iter().chain(wall.is_closed.then_some(&points[0]));
@@ -49,7 +51,7 @@ impl WallIndex {
             return Ok(None);
         }
         let mut ends = segments.iter().flat_map(|segment| [segment.start, segment.end]);
-        let bounds = SegmentBounds::around(ends.clone());
+        let bounds = DAabb::around(ends.clone());
         let is_single = ends.all(|end| DVec2::from(end.rounded()) == end);
         let rounding = if is_single { 2.0 * f64::from(f32::EPSILON) } else { ROUNDING };
         let magnitude = bounds.min.extent().max(bounds.max.extent());
@@ -78,7 +80,6 @@ fn check(points: &[DVec2]) -> Result<(), Fault> {
         return Err(Fault::OutOfRange { name: "a wall's points", must_be: "two or more" });
     }
     points.iter().try_for_each(|point| {
-        check_coordinate("a wall's x", point.x as f32)
-            .and(check_coordinate("a wall's y", point.y as f32))
+        check_coordinate("a wall's x", point.x).and(check_coordinate("a wall's y", point.y))
     })
 }

@@ -11,6 +11,7 @@ mod faces;
 mod float;
 mod layout;
 mod nearest;
+mod necks;
 mod segment;
 mod wall;
 
@@ -76,7 +77,7 @@ struct Buffers<T: WallFloat> {
 
 impl Walls {
     /// The most segments in all the walls together.
-    pub const MAX_SEGMENTS: usize = 1 << 20;
+    pub const MAX_SEGMENTS: usize = layout::MAX_SEGMENTS;
 
     /// Builds the walls, at the identity pose. They may meet, cross and overlap in any way.
     ///

@@ -124,3 +124,29 @@ impl Transform {
         direction.turned(self.axis)
     }
 }
+
+/// One side of a segment: the segment, walked in the direction that has this side on its left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct SegmentSide(pub u32);
+
+impl SegmentSide {
+    /// The side of a segment that a direction points out of.
+    #[inline]
+    pub fn facing(index: u32, segment: WallSegment, direction: DVec2) -> Self {
+        Self(2 * index + u32::from(segment.direction().cross(direction) < 0.0))
+    }
+
+    #[inline]
+    pub fn number(self) -> usize {
+        self.0 as usize
+    }
+
+    pub fn walked(self, segments: &[WallSegment]) -> WallSegment {
+        let WallSegment { start, end } = segments[self.number() / 2];
+        if self.0.is_multiple_of(2) {
+            WallSegment { start, end }
+        } else {
+            WallSegment { start: end, end: start }
+        }
+    }
+}

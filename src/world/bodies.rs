@@ -1,12 +1,7 @@
 //! Inserting, changing and removing bodies by handle.
 
 use super::World;
-use super::arrivals::LastMove;
-use super::body::Body;
-use super::set::BodySet;
-use super::slots::FIXED;
-use super::store::BodyId;
-use super::view::{BodyMut, BodyRef};
+use crate::bodies::{Body, BodyId, BodyMut, BodyRef, BodySet, FIXED, LastMove};
 use crate::error::{Culprit, Error};
 use crate::geometry::{Rotation, Shape, Vec2};
 use crate::ids::{BodyHandle, BodyIndex};
@@ -19,7 +14,7 @@ const FETCH_AHEAD: usize = 6;
 impl World {
     /// The number of bodies, fixed and disabled ones included.
     pub fn len(&self) -> usize {
-        self.store.moving.len() + self.store.fixed().len()
+        self.store.len()
     }
 
     /// Whether there are no bodies.
@@ -244,5 +239,30 @@ impl World {
         let id = self.store.id_of(handle)?;
         self.contacts.preserve(&self.store, id);
         Ok(self.store.get_mut(id))
+    }
+}
+
+// A unit test that updates a world would compile every kernel a second time, so the check that an
+// update leaves fixed bodies shared is in `tests/world/memory.rs`.
+#[cfg(test)]
+mod tests {
+    use crate::{Body, Shape, World};
+
+    #[test]
+    fn clones_share_fixed_bodies_until_one_changes_them() {
+        let mut world = World::new();
+        let wall = world.insert(Body::new(Shape::circle(1.0)).fixed()).unwrap();
+        let ball = world.insert(Body::new(Shape::circle(1.0))).unwrap();
+        let snapshot = world.clone();
+        let shares = |world: &World| std::ptr::eq(world.store.fixed(), snapshot.store.fixed());
+
+        world.set_position(ball, [1.0, 0.0]).unwrap();
+        world.retain(|_| true);
+        assert!(world.set_position(wall, [f32::NAN, 0.0]).is_err());
+        assert!(shares(&world));
+        world.set_position(wall, [5.0, 0.0]).unwrap();
+        assert!(!shares(&world));
+        world.clone_from(&snapshot);
+        assert!(shares(&world));
     }
 }

@@ -1,8 +1,7 @@
 //! Reading and setting the poses of many bodies at once.
 
 use super::World;
-use super::set::for_each_axis;
-use super::slots::FIXED;
+use crate::bodies::{FIXED, for_each_axis};
 use crate::error::{Culprit, Error};
 use crate::geometry::{MAX_COORDINATE, Rotation, Vec2};
 use crate::ids::BodyHandle;

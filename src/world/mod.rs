@@ -1,77 +1,34 @@
 //! [`World`]: bodies by handle, with layer filters, events and queries, built on the detector.
 //!
-//! Bodies live in structure-of-arrays columns (`set`, `store`) behind generational handles
-//! (`slots`). An update sweeps the fast bodies (`sweep`, `stops`), runs the broad and narrow phases
-//! (`frame`), and compares the results with the last update's (`events`, `tile_events`). Queries
-//! (`query`) search a bounding volume hierarchy (`bvh`) that is built on demand.
+//! The work is done in the modules before this one. Here are the struct, its public methods, which
+//! check and delegate, and saving.
 
-mod arrivals;
+mod batches;
 mod bodies;
-mod body;
-mod bounds;
-mod buffers;
-mod bvh;
-mod carriers;
 mod columns;
-mod contacts;
-mod events;
-mod frame;
-mod hash;
-mod lazy;
-mod lookup;
-mod paged;
-mod pair_table;
-mod path_log;
-mod paths;
-mod query;
-mod reader;
+mod crowd;
+mod moving;
+mod queries;
+mod results;
 #[cfg(feature = "serde")]
 mod saved;
-mod separate;
-mod set;
 mod settings;
-mod slots;
-mod sort;
-mod stops;
-mod store;
-mod sweep;
-mod tile_events;
 mod tile_layers;
-mod version;
-mod view;
-
-pub(crate) use arrivals::Tick;
-pub use body::Body;
-pub(crate) use carriers::{Intrusion, SolidId};
-pub use contacts::BodyContact;
-pub use events::{Event, EventKind};
-pub use layers::Layers;
-pub(crate) use query::Filter;
-pub use query::{Hit, MatchLists, Matches, NearBodies, NearBody, Overlaps, QueryFilter, Target};
-pub use separate::*;
-pub(crate) use slots::MAX_WORLD_BODIES;
-pub use sweep::BodyImpact;
-pub use tile_events::{TileEvent, TileEventKind};
-pub use view::{BodyMut, BodyRef};
 
 use std::fmt;
+use std::hash::Hasher;
 
-use crate::broad::layers;
+use crate::bodies::{BodyStore, MAX_WORLD_BODIES, TileLayers};
+use crate::ccd::{BodyImpact, Stops, Sweeper, TileEvents, TracedPaths};
+use crate::contacts::{Contacts, Events, Pipeline, RawContacts};
+use crate::crowd::Separator;
 use crate::detector::{Detector, FrameStats};
 use crate::error::Error;
+use crate::hash::Digest;
+use crate::mover::{Carriers, Surroundings};
 use crate::profile::{plot, zone};
-use crate::scratch::Scratch;
-use buffers::{clone_by_field, publish};
-use carriers::Carriers;
-use contacts::Contacts;
-use events::Events;
-use frame::{Pipeline, RawContacts};
-use separate::Separator;
-use stops::Stops;
-use store::BodyStore;
-use sweep::Sweeper;
-use tile_events::TileEvents;
-use tile_layers::TileLayers;
+use crate::query::{Queries, Workspaces};
+use crate::scratch::{Scratch, clone_by_field, publish};
 
 /// Bodies and tile layers, and who overlaps whom among them. The caller owns the movement.
 ///
@@ -129,9 +86,10 @@ clone_by_field!(World {
 /// intact.
 #[derive(Default)]
 struct Buffers {
-    batches: query::Workspaces,
+    batches: Workspaces,
     found: RawContacts,
     impacts: Vec<BodyImpact>,
+    paths: TracedPaths,
     sweeper: Sweeper,
     stops: Stops,
     separator: Separator,
@@ -166,15 +124,15 @@ impl World {
     /// broad phase. The results of the last update then stay as they were.
     pub fn update(&mut self) -> Result<(), Error> {
         zone!("update");
-        let Buffers { found, impacts, sweeper, stops, .. } = &mut *self.scratch;
+        let Buffers { found, impacts, paths, sweeper, stops, .. } = &mut *self.scratch;
         // Sweeps come first, since they decide where the bodies that stop at solids end.
-        self.store.trace_paths();
-        sweeper.sweep(&self.store, &self.tiles, &self.detector, impacts)?;
-        stops.apply(self.detector.isa(), &mut self.store, &self.tiles, impacts);
+        paths.trace(&self.store);
+        sweeper.sweep(&self.store, paths, &self.tiles, &self.detector, impacts)?;
+        stops.apply(self.detector.isa(), &mut self.store, paths, &self.tiles, impacts);
         let stats = self.pipeline.detect(&self.store, &mut self.detector, found);
         let stats = stats.inspect_err(|_| stops.undo(&mut self.store))?;
 
-        self.tile_events.advance(self.detector.isa(), &self.store, &self.tiles);
+        self.tile_events.advance(self.detector.isa(), &self.store, paths, &self.tiles);
         self.events.advance(self.detector.isa(), &self.store, found, impacts);
         self.store.removed.clear();
         self.contacts.replace(found);
@@ -190,6 +148,32 @@ impl World {
     /// The counts and times of the last update.
     pub fn stats(&self) -> FrameStats {
         self.stats
+    }
+
+    /// A checksum of the bodies, their handles, the running contacts and the tiles, to spot two
+    /// copies of a simulation drifting apart.
+    ///
+    /// It is the same on every platform and for every strategy, SIMD level and thread count, but
+    /// may change between releases. It is not cryptographic.
+    pub fn state_hash(&self) -> u64 {
+        let mut hasher = Digest::default();
+        self.store.hash_into(&mut hasher);
+        self.events.hash_into(&mut hasher);
+        self.tile_events.hash_into(&mut hasher);
+        self.carriers.hash_into(&self.store, &mut hasher);
+        self.tiles.hash_into(&mut hasher);
+        hasher.finish()
+    }
+
+    #[inline]
+    fn queries(&self) -> Queries<'_> {
+        let (isa, pair_limit) = (self.detector.isa(), self.detector.pair_limit());
+        Queries { isa, pair_limit, store: &self.store, tiles: &self.tiles }
+    }
+
+    #[inline]
+    fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings { queries: self.queries(), carriers: &self.carriers }
     }
 }
 

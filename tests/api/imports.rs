@@ -7,17 +7,23 @@ use crate::{files, root};
 
 /// A module may use those in earlier rows.
 const ROWS: &[&[&str]] = &[
-    &["caller", "fault", "hash", "ids", "profile", "scratch"],
+    &["caller", "fault", "hash", "ids", "lazy", "profile", "scratch", "sort"],
     &["error", "parallel"],
     &["saved"],
     &["geometry", "simd"],
-    &["broad"],
+    &["broad", "paged"],
     &["narrow"],
     &["points", "tiles"],
     &["detector"],
-    &["world"],
-    &["draw", "history", "mover", "scenes", "tiled", "walls"],
+    &["bvh"],
+    &["bodies"],
+    &["query"],
+    &["ccd"],
+    &["contacts"],
+    &["mover"],
     &["crowd"],
+    &["world"],
+    &["draw", "history", "scenes", "tiled", "walls"],
 ];
 const OUTSIDE_THE_ROWS: &[&str] = &["bin", "lib", "manual"];
 
@@ -81,13 +87,13 @@ fn paths(source: &str) -> Paths {
             let path = prefixes.last().unwrap().clone() + piece.trim_end_matches(is_separator);
             if piece == "use " {
                 (in_use, is_public) = (true, line.starts_with("pub"));
-            } else if piece.ends_with("::{") {
+            } else if in_use && piece.ends_with("::{") {
                 prefixes.push(path);
             } else if path.contains("::") && !path.ends_with("::") {
                 found.imported.extend(in_use.then(|| path.clone()));
                 found.needed.extend((!is_public).then_some(path));
             }
-            if in_use && piece.ends_with('}') {
+            if in_use && piece.ends_with('}') && prefixes.len() > 1 {
                 prefixes.pop();
             } else if piece.ends_with(';') {
                 (in_use, is_public) = (false, false);
@@ -117,11 +123,14 @@ fn resolve(modules: &BTreeMap<String, Paths>, from: &str, path: &str) -> String 
 }
 
 #[test]
-fn files_of_the_broad_and_narrow_phases_import_in_no_circle() {
+fn files_import_in_no_circle() {
     let src = root().join("src");
     let mut modules = BTreeMap::new();
-    for (path, source) in ["broad", "narrow"].iter().flat_map(|top| files(&src.join(top), "rs")) {
+    for (path, source) in files(&src, "rs") {
         let path = path.strip_prefix(&src).unwrap().with_extension("");
+        if OUTSIDE_THE_ROWS.iter().any(|top| path.starts_with(top)) {
+            continue;
+        }
         let names = path.iter().map(|name| name.to_str().unwrap()).filter(|&name| name != "mod");
         modules.insert(format!("crate::{}", names.collect::<Vec<_>>().join("::")), paths(&source));
     }

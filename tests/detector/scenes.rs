@@ -80,7 +80,7 @@ fn the_bits_and_order_of_contacts_are_pinned() {
             hash = (hash.rotate_left(5) ^ u64::from(word)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
     }
-    assert_eq!(hash, 0xee45_6b1c_3984_4aff, "the hash is {hash:#x}");
+    assert_eq!(hash, 0x981b_a210_d6a4_de0e, "the hash is {hash:#x}");
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn two_contacts_with_one_smooth_curve_have_different_faces() {
     }))];
     let [first, second] = contacts(&hourglass, [0.0, 0.0], 1.1)[..] else { panic!("not two") };
     assert!(first.normal.y < -0.999 && second.normal.y > 0.999);
-    assert_eq!((first.face, second.face), (SegmentId::new(0, 0), second.segment));
+    assert_ne!(first.face, second.face);
 }
 
 #[test]

@@ -142,3 +142,34 @@ fn a_fillet_that_is_tighter_than_the_grain_is_a_corner_however_it_is_cut() {
         assert_eq!(faces([-3.0, -0.49]), faces([0.49, 3.0]), "outside, it is one smooth face");
     }
 }
+
+#[test]
+fn each_side_of_a_neck_keeps_a_face_of_its_own() {
+    let on_circle = |angle: f64| Vec2::new(5.0 * angle.cos() as f32, 5.0 * angle.sin() as f32);
+    let drum = |facets: u32| {
+        let outlet = TAU / 24.0;
+        let angle = |at| outlet / 2.0 + (TAU - outlet) * f64::from(at) / f64::from(facets);
+        Wall::polyline((0..=facets).map(|at| on_circle(angle(at))))
+    };
+    let hourglass = |facets: u32| {
+        let point = |angle: f64| {
+            let (x, y) = (9.0 * angle.cos(), angle.sin() * (0.7 + 7.0 * angle.cos().powi(2)));
+            Vec2::new(x as f32, y as f32)
+        };
+        Wall::outline((0..facets).map(|at| point(TAU * f64::from(at) / f64::from(facets))))
+    };
+    let cases = [(drum(23), 4.7), (drum(301), 4.7), (hourglass(200), 0.0), (hourglass(999), 0.0)];
+    for (wall, x) in cases {
+        let mut walls = Walls::new([wall]).unwrap();
+        let (mut faces, mut most) = ([None; 2], 0);
+        for step in -50..=50 {
+            let contacts = walls.contacts(&[x], &[step as f32 * 0.001], &[0.71]).unwrap();
+            most = most.max(contacts.len());
+            for contact in contacts {
+                let side = &mut faces[usize::from(contact.point.y > 0.0)];
+                assert_eq!(*side.get_or_insert(contact.face), contact.face, "step {step}");
+            }
+        }
+        assert!(most == 2 && faces[0] != faces[1]);
+    }
+}

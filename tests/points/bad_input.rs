@@ -1,6 +1,8 @@
 //! Bad input is refused with its cause, and changes nothing.
 
-use hitgrid::{Error, PointSearch};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use hitgrid::{Error, NearPoints, PointSearch};
 
 use crate::scenes::{Scene, columns};
 use crate::threads::on_threads;
@@ -30,6 +32,36 @@ fn a_bad_coordinate_is_named() {
                 format!("body {index} of the second set: {cause}")
             );
         }
+    }
+}
+
+#[test]
+fn a_search_works_again_after_a_closure_has_panicked() {
+    let scene = Scene::<2, f32>::fluid(30_000);
+    let counts = |search: &mut PointSearch<2>| {
+        let mut counts = vec![[0.0]; 30_000];
+        scene.sort(search).sum(&mut counts, |_, _| [1.0]).unwrap();
+        (counts, scene.sort(search).pairs().unwrap().to_vec())
+    };
+    let expected = counts(&mut PointSearch::new());
+    for (threads, skin) in [(1, 0.0), (3, 0.0), (3, 0.2)] {
+        on_threads(threads, || {
+            let mut search = PointSearch::new();
+            search.set_skin(skin).unwrap();
+            let (mut near, mut totals) = (scene.sort(&mut search), vec![[0.0]; 30_000]);
+            let fail = || std::panic::resume_unwind(Box::new("the caller's fault"));
+            let mut panics = |call: &mut dyn FnMut(&mut NearPoints<2>)| {
+                assert!(catch_unwind(AssertUnwindSafe(|| call(&mut near))).is_err());
+            };
+            panics(&mut |near| {
+                _ = near.sum(&mut totals, |_, square| if square < 1e-3 { fail() } else { [1.0] })
+            });
+            panics(&mut |near| near.for_each_batch(|_| _ = fail()));
+            panics(&mut |near| _ = near.fold_batches(&mut [(); 3], |(), _| _ = fail()));
+            assert_eq!(near.pairs().unwrap().len(), expected.1.len());
+            search.set_skin(0.0).unwrap();
+            assert!(counts(&mut search) == expected);
+        });
     }
 }
 

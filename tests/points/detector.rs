@@ -1,4 +1,4 @@
-//! A detector's near pairs are the same through the point search as through a broad phase.
+//! A detector's near pairs are those that brute force finds among circles.
 
 use hitgrid::{Aabb, Detector, Error, Strategy, Wrap};
 
@@ -19,31 +19,35 @@ fn neighbors(detector: &mut Detector, scene: &Scene<2, f32>) -> Vec<(usize, usiz
     .collect()
 }
 
+/// The oracle is brute force on circles whose radius is half the distance.
 fn assert_agree(scene: &Scene<2, f32>, wrap: Wrap) {
-    let [auto, brute] = [Strategy::Auto, Strategy::BruteForce].map(|strategy| {
-        let mut detector = Detector::new(strategy);
-        detector.set_wrap(wrap);
-        let pairs =
-            detector.pairs_within(&scene.queries[0], &scene.queries[1], scene.cutoff).unwrap();
-        let pairs = pairs.iter().map(|pair| {
+    let ([xs, ys], mut detector) = (&scene.queries, Detector::new(Strategy::BruteForce));
+    detector.set_wrap(wrap);
+    let contacts = detector.circles(xs, ys, &vec![scene.cutoff / 2.0; xs.len()]).unwrap();
+    let expected: Vec<_> = contacts
+        .iter()
+        .map(|c| (c.a.get(), c.b.get(), [c.normal.x, c.normal.y, scene.cutoff - c.depth]))
+        .collect();
+    let reversed = expected.iter().map(|&(a, b, [x, y, distance])| (b, a, [-x, -y, distance]));
+    let both_ways = expected.iter().copied().chain(reversed).collect();
+
+    let pairs = detector.pairs_within(xs, ys, scene.cutoff).unwrap().iter();
+    let pairs: Vec<_> = pairs
+        .map(|pair| {
             (pair.a.get(), pair.b.get(), [pair.direction.x, pair.direction.y, pair.distance])
-        });
-        let mut lists = [pairs.collect(), neighbors(&mut detector, scene)];
-        assert_eq!(
-            (detector.stats().bodies, detector.stats().contacts),
-            (scene.queries[0].len(), lists[0].len())
-        );
-        lists.iter_mut().for_each(|list| list.sort_unstable_by_key(|&(a, b, _)| (a, b)));
-        lists.concat()
-    });
-    assert_eq!(auto.len(), brute.len());
-    for (found, right) in auto.iter().zip(&brute) {
-        let is_close = found
-            .2
-            .iter()
-            .zip(right.2)
-            .all(|(found, right)| (found - right).abs() <= 1e-6 * right.abs().max(1.0));
-        assert!((found.0, found.1) == (right.0, right.1) && is_close, "{found:?} {right:?}");
+        })
+        .collect();
+    let lists = neighbors(&mut detector, scene);
+    assert_eq!((detector.stats().bodies, detector.stats().contacts), (xs.len(), pairs.len()));
+    for (mut found, mut expected) in [(pairs, expected), (lists, both_ways)] {
+        found.sort_unstable_by_key(|&(a, b, _)| (a, b));
+        expected.sort_unstable_by_key(|&(a, b, _)| (a, b));
+        assert_eq!(found.len(), expected.len());
+        for (found, right) in found.iter().zip(&expected) {
+            let scales = [1.0, 1.0, scene.cutoff.max(1.0)];
+            let is_close = (0..3).all(|at| (found.2[at] - right.2[at]).abs() <= 1e-6 * scales[at]);
+            assert!((found.0, found.1) == (right.0, right.1) && is_close, "{found:?} {right:?}");
+        }
     }
 }
 

@@ -12,9 +12,9 @@ use fearless_simd::u32x16;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Curve {
     /// Visits the four quarters of each square in a Z, so every quadtree node is one run of keys.
-    #[default]
     Morton,
     /// Never jumps, so any run of keys is compact.
+    #[default]
     Hilbert,
 }
 

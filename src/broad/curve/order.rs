@@ -1,4 +1,5 @@
-//! Sorting boxes along a Hilbert curve, which keeps any run of them compact enough for a BVH node.
+//! Sorting boxes along a curve, and again wherever they crowd, so that a run of them makes a compact
+//! node of a tree.
 
 use super::{Centers, Curve, Keyer};
 use crate::broad::Bodies;
@@ -16,6 +17,7 @@ const UNCROWDED: usize = 12;
 /// The memory for sorting.
 #[derive(Debug, Default)]
 pub(crate) struct SpatialOrder {
+    pub curve: Curve,
     xs: Vec<f32>,
     ys: Vec<f32>,
     /// The exponent of each entry's size.
@@ -33,6 +35,16 @@ pub(crate) fn unsorted(order: &mut Vec<Keyed>, count: usize) -> &mut [Keyed] {
 }
 
 impl SpatialOrder {
+    /// Makes room to sort this many boxes without allocating.
+    pub fn reserve(&mut self, count: usize) {
+        [&mut self.xs, &mut self.ys, &mut self.scales]
+            .into_iter()
+            .for_each(|column| _ = room(column, count));
+        room(&mut self.keys, count.next_multiple_of(LANES));
+        room(&mut self.sorted, count);
+        self.sorter.reserve(count);
+    }
+
     /// Lists the positions up to `count` in the order of their boxes, each with its key on a curve
     /// that spans them all.
     pub fn sort_all<'a>(
@@ -78,6 +90,19 @@ impl SpatialOrder {
     /// Gives the listed boxes keys on a curve that spans just them, and sorts the list.
     pub fn sort(&mut self, isa: Isa, order: &mut [Keyed], bounds: impl Fn(usize) -> Aabb) {
         self.make_keys(isa, order.iter().map(|&[_, position]| bounds(position as usize)));
+        self.apply_keys(isa, order);
+    }
+
+    /// Gives the listed positions other keys and sorts them by those, unless they are all alike.
+    pub fn sort_by_key(&mut self, isa: Isa, order: &mut [Keyed], key: impl Fn(usize) -> u32) {
+        let keys = room(&mut self.keys, order.len());
+        keys.iter_mut().zip(&*order).for_each(|(slot, &[_, at])| *slot = key(at as usize));
+        if keys.iter().any(|&key| key != keys[0]) {
+            self.apply_keys(isa, order);
+        }
+    }
+
+    fn apply_keys(&mut self, isa: Isa, order: &mut [Keyed]) {
         let sorted = room(&mut self.sorted, order.len());
         self.sorter.sort(isa, &self.keys[..order.len()], 0, sorted);
         for [_, position] in sorted.iter_mut() {
@@ -102,18 +127,24 @@ impl SpatialOrder {
         }
         let oversized = ((total_scale / sized.max(1)) as u32 + OVERSIZED_DOUBLINGS) as f32;
         let keys = room(&mut self.keys, count.next_multiple_of(LANES));
-        fill_keys(isa, [xs, ys, scales], oversized, keys);
+        fill_keys(isa, self.curve, [xs, ys, scales], oversized, keys);
     }
 }
 
 /// Not generic, so that it is compiled once.
-fn fill_keys(isa: Isa, [xs, ys, scales]: [&[f32]; 3], oversized: f32, keys: &mut [u32]) {
+fn fill_keys(
+    isa: Isa,
+    curve: Curve,
+    [xs, ys, scales]: [&[f32]; 3],
+    oversized: f32,
+    keys: &mut [u32],
+) {
     if xs.is_empty() {
         return;
     }
     // Only the centers of these circles are read.
     let (centers, all) = (Bodies::circles(xs, ys, scales), 0..xs.len());
-    let keyer = Keyer::fine(Curve::Hilbert, Centers::of(isa, centers, all.clone()), xs.len());
+    let keyer = Keyer::fine(curve, Centers::of(isa, centers, all.clone()), xs.len());
     keyer.fill(isa, centers, all, keys);
     for (key, &scale) in keys.iter_mut().zip(scales) {
         *key |= u32::from(scale > oversized) << keyer.key_bits();

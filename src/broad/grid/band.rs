@@ -98,7 +98,7 @@ impl Band {
         range: Range<usize>,
         coming: Option<(&Pool, usize)>,
     ) {
-        dispatch!(isa, simd => {
+        dispatch!(scalar isa, simd => {
             let (layout, mut writer) = (*layout, self.table.writer());
             let (order, all_keys, last_keys) =
                 (&self.order[..], &mut *self.keys, &mut *self.last_keys);

@@ -82,7 +82,7 @@ impl Pool {
         let mut chunk = KeyedChunk::EMPTY;
         for start in range.clone().step_by(CHUNK) {
             let len = CHUNK.min(range.end - start);
-            dispatch!(isa, simd => chunk.key(simd, *layout, bodies, start, len));
+            dispatch!(scalar isa, simd => chunk.key(simd, *layout, bodies, start, len));
             let extra = chunk.extra_entries();
             if !extra_entries.spend(extra) {
                 return;

@@ -58,7 +58,7 @@ macro_rules! sweep {
         zone!("sweep");
         let bands: [&Band; 2] = $bands;
         let tables = bands.map(|band| &band.table.records);
-        dispatch!($outlet.isa, simd => {
+        dispatch!(scalar $outlet.isa, simd => {
             let hits = Hits::new($buffer, $outlet, tables);
             let (transposed, waste) = ($layout.transposed, $waste);
             BandSweep::<_, $filtered> { simd, transposed, hits, fruitless: 0, waste }.$method(bands)

@@ -77,7 +77,7 @@ impl TreeSpace {
     /// Appends the bodies of the first tree, in the order of its leaves.
     pub fn spatial_order(&self, order: &mut Vec<BodyIndex>) {
         let tree = &self.trees[0];
-        if !tree.all_children().is_empty() {
+        if !tree.leaves.is_empty() {
             order.extend((0..tree.table.len() as u32).map(|at| tree.table.records.index(at)));
         }
     }
@@ -93,7 +93,7 @@ impl TreeSpace {
     }
 
     pub fn regions(&self, view: Aabb, visit: &mut dyn FnMut(Aabb)) {
-        let children = self.trees.iter().flat_map(FlatTree::all_children);
+        let children = self.trees.iter().flat_map(FlatTree::nodes);
         children.map(|child| child.bounds).filter(|bounds| bounds.overlaps(view)).for_each(visit);
     }
 }

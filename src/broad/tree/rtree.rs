@@ -1,19 +1,17 @@
-//! Building a packed Hilbert R-tree. The Hilbert order is cut into leaves, and rstar bulk-loads
-//! their bounds, so it handles one item per leaf rather than one per body.
+//! Building a packed Hilbert R-tree. The Hilbert order is cut into leaves, and those into twigs.
+//! rstar bulk-loads the twigs' bounds, so it handles one item for about a thousand bodies.
 
 use std::ops::Range;
 
 use rstar::{AABB, ParentNode, RStarInsertionStrategy, RTreeNode, RTreeObject, RTreeParams};
 
-use super::node::{FlatNode, FlatTree, fit_leaves};
+use super::node::{FlatNode, FlatTree};
 use super::order::Order;
 use crate::geometry::Aabb;
-use crate::parallel;
 
 const MAX_CHILDREN: usize = 4;
-/// Runs of this many leaves are bulk-loaded separately, so that threads can share the work. It is a
-/// power of [`MAX_CHILDREN`], so that every node is full.
-const LEAVES_PER_SUBTREE: usize = MAX_CHILDREN.pow(5);
+/// Two vectors.
+const LEAVES_PER_TWIG: usize = 32;
 
 struct Params;
 
@@ -24,7 +22,7 @@ impl RTreeParams for Params {
     type DefaultInsertionStrategy = RStarInsertionStrategy;
 }
 
-/// What rstar groups: a leaf, or a subtree that is already built.
+/// What rstar groups: a twig.
 struct RTreeItem(FlatNode);
 
 impl RTreeObject for RTreeItem {
@@ -36,28 +34,23 @@ impl RTreeObject for RTreeItem {
 }
 
 pub(super) fn build(order: &mut Order, tree: &mut FlatTree, leaf_size: usize) {
-    let mut leaves = Vec::with_capacity(2 * order.len().div_ceil(leaf_size));
-    cut(order, 0..order.len(), leaf_size, &mut leaves);
+    tree.reserve(order.len().div_ceil(leaf_size));
+    cut(order, 0..order.len(), leaf_size, tree);
     order.fill(&mut tree.table);
-    fit_leaves(order.isa, tree.table.edges(), &mut leaves, order.tasks);
-    let mut subtrees: Vec<_> = leaves.chunks(LEAVES_PER_SUBTREE).map(|run| (run, None)).collect();
-    let per_task = subtrees.len().div_ceil(order.tasks);
-    parallel::for_each_job(subtrees.chunks_mut(per_task), |subtrees| {
-        subtrees.iter_mut().for_each(|(leaves, loaded)| *loaded = Some(load(leaves)));
+    tree.fit_leaves(order.isa, order.tasks);
+    let leaves = tree.leaves.len();
+    let twigs = (0..leaves).step_by(LEAVES_PER_TWIG).map(|first| {
+        let mut twig = FlatTree::twig(first..leaves.min(first + LEAVES_PER_TWIG));
+        twig.bounds = tree.bounds_below(&twig);
+        RTreeItem(twig)
     });
-    let mut pending = Vec::new();
-    let loaded = subtrees.into_iter().filter_map(|(_, loaded)| loaded);
-    let roots: Vec<_> = loaded.map(|loaded| flatten(loaded.root(), tree, &mut pending)).collect();
-    let root = flatten(load(&roots).root(), tree, &mut pending);
+    let loaded = rstar::RTree::<_, Params>::bulk_load_with_params(twigs.collect());
+    let root = flatten(loaded.root(), tree, &mut Vec::new());
     tree.join(&[root]);
 }
 
-fn load(children: &[FlatNode]) -> rstar::RTree<RTreeItem, Params> {
-    rstar::RTree::bulk_load_with_params(children.iter().copied().map(RTreeItem).collect())
-}
-
 /// Cuts a sorted run into leaves.
-fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<FlatNode>) {
+fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, tree: &mut FlatTree) {
     let mut start = run.start;
     while start < run.end {
         let rest = order.items(start..run.end);
@@ -66,10 +59,11 @@ fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<
             let crowd = start..start + rest.partition_point(|item| item[0] == rest[0][0]);
             start = crowd.end;
             if order.refine(crowd.clone()) {
-                cut(order, crowd, leaf_size, leaves);
+                cut(order, crowd, leaf_size, tree);
             } else {
-                let batch = |from: usize| FlatNode::leaf(from..crowd.end.min(from + leaf_size));
-                leaves.extend(crowd.clone().step_by(leaf_size).map(batch));
+                for from in crowd.clone().step_by(leaf_size) {
+                    tree.add_leaf(from..crowd.end.min(from + leaf_size));
+                }
             }
             continue;
         }
@@ -78,7 +72,7 @@ fn cut(order: &mut Order, run: Range<usize>, leaf_size: usize, leaves: &mut Vec<
         let span = rest[len - 1][0] - rest[0][0];
         let is_gap = |pair: &[[u32; 2]]| pair[1][0] - pair[0][0] > span / 2;
         len = rest[..len].windows(2).position(is_gap).map_or(len, |before| before + 1);
-        leaves.push(FlatNode::leaf(start..start + len));
+        tree.add_leaf(start..start + len);
         start += len;
     }
 }

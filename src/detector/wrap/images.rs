@@ -8,12 +8,13 @@
 use super::Wrap;
 use super::fold::Folded;
 use super::survey::{self, SetBounds};
+use crate::broad::Output;
 use crate::broad::{Bodies, Pair, RowLayout, Sets};
-use crate::detector::FrameStats;
 use crate::detector::engine::PairEngine;
+use crate::detector::stats::FrameStats;
 use crate::error::Error;
 use crate::ids::BodyIndex;
-use crate::narrow::PairResult;
+use crate::narrow::Contact;
 use crate::narrow::precise::{RoundedBoxF64, test_pair};
 use crate::profile::zone;
 use crate::simd::Isa;
@@ -28,7 +29,7 @@ const IMAGE_OFFSETS: [ImageOffset; 8] =
 
 /// The memory for searching space that wraps.
 #[derive(Default)]
-pub(in crate::detector) struct Images {
+pub(crate) struct Images {
     folded: [Folded; 2],
     seams: Seams,
 }
@@ -59,25 +60,25 @@ struct WrappedSets<'a> {
 }
 
 impl Images {
-    /// Fills `found` through `search`, which knows nothing of wrapping.
-    pub fn find<T: PairResult>(
+    /// Fills `found`. The engine itself knows nothing of wrapping.
+    pub fn find(
         &mut self,
         (engine, wrap): (&mut PairEngine, Wrap),
         sets: Sets<'_>,
-        found: &mut Vec<T>,
-        search: impl FnOnce(&mut PairEngine, Sets<'_>, &mut Vec<T>) -> Result<FrameStats, Error>,
+        parts: &mut Output<Contact>,
+        found: &mut Vec<Contact>,
     ) -> Result<FrameStats, Error> {
         if wrap == Wrap::NONE {
-            return search(engine, sets, found);
+            return engine.find(sets, parts, found);
         }
         let wrapped = WrappedSets::new(engine.isa(), wrap, sets, &mut self.folded);
-        let mut stats = search(engine, wrapped.sets, found)?;
+        let mut stats = engine.find(wrapped.sets, parts, found)?;
         zone!("wrap");
         if !wrapped.has_only_small_bodies() {
-            found.retain(|item| wrapped.is_nearest(item.bodies(), [0, 0]));
+            found.retain(|item| wrapped.is_nearest(Pair { a: item.a, b: item.b }, [0, 0]));
         }
         let crossing = self.seams.search(engine, wrapped, stats.candidates, |a, b| {
-            found.extend(test_pair::<T>(a, b));
+            found.extend(test_pair(a, b));
         });
         stats.candidates += crossing.inspect_err(|_| found.clear())?;
         Ok(stats)

@@ -6,7 +6,6 @@ use super::impact::{ContactFeature, Face, Impact};
 use super::minkowski::{Crossing, MinkowskiDifference, edge_before};
 use super::part::{ConvexPart, support_span};
 use super::path::{NOISE, Path};
-use super::seams::ThinPart;
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Side, Sides};
 
@@ -148,4 +147,13 @@ fn polygon_contact_point(
     let [low, high] = support_span(corners, normal, along, tolerance);
     let middle = (first.most(low + last) + last.least(high + first)) * 0.5;
     position + along * middle - normal * own.support(-normal)
+}
+
+/// A part with no area: a point or a segment.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ThinPart {
+    /// From one end to the other.
+    pub(super) run: DVec2,
+    /// Its index among the mover's parts, or `None` if the thin part belongs to the solid.
+    pub(super) own_part: Option<u32>,
 }

@@ -7,21 +7,12 @@
 
 use smallvec::SmallVec;
 
-use super::collider::Collider;
+use super::collider::{Collider, ThinPart};
 use super::impact::{ContactFeature, Impact};
 use super::minkowski::{Crossing, MinkowskiDifference, edge_before, lateral_extent};
 use super::path::Path;
-use crate::geometry::DVec2;
 use crate::geometry::real::Real;
-
-/// A part with no area: a point or a segment.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ThinPart {
-    /// From one end to the other.
-    pub(super) run: DVec2,
-    /// Its index among the mover's parts, or `None` if the thin part belongs to the solid.
-    pub(super) own_part: Option<u32>,
-}
+use crate::sort::ShortSort;
 
 /// A path runs along a boundary, or through a corner, without going in.
 #[derive(Clone, Copy, Debug)]
@@ -121,7 +112,7 @@ impl<N: Copy + Ord> Grazes<N> {
     /// below zero if the path starts in the seam.
     pub fn for_each_pinch(&mut self, path: &Path, mut visit: impl FnMut(&Impact<N>, N)) {
         let name = |impact: &Impact<N>| (impact.faces[0].name, impact.faces[0].part);
-        self.0.sort_unstable_by(|a, b| {
+        self.0.sort_short_by(|a, b| {
             a.0.cmp(&b.0).then(a.2.t.total_cmp(&b.2.t)).then(name(&a.2).cmp(&name(&b.2)))
         });
         for group in self.0.chunk_by(|a, b| a.0 == b.0) {

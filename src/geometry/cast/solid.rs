@@ -2,14 +2,14 @@
 
 use std::ops::ControlFlow;
 
+use super::collider::ThinPart;
 use super::collider::{Collider, ColliderInfo};
 use super::edges::EdgeBuffer;
 use super::minkowski::MinkowskiDifference;
 use super::obstacles::Obstacles;
 use super::part::ConvexPart;
 use super::path::{GO_ON, NOISE, Path, STOP};
-use super::seams::ThinPart;
-use crate::geometry::parts::SearchLimits;
+use crate::geometry::part_search::SearchLimits;
 use crate::geometry::real::Real;
 use crate::geometry::{Convex, DAabb, DVec2, PlacedShape, Rotation, Shape, ShapeKind, Sides, Vec2};
 

@@ -2,18 +2,15 @@
 //! store each distinct shape and mask once.
 
 use std::fmt;
-use std::hash::Hasher;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::shapes::SavedShape;
-use crate::geometry::{PixelMask, Shape, ShapeKind};
-use crate::hash::HashMap;
-use crate::saved::{Checked, FormatVersion, Refusal, load_each};
+use super::shapes::{Loaded, SavedShape, ShapeNumber, Tables};
+use crate::geometry::{PixelMask, Shape};
+use crate::saved::{Checked, FormatVersion, load_each};
 
 /// The names are in alphabetical order, so the version stays first where keys get sorted.
 #[derive(Serialize, Deserialize)]
@@ -91,16 +88,6 @@ impl<'de, T: Deserialize<'de>, X: Deserialize<'de>, Y: Deserialize<'de>> Visitor
     }
 }
 
-/// A position in a document's list of shapes.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct ShapeNumber(u32);
-
-/// A position in a document's list of masks.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(transparent)]
-pub(crate) struct MaskNumber(u32);
-
 impl<T, X, Y> Document<T, X, Y> {
     pub fn save(save: impl FnOnce(&mut Tables) -> Checked<(T, Extras<X, Y>)>) -> Checked<Self> {
         let mut tables = Tables::default();
@@ -159,93 +146,7 @@ macro_rules! saved_as_document {
 }
 pub(crate) use saved_as_document;
 
-/// Interns shapes and masks by their contents, numbered in order of first use. The output therefore
-/// does not depend on which of them happen to share memory.
-#[derive(Default)]
-pub(crate) struct Tables {
-    masks: Vec<PixelMask>,
-    shapes: Vec<SavedShape>,
-    mask_numbers: HashMap<PixelMask, MaskNumber>,
-    shape_numbers: HashMap<Vec<u8>, ShapeNumber>,
-    /// A cache that avoids rehashing a large shape for each of its clones. The shapes outlive the
-    /// tables, so no address is reused.
-    by_address: HashMap<usize, ShapeNumber>,
-}
-
-impl Tables {
-    pub fn mask(&mut self, mask: &PixelMask) -> MaskNumber {
-        *self.mask_numbers.entry(mask.clone()).or_insert_with(|| {
-            self.masks.push(mask.clone());
-            MaskNumber(self.masks.len() as u32 - 1)
-        })
-    }
-
-    pub fn shape(&mut self, shape: &Shape) -> Checked<ShapeNumber> {
-        let address = match &shape.0 {
-            ShapeKind::Compound(compound) => Arc::as_ptr(compound).addr(),
-            ShapeKind::Mask(mask) => Arc::as_ptr(mask).addr(),
-            _ => return self.shape_by_bits(shape),
-        };
-        if let Some(&number) = self.by_address.get(&address) {
-            return Ok(number);
-        }
-        let number = self.shape_by_bits(shape)?;
-        self.by_address.insert(address, number);
-        Ok(number)
-    }
-
-    fn shape_by_bits(&mut self, shape: &Shape) -> Checked<ShapeNumber> {
-        let saved = SavedShape::of(shape, self)?;
-        let mut key = ByteKey::default();
-        if let SavedShape::Mask { pixels, area } = saved {
-            // The key is a box followed by a mask number. No other shape's key has data after a
-            // box, so it is unique.
-            Shape::aabb(area).hash_into(&mut key);
-            key.write_u32(pixels.0);
-        } else {
-            shape.hash_into(&mut key);
-        }
-        Ok(*self.shape_numbers.entry(key.0).or_insert_with(|| {
-            self.shapes.push(saved);
-            ShapeNumber(self.shapes.len() as u32 - 1)
-        }))
-    }
-}
-
-/// A `Hasher` that records its input bytes, for use as an exact key: it tells 0 from -0 and has no
-/// collisions.
-#[derive(Default)]
-struct ByteKey(Vec<u8>);
-
-impl Hasher for ByteKey {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0.extend_from_slice(bytes);
-    }
-
-    fn finish(&self) -> u64 {
-        let mut hasher = std::hash::DefaultHasher::new();
-        hasher.write(&self.0);
-        hasher.finish()
-    }
-}
-
-/// A document's shapes and masks, checked.
-pub(crate) struct Loaded {
-    masks: Vec<PixelMask>,
-    shapes: Vec<Shape>,
-}
-
-impl Loaded {
-    pub fn mask(&self, number: MaskNumber) -> Checked<PixelMask> {
-        look_up("mask", &self.masks, number.0)
-    }
-
-    pub fn shape(&self, number: ShapeNumber) -> Checked<Shape> {
-        look_up("shape", &self.shapes, number.0)
-    }
-}
-
-fn look_up<T: Clone>(what: &str, list: &[T], number: u32) -> Checked<T> {
-    let missing = || Refusal::new(format_args!("there is no {what} {number}"));
-    list.get(number as usize).cloned().ok_or_else(missing)
-}
+saved_as_document!(Shape => ShapeNumber,
+    save: |shape, tables| tables.shape(shape),
+    load: |number, loaded| loaded.shape(number),
+);

@@ -4,6 +4,5 @@ mod document;
 mod shapes;
 mod values;
 
-pub(crate) use document::{
-    Document, Loaded, MaskNumber, NoExtras, ShapeNumber, Tables, saved_as_document,
-};
+pub(crate) use document::{Document, NoExtras, saved_as_document};
+pub(crate) use shapes::{Loaded, MaskNumber, ShapeNumber, Tables};

@@ -2,20 +2,15 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::MapBuilder;
+use super::builder::MapBuilder;
+use super::builder::OffsetShape;
 use super::origin::FAR;
 use crate::geometry::{Shape, Vec2};
+use crate::tiled::affine::Point;
 use crate::tiled::affine::{Affine, add, narrow, subtract};
 use crate::tiled::error::{Location, Result};
 use crate::tiled::limits::Limit;
-use crate::tiled::model::{ObjectData, ObjectGeometry, Point};
-
-/// A shape, and the position of its local origin.
-#[derive(Clone)]
-pub struct OffsetShape {
-    pub shape: Shape,
-    pub offset: Point,
-}
+use crate::tiled::model::{ObjectData, ObjectGeometry};
 
 impl From<Shape> for OffsetShape {
     fn from(shape: Shape) -> Self {

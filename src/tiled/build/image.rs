@@ -1,11 +1,11 @@
 //! Reading a PNG image as a mask, or only for its size.
 
 use std::io::Cursor;
-use std::path::PathBuf;
 
 use png::{ColorType, Decoder, DecodingError, Limits, Transformations};
 
-use super::MapBuilder;
+use super::builder::ImageKey;
+use super::builder::MapBuilder;
 use crate::geometry::PixelMask;
 use crate::tiled::error::{LoadError, Location, Result};
 use crate::tiled::files::LoadContext;
@@ -16,14 +16,6 @@ use crate::tiled::read::decode_base64;
 const PNG_SIGNATURE: &[u8] = b"\x89PNG";
 
 type PngDecoder<'b> = Decoder<Cursor<&'b [u8]>>;
-
-/// A cache key that is equal for images that give the same mask.
-#[derive(PartialEq, Eq, Hash)]
-pub enum ImageKey {
-    File(PathBuf, Option<[u8; 3]>),
-    /// The address of the base64 text. The text itself may be megabytes long.
-    Embedded(usize),
-}
 
 impl ImageKey {
     pub fn of(image: &Image) -> Self {

@@ -1,13 +1,14 @@
 //! A tile's opaque pixels as a shape.
 
-use super::MapBuilder;
-use super::geometry::OffsetShape;
-use super::tile::TileFrame;
+use super::builder::MapBuilder;
+use super::builder::OffsetShape;
+use super::builder::TileFrame;
 use crate::geometry::{Aabb, PixelMask, Shape};
+use crate::tiled::affine::Flips;
 use crate::tiled::affine::{Affine, add, narrow};
 use crate::tiled::error::{Location, Result, quoted};
 use crate::tiled::limits::Limit;
-use crate::tiled::model::{Flips, PlacedTile};
+use crate::tiled::model::PlacedTile;
 
 /// The part of an image that is one tile.
 struct Picture<'a> {

@@ -1,5 +1,6 @@
 //! The second stage of a load: converts the model to tile layers and shapes.
 
+mod builder;
 mod geometry;
 mod image;
 mod mask;
@@ -8,36 +9,15 @@ mod origin;
 mod tile;
 mod tile_layer;
 
-use std::collections::BTreeMap;
-
-use self::image::ImageKey;
+use self::builder::MapBuilder;
 use self::origin::MapBounds;
-use self::tile::{TileCollider, TileFrame, TileKey};
+use super::affine::Point;
 use super::error::{Result, quoted};
 use super::files::LoadContext;
-use super::grid::{MapGrid, WideCell};
 use super::layer::Layer;
-use super::loader::{Loader, TileSolid};
-use super::map::{Map, Tile};
-use super::model::{LayerHeader, MapData, Point, Tilesets};
-use crate::geometry::PixelMask;
-use crate::hash::HashMap;
-use crate::ids::TileId;
-
-struct MapBuilder<'a> {
-    loader: &'a Loader,
-    load: LoadContext<'a>,
-    grid: MapGrid,
-    size: Option<[u32; 2]>,
-    tilesets: Tilesets,
-    /// The lattice cell that becomes cell (0, 0).
-    origin_cell: WideCell,
-    images: HashMap<ImageKey, PixelMask>,
-    image_sizes: HashMap<ImageKey, [u32; 2]>,
-    masks: HashMap<TileKey, PixelMask>,
-    solids: HashMap<(TileKey, TileSolid, TileFrame), TileCollider>,
-    tiles: BTreeMap<TileId, Tile>,
-}
+use super::loader::Loader;
+use super::map::Map;
+use super::model::{LayerHeader, MapData};
 
 pub(super) fn build<'a>(
     document: MapData,

@@ -1,8 +1,9 @@
 //! Objects as shapes and markers.
 
-use super::MapBuilder;
-use super::geometry::OffsetShape;
-use super::tile::{TileCollider, TileFrame};
+use super::builder::MapBuilder;
+use super::builder::OffsetShape;
+use super::builder::TileCollider;
+use super::builder::TileFrame;
 use crate::geometry::{Pose, Rotation};
 use crate::tiled::affine::{Affine, add, narrow, subtract};
 use crate::tiled::error::Result;

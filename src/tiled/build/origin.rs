@@ -2,9 +2,10 @@
 //! `f32`.
 
 use crate::geometry::MAX_COORDINATE;
+use crate::tiled::affine::Point;
 use crate::tiled::affine::{Affine, add};
 use crate::tiled::grid::WideCell;
-use crate::tiled::model::{MapData, ObjectGeometry, Point};
+use crate::tiled::model::{MapData, ObjectGeometry};
 
 /// From here on, neighboring `f32` values are 1/16 of a pixel or more apart.
 pub const FAR: f64 = 524_288.0;

@@ -1,33 +1,18 @@
 //! The solid part of a tile, placed as Tiled draws it.
 
-use super::MapBuilder;
-use super::geometry::OffsetShape;
+use super::builder::MapBuilder;
+use super::builder::OffsetShape;
+use super::builder::TileCollider;
+use super::builder::TileFrame;
 use crate::geometry::{Pose, Shape};
+use crate::tiled::affine::Flips;
+use crate::tiled::affine::Point;
 use crate::tiled::affine::{Affine, narrow};
 use crate::tiled::error::{Location, Result, quoted};
 use crate::tiled::grid::isometric;
 use crate::tiled::limits::Limit;
 use crate::tiled::loader::TileSolid;
-use crate::tiled::model::{Flips, PlacedTile, Point, Tileset};
-
-/// Identifies a flipped tile: its tileset's serial number, its index and its flips.
-pub type TileKey = (usize, u32, Flips);
-
-/// Where a tile is drawn.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum TileFrame {
-    /// In a cell of a tile layer. The top left of the box around it is the origin.
-    Cell,
-    /// As an object whose anchor is the origin. It holds the bits of the object's size.
-    Object([u64; 2]),
-}
-
-#[derive(Clone)]
-pub enum TileCollider {
-    Nothing,
-    WholeCell,
-    Shape(OffsetShape),
-}
+use crate::tiled::model::{PlacedTile, Tileset};
 
 impl MapBuilder<'_> {
     /// A tile past its tileset's count still exists if the image has grown to hold it.

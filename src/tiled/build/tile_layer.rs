@@ -1,8 +1,9 @@
 //! Tile layers, with a kind for each gid in use.
 
-use super::MapBuilder;
-use super::geometry::OffsetShape;
-use super::tile::{TileCollider, TileFrame};
+use super::builder::MapBuilder;
+use super::builder::OffsetShape;
+use super::builder::TileCollider;
+use super::builder::TileFrame;
 use crate::geometry::{Aabb, Shape, ShapeView, Sides, Vec2};
 use crate::hash::HashMap;
 use crate::ids::{CellRange, TileId};

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::Reader;
+use crate::tiled::affine::Point;
 use crate::tiled::error::{Result, quoted};
 use crate::tiled::limits::Limit;
-use crate::tiled::model::{ObjectData, ObjectGeometry, Point, Tilesets, clean_gid};
+use crate::tiled::model::{ObjectData, ObjectGeometry, Tilesets, clean_gid};
 use crate::tiled::syntax::{SyntaxNode, parse_flag, parse_number};
 
 impl Reader<'_, '_> {

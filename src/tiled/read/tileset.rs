@@ -4,9 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::Reader;
+use crate::sort::ShortSort;
+use crate::tiled::affine::Point;
 use crate::tiled::error::{LoadErrorKind, Location, Result};
 use crate::tiled::grid::Orientation;
-use crate::tiled::model::{Image, ImageSource, Point, Sheet, TileData, Tileset, Tilesets};
+use crate::tiled::model::{Image, ImageSource, Sheet, TileData, Tileset, Tilesets};
 use crate::tiled::syntax::SyntaxNode;
 
 /// Tiled has this tileset built in, for the maps that hold its automapping rules.
@@ -36,7 +38,7 @@ impl Reader<'_, '_> {
             }
             tilesets.push((first_gid, tileset));
         }
-        tilesets.sort_by_key(|(first_gid, _)| *first_gid);
+        tilesets.sort_short_by_key(|(first_gid, _)| *first_gid);
         Ok(Tilesets(tilesets))
     }
 

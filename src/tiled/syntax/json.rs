@@ -9,9 +9,10 @@ use std::iter;
 use serde::de::IgnoredAny;
 use serde_json::Deserializer;
 
-use super::Source;
+use super::source::Source;
+use crate::tiled::budget::LoadBudget;
 use crate::tiled::error::Result;
-use crate::tiled::limits::{Limit, LoadBudget};
+use crate::tiled::limits::Limit;
 
 /// Checks the limits and the syntax. Everything else here relies on it.
 pub fn check(source: &Source<'_>, budget: &mut LoadBudget) -> Result<()> {

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::Source;
 use super::json::Value;
+use super::source::Source;
 use crate::tiled::error::Location;
 
 pub struct SyntaxNode<'a> {

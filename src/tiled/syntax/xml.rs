@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use roxmltree::{Document, Error, ParsingOptions};
 
-use super::Source;
+use super::source::Source;
+use crate::tiled::budget::LoadBudget;
 use crate::tiled::error::Result;
-use crate::tiled::limits::{Limit, LoadBudget};
+use crate::tiled::limits::Limit;
 
 /// Tiled writes fewer than twenty attributes on an element. The limit is needed because the
 /// parser's check for duplicates takes quadratic time.

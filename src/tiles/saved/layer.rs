@@ -7,6 +7,7 @@ use crate::geometry::saved::{Loaded, Tables, saved_as_document};
 use crate::geometry::{DVec2, MAX_COORDINATE, Sides, Vec2};
 use crate::ids::{Cell, CellRange, TileId};
 use crate::saved::{Checked, Refusal, load_each, require};
+use crate::sort::ShortSort;
 use crate::tiles::TileLayer;
 
 /// A cell is within the coordinate limit when it is set, but the origin may move afterward. So
@@ -39,7 +40,7 @@ saved_as_document!(TileLayer => SavedLayer,
 impl SavedLayer {
     pub fn of(layer: &TileLayer, tables: &mut Tables) -> Checked<Self> {
         let mut kinds: Vec<_> = layer.kinds.iter().collect();
-        kinds.sort_unstable_by_key(|&(&id, _)| id);
+        kinds.sort_short_by_key(|&(&id, _)| id);
         let kinds =
             kinds.iter().map(|&(&id, fitted)| Ok((id, SavedKind::of(&fitted.kind, tables)?)));
         Ok(Self {

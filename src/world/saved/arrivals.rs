@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::bodies::{LastMove, Tick};
 use crate::geometry::{DVec2, Vec2};
 use crate::ids::{BodyHandle, TileLayerId};
+use crate::mover::{Intrusion, SolidId};
 use crate::saved::{Checked, require, saved_as};
-use crate::world::arrivals::{LastMove, Tick};
-use crate::world::{Intrusion, SolidId, World};
+use crate::world::World;
 
 saved_as!(Tick => u32, save: |tick| tick.0, load: |reading| Tick(reading));
 

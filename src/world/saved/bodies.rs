@@ -5,13 +5,13 @@ use std::mem;
 
 use serde::{Deserialize, Serialize};
 
+use crate::bodies::{
+    Body, BodyProperties, BodyStore, FIXED, Flags, HandleSlot, MAX_WORLD_BODIES, NO_BODY, SlotMap,
+};
+use crate::broad::layers::Layers;
 use crate::geometry::saved::{Loaded, ShapeNumber, Tables, saved_as_document};
 use crate::geometry::{Pose, Shape, Sides, Vec2};
 use crate::saved::{Checked, Refusal, load_each, require};
-use crate::world::body::{BodyProperties, Flags};
-use crate::world::slots::{FIXED, HandleSlot, NO_BODY, SlotMap};
-use crate::world::store::BodyStore;
-use crate::world::{Body, Layers, MAX_WORLD_BODIES};
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Body", deny_unknown_fields)]

@@ -13,13 +13,14 @@ use self::bodies::SavedSet;
 use self::paths::SavedPaths;
 use self::results::SavedResults;
 use self::user_data::SavedUserData;
-use super::carriers::CarrierState;
-use super::tile_layers::WorldTileLayer;
-use super::{Layers, World};
+use super::World;
+use crate::bodies::WorldTileLayer;
+use crate::broad::layers::Layers;
 use crate::detector::saved::SavedSettings;
 use crate::geometry::DVec2;
 use crate::geometry::saved::{Loaded, Tables, saved_as_document};
 use crate::ids::{BodyHandle, TileLayerId};
+use crate::mover::CarrierState;
 use crate::saved::{Checked, Refusal, require, saved_as};
 use crate::tiles::saved::SavedLayer;
 
@@ -111,7 +112,7 @@ impl SavedWorldExtras {
         }
         for layer in self.platform_layers {
             world.tiles.get(layer)?;
-            world.mark_layer_as_press(layer);
+            world.carriers.mark_layer_as_press(layer);
         }
         Ok(())
     }

@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::results::check_issued;
 use super::user_data::SavedUserData;
+use super::user_data::check_issued;
+use crate::bodies::Mark;
+use crate::ccd::{TileEvent, TileEventKind, TileOverlap};
 use crate::geometry::{Rotation, Vec2};
 use crate::ids::{BodyHandle, TileRef};
 use crate::saved::{Checked, load_each, require};
-use crate::world::path_log::Mark;
-use crate::world::tile_events::TileOverlap;
-use crate::world::{TileEvent, TileEventKind, World};
+use crate::sort::ShortSort;
+use crate::world::World;
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename = "Paths", deny_unknown_fields)]
@@ -74,7 +75,7 @@ impl SavedPaths {
         })?;
         // Format 2 lists each flipped form of a tile by itself, and each is still owed its `Left`.
         let running = &mut world.tile_events.running;
-        running.sort_by_key(|overlap| (overlap.key(), overlap.tile.kind));
+        running.sort_short_by_key(|overlap| (overlap.key(), overlap.tile.kind));
         let are_distinct =
             running.is_sorted_by(|a, b| (a.key(), a.tile.kind) < (b.key(), b.tile.kind));
         require(are_distinct, "a body is listed twice in one kind of tile")?;

@@ -3,13 +3,16 @@
 use serde::{Deserialize, Serialize};
 
 use super::user_data::SavedUserData;
+use super::user_data::check_issued;
+use crate::bodies::BodyStore;
+use crate::ccd::BodyImpact;
+use crate::contacts::{BodyContact, Event, EventKind};
 use crate::geometry::basic_overlap::Penetration;
 use crate::geometry::{Manifold, Side, Vec2};
 use crate::ids::{BodyHandle, TileRef};
-use crate::saved::{Checked, Refusal, load_each, require, saved_as};
-use crate::world::slots::FIXED;
-use crate::world::store::BodyStore;
-use crate::world::{BodyContact, BodyImpact, Event, EventKind, Hit, Target, World};
+use crate::query::{Hit, Target};
+use crate::saved::{Checked, load_each, require, saved_as};
+use crate::world::World;
 
 /// Gives the user data that a body had at the last update.
 type UserData<'a> = &'a dyn Fn(BodyHandle) -> u64;
@@ -170,18 +173,6 @@ fn load_pair(store: &BodyStore, [a, b]: [BodyHandle; 2]) -> Checked<(BodyHandle,
     check_issued(store, a).and(check_issued(store, b))?;
     require(a.slot < b.slot, "a pair must be of two bodies, the lesser handle first")?;
     Ok((a, b))
-}
-
-/// Accepts the handle of a body that is in the world, or once was.
-pub(super) fn check_issued(store: &BodyStore, handle: BodyHandle) -> Checked<()> {
-    let slot = store.slots(handle.slot).slots.get((handle.slot & !FIXED) as usize);
-    let is_past =
-        slot.is_some_and(|s| handle.generation < s.generation || s.generation == u32::MAX);
-    if is_past || store.find(handle).is_ok() {
-        Ok(())
-    } else {
-        Err(Refusal::new(format_args!("the world never had a body {handle}")))
-    }
 }
 
 fn check_finite(points: [Vec2; 3]) -> Checked<()> {

@@ -3,11 +3,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::results::check_issued;
+use crate::bodies::FIXED;
+use crate::bodies::{BodyRef, BodyStore};
 use crate::ids::BodyHandle;
+use crate::saved::Refusal;
 use crate::saved::{Checked, require};
-use crate::world::store::BodyStore;
-use crate::world::{BodyRef, World};
+use crate::world::World;
 
 /// Each list is in order of handle.
 #[derive(Default, Serialize, Deserialize)]
@@ -67,4 +68,16 @@ fn in_order(entries: impl Iterator<Item = (BodyHandle, u64)>) -> Vec<(BodyHandle
     entries.sort_unstable();
     entries.dedup();
     entries
+}
+
+/// Accepts the handle of a body that is in the world, or once was.
+pub(super) fn check_issued(store: &BodyStore, handle: BodyHandle) -> Checked<()> {
+    let slot = store.slots(handle.slot).slots.get((handle.slot & !FIXED) as usize);
+    let is_past =
+        slot.is_some_and(|s| handle.generation < s.generation || s.generation == u32::MAX);
+    if is_past || store.find(handle).is_ok() {
+        Ok(())
+    } else {
+        Err(Refusal::new(format_args!("the world never had a body {handle}")))
+    }
 }

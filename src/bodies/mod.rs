@@ -1,0 +1,34 @@
+//! A world's bodies and tile layers, as they are stored.
+//!
+//! Bodies live in structure-of-arrays columns (`set`, `store`) behind generational handles
+//! (`slots`). Each set builds a bounding volume hierarchy when a search first asks for it (`lookup`).
+
+mod arrivals;
+mod body;
+mod bounds;
+mod lookup;
+mod pair_table;
+mod path_log;
+mod query_counter;
+mod reader;
+mod set;
+mod slots;
+mod store;
+mod tile_layers;
+mod version;
+mod view;
+
+pub(crate) use arrivals::{LastMove, Tick};
+pub use body::Body;
+pub(crate) use body::{BodyProperties, Flags};
+pub(crate) use bounds::{LocalBounds, grown};
+pub(crate) use lookup::Lookup;
+pub(crate) use pair_table::{Buckets, PairTable, SlotPair};
+pub(crate) use path_log::Mark;
+pub(crate) use reader::BodyReader;
+pub(crate) use set::{BodySet, for_each_axis};
+pub(crate) use slots::{BodyId, FIXED, HandleSlot, MAX_WORLD_BODIES, NO_BODY, SlotMap};
+pub(crate) use store::BodyStore;
+pub(crate) use tile_layers::{TileLayers, WorldTileLayer};
+pub(crate) use view::FETCHED_TOGETHER;
+pub use view::{BodyMut, BodyRef};

@@ -1,0 +1,285 @@
+//! The unfixed and fixed sets of bodies, and the tables that map handles to their rows.
+
+use std::hash::Hasher;
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+use super::arrivals::Tick;
+use super::body::{Body, Flags};
+use super::path_log::Mark;
+use super::set::BodySet;
+use super::slots::{BodyId, FIXED, MAX_WORLD_BODIES, SlotMap};
+use super::version::StateVersion;
+use super::view::BodyRef;
+use crate::error::Error;
+use crate::geometry::Vec2;
+use crate::hash::{Digest, ReusedMap};
+use crate::ids::BodyHandle;
+use crate::scratch::clone_by_field;
+
+#[derive(Debug)]
+pub(crate) struct BodyStore {
+    pub moving: BodySet,
+    fixed: Shared<FixedSet>,
+    /// The slots of the bodies that were inserted unfixed, whatever they are now.
+    moving_slots: SlotMap,
+    fixed_slots: Shared<SlotMap>,
+    pub removed: Removed,
+    pub clock: Tick,
+}
+clone_by_field!(BodyStore { moving, fixed, moving_slots, fixed_slots, removed, clock });
+
+/// A copy-on-write value, with its checksum cached until the next change.
+#[derive(Clone, Debug)]
+struct Shared<T>(Arc<(T, OnceLock<u64>)>);
+
+impl<T: Clone> Shared<T> {
+    fn new(value: T) -> Self {
+        Self(Arc::new((value, OnceLock::new())))
+    }
+
+    #[inline(never)]
+    fn to_mut(&mut self) -> &mut T {
+        let (value, checksum) = Arc::make_mut(&mut self.0);
+        checksum.take();
+        value
+    }
+
+    fn checksum(&self, hash: impl FnOnce(&T, &mut Digest)) -> u64 {
+        *self.0.1.get_or_init(|| {
+            let mut hasher = Digest::default();
+            hash(self, &mut hasher);
+            hasher.finish()
+        })
+    }
+}
+
+impl<T> Deref for Shared<T> {
+    type Target = T;
+
+    #[inline]
+    fn deref(&self) -> &T {
+        &self.0.0
+    }
+}
+
+/// The fixed bodies, and their version. A clone keeps the BVH, whose pages are shared like those of
+/// the columns.
+#[derive(Debug)]
+struct FixedSet(BodySet, StateVersion);
+
+impl Clone for FixedSet {
+    fn clone(&self) -> Self {
+        let mut set = self.0.clone();
+        set.index = self.0.index.duplicate();
+        Self(set, self.1.clone())
+    }
+}
+
+/// The user data of the bodies that were removed since the last update, for their last events.
+/// Only the first body to leave a slot can have been there at that update.
+pub(crate) type Removed = ReusedMap<u32, (BodyHandle, u64)>;
+
+impl Removed {
+    #[inline]
+    pub fn note(&mut self, handle: BodyHandle, user_data: u64) {
+        if user_data != 0 {
+            self.0.entry(handle.slot).or_insert((handle, user_data));
+        }
+    }
+
+    #[inline]
+    pub fn user_data(&self, handle: BodyHandle) -> u64 {
+        self.0.get(&handle.slot).filter(|noted| noted.0 == handle).map_or(0, |noted| noted.1)
+    }
+
+    pub fn clear(&mut self) {
+        self.0.clear();
+    }
+}
+
+impl Default for BodyStore {
+    fn default() -> Self {
+        Self {
+            moving: BodySet::new(false),
+            fixed: Shared::new(FixedSet(BodySet::new(true), StateVersion::default())),
+            moving_slots: SlotMap::new(false),
+            fixed_slots: Shared::new(SlotMap::new(true)),
+            removed: Removed::default(),
+            clock: Tick::default(),
+        }
+    }
+}
+
+impl BodyStore {
+    #[inline]
+    pub fn fixed(&self) -> &BodySet {
+        &self.fixed.deref().0
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.moving.len() + self.fixed().len()
+    }
+
+    #[inline]
+    pub fn sets(&self) -> [&BodySet; 2] {
+        [&self.moving, self.fixed()]
+    }
+
+    #[inline]
+    pub fn set(&self, fixed: bool) -> &BodySet {
+        if fixed { self.fixed() } else { &self.moving }
+    }
+
+    #[inline]
+    pub fn set_mut(&mut self, fixed: bool) -> &mut BodySet {
+        if !fixed {
+            return &mut self.moving;
+        }
+        let FixedSet(set, version) = self.fixed.to_mut();
+        version.outdate();
+        set
+    }
+
+    pub fn fixed_version(&self) -> u64 {
+        self.fixed.deref().1.get()
+    }
+
+    /// The table that holds a slot.
+    #[inline]
+    pub fn slots(&self, slot: u32) -> &SlotMap {
+        if slot & FIXED != 0 { &self.fixed_slots } else { &self.moving_slots }
+    }
+
+    #[inline(always)]
+    pub fn slots_mut(&mut self, slot: u32) -> &mut SlotMap {
+        if slot & FIXED != 0 { self.fixed_slots.to_mut() } else { &mut self.moving_slots }
+    }
+
+    #[inline]
+    pub fn id_of(&self, handle: BodyHandle) -> Result<BodyId, Error> {
+        self.slots(handle.slot).body(handle).ok_or(Error::NoSuchBody(handle))
+    }
+
+    #[inline]
+    pub fn find(&self, handle: BodyHandle) -> Result<BodyRef<'_>, Error> {
+        Ok(self.get(self.id_of(handle)?))
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: BodyId) -> BodyRef<'_> {
+        BodyRef { set: self.set(id & FIXED != 0), row: (id & !FIXED) as usize }
+    }
+
+    /// A body's set and its row there.
+    #[inline]
+    pub fn get_mut(&mut self, id: BodyId) -> (&mut BodySet, usize) {
+        (self.set_mut(id & FIXED != 0), (id & !FIXED) as usize)
+    }
+
+    #[inline]
+    pub fn handle(&self, id: BodyId) -> BodyHandle {
+        self.get(id).handle()
+    }
+
+    #[inline]
+    pub fn has_flag(&self, id: BodyId, flag: Flags) -> bool {
+        let body = self.get(id);
+        body.set.flags[body.row].any(flag)
+    }
+
+    /// The handle of the body in an open slot.
+    #[cfg(feature = "serde")]
+    pub fn handle_in(&self, slot: u32) -> BodyHandle {
+        self.slots(slot).current(slot)
+    }
+
+    /// The user data of a body that is in the world, or was at the last update.
+    #[inline]
+    pub fn user_data(&self, handle: BodyHandle) -> u64 {
+        self.find(handle).map_or_else(|_| self.removed.user_data(handle), BodyRef::user_data)
+    }
+
+    /// Checks that the fixed or unfixed set has room for this many more bodies, and its table for
+    /// this many new handles.
+    pub fn check_room(&self, fixed: bool, bodies: usize, handles: usize) -> Result<(), Error> {
+        let slots = self.slots(if fixed { FIXED } else { 0 });
+        if bodies > MAX_WORLD_BODIES - self.set(fixed).len() || handles > slots.room() {
+            return Err(Error::TooManyBodies { limit: MAX_WORLD_BODIES });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn insert(&mut self, body: &Body) -> BodyHandle {
+        let table = if body.fixed { FIXED } else { 0 };
+        let handle = self.slots_mut(table).open(table);
+        self.clock.advance();
+        self.attach(handle, body);
+        handle
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: BodyId) {
+        let handle = self.detach(id);
+        self.slots_mut(handle.slot).close(handle);
+    }
+
+    /// Moves a body to the other set.
+    pub fn switch(&mut self, id: BodyId) {
+        let BodyRef { set, row } = self.get(id);
+        let body = Body { fixed: !set.is_fixed, ..set.body(row) };
+        let (last_move, placed_at) = (set.arrivals.last_move(row), set.arrivals.placed_at[row]);
+        let handle = self.detach(id);
+        let id = self.attach(handle, &body);
+        let (set, row) = self.get_mut(id);
+        set.arrivals.record(row, last_move);
+        set.arrivals.placed_at[row] = placed_at;
+    }
+
+    /// Puts a body at the end of its set, under a handle whose slot is open.
+    #[inline]
+    pub fn attach(&mut self, handle: BodyHandle, body: &Body) -> BodyId {
+        let now = self.clock;
+        let set = self.set_mut(body.fixed);
+        let id = BodyRef { set, row: set.len() }.id();
+        set.push(handle, body, now);
+        self.slots_mut(handle.slot).relocate(handle, id);
+        id
+    }
+
+    #[inline]
+    fn detach(&mut self, id: BodyId) -> BodyHandle {
+        let (set, row) = self.get_mut(id);
+        let (handle, last) = (set.handles[row], set.handles[set.len() - 1]);
+        set.swap_remove(row);
+        self.slots_mut(last.slot).relocate(last, id);
+        handle
+    }
+
+    /// Records a move from the body's present position, if it asks for that.
+    #[inline]
+    pub fn log_move(&mut self, handle: BodyHandle, corners: &[Vec2]) {
+        let Ok(body) = self.find(handle) else { return };
+        if !body.is_fixed() && body.set.flags[body.row].any(Flags::LOGS_MOVES) {
+            let positions = [body.position()].into_iter().chain(corners.iter().copied());
+            let marks = positions.map(|position| (handle, Mark::Corner(position)));
+            self.moving.path_log.marks.extend(marks);
+        }
+    }
+
+    pub fn hash_into(&self, hasher: &mut impl Hasher) {
+        self.moving_slots.hash_into(hasher);
+        self.moving.hash_into(hasher);
+        hasher.write_u64(self.fixed_slots.checksum(SlotMap::hash_into));
+        hasher.write_u64(self.fixed.checksum(|fixed, hasher| fixed.0.hash_into(hasher)));
+    }
+
+    /// Frees the spare capacity of the fixed bodies' buffers, unless a clone shares them.
+    pub fn shrink_fixed(&mut self) {
+        if let Some((FixedSet(set, _), _)) = Arc::get_mut(&mut self.fixed.0) {
+            *set = set.clone();
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The discrete collision pipeline of one update.
+//!
+//! `entries` builds the broad phase's input from the body columns, `candidates` collects its pairs,
+//! the narrow phase turns them into contacts, and `faces` adds per-face contacts. A few fixed
+//! bodies join the broad phase, while many are searched through their own BVH.
+
+use std::hint::select_unpredictable;
+
+use super::candidates::CandidateCollector;
+use super::entries::BroadPhaseEntries;
+use super::faces::Faces;
+use super::raw::RawContacts;
+use crate::bodies::{BodyId, BodyRef, BodyStore, FIXED};
+use crate::broad::{DEFAULT_PAIR_LIMIT, Sets, Strategy};
+use crate::bvh::Join;
+use crate::detector::{Detector, FrameStats};
+use crate::error::Error;
+use crate::geometry::Pose;
+use crate::narrow::shapes::{Colliders, ShapeNarrow, ShapePair};
+use crate::profile::{Stopwatch, zone};
+
+impl Colliders for BodyStore {
+    #[inline(always)]
+    fn prefetch(&self, pair: [BodyId; 2]) {
+        for id in pair {
+            let BodyRef { set, row } = self.get(id);
+            set.records.prefetch(row);
+            set.xs.prefetch(row);
+            set.ys.prefetch(row);
+        }
+    }
+
+    /// The lesser handle comes first, so that ties in the narrow phase follow the handles.
+    #[inline(always)]
+    fn get(&self, [a, b]: [BodyId; 2]) -> ShapePair<'_> {
+        let is_in_order = self.get(a).record().slot < self.get(b).record().slot;
+        let ids =
+            [select_unpredictable(is_in_order, a, b), select_unpredictable(is_in_order, b, a)];
+        let (a, b) = (self.get(ids[0]), self.get(ids[1]));
+        let (first, second) = (a.record(), b.record());
+        let posed = [
+            (&first.shape, Pose { position: a.position(), rotation: first.rotation }),
+            (&second.shape, Pose { position: b.position(), rotation: second.rotation }),
+        ];
+        ShapePair { ids, posed, classes: [first.shape_class, second.shape_class] }
+    }
+}
+
+/// The most fixed bodies that may join the broad phase. Past that, it is cheaper to query their
+/// BVH: one query for each unfixed body costs about as much as five entries in the grid, or one in
+/// a tree strategy.
+fn most_fixed(strategy: Option<Strategy>, unfixed: usize) -> usize {
+    match strategy {
+        Some(Strategy::Auto | Strategy::Grid) => 4 * unfixed,
+        Some(_) => unfixed / 2,
+        None => 0,
+    }
+}
+
+/// The working memory of a frame.
+#[derive(Default)]
+pub(crate) struct Pipeline {
+    entries: BroadPhaseEntries,
+    candidates: CandidateCollector,
+    join: Join,
+    narrow: ShapeNarrow,
+    faces: Faces,
+}
+
+impl Pipeline {
+    /// Fills `found` with the contacts of the bodies where they are now.
+    pub fn detect(
+        &mut self,
+        store: &BodyStore,
+        detector: &mut Detector,
+        found: &mut RawContacts,
+    ) -> Result<FrameStats, Error> {
+        let stopwatch = Stopwatch::start();
+        let (isa, limit) = (detector.isa(), detector.pair_limit());
+        // A custom broad phase is promised one box for each unfixed body.
+        let is_built_in = detector.strategy().is_some();
+        let with_fixed = store.fixed().len() <= most_fixed(detector.strategy(), store.moving.len());
+        let input = self.entries.prepare(isa, store, with_fixed, is_built_in);
+
+        // A body cut into pieces can give the same pair many times, but the pair counts toward the
+        // limit once, so the raw search gets a higher limit.
+        let repeats = if input.has_pieces { limit.max(DEFAULT_PAIR_LIMIT) } else { 0 };
+        let mut stats = FrameStats::new(detector.stats().strategy, detector.simd());
+        found.clear();
+        self.candidates.clear();
+        let against_crowd = input.crowd.map(|crowd| Sets::between(input.bodies, crowd));
+        for sets in std::iter::once(Sets::within(input.bodies)).chain(against_crowd) {
+            let room = limit - stats.candidates;
+            let outcome = self.candidates.collect(isa, input.only_boxes, room, found, |sink| {
+                detector.search(sets, input.filter, room.saturating_add(repeats), sink)
+            });
+            let more = outcome.map_err(|error| match error {
+                Error::TooManyPairs { .. } => Error::gave_up(limit),
+                other => other,
+            })?;
+            stats.strategy = more.strategy;
+            stats.candidates += more.candidates;
+            stats.narrow_time += more.narrow_time;
+        }
+        if !with_fixed && let Some(tree) = store.fixed().tree(isa) {
+            zone!("fixed bodies");
+            let room = limit - stats.candidates;
+            let pairs = self.join.run(isa, tree, store.moving.entries(), &|_, _| true, room);
+            let pairs = pairs.ok_or_else(|| Error::gave_up(limit))?;
+            stats.candidates += pairs.len();
+            self.candidates.extend(pairs.iter().map(|&[body, fixed]| [body, fixed | FIXED]));
+        }
+
+        let narrow_stopwatch = Stopwatch::start();
+        let first_shape = found.shapes.len();
+        self.narrow.contacts(isa, self.candidates.undecided(), store, &mut found.shapes);
+        if store.sets().iter().any(|set| set.counts.face_contacts > 0) {
+            self.faces.expand(store, &mut found.shapes, first_shape);
+        }
+        stats.narrow_time += narrow_stopwatch.elapsed();
+        stats.broad_time = stopwatch.elapsed().saturating_sub(stats.narrow_time);
+        stats.bodies = store.moving.len() + store.fixed().len();
+        stats.contacts = found.len();
+        Ok(stats)
+    }
+}

@@ -1,0 +1,113 @@
+//! Batched ray casts and shape casts.
+//!
+//! Groups of casts use stream traversal (`bvh/stream.rs`), which overlaps their cache misses.
+
+use super::workspace::{EachOrAll, Workspaces, check_count, check_queries, groups};
+use crate::bvh::{SweptBox, WALKS};
+use crate::error::Error;
+use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Vec2, check_coordinate};
+use crate::parallel::Scatter;
+use crate::profile::zone;
+use crate::query::cast::{Caster, keep_earlier};
+use crate::query::filter::Filter;
+use crate::query::queries::Queries;
+use crate::query::results::Hit;
+
+impl Queries<'_> {
+    pub fn cast_rays(
+        &self,
+        workspaces: &Workspaces,
+        rays: &[Ray],
+        filter: &Filter<'_>,
+        hits: &mut Vec<Option<Hit>>,
+    ) -> Result<(), Error> {
+        zone!("queries in batch");
+        check_count(rays.len())?;
+        for (index, ray) in rays.iter().enumerate() {
+            ray.check().map_err(|fault| Error::InvalidRay { index, fault })?;
+        }
+        hits.resize(rays.len(), None);
+        self.cast_each(
+            workspaces,
+            (rays, |ray| ray.origin()),
+            |at| Caster::Ray(rays[at]),
+            filter,
+            hits,
+        );
+        Error::check_interrupt()
+    }
+
+    pub fn cast_shapes(
+        &self,
+        workspaces: &Workspaces,
+        shapes: &[Shape],
+        poses: &[Pose],
+        motions: &[Vec2],
+        filter: &Filter<'_>,
+        hits: &mut Vec<Option<Hit>>,
+    ) -> Result<(), Error> {
+        zone!("queries in batch");
+        let shapes = EachOrAll::new("shapes", shapes, poses.len())?;
+        Error::check_len("motions", motions.len(), poses.len())?;
+        check_queries(poses.len(), |at| {
+            shapes.get(at).check()?;
+            poses[at].check()?;
+            check_coordinate("motion x", motions[at].x)?;
+            check_coordinate("motion y", motions[at].y)
+        })?;
+        hits.resize(poses.len(), None);
+        let caster = |at| Caster::Shape(PlacedShape::new(shapes.get(at), poses[at]), motions[at]);
+        self.cast_each(workspaces, (poses, |pose| pose.position), caster, filter, hits);
+        Error::check_interrupt()
+    }
+
+    /// `start` gives the location by which each of the `inputs` is sorted.
+    fn cast_each<'q, T: Sync>(
+        &self,
+        workspaces: &Workspaces,
+        (inputs, start): (&[T], impl Fn(&T) -> Vec2),
+        caster: impl Fn(usize) -> Caster<'q> + Sync,
+        filter: &Filter<'_>,
+        hits: &mut [Option<Hit>],
+    ) {
+        let places = (hits.len(), |at| Aabb::new(start(&inputs[at]), start(&inputs[at])));
+        let hits = Scatter::new(hits);
+        workspaces.with_workspace(|workspace| {
+            workspace.run(self, places, filter, |task, run, filter| {
+                let mut paths = [SweptBox::new(Aabb::default(), Vec2::X); WALKS];
+                let (mut limits, mut firsts) = ([0.0; WALKS], [None; WALKS]);
+                let mut casters = [Caster::Ray(Ray::new(Vec2::ZERO, Vec2::X)); WALKS];
+                for group in groups(run, WALKS, inputs) {
+                    let query = |walk: usize| group[walk][1] as usize;
+                    // This loop does nothing else, so that its cache misses overlap.
+                    for (walk, copy) in casters.iter_mut().enumerate().take(group.len()) {
+                        *copy = caster(query(walk));
+                    }
+                    for (walk, caster) in casters.iter().enumerate().take(group.len()) {
+                        (paths[walk], limits[walk], firsts[walk]) =
+                            (caster.path(), caster.end(), None);
+                        hits.prefetch_all(query(walk)..query(walk) + 1);
+                    }
+                    let walks = (&paths[..group.len()], &mut limits);
+                    self.walk_together(&mut task.stream, walks, filter.layers(), |walk, body| {
+                        let (caster, first) = (&casters[walk], &mut firsts[walk]);
+                        if filter.for_query(query(walk)).accepts_body(body)
+                            && let Some(hit) = caster.hit(body)
+                        {
+                            keep_earlier(first, hit);
+                        }
+                        caster.limit(first)
+                    });
+                    for (walk, first) in firsts.iter_mut().enumerate().take(group.len()) {
+                        let query = query(walk);
+                        if !self.tiles.held.is_empty() {
+                            self.keep_earlier_tile(&casters[walk], &filter.for_query(query), first);
+                        }
+                        // SAFETY: each query is in the run of exactly one task.
+                        unsafe { hits.write(query, *first) };
+                    }
+                }
+            });
+        });
+    }
+}

@@ -1,0 +1,25 @@
+//! Spatial queries on a world: overlaps, ray and shape casts, and nearest neighbors.
+//!
+//! Each query takes candidates from the bodies' bounding volume hierarchies (BVHs) and then runs an
+//! exact test on them. Overlaps and casts search the tile layers too.
+
+mod along;
+mod batch;
+mod cast;
+mod filter;
+mod lists;
+mod near;
+mod nearest;
+mod overlap;
+mod queries;
+mod results;
+mod tiles;
+mod turning;
+
+pub(crate) use batch::Workspaces;
+pub(crate) use cast::Caster;
+pub(crate) use filter::Filter;
+pub use filter::QueryFilter;
+pub use lists::{MatchLists, Overlaps};
+pub(crate) use queries::Queries;
+pub use results::{Hit, Matches, NearBodies, NearBody, Target};
