@@ -6,6 +6,8 @@ use std::hash::Hasher;
 /// mixes high bits. Its iteration order differs between platforms, so no result may depend on it.
 pub(crate) type HashMap<K, V> = fxhash::FxHashMap<K, V>;
 
+pub(crate) type HashSet<T> = fxhash::FxHashSet<T>;
+
 /// 2⁶⁴ over the golden ratio: odd, with well-spread bits.
 const MULTIPLIER: u64 = 0x9e37_79b9_7f4a_7c15;
 

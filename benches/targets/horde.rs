@@ -1,10 +1,11 @@
-//! The targets for crowds: a round of `separate`, and a whole step of the `horde` example.
+//! The `horde` example, against the same game written by hand and on rapier.
 
 #[path = "../../examples/horde/actors.rs"]
 mod actors;
 #[allow(dead_code, reason = "the window uses the rest")]
 #[path = "../../examples/arcade/game.rs"]
 mod arcade;
+mod by_hand;
 #[path = "../../examples/horde/level.rs"]
 mod level;
 mod on_rapier;
@@ -12,104 +13,97 @@ mod on_rapier;
 #[path = "../../examples/horde/rules.rs"]
 mod rules;
 
-use std::cell::RefCell;
+use std::time::Duration;
 
-use hitgrid::scenes::SceneKind;
-use hitgrid::{Detector, Layers, Strategy, TileKind, TileLayer, World};
-
-use self::actors::WALKER_RADIUS;
 use self::arcade::{Game, Input};
-use self::level::Random;
 use self::on_rapier::{Crowding, RapierHorde};
-use self::rules::{FULL_SCALE, Horde};
+use self::rules::{FULL_SCALE, Horde, PHASES};
 use crate::Options;
-use crate::detector::{BODIES, scene};
 use crate::figures::grouped;
-use crate::peers::{self, Circles};
-use crate::race::{Race, fastest, timed};
+use crate::race::{Race, Time, fastest, timed};
 use crate::results::Results;
 use crate::results::Target::{Faster, Within};
-use crate::world::{bodies_of, circles, world_of};
 
 /// By this step, the enemies have packed around the player.
 const WARM_STEPS: usize = 800;
-const ROUNDS: u32 = 4;
-/// The tiles among the bodies are this wide, and fill this share of the cells.
-const TILE: f32 = 3.2;
-const WALL_SHARE: f32 = 0.05;
 
-/// A round includes its share of the last search, which only measures what is left.
-pub fn separation(options: &Options, results: &mut Results) {
-    for kind in [SceneKind::Uniform, SceneKind::Dense] {
-        let scene = scene(kind, options.size(BODIES));
-        let open = world_of(bodies_of(&scene));
-        let mut tiled = open.clone();
-        tiled.insert_tile_layer(scattered_tiles(&open), Layers::DEFAULT);
-        let round = |mut world: World| {
-            move |scene: &_| {
-                let Circles([xs, ys, _]) = circles(scene);
-                world.set_positions(xs, ys).expect("the scene is valid");
-                let mut lap =
-                    timed(|| world.separate(ROUNDS).expect("it is valid").rounds as usize);
-                lap.time /= lap.found.max(1) as u32;
-                lap
-            }
+fn scale(options: &Options) -> usize {
+    if options.shrink == 1 { FULL_SCALE } else { 1 }
+}
+
+fn step(game: &mut Horde) -> usize {
+    game.step(Input::NONE).expect("the step is valid");
+    game.actors.tally.kills
+}
+
+fn packed(options: &Options) -> (Horde, String) {
+    let mut game = Horde::at_scale(scale(options)).expect("the level is valid");
+    (0..options.size(WARM_STEPS)).for_each(|_| _ = step(&mut game));
+    let case = format!("{} enemies", grouped(game.actors.walkers.len() - 1));
+    (game, case)
+}
+
+pub fn against_hand(options: &Options, results: &mut Results) {
+    let ((mut game, case), mut rival) = (packed(options), by_hand::Horde::at_scale(scale(options)));
+    (0..options.size(WARM_STEPS)).for_each(|_| rival.step(by_hand::V::default()));
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    let times = Race::new((), |()| {})
+        .unlike()
+        .with("hitgrid", |()| {
+            ours.push(game.times);
+            step(&mut game)
+        })
+        .with("by hand", |()| {
+            theirs.push(rival.times);
+            rival.step(by_hand::V::default());
+            rival.state.kills
+        })
+        .run();
+    results.compare("The horde's whole step", &case, times[0], times[1], Within(1.0, 0.5));
+    results.program(format!("The horde game, {case}"), times[0], times[1]);
+    for (phase, &(name, _)) in PHASES.iter().enumerate() {
+        let median = |steps: &mut [[Duration; PHASES.len()]], whole: Time| {
+            steps.sort_unstable_by_key(|step| step[phase]);
+            Time { ms: steps[steps.len() / 2][phase].as_secs_f64() * 1e3, ..whole }
         };
-        let times = Race::new(scene, |scene| scene.step())
-            .unlike()
-            .with_own_clock("round", round(open))
-            .with_own_clock("round", round(tiled))
-            .with("detector", peers::hitgrid(Strategy::Auto))
-            .run();
-        for (case, ours) in [("no tiles", times[0]), ("among tiles", times[1])] {
-            let (name, case) = ("A round of `separate(4)`", format!("{}, {case}", kind.name()));
-            results.compare(name, &case, ours, times[2], Within(3.0, 1.5));
-        }
+        let target = match name {
+            "crowd" => Within(1.0, 0.5),
+            "update" => Within(1.5, 0.8),
+            _ => Within(f64::INFINITY, 1.0),
+        };
+        let (ours, theirs) = (median(&mut ours, times[0]), median(&mut theirs, times[1]));
+        results.compare("A phase of the horde", name, ours, theirs, target);
     }
+
+    let on_threads = |threads: usize, mut game: Horde| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+        let pool = pool.expect("threads start");
+        move |(): &()| pool.install(|| timed(|| step(&mut game)))
+    };
+    let times = Race::new((), |()| {})
+        .with_own_clock("two", on_threads(2, packed(options).0))
+        .with_own_clock("one", on_threads(1, packed(options).0))
+        .run();
+    results.compare(
+        "The horde: two threads against one",
+        &case,
+        times[0],
+        times[1],
+        Faster(1.4, 1.4),
+    );
 }
 
-fn scattered_tiles(world: &World) -> TileLayer {
-    let bounds = world.bodies().map(|body| body.bounds()).reduce(|a, b| a.union(b));
-    let bounds = bounds.expect("there are bodies");
-    let (side, mut random) = ((bounds.size().x / TILE) as usize + 1, Random(1));
-    let ids = Vec::from_iter((0..side * side).map(|_| random.share() < WALL_SHARE));
-    let tiles = TileLayer::from_ids([TILE, TILE], side, &ids, |_| TileKind::full());
-    let mut tiles = tiles.expect("the map is valid");
-    tiles.set_origin(bounds.min).expect("the origin is valid");
-    tiles
-}
-
-pub fn whole_step(options: &Options, results: &mut Results) {
-    let scale = if options.shrink == 1 { FULL_SCALE } else { 1 };
-    let game = RefCell::new(Horde::at_scale(scale).expect("the level is valid"));
-    let step = |(): &()| {
-        game.borrow_mut().step(Input::NONE).expect("the step is valid");
-        0
-    };
-    (0..options.size(WARM_STEPS)).for_each(|_| _ = step(&()));
-    let enemies = game.borrow().actors.walkers.len() - 1;
-    let case = format!("{} enemies", grouped(enemies));
-
-    // rapier has a race of its own, since it would evict the detector's memory from the cache.
-    let (mut detector, radii) = (Detector::default(), vec![WALKER_RADIUS; enemies]);
-    let detect = |(): &()| {
-        let game = game.borrow();
-        let (xs, ys) = game.world.positions();
-        detector.circles(&xs[1..=enemies], &ys[1..=enemies], &radii).expect("they are valid").len()
-    };
-    let times = Race::new((), |()| {}).unlike().with("step", step).with("detector", detect).run();
-    results.compare("The horde's whole step", &case, times[0], times[1], Within(20.0, 10.0));
-
+pub fn against_rapier(options: &Options, results: &mut Results) {
+    let (mut game, case) = packed(options);
     let [mut solved, mut by_hand] =
-        [Crowding::Solver, Crowding::ByHand].map(|how| RapierHorde::new(&game.borrow(), how));
+        [Crowding::Solver, Crowding::ByHand].map(|how| RapierHorde::new(&game, how));
     let names = ["rapier's solver", "rapier's contacts"];
     let times = Race::new((), |()| {})
         .unlike()
-        .with("step", step)
+        .with("hitgrid", |()| step(&mut game))
         .with(names[0], |()| solved.step())
         .with(names[1], |()| by_hand.step())
         .run();
     let rapier = fastest(&times, &names).expect("both ran");
     results.compare("The horde against rapier", &case, times[0], rapier, Faster(1.0, 1.0));
-    results.program(format!("The horde game, {case}"), times[0], rapier);
 }

@@ -6,6 +6,7 @@ mod detector;
 mod features;
 #[path = "../../src/bin/hitgrid/bench/figures.rs"]
 mod figures;
+mod games;
 mod grains;
 mod hard_moves;
 mod headline;
@@ -20,8 +21,11 @@ mod point_cells;
 mod points;
 mod queries;
 mod race;
+#[path = "../../tests/support/random.rs"]
+mod random;
 mod rapier;
 mod results;
+mod separation;
 mod tile_events;
 #[path = "../../src/bin/hitgrid/bench/turns.rs"]
 mod turns;
@@ -81,8 +85,10 @@ enum Section {
     Queries,
     /// The mover on a small and a large map, and against rapier
     Mover,
-    /// A round of separation, and the horde example's whole step, also against rapier
+    /// A round of separation, and the horde example against the same game by hand and on rapier
     Horde,
+    /// Worlds at rest, rays among tiles, long bullets and a crowded platform
+    Games,
 }
 
 impl Options {
@@ -121,7 +127,14 @@ fn main() -> std::io::Result<()> {
             Section::Points => &[points::points],
             Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],
-            Section::Horde => &[horde::separation, horde::whole_step],
+            Section::Horde => &[separation::separation, horde::against_hand, horde::against_rapier],
+            Section::Games => &[
+                games::resting,
+                games::moving_share,
+                games::tile_rays,
+                games::long_bullets,
+                games::riders,
+            ],
             Section::Mover => &[mover::mover, hard_moves::hard_moves],
         };
         parts.iter().for_each(|part| part(&options, &mut results));

@@ -35,7 +35,7 @@ pub struct Walker {
 impl Walker {
     pub fn stride(&self, at: Vec2, player: Vec2) -> Vec2 {
         let (way, speed) = (player - at, if self.sees_player { CHARGE } else { WALK });
-        way * (speed / way.dot(way).sqrt().max(speed))
+        way * (speed / way.length_squared().sqrt().max(speed))
     }
 }
 

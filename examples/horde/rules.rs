@@ -19,6 +19,7 @@ const BULLETS: u32 = 16;
 pub const FULL_SCALE: usize = 4;
 pub const SNAPSHOTS: usize = 8;
 const PLAYER_SPEED: f32 = 150.0;
+const STEPS_BETWEEN_BITES: usize = 12;
 
 type Phase = fn(&mut Horde, Input) -> Result;
 pub const PHASES: [(&str, Phase); 6] = [
@@ -77,10 +78,12 @@ impl Horde {
         let (level, mut actors) = (Level::new(scale)?, Actors::new(1250 * scale * scale));
         let walker = Body::new(Shape::circle(WALKER_RADIUS)).at(level.size / 2.0).tile_events();
         let hero = walker.clone().layers(HERO).mask(WALLS | TOWERS | ENEMIES).priority(1).events();
-        let enemy = walker.layers(ENEMIES);
+        // Only contacts with the player matter, so no others are looked for.
+        let enemy = walker.layers(ENEMIES).without_contacts();
         let bullet = Body::new(Shape::circle(BULLET_RADIUS)).layers(BULLETS).mask(WALLS | ENEMIES);
-        let bullet = bullet.at(level.size / 2.0).stops_at_solids();
-        let tower = Body::new(Shape::circle(TOWER_RADIUS)).layers(TOWERS).fixed();
+        let bullet = bullet.at(level.size / 2.0).stops_at_solids().without_contacts();
+        let tower =
+            Body::new(Shape::circle(TOWER_RADIUS)).layers(TOWERS).fixed().without_contacts();
 
         let mut bodies = vec![hero];
         let mut spot = || spot_in(&level.floor, &mut actors.tally.random);
@@ -160,7 +163,7 @@ impl Horde {
     }
 
     fn suffer(&mut self, _: Input) -> Result {
-        let (player, Actors { walkers, bullets, .. }) = (self.position()?, &mut self.actors);
+        let (player, Actors { walkers, bullets, tally }) = (self.position()?, &mut self.actors);
         for impact in self.world.impacts().iter().filter(|impact| impact.stopped) {
             bullets[impact.user_data as usize - walkers.len()].steps_left = 0;
             if impact.hit.target.body().is_some() {
@@ -170,8 +173,13 @@ impl Horde {
         for event in self.world.tile_events() {
             walkers[event.user_data as usize].is_burning = event.kind == TileEventKind::Entered;
         }
-        let bites = self.world.events().iter().filter(|event| event.kind == EventKind::Began);
-        walkers[PLAYER].health -= bites.count() as i32;
+        // An enemy bites as it reaches the player, and again for as long as it stays.
+        let arrivals = self.world.events().iter().filter(|event| event.kind == EventKind::Began);
+        let bites = match tally.steps % STEPS_BETWEEN_BITES {
+            0 => self.world.contacts().len(),
+            _ => arrivals.count(),
+        };
+        walkers[PLAYER].health -= bites as i32;
 
         let Buffers { respawned, columns, .. } = &mut self.buffers;
         respawned.clear();

@@ -2,7 +2,7 @@
 
 use hitgrid::{Overlaps, QueryFilter};
 
-use crate::actors::WALKER_RADIUS;
+use crate::actors::{PLAYER, WALKER_RADIUS};
 use crate::arcade::{Input, Result, Run};
 use crate::rules::{ENEMIES, FULL_SCALE, Horde, PHASES, SNAPSHOTS, TOWERS, WALLS, places};
 
@@ -20,8 +20,13 @@ fn play(scale: usize) -> Result {
     let mut run = Run { game: Horde::at_scale(scale)? };
     let route = [Input::RIGHT, Input::UP, Input::LEFT, Input::DOWN];
     let (mut densest, mut in_walls, mut have_burned) = (0, 0, false);
-    for input in std::iter::repeat_n(Input::NONE, 4 + 6 * scale).chain(route) {
+    let (standing, mut health_lost) = (4 + 6 * scale, 0);
+    for (stretch, input) in std::iter::repeat_n(Input::NONE, standing).chain(route).enumerate() {
+        let health = run.game.actors.walkers[PLAYER].health;
         run.hold(input, STRETCH)?;
+        if stretch + 1 == standing {
+            health_lost = health - run.game.actors.walkers[PLAYER].health;
+        }
         densest = densest.max(most_in_a_disc(&run.game)?);
         in_walls += walls_entered(&run.game)?;
         have_burned |= run.game.actors.walkers.iter().any(|walker| walker.is_burning);
@@ -29,6 +34,7 @@ fn play(scale: usize) -> Result {
     let packed = FIT_IN_DISC * 8 / 10..=FIT_IN_DISC * 13 / 10;
     let claim = format!("they pack without stacking: {densest} where {FIT_IN_DISC} fit");
     run.expect(&claim, packed.contains(&densest))?;
+    run.expect("a player who stands still goes on being bitten", health_lost > 0)?;
     run.expect("nobody is ever in a wall or a tower", in_walls == 0)?;
     run.expect("lava burns, and enemies fall", have_burned && run.game.actors.tally.kills > 0)?;
 

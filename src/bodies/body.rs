@@ -102,6 +102,13 @@ impl Body {
         self.with(Flags::FACE_CONTACTS)
     }
 
+    /// Spares the update from pairing it with other bodies that do without contacts. Two such
+    /// bodies have no contact and no event, but still block, crowd and hit each other.
+    #[must_use]
+    pub fn without_contacts(self) -> Self {
+        self.with(Flags::WITHOUT_CONTACTS)
+    }
+
     /// Lets a mover push it, while it is not fixed.
     #[must_use]
     pub fn pushable(self) -> Self {
@@ -208,6 +215,7 @@ impl Flags {
     pub const STOPS_AT_SOLIDS: Self = Self(1 << 7);
     pub const SWEPT_ALONG_MOVES: Self = Self(1 << 8);
     pub const SWEPT_WITH_ROTATION: Self = Self(1 << 9);
+    pub const WITHOUT_CONTACTS: Self = Self(1 << 10);
     /// With either of these, the corners of a body's moves are recorded in the path log.
     pub const LOGS_MOVES: Self = Self(Self::TILE_EVENTS.0 | Self::SWEPT_ALONG_MOVES.0);
     /// A body with none of these has nothing in the path log.

@@ -4,7 +4,7 @@
 
 use std::hash::Hasher;
 
-use super::arrivals::{Arrivals, LastMove, Tick};
+use super::arrivals::{Arrivals, Tick};
 use super::body::{Body, BodyProperties, Flags};
 use super::bounds::{LocalBounds, local_bounds_of};
 use super::path_log::{Mark, PathLog};
@@ -19,8 +19,8 @@ use crate::lazy::Lazy;
 use crate::narrow::labeled::RowShape;
 use crate::narrow::shapes::ShapeClass;
 use crate::paged::PagedVec;
-use crate::parallel;
 use crate::profile::zone;
+use crate::simd::set_lanes;
 use crate::simd::{Isa, dispatch};
 
 /// What an exact test reads, besides the position, in one cache line.
@@ -46,8 +46,6 @@ fn row_shape(shape: &Shape, rotation: Rotation) -> RowShape {
 
 /// Typical sizes and motions are estimated from a sample of this many bodies.
 const SAMPLES: usize = 31;
-/// A pass that only copies columns needs this many rows to repay waking a thread.
-const ROWS_PER_COPY_TASK: usize = 100_000;
 
 /// How many bodies use each optional feature, so that a step that none needs can be skipped.
 #[derive(Clone, Copy, Debug, Default)]
@@ -68,6 +66,7 @@ pub(crate) struct FeatureCounts {
     pub ranked: usize,
     pub sensors: usize,
     pub face_contacts: usize,
+    pub without_contacts: usize,
     /// Every layer that a body of the set has ever been on. It is used only to skip searches, so
     /// stale bits are harmless.
     pub layers: u32,
@@ -92,6 +91,7 @@ impl FeatureCounts {
         add(&mut self.fast, flags.any(Flags::FAST));
         add(&mut self.stopping, flags.any(Flags::STOPS_AT_SOLIDS));
         add(&mut self.tile_events, flags.any(Flags::TILE_EVENTS));
+        add(&mut self.without_contacts, flags.any(Flags::WITHOUT_CONTACTS));
         add(&mut self.face_contacts, flags.any(Flags::FACE_CONTACTS));
     }
 }
@@ -110,6 +110,8 @@ pub(crate) struct BodySet {
     pub start_ys: PagedVec<f32>,
     pub arrivals: Arrivals,
     pub path_log: PathLog,
+    /// The share of its displacement that each body had room for when it last moved in a crowd.
+    pub paces: PagedVec<f32>,
 
     // The columns below are derived from `records`, for loops that stream through one field.
     /// Zero for a shape that is not a circle.
@@ -126,6 +128,8 @@ pub(crate) struct BodySet {
     pub query_counter: QueryCounter,
     /// Changes whenever the records or handles do, and so covers every column derived from them.
     pub version: StateVersion,
+    /// Changes whenever a body moves.
+    pub positions_version: StateVersion,
 }
 
 impl Clone for BodySet {
@@ -141,8 +145,8 @@ impl Clone for BodySet {
         macro_rules! copy {
             ($($field:ident),+) => { $(self.$field.clone_from(&source.$field);)+ };
         }
-        copy!(is_fixed, xs, ys, start_xs, start_ys, arrivals, path_log);
-        copy!(counts, index, query_counter);
+        copy!(is_fixed, xs, ys, start_xs, start_ys, arrivals, path_log, paces);
+        copy!(counts, index, query_counter, positions_version);
         if self.version.get() != source.version.get() {
             copy!(
                 version,
@@ -171,6 +175,7 @@ impl BodySet {
             start_ys: PagedVec::shared(is_fixed),
             arrivals: Arrivals::new(is_fixed),
             path_log: PathLog::default(),
+            paces: PagedVec::shared(is_fixed),
             radii: PagedVec::shared(is_fixed),
             local_bounds: PagedVec::shared(is_fixed),
             row_shapes: PagedVec::shared(is_fixed),
@@ -181,6 +186,7 @@ impl BodySet {
             index: Lazy::default(),
             query_counter: QueryCounter::default(),
             version: StateVersion::default(),
+            positions_version: StateVersion::default(),
         }
     }
 
@@ -326,6 +332,7 @@ impl BodySet {
         self.start_xs.push(position.x);
         self.start_ys.push(position.y);
         self.arrivals.push(now);
+        self.paces.push(1.0);
         self.handles.push(handle);
         self.path_log.restart(handle, properties.flags);
         self.radii.push(shape.as_circle().unwrap_or(0.0));
@@ -345,7 +352,8 @@ impl BodySet {
     /// Prefetches a row of every column, so that the cache misses of a removal overlap.
     #[inline]
     pub fn prefetch_row(&self, row: usize) {
-        for column in [&self.xs, &self.ys, &self.start_xs, &self.start_ys, &self.radii] {
+        for column in [&self.xs, &self.ys, &self.start_xs, &self.start_ys, &self.radii, &self.paces]
+        {
             column.prefetch(row);
         }
         self.arrivals.prefetch(row);
@@ -374,6 +382,7 @@ impl BodySet {
         self.start_xs.swap_remove(row);
         self.start_ys.swap_remove(row);
         self.arrivals.swap_remove(row);
+        self.paces.swap_remove(row);
         self.handles.swap_remove(row);
         self.radii.swap_remove(row);
         self.local_bounds.swap_remove(row);
@@ -384,61 +393,22 @@ impl BodySet {
         self.records.swap_remove(row);
     }
 
+    /// Appends the rows that have a flag, or else those that lack it.
+    pub fn list_rows(&self, flag: Flags, has_it: bool, rows: &mut Vec<u32>) {
+        let mut first = 0;
+        for flags in self.flags.slices().flat_map(|page| page.chunks(32)) {
+            let is_listed =
+                |(at, flags): (usize, &Flags)| u32::from(flags.any(flag) == has_it) << at;
+            let lanes = flags.iter().enumerate().map(is_listed).sum();
+            rows.extend(set_lanes(lanes).map(|lane| first + lane as u32));
+            first += flags.len() as u32;
+        }
+    }
+
     /// A copy of the body in a row.
     pub fn body(&self, row: usize) -> Body {
         let BodyRecord { ref shape, properties, .. } = self.records[row];
         Body { shape: shape.clone(), pose: self.pose(row), fixed: self.is_fixed, properties }
-    }
-
-    /// Moves a body. One that stays where it is keeps its last move.
-    #[inline]
-    pub fn set_position(&mut self, row: usize, position: Vec2, now: Tick) {
-        let motion = position - self.position(row);
-        if motion != Vec2::ZERO {
-            self.arrivals.record(row, LastMove { motion, at: now });
-        }
-        self.relocate(row, position);
-    }
-
-    /// Changes a body's position, and records no move.
-    #[inline]
-    pub fn relocate(&mut self, row: usize, position: Vec2) {
-        (self.xs[row], self.ys[row]) = position.into();
-        self.reindex(row, Bvh::replace);
-    }
-
-    /// As [`Self::set_position`] for every unfixed body.
-    pub fn set_positions(&mut self, isa: Isa, [xs, ys]: [&[f32]; 2], now: Tick) {
-        let ([mut motion_xs, mut motion_ys], mut moved_at) = self.arrivals.columns_mut();
-        let (mut own_xs, mut own_ys) = (self.xs.flat_mut(), self.ys.flat_mut());
-        let tasks = parallel::task_count(xs.len(), ROWS_PER_COPY_TASK);
-        let jobs = (0..tasks).map(|task| {
-            let rows = parallel::share(xs.len(), task, tasks);
-            let columns = [&mut own_xs, &mut own_ys, &mut motion_xs, &mut motion_ys]
-                .map(|column| parallel::take(column, rows.len()));
-            (columns, parallel::take(&mut moved_at, rows.len()), rows)
-        });
-        parallel::for_each_job(jobs, |([own_xs, own_ys, motion_xs, motion_ys], moved_at, rows)| {
-            let (xs, ys) = (&xs[rows.clone()], &ys[rows]);
-            dispatch!(isa, _simd => {
-                move_rows(xs, ys, own_xs, own_ys, motion_xs, motion_ys, moved_at, now)
-            });
-        });
-        self.discard_index();
-    }
-
-    /// Takes the body to have appeared where it is now, so that the next sweep starts from here.
-    pub fn restart(&mut self, row: usize, now: Tick) {
-        (self.start_xs[row], self.start_ys[row]) = self.position(row).into();
-        self.arrivals.record(row, LastMove { motion: Vec2::ZERO, at: now });
-        self.arrivals.placed_at[row] = now;
-        self.path_log.restart(self.handles[row], self.flags[row]);
-    }
-
-    pub fn restart_all(&mut self) {
-        zone!("remember positions");
-        self.path_log.marks.clear();
-        copy_axes([&mut self.start_xs, &mut self.start_ys], [self.xs.flat(), self.ys.flat()]);
     }
 
     pub fn set_rotation(&mut self, row: usize, rotation: Rotation) {
@@ -491,7 +461,7 @@ impl BodySet {
     /// Applies a change to the BVH if it is built, and discards the BVH once edits have degraded
     /// it.
     #[inline]
-    fn reindex(&mut self, row: usize, change: impl FnOnce(&mut Bvh, BvhEntry)) {
+    pub(super) fn reindex(&mut self, row: usize, change: impl FnOnce(&mut Bvh, BvhEntry)) {
         if self.index.if_built().is_none() {
             return;
         }
@@ -511,53 +481,11 @@ impl BodySet {
             for point in [self.position(row), self.start(row), facing] {
                 hasher.write_u64(u64::from(point.x.to_bits()) << 32 | u64::from(point.y.to_bits()));
             }
+            hasher.write_u32(self.paces[row].to_bits());
             record.shape.hash_into(hasher);
             record.properties.hash_into(hasher);
         }
     }
-}
-
-/// Calls `run` for x and for y: on a thread each, if there are enough rows to repay that.
-pub(crate) fn for_each_axis<T: Send>(
-    rows: usize,
-    axes: &mut [T; 2],
-    run: impl Fn(usize, &mut T) + Sync,
-) {
-    if parallel::task_count(rows, ROWS_PER_COPY_TASK) > 1 {
-        parallel::for_each(axes, run);
-    } else {
-        axes.iter_mut().enumerate().for_each(|(axis, state)| run(axis, state));
-    }
-}
-
-/// Each column is an argument of its own, so that the compiler knows that none overlap.
-#[inline(always)]
-#[expect(clippy::too_many_arguments)]
-fn move_rows(
-    new_xs: &[f32],
-    new_ys: &[f32],
-    xs: &mut [f32],
-    ys: &mut [f32],
-    motion_xs: &mut [f32],
-    motion_ys: &mut [f32],
-    moved_at: &mut [Tick],
-    now: Tick,
-) {
-    let len = new_xs.len();
-    let (new_ys, xs, ys) = (&new_ys[..len], &mut xs[..len], &mut ys[..len]);
-    let (motion_xs, motion_ys) = (&mut motion_xs[..len], &mut motion_ys[..len]);
-    for (at, moved_at) in moved_at[..len].iter_mut().enumerate() {
-        let (x, y) = (new_xs[at] - xs[at], new_ys[at] - ys[at]);
-        let has_moved = (x != 0.0) | (y != 0.0);
-        (xs[at], ys[at]) = (new_xs[at], new_ys[at]);
-        motion_xs[at] = if has_moved { x } else { motion_xs[at] };
-        motion_ys[at] = if has_moved { y } else { motion_ys[at] };
-        moved_at.0 = if has_moved { now.0 } else { moved_at.0 };
-    }
-}
-
-fn copy_axes(mut to: [&mut PagedVec<f32>; 2], from: [&[f32]; 2]) {
-    for_each_axis(from[0].len(), &mut to, |axis, to| to.flat_mut().copy_from_slice(from[axis]));
 }
 
 #[cfg(test)]

@@ -1,21 +1,25 @@
 //! The unfixed and fixed sets of bodies, and the tables that map handles to their rows.
 
 use std::hash::Hasher;
-use std::ops::Deref;
+use std::ops::{Deref, Range};
 use std::sync::{Arc, OnceLock};
 
 use super::arrivals::Tick;
 use super::body::{Body, Flags};
+use super::changes::{Changes, most_searched_alone};
 use super::path_log::Mark;
 use super::set::BodySet;
 use super::slots::{BodyId, FIXED, MAX_WORLD_BODIES, SlotMap};
 use super::version::StateVersion;
 use super::view::BodyRef;
 use crate::error::Error;
+use crate::geometry::Rotation;
 use crate::geometry::Vec2;
 use crate::hash::{Digest, ReusedMap};
 use crate::ids::BodyHandle;
+use crate::profile::zone;
 use crate::scratch::clone_by_field;
+use crate::simd::Isa;
 
 #[derive(Debug)]
 pub(crate) struct BodyStore {
@@ -26,8 +30,21 @@ pub(crate) struct BodyStore {
     fixed_slots: Shared<SlotMap>,
     pub removed: Removed,
     pub clock: Tick,
+    pub changes: Changes,
 }
-clone_by_field!(BodyStore { moving, fixed, moving_slots, fixed_slots, removed, clock });
+clone_by_field!(BodyStore { moving, fixed, moving_slots, fixed_slots, removed, clock, changes });
+
+/// Whether a move counts as one that may have run into a mover.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Arrival {
+    Recorded,
+    Unrecorded,
+}
+
+#[inline]
+fn is_same_place(a: Vec2, b: Vec2) -> bool {
+    (a.x.to_bits() == b.x.to_bits()) & (a.y.to_bits() == b.y.to_bits())
+}
 
 /// A copy-on-write value, with its checksum cached until the next change.
 #[derive(Clone, Debug)]
@@ -107,6 +124,7 @@ impl Default for BodyStore {
             fixed_slots: Shared::new(SlotMap::new(true)),
             removed: Removed::default(),
             clock: Tick::default(),
+            changes: Changes::default(),
         }
     }
 }
@@ -162,6 +180,17 @@ impl BodyStore {
         self.slots(handle.slot).body(handle).ok_or(Error::NoSuchBody(handle))
     }
 
+    /// The rows of some unfixed bodies, if they are listed as the columns have them.
+    pub fn run_of(&self, bodies: &[BodyHandle]) -> Option<Range<usize>> {
+        let first = self.id_of(*bodies.first()?).ok()? as usize;
+        let rows = first..first + bodies.len();
+        let pairs = self.moving.handles.flat().get(rows.clone())?.iter().zip(bodies);
+        // With no early exit, so that it vectorizes.
+        let differences =
+            pairs.fold(0, |bits, (a, b)| bits | (a.slot ^ b.slot) | (a.generation ^ b.generation));
+        (differences == 0).then_some(rows)
+    }
+
     #[inline]
     pub fn find(&self, handle: BodyHandle) -> Result<BodyRef<'_>, Error> {
         Ok(self.get(self.id_of(handle)?))
@@ -178,6 +207,71 @@ impl BodyStore {
         (self.set_mut(id & FIXED != 0), (id & !FIXED) as usize)
     }
 
+    /// As [`Self::get_mut`], for an edit that may change the body's contacts.
+    #[inline]
+    pub fn edit(&mut self, id: BodyId) -> (&mut BodySet, usize) {
+        if self.changes.is_complete {
+            self.changes.note(self.handle(id), self.moving.len());
+        }
+        self.get_mut(id)
+    }
+
+    /// Moves a body, unless it is there already.
+    #[inline]
+    pub fn set_position(&mut self, id: BodyId, position: Vec2) {
+        let now = self.clock.advance();
+        if !is_same_place(self.get(id).position(), position) {
+            let (set, row) = self.edit(id);
+            set.set_position(row, position, now);
+        }
+    }
+
+    /// Turns a body, unless it has this rotation already.
+    #[inline]
+    pub fn set_rotation(&mut self, id: BodyId, rotation: Rotation) {
+        let facing = |rotation: Rotation| Vec2::new(rotation.cos(), rotation.sin());
+        if !is_same_place(facing(self.get(id).rotation()), facing(rotation)) {
+            let (set, row) = self.edit(id);
+            set.set_rotation(row, rotation);
+        }
+    }
+
+    /// Moves every unfixed body. If few of them are elsewhere now, only those count as changed.
+    pub fn set_positions(&mut self, isa: Isa, [xs, ys]: [&[f32]; 2], arrival: Arrival) {
+        let now = (arrival == Arrival::Recorded).then(|| self.clock.advance());
+        let most = most_searched_alone(xs.len());
+        if !self.changes.is_complete || self.moving.count_moved(isa, [xs, ys], most) > most {
+            self.changes.note_all();
+            return self.moving.set_positions(isa, 0, [xs, ys], now);
+        }
+        let mut first = 0;
+        while let Some(row) = self.moving.next_moved(isa, [xs, ys], first) {
+            let ((set, _), position) = (self.edit(row as BodyId), Vec2::new(xs[row], ys[row]));
+            match now {
+                Some(now) => set.set_position(row, position, now),
+                None => set.relocate(row, position),
+            }
+            first = row + 1;
+        }
+    }
+
+    /// Ends an update: the next paths start where the bodies are now.
+    pub fn restart_all(&mut self) {
+        zone!("remember positions");
+        self.removed.clear();
+        self.moving.path_log.marks.clear();
+        if self.changes.is_complete {
+            for at in 0..self.changes.bodies.len() {
+                if let Ok(id @ ..FIXED) = self.id_of(self.changes.bodies[at]) {
+                    self.moving.start_here(id as usize);
+                }
+            }
+        } else {
+            self.moving.start_all_here();
+        }
+        self.changes.restart(self.moving.len());
+    }
+
     #[inline]
     pub fn handle(&self, id: BodyId) -> BodyHandle {
         self.get(id).handle()
@@ -187,6 +281,12 @@ impl BodyStore {
     pub fn has_flag(&self, id: BodyId, flag: Flags) -> bool {
         let body = self.get(id);
         body.set.flags[body.row].any(flag)
+    }
+
+    /// Whether two bodies would have a contact if they overlapped and their layers met.
+    #[inline]
+    pub fn wants_contact(&self, pair: [BodyId; 2]) -> bool {
+        !pair.iter().all(|&id| self.has_flag(id, Flags::WITHOUT_CONTACTS))
     }
 
     /// The handle of the body in an open slot.
@@ -242,6 +342,7 @@ impl BodyStore {
     #[inline]
     pub fn attach(&mut self, handle: BodyHandle, body: &Body) -> BodyId {
         let now = self.clock;
+        self.changes.note(handle, self.moving.len());
         let set = self.set_mut(body.fixed);
         let id = BodyRef { set, row: set.len() }.id();
         set.push(handle, body, now);
@@ -251,7 +352,7 @@ impl BodyStore {
 
     #[inline]
     fn detach(&mut self, id: BodyId) -> BodyHandle {
-        let (set, row) = self.get_mut(id);
+        let (set, row) = self.edit(id);
         let (handle, last) = (set.handles[row], set.handles[set.len() - 1]);
         set.swap_remove(row);
         self.slots_mut(last.slot).relocate(last, id);

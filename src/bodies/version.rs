@@ -18,7 +18,7 @@ impl StateVersion {
     /// To be called with every change to the data.
     #[inline]
     pub fn outdate(&mut self) {
-        self.0 = OnceLock::new();
+        self.0.take();
     }
 }
 

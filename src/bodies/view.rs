@@ -164,6 +164,8 @@ impl<'a> BodyRef<'a> {
         is_pushable: PUSHABLE,
         /// Whether it asks for a contact for each touching face.
         has_face_contacts: FACE_CONTACTS,
+        /// Whether it does without contacts.
+        is_without_contacts: WITHOUT_CONTACTS,
         /// Whether it asks for tile events.
         has_tile_events: TILE_EVENTS,
         /// Whether it ends at its first solid impact, while it is fast.
@@ -254,6 +256,8 @@ impl BodyMut<'_> {
         set_pushable: PUSHABLE,
         /// Sets whether it asks for a contact for each touching face.
         set_face_contacts: FACE_CONTACTS,
+        /// Sets whether it does without contacts.
+        set_without_contacts: WITHOUT_CONTACTS,
         /// Sets whether it asks for tile events.
         set_tile_events: TILE_EVENTS,
     }

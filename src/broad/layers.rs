@@ -84,6 +84,12 @@ pub(crate) struct LayerFilter {
     pub mask: Layers,
 }
 
+impl Default for LayerFilter {
+    fn default() -> Self {
+        Self::NONE
+    }
+}
+
 impl LayerFilter {
     pub const NONE: Self = Self { layers: Layers::NONE, mask: Layers::NONE };
     pub const ALL: Self = Self { layers: Layers::ALL, mask: Layers::ALL };

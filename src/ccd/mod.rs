@@ -12,7 +12,7 @@ mod tile_events;
 pub use impact::BodyImpact;
 pub(crate) use paths::TracedPaths;
 pub(crate) use stops::Stops;
-pub(crate) use sweep::Sweeper;
+pub(crate) use sweep::{SweepScene, Sweeper};
 pub(crate) use tile_events::TileEvents;
 pub(crate) use tile_events::visits::TileOverlap;
 pub use tile_events::{TileEvent, TileEventKind};

@@ -2,17 +2,19 @@
 //! impact, and drops the impacts that would have followed. A solid that goes on moving toward the
 //! stopped body pushes it, so that it ends on the side that it hit.
 
-use super::impact::BodyImpact;
+use super::impact::{BodyImpact, start};
 use super::paths::TracedPaths;
+use crate::bodies::{BodyId, FIXED, NO_BODY};
 use crate::bodies::{BodyRef, BodyStore, Flags, TileLayers};
-use crate::geometry::{DVec2, MAX_COORDINATE, PlacedShape, Pose, Vec2};
-use crate::hash::HashMap;
-use crate::ids::BodyHandle;
+use crate::bvh::SweptBox;
+use crate::geometry::basic_overlap::{self, Disc};
+use crate::geometry::real::Real;
+use crate::geometry::{DVec2, MAX_COORDINATE, PlacedShape, Pose, Rotation, Vec2};
 use crate::profile::zone;
 use crate::query::{Caster, Filter, Target};
 use crate::scratch::keep_headroom;
+use crate::scratch::room_of;
 use crate::simd::Isa;
-use crate::sort::ShortSort;
 
 /// If rounding leaves a stopped body inside the solid, it is nudged out along the normal up to this
 /// many times. The first nudge is the spacing of floats there, and each later one is doubled.
@@ -20,24 +22,44 @@ const MOST_NUDGES: u32 = 6;
 
 #[derive(Default)]
 pub(crate) struct Stops {
-    /// The impacts that may stop a body: their times, and their positions in the list.
-    solid: Vec<(f32, usize)>,
-    /// The time at which each body stopped, by its slot.
-    times: HashMap<u32, f32>,
+    /// The bodies of each impact.
+    pairs: Vec<ImpactRows>,
+    /// The solid impacts on bodies that may stop too, each as the key that it is ordered by.
+    in_doubt: Vec<StopKey>,
+    /// For each row, the impact at which it stops. Between updates, none does.
+    stops: Vec<StopKey>,
     stopped: Vec<Stop>,
     logged_marks: usize,
+}
+
+/// The bits of an impact's time, above its position in the list. The earlier impact has the less.
+type StopKey = u64;
+const NO_STOP: StopKey = u64::MAX;
+
+/// The row of an impact's fast body, and the id of what it hit, which is [`NO_BODY`] for a tile.
+#[derive(Clone, Copy)]
+struct ImpactRows {
+    fast: u32,
+    other: BodyId,
 }
 
 struct Stop {
     /// The position of its impact in the list.
     impact: usize,
     row: usize,
-    /// Where the body would have ended.
-    goal: Pose,
-    /// Where the body was at the impact.
-    pose: Pose,
-    /// Where the body that it hit was then. Tiles have none.
-    target_pose: Option<Pose>,
+    /// Where the body would have ended, and where it was at the impact.
+    goal: Whereabouts,
+    pose: Whereabouts,
+    target: BodyId,
+    /// Where the body that it hit was then, unless it started inside. Tiles have none.
+    target_pose: Option<Whereabouts>,
+}
+
+/// A body's pose. Reading its rotation misses the cache, so that is left out unless its path turns.
+#[derive(Clone, Copy)]
+struct Whereabouts {
+    position: Vec2,
+    rotation: Option<Rotation>,
 }
 
 impl Stops {
@@ -56,33 +78,30 @@ impl Stops {
             return;
         }
         zone!("stops");
-        self.list_solid_impacts(store, impacts);
-        self.times.clear();
-        // Go in order of time, since a body that has stopped cannot block others further along the
-        // path that it would have taken.
-        for &(time, at) in &self.solid {
-            let impact = &mut impacts[at];
-            if !self.times.contains_key(&impact.body.slot) && happens(&self.times, impact) {
-                self.times.insert(impact.body.slot, time);
-                impact.stopped = true;
+        self.choose(store, impacts);
+        let mut kept = 0;
+        for at in 0..impacts.len() {
+            let (mut impact, ImpactRows { fast, other }) = (impacts[at], self.pairs[at]);
+            if self.happens(self.pairs[at], impact.hit.t) {
+                impact.stopped = self.stops[fast as usize] as u32 as usize == at;
+                if impact.stopped {
+                    self.stopped.push(Stop::of(store, paths, kept, &impact, [fast, other]));
+                }
+                (impacts[kept], kept) = (impact, kept + 1);
             }
         }
-        if self.times.is_empty() {
-            return;
-        }
-        impacts.retain(|impact| happens(&self.times, impact));
-        for impact in impacts.iter().filter(|impact| impact.stopped) {
-            store.find(impact.body).into_iter().for_each(BodyRef::prefetch);
-        }
-        let stops = impacts.iter().enumerate().filter(|(_, impact)| impact.stopped);
-        self.stopped.extend(stops.filter_map(|(at, impact)| Stop::of(store, paths, at, impact)));
+        impacts.truncate(kept);
         keep_headroom(&mut self.stopped);
         for stop in &self.stopped {
+            self.stops[stop.row] = NO_STOP;
             paths.cut_short(store.get(stop.row as u32), impacts[stop.impact].hit.t.into());
             place(store, stop.row, stop.pose);
         }
-        // What a body hit may itself stop later and be pushed, so go backward in time.
-        self.stopped.sort_short_by_key(|stop| (!impacts[stop.impact].hit.t.to_bits(), stop.impact));
+        if !self.in_doubt.is_empty() {
+            // What a body hit may itself stop later and be pushed, so go backward in time.
+            self.stopped
+                .sort_unstable_by_key(|stop| (!impacts[stop.impact].hit.t.to_bits(), stop.impact));
+        }
         for stop in &self.stopped {
             let impact = &mut impacts[stop.impact];
             impact.position = StoppedBody { isa, store, tiles, stop, impact }.end();
@@ -96,49 +115,89 @@ impl Stops {
         store.moving.path_log.marks.truncate(self.logged_marks);
     }
 
-    fn list_solid_impacts(&mut self, store: &BodyStore, impacts: &[BodyImpact]) {
-        let has =
-            |body: BodyHandle, flag| store.id_of(body).is_ok_and(|id| store.has_flag(id, flag));
-        let is_solid = |target| match target {
-            Target::Body(body) => !has(body, Flags::SENSOR),
-            Target::Tile(tile) => !tile.passable,
-        };
-        let solid = impacts.iter().enumerate().filter(|(_, impact)| {
-            has(impact.body, Flags::STOPS_AT_SOLIDS) && is_solid(impact.hit.target)
-        });
-        self.solid.clear();
-        self.solid.extend(solid.map(|(at, impact)| (impact.hit.t, at)));
-        self.solid.sort_short_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
-        keep_headroom(&mut self.solid);
+    /// Finds the impact at which each body stops.
+    fn choose(&mut self, store: &BodyStore, impacts: &[BodyImpact]) {
+        room_of(&mut self.stops, store.moving.len(), NO_STOP);
+        self.pairs.clear();
+        self.in_doubt.clear();
+        let (bodies, id_of) = (store.reader(), |body| store.id_of(body).unwrap_or(NO_BODY));
+        for (at, impact) in impacts.iter().enumerate() {
+            let (fast, other) =
+                (id_of(impact.body), impact.hit.target.body().map_or(NO_BODY, id_of));
+            self.pairs.push(ImpactRows { fast, other });
+            let (is_solid, may_stop) = match impact.hit.target {
+                Target::Tile(tile) => (!tile.passable, false),
+                _ => (
+                    !bodies.has_flag(other, Flags::SENSOR),
+                    other < FIXED && bodies.has_flag(other, Flags::STOPS_AT_SOLIDS),
+                ),
+            };
+            if is_solid && bodies.has_flag(fast, Flags::STOPS_AT_SOLIDS) {
+                let key = u64::from((impact.hit.t + 0.0).to_bits()) << 32 | at as u64;
+                match may_stop {
+                    true => self.in_doubt.push(key),
+                    false => self.stops[fast as usize] = self.stops[fast as usize].min(key),
+                }
+            }
+        }
+        keep_headroom(&mut self.pairs);
+        keep_headroom(&mut self.in_doubt);
+        // Go in order of time, since a body that has stopped cannot block others further along the
+        // path that it would have taken.
+        self.in_doubt.sort_unstable();
+        for &key in &self.in_doubt {
+            let pair = self.pairs[key as u32 as usize];
+            if self.happens(pair, f32::from_bits((key >> 32) as u32)) {
+                self.stops[pair.fast as usize] = self.stops[pair.fast as usize].min(key);
+            }
+        }
+    }
+
+    /// Whether neither body of an impact has stopped before its time.
+    #[inline]
+    fn happens(&self, ImpactRows { fast, other }: ImpactRows, time: f32) -> bool {
+        let stop_time = |id: BodyId| (self.stops.get(id as usize).unwrap_or(&NO_STOP) >> 32) as u32;
+        (time + 0.0).to_bits() <= stop_time(fast).min(stop_time(other))
     }
 }
 
-/// Whether neither body of an impact has stopped before it.
-fn happens(stop_times: &HashMap<u32, f32>, impact: &BodyImpact) -> bool {
-    let mut bodies = impact.hit.target.body().into_iter().chain([impact.body]);
-    bodies.all(|body| stop_times.get(&body.slot).is_none_or(|&stop| impact.hit.t <= stop))
-}
-
-fn place(store: &mut BodyStore, row: usize, pose: Pose) {
-    store.moving.relocate(row, pose.position);
-    if store.moving.records[row].rotation != pose.rotation {
-        store.moving.set_rotation(row, pose.rotation);
+fn place(store: &mut BodyStore, row: usize, pose: Whereabouts) {
+    store.edit(row as BodyId).0.relocate(row, pose.position);
+    if let Some(rotation) = pose.rotation.filter(|&new| new != store.moving.records[row].rotation) {
+        store.moving.set_rotation(row, rotation);
     }
 }
 
 impl Stop {
-    fn of(store: &BodyStore, paths: &TracedPaths, at: usize, impact: &BodyImpact) -> Option<Self> {
-        let (body, time) = (store.find(impact.body).ok()?, f64::from(impact.hit.t));
-        let rotation =
-            paths.curved(body).map_or(body.rotation(), |path| path.pose_at(time).rotation);
-        let target = impact.hit.target.body().and_then(|target| store.find(target).ok());
-        Some(Self {
+    #[inline]
+    fn of(
+        store: &BodyStore,
+        paths: &TracedPaths,
+        at: usize,
+        impact: &BodyImpact,
+        [fast, other]: [BodyId; 2],
+    ) -> Self {
+        let (body, time) = (store.get(fast), f64::from(impact.hit.t));
+        let rotation = paths.curved(body).map(|path| path.pose_at(time).rotation);
+        let then = |other: BodyRef| match paths.curved(other).map(|path| path.pose_at(time)) {
+            Some(Pose { position, rotation }) => Whereabouts { position, rotation: Some(rotation) },
+            None => {
+                let [from, to] = [start(other), other.position()].map(DVec2::from);
+                Whereabouts { position: (from + (to - from) * time).rounded(), rotation: None }
+            }
+        };
+        let is_pushed = other != NO_BODY && !impact.hit.started_inside;
+        Self {
             impact: at,
             row: body.row,
-            goal: body.pose(),
-            pose: Pose::new(impact.position, rotation),
-            target_pose: target.map(|target| paths.swept(target).pose_at(time)),
-        })
+            goal: Whereabouts {
+                position: body.position(),
+                rotation: rotation.map(|_| body.rotation()),
+            },
+            pose: Whereabouts { position: impact.position, rotation },
+            target: other,
+            target_pose: is_pushed.then(|| then(store.get(other))),
+        }
     }
 }
 
@@ -161,23 +220,27 @@ impl StoppedBody<'_> {
         let (Some(then), Some(target)) = (self.stop.target_pose, self.target()) else {
             return self.nudged_out(at.into(), hit.normal).unwrap_or(within_limit(at.into()));
         };
-        let now = target.pose();
-        let turned = |vector: DVec2| match then.rotation == now.rotation {
-            true => vector,
-            false => vector.turned_back(then.rotation.into()).turned(now.rotation.into()),
+        let turn =
+            then.rotation.map(|then| [then, target.rotation()]).filter(|[then, now]| then != now);
+        let turned = |vector: DVec2| {
+            turn.map_or(vector, |[then, now]| vector.turned_back(then.into()).turned(now.into()))
         };
         let arm = DVec2::from(hit.point) - then.position.into();
-        let shift = DVec2::from(now.position) - then.position.into() + (turned(arm) - arm);
+        let shift = DVec2::from(target.position()) - then.position.into() + (turned(arm) - arm);
         // The surface pushes along its normal. Where that leaves the body in another part of the
         // solid, or the solid has turned, the body goes with the spot that it hit.
         let advance = shift.dot(hit.normal.into()).max(0.0);
-        let pushed = (advance == 0.0 || then.rotation == now.rotation).then(|| {
+        let pushed = (advance == 0.0 || turn.is_none()).then(|| {
             self.nudged_out(DVec2::from(at) + DVec2::from(hit.normal) * advance, hit.normal)
         });
         let end = pushed.flatten().unwrap_or_else(|| {
             self.lowered_onto(target, DVec2::from(at) + shift, turned(hit.normal.into()))
         });
-        if then == now { end } else { self.held_by_walls(within_limit(at.into()), end) }
+        if then.position == target.position() && turn.is_none() {
+            end
+        } else {
+            self.held_by_walls(within_limit(at.into()), end)
+        }
     }
 
     /// Puts the body on a solid near `spot`, coming in against the normal there. The body has not
@@ -197,7 +260,7 @@ impl StoppedBody<'_> {
     }
 
     fn target(&self) -> Option<BodyRef<'_>> {
-        self.store.find(self.impact.hit.target.body()?).ok()
+        (self.stop.target != NO_BODY).then(|| self.store.get(self.stop.target))
     }
 
     fn placed_at(&self, position: Vec2) -> PlacedShape<'_> {
@@ -220,6 +283,12 @@ impl StoppedBody<'_> {
     }
 
     fn overlaps_target(&self, position: Vec2) -> bool {
+        let disc = |body: BodyRef, center| Disc { center, radius: body.set.radii[body.row] };
+        if let Some(other) = self.target().map(|other| disc(other, other.position()))
+            && other.radius.least(disc(self.body(), position).radius) > 0.0
+        {
+            return basic_overlap::discs(disc(self.body(), position), other).is_some();
+        }
         let (placed, hit) = (self.placed_at(position), self.impact.hit.target);
         match hit {
             Target::Body(_) => {
@@ -237,23 +306,33 @@ impl StoppedBody<'_> {
             return to;
         }
         let (own, mut share) = (self.store.moving.layer_filters[self.stop.row], 1.0);
-        let (caster, fixed) = (Caster::Shape(self.placed_at(from), to - from), self.store.fixed());
-        if let Some(tree) = fixed.tree(self.isa) {
-            tree.visit_ranked(self.isa, caster.path(), own.mask, share, &mut |row| {
+        // The shape is read only if a wall is near, since that misses the cache.
+        let (caster, fixed) =
+            (|| Caster::Shape(self.placed_at(from), to - from), self.store.fixed());
+        let reach = self.store.moving.local_bounds[self.stop.row];
+        let path = SweptBox::new(reach.bounds_at(from), to - from);
+        if let Some(tree) = fixed.lookup(self.isa, own.mask) {
+            tree.visit_ranked(self.isa, path, own.mask, share, &mut |row| {
                 let wall = BodyRef { set: fixed, row: row as usize };
                 if own.meets(fixed.layer_filters[wall.row]) && !wall.is_sensor() {
-                    share = caster.hit(wall).map_or(share, |hit| hit.t.min(share));
+                    share = caster().hit(wall).map_or(share, |hit| hit.t.min(share));
                 }
                 share
             });
         }
         self.tiles.visit_along(
             self.isa,
-            || caster.path(),
+            || path,
             own.mask,
             share,
             |held| {
-                let hit = held.first_hit(&caster, &Filter::ALL.solid_only());
+                let [is_near, _] = held.tiles.has_tiles_along(
+                    reach.local().into(),
+                    from.into(),
+                    (to - from).into(),
+                );
+                let hit =
+                    is_near.then(|| held.first_hit(&caster(), &Filter::ALL.solid_only())).flatten();
                 share = hit.map_or(share, |hit| hit.t.min(share));
                 share
             },

@@ -5,6 +5,7 @@
 //! entry is a center and half extents, which still represent a circle or a centered box exactly.
 
 use super::pieces::{PieceRule, Pieces};
+use crate::bodies::Flags;
 use crate::bodies::{BodyRef, BodySet, BodyStore, FIXED};
 use crate::broad::layers::{LayerFilter, Layers};
 use crate::broad::{Bodies, Filter, LABEL_INDEX, PASSIVE, RowLayout};
@@ -25,15 +26,15 @@ const ROWS_PER_TASK: usize = 32_768;
 /// pass.
 const RUN: usize = 256;
 
-/// With fewer bodies than this, splitting off a crowd for a second search costs more than it saves.
-const LEAST_CROWD: usize = 256;
+/// With fewer bodies than this, a second search for those that their layers keep apart costs more
+/// than it saves.
+const LEAST_ALOOF: usize = 256;
 
 /// The broad phase's input for one update.
 pub(super) struct BroadPhaseInput<'a> {
     pub bodies: Bodies<'a>,
-    /// Bodies whose layers keep them from pairing with each other, so that they need only be
-    /// searched against `bodies`.
-    pub crowd: Option<Bodies<'a>>,
+    /// Bodies that never pair with each other, so that they need only be searched against `bodies`.
+    pub aloof: Option<Bodies<'a>>,
     pub filter: Option<Filter<'a>>,
     pub has_pieces: bool,
     /// Whether every entry is a [`RowShape::Box`], so that pairs need no sorting by shape.
@@ -44,7 +45,7 @@ pub(super) struct BroadPhaseInput<'a> {
 pub(super) struct BroadPhaseEntries {
     columns: EntryColumns,
     box_sizes: BoxSizes,
-    crowd: EntryColumns,
+    aloof: EntryColumns,
     pieces: Pieces,
     fixed: FixedEntries,
 }
@@ -104,6 +105,70 @@ impl LayerSummary {
     }
 }
 
+/// The shapes of all the entries, which decide their columns.
+#[derive(Clone, Copy, PartialEq)]
+enum EntryShapes {
+    Circles,
+    CenteredBoxes,
+    Mixed,
+}
+
+impl EntryShapes {
+    fn of(sets: &[&BodySet]) -> Self {
+        let is_boxes =
+            |set: &&BodySet| set.counts.not_circles - set.counts.bounds_only == set.len();
+        if sets.iter().all(|set| set.counts.not_circles == 0) {
+            Self::Circles
+        } else if sets.iter().all(is_boxes) {
+            Self::CenteredBoxes
+        } else {
+            Self::Mixed
+        }
+    }
+}
+
+/// Why some unfixed bodies never pair with each other.
+#[derive(Clone, Copy)]
+enum Aloof {
+    WithoutContacts,
+    /// Their filters lie within this one, which does not meet itself.
+    ByLayers(LayerFilter),
+}
+
+impl Aloof {
+    #[inline]
+    fn includes(self, set: &BodySet, row: usize) -> bool {
+        match self {
+            Self::WithoutContacts => set.flags[row].any(Flags::WITHOUT_CONTACTS),
+            Self::ByLayers(filter) => filter.union(set.layer_filters[row]) == filter,
+        }
+    }
+}
+
+/// What the layers of a search's bodies rule out.
+struct LayerRules {
+    /// The union of all the filters.
+    everyone: LayerFilter,
+    leaves_bodies_out: bool,
+    leaves_pairs_out: bool,
+}
+
+impl LayerRules {
+    fn of(isa: Isa, set: &BodySet, fixed: LayerSummary) -> Self {
+        let layer_filters = set.layer_filters.flat();
+        let (mut everyone, mut summary) =
+            (LayerFilter::ALL, LayerSummary { shared: Layers::DEFAULT, ..LayerSummary::default() });
+        if set.counts.off_default_layer > 0 {
+            dispatch!(isa, _simd => {
+                everyone = LayerSummary::of(layer_filters, LayerFilter::ALL).union.union(fixed.union);
+                summary = LayerSummary::of(layer_filters, everyone);
+            });
+        }
+        let leaves_pairs_out = !summary.shared.intersects(fixed.shared);
+        Self { everyone, leaves_bodies_out: summary.left_out > 0, leaves_pairs_out }
+    }
+}
+
 impl BroadPhaseEntries {
     pub fn prepare<'a>(
         &'a mut self,
@@ -113,35 +178,27 @@ impl BroadPhaseEntries {
         is_built_in: bool,
     ) -> BroadPhaseInput<'a> {
         zone!("entries");
-        let (set, Self { columns, box_sizes, crowd, pieces, fixed }) = (&store.moving, self);
-        let has_others = |set: &BodySet| set.counts.not_circles > 0;
+        let (set, Self { columns, box_sizes, aloof, pieces, fixed }) = (&store.moving, self);
         let with_fixed = with_fixed && store.fixed().len() > 0;
-        let all_circles = !(has_others(set) || (with_fixed && has_others(store.fixed())));
-        let is_all_boxes =
-            |set: &BodySet| set.counts.not_circles - set.counts.bounds_only == set.len();
-        let only_boxes =
-            !all_circles && is_all_boxes(set) && (!with_fixed || is_all_boxes(store.fixed()));
+        let shapes = EntryShapes::of(&store.sets()[..=usize::from(with_fixed)]);
+        let (all_circles, only_boxes) =
+            (shapes == EntryShapes::Circles, shapes == EntryShapes::CenteredBoxes);
         let rule = (is_built_in && !all_circles).then(|| PieceRule::fitting(set));
         let fixed = with_fixed.then(|| fixed.refresh(store, rule));
 
-        let of_fixed = fixed.map(|fixed| fixed.summary).unwrap_or_default();
-        let layer_filters = set.layer_filters.flat();
-        let (mut everyone, mut summary) =
-            (LayerFilter::ALL, LayerSummary { shared: Layers::DEFAULT, ..LayerSummary::default() });
-        if set.counts.off_default_layer > 0 {
-            dispatch!(isa, _simd => {
-                everyone = LayerSummary::of(layer_filters, LayerFilter::ALL).union.union(of_fixed.union);
-                summary = LayerSummary::of(layer_filters, everyone);
-            });
-        }
+        let layers = LayerRules::of(isa, set, fixed.map(|fixed| fixed.summary).unwrap_or_default());
+        let own_filters = set.layer_filters.flat();
         let fixed_filters = fixed.map_or(&[][..], |fixed| &fixed.layer_filters);
-        let layer_filters =
-            (!summary.shared.intersects(of_fixed.shared)).then_some([layer_filters, fixed_filters]);
-        let filter = (with_fixed || layer_filters.is_some()).then_some(Filter { layer_filters });
-        let crowd_filter =
-            (layer_filters.is_some() && is_built_in).then(|| crowd_filter(set)).flatten();
-        let is_one_to_one = !with_fixed && summary.left_out == 0 && crowd_filter.is_none();
-        if is_one_to_one && (all_circles || only_boxes) {
+        let layer_filters = layers.leaves_pairs_out.then_some([own_filters, fixed_filters]);
+        let filter = (with_fixed || layers.leaves_pairs_out).then_some(Filter { layer_filters });
+        let why_aloof = match set.counts.without_contacts {
+            _ if !is_built_in => None,
+            0 => layers.leaves_pairs_out.then(|| aloof_filter(set)).flatten().map(Aloof::ByLayers),
+            _ => Some(Aloof::WithoutContacts),
+        };
+
+        let is_one_to_one = !with_fixed && !layers.leaves_bodies_out && why_aloof.is_none();
+        if is_one_to_one && shapes != EntryShapes::Mixed {
             let (xs, ys) = (set.xs.flat(), set.ys.flat());
             let bodies = if all_circles {
                 Bodies::circles(xs, ys, set.radii.flat())
@@ -149,48 +206,40 @@ impl BroadPhaseEntries {
                 let [widths, heights] = box_sizes.refresh(isa, set);
                 Bodies::new(RowLayout::Centered, [xs, ys, widths, heights])
             };
-            return BroadPhaseInput { bodies, crowd: None, filter, has_pieces: false, only_boxes };
+            return BroadPhaseInput { bodies, aloof: None, filter, has_pieces: false, only_boxes };
         }
         columns.fill(isa, set, all_circles);
-        pieces.cut(set, rule.filter(|_| has_others(set)));
-        if summary.left_out > 0 || !pieces.rows().is_empty() {
+        pieces.cut(set, rule.filter(|_| set.counts.not_circles > 0));
+        if layers.leaves_bodies_out || !pieces.rows().is_empty() {
             let mut cut_rows = pieces.rows().iter().peekable();
-            let layer_filters = set.layer_filters.flat();
             columns.retain(|row| {
-                cut_rows.next_if_eq(&&row).is_none() && layer_filters[row as usize].meets(everyone)
+                cut_rows.next_if_eq(&&row).is_none()
+                    && own_filters[row as usize].meets(layers.everyone)
             });
             columns.add_pieces(pieces);
         }
-        if let Some(layer_filter) = crowd_filter {
-            let layer_filters = set.layer_filters.flat();
-            std::mem::swap(columns, crowd);
-            crowd.move_out(columns, |row| {
-                layer_filter.union(layer_filters[row as usize]) != layer_filter
-            });
+        if let Some(why) = why_aloof {
+            std::mem::swap(columns, aloof);
+            aloof.move_out(columns, |row| !why.includes(set, row as usize));
             // The two buffers are swapped each frame, so each needs capacity for all the entries.
-            columns.grow(crowd.len);
-            columns.len -= crowd.len;
+            columns.grow(aloof.len);
+            columns.len -= aloof.len;
         }
         let mut has_pieces = !pieces.rows().is_empty();
         if let Some(fixed) = fixed {
             columns.append(&fixed.columns, all_circles);
             has_pieces |= !fixed.pieces.rows().is_empty();
         }
-        let crowd = crowd_filter.map(|_| crowd.bodies(all_circles));
-        BroadPhaseInput {
-            bodies: columns.bodies(all_circles),
-            crowd,
-            filter,
-            has_pieces,
-            only_boxes,
-        }
+        let (bodies, aloof) =
+            (columns.bodies(all_circles), why_aloof.map(|_| aloof.bodies(all_circles)));
+        BroadPhaseInput { bodies, aloof, filter, has_pieces, only_boxes }
     }
 }
 
-/// Looks in a sample for a crowd: a majority of bodies whose layers keep them from pairing with
-/// each other, such as bullets. Returns the union of their filters. However dense a crowd is, it
-/// costs little if it is searched only against the other bodies.
-fn crowd_filter(set: &BodySet) -> Option<LayerFilter> {
+/// Looks in a sample for a majority of bodies whose layers keep them from pairing with
+/// each other, such as bullets. Returns the union of their filters. However dense they are, they
+/// cost little if they are searched only against the other bodies.
+fn aloof_filter(set: &BodySet) -> Option<LayerFilter> {
     let layer_filters = || set.sample().map(|row| set.layer_filters[row]);
     let union = layer_filters().fold(LayerFilter::NONE, |union, layer_filter| {
         let wider = union.union(layer_filter);
@@ -202,7 +251,7 @@ fn crowd_filter(set: &BodySet) -> Option<LayerFilter> {
         })
         .count();
     let enabled = layer_filters().filter(|&layer_filter| layer_filter != LayerFilter::NONE).count();
-    (set.len() >= LEAST_CROWD && 4 * members > 3 * enabled).then_some(union)
+    (set.len() >= LEAST_ALOOF && 4 * members > 3 * enabled).then_some(union)
 }
 
 impl FixedEntries {

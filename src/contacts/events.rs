@@ -7,6 +7,7 @@
 use std::hash::Hasher;
 use std::hint::select_unpredictable;
 
+use super::contact::BodyContact;
 use super::raw::RawContacts;
 use crate::bodies::{BodyId, BodyStore, Flags, PairTable, SlotPair};
 use crate::ccd::BodyImpact;
@@ -87,6 +88,9 @@ struct Buffers {
     struck_parts: Vec<Vec<HandlePair>>,
     whole: TaskOutput,
     parts: Vec<TaskOutput>,
+    /// The pairs of the few bodies that have changed, before and after.
+    before: Vec<HandlePair>,
+    now: Vec<HandlePair>,
 }
 
 /// One task's output: the pairs that overlap, and the events, in its buckets.
@@ -155,6 +159,60 @@ impl Events {
         publish(&mut self.running, &mut whole.overlapping);
     }
 
+    /// Notes that a changed body had a contact at the last update, for [`Self::advance_few`].
+    #[inline]
+    pub fn note_old(&mut self, contact: &BodyContact) {
+        if self.running.binary_search(&(contact.a, contact.b)).is_ok() {
+            self.scratch.before.push((contact.a, contact.b));
+        }
+    }
+
+    /// As [`Self::advance`], where `found` has only the contacts of the bodies that have changed.
+    pub fn advance_few(
+        &mut self,
+        isa: Isa,
+        store: &BodyStore,
+        found: &RawContacts,
+        impacts: &[BodyImpact],
+    ) {
+        zone!("events");
+        let listens = |id: BodyId| store.has_flag(id, Flags::LISTENING);
+        self.scratch.list_struck(isa, store, impacts, listens);
+        let Buffers { struck, whole, before, now, .. } = &mut *self.scratch;
+        let heard = found.shapes.iter().filter(|&&([a, b], _)| listens(a) || listens(b));
+        now.extend(heard.map(|&([a, b], _)| (store.handle(a), store.handle(b))));
+        for pairs in [&mut *before, now] {
+            pairs.sort_unstable_by_key(HandlePair::key);
+            pairs.dedup();
+            keep_headroom(pairs);
+        }
+        self.latest.clear();
+        std::mem::swap(&mut self.latest, &mut whole.events);
+        whole.compare(store, before, now, struck);
+        std::mem::swap(&mut self.latest, &mut whole.events);
+        keep_headroom(&mut self.latest);
+        whole.overlapping.clear();
+        before.clear();
+        now.clear();
+
+        let mut rest = &self.running[..];
+        for &Event { kind, a, b, .. } in &self.latest {
+            let (earlier, later) = rest.split_at(rest.partition_point(|&pair| pair < (a, b)));
+            whole.overlapping.extend_from_slice(earlier);
+            rest = later;
+            match kind {
+                EventKind::Began => whole.overlapping.push((a, b)),
+                EventKind::Ended if rest.first() == Some(&(a, b)) => rest = &rest[1..],
+                // A fast body has passed right through.
+                EventKind::Ended => _ = whole.overlapping.pop(),
+            }
+        }
+        if !self.latest.is_empty() {
+            whole.overlapping.extend_from_slice(rest);
+            publish(&mut self.running, &mut whole.overlapping);
+        }
+    }
+
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
         hasher.write_u64(self.running.len() as u64);
         for (a, b) in &self.running {
@@ -173,7 +231,7 @@ impl Buffers {
         listens: impl Fn(BodyId) -> bool + Sync,
     ) {
         self.struck.clear();
-        if impacts.is_empty() {
+        if impacts.is_empty() || store.sets().iter().all(|set| set.counts.listening == 0) {
             return;
         }
         let listens = |handle| store.id_of(handle).is_ok_and(&listens);

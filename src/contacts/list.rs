@@ -4,14 +4,18 @@
 //! circles come from the body columns when a [`BodyContact`] is read, so an edit to a body first
 //! saves a copy of its row (copy on write).
 
+use smallvec::SmallVec;
+
 use std::hint::select_unpredictable;
 
+use super::contact::BodyContact;
+use super::kept::KeptContacts;
 use super::raw::{RawContacts, RawContactsView};
 use crate::bodies::{BodyId, BodyReader, BodyRef, BodyStore, Flags};
 use crate::broad::pair_sort::PairSorter;
 use crate::detector::Contact;
 use crate::geometry::basic_overlap::{Disc, Penetration};
-use crate::geometry::{Manifold, Vec2, leaving_disc};
+use crate::geometry::{Vec2, leaving_disc};
 use crate::hash::ReusedMap;
 use crate::ids::BodyHandle;
 use crate::lazy::Lazy;
@@ -19,68 +23,10 @@ use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::{clone_by_field, keep_headroom, publish};
 use crate::simd::Isa;
+use crate::sort::ShortSort;
 
 /// This many rows may always be preserved before the contacts are written out in full.
 const LEAST_PRESERVED: usize = 64;
-
-/// Two bodies in a world that overlap.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct BodyContact {
-    /// The first body.
-    pub a: BodyHandle,
-    /// The second body.
-    pub b: BodyHandle,
-    /// The user data of `a`.
-    pub user_data_a: u64,
-    /// The user data of `b`.
-    pub user_data_b: u64,
-    /// A unit vector from `a` to `b`.
-    pub normal: Vec2,
-    /// Moving `b` by `normal * depth` is its shortest way out of `a`. For compounds, that holds
-    /// for the named parts, which are the pair that overlaps most deeply.
-    pub depth: f32,
-    /// Whether either body is a sensor, so that nothing should be pushed.
-    pub sensor: bool,
-    manifold: Manifold,
-}
-
-impl BodyContact {
-    #[inline]
-    pub(crate) fn new(
-        [a, b]: [BodyHandle; 2],
-        [user_data_a, user_data_b]: [u64; 2],
-        sensor: bool,
-        manifold: Manifold,
-    ) -> Self {
-        let Manifold { normal, depth, .. } = manifold;
-        Self { a, b, user_data_a, user_data_b, normal, depth, sensor, manifold }
-    }
-
-    /// The same contact, seen from `b`.
-    fn swapped(self) -> Self {
-        let user_data = [self.user_data_b, self.user_data_a];
-        Self::new([self.b, self.a], user_data, self.sensor, self.manifold.swapped())
-    }
-
-    /// One or two points, midway between the two surfaces, deepest first.
-    #[inline]
-    pub fn points(&self) -> &[Vec2] {
-        self.manifold.points()
-    }
-
-    /// The position of `a`'s part in its [compound](crate::ShapeView::Compound), or else zero.
-    #[inline]
-    pub fn part_a(&self) -> usize {
-        self.manifold.part_a()
-    }
-
-    /// The position of `b`'s part in its compound, or else zero.
-    #[inline]
-    pub fn part_b(&self) -> usize {
-        self.manifold.part_b()
-    }
-}
 
 /// What a contact reads of each of its bodies.
 #[derive(Clone, Copy)]
@@ -122,8 +68,8 @@ type Preserved = ReusedMap<BodyId, ContactBody>;
 pub(crate) struct Contacts {
     found: RawContacts,
     preserved: Preserved,
-    /// The contacts written out in full, as loading gives them. If there are any, `found` is empty.
-    pub settled: Vec<BodyContact>,
+    /// The contacts written out in full. If there are any, `found` is empty.
+    pub settled: KeptContacts,
     /// For each end of each contact, the body's slot and the contact's position. It is sorted by
     /// the slot and then by the other body.
     by_body: Lazy<Vec<[u32; 2]>, PairSorter>,
@@ -136,7 +82,25 @@ impl Contacts {
         publish(&mut self.found.circles, &mut found.circles);
         publish(&mut self.found.shapes, &mut found.shapes);
         self.preserved.0.clear();
-        self.settled.clear();
+        self.settled.refill();
+        self.by_body.discard();
+    }
+
+    /// Replaces the contacts of the bodies that have changed, and calls `ended` with each old one.
+    pub fn replace_those_of(
+        &mut self,
+        store: &BodyStore,
+        changed: &[BodyHandle],
+        found: &RawContacts,
+        ended: impl FnMut(&BodyContact),
+    ) {
+        self.settle(store);
+        let new = found.shapes.iter().map(|&(pair, manifold)| {
+            let [a, b] = pair.map(|id| ContactBody::of(store.get(id)));
+            let sensor = a.is_sensor | b.is_sensor;
+            BodyContact::new([a.handle, b.handle], [a.user_data, b.user_data], sensor, manifold)
+        });
+        self.settled.replace(changed, new, ended);
         self.by_body.discard();
     }
 
@@ -164,11 +128,10 @@ impl Contacts {
     pub fn settle(&mut self, store: &BodyStore) {
         if self.found.len() > 0 {
             zone!("settle contacts");
-            let mut settled = std::mem::take(&mut self.settled);
-            let list = self.list(store);
-            parallel::collect_into(&mut settled, self.found.len(), |at| list.get(at));
-            self.settled = settled;
-            keep_headroom(&mut self.settled);
+            let mut settled = std::mem::take(self.settled.refill());
+            self.copy_into(store, &mut settled);
+            keep_headroom(&mut settled);
+            *self.settled.refill() = settled;
             self.found.clear();
             self.preserved.0.clear();
         }
@@ -179,14 +142,27 @@ impl Contacts {
         &'a self,
         store: &'a BodyStore,
     ) -> impl ExactSizeIterator<Item = BodyContact> + Clone {
-        let list = self.list(store);
+        let (list, mut next) = (self.list(store), 0);
         (0..self.len()).map(
             #[inline(always)]
-            move |at| list.get(at),
+            move |at| {
+                if !list.is_changed {
+                    return list.get(at);
+                }
+                while self.settled.get(next).is_none() && next < self.settled.positions() {
+                    next += 1;
+                }
+                next += 1;
+                list.get(next - 1)
+            },
         )
     }
 
     pub fn copy_into(&self, store: &BodyStore, contacts: &mut Vec<BodyContact>) {
+        if self.settled.positions() > 0 {
+            contacts.clear();
+            return contacts.extend(self.iter(store));
+        }
         let list = self.list(store);
         parallel::collect_into(contacts, self.len(), |at| list.get(at));
     }
@@ -198,9 +174,20 @@ impl Contacts {
         store: &'a BodyStore,
         body: BodyHandle,
     ) -> impl Iterator<Item = BodyContact> + Clone {
-        let ends = self.by_body(isa, store);
-        let ends = ends[ends.partition_point(|&[slot, _]| slot < body.slot)..].iter();
-        ends.take_while(move |end| end[0] == body.slot).filter_map(move |&[_, at]| {
+        let mut linked = SmallVec::<[u32; 32]>::new();
+        let mut ends = &[][..];
+        if let Some(positions) = self.settled.of(body.slot) {
+            linked.extend(positions);
+            let slots = |at: u32| {
+                self.settled.get(at as usize).map(|contact| [contact.a.slot, contact.b.slot])
+            };
+            linked.sort_short_by_key(|&at| (slots(at), at));
+        } else {
+            ends = self.by_body(isa, store);
+            ends = &ends[ends.partition_point(|&[slot, _]| slot < body.slot)..];
+        }
+        let sorted = ends.iter().take_while(move |end| end[0] == body.slot).map(|end| end[1]);
+        linked.into_iter().chain(sorted).filter_map(move |at| {
             let contact = self.list(store).get(at as usize);
             // Neither end is this body if it took over the slot since the update.
             (contact.a == body)
@@ -210,13 +197,13 @@ impl Contacts {
     }
 
     #[inline]
-    fn len(&self) -> usize {
+    pub fn len(&self) -> usize {
         self.found.len() + self.settled.len()
     }
 
     #[inline(always)]
     fn list<'a>(&'a self, store: &'a BodyStore) -> ContactReader<'a> {
-        let is_changed = !(self.settled.is_empty() && self.preserved.0.is_empty());
+        let is_changed = !(self.settled.positions() == 0 && self.preserved.0.is_empty());
         ContactReader {
             contacts: self,
             found: self.found.view(),
@@ -240,7 +227,8 @@ impl Contacts {
                 [contact.a.slot, contact.b.slot]
             };
             sorter.clear();
-            for at in 0..self.len() {
+            let kept = (0..self.settled.positions()).filter(|&at| self.settled.get(at).is_some());
+            for at in (0..self.found.len()).chain(kept) {
                 slots(at).into_iter().for_each(|slot| sorter.push([slot, at as u32]));
             }
             sorter.sorted_by(isa, |at| (slots(at as usize), at)).clone_into(ends);

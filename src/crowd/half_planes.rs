@@ -16,6 +16,8 @@ const MOST_CONSTRAINTS: usize = 4;
 /// The margin for `f64` rounding, relative to the coordinates, on a half-plane that is not
 /// axis-aligned.
 const SLANT_MARGIN: f64 = 1.0 / (1u64 << 44) as f64;
+/// An overlap counts from this depth on, relative to the coordinates. It is above every margin here.
+const LEAST_DEPTH: f64 = 1.0 / (1u64 << 34) as f64;
 /// Normals whose cross product is below this are taken to be parallel.
 const PARALLEL: f64 = 1e-9;
 
@@ -56,6 +58,17 @@ impl NearbyWalls {
     /// Whether the move starts inside an obstacle.
     pub fn contains_start(&self) -> bool {
         self.obstacles().iter().any(|obstacle| self.facing(obstacle, DVec2::ZERO).least > 0.0)
+    }
+
+    /// The shortest way out of each obstacle that is solid all round, and that the start is in by more
+    /// than rounding.
+    pub fn ways_out(&self) -> impl Iterator<Item = DVec2> {
+        let solid = self.obstacles().iter().filter(|obstacle| obstacle.sides == Sides::ALL);
+        solid.filter_map(|obstacle| {
+            let HalfPlane { normal, least } = self.facing(obstacle, DVec2::ZERO);
+            let scale = DVec2::from(self.start()).extent() + obstacle.radius + 1.0;
+            (least > scale * LEAST_DEPTH).then_some(normal * least)
+        })
     }
 
     /// Where the slide ends, or `None` if the point is wedged too tightly to find out. It enters no

@@ -1,24 +1,40 @@
-//! Resolving overlaps among many bodies at once, by Jacobi iteration on their positions.
+//! Moving many bodies at once, and pushing them apart.
 //!
-//! Each round finds every overlap first and then moves every body, so no body has the advantage of
-//! going first. A task owns a range of rows, and combines their overlaps with order-independent
-//! operations, so the contacts need no sorting.
+//! Both are Jacobi iterations: each body finds its own `neighbors` where everyone stood before the
+//! round, and works out its own move. So no body has the advantage of going first, and the work is
+//! shared among threads with nothing to merge. Bodies are taken in the order of the step's grid
+//! (`flock`), in which neighbors lie close in memory.
 //!
 //! In this module, a wall is a tile or a fixed body.
 
-mod extremes;
+mod candidates;
+mod flock;
 mod half_planes;
 mod nearby;
+mod neighbors;
+mod obstacles;
 mod occupancy;
-mod overlaps;
-mod push;
-mod push_sum;
-mod separator;
-mod shares;
-mod stage;
+mod quick;
+mod rounds;
+mod separate;
+mod steering;
 mod walk;
 mod walls;
 
-pub use push::Separation;
-pub(crate) use separator::Separator;
-pub(crate) use stage::Stage;
+pub use separate::Separation;
+pub(crate) use steering::Softness;
+
+use self::rounds::Rounds;
+use self::separate::Separator;
+use self::walk::Walker;
+use crate::geometry::Vec2;
+
+/// The memory for both calls.
+#[derive(Default)]
+pub(crate) struct CrowdBuffers {
+    pub rounds: Rounds,
+    pub walker: Walker,
+    pub separator: Separator,
+    /// Where the listed bodies began.
+    pub starts: Vec<Vec2>,
+}

@@ -5,7 +5,7 @@
 
 use std::ops::{ControlFlow, Range};
 
-use super::overlaps::takes_part;
+use super::flock::takes_part;
 use crate::bodies::BodyRef;
 use crate::broad::layers::LayerFilter;
 use crate::geometry::cast::{ConvexPart, GO_ON, MinkowskiDifference, MovingShape, Solid};
@@ -59,8 +59,6 @@ pub(super) enum MoveKind {
     Walk,
     /// Unfixed bodies push it.
     Push,
-    /// The fixed bodies that it is in push it out.
-    Exit,
 }
 
 /// The body that moves.
@@ -84,20 +82,10 @@ impl<'a> MovingBody<'a> {
         MovingShape::thickened(self.body.placed(), half_width)
     }
 
-    fn is_stopped_by(&self, wall: BodyRef, position: Vec2) -> bool {
+    fn is_stopped_by(&self, wall: BodyRef) -> bool {
         match self.kind {
             MoveKind::Walk => !wall.is_sensor(),
             MoveKind::Push => takes_part(wall),
-            // If either shape has several parts, pushing one part out may push others in. So a wall
-            // that the body is tangled with must not block its exit.
-            MoveKind::Exit => {
-                let placed = self.body.set.placed_at(self.body.row, position);
-                let is_tangled = match placed.as_convex() {
-                    Some(_) => wall.placed().contains_unchecked(position + self.bounds.center()),
-                    None => wall.placed().overlaps(placed),
-                };
-                takes_part(wall) && !is_tangled
-            }
         }
     }
 }
@@ -161,7 +149,7 @@ impl NearbyWalls {
         let Some(tree) = set.tree(isa) else { return };
         let _ = tree.gather(isa, area, filter.mask, &mut |rows| {
             for wall in rows.iter().map(|&row| BodyRef { set, row: row as usize }) {
-                if filter.meets(set.layer_filters[wall.row]) && moving.is_stopped_by(wall, start) {
+                if filter.meets(set.layer_filters[wall.row]) && moving.is_stopped_by(wall) {
                     self.add(shape, travel, &Solid::placed(wall.placed(), wall.solid_sides()));
                 }
             }

@@ -4,6 +4,7 @@
 //! grid is stored as overlapping vertical strips, 16 cells wide, so that a small box is tested with
 //! a single 64-bit read.
 
+use std::hash::Hasher;
 use std::hint::select_unpredictable;
 use std::ops::ControlFlow;
 
@@ -11,9 +12,9 @@ use crate::bodies::BodyRef;
 use crate::broad::layers::Layers;
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, DAabb, Vec2};
+use crate::hash::Digest;
 use crate::profile::zone;
 use crate::query::Queries;
-use crate::simd::prefetch;
 use crate::sort::ShortSort;
 
 /// With fewer bodies than this, searching around each costs less than building a grid.
@@ -43,74 +44,110 @@ pub(super) struct WallOccupancy {
     rows: usize,
     /// One `u16` for each row of each strip, indexed by `strip * rows + row`.
     bits: Vec<u16>,
+    /// The checksum of the tiles and the version of the fixed bodies, and the crowd.
+    made_for: Option<([u64; 2], Sample)>,
 }
 
-/// The cells that a box covers, as a mask over [`ROWS_READ`] rows of one strip.
+/// The first row of a strip to read, which is past the end for a large box. The mask has the columns
+/// in its low half, and the number of further rows in its high half.
 #[derive(Clone, Copy)]
-pub(super) struct Footprint {
-    at: usize,
-    mask: u64,
+pub(super) struct Lookup {
+    pub word: u32,
+    pub mask: u32,
 }
 
-impl Footprint {
-    /// The first cell, which is always occupied.
-    pub const BLOCKED: Self = Self { at: 0, mask: 1 };
+/// Where a crowd is.
+#[derive(Clone, Copy)]
+struct Sample {
+    /// A box around most of it, and one around nearly all.
+    core: Aabb,
+    area: Aabb,
+    /// A width that few of its bodies exceed.
+    width: f32,
+}
+
+impl Sample {
+    /// Whether a crowd has stayed about as it was.
+    fn serves(&self, core: Aabb, width: f32) -> bool {
+        let (shifts, room) = (
+            [core.min - self.core.min, core.max - self.core.max],
+            (self.core.min - self.area.min) * 0.5,
+        );
+        shifts.iter().all(|shift| shift.x.abs() <= room.x && shift.y.abs() <= room.y)
+            && (self.width * 0.5..=self.width * 1.1).contains(&width)
+    }
 }
 
 impl WallOccupancy {
-    /// The cells that a box covers. This prefetches them, so compute many footprints before testing
-    /// any.
+    /// What to read for a box. This has no branch, so that it vectorizes.
     #[inline(always)]
-    pub fn footprint(&self, area: Aabb) -> Footprint {
-        const EACH_ROW: u64 = 0x0001_0001_0001_0001;
+    pub fn lookup(&self, area: Aabb) -> Lookup {
         let [left, top, right, bottom] = self.cells(area);
-        let (width, height) = (right - left, bottom - top);
-        let columns = (((2 << (width % STRIDE)) - 1) << (left % STRIDE)) * EACH_ROW;
-        let mask = columns & u64::MAX >> (48 - 16 * (height % ROWS_READ));
-        let at = left / STRIDE * self.rows + top;
-        prefetch(&self.bits, at);
-        select_unpredictable(
-            (width < STRIDE) & (height < ROWS_READ),
-            Footprint { at, mask },
-            Footprint::BLOCKED,
-        )
+        let (width, height, stride) =
+            (right.wrapping_sub(left), bottom.wrapping_sub(top), STRIDE as u32);
+        let columns = ((2 << (width % stride)) - 1) << (left % stride);
+        let word = (left / stride).wrapping_mul(self.rows as u32).wrapping_add(top);
+        let is_small = (width < stride) & (height < ROWS_READ as u32);
+        Lookup {
+            word: select_unpredictable(is_small, word, u32::MAX),
+            mask: columns | height << u16::BITS,
+        }
     }
 
     /// Whether no wall can touch the box.
     #[inline(always)]
-    pub fn is_clear(&self, Footprint { at, mask }: Footprint) -> bool {
-        let word = |&[a, b, c, d]: &[u16; ROWS_READ]| {
-            u64::from(a) | u64::from(b) << 16 | u64::from(c) << 32 | u64::from(d) << 48
-        };
-        self.bits[at..].first_chunk().is_some_and(|rows| word(rows) & mask == 0)
+    pub fn is_clear(&self, Lookup { word, mask }: Lookup) -> bool {
+        const EACH_ROW: [u64; ROWS_READ] = [0x1, 0x1_0001, 0x1_0001_0001, 0x1_0001_0001_0001];
+        let mask = u64::from(mask as u16) * EACH_ROW[(mask >> u16::BITS) as usize % ROWS_READ];
+        match self.bits.get(word as usize..).and_then(<[u16]>::first_chunk) {
+            Some(&[a, b, c, d]) => {
+                (u64::from(a) | u64::from(b) << 16 | u64::from(c) << 32 | u64::from(d) << 48) & mask
+                    == 0
+            }
+            None => false,
+        }
     }
 
     /// The left, top, right and bottom cells of a box. Every operation is monotonic, so boxes that
     /// touch share a cell whatever the rounding.
     #[inline(always)]
-    fn cells(&self, Aabb { min, max }: Aabb) -> [usize; 4] {
+    fn cells(&self, Aabb { min, max }: Aabb) -> [u32; 4] {
         // Magic-number rounding: adding this leaves the nearest integer in the low mantissa bits.
         const ROUNDER: f32 = (1 << 23) as f32;
-        let (edges, Self { origin, last, .. }) = ([min.x, min.y, max.x, max.y], self);
-        let (origins, lasts) =
-            ([origin.x, origin.y, origin.x, origin.y], [last.x, last.y, last.x, last.y]);
-        let cells: [f32; 4] = std::array::from_fn(|at| {
-            ((edges[at] - origins[at]) * self.cells_per_unit).most(0.0).least(lasts[at]) + ROUNDER
-        });
-        cells.map(|cell| (cell.to_bits() - ROUNDER.to_bits()) as usize)
+        let cell = |along: f32, origin: f32, last: f32| {
+            let cell = ((along - origin) * self.cells_per_unit).most(0.0).least(last) + ROUNDER;
+            cell.to_bits().wrapping_sub(ROUNDER.to_bits())
+        };
+        let Self { origin, last, .. } = *self;
+        [
+            cell(min.x, origin.x, last.x),
+            cell(min.y, origin.y, last.y),
+            cell(max.x, origin.x, last.x),
+            cell(max.y, origin.y, last.y),
+        ]
     }
 
-    /// Rebuilds the grid over the area that holds most of the unfixed bodies.
-    pub fn build(&mut self, world: &Queries) {
+    /// Makes the grid cover the area that holds most of the unfixed bodies, unless it still does.
+    pub fn refresh(&mut self, world: &Queries) {
         zone!("wall occupancy");
         let bodies = world.store.moving.len();
         if bodies >= LEAST_BODIES && world.has_walls() {
-            let (area, width) = sample(world);
+            let (Sample { core, area, width }, mut tiles) = (sample(world), Digest::default());
+            world.tiles.hash_into(&mut tiles);
+            let walls = [tiles.finish(), world.store.fixed_version()];
+            if self
+                .made_for
+                .is_some_and(|(old_walls, old)| old_walls == walls && old.serves(core, width))
+            {
+                return;
+            }
             self.reset(area, width * LEAST_CELL, bodies * MOST_CELLS_PER_BODY);
             if self.mark_walls(world, bodies * MOST_WALLS_PER_BODY).is_continue() {
+                self.made_for = Some((walls, Sample { core, area, width }));
                 return;
             }
         }
+        self.made_for = None;
         self.reset(Aabb::default(), 1.0, 1);
     }
 
@@ -151,7 +188,7 @@ impl WallOccupancy {
                 if !tile.passable {
                     solid.for_each_part(area.into(), |part| {
                         let DAabb { min, max } = part.bounds();
-                        self.mark(self.cells(Aabb::new(min.rounded(), max.rounded())));
+                        self.mark_area(Aabb::new(min.rounded(), max.rounded()));
                     });
                 }
             });
@@ -162,12 +199,16 @@ impl WallOccupancy {
             for wall in rows.iter().map(|&row| BodyRef { set, row: row as usize }) {
                 if !wall.is_sensor() {
                     wall.placed().for_each_part_near(area, |_, part| {
-                        self.mark(self.cells(part.bounds()));
+                        self.mark_area(part.bounds());
                     });
                 }
             }
             go_on(count)
         })
+    }
+
+    fn mark_area(&mut self, area: Aabb) {
+        self.mark(self.cells(area).map(|cell| cell as usize));
     }
 
     fn mark(&mut self, [left, top, right, bottom]: [usize; 4]) {
@@ -180,8 +221,7 @@ impl WallOccupancy {
     }
 }
 
-/// A box around nearly all of the unfixed bodies, and a width that few of them exceed.
-fn sample(world: &Queries) -> (Aabb, f32) {
+fn sample(world: &Queries) -> Sample {
     let set = &world.store.moving;
     let bounds: [Aabb; SAMPLES] = std::array::from_fn(|at| set.bounds(at * (set.len() / SAMPLES)));
     let sorted = |measure: fn(Aabb) -> f32| {
@@ -194,5 +234,5 @@ fn sample(world: &Queries) -> (Aabb, f32) {
     // Drop the outermost samples, which may be outliers, and add a margin to make up for them.
     let (min, max) = (Vec2::new(xs[1], ys[1]), Vec2::new(xs[SAMPLES - 2], ys[SAMPLES - 2]));
     let margin = (max - min) * 0.25 + Vec2::new(width, width) * 4.0;
-    (Aabb::new(min - margin, max + margin), width)
+    Sample { core: Aabb::new(min, max), area: Aabb::new(min - margin, max + margin), width }
 }

@@ -3,14 +3,17 @@
 //! An occupancy grid passes the moves that have no wall nearby. The rest gather the obstacles
 //! around them and slide along those.
 
-use std::hint::select_unpredictable;
+use std::ops::Range;
 
+use super::flock::{BLOCK, Flock, Role};
 use super::nearby::{MoveKind, MovingBody, NearbyWalls};
-use super::occupancy::{Footprint, WallOccupancy};
+use super::occupancy::{Lookup, WallOccupancy};
 use crate::bodies::BodyRef;
 use crate::geometry::real::Real;
-use crate::geometry::{Aabb, Vec2};
+use crate::geometry::{Aabb, DVec2, Vec2};
+use crate::mover::Mover;
 use crate::mover::Surroundings;
+use crate::simd::dispatch;
 
 /// The longest move, in body widths, whose surrounding obstacles are gathered in one go.
 const SHORT_MOVE: f32 = 2.0;
@@ -25,88 +28,80 @@ pub(super) struct WorldWalls<'a> {
     occupancy: Option<&'a WallOccupancy>,
 }
 
-/// Moves that have yet to be made: each one's row and goal.
-#[derive(Default)]
-pub(super) struct Moves(Vec<(u32, Vec2)>);
-
-impl Moves {
-    /// Empties the list, and makes room for this many.
-    pub fn restart(&mut self, most: usize) {
-        self.0.clear();
-        self.0.reserve(most);
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, row: usize, goal: Vec2) {
-        self.0.push((row as u32, goal));
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (usize, Vec2)> {
-        self.0.iter().map(|&(row, goal)| (row as usize, goal))
-    }
-}
-
 impl<'a> WorldWalls<'a> {
     pub fn new(world: &'a Surroundings<'a>, occupancy: &'a WallOccupancy) -> Self {
         Self { world, occupancy: world.queries.has_walls().then_some(occupancy) }
     }
 
-    /// Applies the moves that have no wall near their path, and leaves the others in the list.
-    /// `positions` starts at the row `first`. Returns whether any position changed.
-    pub fn make_clear_moves(
+    /// The positions in a block of the moving bodies that may come near a wall on their way to their
+    /// goals.
+    pub fn near_moves(
         self,
-        Moves(moves): &mut Moves,
-        first: usize,
-        positions: &mut [Vec2],
-    ) -> bool {
-        const RUN: usize = 64;
-        let (set, mut has_moved, mut left) = (&self.world.queries.store.moving, false, 0);
-        let (radii, local_bounds) = (set.radii.flat(), set.local_bounds.flat());
-        let mut footprints = [Footprint::BLOCKED; RUN];
-        for start in (0..moves.len()).step_by(RUN) {
-            let run = start..moves.len().min(start + RUN);
-            if let Some(occupancy) = self.occupancy {
-                for (footprint, &(row, goal)) in footprints.iter_mut().zip(&moves[run.clone()]) {
-                    let (row, from) = (row as usize, positions[row as usize - first]);
-                    let min = Vec2::new(from.x.least(goal.x), from.y.least(goal.y));
-                    let max = Vec2::new(from.x.most(goal.x), from.y.most(goal.y));
-                    let own = if set.counts.not_circles == 0 {
-                        Aabb::new([-radii[row]; 2], [radii[row]; 2])
-                    } else {
-                        local_bounds[row].local()
-                    };
-                    *footprint = occupancy.footprint(Aabb::new(min + own.min, max + own.max));
-                }
-            }
-            for (at, footprint) in run.zip(footprints) {
-                let (row, goal) = moves[at];
-                let position = &mut positions[row as usize - first];
-                let is_clear = self.occupancy.is_none_or(|occupancy| occupancy.is_clear(footprint));
-                has_moved |= is_clear & ((position.x != goal.x) | (position.y != goal.y));
-                *position = select_unpredictable(is_clear, goal, *position);
-                moves[left] = (row, goal);
-                left += usize::from(!is_clear);
+        flock: &Flock,
+        slots: Range<usize>,
+        [goal_xs, goal_ys]: &[[f32; BLOCK]; 2],
+    ) -> impl Iterator<Item = usize> + use<> {
+        let (mut near, mut count, len) = ([0u8; BLOCK], 0, slots.len().min(BLOCK));
+        if let Some(occupancy) = self.occupancy {
+            let (discs, roles) =
+                (&flock.discs[slots.start..][..len], &flock.roles[slots.start..][..len]);
+            let (xs, ys) = (&flock.xs[slots.start..][..len], &flock.ys[slots.start..][..len]);
+            let (mut words, mut masks) = ([0; BLOCK], [0; BLOCK]);
+            dispatch!(self.world.queries.isa, _simd => for at in 0..len {
+                let ([x, y, radius, _], by) = (discs[at], Vec2::new(goal_xs[at] - xs[at], goal_ys[at] - ys[at]));
+                let reach = radius + (x.abs() + y.abs() + by.x.abs() + by.y.abs() + radius) * (8.0 * f32::EPSILON);
+                let area = Aabb {
+                    min: Vec2::new(x + by.x.least(0.0) - reach, y + by.y.least(0.0) - reach),
+                    max: Vec2::new(x + by.x.most(0.0) + reach, y + by.y.most(0.0) + reach),
+                };
+                Lookup { word: words[at], mask: masks[at] } = occupancy.lookup(area);
+            });
+            for at in 0..len {
+                near[count % BLOCK] = at as u8;
+                let is_clear = occupancy.is_clear(Lookup { word: words[at], mask: masks[at] });
+                count += usize::from(roles[at].has(Role::MOVING) & !is_clear);
             }
         }
-        moves.truncate(left);
-        has_moved
+        near.into_iter().take(count).map(usize::from)
     }
 
-    /// Where a crowd move from one position toward another ends. `None` if it needs the full mover:
-    /// the path is long, starts inside a wall, or is near a pixel mask or a one-way side.
+    /// Where a crowd's move from one position toward another ends. The full mover takes it if the path
+    /// is long, starts inside a wall, or is near a pixel mask or a one-way side.
     #[inline]
     pub fn end_of_walk(
         self,
         row: usize,
-        path: [Vec2; 2],
+        path @ [from, goal]: [Vec2; 2],
         nearby: &mut NearbyWalls,
-    ) -> Option<Vec2> {
-        let moving = self.moving_body(row, MoveKind::Walk);
-        if substeps(&moving, path) > 1 {
-            return None;
+    ) -> Vec2 {
+        if self.occupancy.is_none() {
+            return goal;
         }
-        nearby.gather(&self.world.queries, &moving, path);
-        (nearby.is_plain() && !nearby.contains_start()).then(|| nearby.slide_to(path[1]))?
+        let moving = self.moving_body(row, MoveKind::Walk);
+        if substeps(&moving, path) == 1 {
+            nearby.gather(&self.world.queries, &moving, path);
+            if let Some(end) = (nearby.is_plain() && !nearby.contains_start())
+                .then(|| nearby.slide_to(goal))
+                .flatten()
+            {
+                return end;
+            }
+        }
+        // A move that would pass the coordinate limit is not made.
+        let moved = self.world.slide_among_fixed(moving.body, from, goal - from, &Mover::default());
+        moved.map_or(from, |moved| moved.position)
+    }
+
+    /// Visits the shortest way out of each part of a wall that a body is in, if it is solid all round.
+    pub fn for_each_way_out(
+        self,
+        row: usize,
+        at: Vec2,
+        nearby: &mut NearbyWalls,
+        visit: impl FnMut(DVec2),
+    ) {
+        nearby.gather(&self.world.queries, &self.moving_body(row, MoveKind::Push), [at, at]);
+        nearby.ways_out().for_each(visit);
     }
 
     /// Where a push from one position toward another ends. The body enters nothing, and goes no
@@ -116,10 +111,9 @@ impl<'a> WorldWalls<'a> {
         self,
         row: usize,
         [from, goal]: [Vec2; 2],
-        kind: MoveKind,
         nearby: &mut NearbyWalls,
     ) -> Vec2 {
-        let moving = self.moving_body(row, kind);
+        let moving = self.moving_body(row, MoveKind::Push);
         let mut at = from;
         for left in (1..=substeps(&moving, [from, goal])).rev() {
             let stop = if left == 1 { goal } else { at + (goal - at) / left as f32 };

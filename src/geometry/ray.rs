@@ -1,6 +1,6 @@
 //! Rays.
 
-use super::{Fault, Vec2, check_coordinate};
+use super::{Fault, MAX_COORDINATE, Vec2, check_coordinate};
 
 /// The points `origin + t * direction`, for `t` from zero up to and including a limit.
 ///
@@ -55,6 +55,15 @@ impl Ray {
     #[inline]
     pub fn point_at(self, t: f32) -> Vec2 {
         self.origin + self.direction * t
+    }
+
+    /// A test with no branch, which passes all but the longest of the valid rays.
+    #[inline(always)]
+    pub(crate) fn is_surely_valid(self) -> bool {
+        let Self { origin, direction, max_t } = self;
+        let is_within =
+            |Vec2 { x, y }: Vec2| (x.abs() <= MAX_COORDINATE) & (y.abs() <= MAX_COORDINATE);
+        is_within(origin) & is_within(direction) & (max_t >= 0.0)
     }
 
     #[inline]

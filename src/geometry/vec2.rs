@@ -62,6 +62,18 @@ impl Vec2 {
         (length > 0.0 && length.is_finite()).then(|| Self::new(scaled(self.x), scaled(self.y)))
     }
 
+    /// The square of the length. It is quicker than the length, and compares alike.
+    #[inline]
+    pub fn length_squared(self) -> f32 {
+        self.dot(self)
+    }
+
+    /// How far another point is from this one.
+    #[inline]
+    pub fn distance(self, other: impl Into<Self>) -> f32 {
+        (other.into() - self).length()
+    }
+
     // In f64 the squares neither underflow nor overflow.
     #[inline]
     fn precise_length(self) -> f64 {
@@ -101,6 +113,15 @@ operator!(Add::add, AddAssign::add_assign, |v, w: Vec2| v.x + w.x, v.y + w.y);
 operator!(Sub::sub, SubAssign::sub_assign, |v, w: Vec2| v.x - w.x, v.y - w.y);
 operator!(Mul::mul, MulAssign::mul_assign, |v, s: f32| v.x * s, v.y * s);
 operator!(Div::div, DivAssign::div_assign, |v, s: f32| v.x / s, v.y / s);
+
+impl Mul<Vec2> for f32 {
+    type Output = Vec2;
+
+    #[inline]
+    fn mul(self, vector: Vec2) -> Vec2 {
+        vector * self
+    }
+}
 
 impl Neg for Vec2 {
     type Output = Self;

@@ -13,6 +13,7 @@
 mod calls;
 mod carriers;
 mod character;
+mod displaced;
 mod escape;
 mod exits;
 mod fit;

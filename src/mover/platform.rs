@@ -20,6 +20,7 @@ use crate::geometry::cast::{
 };
 use crate::geometry::real::Real;
 use crate::geometry::{DAabb, DVec2, Fault, PlacedShape, Sides, Vec2};
+use crate::hash::HashSet;
 use crate::ids::{BodyHandle, TileLayerId};
 use crate::query::Filter;
 use crate::sort::ShortSort;
@@ -179,7 +180,6 @@ pub(super) struct Rider<'a> {
 
 /// Resolves one move of a platform: all the carrying, pushing and crushing that it causes.
 pub(super) struct PlatformSolver<'a> {
-    world: &'a Surroundings<'a>,
     /// The scene ignores the platform and the chain of bodies that is passing on the current push.
     pub scene: MoveScene<'a>,
     up: DVec2,
@@ -187,7 +187,7 @@ pub(super) struct PlatformSolver<'a> {
     /// pushable.
     widest: f64,
     pub travels: Vec<(BodyHandle, DVec2)>,
-    carried: Vec<BodyHandle>,
+    carried: HashSet<BodyHandle>,
     crushed: Vec<BodyHandle>,
     pushes_left: usize,
 }
@@ -196,47 +196,40 @@ impl<'a> PlatformSolver<'a> {
     pub fn new(world: &'a Surroundings<'a>, up: DVec2, widest: f64) -> Self {
         let scene = MoveScene::new(SceneSource::Filtered(world, const { &Filter::ALL }), &PASSIVE);
         let (travels, carried, crushed) = Default::default();
-        Self {
-            world,
-            scene,
-            up,
-            widest,
-            travels,
-            carried,
-            crushed,
-            pushes_left: MAX_CHAINED_PUSHES,
-        }
+        Self { scene, up, widest, travels, carried, crushed, pushes_left: MAX_CHAINED_PUSHES }
     }
 
     fn finish(self, platform: Option<BodyHandle>, end: Vec2) -> PlatformPlan {
-        let Self { mut carried, mut crushed, travels, scene: MoveScene { displaced, .. }, .. } =
-            self;
+        let Self { carried, mut crushed, travels, scene: MoveScene { displaced, .. }, .. } = self;
+        let mut carried = Vec::from_iter(carried);
         carried.sort_unstable();
         let is_pushed =
             |body: &BodyHandle| Some(*body) != platform && carried.binary_search(body).is_err();
         let mut pushed: Vec<_> =
-            displaced.0.iter().map(|moved| moved.body).filter(is_pushed).collect();
+            displaced.bodies.iter().map(|moved| moved.body).filter(is_pushed).collect();
         pushed.sort_unstable();
         crushed.retain(|&body| Some(body) != platform);
         crushed.sort_unstable();
         crushed.dedup();
         let moved = PlatformMoved { carried, pushed, crushed };
-        PlatformPlan { end, moved, displaced: displaced.0, travels }
+        PlatformPlan { end, moved, displaced: displaced.bodies, travels }
     }
 
     /// The bodies that a carrier's move may affect, in order of handle.
-    fn movable_near(&self, carrier: Carrier, by: DVec2) -> Vec<BodyRef<'a>> {
+    fn movable_near(
+        &self,
+        carrier: Carrier,
+        by: DVec2,
+        is_wanted: impl Fn(BodyRef) -> bool,
+    ) -> Vec<BodyRef<'a>> {
         let area = carrier.bounds().plus(DAabb::around([DVec2::ZERO, by]));
         let area = area.grown(area.scale() * 4.0 * HOVER * f64::from(f32::EPSILON));
         let mut bodies = Vec::new();
-        let (filter, here) = (Filter::ALL, Path::new(DVec2::ZERO, DVec2::ZERO, 0.0, 0.0));
-        self.world.queries.visit_along(area, &here, &filter, false, &mut |body| {
-            bodies.push(body);
+        let here = Path::new(DVec2::ZERO, DVec2::ZERO, 0.0, 0.0);
+        self.scene.visit_body_refs(area, &here, &mut |body| {
+            bodies.extend(is_wanted(body).then_some(body));
             0.0
         });
-        bodies.extend(
-            self.scene.displaced.0.iter().filter_map(|moved| self.world.body(moved.body).ok()),
-        );
         bodies.retain(|&body| {
             let placed = self.scene.displaced.placed(body);
             !body.is_fixed()
@@ -244,13 +237,11 @@ impl<'a> PlatformSolver<'a> {
                 && carrier.meets(body)
                 && !body.is_sensor()
                 && body.solid_sides() == Sides::ALL
-                && !self.scene.ignored.contains(&body.handle())
                 && (body.is_pushable()
                     || self.widest.is_infinite()
                     || moving_shape_of(placed).width(self.up.outward()) <= self.widest)
         });
         bodies.sort_short_by_key(|body| body.handle());
-        bodies.dedup_by_key(|body| body.handle());
         bodies
     }
 
@@ -262,16 +253,20 @@ impl<'a> PlatformSolver<'a> {
     /// carried twice.
     fn riders(&self, carrier: Carrier<'a>) -> Vec<Rider<'a>> {
         let (mut riders, mut below, mut under) = (Vec::<Rider>::new(), None, carrier);
+        let mut known = HashSet::default();
+        if let Carrier::Body(own, _) = carrier {
+            known.insert(own.handle());
+        }
         loop {
-            for body in self.movable_near(under, DVec2::ZERO) {
-                let is_known = self.carried.contains(&body.handle())
-                    || riders.iter().any(|rider| rider.body.handle() == body.handle())
-                    || matches!(carrier, Carrier::Body(own, _) if own.handle() == body.handle());
+            let is_new = |body: BodyRef| {
+                !known.contains(&body.handle()) && !self.carried.contains(&body.handle())
+            };
+            for body in self.movable_near(under, DVec2::ZERO, is_new) {
                 let placed = self.scene.displaced.placed(body);
                 let against = CarrierColliders(under, moving_shape_of(placed));
                 let hover = float_gap(&against.1, placed.position) * HOVER;
                 let path = against.1.path(placed.position, -self.up, hover * PROBE_LENGTH);
-                let Some(impact) = against.first_impact(&path).filter(|_| !is_known) else {
+                let Some(impact) = against.first_impact(&path) else {
                     continue;
                 };
                 let holds_it = |face: &Face<()>| {
@@ -281,6 +276,7 @@ impl<'a> PlatformSolver<'a> {
                         && impact.t * upward <= hover
                 };
                 if impact.faces.iter().any(holds_it) {
+                    known.insert(body.handle());
                     riders.push(Rider { body, below, gap: impact.t.least(hover) });
                 }
             }
@@ -294,23 +290,23 @@ impl<'a> PlatformSolver<'a> {
     pub fn shift_body(&mut self, body: BodyRef<'a>, from: Vec2, to: Vec2) {
         let by = DVec2::from(to) - from.into();
         self.travels.push((body.handle(), by));
-        self.scene.ignored.push(body.handle());
+        self.scene.ignored.chain.push(body.handle());
         self.shift(Carrier::Body(body, from), by);
-        self.scene.ignored.pop();
+        self.scene.ignored.chain.pop();
     }
 
     fn shift(&mut self, carrier: Carrier<'a>, by: DVec2) {
-        let near = self.movable_near(carrier, by);
+        let near = self.movable_near(carrier, by, |_| true);
         let starts: Vec<_> = near.iter().map(|&body| self.scene.displaced.position(body)).collect();
         self.carry(carrier, by);
-        let is_chained = self.scene.ignored.len() > 1;
+        let is_chained = self.scene.ignored.chain.len() > 1;
         for (&body, start) in near.iter().zip(starts) {
             // In a concave corner, rounding a push out of one face can move the body into the
             // other, so repeat until no push is needed.
             for _ in 0..MAX_SLIDES {
                 let from = self.scene.displaced.position(body);
                 let push = self.push_needed(carrier, by, body, start);
-                let is_spent = self.scene.ignored.len() > Mover::MAX_PUSHED
+                let is_spent = self.scene.ignored.chain.len() > Mover::MAX_PUSHED
                     || is_chained && self.pushes_left == 0;
                 if push == DVec2::ZERO || is_spent {
                     break;
@@ -326,17 +322,17 @@ impl<'a> PlatformSolver<'a> {
         for body in near {
             if self.is_crushed(carrier, by, body) {
                 self.crushed.push(body.handle());
-                self.crushed.extend(self.scene.ignored.last());
+                self.crushed.extend(self.scene.ignored.chain.last());
             }
         }
     }
 
     /// Moves each rider by as much as the one below it moves. Obstacles stop riders.
     fn carry(&mut self, carrier: Carrier<'a>, by: DVec2) {
-        let (riders, chain) = (self.riders(carrier), self.scene.ignored.len());
+        let riders = self.riders(carrier);
         let starts: Vec<_> =
             riders.iter().map(|rider| self.scene.displaced.position(rider.body)).collect();
-        self.scene.ignored.extend(riders.iter().map(|rider| rider.body.handle()));
+        self.scene.ignored.set_riders(riders.iter().map(|rider| rider.body.handle()));
         let mut goals: Vec<(BodyRef, Vec2)> = Vec::new();
         for &Rider { body, below, gap } in &riders {
             let by = below.map_or(by, |index| DVec2::from(goals[index].1) - starts[index].into());
@@ -347,7 +343,7 @@ impl<'a> PlatformSolver<'a> {
             });
             goals.push((body, goal));
         }
-        self.scene.ignored.truncate(chain);
+        self.scene.ignored.set_riders([]);
         let mut front_first = goals.clone();
         front_first.sort_short_by(|a, b| by.dot(b.1.into()).total_cmp(&by.dot(a.1.into())));
         self.scene.move_together(front_first);
@@ -363,7 +359,7 @@ impl<'a> PlatformSolver<'a> {
             }
         }
         for (Rider { body, .. }, start) in riders.into_iter().zip(starts) {
-            self.carried.push(body.handle());
+            self.carried.insert(body.handle());
             self.travels.push((
                 body.handle(),
                 DVec2::from(self.scene.displaced.position(body)) - start.into(),

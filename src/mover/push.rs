@@ -7,12 +7,13 @@
 use std::mem;
 
 use super::carriers::Surroundings;
+use super::displaced::Displaced;
 use super::moved::Moved;
 use super::nearby::ColliderCache;
 use super::respond::deflected;
 use super::response::Response;
 use super::rules::Mover;
-use super::scene::{Displaced, MoveScene, SceneSource};
+use super::scene::{MoveScene, SceneSource};
 use super::settle::float_past;
 use super::sweep::MoveSweep;
 use crate::bodies::BodyRef;
@@ -133,12 +134,12 @@ impl<'a> MoveSweep<'a> {
     /// Runs `act` on the scene, to move other bodies away from this mover. They ignore the mover,
     /// since it moves after them.
     pub fn move_others<T>(&mut self, act: impl FnOnce(&mut MoveScene<'a>) -> T) -> T {
-        let ignored = self.scene.ignored.len();
+        let ignored = self.scene.ignored.chain.len();
         if let SceneSource::Body(_, body) = self.scene.place {
-            self.scene.ignored.push(body.handle());
+            self.scene.ignored.chain.push(body.handle());
         }
         let result = act(&mut self.scene);
-        self.scene.ignored.truncate(ignored);
+        self.scene.ignored.chain.truncate(ignored);
         self.nearby.invalidate();
         result
     }

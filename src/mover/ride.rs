@@ -111,15 +111,15 @@ impl<'a> CharacterStep<'_, 'a> {
                 solver.scene.displaced = std::mem::take(&mut sweep.scene.displaced);
                 let riders = solver.riders_of(own, from);
                 sweep.scene.displaced = std::mem::take(&mut solver.scene.displaced);
-                sweep.scene.ignored.extend(riders.iter().map(|rider| rider.body.handle()));
+                sweep.scene.ignored.set_riders(riders.iter().map(|rider| rider.body.handle()));
                 (!riders.is_empty()).then_some((own, solver))
             }
             _ => None,
         };
-        sweep.scene.ignored.push(anchor.body);
+        sweep.scene.ignored.chain.push(anchor.body);
         sweep.nearby.invalidate();
         sweep.slide(by + self.up * lift);
-        sweep.scene.ignored.pop();
+        sweep.scene.ignored.chain.pop();
         sweep.nearby.invalidate();
         let down = sweep.cast(sweep.moved.position, -self.up * (2.0 * lift));
         let end = if down.stop.is_some() {
@@ -133,7 +133,7 @@ impl<'a> CharacterStep<'_, 'a> {
             solver.shift_body(own, from, end);
             sweep.moved.travels.append(&mut solver.travels);
             sweep.scene.displaced = solver.scene.displaced;
-            sweep.scene.ignored.clear();
+            sweep.scene.ignored.set_riders([]);
             sweep.nearby.invalidate();
         }
     }

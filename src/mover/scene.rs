@@ -1,16 +1,14 @@
 //! The obstacles that a mover can hit: a standalone tile layer, or the tiles and bodies of a world.
 
-use smallvec::SmallVec;
-
 use super::carriers::{Intrusion, Surroundings};
-use super::moved::Pushed;
+use super::displaced::{Displaced, Ignored};
 use super::response::Response;
 use super::rules::{Mover, Obstacle};
 use crate::bodies::{BodyRef, WorldTileLayer};
+use crate::geometry::DAabb;
 use crate::geometry::cast::{Collider, GO_ON, MovingShape, Obstacles, Path, Solid};
 use crate::geometry::real::Real;
-use crate::geometry::{DAabb, PlacedShape, Vec2};
-use crate::ids::{BodyHandle, TileLayerId};
+use crate::ids::TileLayerId;
 use crate::query::{Filter, Queries, Target};
 use crate::tiles::TileLayer;
 
@@ -23,47 +21,11 @@ pub(super) enum SceneSource<'a> {
     Filtered(&'a Surroundings<'a>, &'a Filter<'a>),
 }
 
-/// The new positions of bodies that this move has pushed or carried. They override the world's,
-/// since the world is read-only while a move is computed.
-#[derive(Clone, Default)]
-pub(super) struct Displaced(pub Vec<Pushed>);
-
-impl Displaced {
-    #[inline]
-    fn find(&self, body: BodyRef) -> Option<usize> {
-        self.0.iter().position(|pushed| pushed.body == body.handle())
-    }
-
-    /// A body's position, including any displacement so far.
-    #[inline]
-    pub fn position(&self, body: BodyRef) -> Vec2 {
-        self.find(body).map_or(body.position(), |index| self.0[index].position)
-    }
-
-    #[inline]
-    pub fn placed<'a>(&self, body: BodyRef<'a>) -> PlacedShape<'a> {
-        PlacedShape { position: self.position(body).into(), ..body.placed() }
-    }
-
-    /// Returns whether the position changed. One beyond the coordinate limit is ignored.
-    pub fn set(&mut self, body: BodyRef, position: Vec2) -> bool {
-        if self.position(body) == position || position.check().is_err() {
-            return false;
-        }
-        match self.find(body) {
-            Some(index) => self.0[index].position = position,
-            None => self.0.push(Pushed { body: body.handle(), position }),
-        }
-        true
-    }
-}
-
 pub(super) struct MoveScene<'a> {
     pub place: SceneSource<'a>,
     pub rules: &'a Mover<'a>,
     pub displaced: Displaced,
-    /// Bodies that move along with the mover, and so cannot block it.
-    pub ignored: SmallVec<[BodyHandle; 2]>,
+    pub ignored: Ignored,
     pub ignored_layer: Option<TileLayerId>,
     /// If set, the mover hits only tiles and fixed bodies, and reports nothing that it passes
     /// through.
@@ -75,7 +37,7 @@ pub(super) struct MoveScene<'a> {
 impl<'a> MoveScene<'a> {
     #[inline]
     pub fn new(place: SceneSource<'a>, rules: &'a Mover<'a>) -> Self {
-        let (displaced, ignored) = (Displaced::default(), SmallVec::new());
+        let (displaced, ignored) = (Displaced::default(), Ignored::default());
         Self {
             place,
             rules,
@@ -223,33 +185,42 @@ impl<'a> MoveScene<'a> {
 
     /// [`Self::visit`], without the tiles.
     pub fn visit_bodies(&self, bounds: DAabb, path: &Path, visit: &mut SolidVisitor) {
-        let Some(world) = self.world().filter(|_| path.limit >= 0.0) else { return };
-        let (filter, mut limit) = (self.filter(), path.limit);
-        if !world.queries.may_have_bodies_on(filter.layers()) {
-            return;
-        }
-        let mut visit_body = |body: BodyRef<'a>, is_displaced: bool| {
-            if self.is_in_mask_of(body)
-                && limit >= 0.0
-                && self.displaced.find(body).is_some() == is_displaced
-                && !self.ignored.contains(&body.handle())
-            {
-                limit = visit(Target::Body(body.handle()), &self.solid(body)).least(limit);
-            }
-            limit
-        };
-        world.queries.visit_along(bounds, path, &filter, self.only_fixed, &mut |body| {
-            visit_body(body, false)
+        self.visit_body_refs(bounds, path, &mut |body| {
+            visit(Target::Body(body.handle()), &self.solid(body))
         });
-        let reached = path.bounds().plus(bounds);
-        for body in self.displaced.0.iter().filter_map(|pushed| world.body(pushed.body).ok()) {
-            if filter.layers().intersects(body.layers())
-                && filter.accepts_body(body)
-                && (body.is_fixed() || !self.only_fixed)
-                && reached.touches(self.displaced.placed(body).bounds().into())
-            {
-                visit_body(body, true);
-            }
+    }
+
+    /// Visits at least the bodies that a box touches on a path, where this move has left them.
+    #[inline(always)]
+    pub fn visit_body_refs(
+        &self,
+        bounds: DAabb,
+        path: &Path,
+        visit: &mut impl FnMut(BodyRef<'a>) -> f64,
+    ) {
+        let (filter, mut path) = (self.filter(), *path);
+        let Some(world) =
+            self.world().filter(|world| world.queries.may_have_bodies_on(filter.layers()))
+        else {
+            return;
+        };
+        // The index has the displaced bodies where they were, so look for those back by their shifts.
+        let shifted = self.displaced.shifts.map(|shifts| {
+            let scale = bounds.scale() + shifts.scale() + path.bounds().scale();
+            bounds.minus(shifts).grown(scale * 4.0 * f64::from(f32::EPSILON))
+        });
+        for (bounds, is_displaced) in [(Some(bounds), false), (shifted, true)] {
+            let Some(bounds) = bounds.filter(|_| path.limit >= 0.0) else { return };
+            world.queries.visit_along(bounds, &{ path }, &filter, self.only_fixed, &mut |body| {
+                if self.is_in_mask_of(body)
+                    && path.limit >= 0.0
+                    && self.displaced.find(body).is_some() == is_displaced
+                    && !self.ignored.contains(body.handle())
+                {
+                    path.limit = visit(body).least(path.limit);
+                }
+                path.limit
+            });
         }
     }
 }

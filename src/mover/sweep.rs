@@ -316,7 +316,7 @@ impl<'a> MoveSweep<'a> {
         if self.has_passed {
             self.moved.drop_repeated_passes();
         }
-        std::mem::swap(&mut self.moved.pushed, &mut self.scene.displaced.0);
+        std::mem::swap(&mut self.moved.pushed, &mut self.scene.displaced.bodies);
         Ok(())
     }
 }

@@ -219,6 +219,11 @@ impl<'a> Filter<'a> {
     }
 
     #[inline]
+    pub(super) fn is_solid_only(&self) -> bool {
+        self.rules.solid_only
+    }
+
+    #[inline]
     pub(super) fn has_predicate(&self) -> bool {
         !(self.predicates.is_empty() && self.rules.batch_predicates.is_empty())
     }

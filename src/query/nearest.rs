@@ -46,7 +46,7 @@ impl Queries<'_> {
 
 /// How many bodies a search is for, and how far it looks.
 #[derive(Clone, Copy)]
-pub(super) struct NearestLimits {
+pub(crate) struct NearestLimits {
     pub count: usize,
     /// Always finite: it is clamped to [`UNLIMITED_DISTANCE`].
     pub max_distance: f32,
@@ -149,19 +149,29 @@ impl KNearest {
         if self.count == 0 {
             return;
         }
-        let (isa, probe) = (queries.isa, PointProbe(self.point));
         for set in queries.store.sets() {
-            let Some(lookup) = set.lookup(isa, filter.layers()) else { continue };
-            if let Lookup::Tree(tree) = lookup
-                && self.offer_from_guess(isa, (set, tree), filter).is_some()
-            {
-                continue;
-            }
-            lookup.visit_ranked(isa, probe, filter.layers(), self.limit(), &mut |row| {
+            self.search_set(queries.isa, set, filter);
+        }
+    }
+
+    #[inline]
+    pub fn search_set(&mut self, isa: Isa, set: &BodySet, filter: &Filter<'_>) {
+        let Some(lookup) = set.lookup(isa, filter.layers()) else { return };
+        if let Lookup::Tree(tree) = lookup
+            && self.offer_from_guess(isa, (set, tree), filter).is_some()
+        {
+            return;
+        }
+        lookup.visit_ranked(
+            isa,
+            PointProbe(self.point),
+            filter.layers(),
+            self.limit(),
+            &mut |row| {
                 self.consider(BodyRef { set, row: row as usize }, filter);
                 self.limit()
-            });
-        }
+            },
+        );
     }
 
     /// Filters, measures and offers a body. It must be in the layer mask, and must not have been

@@ -6,7 +6,7 @@ use super::results::{Hit, Target};
 use crate::bodies::WorldTileLayer;
 use crate::geometry::{PlacedShape, Ray, Vec2};
 use crate::ids::TileRef;
-use crate::tiles::TileHit;
+use crate::tiles::{QuickCast, TileHit};
 
 impl WorldTileLayer {
     pub(super) fn accepted_by(&self, filter: &Filter<'_>) -> impl Fn(TileRef) -> bool {
@@ -17,6 +17,7 @@ impl WorldTileLayer {
         Target::Tile(tile.in_layer(self.id))
     }
 
+    #[inline]
     pub(super) fn hit(
         &self,
         TileHit { tile, t, point, normal, side, started_inside }: TileHit,
@@ -55,7 +56,32 @@ impl WorldTileLayer {
         spare.drain(..).map(|tile| tile.in_layer(self.id)).for_each(visit);
     }
 
+    #[inline]
     pub(crate) fn first_hit(&self, caster: &Caster, filter: &Filter<'_>) -> Option<Hit> {
+        let quick = match *caster {
+            Caster::Ray(ray) => self.tiles.cast_ray_quickly(ray, filter.is_solid_only()),
+            Caster::Shape(..) => QuickCast::InDoubt,
+        };
+        self.settle(quick, caster, filter)
+    }
+
+    /// The first hit, given what the bitmaps say.
+    #[inline(always)]
+    pub(super) fn settle(
+        &self,
+        quick: QuickCast,
+        caster: &Caster,
+        filter: &Filter<'_>,
+    ) -> Option<Hit> {
+        match quick {
+            QuickCast::Miss => None,
+            QuickCast::Hit(hit) if self.accepted_by(filter)(hit.tile) => Some(self.hit(hit)),
+            _ => self.cast_exactly(caster, filter),
+        }
+    }
+
+    #[inline(never)]
+    fn cast_exactly(&self, caster: &Caster, filter: &Filter<'_>) -> Option<Hit> {
         let search = self.tiles.search(self.accepted_by(filter));
         let hit = match *caster {
             Caster::Ray(ray) => search.cast_ray(ray),

@@ -108,3 +108,15 @@ pub(crate) fn gather_rows<S: Simd>(
     }
     vectors
 }
+
+/// The block of rows that starts at `start`, as a vector for each field.
+#[inline(always)]
+pub(crate) fn load_rows<S: Simd>(simd: S, rows: &[[f32; 4]], start: usize) -> [f32x16<S>; 4] {
+    let values = rows[start..start + LANES].as_flattened();
+    to_columns([
+        load(simd, values, 0),
+        load(simd, values, LANES),
+        load(simd, values, 2 * LANES),
+        load(simd, values, 3 * LANES),
+    ])
+}

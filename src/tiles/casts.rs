@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::queries::TileHit;
+use super::hit::TileHit;
 use super::search::TileSearch;
 use crate::geometry::cast::{Collider, GO_ON, Grazes, Impact, MovingShape, Obstacles, Path, Solid};
 use crate::geometry::real::Real;

@@ -172,6 +172,14 @@ pub(super) struct FittedKind {
 }
 
 impl FittedKind {
+    /// Whether it fills its cell exactly, and has all its sides.
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        matches!(self.geometry, TileGeometry::Cell)
+            && self.origin == DVec2::ZERO
+            && self.kind.sides == Sides::ALL
+    }
+
     /// The solid in the cell with this least corner, or else the whole cell if `by_cell`.
     #[inline]
     pub fn solid(&self, corner: DVec2, size: DVec2, by_cell: bool) -> Option<Solid<'_>> {

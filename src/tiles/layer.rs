@@ -4,6 +4,7 @@ use std::fmt;
 use std::hash::Hasher;
 use std::sync::Arc;
 
+use super::bits::LazyBits;
 use super::kind::{FittedKind, TileKind};
 use super::store::TileStore;
 use super::walk::floor;
@@ -50,6 +51,8 @@ pub struct TileLayer {
     pub(super) overhang: DVec2,
     /// One over the tile size.
     pub(super) cells_per_unit: DVec2,
+    /// Clones share them until one is edited.
+    pub(super) bits: Arc<LazyBits>,
 }
 
 impl TileLayer {
@@ -71,6 +74,7 @@ impl TileLayer {
             kinds: Arc::default(),
             kinds_digest: 0,
             overhang: DVec2::ZERO,
+            bits: Arc::default(),
             cells_per_unit: DVec2::new(
                 f64::from(tile_size.x).recip(),
                 f64::from(tile_size.y).recip(),
@@ -166,6 +170,7 @@ impl TileLayer {
             return Err(Error::argument("id")(Fault::OutOfRange { name: "a kind's id", must_be }));
         }
         let kind = kind.fitted(id, self.tile_size).map_err(Error::argument("kind"))?;
+        self.bits = Arc::default();
         let DVec2 { x, y } = kind.overhang;
         self.overhang = DVec2::new(x.most(self.overhang.x), y.most(self.overhang.y));
         self.kinds_digest = self.kinds_digest.wrapping_add(kind.digest);
@@ -197,12 +202,25 @@ impl TileLayer {
             }
             self.check_cell(cell).map_err(Error::argument("cell"))?;
         }
-        Ok(self.store.set(cell, id))
+        Ok(self.put(cell, id))
     }
 
     /// Empties a cell, and returns the id that was there.
     pub fn remove(&mut self, cell: impl Into<Cell>) -> TileId {
-        self.store.set(cell.into(), TileId::EMPTY)
+        self.put(cell.into(), TileId::EMPTY)
+    }
+
+    fn put(&mut self, cell: Cell, id: TileId) -> TileId {
+        let old = self.store.set(cell, id);
+        if old != id {
+            match Arc::get_mut(&mut self.bits) {
+                Some(bits) => {
+                    bits.edit(cell, || self.kinds.get(&id).map(|fitted| fitted.kind.passable))
+                }
+                None => self.bits = Arc::default(),
+            }
+        }
+        old
     }
 
     /// The number of cells that hold a tile.

@@ -13,6 +13,11 @@ impl TileLayer {
     /// Whether a moving box comes near any tile that blocks, and near any passable one.
     #[inline]
     pub(crate) fn has_tiles_along(&self, reach: DAabb, from: DVec2, motion: DVec2) -> [bool; 2] {
+        let area = reach.plus(DAabb::around([from, from + motion]));
+        self.classes_near(area).unwrap_or_else(|| self.walk_for_tiles(reach, from, motion))
+    }
+
+    fn walk_for_tiles(&self, reach: DAabb, from: DVec2, motion: DVec2) -> [bool; 2] {
         let path = Path::new(from, motion, 1.0, reach.scale() + motion.extent());
         let (around, mut found) = (reach.grown(path.tolerance * SPAN_MARGIN), [false; 2]);
         self.visit_solids(around, &path, false, |tile, _| {

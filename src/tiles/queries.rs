@@ -1,9 +1,11 @@
 //! The public queries on a layer: overlaps, ray casts and shape casts.
 
+use super::hit::TileHit;
 use super::layer::TileLayer;
+use super::quick_rays::QuickCast;
 use super::search::TileSearch;
 use crate::error::Error;
-use crate::geometry::{Pose, Ray, Shape, Side, Vec2};
+use crate::geometry::{Pose, Ray, Shape, Vec2};
 use crate::ids::TileRef;
 
 /// Which tiles a query sees, and whether it uses their shapes or whole cells. The default is
@@ -34,24 +36,6 @@ impl Default for TileFilter {
     fn default() -> Self {
         Self::ALL
     }
-}
-
-/// Where a ray or a moving shape meets a tile.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct TileHit {
-    /// The layer, the cell and the kind.
-    pub tile: TileRef,
-    /// The ray's `t`, or the fraction of the move.
-    pub t: f32,
-    /// Where they meet.
-    pub point: Vec2,
-    /// A unit vector out of the tile. After a start inside, the shortest way out of that tile.
-    pub normal: Vec2,
-    /// The side of the tile that the normal most nearly faces.
-    pub side: Side,
-    /// Whether they overlapped from the start. Then `t` is zero.
-    pub started_inside: bool,
 }
 
 /// A one-way tile overlaps as any other does, but stops only casts that come at a solid side.
@@ -104,7 +88,13 @@ impl TileLayer {
     /// If an argument breaks the rules of geometry.
     pub fn cast_ray(&self, ray: Ray, filter: TileFilter) -> Result<Option<TileHit>, Error> {
         ray.check().map_err(Error::argument("ray"))?;
-        Ok(self.filtered(filter).cast_ray(ray))
+        Ok(match self.cast_ray_quickly(ray, !filter.passable) {
+            QuickCast::Miss => None,
+            QuickCast::Hit(hit) if filter.solid || hit.tile.passable && filter.passable => {
+                Some(hit)
+            }
+            _ => self.filtered(filter).cast_ray(ray),
+        })
     }
 
     /// Each place where a ray goes into the layer, nearest first. Going from one solid tile to

@@ -1,6 +1,6 @@
 //! Casting a rotating shape against a layer's tiles.
 
-use super::queries::TileHit;
+use super::hit::TileHit;
 use super::search::TileSearch;
 use crate::geometry::cast::{GO_ON, Path, Solid, SolidShape};
 use crate::geometry::{

@@ -3,6 +3,7 @@
 use super::World;
 use crate::error::Error;
 use crate::geometry::{Aabb, Pose, Ray, Shape, Vec2};
+use crate::query::NearestLimits;
 use crate::query::{Hit, MatchLists, NearBody, Overlaps, QueryFilter};
 
 /// Batches of queries for overlap. Each replaces what `found` held with what the single queries
@@ -115,11 +116,12 @@ impl World {
         filter: QueryFilter<'_>,
         found: &mut MatchLists<NearBody>,
     ) -> Result<(), Error> {
+        let (wanted, scratch) = (NearestLimits::new(count, max_distance)?, &self.scratch);
         self.queries().nearest_many(
-            &self.scratch.batches,
+            &scratch.batches,
+            &scratch.cells,
             points,
-            count,
-            max_distance,
+            wanted,
             &filter.checked()?,
             found,
         )

@@ -3,6 +3,7 @@
 use super::World;
 use crate::bodies::{Body, BodyId, BodyMut, BodyRef, BodySet, FIXED, LastMove};
 use crate::error::{Culprit, Error};
+use crate::geometry::Pose;
 use crate::geometry::{Rotation, Shape, Vec2};
 use crate::ids::{BodyHandle, BodyIndex};
 
@@ -179,9 +180,7 @@ impl World {
         if id & FIXED != 0 {
             self.contacts.preserve(&self.store, id);
         }
-        let now = self.store.clock.advance();
-        let (set, row) = self.store.get_mut(id);
-        set.set_position(row, position, now);
+        self.store.set_position(id, position);
         Ok(())
     }
 
@@ -216,9 +215,20 @@ impl World {
     pub fn set_rotation(&mut self, handle: BodyHandle, rotation: Rotation) -> Result<(), Error> {
         let id = self.store.id_of(handle)?;
         rotation.check().map_err(Error::body(Culprit::Handle(handle)))?;
-        let (set, row) = self.store.get_mut(id);
-        set.set_rotation(row, rotation);
+        self.store.set_rotation(id, rotation);
         Ok(())
+    }
+
+    /// Moves and turns a body, as [`set_position`](Self::set_position) and
+    /// [`set_rotation`](Self::set_rotation) do.
+    ///
+    /// # Errors
+    /// If the handle is stale, or the new value breaks the rules of geometry.
+    pub fn set_pose(&mut self, handle: BodyHandle, pose: impl Into<Pose>) -> Result<(), Error> {
+        let (id, pose) = (self.store.id_of(handle)?, pose.into());
+        pose.check().map_err(Error::body(Culprit::Handle(handle)))?;
+        self.store.set_rotation(id, pose.rotation);
+        self.set_position(handle, pose.position)
     }
 
     /// Gives a body another shape.
@@ -238,7 +248,7 @@ impl World {
     fn row_to_edit(&mut self, handle: BodyHandle) -> Result<(&mut BodySet, usize), Error> {
         let id = self.store.id_of(handle)?;
         self.contacts.preserve(&self.store, id);
-        Ok(self.store.get_mut(id))
+        Ok(self.store.edit(id))
     }
 }
 

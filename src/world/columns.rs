@@ -1,6 +1,8 @@
 //! Reading and setting the poses of many bodies at once.
 
 use super::World;
+use crate::bodies::Arrival;
+use crate::bodies::BodyId;
 use crate::bodies::{FIXED, for_each_axis};
 use crate::error::{Culprit, Error};
 use crate::geometry::{MAX_COORDINATE, Rotation, Vec2};
@@ -43,8 +45,7 @@ impl World {
     pub fn set_positions(&mut self, xs: &[f32], ys: &[f32]) -> Result<(), Error> {
         zone!("set positions");
         self.check_positions(self.handles(), xs, ys)?;
-        let now = self.store.clock.advance();
-        self.store.moving.set_positions(self.detector.isa(), [xs, ys], now);
+        self.store.set_positions(self.detector.isa(), [xs, ys], Arrival::Recorded);
         Ok(())
     }
 
@@ -80,16 +81,39 @@ impl World {
     /// A slice of the wrong length, or a bad rotation. No body then turns.
     pub fn set_rotations(&mut self, rotations: &[Rotation]) -> Result<(), Error> {
         zone!("set rotations");
-        Error::check_len("rotations", rotations.len(), self.handles().len())?;
-        for (rotation, &handle) in rotations.iter().zip(self.handles()) {
-            rotation.check().map_err(Error::body(Culprit::Handle(handle)))?;
-        }
-        let set = &mut self.store.moving;
-        set.discard_index();
-        for (row, &rotation) in rotations.iter().enumerate() {
-            set.set_rotation(row, rotation);
+        check_rotations(self.handles(), rotations)?;
+        (0..).zip(rotations).for_each(|(row, &rotation)| self.turn_among_many(row, rotation));
+        Ok(())
+    }
+
+    /// Turns some bodies, fixed or not, as [`set_rotation`](Self::set_rotation) would one by one.
+    ///
+    /// # Errors
+    /// A stale handle, a slice of the wrong length, or a bad rotation. No body then turns.
+    pub fn set_rotations_of(
+        &mut self,
+        bodies: &[BodyHandle],
+        rotations: &[Rotation],
+    ) -> Result<(), Error> {
+        zone!("set rotations");
+        check_rotations(bodies, rotations)?;
+        bodies.iter().try_for_each(|&body| self.store.id_of(body).map(drop))?;
+        for (&body, &rotation) in bodies.iter().zip(rotations) {
+            self.turn_among_many(self.store.id_of(body)?, rotation);
         }
         Ok(())
+    }
+
+    #[inline]
+    fn turn_among_many(&mut self, id: BodyId, rotation: Rotation) {
+        // Once many bodies have changed, building the index again costs less than editing it.
+        if !self.store.changes.is_complete
+            && id & FIXED == 0
+            && self.store.moving.index.get().is_some()
+        {
+            self.store.moving.discard_index();
+        }
+        self.store.set_rotation(id, rotation);
     }
 
     fn place_each(
@@ -101,6 +125,15 @@ impl World {
     ) -> Result<(), Error> {
         zone!("set positions");
         self.check_positions(bodies, xs, ys)?;
+        if travel == Travel::Swept
+            && bodies.len() * REBUILT_PER_EDIT > self.store.moving.len()
+            && !self.store.changes.is_complete
+            && let Some(rows) = self.store.run_of(bodies)
+        {
+            let now = self.store.clock.advance();
+            self.store.moving.set_positions(self.detector.isa(), rows.start, [xs, ys], Some(now));
+            return Ok(());
+        }
         let mut fixed = 0;
         for &handle in bodies {
             fixed += usize::from(self.store.id_of(handle)? & FIXED != 0);
@@ -115,10 +148,10 @@ impl World {
             if travel == Travel::Teleport || id & FIXED != 0 {
                 self.contacts.preserve(&self.store, id);
             }
-            let now = self.store.clock.advance();
-            let (set, row) = self.store.get_mut(id);
-            set.set_position(row, Vec2::new(x, y), now);
+            self.store.set_position(id, Vec2::new(x, y));
             if travel == Travel::Teleport {
+                let now = self.store.clock;
+                let (set, row) = self.store.edit(id);
                 set.restart(row, now);
             }
         }
@@ -139,6 +172,14 @@ impl World {
         }
         Ok(())
     }
+}
+
+fn check_rotations(bodies: &[BodyHandle], rotations: &[Rotation]) -> Result<(), Error> {
+    Error::check_len("rotations", rotations.len(), bodies.len())?;
+    let mut pairs = rotations.iter().zip(bodies);
+    pairs.try_for_each(|(rotation, &body)| {
+        rotation.check().map_err(Error::body(Culprit::Handle(body)))
+    })
 }
 
 /// Whether every value is within the coordinate limit. Absolute values order as their bits do, with

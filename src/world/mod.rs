@@ -17,11 +17,14 @@ mod tile_layers;
 
 use std::fmt;
 use std::hash::Hasher;
+use std::sync::{Mutex, PoisonError};
 
+use crate::bodies::BodyCells;
 use crate::bodies::{BodyStore, MAX_WORLD_BODIES, TileLayers};
+use crate::ccd::SweepScene;
 use crate::ccd::{BodyImpact, Stops, Sweeper, TileEvents, TracedPaths};
 use crate::contacts::{Contacts, Events, Pipeline, RawContacts};
-use crate::crowd::Separator;
+use crate::crowd::{CrowdBuffers, Softness};
 use crate::detector::{Detector, FrameStats};
 use crate::error::Error;
 use crate::hash::Digest;
@@ -65,6 +68,7 @@ pub struct World {
     tile_events: TileEvents,
     impacts: Vec<BodyImpact>,
     stats: FrameStats,
+    crowd_softness: Softness,
     pipeline: Scratch<Pipeline>,
     scratch: Scratch<Buffers>,
 }
@@ -78,6 +82,7 @@ clone_by_field!(World {
     tile_events,
     impacts,
     stats,
+    crowd_softness,
     pipeline,
     scratch,
 });
@@ -87,12 +92,14 @@ clone_by_field!(World {
 #[derive(Default)]
 struct Buffers {
     batches: Workspaces,
+    /// A batch of queries may use it too, unless another thread has it.
+    cells: Mutex<BodyCells>,
     found: RawContacts,
     impacts: Vec<BodyImpact>,
     paths: TracedPaths,
     sweeper: Sweeper,
     stops: Stops,
-    separator: Separator,
+    crowd: CrowdBuffers,
 }
 
 impl World {
@@ -112,6 +119,7 @@ impl World {
             events: Events::default(),
             tile_events: TileEvents::default(),
             impacts: Vec::new(),
+            crowd_softness: Softness::DEFAULT,
             pipeline: Scratch::default(),
             scratch: Scratch::default(),
         }
@@ -124,21 +132,38 @@ impl World {
     /// broad phase. The results of the last update then stay as they were.
     pub fn update(&mut self) -> Result<(), Error> {
         zone!("update");
-        let Buffers { found, impacts, paths, sweeper, stops, .. } = &mut *self.scratch;
+        let Self { store, tiles, detector, contacts, events, .. } = self;
+        let Buffers { found, impacts, paths, sweeper, stops, cells, .. } = &mut *self.scratch;
+        let (isa, cells) =
+            (detector.isa(), cells.get_mut().unwrap_or_else(PoisonError::into_inner));
+        store.changes.tidy(store.moving.len());
+        // A custom broad phase is promised every frame. Near the limit, only a whole search can
+        // tell whether it is passed.
+        if detector.strategy().is_none() || contacts.len() > detector.pair_limit() / 2 {
+            store.changes.note_all();
+        }
         // Sweeps come first, since they decide where the bodies that stop at solids end.
-        paths.trace(&self.store);
-        sweeper.sweep(&self.store, paths, &self.tiles, &self.detector, impacts)?;
-        stops.apply(self.detector.isa(), &mut self.store, paths, &self.tiles, impacts);
-        let stats = self.pipeline.detect(&self.store, &mut self.detector, found);
-        let stats = stats.inspect_err(|_| stops.undo(&mut self.store))?;
+        paths.trace(store);
+        let pair_limit = detector.pair_limit();
+        sweeper.sweep(SweepScene { isa, pair_limit, store, paths, tiles }, cells, impacts)?;
+        stops.apply(isa, store, paths, tiles, impacts);
+        store.changes.tidy(store.moving.len());
+        let stats = self.pipeline.detect(store, detector, found);
+        let mut stats = stats.inspect_err(|_| stops.undo(store))?;
 
-        self.tile_events.advance(self.detector.isa(), &self.store, paths, &self.tiles);
-        self.events.advance(self.detector.isa(), &self.store, found, impacts);
-        self.store.removed.clear();
-        self.contacts.replace(found);
+        self.tile_events.advance(SweepScene { isa, pair_limit, store, paths, tiles });
+        if let Some(changed) = store.changes.few() {
+            contacts.replace_those_of(store, changed, found, |old| events.note_old(old));
+            events.advance_few(isa, store, found, impacts);
+        } else {
+            events.advance(isa, store, found, impacts);
+            contacts.replace(found);
+        }
+        stats.contacts = contacts.len();
         publish(&mut self.impacts, impacts);
         self.stats = stats;
-        self.store.moving.restart_all();
+        store.restart_all();
+        cells.end_step();
         plot!("world bodies", stats.bodies);
         plot!("world candidates", stats.candidates);
         plot!("world contacts", stats.contacts);

@@ -23,6 +23,7 @@ impl World {
     /// Switches to a built-in strategy with its default settings.
     pub fn set_strategy(&mut self, strategy: Strategy) {
         self.detector.set_strategy(strategy);
+        self.store.changes.note_all();
     }
 
     /// Switches to your own broad phase, or a built-in one with settings. Your own is called once
@@ -30,6 +31,7 @@ impl World {
     /// pushes, those whose layers cannot meet are dropped.
     pub fn set_broad_phase(&mut self, broad_phase: impl BroadPhase) {
         self.detector.set_broad_phase(broad_phase);
+        self.store.changes.note_all();
     }
 
     /// The SIMD level in use: the best that the processor has, unless set.
@@ -55,6 +57,7 @@ impl World {
     /// [`pairs_within`](Self::pairs_within).
     pub fn set_pair_limit(&mut self, limit: usize) {
         self.detector.set_pair_limit(limit);
+        self.store.changes.note_all();
     }
 
     /// Visits the strategy's cells or nodes that overlap `view`, for debug drawing.

@@ -53,12 +53,12 @@ struct BandSweep<'a, S: Simd, const FILTERED: bool> {
 macro_rules! sweep {
     (
         $outlet:ident, $buffer:ident, $layout:ident, $waste:ident,
-        $bands:expr, $method:ident, $filtered:literal
+        $bands:expr, $method:ident, $filtered:literal $(, $levels:ident)?
     ) => {{
         zone!("sweep");
         let bands: [&Band; 2] = $bands;
         let tables = bands.map(|band| &band.table.records);
-        dispatch!(scalar $outlet.isa, simd => {
+        dispatch!($($levels)? $outlet.isa, simd => {
             let hits = Hits::new($buffer, $outlet, tables);
             let (transposed, waste) = ($layout.transposed, $waste);
             BandSweep::<_, $filtered> { simd, transposed, hits, fruitless: 0, waste }.$method(bands)
@@ -74,7 +74,7 @@ pub(super) fn within(
     waste: &Budget,
 ) -> Result<(), SearchStop> {
     match outlet.filter {
-        None => sweep!(outlet, buffer, layout, waste, [band, band], within, false),
+        None => sweep!(outlet, buffer, layout, waste, [band, band], within, false, scalar),
         Some(_) => sweep!(outlet, buffer, layout, waste, [band, band], within, true),
     }
 }
@@ -87,7 +87,7 @@ pub(super) fn between(
     waste: &Budget,
 ) -> Result<(), SearchStop> {
     match outlet.filter {
-        None => sweep!(outlet, buffer, layout, waste, bands, between, false),
+        None => sweep!(outlet, buffer, layout, waste, bands, between, false, scalar),
         Some(_) => sweep!(outlet, buffer, layout, waste, bands, between, true),
     }
 }

@@ -1,30 +1,34 @@
 //! Continuous collision detection (CCD) for fast bodies, over their paths since the last update.
 //!
-//! Candidates come from swept AABBs: `search` finds those among unfixed bodies, and a cast through
-//! the fixed bodies' BVH finds the rest. They are sorted by fast body, and each gets an exact shape
-//! cast for its time of impact. `curved` handles paths with corners or rotation.
+//! Each fast body is cast against an index of the others (`casts`). Where too many bodies move far
+//! for any index to hold, `search` pairs their swept boxes instead. Each candidate then gets an exact
+//! cast for its time of impact (`scene`). `curved` handles paths with corners or rotation.
 
+mod casts;
 mod curved;
 mod moving_box;
 mod occupancy;
+mod scene;
 mod search;
+mod targets;
 
-use self::moving_box::MovingBox;
+use self::casts::Casts;
+pub(crate) use self::scene::SweepScene;
 use self::search::{SweepCandidate, SweepEntry, SweepSearch};
-use super::impact::{BodyImpact, at_start, motion, start};
+use super::impact::{BodyImpact, motion, start};
 use super::paths::TracedPaths;
-use crate::bodies::{BodyRef, BodyStore, Buckets, FIXED, Flags, NO_BODY, PairTable, TileLayers};
+use crate::bodies::BodyCells;
+use crate::bodies::{BodyStore, Buckets, FIXED, Flags, NO_BODY, PairTable};
 use crate::broad::Budget;
 use crate::broad::curve::{SpatialOrder, unsorted};
 use crate::broad::layers::LayerFilter;
 use crate::broad::sort::Keyed;
 use crate::bvh::{BvhEntry, SweptBox};
-use crate::detector::Detector;
 use crate::error::Error;
-use crate::geometry::{DAabb, DVec2, Vec2};
+use crate::geometry::Vec2;
 use crate::parallel;
 use crate::profile::zone;
-use crate::query::{Caster, Filter, Hit, Target};
+use crate::query::Hit;
 use crate::scratch::keep_headroom;
 use crate::simd::{Isa, prefetch};
 use crate::sort::ShortSort;
@@ -45,6 +49,7 @@ pub(crate) struct Sweeper {
     fast: Vec<u32>,
     /// The first entry of each fast body that looks for fixed bodies or tiles.
     static_queries: Vec<u32>,
+    casts: Casts,
     search: SweepSearch,
     among_unfixed: Vec<SweepCandidate>,
     /// The buffers for sorting `static_queries` along a space-filling curve.
@@ -56,26 +61,17 @@ pub(crate) struct Sweeper {
 impl Sweeper {
     pub fn sweep(
         &mut self,
-        store: &BodyStore,
-        paths: &TracedPaths,
-        tiles: &TileLayers,
-        detector: &Detector,
+        scene: SweepScene<'_>,
+        cells: &mut BodyCells,
         impacts: &mut Vec<BodyImpact>,
     ) -> Result<(), Error> {
         impacts.clear();
-        let (isa, limit, set) = (detector.isa(), detector.pair_limit(), &store.moving);
+        let SweepScene { isa, pair_limit: limit, store, paths, tiles } = scene;
+        let set = &store.moving;
         self.fast.clear();
         if set.counts.fast > 0 {
             self.fast.reserve(set.counts.fast);
-            for (flags, first) in set.flags.flat().chunks(32).zip((0..).step_by(32)) {
-                let is_fast =
-                    |(at, flags): (usize, &Flags)| u32::from(flags.any(Flags::FAST)) << at;
-                let mut rest: u32 = flags.iter().enumerate().map(is_fast).sum();
-                while rest != 0 {
-                    self.fast.push(first + rest.trailing_zeros());
-                    rest &= rest - 1;
-                }
-            }
+            set.list_rows(Flags::FAST, true, &mut self.fast);
             if set.counts.off_default_layer > 0 {
                 self.fast.retain(|&row| set.layer_filters[row as usize] != LayerFilter::NONE);
             }
@@ -85,6 +81,9 @@ impl Sweeper {
             return Ok(());
         }
         zone!("fast bodies");
+        if let Some(outcome) = self.casts.run(scene, cells, &self.fast, impacts) {
+            return outcome;
+        }
         self.search.run(isa, set, paths, &self.fast, limit, &mut self.among_unfixed)?;
         self.list_candidates(isa, store, paths, !tiles.held.is_empty(), limit)?;
 
@@ -103,12 +102,12 @@ impl Sweeper {
                         add_circle_impact(fast, other, impacts)
                     }
                     Some(other) => {
-                        impacts.extend(impact(paths, store.get(fast.row), store.get(other.row)))
+                        impacts.extend(scene.impact(store.get(fast.row), store.get(other.row)))
                     }
                     None if other == NO_BODY => {
-                        add_tile_impacts(isa, paths, store.get(fast.row), tiles, impacts)
+                        scene.add_tile_impacts(store.get(fast.row), 1.0, impacts)
                     }
-                    None => impacts.extend(impact(paths, store.get(fast.row), store.get(other))),
+                    None => impacts.extend(scene.impact(store.get(fast.row), store.get(other))),
                 }
                 if candidates.get(at + 1).is_none_or(|next| next.slot != slot) {
                     impacts[first..].sort_short_by(|a, b| a.hit.order(&b.hit));
@@ -229,54 +228,4 @@ fn add_circle_impact(fast: &SweepEntry, other: &SweepEntry, impacts: &mut Vec<Bo
             stopped: false,
         });
     }
-}
-
-/// Where a fast body first meets another.
-fn impact(paths: &TracedPaths, fast: BodyRef, other: BodyRef) -> Option<BodyImpact> {
-    if paths.curved(fast).is_some() || paths.curved(other).is_some() {
-        return curved::body_impact(paths.swept(fast), paths.swept(other));
-    }
-    if motion(fast) == motion(other) {
-        return None;
-    }
-    let (own, target) = (at_start(fast), at_start(other));
-    let impact = own.cast_on_sides(motion(fast), target, motion(other), other.solid_sides())?;
-    Some(BodyImpact::new(fast, Hit::on_body(other, impact)))
-}
-
-/// Adds the impacts on the first solid tile and the first passable one of each layer.
-fn add_tile_impacts(
-    isa: Isa,
-    paths: &TracedPaths,
-    fast: BodyRef,
-    tiles: &TileLayers,
-    impacts: &mut Vec<BodyImpact>,
-) {
-    let (local_bounds, from) = (paths.swept_local_bounds(fast), DVec2::from(start(fast)));
-    let area = || {
-        MovingBox::new(local_bounds, [start(fast), fast.position()], Vec2::ZERO)
-            .whole()
-            .bounds(Vec2::ZERO)
-    };
-    // The motion of a straight cast is rounded, and so may end a little off the body's position.
-    let rounding = DVec2::from(motion(fast)).extent() * f64::from(f32::EPSILON);
-    let local_bounds = DAabb::from(local_bounds.local()).grown(rounding);
-    tiles.for_each_near(isa, area, fast.set.layer_filters[fast.row].mask, |held| {
-        // A cheap traversal with no exact tests shows that most bodies are near no tile, and need
-        // neither cast.
-        let is_near = held.tiles.has_tiles_along(local_bounds, from, motion(fast).into());
-        if is_near == [false; 2] {
-            return;
-        }
-        let caster = Caster::Shape(at_start(fast), motion(fast));
-        let passable = |target: Target| target.tile().is_some_and(|tile| tile.passable);
-        let passable = [&passable as _];
-        let filters = [Filter::ALL.solid_only(), Filter::accepting(&passable)];
-        for (filter, _) in filters.into_iter().zip(is_near).filter(|&(_, is_near)| is_near) {
-            impacts.extend(match paths.curved(fast) {
-                Some(path) => curved::tile_impact(path, held, &filter),
-                None => held.first_hit(&caster, &filter).map(|hit| BodyImpact::new(fast, hit)),
-            });
-        }
-    });
 }

@@ -8,12 +8,12 @@ pub(super) mod visits;
 use std::hash::Hasher;
 
 use self::visits::{TileOverlap, TileVisit, VisitSearch};
-use super::paths::TracedPaths;
-use crate::bodies::{BodyStore, TileLayers};
+use super::sweep::SweepScene;
+use crate::bodies::{FIXED, Flags};
+use crate::hash::Digest;
 use crate::ids::{BodyHandle, TileRef};
 use crate::profile::zone;
 use crate::scratch::{Scratch, clone_by_field, keep_headroom, publish};
-use crate::simd::Isa;
 
 /// Whether a body entered or left a kind of tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,13 +45,17 @@ pub(crate) struct TileEvents {
     pub latest: Vec<TileEvent>,
     /// The overlaps that have not ended, in order of key.
     pub running: Vec<TileOverlap>,
+    /// That of the tiles at the last update, if it is known.
+    tiles_checksum: Option<u64>,
     scratch: Scratch<Buffers>,
 }
-clone_by_field!(TileEvents { latest, running, scratch });
+clone_by_field!(TileEvents { latest, running, tiles_checksum, scratch });
 
 #[derive(Default)]
 struct Buffers {
     search: VisitSearch,
+    /// The few bodies that are searched.
+    rows: Vec<u32>,
     next_running: Vec<TileOverlap>,
     /// Each with how far along its body's path it happened.
     changes: Vec<(f64, TileEventKind, TileOverlap)>,
@@ -60,26 +64,43 @@ struct Buffers {
 }
 
 impl TileEvents {
-    pub fn advance(
-        &mut self,
-        isa: Isa,
-        store: &BodyStore,
-        paths: &TracedPaths,
-        tiles: &TileLayers,
-    ) {
+    pub fn advance(&mut self, scene: SweepScene<'_>) {
+        let (store, last_tiles) = (scene.store, self.tiles_checksum.take());
         self.latest.clear();
         if store.moving.counts.tile_events == 0 && self.running.is_empty() {
             return;
         }
         zone!("tile events");
-        let Buffers { search, next_running, changes, order } = &mut *self.scratch;
-        let visits = search.run(isa, &store.moving, paths, tiles, &self.running);
+        let Buffers { search, rows, next_running, changes, order } = &mut *self.scratch;
+        let mut checksum = Digest::default();
+        scene.tiles.hash_into(&mut checksum);
+        let checksum = *self.tiles_checksum.insert(checksum.finish());
+        // Among the same tiles, only a body that has changed can enter or leave one.
+        let changed = store.changes.few().filter(|_| last_tiles == Some(checksum));
+        rows.clear();
+        let ids = changed.into_iter().flatten().filter_map(|&body| store.id_of(body).ok());
+        rows.extend(ids.filter(|&id| id < FIXED && store.has_flag(id, Flags::TILE_EVENTS)));
+        keep_headroom(rows);
+        let visits = search.run(scene, checksum, changed.map(|_| &rows[..]), &self.running);
         changes.clear();
+        let mut others = changed.map(|bodies| bodies.iter().peekable());
+        let mut is_unchanged = |overlap: &TileOverlap| {
+            others.as_mut().is_some_and(|others| {
+                while others.next_if(|&&body| body < overlap.body).is_some() {}
+                others.peek() != Some(&&overlap.body)
+            })
+        };
+        let mut pass = |unvisited: TileOverlap, running: &mut Vec<_>, changes: &mut Vec<_>| {
+            match is_unchanged(&unvisited) {
+                true => running.push(unvisited),
+                false => changes.push((0.0, TileEventKind::Left, unvisited)),
+            }
+        };
         let mut before = self.running.iter().copied().peekable();
         for visits in visits.chunk_by(|a, b| a.overlap.key() == b.overlap.key()) {
             let key = visits[0].overlap.key();
-            while let Some(gone) = before.next_if(|overlap| overlap.key() < key) {
-                changes.push((0.0, TileEventKind::Left, gone));
+            while let Some(unvisited) = before.next_if(|overlap| overlap.key() < key) {
+                pass(unvisited, next_running, changes);
             }
             next_running.extend(follow(
                 before.next_if(|overlap| overlap.key() == key),
@@ -87,7 +108,7 @@ impl TileEvents {
                 changes,
             ));
         }
-        changes.extend(before.map(|gone| (0.0, TileEventKind::Left, gone)));
+        before.for_each(|unvisited| pass(unvisited, next_running, changes));
 
         // Times are not negative, so they order as their bits do. At one time, leaving comes first.
         order.clear();

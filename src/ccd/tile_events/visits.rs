@@ -4,15 +4,14 @@
 //! end makes them exact. To exploit temporal coherence, each body caches an empty box around
 //! itself, like a fat AABB, and is skipped for as long as it stays inside.
 
-use std::hash::Hasher;
-
 use crate::bodies::{BodyRef, BodySet, Flags, LocalBounds, TileLayers, WorldTileLayer};
 use crate::broad::layers::{LayerFilter, Layers};
 use crate::ccd::paths::TracedPaths;
+use crate::ccd::sweep::SweepScene;
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, DAabb, DVec2, PlacedShape, Vec2};
-use crate::hash::Digest;
 use crate::ids::{BodyHandle, TileId, TileLayerId, TileRef};
+use crate::narrow::labeled::RowShape;
 use crate::parallel;
 use crate::scratch::{keep_headroom, room_of};
 use crate::simd::{Isa, dispatch};
@@ -85,19 +84,17 @@ struct VisitContext<'a> {
 }
 
 impl VisitSearch {
-    /// The visits, in order of key and then of time.
+    /// The visits, in order of key and then of time: of the bodies in some rows, or else of all.
     pub fn run(
         &mut self,
-        isa: Isa,
-        set: &BodySet,
-        paths: &TracedPaths,
-        tiles: &TileLayers,
+        SweepScene { isa, store, paths, tiles, .. }: SweepScene<'_>,
+        tiles_checksum: u64,
+        rows: Option<&[u32]>,
         running: &[TileOverlap],
     ) -> &[TileVisit] {
-        let mut checksum = Digest::default();
-        tiles.hash_into(&mut checksum);
+        let set = &store.moving;
         let is_unchanged =
-            std::mem::replace(&mut self.tiles_checksum, checksum.finish()) == checksum.finish();
+            std::mem::replace(&mut self.tiles_checksum, tiles_checksum) == tiles_checksum;
         if !is_unchanged {
             self.empty_boxes.fill(NO_EMPTY_BOX);
         }
@@ -105,16 +102,26 @@ impl VisitSearch {
         let steady_tile_size = sides.reduce(f32::min).filter(|_| is_unchanged);
         let context = VisitContext { isa, set, paths, tiles, running, steady_tile_size };
 
-        let count = parallel::uneven_task_count(set.counts.tile_events, ROWS_PER_TASK);
+        let count = rows.map_or_else(
+            || parallel::uneven_task_count(set.counts.tile_events, ROWS_PER_TASK),
+            |_| 1,
+        );
         let tasks = parallel::states(&mut self.tasks, count);
         let mut empty_boxes = room_of(&mut self.empty_boxes, set.len(), NO_EMPTY_BOX);
-        let jobs = tasks.iter_mut().enumerate().map(|(at, task)| {
-            let rows = parallel::share(set.len(), at, count);
-            (task, parallel::take(&mut empty_boxes, rows.len()), rows.start)
-        });
-        parallel::for_each_job(jobs, |(task, empty_boxes, first)| {
-            task.search(context, first, empty_boxes)
-        });
+        if let Some(rows) = rows {
+            for row in rows.iter().map(|&row| row as usize) {
+                tasks[0].search_body(context, BodyRef { set, row }, &mut empty_boxes[row]);
+            }
+            keep_headroom(&mut tasks[0].visits);
+        } else {
+            let jobs = tasks.iter_mut().enumerate().map(|(at, task)| {
+                let rows = parallel::share(set.len(), at, count);
+                (task, parallel::take(&mut empty_boxes, rows.len()), rows.start)
+            });
+            parallel::for_each_job(jobs, |(task, empty_boxes, first)| {
+                task.search(context, first, empty_boxes)
+            });
+        }
 
         self.visits.clear();
         tasks.iter_mut().for_each(|task| self.visits.append(&mut task.visits));
@@ -189,6 +196,12 @@ impl Task {
         let (positions, local_bounds) =
             (context.paths.waypoints(body), body.set.local_bounds[body.row].local());
         let last_leg = positions.clone().count() - 2;
+        if last_leg == 0
+            && let Some(kind) = steady_kind(body, held)
+            && let Some(overlap) = context.open_overlap((body.handle(), held.id, kind))
+        {
+            return self.visits.push(TileVisit { overlap, enter: 0.0, leave: 1.0, lasts: true });
+        }
         for (leg, (from, to)) in positions.clone().zip(positions.skip(1)).enumerate() {
             let motion = DVec2::from(to) - from.into();
             self.spans.clear();
@@ -225,6 +238,21 @@ impl Task {
     }
 }
 
+/// The kind of tile that a circle or an upright box has surely stayed in, on a straight path.
+#[inline]
+fn steady_kind(BodyRef { set, row }: BodyRef, held: &WorldTileLayer) -> Option<TileId> {
+    let core = match set.row_shapes[row] {
+        RowShape::Circle => DAabb::at(DVec2::ZERO),
+        RowShape::Box => set.local_bounds[row].local().into(),
+        _ => return None,
+    };
+    held.tiles.steady_kind(
+        core,
+        set.radii[row].into(),
+        [set.start(row).into(), set.position(row).into()],
+    )
+}
+
 /// Whether a body is strictly inside a box at every position within `positions`. Rounding is safe
 /// here, since it cannot carry an edge strictly past another float.
 #[inline(always)]
@@ -239,7 +267,11 @@ fn stays_within(empty_box: Aabb, local_bounds: LocalBounds, positions: Aabb) -> 
 
 impl VisitContext<'_> {
     fn open_overlap(self, key: OverlapKey) -> Option<TileOverlap> {
-        self.running.binary_search_by_key(&key, TileOverlap::key).ok().map(|at| self.running[at])
+        // Comparing bodies alone has no branch to mispredict.
+        let first = self.running.partition_point(|overlap| overlap.body.slot < key.0.slot);
+        let own =
+            self.running[first..].iter().take_while(|overlap| overlap.body.slot == key.0.slot);
+        own.copied().find(|overlap| overlap.key() == key)
     }
 
     /// A box about an area, cut back until it touches no passable tile.

@@ -4,14 +4,23 @@
 
 use super::workspace::{EachOrAll, Workspaces, check_count, check_queries, groups};
 use crate::bvh::{SweptBox, WALKS};
+use crate::caller;
 use crate::error::Error;
 use crate::geometry::{Aabb, PlacedShape, Pose, Ray, Shape, Vec2, check_coordinate};
+use crate::parallel;
 use crate::parallel::Scatter;
 use crate::profile::zone;
 use crate::query::cast::{Caster, keep_earlier};
 use crate::query::filter::Filter;
 use crate::query::queries::Queries;
 use crate::query::results::Hit;
+use crate::simd::dispatch;
+use crate::tiles::RAY_BLOCK;
+
+/// With more tile layers than this, each ray looks up the ones that it passes.
+const MOST_LAYERS_IN_TURN: usize = 8;
+/// With fewer rays among tiles than this for each task, waking a thread costs more than it saves.
+const RAYS_PER_TASK: usize = 1024;
 
 impl Queries<'_> {
     pub fn cast_rays(
@@ -23,17 +32,19 @@ impl Queries<'_> {
     ) -> Result<(), Error> {
         zone!("queries in batch");
         check_count(rays.len())?;
-        for (index, ray) in rays.iter().enumerate() {
-            ray.check().map_err(|fault| Error::InvalidRay { index, fault })?;
+        if !dispatch!(self.isa, _simd => rays.iter().fold(true, |all, ray| all & ray.is_surely_valid()))
+        {
+            for (index, ray) in rays.iter().enumerate() {
+                ray.check().map_err(|fault| Error::InvalidRay { index, fault })?;
+            }
         }
         hits.resize(rays.len(), None);
-        self.cast_each(
-            workspaces,
-            (rays, |ray| ray.origin()),
-            |at| Caster::Ray(rays[at]),
-            filter,
-            hits,
-        );
+        if self.may_have_bodies_on(filter.layers()) || self.tiles.held.len() > MOST_LAYERS_IN_TURN {
+            let caster = |at| Caster::Ray(rays[at]);
+            self.cast_each(workspaces, (rays, |ray| ray.origin()), caster, filter, hits);
+        } else {
+            self.cast_at_tiles(rays, filter, hits);
+        }
         Error::check_interrupt()
     }
 
@@ -61,6 +72,42 @@ impl Queries<'_> {
         Error::check_interrupt()
     }
 
+    /// Rays that can meet no body need no sort, and are set up in vector code.
+    fn cast_at_tiles(&self, rays: &[Ray], filter: &Filter<'_>, mut hits: &mut [Option<Hit>]) {
+        let cast = |first: usize, hits: &mut [Option<Hit>], filter: &Filter<'_>| {
+            let blocks = hits.chunks_mut(RAY_BLOCK).zip((first..).step_by(RAY_BLOCK));
+            for (hits, first) in blocks.take_while(|_| !caller::should_stop()) {
+                let rays = &rays[first..][..hits.len()];
+                hits.iter_mut().for_each(|hit| *hit = None);
+                for layer in self.tiles.in_mask(filter.layers()) {
+                    layer.tiles.cast_rays_quickly(
+                        self.isa,
+                        rays,
+                        filter.is_solid_only(),
+                        |at, quick| {
+                            if let Some(hit) = layer.settle(
+                                quick,
+                                &Caster::Ray(rays[at]),
+                                &filter.for_query(first + at),
+                            ) {
+                                keep_earlier(&mut hits[at], hit);
+                            }
+                        },
+                    );
+                }
+            }
+        };
+        if !filter.predicates.is_empty() {
+            return cast(0, hits, filter);
+        }
+        let (count, rules) = (parallel::uneven_task_count(rays.len(), RAYS_PER_TASK), filter.rules);
+        let shares = (0..count).map(|task| parallel::share(rays.len(), task, count));
+        let jobs = shares.map(|share| (share.start, parallel::take(&mut hits, share.len())));
+        parallel::for_each_job(jobs, |(first, hits)| {
+            cast(first, hits, &Filter { rules, predicates: &[] })
+        });
+    }
+
     /// `start` gives the location by which each of the `inputs` is sorted.
     fn cast_each<'q, T: Sync>(
         &self,
@@ -70,10 +117,10 @@ impl Queries<'_> {
         filter: &Filter<'_>,
         hits: &mut [Option<Hit>],
     ) {
-        let places = (hits.len(), |at| Aabb::new(start(&inputs[at]), start(&inputs[at])));
+        let places = |at| Aabb::new(start(&inputs[at]), start(&inputs[at]));
         let hits = Scatter::new(hits);
         workspaces.with_workspace(|workspace| {
-            workspace.run(self, places, filter, |task, run, filter| {
+            workspace.run(self, inputs.len(), Some(places), filter, |task, run, filter| {
                 let mut paths = [SweptBox::new(Aabb::default(), Vec2::X); WALKS];
                 let (mut limits, mut firsts) = ([0.0; WALKS], [None; WALKS]);
                 let mut casters = [Caster::Ray(Ray::new(Vec2::ZERO, Vec2::X)); WALKS];

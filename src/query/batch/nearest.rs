@@ -4,12 +4,16 @@
 //! shares one range query. A query whose neighbors may lie outside that range falls back to a
 //! nearest-first traversal of the BVH.
 
+use std::sync::Mutex;
+
 use smallvec::SmallVec;
 
 use super::candidates::list::{Backoff, PACKET, TINY, TOLERANCE};
 use super::candidates::rank::{Closest, NearKey};
 use super::staging::ListSlots;
 use super::workspace::{Task, Workspaces, check_queries, groups};
+use crate::bodies::BodyCells;
+use crate::bodies::CellGroups;
 use crate::bodies::{BodySet, grown};
 use crate::broad::Budget;
 use crate::broad::sort::Keyed;
@@ -47,26 +51,31 @@ impl Queries<'_> {
     pub fn nearest_many(
         &self,
         workspaces: &Workspaces,
+        cells: &Mutex<BodyCells>,
         points: &[Vec2],
-        count: usize,
-        max_distance: f32,
+        wanted: NearestLimits,
         filter: &Filter<'_>,
         found: &mut MatchLists<NearBody>,
     ) -> Result<(), Error> {
         zone!("queries in batch");
-        let wanted = NearestLimits::new(count, max_distance)?;
+        let count = wanted.count;
         check_queries(points.len(), |at| points[at].check())?;
         let limit = self.pair_limit;
-        let places = (points.len(), |at: usize| Aabb::new(points[at], points[at]));
+        let mut cells = cells.try_lock().ok();
+        let cells = cells
+            .as_mut()
+            .and_then(|cells| self.cells_for_nearest(cells, points.len(), wanted, filter));
+        let places = cells.is_none().then_some(|at: usize| Aabb::new(points[at], points[at]));
         workspaces.with_workspace(|workspace| {
             let mut run_into = |output: NearestOutput| {
-                let tasks = workspace.run(self, places, filter, |task, run, filter| {
-                    task.find_nearest(
-                        &NearestBatch { queries: self, points, wanted, filter },
-                        run,
-                        output,
-                    );
-                });
+                let tasks =
+                    workspace.run(self, points.len(), places, filter, |task, run, filter| {
+                        task.find_nearest(
+                            &NearestBatch { queries: self, cells, points, wanted, filter },
+                            run,
+                            output,
+                        );
+                    });
                 tasks.len()
             };
             if count <= MOST_IN_PLACE && points.len().saturating_mul(count) <= limit {
@@ -99,6 +108,8 @@ enum NearestOutput<'a> {
 /// What all the searches of a batch share.
 struct NearestBatch<'a> {
     queries: &'a Queries<'a>,
+    /// The index to search for unfixed bodies, if not their BVH.
+    cells: Option<&'a CellGroups>,
     points: &'a [Vec2],
     wanted: NearestLimits,
     filter: &'a Filter<'a>,
@@ -124,10 +135,13 @@ impl Task {
                 if let NearestOutput::InPlace(slots) = output {
                     packet.iter().for_each(|&[_, query]| slots.prefetch(query as usize));
                 }
-                let is_served = guess.filter(|_| packet.len() == PACKET).is_some_and(|radius| {
-                    backoff
-                        .attempt(|| self.search_packet(search, packet, first, radius, &mut pending))
-                });
+                let is_served = guess
+                    .filter(|_| packet.len() == PACKET && search.cells.is_none())
+                    .is_some_and(|radius| {
+                        backoff.attempt(|| {
+                            self.search_packet(search, packet, first, radius, &mut pending)
+                        })
+                    });
                 if !is_served {
                     pending.extend(first..first + packet.len());
                 }
@@ -227,6 +241,12 @@ impl Task {
     fn search_pending(&mut self, search: &NearestBatch, group: &[Keyed], pending: &[usize]) {
         let &NearestBatch { queries, wanted, filter, .. } = search;
         let filter_at = |at: usize| filter.for_query(group[at][1] as usize);
+        if let Some(cells) = search.cells {
+            for &at in pending {
+                self.searches[at].search_cells(queries, cells, &mut self.ranked, &filter_at(at));
+            }
+            return;
+        }
         if pending.len() < LEAST_WALKING_TOGETHER || wanted.count > MOST_WANTED_TOGETHER {
             return pending
                 .iter()

@@ -72,8 +72,8 @@ impl Queries<'_> {
         let (count, limit) = (inputs.len(), self.pair_limit);
         let answers = Budget::of_pairs(limit as u64);
         workspaces.with_workspace(|workspace| {
-            let places = (count, |at| area(at).bounds());
-            let tasks = workspace.run(self, places, filter, |task, run, filter| {
+            let places = Some(|at| area(at).bounds());
+            let tasks = workspace.run(self, count, places, filter, |task, run, filter| {
                 let mut packets = groups(run, PACKET, inputs).map(|packet| {
                     let query = |lane: usize| packet[lane.min(packet.len() - 1)][1] as usize;
                     (packet, std::array::from_fn(|lane| area(query(lane))))

@@ -5,8 +5,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::candidates::list::{NearKeys, PacketCandidates};
 use super::candidates::rank::Closest;
 use super::staging::Staged;
+use crate::bodies::RankedSlots;
 use crate::bodies::{BodyRef, Lookup};
-use crate::broad::curve::SpatialOrder;
+use crate::broad::curve::{SpatialOrder, unsorted};
 use crate::broad::layers::Layers;
 use crate::broad::sort::Keyed;
 use crate::bvh::{Probe, Stream, WALKS};
@@ -56,6 +57,7 @@ pub(super) struct BatchWorkspace {
 #[derive(Default)]
 pub(super) struct Task {
     pub stream: Stream,
+    pub ranked: RankedSlots,
     pub candidates: PacketCandidates,
     pub searches: Vec<KNearest>,
     pub least_keys: Vec<NearKeys>,
@@ -68,18 +70,25 @@ pub(super) struct Task {
 }
 
 impl BatchWorkspace {
-    /// Sorts `count` queries by location, and gives each task a contiguous run of them. Each query
+    /// Sorts `count` queries by their `place`, if any, and gives each task a contiguous run of them. Each query
     /// is in exactly one run. Returns the tasks.
     pub(super) fn run(
         &mut self,
         queries: &Queries<'_>,
-        (count, place): (usize, impl Fn(usize) -> Aabb),
+        count: usize,
+        place: Option<impl Fn(usize) -> Aabb>,
         filter: &Filter<'_>,
         work: impl Fn(&mut Task, &[Keyed], &Filter<'_>) + Sync,
     ) -> &mut [Task] {
         let isa = queries.isa;
-        let order = self.curve.sort_all(isa, &mut self.order, count, &place);
-        self.curve.sort_crowded_cells(isa, order, &place);
+        let order = match &place {
+            Some(place) => {
+                let order = self.curve.sort_all(isa, &mut self.order, count, place);
+                self.curve.sort_crowded_cells(isa, order, place);
+                order
+            }
+            None => unsorted(&mut self.order, count),
+        };
         if !filter.predicates.is_empty() {
             let tasks = parallel::states(&mut self.tasks, 1);
             work(&mut tasks[0], order, filter);

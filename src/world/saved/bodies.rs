@@ -41,9 +41,11 @@ enum SavedFlag {
     StopsAtSolids,
     SweptAlongMoves,
     SweptWithRotation,
+    // This one exists from format 3 on.
+    WithoutContacts,
 }
 
-const FLAGS: [(SavedFlag, Flags); 10] = [
+const FLAGS: [(SavedFlag, Flags); 11] = [
     (SavedFlag::Sensor, Flags::SENSOR),
     (SavedFlag::Events, Flags::EVENTS),
     (SavedFlag::Fast, Flags::FAST),
@@ -54,6 +56,7 @@ const FLAGS: [(SavedFlag, Flags); 10] = [
     (SavedFlag::StopsAtSolids, Flags::STOPS_AT_SOLIDS),
     (SavedFlag::SweptAlongMoves, Flags::SWEPT_ALONG_MOVES),
     (SavedFlag::SweptWithRotation, Flags::SWEPT_WITH_ROTATION),
+    (SavedFlag::WithoutContacts, Flags::WITHOUT_CONTACTS),
 ];
 
 saved_as_document!(Body => SavedBody,

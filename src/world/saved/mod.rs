@@ -12,7 +12,7 @@ use self::arrivals::SavedArrivals;
 use self::bodies::SavedSet;
 use self::paths::SavedPaths;
 use self::results::SavedResults;
-use self::user_data::SavedUserData;
+use self::user_data::{SavedUserData, check_issued};
 use super::World;
 use crate::bodies::WorldTileLayer;
 use crate::broad::layers::Layers;
@@ -70,16 +70,48 @@ struct SavedCarrier {
 #[serde(rename = "WorldExtras3", deny_unknown_fields)]
 struct SavedWorldExtras3 {
     arrivals: SavedArrivals,
+    /// The bodies that have changed since the last update, if they are known and few.
+    changed: Option<Vec<BodyHandle>>,
+    crowd_softness: f32,
+    /// For each body in the columns.
+    paces: Vec<f32>,
+}
+
+impl SavedWorldExtras3 {
+    fn of(world: &World) -> Self {
+        Self {
+            arrivals: SavedArrivals::of(world),
+            changed: world.store.changes.few().map(<[_]>::to_vec),
+            crowd_softness: world.crowd_softness(),
+            paces: world.store.moving.paces.flat().to_vec(),
+        }
+    }
+
+    fn load_into(self, world: &mut World) -> Checked<()> {
+        self.arrivals.load_into(world)?;
+        world.set_crowd_softness(self.crowd_softness)?;
+        let are_shares = self.paces.iter().all(|pace| (0.0..=1.0).contains(pace));
+        require(
+            are_shares && self.paces.len() == world.handles().len(),
+            "each unfixed body must have a pace from 0 to 1",
+        )?;
+        world.store.moving.paces.flat_mut().copy_from_slice(&self.paces);
+        if let Some(changed) = self.changed {
+            changed.iter().try_for_each(|&body| check_issued(&world.store, body))?;
+            (world.store.changes.bodies, world.store.changes.is_complete) = (changed, true);
+        }
+        Ok(())
+    }
 }
 
 saved_as_document!(World => SavedWorld, extras: (SavedWorldExtras, SavedWorldExtras3),
     save: |world, tables| {
-        let extras_3 = SavedWorldExtras3 { arrivals: SavedArrivals::of(world) };
+        let extras_3 = SavedWorldExtras3::of(world);
         SavedWorld::of(world, tables).map(|form| (form, SavedWorldExtras::of(world), extras_3))
     },
     load: |world, (extras, extras_3), loaded| {
         world.load(extras.unwrap_or_default(), loaded).and_then(|mut world| {
-            extras_3.map(|extras| extras.arrivals.load_into(&mut world)).transpose()?;
+            extras_3.map(|extras| extras.load_into(&mut world)).transpose()?;
             Ok(world)
         })
     },

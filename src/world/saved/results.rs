@@ -97,7 +97,7 @@ impl SavedResults {
             load_each("running pair", self.running, |pair| load_pair(store, pair))?;
         world.events.latest =
             load_each("event", self.events, |event| event.load(store, user_data))?;
-        world.contacts.settled =
+        *world.contacts.settled.refill() =
             load_each("contact", self.contacts, |contact| contact.load(store, user_data))?;
         world.impacts = load_each("impact", self.impacts, |impact| impact.load(store, user_data))?;
         Ok(())
