@@ -69,7 +69,7 @@ pub fn against_hand(options: &Options, results: &mut Results) {
         let target = match name {
             "crowd" => Within(1.0, 0.5),
             "update" => Within(1.5, 0.8),
-            _ => Within(f64::INFINITY, 1.0),
+            _ => Within(1.0, 1.0),
         };
         let (ours, theirs) = (median(&mut ours, times[0]), median(&mut theirs, times[1]));
         results.compare("A phase of the horde", name, ours, theirs, target);

@@ -1,7 +1,11 @@
 //! The arena: pillars, pools of lava and towers, from a seed.
 
-use hitgrid::{Rotation, TileKind, TileLayer, Vec2};
+#[path = "../arcade/random.rs"]
+mod random;
 
+use hitgrid::{TileKind, TileLayer, Vec2};
+
+pub use self::random::Random;
 use super::arcade::Result;
 
 pub const TILE: f32 = 32.0;
@@ -9,26 +13,6 @@ pub const LAVA: char = '~';
 const WALL: char = '#';
 /// The tiles from one tower to the next.
 const TOWER_SPACING: usize = 16;
-
-/// A linear congruential generator, read from its high bits.
-#[derive(Clone, Copy)]
-pub struct Random(pub u64);
-
-impl Random {
-    /// From 0 up to 1.
-    pub fn share(&mut self) -> f32 {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        (self.0 >> 40) as f32 / (1 << 24) as f32
-    }
-
-    pub fn below(&mut self, count: usize) -> usize {
-        (self.share() * count as f32) as usize
-    }
-
-    pub fn direction(&mut self) -> Vec2 {
-        Rotation::from_degrees(self.share() * 360.0).apply(Vec2::X)
-    }
-}
 
 #[derive(Clone)]
 pub struct Level {

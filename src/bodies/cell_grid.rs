@@ -3,20 +3,18 @@
 //! The rows wrap around a table with about two cells for each disc. So the grid has no bounds and
 //! takes no memory for empty space, and discs that are far apart only add candidates to each other.
 
-use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, mask32x8, u32x8};
 
 use crate::broad::layers::LayerFilter;
 use crate::broad::sort::counts_to_starts;
 use crate::geometry::real::Real;
 use crate::geometry::{Aabb, Vec2};
 use crate::scratch::room;
-use crate::simd::{Isa, LANES, compress, dispatch};
-use crate::simd::{SET_BITS, lanes_below, load_padded, store};
+use crate::simd::{Isa, LANES, dispatch};
+use crate::simd::{load_padded, store};
 use crate::sort::ShortSort;
 
 const LEAST_CELLS: usize = 1024;
@@ -242,60 +240,5 @@ impl Iterator for Runs<'_> {
             (self.wrapped, end) = (starts[(end - size) as usize], *size);
         }
         Some(starts[first as usize] as usize..starts[end as usize] as usize)
-    }
-}
-
-/// Candidates for one search, each with a lower bound on its time or its distance.
-#[derive(Default)]
-pub(crate) struct RankedSlots {
-    ranks: Vec<f32>,
-    slots: Vec<u32>,
-    len: usize,
-}
-
-impl RankedSlots {
-    /// Adds the chosen lanes of the vector of slots that starts a run.
-    #[inline(always)]
-    pub fn push<S: Simd>(&mut self, run: Range<usize>, ranks: f32x8<S>, chosen: mask32x8<S>) {
-        let (lanes, at) = (chosen.to_bitmask() as u8 & lanes_below(run.len()) as u8, self.len);
-        if self.slots.len() < at + 8 {
-            self.grow();
-        }
-        let slots =
-            u32x8::load_array_ref(ranks.simd, &SET_BITS[usize::from(lanes)]) + run.start as u32;
-        slots.store_slice(&mut self.slots[at..at + 8]);
-        let ranks: f32x8<S> = compress::narrow(ranks.bitcast(), lanes).bitcast();
-        ranks.store_slice(&mut self.ranks[at..at + 8]);
-        self.len += lanes.count_ones() as usize;
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        let len = 2 * self.len + 1024;
-        self.ranks.resize(len, 0.0);
-        self.slots.resize(len, 0);
-    }
-
-    /// Takes out a slot whose rank is within a limit: the least, unless there are many. The list is
-    /// empty once there is none.
-    #[inline(always)]
-    pub fn pop(&mut self, limit: f32) -> Option<usize> {
-        while self.len > 0 {
-            let (last, is_short) = (self.len - 1, self.len <= FEW);
-            let (mut least, mut rank) = (last, self.ranks[last]);
-            if is_short {
-                for (at, &other) in self.ranks[..last].iter().enumerate() {
-                    least = select_unpredictable(other < rank, at, least);
-                    rank = other.least(rank);
-                }
-            }
-            let slot = self.slots[least] as usize;
-            (self.ranks[least], self.slots[least]) = (self.ranks[last], self.slots[last]);
-            self.len = if is_short && rank > limit { 0 } else { last };
-            if rank <= limit {
-                return Some(slot);
-            }
-        }
-        None
     }
 }

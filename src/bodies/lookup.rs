@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use super::set::BodySet;
 use crate::broad::layers::Layers;
 use crate::bvh::{Bvh, Probe, QueryRegion, RANK_TOLERANCE, ROW_BATCH, VisitRows, WIDTH, lanes_in};
-use crate::simd::{Isa, dispatch};
+use crate::simd::{Isa, dispatch, prefetch};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Lookup<'a> {
@@ -80,6 +80,15 @@ impl BodySet {
     pub fn prefetch_with_user_data(&self, row: u32) {
         self.prefetch(&[row]);
         self.user_data.prefetch(row as usize);
+    }
+
+    /// Prefetches what the sweep of a fast circle reads of an unfixed circle that it hits.
+    #[inline(always)]
+    pub fn prefetch_for_sweep(&self, row: usize) {
+        prefetch(self.layer_filters.flat(), row);
+        prefetch(self.radii.flat(), row);
+        prefetch(self.handles.flat(), row);
+        prefetch(self.user_data.flat(), row);
     }
 
     /// False for the lanes of a last block that lie past the end.

@@ -88,11 +88,11 @@ impl BodySet {
         );
     }
 
-    /// How many unfixed bodies are not at these positions. It stops counting soon after `most`.
-    pub fn count_moved(&self, isa: Isa, new: [&[f32]; 2], most: usize) -> usize {
-        let (len, mut count) = (self.len(), 0);
+    /// How many unfixed bodies from a row on are not at these positions. It stops counting soon after `most`.
+    pub fn count_moved(&self, isa: Isa, first: usize, new: [&[f32]; 2], most: usize) -> usize {
+        let (len, mut count) = (new[0].len(), 0);
         dispatch!(isa, simd => for start in (0..len).step_by(LANES) {
-            count += self.moved_lanes(simd, new, start).count_ones() as usize;
+            count += self.moved_lanes(simd, first, new, start).count_ones() as usize;
             if count > most {
                 break;
             }
@@ -100,11 +100,17 @@ impl BodySet {
         count
     }
 
-    /// The first unfixed body from a row on that is not at its place among these positions.
-    pub fn next_moved(&self, isa: Isa, new: [&[f32]; 2], first: usize) -> Option<usize> {
+    /// The next of those positions, from `next` on, at which its body is not.
+    pub fn next_moved(
+        &self,
+        isa: Isa,
+        first: usize,
+        new: [&[f32]; 2],
+        next: usize,
+    ) -> Option<usize> {
         dispatch!(isa, simd => {
-            for start in (first..self.len()).step_by(LANES) {
-                let lanes = self.moved_lanes(simd, new, start);
+            for start in (next..new[0].len()).step_by(LANES) {
+                let lanes = self.moved_lanes(simd, first, new, start);
                 if lanes != 0 {
                     return Some(start + lanes.trailing_zeros() as usize);
                 }
@@ -114,11 +120,17 @@ impl BodySet {
     }
 
     #[inline(always)]
-    fn moved_lanes<S: Simd>(&self, simd: S, [xs, ys]: [&[f32]; 2], start: usize) -> u32 {
+    fn moved_lanes<S: Simd>(
+        &self,
+        simd: S,
+        first: usize,
+        [xs, ys]: [&[f32]; 2],
+        start: usize,
+    ) -> u32 {
         let x = load_padded(simd, xs, start).to_bits()
-            ^ load_padded(simd, self.xs.flat(), start).to_bits();
+            ^ load_padded(simd, self.xs.flat(), first + start).to_bits();
         let y = load_padded(simd, ys, start).to_bits()
-            ^ load_padded(simd, self.ys.flat(), start).to_bits();
+            ^ load_padded(simd, self.ys.flat(), first + start).to_bits();
         !bits((x | y).simd_eq(0)) & lanes_below(xs.len() - start)
     }
 }

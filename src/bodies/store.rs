@@ -21,6 +21,9 @@ use crate::profile::zone;
 use crate::scratch::clone_by_field;
 use crate::simd::Isa;
 
+/// Moving one body in the BVH costs about as much as this many bodies' share of a rebuild.
+const REBUILT_PER_EDIT: usize = 10;
+
 #[derive(Debug)]
 pub(crate) struct BodyStore {
     pub moving: BodySet,
@@ -216,6 +219,13 @@ impl BodyStore {
         self.get_mut(id)
     }
 
+    /// Drops a set's index if this many moves would take longer to edit into it than a build does.
+    pub fn expect_moves(&mut self, fixed: bool, count: usize) {
+        if count * REBUILT_PER_EDIT > self.set(fixed).len() {
+            self.set_mut(fixed).discard_index();
+        }
+    }
+
     /// Moves a body, unless it is there already.
     #[inline]
     pub fn set_position(&mut self, id: BodyId, position: Vec2) {
@@ -236,22 +246,29 @@ impl BodyStore {
         }
     }
 
-    /// Moves every unfixed body. If few of them are elsewhere now, only those count as changed.
-    pub fn set_positions(&mut self, isa: Isa, [xs, ys]: [&[f32]; 2], arrival: Arrival) {
+    /// Moves the unfixed bodies from a row on. If few of them are elsewhere now, only those count as changed.
+    pub fn set_positions(
+        &mut self,
+        isa: Isa,
+        first: usize,
+        [xs, ys]: [&[f32]; 2],
+        arrival: Arrival,
+    ) {
         let now = (arrival == Arrival::Recorded).then(|| self.clock.advance());
-        let most = most_searched_alone(xs.len());
-        if !self.changes.is_complete || self.moving.count_moved(isa, [xs, ys], most) > most {
+        let most = most_searched_alone(self.moving.len());
+        if !self.changes.is_complete || self.moving.count_moved(isa, first, [xs, ys], most) > most {
             self.changes.note_all();
-            return self.moving.set_positions(isa, 0, [xs, ys], now);
+            return self.moving.set_positions(isa, first, [xs, ys], now);
         }
-        let mut first = 0;
-        while let Some(row) = self.moving.next_moved(isa, [xs, ys], first) {
-            let ((set, _), position) = (self.edit(row as BodyId), Vec2::new(xs[row], ys[row]));
+        let mut next = 0;
+        while let Some(at) = self.moving.next_moved(isa, first, [xs, ys], next) {
+            let ((set, row), position) =
+                (self.edit((first + at) as BodyId), Vec2::new(xs[at], ys[at]));
             match now {
                 Some(now) => set.set_position(row, position, now),
                 None => set.relocate(row, position),
             }
-            first = row + 1;
+            next = at + 1;
         }
     }
 

@@ -92,6 +92,7 @@ impl Stops {
         }
         impacts.truncate(kept);
         keep_headroom(&mut self.stopped);
+        store.expect_moves(false, self.stopped.len());
         for stop in &self.stopped {
             self.stops[stop.row] = NO_STOP;
             paths.cut_short(store.get(stop.row as u32), impacts[stop.impact].hit.t.into());

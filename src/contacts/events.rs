@@ -9,6 +9,7 @@ use std::hint::select_unpredictable;
 
 use super::contact::BodyContact;
 use super::raw::RawContacts;
+use super::running::{HandlePair, RunningPairs, sort_key};
 use crate::bodies::{BodyId, BodyStore, Flags, PairTable, SlotPair};
 use crate::ccd::BodyImpact;
 use crate::ids::BodyHandle;
@@ -62,13 +63,10 @@ impl Event {
     }
 }
 
-type HandlePair = (BodyHandle, BodyHandle);
-
 #[derive(Default)]
 pub(crate) struct Events {
     pub latest: Vec<Event>,
-    /// The pairs that began and have not ended, in order.
-    pub running: Vec<HandlePair>,
+    pub running: RunningPairs,
     scratch: Scratch<Buffers>,
 }
 clone_by_field!(Events { latest, running, scratch });
@@ -113,7 +111,8 @@ impl Events {
         zone!("events");
         self.latest.clear();
         let listeners: usize = store.sets().iter().map(|set| set.counts.listening).sum();
-        if listeners == 0 && self.running.is_empty() {
+        let running = self.running.settle(&mut self.scratch.whole.overlapping);
+        if listeners == 0 && running.is_empty() {
             return;
         }
         let all_listen = listeners == store.moving.len() + store.fixed().len();
@@ -146,7 +145,6 @@ impl Events {
             }
         });
         std::mem::swap(&mut self.latest, &mut whole.events);
-        let running = &self.running;
         let later = table.visit(isa, PAIRS_PER_TASK, (&mut *whole, parts), |part, bucket| {
             part.compare(store, bucket.part_of(running), bucket.pairs, bucket.part_of(struck));
         });
@@ -156,13 +154,13 @@ impl Events {
         }
         std::mem::swap(&mut self.latest, &mut whole.events);
         keep_headroom(&mut self.latest);
-        publish(&mut self.running, &mut whole.overlapping);
+        publish(running, &mut whole.overlapping);
     }
 
     /// Notes that a changed body had a contact at the last update, for [`Self::advance_few`].
     #[inline]
     pub fn note_old(&mut self, contact: &BodyContact) {
-        if self.running.binary_search(&(contact.a, contact.b)).is_ok() {
+        if self.running.contains((contact.a, contact.b)) {
             self.scratch.before.push((contact.a, contact.b));
         }
     }
@@ -195,27 +193,15 @@ impl Events {
         before.clear();
         now.clear();
 
-        let mut rest = &self.running[..];
-        for &Event { kind, a, b, .. } in &self.latest {
-            let (earlier, later) = rest.split_at(rest.partition_point(|&pair| pair < (a, b)));
-            whole.overlapping.extend_from_slice(earlier);
-            rest = later;
-            match kind {
-                EventKind::Began => whole.overlapping.push((a, b)),
-                EventKind::Ended if rest.first() == Some(&(a, b)) => rest = &rest[1..],
-                // A fast body has passed right through.
-                EventKind::Ended => _ = whole.overlapping.pop(),
-            }
-        }
         if !self.latest.is_empty() {
-            whole.overlapping.extend_from_slice(rest);
-            publish(&mut self.running, &mut whole.overlapping);
+            self.running
+                .toggle(self.latest.iter().map(|event| (event.a, event.b)), &mut whole.overlapping);
         }
     }
 
     pub fn hash_into(&self, hasher: &mut impl Hasher) {
-        hasher.write_u64(self.running.len() as u64);
-        for (a, b) in &self.running {
+        hasher.write_u64(self.running.iter().count() as u64);
+        for (a, b) in self.running.iter() {
             hasher.write_u64(a.to_bits());
             hasher.write_u64(b.to_bits());
         }
@@ -325,10 +311,4 @@ impl TaskOutput {
 fn in_order(a: BodyHandle, b: BodyHandle) -> HandlePair {
     let (a, b) = (a.to_bits(), b.to_bits());
     (BodyHandle::from_bits(a.min(b)), BodyHandle::from_bits(a.max(b)))
-}
-
-/// The pair as one integer with the same ordering, for comparing without branches.
-#[inline(always)]
-fn sort_key((a, b): &HandlePair) -> u128 {
-    u128::from(a.to_bits()) << 64 | u128::from(b.to_bits())
 }

@@ -15,6 +15,7 @@ mod list;
 mod pieces;
 mod pipeline;
 mod raw;
+mod running;
 
 pub use contact::BodyContact;
 pub(crate) use events::Events;

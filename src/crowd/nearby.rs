@@ -39,6 +39,8 @@ pub(super) struct NearbyWalls {
     obstacles: Vec<CSpaceObstacle>,
     corners: Vec<DVec2>,
     is_plain: bool,
+    /// How many of the obstacles are of tiles. They come first.
+    pub of_tiles: usize,
 }
 
 impl Default for NearbyWalls {
@@ -48,6 +50,7 @@ impl Default for NearbyWalls {
             obstacles: Vec::with_capacity(USUAL_OBSTACLES),
             corners: Vec::with_capacity(8 * USUAL_OBSTACLES),
             is_plain: true,
+            of_tiles: 0,
         }
     }
 }
@@ -146,6 +149,7 @@ impl NearbyWalls {
                 });
             },
         );
+        self.of_tiles = self.obstacles.len();
         let Some(tree) = set.tree(isa) else { return };
         let _ = tree.gather(isa, area, filter.mask, &mut |rows| {
             for wall in rows.iter().map(|&row| BodyRef { set, row: row as usize }) {

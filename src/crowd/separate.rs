@@ -163,22 +163,23 @@ impl Task {
         }
         for at in walls.near_moves(flock, slots.clone(), &ends) {
             let (push, row) = (&mut pushes[at], flock.rows[first + at] as usize);
-            let (mut from, mut with_walls) = (flock.position(first + at), sums[at]);
+            let (mut from, mut of_walls) = (flock.position(first + at), PushSum::NONE);
             if may_be_buried[row] {
                 walls.for_each_way_out(row, from, &mut self.nearby, |way| {
-                    with_walls.add(way / way.length(), way.length());
+                    of_walls.add(way / way.length(), way.length());
                     (push.deepest, push.was_buried) =
                         ((way.length() as f32).most(push.deepest), true);
                 });
             }
-            // A body leaves the walls first, so that a crowd cannot press it through them. With no way
-            // out nearby, it follows their pushes.
+            // A body leaves the walls first, so that a crowd cannot press it through them. A tile's own
+            // way out may lead into the next, so there the mover finds one.
             if push.was_buried && moves {
-                let free = walls.end_of_walk(row, [from, from], &mut self.nearby);
-                push.end = moved_at_least(
-                    free,
-                    if free == from { with_walls } else { sums[at] }.combined(),
-                );
+                let free = match self.nearby.of_tiles {
+                    0 => from,
+                    _ => walls.end_of_walk(row, [from, from], &mut self.nearby),
+                };
+                push.end =
+                    moved_at_least(free, if free == from { of_walls } else { sums[at] }.combined());
                 from = free;
             }
             if push.end != from {

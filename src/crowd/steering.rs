@@ -2,7 +2,7 @@
 //!
 //! Pushing alone cannot hold back a crowd that keeps pressing inward, because a round carries a push
 //! across only one body. So an agent slows for those ahead of it, and pressure never builds up. Its
-//! pace follows them with a lag, which keeps a packed crowd from shimmering. It lets those that are
+//! pace returns only slowly, which keeps a packed crowd from shimmering. It lets those that are
 //! moving on come much closer, so that a door draws a crowd through. And it steps around those that
 //! stand or come at it, on the side where it already is, or else always on the same hand.
 
@@ -15,7 +15,7 @@ use crate::broad::Gather;
 use crate::error::Error;
 use crate::geometry::real::Real;
 use crate::geometry::{Fault, Vec2};
-use crate::simd::{LANES, load, load_rows, store};
+use crate::simd::{LANES, bits, load, load_rows, store};
 
 // Lengths here are in inner radii. The constants were chosen on circles that press toward a point,
 // cross each other and go through doors, for the least overlap and shimmer that let them flow.
@@ -30,15 +30,20 @@ pub(super) const LONGEST_PUSH: f32 = 0.75;
 const EASE: f32 = 0.6;
 /// Pushes are scaled down if their shares add up to more than this, or they would overshoot.
 const MOST_STIFFNESS: f32 = 1.8;
-/// How much deeper an overlap must be to stop an agent, if the one ahead keeps pace with it.
-const FLOW_DEPTH: f32 = 9.0;
-/// The shares by which a pace falls and rises toward what there is room for, in a step.
-const BRAKING: f32 = 0.5;
-const SPEEDING_UP: f32 = 0.3;
+/// How much deeper an overlap must be to stop an agent, if the one ahead keeps pace with it. That falls
+/// with the fourth power of the other's pace. More lets more through a door, and compresses a rush more.
+const FLOW_DEPTH: f32 = 45.0;
+/// An agent brakes at once, and regains this share of the pace that it has room for in a step. A
+/// quicker rise makes a packed crowd shimmer.
+const SPEEDING_UP: f32 = 0.12;
 /// A blocked agent still leans on those ahead by this share of its speed, which closes gaps.
 const LEAST_PACE: f32 = 0.005;
 /// The share of its speed at which a blocked agent steps aside.
 pub(super) const SIDESTEP: f32 = 0.6;
+/// A sidestep fades between these two depths of an agent's deepest overlap, down to a share of itself.
+/// Otherwise it would drive the agents in the middle of a pack into each other.
+const WEDGED: [f32; 2] = [0.26, 0.66];
+const LEAST_SIDESTEP: f32 = 0.1;
 /// The sine of the angle within which an obstacle counts as dead ahead.
 const DEAD_AHEAD: f32 = 0.05;
 /// An agent feels one of lower priority once it is this deep in it, if that has room to give way.
@@ -110,15 +115,26 @@ pub(super) struct Agents {
     /// The slot of the first.
     pub first: usize,
     pub step_shares: [f32; BLOCK],
-    /// What their neighbors add up to: a move along x and y, how far they block it, and the sum of
-    /// the shares of their pushes.
+    /// What their neighbors add up to: pushes and sidesteps along x and y, how far they block the agent,
+    /// and the sum of the shares of their pushes. The pushes become the whole move.
     pub moves: [[f32; BLOCK]; 2],
-    pub blocked: [f32; BLOCK],
-    pub stiffness: [f32; BLOCK],
+    sidesteps: [[f32; BLOCK]; 2],
+    blocked: [f32; BLOCK],
+    stiffness: [f32; BLOCK],
+    deepest: [f32; BLOCK],
     pub paces: [f32; BLOCK],
+    /// A bit for each agent.
+    rights_of_way: [u32; BLOCK / LANES],
 }
 
 impl Agents {
+    /// Whether an agent that is no circle and another press against each other, and it has less far
+    /// to go that way. Circles need no such rule, since they roll off each other.
+    #[inline]
+    pub fn has_right_of_way(&self, at: usize) -> bool {
+        self.rights_of_way[at / LANES] >> (at % LANES) & 1 == 1
+    }
+
     #[inline(always)]
     pub fn new(first: usize) -> Self {
         let zeros = [0.0; BLOCK];
@@ -126,9 +142,12 @@ impl Agents {
             first,
             step_shares: zeros,
             moves: [zeros; 2],
+            sidesteps: [zeros; 2],
+            deepest: zeros,
             blocked: zeros,
             stiffness: zeros,
             paces: zeros,
+            rights_of_way: [0; _],
         }
     }
 }
@@ -171,13 +190,19 @@ impl Steering<'_> {
             let their_closing = (their_dx * away_x + their_dy * away_y).max(0.0);
             let along = (dx * their_dx + dy * their_dy) * per_speed;
             let opposed = (along * their_per_speed * -2.0).max(0.0).min(1.0);
-            let keeping_pace = (along * per_speed * their_pace).max(0.0).min(1.0);
+            let keeping_pace = (along * per_speed).max(0.0).min(1.0) * their_pace;
+
             let felt = has_way
                 .select((depth - size * their_pace.max(opposed) * CORNERED_DEPTH).max(0.0), depth);
             let share = gives_way.select(one, their_radius / (radius + their_radius)) * EASE;
             let per_size = one / size;
-            let blocked = closing * per_speed * felt * per_size
-                / (keeping_pace * keeping_pace * FLOW_DEPTH + stop);
+            let flow = keeping_pace * keeping_pace;
+            let (ahead, their_ahead) = (closing * per_speed, their_closing * their_per_speed);
+            let blocked = ahead * felt * per_size / (flow * flow * FLOW_DEPTH + stop);
+            let has_right_of_way = ahead.simd_gt(0.0)
+                & ahead.simd_le(their_ahead)
+                & depth.simd_gt(0.0)
+                & radius.simd_gt(inner);
 
             let per_stop = per_size * stop.recip();
             let going_around = closing
@@ -198,9 +223,14 @@ impl Steering<'_> {
             let agent = first - agents.first;
             let step_share: f32x16<S> = load(simd, &agents.step_shares, agent);
             let (push, sidestep) = (felt * share, sidestep * step_share);
-            add_to(&mut agents.moves[0], agent, away_x * push - away_y * sidestep);
-            add_to(&mut agents.moves[1], agent, away_y * push + away_x * sidestep);
+            add_to(&mut agents.moves[0], agent, away_x * push);
+            add_to(&mut agents.sidesteps[0], agent, -away_y * sidestep);
+            let deepest: f32x16<S> = load(simd, &agents.deepest, agent);
+            store(deepest.max(felt * per_size), &mut agents.deepest, agent);
+            add_to(&mut agents.moves[1], agent, away_y * push);
+            add_to(&mut agents.sidesteps[1], agent, away_x * sidestep);
             add_to(&mut agents.blocked, agent, blocked);
+            agents.rights_of_way[agent / LANES] |= bits(has_right_of_way);
             add_to(&mut agents.stiffness, agent, felt.simd_gt(0.0).select(share, zero));
         }
     }
@@ -219,8 +249,17 @@ impl Steering<'_> {
             let [dx, dy, _, pace] = load_rows(simd, self.intents, agents.first + start);
             let [.., inner] = load_rows(simd, self.discs, agents.first + start);
             let share: f32x16<S> = load(simd, &agents.step_shares, start);
+            let [aside_x, aside_y, deepest]: [f32x16<S>; 3] = [
+                load(simd, &agents.sidesteps[0], start),
+                load(simd, &agents.sidesteps[1], start),
+                load(simd, &agents.deepest, start),
+            ];
+            let room = ((-deepest + WEDGED[1]) * (WEDGED[1] - WEDGED[0]).recip())
+                .min(1.0)
+                .max(LEAST_SIDESTEP);
+            let (move_x, move_y) = (move_x + aside_x * room, move_y + aside_y * room);
             let change = (one - blocked).max(LEAST_PACE) - pace;
-            let pace = pace + change.simd_lt(0.0).select(change * BRAKING, change * SPEEDING_UP);
+            let pace = pace + change.simd_lt(0.0).select(change, change * SPEEDING_UP);
             let pace = (blocked + stiffness).simd_eq(0.0).select(one, pace.min(1.0));
             let (step_x, step_y, damping) =
                 (dx * share, dy * share, one / (stiffness * MOST_STIFFNESS.recip()).max(1.0));

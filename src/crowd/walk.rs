@@ -247,11 +247,21 @@ impl Task {
             }
         }
         for at in walls.near_moves(flock, slots.clone(), &ends) {
-            steps[at].end = walls.end_of_walk(
-                flock.rows[first + at] as usize,
-                [flock.position(first + at), steps[at].end],
-                nearby,
-            );
+            let (row, from) = (flock.rows[first + at] as usize, flock.position(first + at));
+            steps[at].end = walls.end_of_walk(row, [from, steps[at].end], nearby);
+            // Boxes that stand side by side against a door's posts would hold each other there for good.
+            // So one that a wall would hold up goes on as if it were alone.
+            if agents.has_right_of_way(at) {
+                let step = own_step(first + at);
+                let mut step_from = |start: Vec2| {
+                    walls.end_of_walk(row, [start, within_limit(start + step)], nearby)
+                };
+                if (step_from(steps[at].end) - steps[at].end).dot(step)
+                    < 0.5 * step.length_squared()
+                {
+                    steps[at].end = step_from(from);
+                }
+            }
         }
         obstacles.sort_unstable();
         keep_headroom(obstacles);

@@ -13,12 +13,14 @@ use crate::geometry::real::Real;
 use crate::geometry::{Aabb, DVec2, Vec2};
 use crate::mover::Mover;
 use crate::mover::Surroundings;
-use crate::simd::dispatch;
+use crate::simd::{dispatch, set_lanes};
 
 /// The longest move, in body widths, whose surrounding obstacles are gathered in one go.
 const SHORT_MOVE: f32 = 2.0;
 /// A longer push is split into substeps, up to this many.
 const MOST_SUBSTEPS: f32 = 16.0;
+
+const WORD: usize = u32::BITS as usize;
 
 /// The tiles and fixed bodies of a world.
 #[derive(Clone, Copy)]
@@ -41,7 +43,7 @@ impl<'a> WorldWalls<'a> {
         slots: Range<usize>,
         [goal_xs, goal_ys]: &[[f32; BLOCK]; 2],
     ) -> impl Iterator<Item = usize> + use<> {
-        let (mut near, mut count, len) = ([0u8; BLOCK], 0, slots.len().min(BLOCK));
+        let (mut near, len) = ([0; BLOCK / WORD], slots.len().min(BLOCK));
         if let Some(occupancy) = self.occupancy {
             let (discs, roles) =
                 (&flock.discs[slots.start..][..len], &flock.roles[slots.start..][..len]);
@@ -56,13 +58,17 @@ impl<'a> WorldWalls<'a> {
                 };
                 Lookup { word: words[at], mask: masks[at] } = occupancy.lookup(area);
             });
-            for at in 0..len {
-                near[count % BLOCK] = at as u8;
-                let is_clear = occupancy.is_clear(Lookup { word: words[at], mask: masks[at] });
-                count += usize::from(roles[at].has(Role::MOVING) & !is_clear);
+            for (first, near) in (0..len).step_by(WORD).zip(&mut near) {
+                *near = (first..len.min(first + WORD)).rev().fold(0, |near, at| {
+                    let is_clear = occupancy.is_clear(Lookup { word: words[at], mask: masks[at] });
+                    near << 1 | u32::from(roles[at].has(Role::MOVING) & !is_clear)
+                });
             }
         }
-        near.into_iter().take(count).map(usize::from)
+        (0..)
+            .step_by(WORD)
+            .zip(near)
+            .flat_map(|(first, near)| set_lanes(near).map(move |at| first + at))
     }
 
     /// Where a crowd's move from one position toward another ends. The full mover takes it if the path

@@ -89,7 +89,8 @@ impl KNearest {
                         ranked.push(start..run.end, gaps, gaps.simd_gt(done) & gaps.simd_le(radius));
                     }
                 });
-                while let Some(slot) = ranked.pop(self.farthest()) {
+                let mut found = ranked.close();
+                while let Some(slot) = ranked.pop(&mut found, self.farthest()) {
                     let row = grid.ids[slot] as usize;
                     if grid.has_one_filter
                         || set.layer_filters[row].layers.intersects(filter.layers())

@@ -189,11 +189,16 @@ pub(super) struct LazyBits {
 
 impl LazyBits {
     #[inline(always)]
-    pub fn get(&self, tiles: usize, make: impl FnOnce() -> Option<CellBits>) -> Option<&CellBits> {
+    pub fn get(
+        &self,
+        tiles: usize,
+        queries: usize,
+        make: impl FnOnce() -> Option<CellBits>,
+    ) -> Option<&CellBits> {
         match self.bits.get() {
             Some(bits) => bits.as_ref(),
-            None if self.queries.fetch_add(1, Ordering::Relaxed)
-                < LEAST_QUERIES + tiles / TILES_PER_QUERY =>
+            None if self.queries.fetch_add(queries, Ordering::Relaxed) + queries
+                <= LEAST_QUERIES + tiles / TILES_PER_QUERY =>
             {
                 None
             }

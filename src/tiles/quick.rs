@@ -21,7 +21,12 @@ pub(crate) const AREA_BLOCK: usize = u64::BITS as usize;
 impl TileLayer {
     #[inline(always)]
     pub(super) fn bits(&self) -> Option<&CellBits> {
-        self.bits.get(self.len(), || self.make_bits())
+        self.bits.get(self.len(), 1, || self.make_bits())
+    }
+
+    /// Makes the bitmaps now, if a batch of this many queries will repay that.
+    pub(crate) fn expect_queries(&self, count: usize) {
+        self.bits.get(self.len(), count, || self.make_bits());
     }
 
     #[cold]

@@ -145,8 +145,7 @@ impl TileLayer {
         mut visit: impl FnMut(usize, QuickCast),
     ) {
         let Some(bits) = self.bits() else {
-            return (0..rays.len())
-                .for_each(|at| visit(at, self.cast_ray_quickly(rays[at], solid_only)));
+            return (0..rays.len()).for_each(|at| visit(at, QuickCast::InDoubt));
         };
         let (frame, len) = (self.frame(bits), rays.len().min(RAY_BLOCK));
         let (mut inputs, mut walks) = ([[0.0; RAY_BLOCK]; 5], [[0.0; RAY_BLOCK]; 10]);

@@ -96,7 +96,7 @@ impl World {
     fn remove_id(&mut self, id: BodyId) {
         self.contacts.preserve_for_removal(&self.store, id);
         // Only the event that ends a running overlap reads a removed body's user data.
-        if !(self.events.running.is_empty() && self.tile_events.running.is_empty()) {
+        if self.events.running.may_have_any() || !self.tile_events.running.is_empty() {
             let body = self.store.get(id);
             let (handle, user_data) = (body.handle(), body.user_data());
             self.store.removed.note(handle, user_data);

@@ -3,15 +3,13 @@
 use super::World;
 use crate::bodies::Arrival;
 use crate::bodies::BodyId;
+use crate::bodies::most_searched_alone;
 use crate::bodies::{FIXED, for_each_axis};
 use crate::error::{Culprit, Error};
 use crate::geometry::{MAX_COORDINATE, Rotation, Vec2};
 use crate::ids::BodyHandle;
 use crate::profile::zone;
 use crate::simd::dispatch;
-
-/// Moving one body in the BVH costs about as much as this many bodies' share of a rebuild.
-const REBUILT_PER_EDIT: usize = 4;
 
 /// How a body gets to a new position.
 #[derive(Clone, Copy, PartialEq)]
@@ -45,7 +43,7 @@ impl World {
     pub fn set_positions(&mut self, xs: &[f32], ys: &[f32]) -> Result<(), Error> {
         zone!("set positions");
         self.check_positions(self.handles(), xs, ys)?;
-        self.store.set_positions(self.detector.isa(), [xs, ys], Arrival::Recorded);
+        self.store.set_positions(self.detector.isa(), 0, [xs, ys], Arrival::Recorded);
         Ok(())
     }
 
@@ -126,23 +124,18 @@ impl World {
         zone!("set positions");
         self.check_positions(bodies, xs, ys)?;
         if travel == Travel::Swept
-            && bodies.len() * REBUILT_PER_EDIT > self.store.moving.len()
-            && !self.store.changes.is_complete
+            && bodies.len() > most_searched_alone(self.store.moving.len())
             && let Some(rows) = self.store.run_of(bodies)
         {
-            let now = self.store.clock.advance();
-            self.store.moving.set_positions(self.detector.isa(), rows.start, [xs, ys], Some(now));
+            self.store.set_positions(self.detector.isa(), rows.start, [xs, ys], Arrival::Recorded);
             return Ok(());
         }
         let mut fixed = 0;
         for &handle in bodies {
             fixed += usize::from(self.store.id_of(handle)? & FIXED != 0);
         }
-        for (is_fixed, count) in [(false, bodies.len() - fixed), (true, fixed)] {
-            if count * REBUILT_PER_EDIT > self.store.set(is_fixed).len() {
-                self.store.set_mut(is_fixed).discard_index();
-            }
-        }
+        self.store.expect_moves(false, bodies.len() - fixed);
+        self.store.expect_moves(true, fixed);
         for ((&handle, &x), &y) in bodies.iter().zip(xs).zip(ys) {
             let id = self.store.id_of(handle)?;
             if travel == Travel::Teleport || id & FIXED != 0 {

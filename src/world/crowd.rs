@@ -54,6 +54,7 @@ impl World {
         let walker = &self.scratch.crowd.walker;
         self.store.set_positions(
             self.detector.isa(),
+            0,
             [&walker.xs, &walker.ys],
             Arrival::Unrecorded,
         );
@@ -131,6 +132,7 @@ impl World {
             let separator = &self.scratch.crowd.separator;
             self.store.set_positions(
                 self.detector.isa(),
+                0,
                 [&separator.xs, &separator.ys],
                 Arrival::Unrecorded,
             );

@@ -263,3 +263,24 @@ fn a_body_gets_out_of_a_crate_that_once_rode_a_lift() {
     let moved = world.move_body(body, Vec2::ZERO, Response::Slide).unwrap();
     assert_eq!((moved.crushed, moved.position), (false, v(24.0, -30.0)));
 }
+
+#[test]
+fn a_platform_carries_thousands_of_riders_as_it_does_one() {
+    let mut world = World::new();
+    let rider = |at: u16| {
+        Body::new(Shape::rectangle([8.0, 8.0]))
+            .at([f32::from(at / 2) * 8.0, -4.0 - f32::from(at % 2) * 8.0])
+    };
+    let riders = world.insert_many(&Vec::from_iter((0..3000).map(rider))).unwrap();
+    let deck = world.insert(Body::new(Shape::rectangle([30_000.0, 8.0])).at([0.0, 4.0])).unwrap();
+    for by in [Vec2::new(3.0, 0.0), Vec2::new(-50.0, -2.0), Vec2::new(1.0, 20.0)] {
+        let before = world.clone();
+        assert_eq!(world.move_platform(deck, by, -Vec2::Y).unwrap().carried(), riders);
+        assert!(
+            world
+                .bodies()
+                .zip(before.bodies())
+                .all(|(now, then)| now.position() == then.position() + by)
+        );
+    }
+}

@@ -140,3 +140,22 @@ fn a_mover_that_came_last_takes_the_nearest_way_out() {
         assert_eq!(room.step().position, v(56.0, -6.0));
     }
 }
+
+#[test]
+fn two_placements_in_a_row_count_as_one_move() {
+    for (ys, is_bulk) in [([-2.0, -2.5], false), ([-4.0, -4.01], false), ([-4.0, -4.01], true)] {
+        let mut world = World::new();
+        world.insert(Body::new(Shape::rectangle([400.0, 2.0])).at([0.0, 1.0]).fixed()).unwrap();
+        let body = world.insert(Body::new(Shape::rectangle([8.0, 12.0])).at([0.0, -6.0])).unwrap();
+        let slab =
+            world.insert(Body::new(Shape::rectangle([200.0, 4.0])).at([0.0, -40.0])).unwrap();
+        for y in ys {
+            match is_bulk {
+                true => world.set_positions(&[0.0; 2], &[-6.0, y]).unwrap(),
+                false => world.set_position(slab, [0.0, y]).unwrap(),
+            }
+        }
+        let moved = world.move_body(body, [0.0, 1.0], Response::Slide).unwrap();
+        assert!(moved.crushed && moved.position == Vec2::new(0.0, -6.0), "{moved:?}");
+    }
+}

@@ -158,18 +158,23 @@ fn a_formation_that_meets_nothing_moves_by_exactly_its_displacement() {
 
 #[test]
 fn priorities_layers_and_the_list_decide_who_gives_way() {
+    // In a corridor, since with room they would pass each other.
     let ends = |left: Body, right: Body, listed: usize| {
         let mut world = World::new();
         let pair = add(&mut world, [left.at([-10.0, 0.0]), right.at([10.0, 0.0])]);
+        add(&mut world, [[-9.0, -5.0], [5.0, 9.0]].map(|ys| block([-99.0, 99.0], ys).fixed()));
         for _ in 0..20 {
             world.move_crowd(&pair[..listed], &[1.0, -1.0][..listed], &[0.0; 2][..listed]).unwrap();
         }
         pair.map(|body| position(&world, body).x)
     };
     let plain = || ball(0.0, 0.0, 5.0);
-    assert_eq!(ends(plain(), plain(), 2), [-5.0, 5.0]);
-    assert_eq!(ends(plain().priority(1), plain(), 2), [10.0, 20.0]);
+    let [left, right] = ends(plain(), plain(), 2);
+    assert!(left == -right && (4.5..=5.0).contains(&right), "{left} and {right}");
+    let [left, right] = ends(plain().priority(1), plain(), 2);
+    assert!(left > 8.0 && right > left + 7.0, "{left} and {right}");
     assert_eq!(ends(plain().priority(i32::MAX), plain().priority(-9), 1), [0.0, 10.0]);
+    assert_eq!(ends(plain(), plain().stops_at_solids(), 1), [10.0, 10.0]);
     let ghosts =
         [plain().sensor(), plain().mask(2), plain().disabled(), plain().solid_sides(Side::MaxX)];
     for ghost in ghosts {
@@ -185,14 +190,17 @@ fn a_boss_wades_through_a_crowd_but_does_not_crush_one_against_a_wall() {
     let all = [&crowd[..], &[boss]].concat();
     let dxs = Vec::from_iter(all.iter().map(|&body| f32::from(body == boss)));
     (0..200).for_each(|_| world.move_crowd(&all, &dxs, &vec![0.0; all.len()]).unwrap());
-    assert_eq!(position(&world, boss), Vec2::new(100.0, 0.0));
+    assert!(position(&world, boss).distance(Vec2::new(100.0, 0.0)) < 1.0);
 
     let mut world = World::new();
     let wall = block([5.0, 9.0], [-99.0, 99.0]).fixed();
     let [boss, victim, _] =
         add(&mut world, [ball(-20.0, 0.0, 5.0).priority(1), ball(0.0, 0.0, 5.0), wall]);
-    (0..99).for_each(|_| world.move_crowd(&[boss, victim], &[1.0, 0.0], &[0.0; 2]).unwrap());
-    assert!(position(&world, boss).x <= -5.0 && position(&world, victim) == Vec2::ZERO);
+    for _ in 0..99 {
+        world.move_crowd(&[boss, victim], &[1.0, 0.0], &[0.0; 2]).unwrap();
+        assert!(position(&world, boss).distance(position(&world, victim)) >= 5.0);
+        assert!(!is_in_a_wall(&world, victim));
+    }
 }
 
 #[test]

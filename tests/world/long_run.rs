@@ -11,7 +11,7 @@ use hitgrid::{
 pub use crate::random::Random;
 
 /// What [`run`] gives everywhere. It moves only when a result's bits are meant to change.
-pub const PINNED_HASH: u64 = 0x61d0_1af0_70ed_b4ef;
+pub const PINNED_HASH: u64 = 0x1ba0_8fc9_898f_d85a;
 
 const FRAMES: usize = 120;
 const BODIES: usize = 400;

@@ -7,6 +7,7 @@ mod casts;
 mod contacts;
 #[path = "../support/counting.rs"]
 mod counting;
+mod crowd_flow;
 mod crowd_moves;
 mod crowds;
 mod entities;
@@ -26,6 +27,7 @@ mod random;
 mod random_operations;
 mod replay;
 mod separation;
+mod shared_grid;
 #[path = "../support/threads.rs"]
 mod threads;
 mod tile_events;

@@ -25,11 +25,15 @@ pub fn meeting(world: &World) -> Vec<[BodyRef<'_>; 2]> {
     pairs.map(|pair| pair.map(|at| bodies[at])).filter(meet).collect()
 }
 
+fn wants_contact(pair: &[BodyRef; 2]) -> bool {
+    !pair.iter().all(|body| body.is_without_contacts())
+}
+
 /// Returns the contacts, in order.
 pub fn check_contacts(world: &World) -> Vec<BodyContact> {
     let mut found: Vec<_> = world.contacts().collect();
     found.sort_by_key(|contact| (contact.a, contact.b));
-    let expected = meeting(world).into_iter().filter_map(|[a, b]| {
+    let expected = meeting(world).into_iter().filter(wants_contact).filter_map(|[a, b]| {
         let m = a.placed().contact(b.placed())?;
         let facts = (m.normal, m.depth, m.points().to_vec(), m.part_a(), m.part_b());
         Some((a.handle(), b.handle(), a.is_sensor() || b.is_sensor(), facts))

@@ -26,12 +26,18 @@ struct Expected {
 
 struct Fuzz {
     world: World,
+    /// An earlier state of the world, with its buffers, for `clone_from` to overwrite.
+    spare: World,
     random: Random,
     center: Vec2,
     only_circles: bool,
     layer_bits: u32,
     /// Whether bodies get the options under which sweeps are not straight and whole.
     bends_sweeps: bool,
+    /// The share of the bodies that do without contacts.
+    aloof_sixteenths: usize,
+    /// Whether an update often follows an edit at once, so that few bodies have changed.
+    is_mostly_at_rest: bool,
     bodies: BTreeMap<BodyHandle, Expected>,
     stale: Vec<BodyHandle>,
     contacts: Vec<BodyContact>,
@@ -46,10 +52,13 @@ impl Fuzz {
         let center = [0.0, 0.0, 0.0, -1000.1, 1e7, MAX_COORDINATE][random.below(6)];
         Self {
             world: World::new(),
+            spare: World::new(),
             center: Vec2::new(center, -center),
             only_circles: random.one_in(3),
             layer_bits: [0, 0, 2, 3, 8][random.below(5)],
             bends_sweeps: seed % 4 == 3,
+            aloof_sixteenths: [0, 0, 0, 8, 15][seed as usize % 5],
+            is_mostly_at_rest: seed % 7 < 3,
             random,
             bodies: BTreeMap::new(),
             stale: vec![BodyHandle::from_bits(u64::MAX)],
@@ -90,6 +99,7 @@ impl Fuzz {
         let (random, mut body) = (&mut self.random, self.world.body_mut(handle).unwrap());
         body.set_pushable(random.one_in(2)).set_tile_events(random.one_in(4));
         body.set_face_contacts(self.only_circles && random.one_in(2));
+        body.set_without_contacts(random.below(16) < self.aloof_sixteenths);
         if self.bends_sweeps {
             body.set_stops_at_solids(random.one_in(2)).set_swept_along_moves(random.one_in(4));
             body.set_swept_with_rotation(random.one_in(4));
@@ -158,7 +168,14 @@ impl Fuzz {
             }
             5 => {
                 body.pose.rotation = random.rotation();
-                world.set_rotation(handle, body.pose.rotation).unwrap();
+                match random.below(3) {
+                    0 => world.set_rotation(handle, body.pose.rotation).unwrap(),
+                    1 => world.set_rotations_of(&[handle], &[body.pose.rotation]).unwrap(),
+                    _ => {
+                        body.pose.position = far;
+                        world.set_pose(handle, body.pose).unwrap();
+                    }
+                }
             }
             6 => {
                 body.shape = shape.clone();
@@ -240,6 +257,8 @@ impl Fuzz {
             world.set_position(handle, point).is_err(),
             world.teleport(handle, point).is_err(),
             world.set_rotation(handle, spun).is_err(),
+            world.set_pose(handle, Pose::new([3.0, 4.0], spun)).is_err(),
+            world.set_rotations_of(&[handle, stale], &[Rotation::from_radians(1.0); 2]).is_err(),
             world.set_shape(handle, Shape::circle(bad)).is_err(),
             world.set_shape(handle, Shape::rectangle([-1.0, 1.0])).is_err(),
             world.set_positions(&xs, &xs).is_err(),
@@ -263,11 +282,23 @@ impl Fuzz {
         assert_eq!(world.state_hash(), hash);
     }
 
+    /// A copy that has none of the world's indexes or buffers.
+    fn twin(&self) -> World {
+        #[cfg(feature = "serde")]
+        if self.world.len().is_multiple_of(4) {
+            return postcard::from_bytes(&postcard::to_allocvec(&self.world).unwrap()).unwrap();
+        }
+        self.world.clone()
+    }
+
     fn update(&mut self) {
         let levels: Vec<_> = SimdLevel::available().collect();
         self.world.set_simd(levels[self.random.below(levels.len())]).unwrap();
         self.world.set_strategy(Strategy::ALL[self.random.below(Strategy::ALL.len())]);
+        let mut twin = self.twin();
         self.world.update().unwrap();
+        twin.update().unwrap();
+        assert!(twin.contacts().eq(self.world.contacts()) && twin.events() == self.world.events());
         self.check_stops();
         assert_eq!(self.world.len(), self.bodies.len());
         for (&handle, expected) in &self.bodies {
@@ -333,7 +364,12 @@ impl Fuzz {
         let some = self.bodies.keys().nth(self.random.below(self.bodies.len())).copied();
         match (self.random.below(100), some) {
             (0..15, _) | (_, None) => self.insert(),
-            (15..70, Some(handle)) => self.change(handle),
+            (15..70, Some(handle)) => {
+                self.change(handle);
+                if self.is_mostly_at_rest && self.random.one_in(2) {
+                    self.update();
+                }
+            }
             (70..88, _) => {
                 let at = self.place();
                 self.checked[3] += oracle::check_query(&self.world, &mut self.random, at);
@@ -347,6 +383,15 @@ impl Fuzz {
             (93, _) => self.move_all(),
             (94, Some(handle)) => self.misuse(handle),
             (95, _) if self.random.one_in(2) => self.world = self.world.clone(),
+            (96, _) => {
+                self.spare.clone_from(&self.world);
+                std::mem::swap(&mut self.spare, &mut self.world);
+            }
+            #[cfg(feature = "serde")]
+            (97, _) => {
+                self.world =
+                    postcard::from_bytes(&postcard::to_allocvec(&self.world).unwrap()).unwrap();
+            }
             _ => self.update(),
         }
     }

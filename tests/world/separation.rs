@@ -271,15 +271,20 @@ fn a_round_moves_each_body_by_the_scaled_sum_of_its_contacts() {
 }
 
 #[test]
-fn a_body_in_tiles_may_leave_them_but_goes_no_deeper() {
-    for shape in [Shape::circle(1.0), Shape::rectangle([2.0, 2.0])] {
-        for (bully, end) in [(-1.5, -0.5), (0.5, -1.5)] {
-            let mut world = World::new();
-            world.insert_tile_layer(TileLayer::from_rows([8.0, 8.0], &["#"], []).unwrap(), 1);
-            let at = |y: f32| Body::new(shape.clone()).at([4.0, y]);
-            let [body, _] = add(&mut world, [at(-0.5), at(bully).priority(1)]);
-            world.separate(4).unwrap();
-            assert_eq!(position(&world, body), Vec2::new(4.0, end));
+fn a_body_in_a_tile_comes_out_as_from_a_fixed_body() {
+    for shape in [Shape::circle(3.0), Shape::rectangle([6.0, 6.0])] {
+        let (mut tiled, mut walled) = (World::new(), World::new());
+        tiled.insert_tile_layer(TileLayer::from_rows([8.0, 8.0], &["###"], []).unwrap(), 1);
+        walled.insert(block([0.0, 24.0], [0.0, 8.0]).fixed()).unwrap();
+        for mut world in [tiled, walled] {
+            let at = |y: f32| Body::new(shape.clone()).at([12.0, y]);
+            let [body] = add(&mut world, [at(-1.0)]);
+            assert_eq!(world.separate(0).unwrap().deepest, 2.0);
+            let mut pressed = world.clone();
+            assert_eq!(world.separate(10).unwrap().deepest, 0.0);
+            add(&mut pressed, [at(-4.0).priority(1)]);
+            pressed.separate(4).unwrap();
+            assert_eq!([&world, &pressed].map(|it| position(it, body)), [Vec2::new(12.0, -3.0); 2]);
         }
     }
 }

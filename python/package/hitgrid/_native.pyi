@@ -66,6 +66,7 @@ class _Options(TypedDict, total=False):
     swept_along_moves: bool
     swept_with_rotation: bool
     pushable: bool
+    without_contacts: bool
     enabled: bool
     layers: int
     mask: int
@@ -84,6 +85,7 @@ class _ManyOptions(TypedDict, total=False):
     swept_along_moves: ArrayLike
     swept_with_rotation: ArrayLike
     pushable: ArrayLike
+    without_contacts: ArrayLike
     enabled: ArrayLike
     layers: ArrayLike
     mask: ArrayLike
@@ -181,6 +183,7 @@ class Body:
     swept_along_moves: bool
     swept_with_rotation: bool
     pushable: bool
+    without_contacts: bool
     enabled: bool
     layers: int
     mask: int
@@ -199,6 +202,7 @@ class Body:
     @solid_sides.setter
     def solid_sides(self, solid_sides: _Sides) -> None: ...
     def teleport(self, position: Vector) -> None: ...
+    def set_pose(self, position: Vector, angle: float) -> None: ...
 
 @final
 class Character:
@@ -408,5 +412,8 @@ class World:
     def try_set_shape(self, body: SupportsIndex, shape: Shape, position: Vector) -> bool: ...
     def move_platform(self, body: SupportsIndex, displacement: Vector, *, up: Vector) -> PlatformMoved: ...
     def move_tile_platform(self, layer: int, displacement: Vector, *, up: Vector) -> PlatformMoved: ...
-    def move_crowd(self, displacements: ArrayLike, *, bodies: _Bodies | None = None) -> None: ...
+    crowd_softness: float
+    def move_crowd(
+        self, displacements: ArrayLike, *, bodies: _Bodies | None = None
+    ) -> NDArray[np.float32]: ...
     def separate(self, max_rounds: int) -> float: ...

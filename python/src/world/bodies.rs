@@ -29,6 +29,7 @@ fn setter(option: &str) -> PyResult<Setter> {
         "stops_at_solids" => |body, value| flag(body, value, Body::stops_at_solids),
         "swept_along_moves" => |body, value| flag(body, value, Body::swept_along_moves),
         "swept_with_rotation" => |body, value| flag(body, value, Body::swept_with_rotation),
+        "without_contacts" => |body, value| flag(body, value, Body::without_contacts),
         "pushable" => |body, value| flag(body, value, Body::pushable),
         "enabled" => |body, value| Ok(if bool::parse(value)? { body } else { body.disabled() }),
         "layers" => |body, value| Ok(body.layers(Layers::parse(value)?)),
@@ -87,8 +88,9 @@ impl PyWorld {
     /// Adds a body with its shape's origin at `position`, and returns its handle.
     ///
     /// The keywords are the properties of `Body`: angle, fixed, sensor, events, tile_events, fast,
-    /// stops_at_solids, swept_along_moves, swept_with_rotation, pushable, enabled, layers, mask,
-    /// solid_sides, priority and user_data. The three after fast also make the body fast.
+    /// stops_at_solids, swept_along_moves, swept_with_rotation, without_contacts, pushable, enabled,
+    /// layers, mask, solid_sides, priority and user_data.
+    /// The three after fast also make the body fast.
     #[pyo3(signature = (shape, position = Arg::of(Vec2::ZERO), **options))]
     fn insert(
         &self,
@@ -230,7 +232,7 @@ impl PyWorld {
         let done: Result<(), Error> = match chosen {
             Some(bodies) => {
                 check_handles(&world, "bodies", &bodies)?;
-                bodies.into_iter().zip(rotations).try_for_each(|it| world.set_rotation(it.0, it.1))
+                world.set_rotations_of(&bodies, &rotations)
             }
             None => world.set_rotations(&rotations),
         };

@@ -92,6 +92,12 @@ impl PyBody {
         self.change(py, |world, body| world.set_rotation(body, angle))
     }
 
+    /// Sets the position and the angle together, or neither if one is invalid.
+    fn set_pose(&self, py: Python<'_>, position: Arg<Vec2>, angle: Arg<Rotation>) -> PyResult<()> {
+        named!(position, angle);
+        self.change(py, |world, body| world.set_pose(body, hitgrid::Pose::new(position, angle)))
+    }
+
     /// The least and the greatest corner of a box around it.
     #[getter]
     fn bounds(&self, py: Python<'_>) -> PyResult<(Point, Point)> {
@@ -157,6 +163,8 @@ properties! {
     swept_along_moves: bool => bool, |body| body.is_swept_along_moves(), set_swept_along_moves;
     /// Whether it is swept through its turn too, if it is fast.
     swept_with_rotation: bool => bool, |body| body.is_swept_with_rotation(), set_swept_with_rotation;
+    /// Whether it has no contacts with others that do without. It still blocks, crowds and is hit.
+    without_contacts: bool => bool, |body| body.is_without_contacts(), set_without_contacts;
     /// Whether a moving body can push it.
     pushable: bool => bool, |body| body.is_pushable(), set_pushable;
     /// Whether it takes part in contacts and queries. It does by default.

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 use super::bodies::{chosen, chosen_or_all};
 use super::{PyCharacter, PyWorld};
 use crate::arguments::{Arg, Parse, choose, named};
-use crate::arrays::{self, check_rows};
+use crate::arrays::{self, Array, check_rows, column};
 use crate::errors::{blame, invalid, invalid_row, refused};
 use crate::records::{Object, ToPython};
 use crate::threads;
@@ -158,32 +158,52 @@ impl PyWorld {
     /// They slide along tiles and fixed bodies and never enter them. They go around each other or
     /// wait, so a crowd packs without stacking. A body shoves those of lower priority aside.
     ///
+    /// Returns how far each got along its displacement: 1 for all of it, and about 0 if it is blocked.
+    ///
     /// >>> world = hitgrid.World()
     /// >>> runners = world.insert_many(hitgrid.Shape.circle(5), [[0, 0], [-30, 0]])
     /// >>> wall = world.insert(hitgrid.Shape.rectangle((2, 99)), (21, 0), fixed=True)
-    /// >>> world.move_crowd([[25, 0], [25, 0]])
+    /// >>> world.move_crowd([[20, 0], [25, 0]]).tolist()
+    /// [0.75, 1.0]
     /// >>> world.positions().round().tolist()
     /// [[15.0, 0.0], [-5.0, 0.0]]
     #[pyo3(signature = (displacements, *, bodies = None))]
-    fn move_crowd(
+    fn move_crowd<'py>(
         &self,
-        py: Python<'_>,
+        py: Python<'py>,
         displacements: &Bound<'_, PyAny>,
         bodies: Option<&Bound<'_, PyAny>>,
-    ) -> PyResult<()> {
+    ) -> PyResult<Array<'py>> {
         let (moves, chosen) = (arrays::vectors("displacements", displacements)?, chosen(bodies)?);
         let (dxs, dys): (Vec<_>, Vec<_>) = moves.iter().map(|by| (by.x, by.y)).unzip();
-        let world = &mut *self.lock(py)?;
+        let (mut guard, mut progress) = (self.lock(py)?, Vec::new());
+        let world = &mut *guard;
         let bodies = chosen_or_all(world, &chosen)?.to_vec();
         check_rows("displacements", moves.len(), bodies.len())?;
-        let done = threads::run(py, world.len(), || world.move_crowd(&bodies, &dxs, &dys))?;
+        let done = threads::run(py, world.len(), || {
+            world.move_crowd_with_progress(&bodies, &dxs, &dys, &mut progress)
+        })?;
+        drop(guard);
         done.map_err(|error| match error {
             Error::InvalidBody { body: Culprit::Handle(body), fault, .. } => {
                 let row = bodies.iter().rposition(|&listed| listed == body).unwrap_or_default();
                 invalid_row("bodies", row, fault)
             }
             other => refused(other),
-        })
+        })?;
+        column(py, &progress, |&share| share)
+    }
+
+    /// The overlap at which a body in a crowd stops, as a share of its radius, from 0.01 to 1.
+    #[getter]
+    fn crowd_softness(&self, py: Python<'_>) -> PyResult<f32> {
+        Ok(self.lock(py)?.crowd_softness())
+    }
+
+    #[setter]
+    fn set_crowd_softness(&self, py: Python<'_>, crowd_softness: Arg<f32>) -> PyResult<()> {
+        named!(crowd_softness);
+        self.lock(py)?.set_crowd_softness(crowd_softness).map_err(blame("crowd_softness"))
     }
 
     /// Pushes overlapping bodies apart in up to `max_rounds` rounds, and returns the deepest overlap left.

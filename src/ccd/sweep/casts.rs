@@ -3,19 +3,19 @@
 //! Candidates are taken in order along the path, so a body that stops at solids looks no farther than
 //! its first.
 
+use super::discs::BlockCandidates;
 use super::scene::SweepScene;
-use super::targets::{MovingDisc, TargetIndex, Targets};
-use crate::bodies::{BodyCells, BodyRef, BodySet, CellGroups, Flags, RankedSlots, grown};
+use super::targets::{TargetIndex, Targets};
+use crate::bodies::{BodyCells, BodyRef, BodySet, Flags, grown};
 use crate::broad::Budget;
 use crate::bvh::{RANK_TOLERANCE, SweptBox};
 use crate::ccd::impact::{BodyImpact, motion, start};
 use crate::error::Error;
+use crate::geometry::Vec2;
 use crate::geometry::real::Real;
-use crate::geometry::{Aabb, Vec2};
 use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::keep_headroom;
-use crate::simd::dispatch;
 use crate::sort::ShortSort;
 use crate::tiles::AREA_BLOCK;
 
@@ -32,7 +32,8 @@ pub(super) struct Casts {
 
 #[derive(Default)]
 struct Task {
-    ranked: RankedSlots,
+    /// For each grid, and then for the strays.
+    candidates: Vec<BlockCandidates>,
     impacts: Vec<BodyImpact>,
 }
 
@@ -69,27 +70,36 @@ impl Casts {
         let count = parallel::uneven_task_count(fast.len(), BODIES_PER_TASK);
         let tasks = parallel::states(&mut self.tasks, count);
         std::mem::swap(impacts, &mut tasks[0].impacts);
-        parallel::for_each(tasks, |task, Task { ranked, impacts }| {
+        parallel::for_each(tasks, |task, Task { candidates: sources, impacts }| {
             impacts.clear();
             for keys in self.order[parallel::share(fast.len(), task, count)].chunks(AREA_BLOCK) {
                 let mut candidates = 0;
                 let body = |key: u64| BodyRef { set, row: key as u32 as usize };
                 let near_tiles = scene.tiles_near(keys.iter().map(|&key| body(key)));
-                for (&key, at) in keys.iter().zip(0..) {
-                    let cast = Cast {
+                let sources = parallel::states(sources, self.targets.grids.len() + 1);
+                self.targets.rank(
+                    &scene,
+                    &cells.groups,
+                    keys.iter().map(|&key| body(key)),
+                    sources,
+                );
+                for (at, &key) in keys.iter().enumerate() {
+                    let mut cast = Cast {
                         scene: &scene,
                         body: body(key),
                         limit: 1.0,
                         impacts,
                         candidates: &mut candidates,
                     };
-                    cast.run(
-                        &self.targets,
-                        index,
-                        &cells.groups,
-                        ranked,
-                        near_tiles >> at & 1 == 1,
-                    );
+                    let first = cast.impacts.len();
+                    if index == TargetIndex::Bvh {
+                        cast.cast_through(set, self.targets.margin, &self.targets.stray_rows);
+                    }
+                    sources.iter_mut().for_each(|source| cast.take(source, at));
+                    cast.cast_at_walls(near_tiles >> at & 1 == 1);
+                    if impacts.len() > first + 1 {
+                        impacts[first..].sort_short_by(|a, b| a.hit.order(&b.hit));
+                    }
                 }
                 if !budget.spend(candidates) {
                     break;
@@ -105,51 +115,26 @@ impl Casts {
 
 impl Cast<'_> {
     #[inline(always)]
-    fn run(
-        mut self,
-        targets: &Targets,
-        index: TargetIndex,
-        cells: &CellGroups,
-        ranked: &mut RankedSlots,
-        is_near_tiles: bool,
-    ) {
-        let (scene, body, first) = (self.scene, self.body, self.impacts.len());
-        let (set, own) = (body.set, MovingDisc::of(scene, body));
-        if index == TargetIndex::Bvh {
-            self.cast_through(set, targets.margin, &targets.stray_rows);
-        }
-        for (&(group, margin), slots) in targets.grids.iter().zip(&targets.slots) {
-            let grid = &cells.grids()[group];
-            if grid.filter.meets(set.layer_filters[body.row]) {
-                let reach = (own.radius + grid.largest_radius + margin) * RANK_TOLERANCE;
-                let (end, reach) = (own.center + own.motion, Vec2::new(reach, reach));
-                let path = Aabb::new(own.center, own.center).union(Aabb::new(end, end));
-                dispatch!(scene.isa, simd => for run in grid.runs(path.min - reach, path.max + reach) {
-                    slots.rank(simd, run, own, self.limit * RANK_TOLERANCE, ranked);
-                });
-                self.take(ranked, &grid.ids);
-            }
-        }
-        if own.motion != Vec2::ZERO || scene.paths.curved(body).is_some() {
-            self.cast_through(scene.store.fixed(), 0.0, &[]);
-            if is_near_tiles {
-                scene.add_tile_impacts(body, self.limit, self.impacts);
-            }
-        }
-        if !targets.stray_rows.is_empty() {
-            let run = 0..targets.stray_rows.len();
-            dispatch!(scene.isa, simd => targets.strays.rank(simd, run, own, self.limit * RANK_TOLERANCE, ranked));
-            self.take(ranked, &targets.stray_rows);
-        }
-        if self.impacts.len() > first + 1 {
-            self.impacts[first..].sort_short_by(|a, b| a.hit.order(&b.hit));
+    fn take(&mut self, candidates: &mut BlockCandidates, at: usize) {
+        let Some(own) = candidates.ranges.get_mut(at) else { return };
+        while let Some(row) = candidates.ranked.pop(own, self.limit * RANK_TOLERANCE) {
+            self.meet(BodyRef { set: self.body.set, row });
         }
     }
 
     #[inline(always)]
-    fn take(&mut self, ranked: &mut RankedSlots, rows: &[u32]) {
-        while let Some(slot) = ranked.pop(self.limit * RANK_TOLERANCE) {
-            self.meet(BodyRef { set: self.body.set, row: rows[slot] as usize });
+    fn cast_at_walls(&mut self, is_near_tiles: bool) {
+        let (scene, body) = (self.scene, self.body);
+        let is_near_fixed = body.set.layer_filters[body.row]
+            .mask
+            .intersects(scene.store.fixed().counts.layers.into());
+        if (is_near_fixed || is_near_tiles)
+            && (motion(body) != Vec2::ZERO || scene.paths.curved(body).is_some())
+        {
+            self.cast_through(scene.store.fixed(), 0.0, &[]);
+            if is_near_tiles {
+                scene.add_tile_impacts(body, self.limit, self.impacts);
+            }
         }
     }
 

@@ -6,6 +6,7 @@
 
 mod casts;
 mod curved;
+mod discs;
 mod moving_box;
 mod occupancy;
 mod scene;

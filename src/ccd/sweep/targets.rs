@@ -3,16 +3,17 @@
 //! A margin covers those that have moved a little. The few that have moved far, the strays, are kept
 //! in a list beside the index.
 
-use std::ops::Range;
-
+use fearless_simd::f32x16;
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, f32x16};
 
+use super::discs::{BlockCandidates, MovingDisc, MovingDiscs};
 use super::scene::SweepScene;
-use crate::bodies::{BodyCells, BodyRef, CellGrid, Flags, RankedSlots, bounding_disc};
+use crate::bodies::CellGroups;
+use crate::bodies::{BodyCells, BodyRef, CellGrid, Flags};
 use crate::broad::Gather;
 use crate::broad::layers::LayerFilter;
-use crate::ccd::impact::{motion, start};
+use crate::bvh::RANK_TOLERANCE;
+use crate::ccd::impact::motion;
 use crate::geometry::Vec2;
 use crate::geometry::real::Real;
 use crate::parallel;
@@ -21,6 +22,7 @@ use crate::scratch::{keep_headroom, room};
 use crate::simd::{
     LANES, bits, dispatch, lane_numbers, lanes_below, load, load_padded, set_lanes, store, to_rows,
 };
+use crate::tiles::AREA_BLOCK;
 
 /// A path is short if it spans up to this many cells. A longer one is quicker in the BVH.
 const SHORT_PATH: f32 = 8.0;
@@ -32,84 +34,6 @@ const STRAY_MOTION: f32 = 1.0;
 /// swept boxes. That search lists all that lies beyond a stop, so it costs more with long stoppers.
 const STRAYS_PER_BODY: usize = 256;
 const STRAYS_PER_BODY_WITH_STOPS: usize = 4096;
-/// A bound on the relative error of a test of moving discs.
-const ROUNDING: f32 = 1e-5;
-
-/// A disc around a body at the start of its path, and its motion.
-#[derive(Clone, Copy)]
-pub(super) struct MovingDisc {
-    pub center: Vec2,
-    pub motion: Vec2,
-    pub radius: f32,
-}
-
-impl MovingDisc {
-    #[inline(always)]
-    pub fn of(scene: &SweepScene<'_>, body: BodyRef) -> Self {
-        let (mut offset, mut radius) = (Vec2::ZERO, body.set.radii[body.row]);
-        if radius == 0.0 || !scene.paths.are_straight() {
-            (offset, radius) = bounding_disc(scene.paths.swept_local_bounds(body).local());
-        }
-        Self { center: start(body) + offset, motion: motion(body), radius }
-    }
-}
-
-/// Moving discs as columns, with a vector of padding.
-#[derive(Default)]
-pub(super) struct MovingDiscs {
-    columns: [Vec<f32>; 5],
-}
-
-impl MovingDiscs {
-    #[inline(always)]
-    fn fill(&mut self, len: usize, mut disc: impl FnMut(usize) -> MovingDisc) {
-        let [xs, ys, dxs, dys, radii] =
-            self.columns.each_mut().map(|column| &mut room(column, len + LANES)[..len]);
-        for at in 0..len {
-            let MovingDisc { center, motion, radius } = disc(at);
-            (xs[at], ys[at], dxs[at], dys[at], radii[at]) =
-                (center.x, center.y, motion.x, motion.y, radius);
-        }
-    }
-
-    /// Adds those of a run that a disc may meet by the time `limit`, with lower bounds on the times.
-    #[inline(always)]
-    pub fn rank<S: Simd>(
-        &self,
-        simd: S,
-        run: Range<usize>,
-        own: MovingDisc,
-        limit: f32,
-        ranked: &mut RankedSlots,
-    ) {
-        let [xs, ys, dxs, dys, radii] = &self.columns;
-        let scale =
-            own.center.x.abs() + own.center.y.abs() + own.motion.x.abs() + own.motion.y.abs();
-        // The constant keeps the squares below from underflowing.
-        let own_radius = own.radius + scale * (4.0 * f32::EPSILON) + 1e-8;
-        let mut next = run.start;
-        while next < run.end {
-            let start = next;
-            next += 8;
-            let x = f32x8::from_slice(simd, &xs[start..start + 8]) - own.center.x;
-            let y = f32x8::from_slice(simd, &ys[start..start + 8]) - own.center.y;
-            let dx = -f32x8::from_slice(simd, &dxs[start..start + 8]) + own.motion.x;
-            let dy = -f32x8::from_slice(simd, &dys[start..start + 8]) + own.motion.y;
-            let reach = f32x8::from_slice(simd, &radii[start..start + 8]) + own_radius;
-            let reach = reach + (reach + x.abs() + y.abs()) * ROUNDING;
-            let (ahead, aside, speed_squared) =
-                (x * dx + y * dy, x * dy - y * dx, dx * dx + dy * dy);
-            let (is_inside, room) = (
-                (x * x + y * y).simd_le(reach * reach),
-                speed_squared * reach * reach - aside * aside,
-            );
-            let is_met = is_inside | ahead.simd_gt(0.0) & room.simd_ge(0.0);
-            let time = (ahead - room.abs().sqrt()) / speed_squared;
-            let time = is_inside.select(f32x8::splat(simd, 0.0), time);
-            ranked.push(start..run.end, time, is_met & time.simd_le(limit));
-        }
-    }
-}
 
 /// Which index holds the bodies that are not strays.
 #[derive(Clone, Copy, PartialEq)]
@@ -178,6 +102,49 @@ impl Targets {
         self.strays
             .fill(self.stray_rows.len(), |at| MovingDisc::of(scene, body(self.stray_rows[at])));
         Some(index)
+    }
+
+    /// Fills a list of candidates for each grid, and one for the strays, for a block of fast bodies.
+    #[inline]
+    pub fn rank<'b>(
+        &self,
+        scene: &SweepScene<'_>,
+        cells: &CellGroups,
+        bodies: impl ExactSizeIterator<Item = BodyRef<'b>>,
+        lists: &mut [BlockCandidates],
+    ) {
+        let (mut discs, mut filters, len) =
+            ([MovingDisc::default(); AREA_BLOCK], [LayerFilter::NONE; AREA_BLOCK], bodies.len());
+        for ((disc, filter), body) in discs.iter_mut().zip(&mut filters).zip(bodies) {
+            (*disc, *filter) =
+                (MovingDisc::of(scene, body).widened(), body.set.layer_filters[body.row]);
+        }
+        for ((&(group, margin), slots), list) in self.grids.iter().zip(&self.slots).zip(&mut *lists)
+        {
+            let grid = &cells.grids()[group];
+            list.rank(
+                scene,
+                &discs[..len],
+                (slots, &grid.ids),
+                #[inline(always)]
+                |body| {
+                    let MovingDisc { center, motion, radius } = discs[body];
+                    let (end, reach) =
+                        (center + motion, (radius + grid.largest_radius + margin) * RANK_TOLERANCE);
+                    let min =
+                        Vec2::new(center.x.least(end.x) - reach, center.y.least(end.y) - reach);
+                    let max = Vec2::new(center.x.most(end.x) + reach, center.y.most(end.y) + reach);
+                    grid.filter.meets(filters[body]).then(|| grid.runs(min, max))
+                },
+            );
+        }
+        let (strays, list) = (0..self.stray_rows.len(), &mut lists[self.grids.len()]);
+        list.ranges.clear();
+        if !strays.is_empty() {
+            list.rank(scene, &discs[..len], (&self.strays, &self.stray_rows), |_| {
+                Some(std::iter::once(strays.clone()))
+            });
+        }
     }
 
     fn cover_bvh(&mut self, scene: &SweepScene<'_>, filter: LayerFilter, most: f32) {

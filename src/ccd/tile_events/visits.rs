@@ -69,6 +69,8 @@ struct Task {
     visits: Vec<TileVisit>,
     /// For each passable tile near a leg, its kind and the times between which bounds touch.
     spans: Vec<(TileId, [f64; 2])>,
+    /// Where in the running overlaps the last search ended.
+    cursor: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -198,7 +200,8 @@ impl Task {
         let last_leg = positions.clone().count() - 2;
         if last_leg == 0
             && let Some(kind) = steady_kind(body, held)
-            && let Some(overlap) = context.open_overlap((body.handle(), held.id, kind))
+            && let Some(overlap) =
+                open_overlap(context.running, &mut self.cursor, (body.handle(), held.id, kind))
         {
             return self.visits.push(TileVisit { overlap, enter: 0.0, leave: 1.0, lasts: true });
         }
@@ -222,7 +225,9 @@ impl Task {
             });
             for &(kind, times) in &self.spans {
                 let key = (body.handle(), held.id, kind);
-                let known = (leg == 0).then(|| context.open_overlap(key)).flatten();
+                let known = (leg == 0)
+                    .then(|| open_overlap(context.running, &mut self.cursor, key))
+                    .flatten();
                 let start = body.set.placed_at(body.row, from);
                 let visit = visit_within(held, key, known, (start, motion), times);
                 self.visits.extend(visit.map(|TileVisit { overlap, enter, leave, lasts }| {
@@ -236,6 +241,24 @@ impl Task {
             }
         }
     }
+}
+
+/// Rows mostly come in order of handle, so the overlap is first looked for just after the last one.
+fn open_overlap(
+    running: &[TileOverlap],
+    cursor: &mut usize,
+    key: OverlapKey,
+) -> Option<TileOverlap> {
+    let is_before = |overlap: &TileOverlap| overlap.key() < key;
+    let is_next = |&at: &usize| {
+        running.get(at.wrapping_sub(1)).is_some_and(is_before)
+            && !running.get(at).is_some_and(is_before)
+    };
+    *cursor = [*cursor + 1, *cursor]
+        .into_iter()
+        .find(is_next)
+        .unwrap_or_else(|| running.partition_point(is_before));
+    running.get(*cursor).copied().filter(|overlap| overlap.key() == key)
 }
 
 /// The kind of tile that a circle or an upright box has surely stayed in, on a straight path.
@@ -266,14 +289,6 @@ fn stays_within(empty_box: Aabb, local_bounds: LocalBounds, positions: Aabb) -> 
 }
 
 impl VisitContext<'_> {
-    fn open_overlap(self, key: OverlapKey) -> Option<TileOverlap> {
-        // Comparing bodies alone has no branch to mispredict.
-        let first = self.running.partition_point(|overlap| overlap.body.slot < key.0.slot);
-        let own =
-            self.running[first..].iter().take_while(|overlap| overlap.body.slot == key.0.slot);
-        own.copied().find(|overlap| overlap.key() == key)
-    }
-
     /// A box about an area, cut back until it touches no passable tile.
     #[inline(never)]
     fn empty_box_around(self, area: Aabb, tile_size: f32, travel: Vec2) -> Aabb {

@@ -39,6 +39,9 @@ impl Queries<'_> {
             }
         }
         hits.resize(rays.len(), None);
+        if let Some(each @ 1..) = rays.len().checked_div(self.tiles.held.len()) {
+            self.tiles.in_mask(filter.layers()).for_each(|layer| layer.tiles.expect_queries(each));
+        }
         if self.may_have_bodies_on(filter.layers()) || self.tiles.held.len() > MOST_LAYERS_IN_TURN {
             let caster = |at| Caster::Ray(rays[at]);
             self.cast_each(workspaces, (rays, |ray| ray.origin()), caster, filter, hits);

@@ -81,7 +81,7 @@ struct SavedImpact {
 impl SavedResults {
     pub fn of(world: &World) -> Self {
         Self {
-            running: world.events.running.iter().map(|&(a, b)| [a, b]).collect(),
+            running: world.events.running.iter().map(|(a, b)| [a, b]).collect(),
             contacts: world.contacts().map(SavedContact::of).collect(),
             events: world.events().iter().copied().map(SavedEvent::of).collect(),
             impacts: world.impacts().iter().copied().map(SavedImpact::of).collect(),
@@ -93,7 +93,7 @@ impl SavedResults {
         let user_data = &|body| user_data.at_last_update(store, body);
         let in_order = self.running.is_sorted_by(|a, b| a < b);
         require(in_order, "running pairs must be in order, once each")?;
-        world.events.running =
+        *world.events.running.settle(&mut Vec::new()) =
             load_each("running pair", self.running, |pair| load_pair(store, pair))?;
         world.events.latest =
             load_each("event", self.events, |event| event.load(store, user_data))?;

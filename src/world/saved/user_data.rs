@@ -32,7 +32,7 @@ impl SavedUserData {
         });
         let tile_events = world.tile_events().iter().map(|event| (event.body, event.user_data));
         let reported = contacts.chain(events).chain(impacts).chain(tile_events);
-        let running = world.events.running.iter().flat_map(|&(a, b)| [a, b]);
+        let running = world.events.running.iter().flat_map(|(a, b)| [a, b]);
         let in_tiles = world.tile_events.running.iter().map(|overlap| overlap.body);
         let removed = running.chain(in_tiles).map(|body| (body, store.removed.user_data(body)));
         Self {
