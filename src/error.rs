@@ -1,5 +1,6 @@
 //! The crate's error type.
 
+use std::collections::TryReserveError;
 use std::fmt;
 
 use crate::caller;
@@ -106,6 +107,16 @@ pub enum Error {
     UnsupportedSimd(&'static str),
     /// The caller [asked](crate::interruptible) for the call to end.
     Interrupted,
+    /// The system refused the memory for a result.
+    OutOfMemory,
+    /// One of many systems of points cannot be searched.
+    #[non_exhaustive]
+    InvalidSystem {
+        /// The system's position in the list.
+        index: usize,
+        /// What is wrong with it.
+        fault: Fault,
+    },
 }
 
 /// The body that an [`Error`] is about.
@@ -217,8 +228,16 @@ impl fmt::Display for Error {
                 write!(f, "{symbol:?} at column {column}, row {row} is not in the legend")
             }
             Self::UnsupportedSimd(level) => write!(f, "this processor cannot run {level}"),
+            Self::OutOfMemory => f.write_str("there is not enough memory for the result"),
+            Self::InvalidSystem { index, fault } => write!(f, "system {index}: {fault}"),
             Self::Interrupted => f.write_str("the call was interrupted"),
         }
+    }
+}
+
+impl From<TryReserveError> for Error {
+    fn from(_: TryReserveError) -> Self {
+        Self::OutOfMemory
     }
 }
 

@@ -133,8 +133,10 @@ pub use history::{ContactHistory, ContactTracker};
 pub use ids::{BodyHandle, BodyIndex, Cell, CellRange, TileId, TileLayerId, TileRef};
 pub use mover::{Character, MoveHit, Moved, Mover, Obstacle, PlatformMoved, Pushed, Response};
 pub use points::{
-    Coordinate, NearPair, NearPoints, Nearest, Neighbor, NeighborLists, Neighbors, PairBatch,
-    PointNeighbor, PointPair, PointSearch, PointStats,
+    Coordinate, DEFAULT_POINT_PAIR_LIMIT, ImagePair, IndexAnswers, NearPair, NearPoints, Nearest,
+    Neighbor, NeighborLists, Neighbors, PairBatch, PairKind, PeriodicCell, PointIndex,
+    PointNeighbor, PointPair, PointSearch, PointStats, PointSystem, Reach, SphereContact,
+    SystemPairs,
 };
 pub use query::{Hit, MatchLists, Matches, NearBodies, NearBody, Overlaps, QueryFilter, Target};
 pub use simd::SimdLevel;

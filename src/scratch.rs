@@ -1,5 +1,6 @@
 //! Buffers that are reused from frame to frame.
 
+use std::collections::TryReserveError;
 use std::fmt;
 use std::ops::{Deref, DerefMut};
 
@@ -75,14 +76,6 @@ pub(crate) fn room_of<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) -> &mu
     &mut buffer[..len]
 }
 
-/// Ensures spare room beyond `len` items, for a buffer that has just grown in steps and may have
-/// none.
-pub(crate) fn leave_room<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) {
-    if is_tight(buffer.len(), len) {
-        grow(buffer, len, blank);
-    }
-}
-
 #[cold]
 fn grow<T: Copy>(buffer: &mut Vec<T>, len: usize, blank: T) {
     let len = grown_size(buffer.len(), len);
@@ -96,6 +89,17 @@ pub(crate) fn reserve<T>(list: &mut Vec<T>, len: usize) {
     if list.capacity() < len {
         list.reserve_exact(grown_size(list.capacity(), len) - list.len());
     }
+}
+
+/// As [`reserve`], for a list whose length follows the number of pairs.
+#[inline]
+pub(crate) fn try_reserve<T>(list: &mut Vec<T>, len: usize) -> Result<(), TryReserveError> {
+    if list.capacity() < len {
+        list.try_reserve_exact(
+            grown_size(list.capacity(), len.min(isize::MAX as usize)) - list.len(),
+        )?;
+    }
+    Ok(())
 }
 
 /// Leaves room after a list that was just filled.

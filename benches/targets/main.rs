@@ -13,6 +13,7 @@ mod headline;
 mod horde;
 #[path = "../../src/bin/hitgrid/bench/machine.rs"]
 mod machine;
+mod melt;
 mod mover;
 #[path = "../peers/mod.rs"]
 mod peers;
@@ -26,6 +27,9 @@ mod random;
 mod rapier;
 mod results;
 mod separation;
+#[path = "../peers/sphere_levels.rs"]
+mod sphere_levels;
+mod spheres;
 mod tile_events;
 #[path = "../../src/bin/hitgrid/bench/turns.rs"]
 mod turns;
@@ -79,6 +83,10 @@ enum Section {
     Workloads,
     /// The point search's whole steps against a hand-written cell list
     Points,
+    /// The Lennard-Jones melt with a skin
+    Melt,
+    /// Spheres of mixed sizes against a hand-written grid of several levels
+    Spheres,
     /// Contact history, walls and a silo's whole step
     Grains,
     /// Rays, boxes and nearest bodies against parry and rstar
@@ -125,6 +133,8 @@ fn main() -> std::io::Result<()> {
                 &[workloads::workloads, workloads::awkward, tile_events::tile_events]
             }
             Section::Points => &[points::points],
+            Section::Melt => &[melt::melt],
+            Section::Spheres => &[spheres::spheres],
             Section::Grains => &[grains::grains],
             Section::Queries => &[queries::queries],
             Section::Horde => &[separation::separation, horde::against_hand, horde::against_rapier],

@@ -2,10 +2,11 @@
 
 use std::f32::consts::{PI, TAU};
 use std::hint::black_box;
+use std::time::Duration;
 
-use hitgrid::{Coordinate, Detector, PointSearch, SimdLevel};
+use hitgrid::{Coordinate, Detector, NearPoints, PointSearch, SimdLevel};
 
-use crate::figures::grouped;
+use crate::figures::{grouped, milliseconds};
 use crate::point_cells::PointCells;
 use crate::race::{Lap, Race, Time, timed};
 use crate::results::Results;
@@ -307,6 +308,63 @@ fn detector(points: usize, results: &mut Results) {
     );
 }
 
+fn lists(points: usize, results: &mut Results) {
+    let liquid = Liquid::<3>::new(points);
+    let side = Some(liquid.side);
+    let job = |result: fn(&mut NearPoints<3>) -> Option<usize>| -> Step<3> {
+        let mut search = search(side, SimdLevel::best());
+        Box::new(move |liquid| {
+            let mut near = search.within(liquid.points(), CUTOFF).expect("the points are valid");
+            result(&mut near).expect("they are within the limit")
+        })
+    };
+    let lists = || job(|near| Some(near.neighbors().ok()?.items().len() / 2));
+    let times = Race::new(liquid, Liquid::step)
+        .with("`neighbors`", lists())
+        .with("`pairs`", job(|near| Some(near.pairs().ok()?.len())))
+        .with_own_clock("two threads", on_two_threads(lists()))
+        .run();
+    let (name, case) = ("Points: a list for each, in 3D", grouped(points));
+    results.compare(name, &case, times[0], times[1], Within(1.6, 1.2));
+    results.compare(name, &case, times[2], times[0], Faster(1.4, 1.4));
+}
+
+/// The time of a warm step, and the most bytes for each point, of large searches in 3D.
+fn large(points: usize, results: &mut Results) {
+    let liquid = Liquid::<3>::new(points);
+    let mut forces = vec![[0.0; 3]; liquid.sites.len()];
+    for (job, skin, most_bytes) in
+        [("forces", 0.0, 60.0), ("forces with a skin", 0.3, 300.0), ("pairs", 0.0, 180.0)]
+    {
+        let mut lap = Lap { time: Duration::ZERO, found: 0 };
+        let bytes = counting::peak_bytes(|| {
+            let mut search = search(Some(liquid.side), SimdLevel::best());
+            search.set_skin(skin).expect("the skin is valid");
+            for _ in 0..2 {
+                lap = timed(|| {
+                    if job == "pairs" {
+                        let mut near =
+                            search.within(liquid.points(), CUTOFF).expect("the points are valid");
+                        return near.pairs().expect("they are within the limit").len();
+                    }
+                    sum_forces(&mut search, liquid.points(), &mut forces);
+                    pushed(&forces)
+                });
+            }
+        });
+        let (case, each) =
+            (format!("{job}, {}", grouped(points)), bytes as f64 / forces.len() as f64);
+        let time = milliseconds(lap.time.as_secs_f64() * 1e3);
+        results.judge(
+            "Points: memory for each, in 3D",
+            &case,
+            &time,
+            (each, " B"),
+            Within(most_bytes, most_bytes),
+        );
+    }
+}
+
 fn memory(points: usize, results: &mut Results) {
     let liquid = Liquid::<2>::new(points);
     let mut forces = vec![[0.0; 2]; liquid.sites.len()];
@@ -325,8 +383,11 @@ fn memory(points: usize, results: &mut Results) {
 
 pub fn points(options: &Options, results: &mut Results) {
     for points in [100_000, 1_000_000].map(|full| options.size(full)) {
-        for part in [jobs::<2>, jobs::<3>, layouts::<2>, layouts::<3>, detector, memory] {
+        for part in [jobs::<2>, jobs::<3>, layouts::<2>, layouts::<3>, detector, lists, memory] {
             part(points, results);
         }
+    }
+    for points in [1_000_000, 10_000_000] {
+        large(options.size(points), results);
     }
 }

@@ -26,8 +26,8 @@ import hitgrid
 CUTOFF = 1.0
 K = 8
 # How many times as fast as each peer hitgrid should be.
-PAIR_TARGETS = {"vesin": 3, "numba": 1}
-NEAREST_TARGETS = {"SciPy": 4}
+PAIR_TARGETS = {"vesin": 3, "numba": 1.2}
+NEAREST_TARGETS = {"SciPy": 4.0}
 
 Contenders = dict[str, Callable[[], Any]]
 
@@ -100,10 +100,10 @@ def nearest_contenders(scene: Scene) -> Contenders:
 
 def measure(contenders: Contenders, normal_form: Callable[[Any], Any], rounds: int) -> dict[str, float]:
     """Each contender's median time in milliseconds."""
-    expected = normal_form(contenders["SciPy"]())
+    expected = normal_form(contenders["hitgrid"]())
     for name, run in contenders.items():
-        if name != "SciPy" and not np.array_equal(normal_form(run()), expected):
-            raise SystemExit(f"{name} and SciPy disagree")
+        if not np.array_equal(normal_form(run()), expected):
+            raise SystemExit(f"{name} and hitgrid disagree")
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _, (name, run) in itertools.product(range(rounds), contenders.items()):
         start = time.perf_counter()
@@ -112,7 +112,7 @@ def measure(contenders: Contenders, normal_form: Callable[[Any], Any], rounds: i
     return {name: statistics.median(all_rounds) for name, all_rounds in times.items()}
 
 
-def report(row: str, times: dict[str, float], targets: dict[str, int]) -> None:
+def report(row: str, times: dict[str, float], targets: dict[str, float]) -> None:
     cells = [f"{row:<36} hitgrid {times['hitgrid']:5.1f} ms"]
     for peer, milliseconds in times.items():
         if peer != "hitgrid":

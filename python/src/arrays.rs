@@ -11,6 +11,7 @@ use numpy::{
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
+use pyo3::types::IntoPyDict;
 
 use crate::arguments::check_vector;
 use crate::errors::{invalid, invalid_row};
@@ -107,8 +108,7 @@ pub fn check_padded_size(queries: usize, k: usize, limit: usize) -> PyResult<()>
         return Ok(());
     }
     let cause = format_args!(
-        "{k} neighbors for {queries} queries are more than the limit of {limit}; \
-         a PointSearch or a World takes a higher pair_limit"
+        "{k} neighbors for {queries} queries are more than the limit of {limit}; give a higher pair_limit"
     );
     Err(invalid("k", cause))
 }
@@ -121,6 +121,23 @@ pub fn empty<'py, T: Element>(
     static EMPTY: PyOnceLock<Py<PyAny>> = PyOnceLock::new();
     let array = EMPTY.import(py, "numpy", "empty")?.call1((shape, T::get_dtype(py)))?;
     Ok(array.cast_into::<PyArrayDyn<T>>()?.try_readwrite()?)
+}
+
+/// Cuts an array that nothing else refers to down to its first rows, in place.
+pub fn truncated<'py, T: Element>(
+    array: PyReadwriteArrayDyn<'py, T>,
+    rows: usize,
+) -> PyResult<Array<'py>> {
+    let (object, mut shape) = (array.as_any().clone(), array.shape().to_vec());
+    drop(array);
+    if std::mem::replace(&mut shape[0], rows) != rows {
+        object.call_method(
+            "resize",
+            (shape,),
+            Some(&[("refcheck", false)].into_py_dict(object.py())?),
+        )?;
+    }
+    Ok(object)
 }
 
 /// An `(N, W)` array with a row for each item.

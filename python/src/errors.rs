@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use hitgrid::{Culprit, Error, Fault};
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyMemoryError, PyValueError};
 use pyo3::prelude::*;
 
 use crate::ids::Handle;
@@ -18,29 +18,34 @@ pub fn invalid_row(name: &str, row: impl Display, cause: impl Display) -> PyErr 
     invalid(name, format_args!("row {row}: {cause}"))
 }
 
+pub fn too_many_pairs(limit: usize) -> String {
+    format!("there are more pairs than the limit of {limit}; give a higher pair_limit")
+}
+
 fn describe(error: Error) -> String {
     match error {
         Error::NoSuchBody(body) => format!("there is no body with the handle {}", Handle(body)),
         Error::InvalidBody { body: Culprit::Handle(body), fault, .. } => {
             format!("body {}: {fault}", Handle(body))
         }
-        Error::TooManyPairs { limit, .. } => format!(
-            "there are more pairs than the limit of {limit}; \
-             a PointSearch, a Detector or a World takes a higher pair_limit"
-        ),
+        Error::TooManyPairs { limit, .. } => too_many_pairs(limit),
         other => other.to_string(),
     }
 }
 
 /// For `map_err`, where the library's own words name what is wrong.
 pub fn refused(error: Error) -> PyErr {
-    PyValueError::new_err(describe(error))
+    match error {
+        Error::OutOfMemory => PyMemoryError::new_err(describe(error)),
+        _ => PyValueError::new_err(describe(error)),
+    }
 }
 
 /// For `map_err`, where only the named argument can be at fault.
 pub fn blame(name: &str) -> impl Fn(Error) -> PyErr {
     move |error| match error {
         Error::InvalidArgument { fault, .. } => invalid(name, fault),
+        Error::OutOfMemory => refused(error),
         other => invalid(name, describe(other)),
     }
 }
@@ -49,22 +54,22 @@ pub fn blame(name: &str) -> impl Fn(Error) -> PyErr {
 #[derive(Clone, Copy)]
 pub struct SetNames {
     pub positions: &'static str,
-    /// The radii, or the greatest corners.
+    /// The radii, the distances, or the greatest corners.
     pub sizes: &'static str,
 }
 
 impl SetNames {
     pub const fn points(name: &'static str) -> Self {
-        Self { positions: name, sizes: name }
+        Self { positions: name, sizes: "distance" }
     }
 
-    fn holding(self, fault: Fault) -> &'static str {
+    pub fn holding(self, fault: Fault) -> &'static str {
         match fault {
             Fault::NotFinite(value)
             | Fault::BeyondLimit(value, _)
             | Fault::Negative(value, _)
             | Fault::OutOfRange { name: value, .. }
-                if value == "radius" || value.starts_with("max") =>
+                if value == "radius" || value == "cutoff" || value.starts_with("max") =>
             {
                 self.sizes
             }
@@ -82,6 +87,9 @@ pub fn blame_rows([first, second]: [SetNames; 2]) -> impl Fn(Error) -> PyErr {
         Error::InvalidBody { body: Culprit::SecondSetIndex(row), fault, .. } => {
             invalid_row(second.holding(fault), row, fault)
         }
+        Error::InvalidArgument { name: "cell", fault, .. } => invalid("box", fault),
+        Error::InvalidArgument { name: "cutoff", fault, .. } => invalid(first.sizes, fault),
+        Error::InvalidSystem { .. } => invalid("box", error),
         other => refused(other),
     }
 }

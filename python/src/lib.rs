@@ -24,7 +24,9 @@ mod _native {
     use pyo3::prelude::*;
 
     #[pymodule_export]
-    use super::search::{ContactEngine, PointEngine, WallEngine};
+    use super::search::{
+        ContactEngine, IndexEngine, PointEngine, WallEngine, cell_from_lengths_and_angles,
+    };
     #[pymodule_export]
     use super::threads::{get_threads, set_threads};
     #[pymodule_export]

@@ -10,7 +10,19 @@ import numpy as np
 import pytest
 
 import hitgrid
-from hitgrid import Character, Detector, PointSearch, Shape, TileKind, Walls, World, contacts, nearest, pairs_within
+from hitgrid import (
+    Character,
+    Detector,
+    PointSearch,
+    Shape,
+    TileKind,
+    Walls,
+    World,
+    contacts,
+    nearest,
+    neighbor_list,
+    pairs_within,
+)
 
 GOOD = [[0, 0], [1, 0], [2, 0]]
 NAN = [[0, 0], [1, 0], [2, np.nan]]
@@ -40,10 +52,34 @@ def peopled():
         (lambda: pairs_within(GOOD, -1), "distance: "),
         (lambda: pairs_within(GOOD, np.nan), "distance: "),
         (lambda: pairs_within(GOOD, 10**400), "distance: "),
-        (lambda: pairs_within(GOOD, 3, box=5), "distance: 3.0 is more than half of 5.0"),
+        (lambda: pairs_within(GOOD, 1e6, box=5), "distance: .*images"),
+        (lambda: pairs_within(GOOD, [1, -1, 1]), "distance: row 1: "),
+        (lambda: pairs_within(GOOD, [1, 1]), r"distance: expected one number or the shape \(3,\)"),
+        (lambda: pairs_within(GOOD, 1, box=[[1, 1], [2, 2]]), "box: .*flat"),
+        (lambda: pairs_within(GOOD, 1, box=[[1, 1], [0, 0]]), "box: .*axis 1 is zero"),
+        (lambda: pairs_within(GOOD, 1, box=[[1, 0], [0, np.nan]]), "box: .*finite"),
+        (lambda: pairs_within([[0, 0, 0]], 1, box=[1, 1, 1, 120, 120, 120]), "box: .*angles"),
+        (lambda: pairs_within(GOOD, 1, box=5, periodic=[True] * 3), "periodic: "),
+        (lambda: pairs_within(GOOD, 5, pair_limit=2), "limit of 2.*pair_limit"),
+        (lambda: hitgrid.neighbors_within(GOOD, 5, pair_limit=2), "limit of 2"),
+        (lambda: neighbor_list(GOOD, 5, pair_limit=2), "limit of 2"),
+        (lambda: neighbor_list(GOOD, 1, sizes=[1, 1]), "sizes: they add up to 2"),
+        (lambda: neighbor_list(GOOD, 1, sizes=[4, -1]), "sizes: row 1"),
+        (lambda: neighbor_list(GOOD, 1, sizes=[2, 1], box=[4, 5]), "box: it could be one for all"),
+        (lambda: neighbor_list(GOOD, 1, sizes=[2, 1], box=4, periodic=[True, False]), "periodic: it could be"),
+        (lambda: neighbor_list(GOOD, 1, sizes=[1] * 3, box=[4, 0, 4]), "box: system 1: "),
+        (lambda: neighbor_list(GOOD, 1, sizes=[1] * 3, box=[4, 4, [[1, 1], [2, 2]]]), "box: system 2: .*flat"),
+        (lambda: neighbor_list(GOOD, 1, sizes=[1] * 3, box=[4, 1e-6, 4]), "box: system 1: .*images"),
+        (lambda: hitgrid.distance_histogram(GOOD, 1, 0), "bins: "),
+        (lambda: hitgrid.distance_histogram(GOOD, 1, [0, 2]), "bins: "),
+        (lambda: hitgrid.PointIndex(NAN), "points: row 2"),
+        (lambda: hitgrid.PointIndex(GOOD).pairs_within(GOOD * 9 + NAN, 1), "queries: row 29"),
+        (lambda: hitgrid.PointIndex(GOOD).pairs_within(GOOD, 5, pair_limit=8), "limit of 8"),
+        (lambda: hitgrid.PointIndex(GOOD).nearest([[0, 0, 0]], 1), "queries: expected the shape"),
+        (lambda: hitgrid.box_contacts(GOOD, GOOD, box=[[4, 0], [1, 4]]), "box: .*tilted"),
         (lambda: pairs_within(GOOD, 1, box=0), "box: .* None for an open axis"),
         (lambda: pairs_within(GOOD, 1, box=(5, 5, 5)), "box: expected 2 periods"),
-        (lambda: pairs_within(GOOD, 1, box=np.eye(2)), "box: .* matrix"),
+        (lambda: pairs_within(GOOD, 1, box=np.eye(3)), "box: .* matrix"),
         (lambda: PointSearch(pair_limit=2).pairs_within(GOOD, 5), "limit of 2.*pair_limit"),
         (lambda: PointSearch(pair_limit=-1), "pair_limit: "),
         (lambda: PointSearch(skin=-1), "skin: "),
@@ -59,7 +95,7 @@ def peopled():
         (lambda: contacts(GOOD, [1, -1, 1]), "radii: row 1: radius is negative"),
         (lambda: contacts(np.float32(GOOD), np.float32([1, np.inf, 1])), "radii: row 1"),
         (lambda: contacts(GOOD, [1, 1]), r"radii: expected one number or the shape \(3,\)"),
-        (lambda: contacts([[0, 0, 0]], 1), r"centers: expected the shape \(N, 2\)"),
+        (lambda: contacts([[0, 0, 0]], -1), "radii: row 0"),
         (lambda: hitgrid.box_contacts(GOOD, NAN), "maxs: row 2"),
         (lambda: hitgrid.box_contacts([[0, 1]], [[1, 0]]), "mins: row 0: min_y is above max_y"),
         (lambda: Detector().contacts(GOOD, 1, others=(GOOD, -1)), r"others\[1\]: row 0"),
@@ -112,7 +148,7 @@ def test_a_bad_value(call, message):
         (lambda: pairs_within([[0, 0], [0, None]], 1), "points: row 1"),
         (lambda: pairs_within(np.zeros((2, 2), complex), 1), "points: .*complex"),
         (lambda: pairs_within(GOOD, "1"), "distance: "),
-        (lambda: pairs_within(GOOD, [1, 2, 3]), "distance: "),
+        (lambda: pairs_within(GOOD, 1, box=5, periodic="xy"), "periodic: "),
         (lambda: pairs_within(GOOD, 1, box="5"), "box: "),
         (lambda: nearest(GOOD, 1.5), "k: "),
         (lambda: Detector().contacts(GOOD, 1, others=GOOD), "others: "),
@@ -154,6 +190,7 @@ def test_no_odd_argument_gives_a_panic():
     """A panic is not an Exception, so it fails this test. So does any error but the two that are promised."""
     choose = random.Random(1)
     owners = [lambda: hitgrid, lambda: Shape, peopled, lambda: peopled().tile_layer(0), lambda: Walls([GOOD])]
+    owners.append(lambda: hitgrid.PointIndex(GOOD, box=[[4, 0], [1, 4]]))
     accepted = 0
     for make in owners:
         for name in dir(make()):

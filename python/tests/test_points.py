@@ -24,9 +24,12 @@ def test_the_signatures_are_fixed():
         parameters = inspect.signature(function).parameters.values()
         return str(inspect.Signature([it.replace(annotation=it.empty) for it in parameters]))
 
-    assert bare(hitgrid.pairs_within) == "(points, distance, *, box=None, others=None)"
-    assert bare(hitgrid.nearest) == "(points, k, *, queries=None, max_distance=inf, box=None)"
-    assert bare(hitgrid.contacts) == "(centers, radii, *, box=None)"
+    cell, limit = "box=None, periodic=True", "pair_limit=500000000"
+    assert bare(hitgrid.pairs_within) == f"(points, distance, *, {cell}, others=None, {limit})"
+    assert bare(hitgrid.neighbor_list) == f"(points, distance, *, {cell}, full=False, sizes=None, {limit})"
+    assert bare(hitgrid.nearest) == f"(points, k, *, queries=None, max_distance=inf, {cell})"
+    assert bare(hitgrid.contacts) == f"(centers, radii, *, {cell}, {limit})"
+    assert bare(hitgrid.PointIndex) == f"(points, *, {cell})"
 
 
 @spaces

@@ -377,11 +377,12 @@ def test_an_angle_of_many_turns_keeps_its_digits():
 
 
 def test_a_crowd_reports_its_progress_and_needs_no_contacts():
-    world = hitgrid.World()
-    crowd = world.insert_many(hitgrid.Shape.circle(5), [[0, 0], [0, 50], [0, 59]], without_contacts=True)
-    world.insert(hitgrid.Shape.rectangle((2, 20)), (7, 0), fixed=True)
+    world = World()
+    crowd = world.insert_many(Shape.circle(5), [[0, 0], [0, 50], [0, 59]], without_contacts=True)
+    world.insert(Shape.rectangle((2, 20)), (7, 0), fixed=True)
     world.update()
-    assert len(world.contacts()) == 0 and world.body(crowd[0]).without_contacts
+    assert len(world.contacts().pairs) == 0
+    assert world.body(crowd[0]).without_contacts
     world.crowd_softness = 0.5
     assert world.copy().crowd_softness == 0.5
     with pytest.raises(ValueError, match="crowd_softness"):
@@ -389,4 +390,5 @@ def test_a_crowd_reports_its_progress_and_needs_no_contacts():
     assert world.move_crowd([[2, 0]] * 3).tolist() == [0.5, 1, 1]
     body = world.body(crowd[0])
     body.set_pose((3, 4), 0.5)
-    assert body.position == (3, 4) and body.angle == pytest.approx(0.5)
+    assert body.position == (3, 4)
+    assert body.angle == pytest.approx(0.5)

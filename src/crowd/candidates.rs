@@ -64,7 +64,7 @@ impl Candidates {
         let is_on = fearless_simd::mask32x16::from_bitmask(simd, own.lanes.into());
         let rounding = (own.radii + grid.largest_radius) * ROUNDING
             + (own.xs.abs() + own.ys.abs()) * (2.0 * f32::EPSILON);
-        own.radii = own.radii + rounding;
+        own.radii += rounding;
         let reach = is_on.select(own.radii + rounding, f32x16::splat(simd, 0.0)).reduce_max()
             + grid.largest_radius;
         let lanes = own.lanes.trailing_zeros() as usize..own.lanes.ilog2() as usize + 1;

@@ -5,7 +5,7 @@ use super::{Detector, FrameStats};
 use crate::broad::Strategy;
 use crate::error::Error;
 use crate::geometry::check_length;
-use crate::points::{NearPair, Neighbors, Searcher, Settings};
+use crate::points::{NearPair, Neighbors, Reach, Searcher, Settings};
 use crate::profile::{plot, zone};
 use crate::simd::SimdLevel;
 
@@ -56,9 +56,10 @@ impl Detector {
         let (isa, space, pair_limit) = (self.isa(), self.wrap.space(), self.pair_limit());
         let near = &mut self.buffers.near;
         near.searcher.index(
-            &Settings { isa, space, skin: 0.0, pair_limit },
+            &Settings { isa, space, pair_limit, ..Settings::default() },
             ([xs, ys], None),
-            distance,
+            Reach::Cutoff(distance),
+            false,
         )?;
         self.engine.is_current = false;
         Ok(())

@@ -1,11 +1,12 @@
 //! A hash join with separate chaining. It works for any order of contacts, so it matches those that
 //! the sliding window missed.
 
+use std::collections::TryReserveError;
 use std::mem;
 
 use super::key::Matching;
 use crate::profile::zone;
-use crate::scratch::reserve;
+use crate::scratch::try_reserve;
 use crate::simd::prefetch;
 
 /// The end of a chain.
@@ -34,11 +35,10 @@ impl<K, T> Default for Leftovers<K, T> {
 
 impl<K, T> Leftovers<K, T> {
     /// Empties the lists, with room for a frame in which all `most` contacts are left over.
-    pub fn reset(&mut self, most: usize) {
+    pub fn reset(&mut self, most: usize) -> Result<(), TryReserveError> {
         self.old.clear();
         self.new.clear();
-        reserve(&mut self.old, most);
-        reserve(&mut self.new, most);
+        try_reserve(&mut self.old, most).and(try_reserve(&mut self.new, most))
     }
 
     #[inline]
@@ -64,6 +64,12 @@ fn bucket_count(keys: usize) -> usize {
 }
 
 impl HashJoin {
+    /// Empties the buckets, with room for as many leftovers as the lists can hold.
+    pub fn reset<K, T>(&mut self, leftovers: &Leftovers<K, T>) -> Result<(), TryReserveError> {
+        self.heads.clear();
+        self.heads.try_reserve_exact(bucket_count(leftovers.old.capacity()))
+    }
+
     /// Moves each old value that has a match to its place in `values`, and drops the others.
     pub fn carry_over<K: Eq, T: Default, M: Matching<K>>(
         &mut self,
@@ -73,8 +79,6 @@ impl HashJoin {
     ) {
         zone!("history join");
         let heads = &mut self.heads;
-        heads.clear();
-        heads.reserve_exact(bucket_count(old.capacity()));
         heads.resize(bucket_count(old.len()), NONE);
         let shift = u64::BITS - heads.len().ilog2();
         let mut buckets = [0; BATCH];

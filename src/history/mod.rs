@@ -26,6 +26,7 @@ use crate::parallel;
 use crate::profile::{plot, zone};
 use crate::scratch::Scratch;
 use crate::scratch::reserve;
+use crate::scratch::try_reserve;
 
 /// Positions are stored as `u32`, and its greatest value stands for none.
 const MAX_CONTACTS: usize = u32::MAX as usize;
@@ -97,7 +98,7 @@ impl<Id: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<(Id, 
     /// `ids` names a contact's two bodies, and `(a, b)` is the same contact as `(b, a)`.
     ///
     /// # Errors
-    /// If there are 2³² contacts or more.
+    /// If there are 2³² contacts or more, or there is no memory for them.
     pub fn update<C: Sync>(
         &mut self,
         contacts: &[C],
@@ -113,7 +114,7 @@ impl<K: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<K, T> 
     /// face](crate::WallContact::face).
     ///
     /// # Errors
-    /// If there are 2³² contacts or more.
+    /// If there are 2³² contacts or more, or there is no memory for them.
     pub fn update_by_key<C: Sync>(
         &mut self,
         contacts: &[C],
@@ -134,6 +135,13 @@ impl<K: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<K, T> 
         let Buffers { next_keys, next_values, workers, join } = &mut *self.buffers;
         let (old_count, new_count) = (self.keys.len(), contacts.len());
         let most = old_count.max(new_count);
+        // Whatever may fail comes before the first value is moved.
+        for list in [&mut *next_keys, &mut self.keys] {
+            try_reserve(list, new_count)?;
+        }
+        for list in [&mut *next_values, &mut self.values] {
+            try_reserve(list, new_count)?;
+        }
         let filler = contacts.first().map(&key);
         resize(next_keys, new_count, || filler.expect("there is a contact to make room for"));
         resize(next_values, new_count, T::default);
@@ -151,7 +159,10 @@ impl<K: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<K, T> 
             let len = |count| own.clone().map(|at| parallel::share(count, at, chunks).len()).sum();
             let (old, new) = (old.split_off(len(old_count)), new.split_off(len(new_count)));
             // The other lists are appended to the first, so it needs room for all.
-            worker.1.reset(if task == 0 { most } else { most.min(own.len() * CHUNK) });
+            worker.1.reset(if task == 0 { most } else { most.min(own.len() * CHUNK) })?;
+            if task == 0 {
+                join.reset(&worker.1)?;
+            }
             tasks.push((own, old, new, worker));
         }
         parallel::for_each(&mut tasks, |_, (own, old, new, (window, leftovers))| {
@@ -172,8 +183,6 @@ impl<K: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactHistory<K, T> 
         join.carry_over::<K, T, M>(leftovers, next_values, self.on_swap);
         std::mem::swap(&mut self.keys, next_keys);
         std::mem::swap(&mut self.values, next_values);
-        reserve(next_keys, new_count);
-        reserve(next_values, new_count);
         Ok(&mut self.values)
     }
 }

@@ -12,7 +12,7 @@ use crate::error::{Culprit, Error};
 use crate::geometry::check_length;
 use crate::profile::zone;
 use crate::scratch::Scratch;
-use crate::scratch::reserve;
+use crate::scratch::try_reserve;
 use crate::simd::SimdLevel;
 
 /// A [`Detector`] and a [`ContactHistory`] in one, for circles that move a small part of their
@@ -86,15 +86,25 @@ impl<Id: Copy + Eq + Hash + Send + Sync, T: Default + Send> ContactTracker<Id, T
             self.list.test(isa, &mut self.contacts, &mut self.touching);
             self.carry_over_by_bits();
         } else {
-            self.list.rebuild(&mut self.detector, [xs, ys, radii], self.skin)?;
-            let old_keys = self.contacts.iter().map(|one| (self.ids[one.a], self.ids[one.b]));
-            self.history.keys.clear();
-            reserve(&mut self.history.keys, old_keys.len());
-            self.history.keys.extend(old_keys);
+            if !self.ids.is_empty() {
+                let old_keys = self.contacts.iter().map(|one| (self.ids[one.a], self.ids[one.b]));
+                self.history.keys.clear();
+                try_reserve(&mut self.history.keys, old_keys.len())?;
+                self.history.keys.extend(old_keys);
+            }
+            let make_room = |most| try_reserve(&mut self.contacts, most);
+            self.list.rebuild(&mut self.detector, [xs, ys, radii], self.skin, make_room)?;
             resize(&mut self.ids, ids.len(), || ids[0]);
             self.ids.copy_from_slice(ids);
             self.list.test(isa, &mut self.contacts, &mut self.touching);
-            self.history.update(&self.contacts, |one| (ids[one.a], ids[one.b]))?;
+            if let Err(error) = self.history.update(&self.contacts, |one| (ids[one.a], ids[one.b]))
+            {
+                // The history still has the last step's keys and values. With no ids, the next step
+                // starts from those.
+                self.ids.clear();
+                self.contacts.clear();
+                return Err(error);
+            }
         }
         Ok((&self.contacts, &mut self.history.values))
     }

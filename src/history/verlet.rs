@@ -2,6 +2,7 @@
 //! every contact for as long as each circle stays inside the enlarged circle that it was listed
 //! with, so until then no broad phase is needed.
 
+use std::collections::TryReserveError;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -17,10 +18,10 @@ use crate::ids::BodyIndex;
 use crate::parallel;
 use crate::profile::zone;
 use crate::scratch::reserve;
+use crate::scratch::try_reserve;
 use crate::scratch::{Scratch, room};
-use crate::simd::{
-    Isa, LANES, bits, dispatch, lanes_below, load, load_padded, store, to_columns, to_rows,
-};
+use crate::simd::load_rows;
+use crate::simd::{Isa, LANES, bits, dispatch, lanes_below, load_padded, store, to_rows};
 
 /// Pairs that are tested together, with a bit for each.
 pub(super) const GROUP: usize = u64::BITS as usize;
@@ -77,12 +78,14 @@ impl VerletList {
         })
     }
 
-    /// Rebuilds the list. After an error it is unchanged.
+    /// Rebuilds the list, once `make_room` has made room for the most contacts that it can give. After an
+    /// error it is unchanged.
     pub fn rebuild(
         &mut self,
         detector: &mut Detector,
         [xs, ys, radii]: [&[f32]; 3],
         skin: f32,
+        make_room: impl FnOnce(usize) -> Result<(), TryReserveError>,
     ) -> Result<(), Error> {
         zone!("verlet list");
         let Buffers { enlarged_radii, starts, by_second, .. } = &mut *self.buffers;
@@ -91,6 +94,11 @@ impl VerletList {
             *enlarged = (radius + skin / 2.0).min(MAX_COORDINATE);
         }
         let near = detector.circles(xs, ys, enlarged_radii)?;
+        try_reserve(by_second, near.len())?;
+        for column in &mut self.pairs {
+            try_reserve(column, near.len() + GROUP)?;
+        }
+        make_room(near.len() + GROUP)?;
         for (listed, column) in self.listed.iter_mut().zip([xs, ys, enlarged_radii]) {
             resize(listed, column.len(), f32::default);
             listed.copy_from_slice(column);
@@ -107,7 +115,7 @@ impl VerletList {
         }
         counts_to_starts(first_starts);
         counts_to_starts(second_starts);
-        let by_second = room(by_second, near.len());
+        by_second.resize(near.len(), [0; 2]);
         for pair in near {
             by_second[take_next(&mut second_starts[pair.b])] = [pair.a.0, pair.b.0];
         }
@@ -235,14 +243,8 @@ impl Pairs<'_> {
         }
         let (mut touching, mut undecided) = (0u64, 0);
         for at in (0..group.len()).step_by(LANES) {
-            let (rows, live) =
-                (results.offsets[at..].as_flattened(), lanes_below(group.len() - at));
-            let [dx, dy, reach, _] = to_columns([
-                load(simd, rows, 0),
-                load(simd, rows, LANES),
-                load(simd, rows, 2 * LANES),
-                load(simd, rows, 3 * LANES),
-            ]);
+            let live = lanes_below(group.len() - at);
+            let [dx, dy, reach, _] = load_rows(simd, &results.offsets, at);
             let (distance_squared, reach_squared) = (dx * dx + dy * dy, reach * reach);
             let near_tangent =
                 (distance_squared - reach_squared).abs().simd_le(reach_squared * NEAR_TANGENT);

@@ -7,7 +7,9 @@ use fearless_simd::u32x8;
 
 use super::block::{PointBlock, broadcast};
 use super::cutoff::{Cutoff, CutoffTest, LaneResults};
-use super::real::{FloatVector, Mask, SimdScalar, WIDTH, greater, lane_bits, load, splat, window};
+use super::real::{
+    FloatVector, Mask, SimdScalar, WIDTH, counting_from, greater, lane_bits, load, splat, window,
+};
 use super::space::{Period, PointBounds, Space};
 use crate::broad::Budget;
 use crate::scratch::room;
@@ -37,6 +39,15 @@ impl Stencil {
     }
 }
 
+/// What names a candidate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Labels {
+    /// Its index in the caller's slices.
+    Ids,
+    /// Its block's number times the width, plus its lane.
+    Places,
+}
+
 /// A subset of one block's points: the block's number and a lane mask.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Pick {
@@ -46,16 +57,16 @@ pub struct Pick {
 }
 
 /// Picks the points of the numbered blocks that are within reach of a box. The block with the
-/// number `left_out` gives none.
+/// number `left_out` gives none. The picks go after the first `len`, and their new number is returned.
 #[inline(always)]
-pub fn pick_near<'a, T: SimdScalar, S: Simd, const D: usize>(
+pub fn pick_near<T: SimdScalar, S: Simd, const D: usize>(
     simd: S,
     (local, bounds, reach_squared): (Space<T, D>, PointBounds<T, D>, T),
     (blocks, numbers): (&[PointBlock<T, D>], &[u32]),
     left_out: Option<usize>,
-    picks: &'a mut Vec<Pick>,
-) -> &'a mut [Pick] {
-    let (picks, mut len) = (room(picks, numbers.len().max(256)), 0);
+    (picks, mut len): (&mut Vec<Pick>, usize),
+) -> usize {
+    let picks = room(picks, (len + numbers.len()).max(256));
     let left_out = left_out.map_or(u32::MAX, |number| number as u32);
     let mut pick = |block: u32, lanes: u8| {
         let lanes = std::hint::select_unpredictable(block == left_out, 0, lanes);
@@ -77,11 +88,11 @@ pub fn pick_near<'a, T: SimdScalar, S: Simd, const D: usize>(
             );
         }
     }
-    &mut picks[..len]
+    len
 }
 
 /// A block of queries, and the points to test against it. If both are of one set, the block's own
-/// points come first. One vector of points at infinity pads the end.
+/// points come first. Two vectors of points at infinity pad the end.
 #[derive(Debug)]
 pub struct BlockCandidates<T, const D: usize> {
     /// Its coordinates, and those of the candidates, may be relative to a periodic boundary: see
@@ -93,19 +104,26 @@ pub struct BlockCandidates<T, const D: usize> {
     /// How many of the candidates are the block's own points.
     pub own: usize,
     pub len: usize,
-    at: [Vec<T>; D],
-    ids: Vec<u32>,
+    pub at: [Vec<T>; D],
+    /// The [labels](Labels) of the candidates, and of the block's points.
+    pub ids: Vec<u32>,
+    pub own_labels: [u32; WIDTH],
+    /// Whether a rule has already given each candidate the mask of the lanes that it pairs with.
+    pub is_decided: bool,
+    pub masks: Vec<u32>,
 }
 
 impl<T: SimdScalar, const D: usize> Default for BlockCandidates<T, D> {
     fn default() -> Self {
-        let (block, local, stencil, ids) = Default::default();
-        Self { block, local, stencil, own: 0, len: 0, at: std::array::from_fn(|_| Vec::new()), ids }
+        let (block, local, stencil, ids, own_labels, is_decided, masks) = Default::default();
+        let at = std::array::from_fn(|_| Vec::new());
+        Self { block, local, stencil, own: 0, len: 0, at, ids, own_labels, is_decided, masks }
     }
 }
 
 impl<T: SimdScalar, const D: usize> BlockCandidates<T, D> {
-    /// Copies in a block of queries and the picked points of `targets`.
+    /// Copies in a block of queries and the picked points of `targets`. With the block's number, the labels
+    /// are places.
     #[inline(always)]
     pub fn fill<S: Simd>(
         &mut self,
@@ -113,19 +131,28 @@ impl<T: SimdScalar, const D: usize> BlockCandidates<T, D> {
         cutoff: &Cutoff<T, D>,
         (block, local): (&PointBlock<T, D>, Space<T, D>),
         (targets, picks): (&[PointBlock<T, D>], &[Pick]),
+        number: Option<usize>,
     ) {
         // The minimum capacity covers most scenes, so a change in the peak density does not
         // allocate.
-        let most = ((picks.len() + 3) * WIDTH).max(1024);
+        let most = ((picks.len() + 4) * WIDTH).max(1024);
         let ids = room(&mut self.ids, most);
         let mut columns = self.at.each_mut().map(|column| room(column, most));
-        *window(ids, 0) = block.ids;
+        self.own_labels = match number {
+            Some(number) => counting_from(simd, number * WIDTH).to_array(),
+            None => block.ids,
+        };
+        *window(ids, 0) = self.own_labels;
         columns.iter_mut().zip(block.at).for_each(|(column, own)| *window(column, 0) = own);
         let own = if self.stencil == Stencil::OtherSet { 0 } else { block.points().len() };
         let mut len = own;
-        for &Pick { block, lanes } in picks {
-            let block = &targets[block as usize];
-            let (picked_ids, at) = (u32x8::load_array_ref(simd, &block.ids), block.vectors(simd));
+        for &Pick { block: picked, lanes } in picks {
+            let block = &targets[picked as usize];
+            let at = block.vectors(simd);
+            let picked_ids = match number {
+                Some(_) => counting_from(simd, picked as usize * WIDTH),
+                None => u32x8::load_array_ref(simd, &block.ids),
+            };
             compress::narrow(picked_ids, lanes).store_array(window(ids, len));
             for (column, along) in columns.iter_mut().zip(at) {
                 T::compress_to(along, lanes, window(column, len));
@@ -133,9 +160,10 @@ impl<T: SimdScalar, const D: usize> BlockCandidates<T, D> {
             len += lanes.count_ones() as usize;
         }
         for column in &mut columns {
-            *window(column, len) = [T::INFINITY; WIDTH];
+            column[len..len + 2 * WIDTH].fill(T::INFINITY);
         }
         (self.block, self.local, self.own, self.len) = (*block, local, own, len);
+        self.is_decided = false;
         for axis in 0..D {
             if let Some(period) = local.periods[axis] {
                 self.measure_from_boundary(simd, axis, period, cutoff.reach);
@@ -167,6 +195,12 @@ impl<T: SimdScalar, const D: usize> BlockCandidates<T, D> {
         }
     }
 
+    /// Whether a plain test of distance decides its pairs.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.local.is_open() && !self.is_decided
+    }
+
     /// The candidates as slices of equal length, so that the compiler can drop the bounds checks in
     /// a loop over them.
     #[inline(always)]
@@ -187,6 +221,7 @@ impl<T: SimdScalar, const D: usize> BlockCandidates<T, D> {
             is_half: self.stencil == Stencil::Half,
             at: std::array::from_fn(|axis| &self.at[axis][..len]),
             ids: &self.ids[..len],
+            masks: if self.is_decided { &self.masks[..len] } else { &[] },
         }
     }
 }
@@ -197,6 +232,8 @@ pub struct CandidateView<'a, T, const D: usize> {
     is_half: bool,
     at: [&'a [T]; D],
     pub ids: &'a [u32],
+    /// Empty unless the pairs are decided.
+    masks: &'a [u32],
 }
 
 impl<T: SimdScalar, const D: usize> CandidateView<'_, T, D> {
@@ -219,7 +256,11 @@ impl<T: SimdScalar, const D: usize> CandidateView<'_, T, D> {
         block: &[FloatVector<T, S>; D],
         candidate: usize,
     ) -> LaneResults<T, S, D> {
-        let mut results = test.read(block, &broadcast(simd, self.point(candidate)));
+        let to = broadcast(simd, self.point(candidate));
+        if EXACT && let Some(&lanes) = self.masks.get(candidate) {
+            return test.decided(block, &to, Mask::<T, S>::from_bitmask(simd, lanes.into()));
+        }
+        let mut results = test.read(block, &to);
         if candidate < self.own {
             let wanted = if self.is_half { !(0xff << candidate) } else { !(1 << candidate) };
             results.is_pair &= Mask::<T, S>::from_bitmask(simd, wanted);
@@ -227,18 +268,22 @@ impl<T: SimdScalar, const D: usize> CandidateView<'_, T, D> {
         results
     }
 
-    /// Tests one point against a vector of candidates, which may include that point.
+    /// Tests the point in one lane of the block against a vector of candidates, which may include that point.
     #[inline(always)]
     pub fn one_to_vector<S: Simd, const EXACT: bool>(
         &self,
         simd: S,
         test: &mut CutoffTest<'_, T, S, D, EXACT>,
-        point: &[FloatVector<T, S>; D],
+        (lane, point): (usize, &[FloatVector<T, S>; D]),
         vector: usize,
     ) -> LaneResults<T, S, D> {
         let mut to = [splat(simd, T::ZERO); D];
         for (along, column) in to.iter_mut().zip(self.at) {
             *along = load(simd, &column.as_chunks::<WIDTH>().0[vector]);
+        }
+        if EXACT && let Some(masks) = self.masks.as_chunks::<WIDTH>().0.get(vector) {
+            let is_pair = (u32x8::load_array_ref(simd, masks) & (1 << lane)).simd_ne(0);
+            return test.decided(point, &to, T::widen_mask(is_pair));
         }
         test.read(point, &to)
     }

@@ -6,11 +6,13 @@ use fearless_simd::u32x8;
 
 use super::block::broadcast;
 use super::candidates::{BlockCandidates, Stencil};
+use super::cell::Shift;
 use super::cutoff::{Cutoff, LaneResults, with_cutoff_test};
-use super::real::{SimdScalar, WIDTH, lane_bits, lesser, load, splat, window};
+use super::real::{SimdScalar, WIDTH, WideVector, lane_bits, lesser, load, splat, window};
+use super::rule::PairRule;
 use super::space::length_squared;
 use crate::ids::BodyIndex;
-use crate::scratch::{prefetch_address, room};
+use crate::scratch::{prefetch_address, room, room_of};
 use crate::simd::compress;
 use crate::simd::{Isa, dispatch};
 
@@ -27,6 +29,21 @@ pub enum Detail {
     Distance,
     /// A unit vector, and the distance.
     Direction,
+    /// A unit vector, and how far the distance is below the reach.
+    Depth,
+    /// The shift of the second point's image.
+    Shift,
+}
+
+impl Detail {
+    #[inline(always)]
+    fn has_offsets(self) -> bool {
+        !matches!(self, Self::None | Self::Shift)
+    }
+
+    fn has_direction(self) -> bool {
+        matches!(self, Self::Direction | Self::Depth)
+    }
 }
 
 /// An element of a result list, such as a pair or a neighbor.
@@ -35,6 +52,9 @@ pub trait ResultItem<T, const D: usize>: Copy + Send + Sync {
 
     /// `vector` and `length` hold what [`DETAIL`](Self::DETAIL) asks for.
     fn new(a: BodyIndex, b: BodyIndex, vector: [T; D], length: T) -> Self;
+
+    #[inline(always)]
+    fn set_shift(&mut self, _shift: Shift<D>) {}
 
     /// Makes the directions of two coincident points, which are found alike, point at each other.
     /// This item is in the list of the point `own`.
@@ -79,12 +99,13 @@ pub struct PointPairColumns<T, const D: usize> {
     pub b: Vec<u32>,
     pub vectors: [Vec<T>; D],
     pub lengths: Vec<T>,
+    shifts: Vec<Shift<D>>,
 }
 
 impl<T, const D: usize> Default for PointPairColumns<T, D> {
     fn default() -> Self {
-        let (a, b, lengths) = Default::default();
-        Self { len: 0, a, b, vectors: std::array::from_fn(|_| Vec::new()), lengths }
+        let (a, b, lengths, shifts) = Default::default();
+        Self { len: 0, a, b, vectors: std::array::from_fn(|_| Vec::new()), lengths, shifts }
     }
 }
 
@@ -96,7 +117,7 @@ pub fn count<T: SimdScalar, const D: usize>(
 ) -> [u32; WIDTH] {
     dispatch!(isa, simd => {
         let (view, points) = (candidates.view(), candidates.block.vectors(simd));
-        with_cutoff_test!(simd, cutoff, candidates.local, test => {
+        with_cutoff_test!(simd, cutoff, candidates, test => {
             let mut counts = fearless_simd::i32x8::splat(simd, 0);
             for candidate in 0..view.len() {
                 counts -= T::narrow_mask(view.block_to_one(simd, test, &points, candidate).is_pair)
@@ -110,7 +131,7 @@ pub fn count<T: SimdScalar, const D: usize>(
 impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
     #[inline(always)]
     pub fn reserve(&mut self, len: usize) {
-        if self.a.len() < len + WIDTH {
+        if self.a.len() < len + 2 * WIDTH {
             // The largest block varies a lot from step to step, so leave plenty of room.
             self.grow(2 * len.max(2 * BATCH) + WIDTH);
         }
@@ -138,12 +159,12 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
         self.reserve(BATCH);
         dispatch!(isa, simd => {
             let (view, points) = (candidates.view(), candidates.block.vectors(simd));
-            let ids = u32x8::load_array_ref(simd, &candidates.block.ids);
+            let ids = u32x8::load_array_ref(simd, &candidates.own_labels);
             let (a, b) = (&mut self.a[..ROOM], &mut self.b[..ROOM]);
             let mut vectors = self.vectors.each_mut().map(|column| &mut column[..ROOM]);
-            let (len, next) = with_cutoff_test!(simd, cutoff, candidates.local, test => {
+            let (len, next) = with_cutoff_test!(simd, cutoff, candidates, test => {
                 let (mut len, mut candidate, destination) = (self.len, first, destination);
-                let has_offsets = detail != Detail::None;
+                let has_offsets = detail.has_offsets();
                 while candidate < view.len() && len < BATCH {
                     let LaneResults { offsets, is_pair, .. } =
                         view.block_to_one(simd, test, &points, candidate);
@@ -173,23 +194,27 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
         cutoff: &Cutoff<T, D>,
         candidates: &BlockCandidates<T, D>,
         detail: Detail,
-        destination: Destination,
     ) -> [usize; WIDTH + 1] {
         self.reserve(WIDTH * candidates.len);
+        if !detail.has_offsets()
+            && candidates.is_plain()
+            && let Some(starts) = self.fill_with_labels(isa, cutoff, candidates)
+        {
+            return starts;
+        }
         let mut starts = [0; WIDTH + 1];
         dispatch!(isa, simd => {
-            let (view, b, destination) = (candidates.padded_view(), &mut self.b[..], destination);
+            let (view, b) = (candidates.padded_view(), &mut self.b[..]);
             let mut vectors = self.vectors.each_mut().map(|column| &mut column[..b.len()]);
-            self.len = with_cutoff_test!(simd, cutoff, candidates.local, test => {
-                let (mut len, has_offsets) = (0, detail != Detail::None);
+            self.len = with_cutoff_test!(simd, cutoff, candidates, test => {
+                let (mut len, has_offsets) = (0, detail.has_offsets());
                 for lane in 0..candidates.block.points().len() {
                     let point = broadcast(simd, candidates.block.point(lane));
                     let mut wanted = if lane < candidates.own { !(1 << lane) } else { u8::MAX };
                     for (vector, ids) in view.ids.as_chunks().0.iter().enumerate() {
                         let LaneResults { offsets, is_pair, .. } =
-                            view.one_to_vector(simd, test, &point, vector);
+                            view.one_to_vector(simd, test, (lane, &point), vector);
                         let lanes = lane_bits(is_pair) & std::mem::replace(&mut wanted, u8::MAX);
-                        destination.prefetch(len);
                         compress::narrow(u32x8::load_array_ref(simd, ids), lanes)
                             .store_array(window(b, len));
                         if has_offsets {
@@ -205,6 +230,66 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
             });
         });
         starts
+    }
+
+    /// As [`Self::fill_by_point`] with no detail, in wide vectors. It gives up on a near-tie.
+    fn fill_with_labels(
+        &mut self,
+        isa: Isa,
+        cutoff: &Cutoff<T, D>,
+        candidates: &BlockCandidates<T, D>,
+    ) -> Option<[usize; WIDTH + 1]> {
+        let (padded, [low, high]) = (candidates.len.next_multiple_of(T::WIDE), cutoff.band());
+        let (mut starts, b, mut len) = ([0; WIDTH + 1], &mut self.b[..], 0);
+        let (columns, labels) =
+            (candidates.at.each_ref().map(|column| &column[..padded]), &candidates.ids[..padded]);
+        let is_conclusive = dispatch!(isa, simd => {
+            let mut farthest = WideVector::<T, _>::splat(simd, T::ZERO);
+            for lane in 0..candidates.block.points().len() {
+                let (point, mut wanted) = (candidates.block.point(lane), if lane < candidates.own { !(1 << lane) } else { u32::MAX });
+                let mut start = 0;
+                while start + T::WIDE <= padded {
+                    let mut offsets = [farthest; D];
+                    for axis in 0..D {
+                        offsets[axis] = WideVector::<T, _>::from_slice(simd, &columns[axis][start..start + T::WIDE]) - point[axis];
+                    }
+                    let squares = length_squared(offsets);
+                    let is_pair = squares.simd_lt(high);
+                    farthest = farthest.max(T::keep_wide(is_pair, squares));
+                    let lanes = is_pair.to_bitmask() as u32 & std::mem::replace(&mut wanted, u32::MAX);
+                    match T::WIDE {
+                        WIDTH => compress::narrow(u32x8::from_slice(simd, &labels[start..start + WIDTH]), lanes as u8).store_array(window(b, len)),
+                        _ => compress::pack_sixteen(simd, &labels[start..start + T::WIDE], lanes, &mut b[len..len + T::WIDE]),
+                    }
+                    (len, start) = (len + lanes.count_ones() as usize, start + T::WIDE);
+                }
+                starts[lane + 1] = len;
+            }
+            farthest.simd_lt(low).all_true()
+        });
+        self.len = len;
+        is_conclusive.then_some(starts)
+    }
+
+    /// Replaces the places in `a` and `b` with ids, the lower first, and finds the shifts.
+    pub fn add_shifts(&mut self, rule: &PairRule<'_, T, D>) {
+        let shifts = room_of(&mut self.shifts, self.a.len(), [0; D]);
+        for ((a, b), shift) in self.a.iter_mut().zip(&mut self.b).zip(&mut shifts[..self.len]) {
+            let ([own, other], found) = rule.pair_at([*a, *b]);
+            // Of a point's two opposite pairs with its own images, the one with the greater shift counts.
+            let is_in_order = if own == other { found > [0; D] } else { own < other };
+            let sign = 2 * i32::from(is_in_order) - 1;
+            (*a, *b, *shift) = (own.min(other), own.max(other), found.map(|count| count * sign));
+        }
+    }
+
+    /// Keeps each distance below its pair's own reach, and turns it into a depth if that is wanted.
+    pub fn apply_reaches(&mut self, reach: impl Fn([u32; 2]) -> f64, detail: Detail) {
+        for ((&a, &b), length) in self.a.iter().zip(&self.b).zip(&mut self.lengths[..self.len]) {
+            let reach = T::nearest_to(reach([a, b]));
+            let distance = if *length < reach { *length } else { reach.step_down() };
+            *length = if detail == Detail::Depth { reach - distance } else { distance };
+        }
     }
 
     /// Swaps `a` and `b`, and negates the offset, wherever `a > b`. Pairs between two sets are left
@@ -225,7 +310,7 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
                 let (first, second) =
                     (u32x8::load_array(simd, a[at]), u32x8::load_array(simd, b[at]));
                 (a[at], b[at]) = (first.min(second).to_array(), first.max(second).to_array());
-                if detail != Detail::None {
+                if detail.has_offsets() {
                     let is_swapped =
                         T::widen_mask(first.cast_signed().simd_gt(second.cast_signed()));
                     // A select here would become a masked store, which is slow on AMD processors.
@@ -245,9 +330,9 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
     /// direction along x. Returns whether any points may be coincident.
     pub fn add_detail(&mut self, isa: Isa, cutoff: &Cutoff<T, D>, detail: Detail) -> bool {
         let most = match detail {
-            Detail::None => return false,
-            Detail::Square => cutoff.limit.step_down(),
-            Detail::Distance | Detail::Direction => cutoff.longest,
+            Detail::None | Detail::Shift => return false,
+            Detail::Square => cutoff.longest_square,
+            Detail::Distance | Detail::Direction | Detail::Depth => cutoff.longest,
         };
         let (vectors, mut done) = (self.len.div_ceil(WIDTH), 0);
         for column in &mut self.vectors {
@@ -273,7 +358,7 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
                         length = length.sqrt();
                     }
                     lengths[at] = length.min(splat(simd, most)).to_array();
-                    if detail == Detail::Direction {
+                    if detail.has_direction() {
                         for (column, along) in columns.iter_mut().zip(offsets) {
                             column[at] = (along / length).to_array();
                         }
@@ -299,7 +384,7 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
         }
         let length = length_squared(offset).square_root();
         self.lengths[pair] = lesser(length / scale, most);
-        if detail == Detail::Direction {
+        if detail.has_direction() {
             for (axis, column) in self.vectors.iter_mut().enumerate() {
                 column[pair] = match axis {
                     _ if length > T::ZERO => offset[axis] / length,
@@ -320,6 +405,9 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
         for at in 0..len {
             let vector = std::array::from_fn(|axis| vectors[axis][at]);
             items[at] = I::new(BodyIndex(a[at]), BodyIndex(b[at]), vector, lengths[at]);
+            if I::DETAIL == Detail::Shift {
+                items[at].set_shift(self.shifts[first + at]);
+            }
         }
     }
 

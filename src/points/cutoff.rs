@@ -27,6 +27,8 @@ pub struct Cutoff<T, const D: usize> {
     pub reach_squared: T,
     /// A squared distance within this of `limit` is a near-tie.
     margin: T,
+    /// The greatest squared distance below `limit`.
+    pub longest_square: T,
 }
 
 impl<T: SimdScalar, const D: usize> Cutoff<T, D> {
@@ -39,7 +41,43 @@ impl<T: SimdScalar, const D: usize> Cutoff<T, D> {
         };
         let reach = distance + distance * tolerance;
         let longest = greater(distance.step_down(), T::ZERO);
-        Self { space, distance, longest, limit, reach, reach_squared: limit + margin, margin }
+        Self {
+            space,
+            distance,
+            longest,
+            limit,
+            reach,
+            reach_squared: limit + margin,
+            margin,
+            longest_square: limit.step_down(),
+        }
+    }
+
+    /// A cutoff of at least a distance, whatever the rounding.
+    pub fn covering(space: Space<T, D>, distance: f64) -> Self {
+        const ROUNDING_ALLOWANCE: f64 = 1e-5;
+        Self::new(
+            space,
+            T::nearest_to(distance * (1.0 + ROUNDING_ALLOWANCE) + T::TINY_SQUARE.into().sqrt()),
+        )
+    }
+
+    /// The squared distances below which two points surely are a pair, and from which on they surely
+    /// are not.
+    #[inline(always)]
+    pub fn band(&self) -> [T; 2] {
+        if T::NEEDS_F64_CHECK {
+            [self.limit - self.margin, self.reach_squared]
+        } else {
+            [self.limit; 2]
+        }
+    }
+
+    /// Whether two points are a pair, by `f64` arithmetic.
+    pub fn is_pair(&self, from: [T; D], to: [T; D]) -> bool {
+        let (offset, distance) =
+            (self.space.widened().offset(from.map(T::into), to.map(T::into)), self.distance.into());
+        length_squared(offset) < distance * distance
     }
 
     /// Whether the cutoff is so small that even coincident points are not a pair.
@@ -58,8 +96,7 @@ impl<T: SimdScalar, const D: usize> Cutoff<T, D> {
         lanes: u8,
         mut squares: [T; WIDTH],
     ) -> [T; WIDTH] {
-        let (space, distance, below) =
-            (local.widened(), self.distance.into(), self.limit.step_down());
+        let (space, distance, below) = (local.widened(), self.distance.into(), self.longest_square);
         for lane in set_lanes(lanes.into()) {
             let [from, to] = [from, to].map(|at| std::array::from_fn(|axis| at[axis][lane].into()));
             let is_pair = length_squared(space.offset(from, to)) < distance * distance;
@@ -130,6 +167,22 @@ impl<'a, T: SimdScalar, S: Simd, const D: usize, const EXACT: bool> CutoffTest<'
         LaneResults { offsets, squares, is_pair }
     }
 
+    /// As [`Self::read`], where the pairs are already known.
+    #[inline(always)]
+    pub fn decided(
+        &self,
+        from: &[FloatVector<T, S>; D],
+        to: &[FloatVector<T, S>; D],
+        is_pair: Mask<T, S>,
+    ) -> LaneResults<T, S, D> {
+        let offsets = Space::default().offsets(self.simd, from, to);
+        LaneResults {
+            offsets,
+            squares: length_squared(offsets).min(splat(self.simd, self.cutoff.longest_square)),
+            is_pair,
+        }
+    }
+
     /// Whether no accepted pair was a near-tie, so that every result so far is right.
     #[inline(always)]
     pub fn is_conclusive(&self) -> bool {
@@ -138,14 +191,16 @@ impl<'a, T: SimdScalar, S: Simd, const D: usize, const EXACT: bool> CutoffTest<'
     }
 }
 
-/// Evaluates `$body` with the fast test, and falls back to the exact one if a periodic boundary is
-/// near or the fast test was not conclusive. `$body` must therefore be safe to run twice.
+/// Evaluates `$body` with the fast test, and falls back to the exact one if the candidates are not
+/// plain or the fast test was not conclusive. `$body` must therefore be safe to run twice.
 macro_rules! with_cutoff_test {
-    ($simd:expr, $cutoff:expr, $local:expr, $test:ident => $body:expr) => {
+    ($simd:expr, $cutoff:expr, $candidates:expr, $test:ident => $body:expr) => {
         'tested: {
-            if $local.is_open() {
+            if $candidates.is_plain() {
                 let $test = &mut $crate::points::cutoff::CutoffTest::<_, _, _, false>::new(
-                    $simd, $cutoff, $local,
+                    $simd,
+                    $cutoff,
+                    $candidates.local,
                 );
                 let value = $body;
                 if $test.is_conclusive() {
@@ -153,7 +208,9 @@ macro_rules! with_cutoff_test {
                 }
             }
             let $test = &mut $crate::points::cutoff::CutoffTest::<_, _, _, true>::new(
-                $simd, $cutoff, $local,
+                $simd,
+                $cutoff,
+                $candidates.local,
             );
             $body
         }

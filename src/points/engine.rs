@@ -8,28 +8,41 @@ use std::any::Any;
 use std::ops::ControlFlow;
 
 use super::candidates::Stencil;
-use super::columns::{Destination, Detail, ResultItem};
+use super::cloud::{Cloud, CloudBuilder};
+use super::cloud_batches::DynCloud;
+use super::columns::{Destination, Detail};
 use super::cutoff::Cutoff;
-use super::index::{PointIndex, Settings};
-use super::input::{Points, Wrapped};
-use super::lists::CsrLists;
-use super::nearest::{KnnSearch, NearestLists};
-use super::pairs::{self, PairBuffers};
+use super::knn::{Knn, KnnQuestion};
+use super::lists::{self, CsrLists, VisitList};
+use super::pairs::{self, Deliver, PairBuffers};
+use super::reach::Reach;
 use super::real::SimdScalar;
-use super::results::{Nearest, NeighborLists, PairBatch, PointNeighbor, PointPair, PointStats};
+use super::results::{
+    ImagePair, Nearest, NeighborLists, PairBatch, PointNeighbor, PointPair, PointStats,
+    SphereContact,
+};
+use super::searcher::{PointSets, Searcher, SumLists, check};
+use super::settings::Settings;
+use super::space::Space;
 use super::sweep::RowSweep;
-use super::tree::{KdTree, KdTreeBuilder};
-use super::worker::{BLOCKS_PER_TASK, Blocks, Task, Worker, share_among, total_found, workers_for};
+use super::systems::{PointSystem, SystemPairs, Systems};
+use super::worker::{Blocks, Task, Worker};
 use crate::broad::Pair;
-use crate::error::{Culprit, Error};
+use crate::caller;
+use crate::error::Error;
+use crate::fault::{MAX_COORDINATE, check_length};
 use crate::ids::BodyIndex;
 use crate::parallel;
-use crate::profile::{Stopwatch, plot, zone};
+use crate::profile::{Stopwatch, zone};
 use crate::scratch::room;
-use crate::simd::Isa;
 
-/// The caller's columns: the queries, and the targets if they are another set.
-pub type PointSets<'a, T, const D: usize> = ([&'a [T]; D], Option<[&'a [T]; D]>);
+/// Where a stream of each kind of pair goes.
+#[expect(missing_debug_implementations, reason = "only a hidden method names it")]
+pub enum Stream<'a, T, const D: usize> {
+    Pairs(&'a Deliver<'a, Pair>),
+    WithOffsets(&'a Deliver<'a, PointPair<D, T>>),
+    Contacts(&'a Deliver<'a, SphereContact<D, T>>),
+}
 
 /// Visits the batches of one part of the points.
 pub type Batches<'a, T, const D: usize> =
@@ -43,10 +56,15 @@ pub trait DynPointSearch<T, const D: usize>: Send + Sync {
         &mut self,
         settings: &Settings<T, D>,
         sets: PointSets<'_, T, D>,
-        cutoff: T,
+        reach: Reach<'_, T>,
+        for_shifts: bool,
+    ) -> Result<Cutoff<T, D>, Error>;
+    /// Runs one of the two once for each worker, on the thread pool. It returns how many terms it had.
+    fn sum(
+        &mut self,
+        blocks: &(dyn Fn(&mut dyn Blocks<T, D>) -> usize + Sync),
+        lists: &SumLists<'_, T, D>,
     ) -> Result<(), Error>;
-    /// Runs `task` once for each worker, on the thread pool. It returns how many pairs it found.
-    fn sum(&mut self, task: &(dyn Fn(&mut dyn Blocks<T, D>) -> usize + Sync));
     fn batches(&mut self, visit: &mut dyn FnMut(PairBatch<'_, D, T>));
     /// Calls `run` with the number of each part, on the pool's threads.
     fn batches_in_parts(
@@ -63,9 +81,26 @@ pub trait DynPointSearch<T, const D: usize>: Send + Sync {
         &mut self,
         settings: &Settings<T, D>,
         sets: PointSets<'_, T, D>,
-        k: usize,
-        bound: T,
+        question: KnnQuestion<'_, T, D>,
     ) -> Result<Nearest<'_, D, T>, Error>;
+    fn contacts(&mut self) -> Result<&[SphereContact<D, T>], Error>;
+    fn pairs_with_shifts(&mut self) -> Result<&[ImagePair<D>], Error>;
+    fn stream(&mut self, to: Stream<'_, T, D>) -> Result<usize, Error>;
+    fn estimate_pairs(&mut self) -> Result<usize, Error>;
+    fn count_neighbors(&mut self, counts: &mut [usize]) -> Result<(), Error>;
+    fn for_each_list(&mut self, visit: &VisitList<'_, T, D>) -> Result<(), Error>;
+    fn pairs_in_systems(
+        &mut self,
+        settings: &Settings<T, D>,
+        points: [&[T]; D],
+        reach: Reach<'_, T>,
+        systems: &[PointSystem<D>],
+    ) -> Result<SystemPairs<'_, D>, Error>;
+    fn make_index(
+        &self,
+        settings: &Settings<T, D>,
+        points: [&[T]; D],
+    ) -> Result<Box<dyn DynCloud<T, D>>, Error>;
 }
 
 /// A type for which the library holds compiled searches.
@@ -99,121 +134,14 @@ macro_rules! compile_for {
 }
 compile_for!(f32, f64);
 
-/// An index, and what the tasks need to search it.
-#[derive(Debug)]
-pub struct Searcher<T: SimdScalar, const D: usize> {
-    settings: Settings<T, D>,
-    pub stats: PointStats,
-    wrapped: [Wrapped<T, D>; 2],
-    index: PointIndex<T, D>,
-    workers: Vec<Worker<T, D>>,
-}
-
-impl<T: SimdScalar, const D: usize> Default for Searcher<T, D> {
-    fn default() -> Self {
-        let (wrapped, index, workers) = Default::default();
-        let stats = PointStats::new(Isa::default().name);
-        Self { settings: Settings::default(), stats, wrapped, index, workers }
-    }
-}
-
-impl<T: SimdScalar, const D: usize> Searcher<T, D> {
-    pub fn index(
-        &mut self,
-        settings: &Settings<T, D>,
-        sets: PointSets<'_, T, D>,
-        cutoff: T,
-    ) -> Result<(), Error> {
-        zone!("point index");
-        let stopwatch = Stopwatch::start();
-        let checked = check(settings, sets, &mut self.wrapped)?;
-        let rebuilt = self.index.update(settings, checked, cutoff, &mut self.workers)?;
-        self.settings = *settings;
-        self.stats = indexed(settings, sets, rebuilt, stopwatch);
-        Ok(())
-    }
-
-    /// A sweep over the points that were last indexed.
-    pub fn sweep(&self) -> RowSweep<'_, T, D> {
-        self.index.sweep(self.settings.isa, Stencil::Full)
-    }
-
-    pub fn pairs<'a, I: ResultItem<T, D>>(
-        &mut self,
-        buffers: &'a mut PairBuffers<I>,
-    ) -> Result<&'a [I], Error> {
-        let limit = self.settings.pair_limit;
-        // These tasks claim chunks of work dynamically, so one for each thread is enough.
-        let tasks = parallel::task_count(self.sweep().queries.blocks().len(), BLOCKS_PER_TASK);
-        self.search(Stencil::Half, Some(tasks), move |sweep, workers| {
-            buffers.fill(sweep, workers, limit)
-        })
-    }
-
-    pub fn neighbors<'a, I: ResultItem<T, D>>(
-        &mut self,
-        lists: &'a mut CsrLists<I>,
-    ) -> Result<NeighborLists<'a, I>, Error> {
-        let limit = self.settings.pair_limit;
-        self.search(Stencil::Full, None, move |sweep, workers| lists.fill(sweep, workers, limit))
-    }
-
-    /// Runs a search and records its statistics. Without `tasks`, the size of the thread pool sets
-    /// the number of tasks.
-    fn search<R>(
-        &mut self,
-        stencil: Stencil,
-        tasks: Option<usize>,
-        run: impl FnOnce(&RowSweep<'_, T, D>, &mut [Worker<T, D>]) -> Result<R, Error>,
-    ) -> Result<R, Error> {
-        let (stopwatch, sweep) = (Stopwatch::start(), self.index.sweep(self.settings.isa, stencil));
-        let blocks = sweep.queries.blocks().len();
-        let workers = match tasks {
-            Some(tasks) => share_among(&mut self.workers, blocks, tasks),
-            None => workers_for(&mut self.workers, blocks),
-        };
-        let result = run(&sweep, workers)?;
-        add_result(
-            &mut self.stats,
-            total_found(workers) / sweep.stencil.visits_per_pair(),
-            stopwatch,
-        );
-        Ok(result)
-    }
-}
-
-type CheckedSets<'a, T, const D: usize> = (Points<'a, T, D>, Option<Points<'a, T, D>>);
-
-fn check<'a, T: SimdScalar, const D: usize>(
-    Settings { isa, space, .. }: &Settings<T, D>,
-    (queries, targets): PointSets<'a, T, D>,
-    [first, second]: &'a mut [Wrapped<T, D>; 2],
-) -> Result<CheckedSets<'a, T, D>, Error> {
-    let queries = Points::new(*isa, space, queries, Culprit::Index, first)?;
-    let targets = targets.map(|set| Points::new(*isa, space, set, Culprit::SecondSetIndex, second));
-    Ok((queries, targets.transpose()?))
-}
-
-fn indexed<T, const D: usize>(
-    settings: &Settings<T, D>,
-    (queries, targets): PointSets<'_, T, D>,
-    rebuilt: bool,
-    stopwatch: Stopwatch,
-) -> PointStats {
-    let points = queries[0].len() + targets.map_or(0, |set| set[0].len());
-    plot!("points", points);
-    PointStats {
-        points,
-        rebuilt,
-        index_time: stopwatch.elapsed(),
-        ..PointStats::new(settings.isa.name)
-    }
-}
-
-fn add_result(stats: &mut PointStats, pairs: usize, stopwatch: Stopwatch) {
-    plot!("point pairs", pairs);
-    stats.pairs = pairs;
-    stats.search_time += stopwatch.elapsed();
+/// The distance that bounds a search for the nearest.
+pub fn bound_of<T: SimdScalar>(max_distance: Option<T>) -> Result<T, Error> {
+    let beyond_all = T::nearest_to((16.0 * MAX_COORDINATE).into());
+    max_distance.map_or(Ok(beyond_all), |distance| {
+        check_length("max_distance", distance)
+            .map(|()| distance)
+            .map_err(Error::argument("max_distance"))
+    })
 }
 
 /// A searcher, with a buffer for each kind of result.
@@ -225,22 +153,28 @@ struct PointEngine<T: SimdScalar, const D: usize> {
     neighbors: CsrLists<BodyIndex>,
     neighbors_with_offsets: CsrLists<PointNeighbor<D, T>>,
     order: Vec<BodyIndex>,
-    tree_builder: KdTreeBuilder<T, D>,
-    trees: [KdTree<T, D>; 2],
-    nearest: NearestLists<T, D>,
+    contacts: PairBuffers<SphereContact<D, T>>,
+    pairs_with_shifts: PairBuffers<ImagePair<D>>,
+    systems: Systems<T, D>,
+    knn: Knn<T, D>,
 }
 
 fn visit_batches<T: SimdScalar, const D: usize>(
     sweep: &RowSweep<'_, T, D>,
     worker: &mut Worker<T, D>,
     visit: &mut dyn FnMut(PairBatch<'_, D, T>),
+    should_stop: fn() -> bool,
 ) {
     let _ = pairs::for_each_batch(sweep, worker, Detail::Square, &mut |columns| {
         let len = columns.len;
         let offsets = columns.vectors.each_ref().map(|column| &column[..len]);
         let distances_squared = &columns.lengths[..len];
         visit(PairBatch { a: &columns.a[..len], b: &columns.b[..len], offsets, distances_squared });
-        ControlFlow::Continue(Destination::NONE)
+        if should_stop() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(Destination::NONE)
+        }
     });
 }
 
@@ -253,25 +187,36 @@ impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
         &mut self,
         settings: &Settings<T, D>,
         sets: PointSets<'_, T, D>,
-        cutoff: T,
-    ) -> Result<(), Error> {
-        self.searcher.index(settings, sets, cutoff)
+        reach: Reach<'_, T>,
+        for_shifts: bool,
+    ) -> Result<Cutoff<T, D>, Error> {
+        self.searcher
+            .index(settings, sets, reach, for_shifts)
+            .map(|()| self.searcher.sweep().cutoff)
     }
 
-    fn sum(&mut self, task: &(dyn Fn(&mut dyn Blocks<T, D>) -> usize + Sync)) {
+    fn sum(
+        &mut self,
+        blocks: &(dyn Fn(&mut dyn Blocks<T, D>) -> usize + Sync),
+        lists: &SumLists<'_, T, D>,
+    ) -> Result<(), Error> {
         zone!("point sum");
-        let _ = self.searcher.search(Stencil::Full, None, |sweep, workers| {
+        if self.searcher.index.has_skin() {
+            return self.searcher.sum_lists(lists);
+        }
+        self.searcher.search(Stencil::Full, None, |sweep, workers| {
             parallel::for_each(workers, |_, worker| {
-                worker.found = task(&mut Task { sweep, numbers: worker.share.clone(), worker });
+                worker.found = blocks(&mut Task { sweep, numbers: worker.share.clone(), worker });
             });
             Ok(())
-        });
+        })
     }
 
     fn batches(&mut self, visit: &mut dyn FnMut(PairBatch<'_, D, T>)) {
         zone!("point batches");
         let _ = self.searcher.search(Stencil::Half, Some(1), |sweep, workers| {
-            visit_batches(sweep, &mut workers[0], visit);
+            // This call has no error with which to report an interrupt.
+            visit_batches(sweep, &mut workers[0], visit, || false);
             Ok(())
         });
     }
@@ -284,7 +229,7 @@ impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
         zone!("point batches");
         let _ = self.searcher.search(Stencil::Half, Some(parts), |sweep, workers| {
             parallel::for_each(workers, |part, worker| {
-                run(part, &mut |visit| visit_batches(sweep, worker, visit))
+                run(part, &mut |visit| visit_batches(sweep, worker, visit, caller::should_stop))
             });
             Ok(())
         });
@@ -311,7 +256,7 @@ impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
         let (stopwatch, queries) = (Stopwatch::start(), self.searcher.sweep().queries);
         let order = room(&mut self.order, queries.len);
         let mut rest = &mut *order;
-        for ids in queries.blocks().iter().map(|block| block.points()) {
+        for ids in queries.blocks()[..queries.home_blocks].iter().map(|block| block.points()) {
             parallel::take(&mut rest, ids.len())
                 .iter_mut()
                 .zip(ids)
@@ -325,35 +270,63 @@ impl<T: SimdScalar, const D: usize> DynPointSearch<T, D> for PointEngine<T, D> {
         &mut self,
         settings: &Settings<T, D>,
         sets: PointSets<'_, T, D>,
-        k: usize,
-        bound: T,
+        question: KnnQuestion<'_, T, D>,
     ) -> Result<Nearest<'_, D, T>, Error> {
-        zone!("point nearest");
-        let Searcher { wrapped, workers, stats, .. } = &mut self.searcher;
-        let stopwatch = Stopwatch::start();
-        let (queries, targets) = check(settings, sets, wrapped)?;
-        let k = k.min(targets.map_or(queries.len().saturating_sub(1), |set| set.len()));
-        if queries.len().checked_mul(k).is_none_or(|places| places > settings.pair_limit) {
-            return Err(Error::gave_up(settings.pair_limit));
+        self.knn.run(&mut self.searcher, settings, sets, question)
+    }
+
+    fn contacts(&mut self) -> Result<&[SphereContact<D, T>], Error> {
+        self.searcher.pairs(&mut self.contacts)
+    }
+
+    fn pairs_with_shifts(&mut self) -> Result<&[ImagePair<D>], Error> {
+        self.searcher.pairs(&mut self.pairs_with_shifts)
+    }
+
+    fn stream(&mut self, to: Stream<'_, T, D>) -> Result<usize, Error> {
+        match to {
+            Stream::Pairs(deliver) => self.searcher.stream(&mut self.pairs, deliver),
+            Stream::WithOffsets(deliver) => {
+                self.searcher.stream(&mut self.pairs_with_offsets, deliver)
+            }
+            Stream::Contacts(deliver) => self.searcher.stream(&mut self.contacts, deliver),
         }
-        for (points, tree) in std::iter::once(queries).chain(targets).zip(&mut self.trees) {
-            self.tree_builder.build(points, tree);
-            Error::check_interrupt()?;
-        }
-        *stats = indexed(settings, sets, true, stopwatch);
-        let stopwatch = Stopwatch::start();
-        let selection = KnnSearch {
-            isa: settings.isa,
-            k,
-            bound: Cutoff::new(settings.space, bound),
-            stencil: if targets.is_some() { Stencil::OtherSet } else { Stencil::Full },
-            queries: self.trees[0].blocks(),
-            targets: &self.trees[usize::from(targets.is_some())],
-            target_points: targets.unwrap_or(queries),
-        };
-        let workers = workers_for(workers, selection.queries.len());
-        let nearest = self.nearest.fill(&selection, queries.len(), workers)?;
-        add_result(stats, total_found(workers), stopwatch);
-        Ok(nearest)
+    }
+
+    fn estimate_pairs(&mut self) -> Result<usize, Error> {
+        self.searcher.estimate_pairs()
+    }
+
+    fn count_neighbors(&mut self, counts: &mut [usize]) -> Result<(), Error> {
+        self.searcher.search(Stencil::Full, None, |sweep, workers| {
+            lists::count(sweep, workers, usize::MAX, counts, false)
+        })
+    }
+
+    fn for_each_list(&mut self, visit: &VisitList<'_, T, D>) -> Result<(), Error> {
+        self.searcher.search(Stencil::Full, None, |sweep, workers| {
+            lists::for_each_list(sweep, workers, visit)
+        })
+    }
+
+    fn pairs_in_systems(
+        &mut self,
+        settings: &Settings<T, D>,
+        points: [&[T]; D],
+        reach: Reach<'_, T>,
+        systems: &[PointSystem<D>],
+    ) -> Result<SystemPairs<'_, D>, Error> {
+        self.systems.pairs(settings, points, reach, systems)
+    }
+
+    fn make_index(
+        &self,
+        settings: &Settings<T, D>,
+        points: [&[T]; D],
+    ) -> Result<Box<dyn DynCloud<T, D>>, Error> {
+        let (mut cloud, mut unused) = (Cloud::default(), Default::default());
+        let (points, _) = check(settings.isa, &Space::default(), (points, None), &mut unused)?;
+        cloud.build(settings.isa, settings.cell, points, &mut CloudBuilder::default())?;
+        Ok(Box::new((cloud, *settings)))
     }
 }

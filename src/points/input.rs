@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 
 use super::block::{PointRecord, union};
 use super::real::{SimdScalar, WIDTH, load, splat};
-use super::space::{Interval, PointBounds, Space};
+use super::space::{Interval, PointBounds, Space, magnitude};
 use crate::broad::MAX_BODIES;
 use crate::error::{Culprit, Error};
 use crate::fault::MAX_COORDINATE;
@@ -78,6 +78,11 @@ impl<'a, T: SimdScalar, const D: usize> Points<'a, T, D> {
         self.columns[0].len()
     }
 
+    /// No point is farther from the origin.
+    pub fn magnitude(&self) -> f64 {
+        if self.len() == 0 { 0.0 } else { magnitude(self.bounds) }
+    }
+
     #[inline(always)]
     pub fn record(&self, id: usize) -> PointRecord<T, D> {
         PointRecord { at: std::array::from_fn(|axis| self.columns[axis][id]), id: id as u32 }
@@ -99,7 +104,9 @@ fn checked_bounds<T: SimdScalar, const D: usize>(
     let (tasks, all) =
         (parallel::task_count(len, POINTS_PER_TASK), Mutex::new([Interval::empty(); D]));
     parallel::for_each_job(0..tasks, |task| {
-        let part = columns.map(|column| extent(isa, &column[parallel::share(len, task, tasks)]));
+        let (share, limit) =
+            (parallel::share(len, task, tasks), T::nearest_to(MAX_COORDINATE.into()));
+        let part = columns.map(|column| extent(isa, &column[share.clone()], limit));
         let mut all = all.lock().unwrap_or_else(PoisonError::into_inner);
         *all = union(*all, part);
     });
@@ -116,13 +123,12 @@ fn checked_bounds<T: SimdScalar, const D: usize>(
 }
 
 /// The least and greatest value. The greatest is infinite if any value is not finite or is beyond
-/// the coordinate limit.
-fn extent<T: SimdScalar>(isa: Isa, values: &[T]) -> Interval<T> {
+/// a limit.
+pub fn extent<T: SimdScalar>(isa: Isa, values: &[T], limit: T) -> Interval<T> {
     let Some(&first) = values.first() else { return Interval::empty() };
     let (whole, rest) = values.as_chunks::<WIDTH>();
     let mut last = [first; WIDTH];
     last[..rest.len()].copy_from_slice(rest);
-    let limit = T::nearest_to(MAX_COORDINATE.into());
     dispatch!(isa, simd => {
         let last = load(simd, &last);
         let (mut low, mut high, mut valid) = (last, last, last.abs().simd_le(limit));

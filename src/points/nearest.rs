@@ -6,18 +6,18 @@
 //! the radius holds too few points or far too many. Both paths order neighbors by `f64` distance
 //! and then by id, so a bad guess costs only time.
 
-use std::collections::BinaryHeap;
-
 use super::block::PointBlock;
 use super::candidates::{BlockCandidates, Stencil, pick_near};
 use super::columns::{Detail, PointPairColumns, blank};
 use super::cutoff::Cutoff;
 use super::input::Points;
+use super::lists::VisitList;
 use super::ranking::Ranking;
 use super::real::{SimdScalar, WIDTH, greater, lesser};
-use super::results::{Nearest, PointNeighbor, grow_in_steps};
-use super::space::{Interval, Space, length_squared};
-use super::tree::{KdLink, KdTree};
+use super::results::{Nearest, PointNeighbor, try_room};
+use super::space::{Space, length_squared};
+use super::tree::KdTree;
+use super::walk::{Least, Pending, Reached, walk};
 use super::worker::Worker;
 use crate::caller;
 use crate::error::Error;
@@ -36,10 +36,6 @@ const DEVIATIONS: f64 = 3.5;
 const TRIES: usize = 3;
 /// The factor by which the radius grows with each try.
 const GROWTH: f64 = 1.4;
-
-/// A sort key: the bits of a squared `f64` distance, which order as the distance does, and then an
-/// id.
-type DistanceKey = (u64, u32);
 
 /// The inputs of one k-nearest search, shared by its tasks.
 pub struct KnnSearch<'a, T, const D: usize> {
@@ -64,43 +60,100 @@ pub struct NearestLists<T, const D: usize> {
 /// One task's memory for picking the nearest candidates.
 #[derive(Debug, Default)]
 #[repr(align(128))]
-struct Selector<T, const D: usize> {
+pub struct Selector<T, const D: usize> {
     ranking: Ranking,
-    keys: Vec<DistanceKey>,
+    least: Least,
+    pending: Pending,
     chosen: PointPairColumns<T, D>,
 }
 
-struct KnnOutput<'a, T, const D: usize> {
-    counts: Scatter<'a, u32>,
-    items: Scatter<'a, PointNeighbor<D, T>>,
+/// Where the lists go.
+pub enum KnnOutput<'a, T, const D: usize> {
+    /// To `k` slots for each query.
+    InPlace {
+        counts: Scatter<'a, u32>,
+        items: Scatter<'a, PointNeighbor<D, T>>,
+    },
+    Visit(&'a VisitList<'a, T, D>),
+}
+
+impl<T: SimdScalar, const D: usize> KnnOutput<'_, T, D> {
+    /// Hands over a query's list, which may already be in its place.
+    ///
+    /// # Safety
+    /// This may be called only once for each query.
+    #[inline]
+    unsafe fn finish(&self, id: u32, list: &[PointNeighbor<D, T>]) {
+        match self {
+            // SAFETY: the caller has this query to itself.
+            Self::InPlace { counts, .. } => unsafe { counts.write(id as usize, list.len() as u32) },
+            Self::Visit(visit) => visit(BodyIndex(id), list),
+        }
+    }
+
+    /// Copies a query's list to its place, and hands it over.
+    ///
+    /// # Safety
+    /// As for [`Self::finish`].
+    pub unsafe fn put(&self, id: u32, k: usize, list: &[PointNeighbor<D, T>]) {
+        // SAFETY: the caller has this query, and so its slots, to itself.
+        unsafe {
+            if let Self::InPlace { items, .. } = self {
+                items.part(id as usize * k..(id as usize + 1) * k)[..list.len()]
+                    .copy_from_slice(list);
+            }
+            self.finish(id, list);
+        }
+    }
 }
 
 impl<T: SimdScalar, const D: usize> NearestLists<T, D> {
+    /// Has `search` find `k` neighbors for each query. With `visit`, the lists go there, and the result
+    /// is empty.
     pub fn fill(
         &mut self,
-        search: &KnnSearch<'_, T, D>,
-        queries: usize,
-        workers: &mut [Worker<T, D>],
+        [queries, k]: [usize; 2],
+        visit: Option<&VisitList<'_, T, D>>,
+        search: impl FnOnce(&KnnOutput<'_, T, D>, &mut Vec<Selector<T, D>>),
     ) -> Result<Nearest<'_, D, T>, Error> {
         zone!("nearest");
-        grow_in_steps(&mut self.items, queries * search.k, blank())?;
-        let counts = room(&mut self.counts, queries);
-        let items = room_of(&mut self.items, queries * search.k, blank());
-        if search.k == 0 || search.bound.is_zero() {
-            counts.fill(0);
-        } else {
-            let output = KnnOutput { counts: Scatter::new(counts), items: Scatter::new(items) };
-            let selectors = parallel::states(&mut self.selectors, workers.len());
-            parallel::for_each_job(workers.iter_mut().zip(selectors), |(worker, selector)| {
-                search.run(worker, selector, &output);
-            });
-        }
+        let kept = if visit.is_some() { 0 } else { queries };
+        let (counts, items) = (
+            room(&mut self.counts, kept),
+            try_room(&mut self.items, kept.saturating_mul(k), blank())?,
+        );
+        let output = match visit {
+            Some(visit) => KnnOutput::Visit(visit),
+            None => KnnOutput::InPlace { counts: Scatter::new(counts), items: Scatter::new(items) },
+        };
+        search(&output, &mut self.selectors);
+        drop(output);
         Error::check_interrupt()?;
-        Ok(Nearest { counts, items, stride: search.k })
+        Ok(Nearest { counts, items, stride: k })
     }
 }
 
 impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
+    pub fn run_all(
+        &self,
+        workers: &mut [Worker<T, D>],
+        selectors: &mut Vec<Selector<T, D>>,
+        output: &KnnOutput<'_, T, D>,
+    ) {
+        if self.k == 0 || self.bound.is_zero() {
+            // SAFETY: each query is in one block.
+            return self
+                .queries
+                .iter()
+                .flat_map(PointBlock::points)
+                .for_each(|&id| unsafe { output.finish(id, &[]) });
+        }
+        let selectors = parallel::states(selectors, workers.len());
+        parallel::for_each_job(workers.iter_mut().zip(selectors), |(worker, selector)| {
+            self.run(worker, selector, output)
+        });
+    }
+
     fn run(
         &self,
         worker: &mut Worker<T, D>,
@@ -109,19 +162,23 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
     ) {
         let bound: f64 = self.bound.distance.into();
         let allowance = libm::pow(1.0 + DEVIATIONS / (self.k as f64).sqrt(), 1.0 / D as f64);
-        selector.keys.clear();
-        selector.keys.reserve(1024);
+        selector.least.points.clear();
+        selector.least.points.reserve(1024);
         selector.chosen.reserve(self.k);
-        let mut radius = 0.0;
+        let (mut radius, mut spare) = (0.0, std::mem::take(&mut worker.list));
         for number in worker.share.clone().take_while(|_| !caller::should_stop()) {
             let block = &self.queries[number];
             let ids = block.points();
             let mut lists: [&mut [PointNeighbor<D, T>]; WIDTH] = Default::default();
-            for (list, &id) in lists.iter_mut().zip(ids) {
-                let places = id as usize * self.k..(id as usize + 1) * self.k;
-                output.counts.prefetch(id as usize);
-                // SAFETY: each query is in one block, and each block belongs to one task.
-                *list = unsafe { output.items.part(places) };
+            if let KnnOutput::InPlace { counts, items } = output {
+                for (list, &id) in lists.iter_mut().zip(ids) {
+                    counts.prefetch(id as usize);
+                    // SAFETY: each query is in one block, and each block belongs to one task.
+                    *list = unsafe { items.part(id as usize * self.k..(id as usize + 1) * self.k) };
+                }
+            } else {
+                let parts = room_of(&mut spare, ids.len() * self.k, blank()).chunks_mut(self.k);
+                lists.iter_mut().zip(parts).for_each(|(list, part)| *list = part);
             }
             let mut counts = [None; WIDTH];
             for _ in 0..TRIES {
@@ -147,10 +204,11 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
                     if count == self.k { list[count - 1].distance.into() } else { bound };
                 worker.found += count;
                 // SAFETY: as above.
-                unsafe { output.counts.write(id as usize, count as u32) };
+                unsafe { output.finish(id, &list[..count]) };
             }
             radius = allowance * total_distance / ids.len() as f64;
         }
+        worker.list = spare;
     }
 
     /// Fills each unfinished list that can be completed from the points within `radius`. Returns
@@ -172,9 +230,11 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
         for lane in 0..candidates.block.points().len() {
             // Prefetch the next block's lists, which are scattered in memory. Do one for each lane,
             // because prefetching all at once would stall.
-            if let Some(next) = self.queries.get(number + 1) {
+            if let (Some(next), KnnOutput::InPlace { items, .. }) =
+                (self.queries.get(number + 1), output)
+            {
                 let first = (next.ids[lane] as usize).wrapping_mul(self.k);
-                output.items.prefetch_all(first..first.wrapping_add(self.k));
+                items.prefetch_all(first..first.wrapping_add(self.k));
             }
             let count = summary.counts[lane] as usize;
             if counts[lane].is_some() || (count < self.k && !is_final) {
@@ -188,8 +248,8 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
                 let (view, space) = (candidates.view(), candidates.local.widened());
                 let (from, others) = (candidates.block.point(lane).map(T::into), 0..view.len());
                 let others = others.filter(|&other| other != lane || other >= candidates.own);
-                selector.keys.clear();
-                selector.keys.extend(
+                selector.least.points.clear();
+                selector.least.points.extend(
                     others.map(|other| key_of(&space, from, view.point(other), view.ids[other])),
                 );
                 self.write_least(self.queries[number].point(lane), selector, list);
@@ -213,14 +273,8 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
                 return false;
             };
             let own = (self.stencil == Stencil::Full).then_some(number);
-            let picks = pick_near(
-                simd,
-                (local, bounds, cutoff.reach_squared),
-                (targets, chosen),
-                own,
-                picks,
-            );
-            candidates.fill(simd, cutoff, (block, local), (targets, picks));
+            let len = pick_near(simd, (local, bounds, cutoff.reach_squared), (targets, chosen), own, (picks, 0));
+            candidates.fill(simd, cutoff, (block, local), (targets, &picks[..len]), None);
             true
         })
     }
@@ -259,20 +313,16 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
         selector: &mut Selector<T, D>,
         list: &mut [PointNeighbor<D, T>],
     ) -> usize {
-        let bound: f64 = self.bound.distance.into();
-        selector.keys.clear();
-        let mut walk = KnnTraversal {
-            tree: self.targets,
-            space: self.bound.space.widened(),
-            from: block.point(lane).map(T::into),
-            own_id: (self.stencil == Stencil::Full).then_some(block.ids[lane]),
-            k: self.k,
-            worst: ((bound * bound).to_bits(), 0),
-            best: std::mem::take(&mut selector.keys).into(),
-        };
-        walk.visit(KdLink::ROOT);
-        selector.keys = walk.best.into_vec();
-        let count = selector.keys.len();
+        let (Selector { least, pending, .. }, space) = (&mut *selector, self.bound.space.widened());
+        least.restart(self.k, self.bound.distance.into());
+        let own_id = (self.stencil == Stencil::Full).then_some(block.ids[lane]);
+        dispatch!(self.isa, simd => walk(simd, (self.targets, &space), block.point(lane).map(T::into), (least.limit, pending), #[inline(always)] |point| {
+            if Some(point.id) != own_id {
+                least.offer(point);
+            }
+            least.limit
+        }));
+        let count = least.points.len().min(self.k);
         self.write_least(block.point(lane), selector, &mut list[..count]);
         count
     }
@@ -281,7 +331,7 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
     fn write_least(
         &self,
         from: [T; D],
-        Selector { keys, chosen, .. }: &mut Selector<T, D>,
+        Selector { least: Least { points: keys, .. }, chosen, .. }: &mut Selector<T, D>,
         list: &mut [PointNeighbor<D, T>],
     ) {
         if list.len() < keys.len() {
@@ -290,7 +340,7 @@ impl<T: SimdScalar, const D: usize> KnnSearch<'_, T, D> {
         }
         keys.sort_unstable();
         chosen.len = list.len();
-        for (at, &(_, id)) in keys[..list.len()].iter().enumerate() {
+        for (at, &Reached { id, .. }) in keys[..list.len()].iter().enumerate() {
             let offset = self.bound.space.offset(from, self.target_points.record(id as usize).at);
             chosen.b[at] = id;
             chosen.vectors.iter_mut().zip(offset).for_each(|(column, along)| column[at] = along);
@@ -310,59 +360,6 @@ fn key_of<T: SimdScalar, const D: usize>(
     from: [f64; D],
     to: [T; D],
     id: u32,
-) -> DistanceKey {
-    (length_squared(space.offset(from, to.map(T::into))).to_bits(), id)
-}
-
-/// The state of one query's depth-first traversal, which visits the nearest child first.
-struct KnnTraversal<'a, T, const D: usize> {
-    tree: &'a KdTree<T, D>,
-    space: Space<f64, D>,
-    from: [f64; D],
-    own_id: Option<u32>,
-    k: usize,
-    /// Only a key below this can be among the nearest.
-    worst: DistanceKey,
-    best: BinaryHeap<DistanceKey>,
-}
-
-impl<T: SimdScalar, const D: usize> KnnTraversal<'_, T, D> {
-    fn visit(&mut self, link: KdLink) {
-        if let Some(number) = link.block() {
-            let block = &self.tree.blocks()[number];
-            for (lane, &id) in block.points().iter().enumerate() {
-                self.offer(key_of(&self.space, self.from, block.point(lane), id));
-            }
-            return;
-        }
-        let (node, from) = (self.tree.node(link), self.from.map(Interval::at));
-        let (mut near, mut len) = ([(self.worst, link); WIDTH], 0);
-        for lane in 0..WIDTH {
-            let child = node.child(lane);
-            let gap = self.space.gap_squared(&from, &child.bounds.map(Interval::widened));
-            near[len] = ((gap.to_bits(), child.least_id), child.link);
-            len += usize::from(near[len].0 < self.worst);
-        }
-        near[..len].sort_unstable();
-        for &(least_key, child) in &near[..len] {
-            if least_key < self.worst {
-                self.visit(child);
-            }
-        }
-    }
-
-    #[inline]
-    fn offer(&mut self, key: DistanceKey) {
-        if key >= self.worst || Some(key.1) == self.own_id {
-            return;
-        }
-        if self.best.len() < self.k {
-            self.best.push(key);
-        } else if let Some(mut farthest) = self.best.peek_mut() {
-            *farthest = key;
-        }
-        if self.best.len() == self.k {
-            self.worst = self.best.peek().copied().unwrap_or(key);
-        }
-    }
+) -> Reached {
+    Reached { square: length_squared(space.offset(from, to.map(T::into))).to_bits(), id, place: 0 }
 }

@@ -61,7 +61,7 @@ impl Ranking {
         let square_mask = !self.number_mask;
         dispatch!(isa, simd => {
             let (view, points) = (candidates.view(), candidates.block.vectors(simd));
-            with_cutoff_test!(simd, cutoff, candidates.local, test => {
+            with_cutoff_test!(simd, cutoff, candidates, test => {
                 let (mut number, one) = (u32x8::splat(simd, 0), u32x8::splat(simd, 1));
                 for (candidate, key) in keys[..view.len()].iter_mut().enumerate() {
                     let results = view.block_to_one(simd, test, &points, candidate);

@@ -1,9 +1,12 @@
 //! What the kernels need of `f32` and `f64`, so that each kernel is written once.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{SimdFloatElement, f32x8, f64x8, mask32x8, mask64x8, u32x8};
+use fearless_simd::{
+    SimdFloatElement, f32x8, f32x16, f64x4, f64x8, mask32x8, mask32x16, mask64x8, u32x8,
+};
 
-use crate::simd::compress;
+use crate::broad::Gather;
+use crate::simd::{compress, to_columns};
 
 /// The points in a block, and the lanes in a vector, at every SIMD level. Blocks of 16 would be
 /// larger in space, and so have 1.4 times as many candidates to test for each point.
@@ -12,10 +15,21 @@ pub const WIDTH: usize = 8;
 pub type FloatVector<T, S> = <T as SimdScalar>::FloatVector<S>;
 pub type Mask<T, S> = <FloatVector<T, S> as SimdBase<S>>::Mask;
 
+pub type WideVector<T, S> = <T as SimdScalar>::WideVector<S>;
+pub type WideMask<T, S> = <WideVector<T, S> as SimdBase<S>>::Mask;
+
 /// A floating-point type with a vector of [`WIDTH`] lanes.
 pub trait SimdScalar: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     type FloatVector<S: Simd>: SimdFloat<S, Element = Self, Array = [Self; WIDTH]>;
+    /// A vector of 512 bits, for the kernels whose results do not depend on the width.
+    type WideVector<S: Simd>: SimdFloat<S, Element = Self>;
 
+    /// The lanes of a wide vector.
+    const WIDE: usize;
+    /// A bound on the relative error of a distance.
+    const TOLERANCE: Self;
+    /// A bound on the relative error of rounding to this type, times two.
+    const EPSILON: f64;
     const ZERO: Self;
     const INFINITY: Self;
     /// Whether this type's arithmetic may misjudge a pair that `f64` arithmetic decides.
@@ -43,6 +57,19 @@ pub trait SimdScalar: SimdFloatElement + Into<f64> + Send + Sync + 'static {
     /// AND.
     fn keep<S: Simd>(chosen: Mask<Self, S>, values: FloatVector<Self, S>) -> FloatVector<Self, S>;
 
+    /// As [`keep`](Self::keep).
+    fn keep_wide<S: Simd>(
+        chosen: WideMask<Self, S>,
+        values: WideVector<Self, S>,
+    ) -> WideVector<Self, S>;
+
+    /// The rows of a table at a wide vector of places, as a vector for each field.
+    fn gather<S: Simd>(simd: S, table: &[[Self; 4]], places: &[u32]) -> [WideVector<Self, S>; 4];
+
+    /// A value that holds the bits of an id, and the reverse.
+    fn holding(id: u32) -> Self;
+    fn held_id(self) -> u32;
+
     /// Each lane, rounded to `f32`.
     fn narrow<S: Simd>(values: FloatVector<Self, S>) -> f32x8<S>;
 
@@ -58,7 +85,11 @@ pub trait SimdScalar: SimdFloatElement + Into<f64> + Send + Sync + 'static {
 
 impl SimdScalar for f32 {
     type FloatVector<S: Simd> = f32x8<S>;
+    type WideVector<S: Simd> = f32x16<S>;
 
+    const WIDE: usize = 16;
+    const TOLERANCE: Self = 1.0 / (1u64 << 20) as f32;
+    const EPSILON: f64 = f32::EPSILON as f64;
     const ZERO: Self = 0.0;
     const INFINITY: Self = f32::INFINITY;
     const NEEDS_F64_CHECK: bool = true;
@@ -91,6 +122,26 @@ impl SimdScalar for f32 {
     }
 
     #[inline(always)]
+    fn keep_wide<S: Simd>(chosen: mask32x16<S>, values: f32x16<S>) -> f32x16<S> {
+        (chosen.to_vector().cast_unsigned() & values.to_bits()).bitcast()
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(simd: S, table: &[[Self; 4]], places: &[u32]) -> [f32x16<S>; 4] {
+        Gather::new(simd, table, places).columns(|_, _| {})
+    }
+
+    #[inline(always)]
+    fn holding(id: u32) -> Self {
+        Self::from_bits(id)
+    }
+
+    #[inline(always)]
+    fn held_id(self) -> u32 {
+        self.to_bits()
+    }
+
+    #[inline(always)]
     fn narrow<S: Simd>(values: f32x8<S>) -> f32x8<S> {
         values
     }
@@ -113,7 +164,11 @@ impl SimdScalar for f32 {
 
 impl SimdScalar for f64 {
     type FloatVector<S: Simd> = f64x8<S>;
+    type WideVector<S: Simd> = f64x8<S>;
 
+    const WIDE: usize = 8;
+    const TOLERANCE: Self = 1.0 / (1u64 << 48) as f64;
+    const EPSILON: f64 = f64::EPSILON;
     const ZERO: Self = 0.0;
     const INFINITY: Self = f64::INFINITY;
     const NEEDS_F64_CHECK: bool = false;
@@ -143,6 +198,32 @@ impl SimdScalar for f64 {
     #[inline(always)]
     fn keep<S: Simd>(chosen: mask64x8<S>, values: f64x8<S>) -> f64x8<S> {
         (chosen.to_vector().cast_unsigned() & values.to_bits()).bitcast()
+    }
+
+    #[inline(always)]
+    fn keep_wide<S: Simd>(chosen: mask64x8<S>, values: f64x8<S>) -> f64x8<S> {
+        Self::keep(chosen, values)
+    }
+
+    #[inline(always)]
+    fn gather<S: Simd>(simd: S, table: &[[Self; 4]], places: &[u32]) -> [f64x8<S>; 4] {
+        let mut pairs = [f64x8::splat(simd, 0.0); 4];
+        for (at, pair) in pairs.iter_mut().enumerate() {
+            let (low, high) =
+                (&table[places[2 * at] as usize], &table[places[2 * at + 1] as usize]);
+            *pair = f64x4::load_array_ref(simd, low).combine(f64x4::load_array_ref(simd, high));
+        }
+        to_columns(pairs)
+    }
+
+    #[inline(always)]
+    fn holding(id: u32) -> Self {
+        Self::from_bits(id.into())
+    }
+
+    #[inline(always)]
+    fn held_id(self) -> u32 {
+        self.to_bits() as u32
     }
 
     #[inline(always)]

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
+use super::cell::Shift;
 use super::columns::{Detail, ResultItem};
 use super::real::SimdScalar;
 use crate::broad::Pair;
 use crate::error::Error;
 use crate::ids::BodyIndex;
+use crate::scratch::try_reserve;
 use crate::simd::SimdLevel;
 
 /// Two points that are less than the cutoff apart.
@@ -17,7 +19,7 @@ pub struct PointPair<const D: usize, T = f32> {
     pub a: BodyIndex,
     /// The higher index, or the point near the query.
     pub b: BodyIndex,
-    /// From `a` to the nearest image of `b`.
+    /// From `a` to the image of `b`.
     pub offset: [T; D],
     /// The length of the offset.
     pub distance: T,
@@ -29,10 +31,61 @@ pub struct PointPair<const D: usize, T = f32> {
 pub struct PointNeighbor<const D: usize, T = f32> {
     /// Which point it is.
     pub index: BodyIndex,
-    /// From the list's own point to the nearest image of this one.
+    /// From the list's own point to the image of this one.
     pub offset: [T; D],
     /// The length of the offset.
     pub distance: T,
+}
+
+/// Two spheres or circles that overlap. Moving `b` by `normal * depth` is the shortest move that parts
+/// them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SphereContact<const D: usize, T = f32> {
+    /// The lower index, or the query.
+    pub a: BodyIndex,
+    /// The higher index, or the sphere near the query.
+    pub b: BodyIndex,
+    /// A unit vector from `a` to the image of `b`; along x if their centers coincide.
+    pub normal: [T; D],
+    /// How far they overlap along the normal. It is above zero.
+    pub depth: T,
+}
+
+/// A point, and a periodic image of another or of itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct ImagePair<const D: usize> {
+    /// The lower index.
+    pub a: BodyIndex,
+    /// The higher index, or the same.
+    pub b: BodyIndex,
+    /// How many of each of the cell's vectors take `b`, as it was given, to its image.
+    /// [`PeriodicCell::offset`](crate::PeriodicCell::offset) gives the offset from `a` to there.
+    pub shift: Shift<D>,
+}
+
+impl<T: SimdScalar, const D: usize> ResultItem<T, D> for SphereContact<D, T> {
+    const DETAIL: Detail = Detail::Depth;
+
+    #[inline(always)]
+    fn new(a: BodyIndex, b: BodyIndex, normal: [T; D], depth: T) -> Self {
+        Self { a, b, normal, depth }
+    }
+}
+
+impl<T: SimdScalar, const D: usize> ResultItem<T, D> for ImagePair<D> {
+    const DETAIL: Detail = Detail::Shift;
+
+    #[inline(always)]
+    fn new(a: BodyIndex, b: BodyIndex, _: [T; D], _: T) -> Self {
+        Self { a, b, shift: [0; D] }
+    }
+
+    #[inline(always)]
+    fn set_shift(&mut self, shift: Shift<D>) {
+        self.shift = shift;
+    }
 }
 
 /// A few hundred pairs, as columns of one length.
@@ -43,7 +96,7 @@ pub struct PairBatch<'a, const D: usize, T = f32> {
     pub a: &'a [u32],
     /// The higher index, or the point near the query.
     pub b: &'a [u32],
-    /// For each axis, the offset from `a` to the nearest image of `b`.
+    /// For each axis, the offset from `a` to the image of `b`.
     pub offsets: [&'a [T]; D],
     /// The squared length of each offset.
     pub distances_squared: &'a [T],
@@ -171,17 +224,20 @@ impl<T: SimdScalar, const D: usize> ResultItem<T, D> for PointNeighbor<D, T> {
     }
 }
 
-/// Lengthens a result's buffer to nearly `len`, in steps. The system takes seconds to supply
-/// gigabytes of fresh memory, and the caller may interrupt meanwhile.
-pub fn grow_in_steps<I: Clone>(items: &mut Vec<I>, len: usize, blank: I) -> Result<(), Error> {
-    const STEP: usize = 1 << 20;
-    // The last step is left to the caller, which adds spare room.
-    if items.len() + STEP < len {
-        items.reserve_exact(len - items.len());
-    }
-    while items.len() + STEP < len {
+/// The first `len` items of a result's buffer, holding stale values. It grows in steps, since the system
+/// takes seconds to supply gigabytes of fresh memory, and the caller may interrupt meanwhile.
+#[inline]
+pub fn try_room<I: Clone>(items: &mut Vec<I>, len: usize, blank: I) -> Result<&mut [I], Error> {
+    const STEP: usize = 1 << 16;
+    try_reserve(items, len)?;
+    while items.len() < len {
         Error::check_interrupt()?;
-        items.resize(items.len() + STEP, blank.clone());
+        items.resize(items.capacity().min(items.len() + STEP), blank.clone());
     }
-    Ok(())
+    Ok(&mut items[..len])
+}
+
+/// Ensures spare room beyond `len` items, in a buffer that has just grown and may have none.
+pub fn try_leave_room<I: Clone>(items: &mut Vec<I>, len: usize, blank: I) -> Result<(), Error> {
+    try_room(items, len + len / 64 + 128, blank).map(drop)
 }

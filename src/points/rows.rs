@@ -56,11 +56,31 @@ pub struct RowLayer<T> {
     pub extent: Interval<T>,
 }
 
-/// One set of points, sorted into layers, rows and blocks.
+/// Which images a section holds. Of two opposite shifts, one is ahead and the other behind.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum SectionKind {
+    Home,
+    Ahead,
+    Behind,
+}
+
+/// Points that were sorted together. A search with one cutoff and no images has only one section.
+#[derive(Clone, Debug)]
+pub struct Section {
+    pub kind: SectionKind,
+    pub largest_size: f64,
+    pub layers: Range<usize>,
+    pub end_block: usize,
+}
+
+/// One set of points, sorted into sections, layers, rows and blocks.
 #[derive(Debug, Default)]
 pub struct CellList<T, const D: usize> {
     /// The number of points.
     pub len: usize,
+    /// The blocks of the points themselves, which come before those of their images.
+    pub home_blocks: usize,
+    pub sections: Vec<Section>,
     pub layers: Vec<RowLayer<T>>,
     pub rows: Vec<BlockRow<T, D>>,
     block_count: usize,
@@ -100,13 +120,31 @@ impl<T: SimdScalar, const D: usize> CellList<T, D> {
         &mut self.blocks[..self.block_count]
     }
 
-    /// Copies the sorted points into blocks, and finds the bounds of blocks, rows and layers.
-    fn pack(&mut self, isa: Isa, records: &[PointRecord<T, D>], tasks: usize) {
-        let count = self.block_count;
-        let mut blocks = room(&mut self.blocks, count);
-        let mut lows = room(&mut self.lows, count + WIDTH);
-        let mut highs = room(&mut self.highs, count + WIDTH);
-        let mut rows = &mut self.rows[..];
+    /// The id of the point at a place: a block's number times its width, plus a lane.
+    #[inline(always)]
+    pub fn id_at(&self, place: u32) -> u32 {
+        self.blocks[place as usize / WIDTH].ids[place as usize % WIDTH]
+    }
+
+    /// Empties it, for a set of this many points.
+    pub fn clear(&mut self, len: usize) {
+        (self.len, self.home_blocks, self.block_count) = (len, 0, 0);
+        self.sections.clear();
+        self.layers.clear();
+        self.rows.clear();
+        self.layers.reserve(INITIAL_SLAB_CAPACITY);
+        self.rows.reserve(INITIAL_SLAB_CAPACITY);
+    }
+
+    /// Copies the sorted points of the layers from one on into blocks, and finds the bounds of blocks,
+    /// rows and layers.
+    fn pack(&mut self, isa: Isa, records: &[PointRecord<T, D>], first_layer: usize, tasks: usize) {
+        let (count, mut rows) =
+            (self.block_count, &mut self.rows[self.layers[first_layer].rows.start..]);
+        let first = rows[0].blocks().start;
+        let mut blocks = &mut room(&mut self.blocks, count)[first..];
+        let mut lows = &mut room(&mut self.lows, count + WIDTH)[first..];
+        let mut highs = &mut room(&mut self.highs, count + WIDTH)[first..];
         let jobs = (0..tasks).map(|task| {
             let end = parallel::share(records.len(), task, tasks).end;
             let row_count = rows.partition_point(|row| (row.first_point as usize) < end);
@@ -124,7 +162,7 @@ impl<T: SimdScalar, const D: usize> CellList<T, D> {
                 row.bounds = pack_row(isa, records, blocks, ends);
             }
         });
-        for layer in &mut self.layers {
+        for layer in &mut self.layers[first_layer..] {
             let extents = self.rows[layer.rows.clone()].iter().map(|row| row.bounds[D - 1]);
             layer.extent = extents.fold(Interval::empty(), Interval::union);
         }
@@ -156,21 +194,17 @@ fn pack_row<T: SimdScalar, const D: usize>(
 }
 
 impl<T: SimdScalar, const D: usize> CellListBuilder<T, D> {
-    /// Sorts points into rows and layers for a search radius of `reach`. The result does not depend
-    /// on the number of tasks, since every pass is stable.
-    pub fn build(
+    /// Sorts points into a new section, for a search radius of `reach`. The result does not depend on
+    /// the number of tasks, since every pass is stable.
+    pub fn append(
         &mut self,
         isa: Isa,
         points: Points<'_, T, D>,
         reach: f64,
+        (kind, largest_size): (SectionKind, f64),
         into: &mut CellList<T, D>,
     ) {
         zone!("sort");
-        (into.len, into.block_count) = (points.len(), 0);
-        into.layers.clear();
-        into.rows.clear();
-        into.layers.reserve(INITIAL_SLAB_CAPACITY);
-        into.rows.reserve(INITIAL_SLAB_CAPACITY);
         if points.len() == 0 {
             return;
         }
@@ -178,8 +212,14 @@ impl<T: SimdScalar, const D: usize> CellListBuilder<T, D> {
         let tasks = parallel::task_count(points.len(), POINTS_PER_TASK);
         self.sort_into_bands(isa, points, thickness, tasks);
         self.sort_bands(points.len(), thickness, tasks);
-        self.list_rows(tasks, into);
-        into.pack(isa, &self.records[..points.len()], tasks);
+        let first_layer = into.layers.len();
+        self.list_rows(points.len(), tasks, into);
+        into.pack(isa, &self.records[..points.len()], first_layer, tasks);
+        let (layers, end_block) = (first_layer..into.layers.len(), into.block_count);
+        into.sections.push(Section { kind, largest_size, layers, end_block });
+        if kind == SectionKind::Home {
+            into.home_blocks = end_block;
+        }
     }
 
     /// The first pass: a parallel counting sort along the last axis into bands, which are small
@@ -229,20 +269,20 @@ impl<T: SimdScalar, const D: usize> CellListBuilder<T, D> {
         });
     }
 
-    fn list_rows(&self, tasks: usize, into: &mut CellList<T, D>) {
+    fn list_rows(&self, len: usize, tasks: usize, into: &mut CellList<T, D>) {
         let tasks = &self.tasks[..tasks];
-        let (mut first_point, mut first_block) = (0, 0);
+        let (mut first_point, mut first_block, mut start) =
+            (0, into.block_count as u32, into.rows.len());
         into.rows.extend(tasks.iter().flat_map(|task| &task.rows).map(|&len| {
             let row = BlockRow { first_point, len, first_block, bounds: [Interval::empty(); D] };
             (first_point, first_block) = (first_point + len, row.blocks().end as u32);
             row
         }));
         into.block_count = first_block as usize;
-        let (mut start, mut points) = (0, 0);
-        let all = (D == 2).then_some(into.len as u32);
+        let (mut points, all) = (0, (D == 2).then_some(len as u32));
         for len in tasks.iter().flat_map(|task| task.layers.iter().copied()).chain(all) {
             points += len;
-            let end = into.rows.partition_point(|row| row.first_point < points);
+            let end = start + into.rows[start..].partition_point(|row| row.first_point < points);
             into.layers.push(RowLayer { rows: start..end, extent: Interval::empty() });
             start = end;
         }

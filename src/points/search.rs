@@ -3,19 +3,25 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::engine::Coordinate;
-use super::engine::{DynPointSearch, PointSets};
-use super::index::Settings;
+use super::cell::PeriodicCell;
+use super::engine::{Coordinate, DynPointSearch, bound_of};
+use super::knn::KnnQuestion;
+use super::lists::VisitList;
 use super::near::NearPoints;
-use super::results::{Nearest, PointStats};
-use super::space::Period;
+use super::point_index::PointIndex;
+use super::reach::Reach;
+use super::results::{ImagePair, Nearest, PointNeighbor, PointStats};
+use super::searcher::PointSets;
+use super::settings::Settings;
+use super::space::{Period, Space};
+use super::systems::{PointSystem, SystemPairs};
 use crate::error::Error;
-use crate::fault::{Fault, MAX_COORDINATE};
-use crate::fault::{check_coordinate, check_length};
+use crate::fault::{Fault, check_coordinate, check_length};
+use crate::ids::BodyIndex;
 use crate::simd::{Isa, SimdLevel};
 
-/// Finds the neighbors of points that share one cutoff, as in a fluid, a molecular simulation or a
-/// crowd. `D` is 2 or 3.
+/// Finds the neighbors of points or spheres, as in a fluid, a molecular simulation or a pile of
+/// grains. `D` is 2 or 3.
 ///
 /// Keep one from step to step, so that it reuses its memory. Points go in as one slice for each
 /// axis. Two are a pair if `f64` arithmetic puts them less than the cutoff apart; equal is not.
@@ -36,7 +42,9 @@ use crate::simd::{Isa, SimdLevel};
 ///
 /// # Errors
 /// Points are refused if their slices differ in length, or if a coordinate is not finite or is
-/// beyond [`MAX_COORDINATE`]. So is a distance that is negative, not finite or beyond that limit.
+/// beyond [`MAX_COORDINATE`](crate::MAX_COORDINATE). So is a distance or a size that is negative, not
+/// finite or beyond that limit, and one so many cells long that it would need tens of millions of
+/// periodic images. A result for which the system has no memory is [`Error::OutOfMemory`].
 pub struct PointSearch<const D: usize, T: Coordinate = f32> {
     settings: Settings<T, D>,
     engine: Box<dyn DynPointSearch<T, D>>,
@@ -52,13 +60,12 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
     }
 
     /// Sorts one set of points, ready to give the pairs that are less than `cutoff` apart.
-    /// A point is not its own neighbor.
+    /// A point is not its own neighbor, but its periodic images may be.
     ///
     /// # Errors
-    /// As for [every search](Self#errors), if the cutoff is more than half a period, or if Verlet
-    /// lists would pass the [pair limit](Self::set_pair_limit).
+    /// As for [every search](Self#errors).
     pub fn within(&mut self, points: [&[T]; D], cutoff: T) -> Result<NearPoints<'_, D, T>, Error> {
-        self.index((points, None), cutoff)
+        self.sort((points, None), Reach::Cutoff(cutoff))
     }
 
     /// Sorts two sets, ready to give the `points` that are less than `cutoff` from each query.
@@ -72,7 +79,83 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         points: [&[T]; D],
         cutoff: T,
     ) -> Result<NearPoints<'_, D, T>, Error> {
-        self.index((queries, Some(points)), cutoff)
+        self.sort((queries, Some(points)), Reach::Cutoff(cutoff))
+    }
+
+    /// Like [`within`](Self::within), where each point may have a size of its own.
+    ///
+    /// ```
+    /// use hitgrid::{PointSearch, Reach};
+    ///
+    /// let (xs, ys, zs, radii) = ([0.0, 2.5, 9.0], [0.0; 3], [0.0; 3], [1.0, 2.0, 4.0]);
+    /// let mut search = PointSearch::<3>::new();
+    /// let mut near = search.within_reach([&xs, &ys, &zs], Reach::Radii(&radii))?;
+    /// let [contact] = near.contacts()? else { panic!() };
+    /// assert_eq!((contact.normal, contact.depth), ([1.0, 0.0, 0.0], 0.5));
+    /// # Ok::<(), hitgrid::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
+    pub fn within_reach(
+        &mut self,
+        points: [&[T]; D],
+        reach: Reach<'_, T>,
+    ) -> Result<NearPoints<'_, D, T>, Error> {
+        self.sort((points, None), reach)
+    }
+
+    /// Like [`between`](Self::between), where each query, or each point of both sets, may have a size.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
+    pub fn between_reach(
+        &mut self,
+        queries: [&[T]; D],
+        points: [&[T]; D],
+        reach: Reach<'_, T>,
+    ) -> Result<NearPoints<'_, D, T>, Error> {
+        self.sort((queries, Some(points)), reach)
+    }
+
+    /// Every pair of one set once, with the shift of its periodic image. Two points may have several
+    /// pairs, and a point may pair with its own images.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors), or if there are more than the
+    /// [pair limit](Self::set_pair_limit).
+    pub fn pairs_with_shifts(
+        &mut self,
+        points: [&[T]; D],
+        reach: Reach<'_, T>,
+    ) -> Result<&[ImagePair<D>], Error> {
+        self.engine.index(&self.settings, (points, None), reach, true)?;
+        self.engine.pairs_with_shifts()
+    }
+
+    /// Like [`pairs_with_shifts`](Self::pairs_with_shifts), for many systems in parallel. The search's
+    /// own cell and skin play no part, and its statistics stay as they are.
+    ///
+    /// # Errors
+    /// As for that, or if the systems do not have all the points between them.
+    pub fn pairs_in_systems(
+        &mut self,
+        points: [&[T]; D],
+        reach: Reach<'_, T>,
+        systems: &[PointSystem<D>],
+    ) -> Result<SystemPairs<'_, D>, Error> {
+        self.engine.pairs_in_systems(&self.settings, points, reach, systems)
+    }
+
+    /// Sorts points into an index that can be kept, for many small batches of queries.
+    ///
+    /// # Errors
+    /// As for [every search](Self#errors).
+    pub fn index(&self, points: [&[T]; D]) -> Result<PointIndex<D, T>, Error> {
+        Ok(PointIndex {
+            cloud: self.engine.make_index(&self.settings, points)?,
+            len: points[0].len(),
+        })
     }
 
     /// The `k` nearest others of each point, of those less than `max_distance` away if that is
@@ -81,15 +164,14 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
     /// On a periodic axis each point counts once, at its nearest image, however far that is.
     ///
     /// # Errors
-    /// As for [every search](Self#errors), or if `k` for each point would pass the
-    /// [pair limit](Self::set_pair_limit).
+    /// As for [every search](Self#errors).
     pub fn nearest(
         &mut self,
         points: [&[T]; D],
         k: usize,
         max_distance: Option<T>,
     ) -> Result<Nearest<'_, D, T>, Error> {
-        self.select((points, None), k, max_distance)
+        self.select((points, None), k, max_distance, None)
     }
 
     /// Like [`nearest`](Self::nearest), for the `k` of `points` that are nearest to each query.
@@ -103,12 +185,34 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         k: usize,
         max_distance: Option<T>,
     ) -> Result<Nearest<'_, D, T>, Error> {
-        self.select((queries, Some(points)), k, max_distance)
+        self.select((queries, Some(points)), k, max_distance, None)
+    }
+
+    /// Hands each list of [`nearest`](Self::nearest), or with `queries` of
+    /// [`nearest_between`](Self::nearest_between), to `visit`, in parallel, and stores none.
+    ///
+    /// # Errors
+    /// As for [`nearest`](Self::nearest).
+    pub fn for_each_nearest(
+        &mut self,
+        queries: Option<[&[T]; D]>,
+        points: [&[T]; D],
+        k: usize,
+        max_distance: Option<T>,
+        visit: impl Fn(BodyIndex, &[PointNeighbor<D, T>]) + Sync,
+    ) -> Result<(), Error> {
+        let sets = queries.map_or((points, None), |queries| (queries, Some(points)));
+        self.select(sets, k, max_distance, Some(&visit)).map(drop)
+    }
+
+    /// Makes space repeat by the vectors of a cell, in place of any periods. Points may lie outside it.
+    pub fn set_cell(&mut self, cell: PeriodicCell<D>) {
+        self.settings.set_cell(cell);
     }
 
     /// Makes each axis that has a range periodic, so that the range's ends are the same place, and
-    /// the others open. Points may lie outside the range: a copy is moved into it, and rounded to
-    /// `T`.
+    /// the others open. Points may lie outside the range. For one cutoff of up to half a period, a copy is
+    /// moved into it, and rounded to `T`.
     ///
     /// # Errors
     /// If a range is empty, not finite or beyond the coordinate limit.
@@ -123,17 +227,16 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
             }
             periods[axis] = Some(Period::new(start, end));
         }
-        self.settings.space.periods = periods;
+        self.settings.set_space(Space { periods });
         Ok(())
     }
 
     /// Sets the Verlet skin; zero, the default, is none.
     ///
-    /// With a skin, [`within`](Self::within) and [`between`](Self::between) list what lies within
-    /// the cutoff plus the skin, and keep those lists until some point has moved more than half the
-    /// skin, or the cutoff, the periods or the number of points change. The pairs are the same as
-    /// with no skin. Their order, and so the last bits of a sum, depend on when the lists were
-    /// made.
+    /// With a skin, a search keeps its sort, and a sum its lists of what lies within the cutoff plus the
+    /// skin. They last until some point has moved or grown by more than half the skin, or the cutoff or
+    /// the number of points changes. A change of the cell uses up a part of the skin. The pairs are the
+    /// same as with no skin. Their order, and so the last bits of a sum, depend on when the sort was.
     ///
     /// # Errors
     /// If the skin is negative, not finite or beyond the coordinate limit.
@@ -143,8 +246,8 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         Ok(())
     }
 
-    /// Replaces [`DEFAULT_PAIR_LIMIT`](crate::DEFAULT_PAIR_LIMIT), the most pairs in a list.
-    /// Sums and batches store no pairs, and have no limit.
+    /// Replaces [`DEFAULT_POINT_PAIR_LIMIT`](crate::DEFAULT_POINT_PAIR_LIMIT), the most pairs in a list.
+    /// Sums, batches and the k nearest have no limit.
     pub fn set_pair_limit(&mut self, limit: usize) {
         self.settings.pair_limit = limit;
     }
@@ -164,26 +267,12 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         self.engine.stats()
     }
 
-    fn index(
+    fn sort(
         &mut self,
         sets: PointSets<'_, T, D>,
-        cutoff: T,
+        reach: Reach<'_, T>,
     ) -> Result<NearPoints<'_, D, T>, Error> {
-        check_length("cutoff", cutoff).map_err(Error::argument("cutoff"))?;
-        let limits = [
-            "at most half the period of x",
-            "at most half the period of y",
-            "at most half the period of z",
-        ];
-        for (period, must_be) in self.settings.space.periods.iter().zip(limits) {
-            if period.is_some_and(|period| cutoff > period.half) {
-                return Err(Error::argument("cutoff")(Fault::OutOfRange {
-                    name: "cutoff",
-                    must_be,
-                }));
-            }
-        }
-        self.engine.index(&self.settings, sets, cutoff)?;
+        let cutoff = self.engine.index(&self.settings, sets, reach, false)?;
         Ok(NearPoints::new(&mut *self.engine, &self.settings, sets, cutoff))
     }
 
@@ -192,12 +281,13 @@ impl<const D: usize, T: Coordinate> PointSearch<D, T> {
         sets: PointSets<'_, T, D>,
         k: usize,
         max_distance: Option<T>,
+        visit: Option<&VisitList<'_, T, D>>,
     ) -> Result<Nearest<'_, D, T>, Error> {
-        max_distance.map_or(Ok(()), |distance| {
-            check_length("max_distance", distance).map_err(Error::argument("max_distance"))
-        })?;
-        let beyond_all = T::nearest_to((4.0 * MAX_COORDINATE).into());
-        self.engine.nearest(&self.settings, sets, k, max_distance.unwrap_or(beyond_all))
+        self.engine.nearest(
+            &self.settings,
+            sets,
+            KnnQuestion { k, max_distance: bound_of(max_distance)?, visit },
+        )
     }
 }
 

@@ -37,14 +37,14 @@ impl<T: SimdScalar> Interval<T> {
     }
 
     #[inline(always)]
-    pub fn widened(self) -> Interval<f64> {
-        Interval { low: self.low.into(), high: self.high.into() }
-    }
-
-    #[inline(always)]
     pub fn length(self) -> f64 {
         self.high.into() - self.low.into()
     }
+}
+
+/// No point in a box is farther from the origin.
+pub fn magnitude<T: SimdScalar, const D: usize>(bounds: PointBounds<T, D>) -> f64 {
+    length_squared(bounds.map(|along| along.low.into().abs().max(along.high.into().abs()))).sqrt()
 }
 
 /// A periodic axis, on which `start` and `end` are the same place: the periodic boundary.
@@ -143,19 +143,19 @@ impl<T: SimdScalar, const D: usize> Space<T, D> {
 
     /// [`offset`](Self::offset) in each lane.
     #[inline(always)]
-    pub fn offsets<S: Simd>(
+    pub fn offsets<S: Simd, V: SimdFloat<S, Element = T>>(
         &self,
         simd: S,
-        from: &[FloatVector<T, S>; D],
-        to: &[FloatVector<T, S>; D],
-    ) -> [FloatVector<T, S>; D] {
+        from: &[V; D],
+        to: &[V; D],
+    ) -> [V; D] {
         let mut offsets = *to;
         for axis in 0..D {
             let (from, to) = (from[axis], to[axis]);
             let direct = to - from;
             offsets[axis] = direct;
             if let Some(Period { start, end, half }) = self.periods[axis] {
-                let (start, end) = (splat(simd, start), splat(simd, end));
+                let (start, end) = (V::splat(simd, start), V::splat(simd, end));
                 let (backward, forward) =
                     ((to - end) - (from - start), (end - from) + (to - start));
                 let offset = direct.simd_gt(half).select(backward, direct);

@@ -7,10 +7,12 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::candidates::{BlockCandidates, Pick, Stencil, pick_near};
+use super::block::PointBlock;
+use super::candidates::{BlockCandidates, Labels, Pick, Stencil, pick_near};
 use super::cutoff::Cutoff;
 use super::real::{SimdScalar, WIDTH, counting_from, lane_bits, load, splat, window};
-use super::rows::CellList;
+use super::rows::{CellList, SectionKind};
+use super::rule::PairRule;
 use super::space::{Interval, Period, PointBounds, Space};
 use crate::scratch::room;
 use crate::simd::{Isa, dispatch};
@@ -19,35 +21,22 @@ use crate::simd::{Isa, dispatch};
 #[derive(Clone, Copy, Debug)]
 pub struct RowSweep<'a, T, const D: usize> {
     pub isa: Isa,
+    /// With sizes, this is the longest reach.
     pub cutoff: Cutoff<T, D>,
     pub queries: &'a CellList<T, D>,
     /// The same as `queries`, unless the stencil is `OtherSet`.
     pub targets: &'a CellList<T, D>,
     pub stencil: Stencil,
-    /// The cached candidates, if there is a Verlet skin.
-    pub verlet_lists: Option<&'a VerletLists>,
-}
-
-/// For each block, its candidates in the other blocks, by ascending block number, in compressed
-/// sparse row (CSR) form.
-#[derive(Debug, Default)]
-pub struct VerletLists {
-    /// Where each block's list starts, and where the last one ends.
-    pub starts: Vec<usize>,
-    pub picks: Vec<Pick>,
-}
-
-impl VerletLists {
-    #[inline(always)]
-    fn of(&self, block: usize, stencil: Stencil) -> &[Pick] {
-        let picks = &self.picks[self.starts[block]..self.starts[block + 1]];
-        match stencil {
-            Stencil::Half => {
-                &picks[picks.iter().filter(|pick| (pick.block as usize) < block).count()..]
-            }
-            _ => picks,
-        }
-    }
+    /// The distance out to which candidates are picked, in the space that the points were sorted in.
+    pub picking: Cutoff<T, D>,
+    /// What that adds to a pair's reach.
+    pub margin: f64,
+    pub has_skin: bool,
+    /// The blocks of the queries and of the targets as they are now, if a skin has let them move since.
+    pub moved: Option<[&'a [PointBlock<T, D>]; 2]>,
+    /// What decides the pairs, if the cutoff alone does not.
+    pub rule: Option<PairRule<'a, T, D>>,
+    pub labels: Labels,
 }
 
 /// One task's position in a sweep.
@@ -56,9 +45,18 @@ pub struct Cursors {
     /// The blocks of the row of queries that `near_rows` is for.
     row: Range<usize>,
     near_rows: Vec<NearRow>,
+    near_sections: Vec<NearSection>,
     /// The blocks that may hold candidates.
     chosen: Vec<u32>,
     picks: Vec<Pick>,
+}
+
+#[derive(Clone, Debug)]
+struct NearSection {
+    /// Its part of the near rows.
+    rows: Range<usize>,
+    reach: f64,
+    reach_squared: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,10 +74,11 @@ impl Cursors {
         self.row = 0..0;
         self.near_rows.clear();
         self.near_rows.reserve(64);
+        self.near_sections.reserve(4);
     }
 }
 
-impl<T: SimdScalar, const D: usize> RowSweep<'_, T, D> {
+impl<'a, T: SimdScalar, const D: usize> RowSweep<'a, T, D> {
     /// Fills `candidates` for the block of queries with this number. Calls with the same cursors
     /// must come in ascending order of `number`.
     pub fn gather(
@@ -89,72 +88,119 @@ impl<T: SimdScalar, const D: usize> RowSweep<'_, T, D> {
         candidates: &mut BlockCandidates<T, D>,
     ) {
         candidates.stencil = self.stencil;
+        let has_places = self.labels == Labels::Places || self.rule.is_some();
         dispatch!(self.isa, simd => {
-            let (block, targets) = (&self.queries.blocks()[number], self.targets.blocks());
-            let bounds = block.bounds(simd);
-            let local = self.cutoff.space.around(&bounds, self.cutoff.reach);
-            let picks = match self.verlet_lists {
-                Some(verlet_lists) => verlet_lists.of(number, self.stencil),
-                None => self.pick(simd, number, (local, bounds), cursors),
-            };
-            candidates.fill(simd, &self.cutoff, (block, local), (targets, picks));
+            let bounds = self.queries.blocks()[number].bounds(simd);
+            let mut local = self.picking.space.around(&bounds, self.picking.reach);
+            let picks = self.pick(simd, number, (local, bounds), cursors);
+            let [queries, targets] = self.blocks();
+            if self.moved.is_some() {
+                local = self.cutoff.space.around(&queries[number].bounds(simd), self.cutoff.reach);
+            }
+            candidates.fill(simd, &self.cutoff, (&queries[number], local), (targets, picks), has_places.then_some(number));
         });
+        if let Some(rule) = &self.rule {
+            rule.decide(self.isa, number, candidates);
+            if self.labels == Labels::Ids {
+                candidates.own_labels = candidates.block.ids;
+                candidates.ids[..candidates.len]
+                    .iter_mut()
+                    .for_each(|label| *label = self.targets.id_at(*label));
+            }
+        }
+    }
+
+    /// The blocks of the queries and of the targets, where the points are now.
+    #[inline(always)]
+    pub fn blocks(&self) -> [&'a [PointBlock<T, D>]; 2] {
+        self.moved.unwrap_or([self.queries.blocks(), self.targets.blocks()])
     }
 
     /// The points of other blocks that are within reach of a block of queries.
     #[inline(always)]
-    pub fn pick<'c, S: Simd>(
+    fn pick<'c, S: Simd>(
         &self,
         simd: S,
         number: usize,
         (local, bounds): (Space<T, D>, PointBounds<T, D>),
         cursors: &'c mut Cursors,
-    ) -> &'c mut [Pick] {
+    ) -> &'c [Pick] {
         if !cursors.row.contains(&number) {
             self.enter_row(number, cursors);
         }
-        let Cursors { near_rows, chosen, picks, .. } = cursors;
+        let Cursors { near_rows, near_sections, chosen, picks, .. } = cursors;
         let along_x = Interval { low: self.queries.lows[number], high: bounds[0].high };
-        let chosen =
-            self.choose_blocks(simd, number, along_x, local.periods[0], (near_rows, chosen));
-        let own = (self.stencil != Stencil::OtherSet).then_some(number);
-        pick_near(
-            simd,
-            (local, bounds, self.cutoff.reach_squared),
-            (self.targets.blocks(), chosen),
-            own,
-            picks,
-        )
+        let (own, mut len) = ((self.stencil != Stencil::OtherSet).then_some(number), 0);
+        for NearSection { rows, reach, reach_squared } in &*near_sections {
+            let (rows, reach) = (&mut near_rows[rows.clone()], T::nearest_to(*reach));
+            let chosen = self.choose_blocks(
+                simd,
+                number,
+                (along_x, reach),
+                local.periods[0],
+                (rows, chosen),
+            );
+            let near = (local, bounds, T::nearest_to(*reach_squared));
+            len = pick_near(simd, near, (self.targets.blocks(), chosen), own, (picks, len));
+        }
+        &picks[..len]
     }
 
     /// Lists the rows of targets that are near the row that holds this block of queries.
     #[inline(never)]
     fn enter_row(&self, block: usize, cursors: &mut Cursors) {
-        let Cutoff { space, reach, reach_squared, .. } = self.cutoff;
-        let rows = &self.queries.rows;
+        let (rows, sections) = (&self.queries.rows, &self.queries.sections);
         let row = &rows[rows.partition_point(|row| row.blocks().end <= block)];
+        let own_size =
+            sections[sections.partition_point(|own| own.end_block <= block)].largest_size;
         cursors.row = row.blocks();
         cursors.near_rows.clear();
-        // Skip everything for a zero cutoff. Otherwise many coincident points would take quadratic
-        // time to yield no pair.
-        let layers = if self.cutoff.is_zero() { &[] } else { &self.targets.layers[..] };
-        let near_layers = near_slabs(
-            layers,
-            |layer| layer.extent,
-            row.bounds[D - 1],
-            reach,
-            space.periods[D - 1],
-        );
-        for layer in near_layers {
-            let rows = &self.targets.rows[layer.rows.clone()];
-            for near in
-                near_slabs(rows, |row| row.bounds[1], row.bounds[1], reach, space.periods[1])
+        cursors.near_sections.clear();
+        let is_half = self.stencil == Stencil::Half;
+        for section in &self.targets.sections {
+            let pair_reach = self.rule.map_or(self.cutoff.distance.into(), |rule| {
+                rule.band.combine.of(own_size, section.largest_size)
+            });
+            // Skip everything for a reach of zero. Otherwise many coincident points would take
+            // quadratic time to yield no pair.
+            let is_zero = self.cutoff.is_zero() || pair_reach == 0.0 && !self.has_skin;
+            if is_zero
+                || is_half && (section.end_block <= block || section.kind == SectionKind::Behind)
             {
-                let Range { start, end } = near.blocks();
-                let is_wanted = self.stencil != Stencil::Half || end > block;
-                if is_wanted && space.gap_squared(&row.bounds, &near.bounds) <= reach_squared {
-                    cursors.near_rows.push(NearRow { start, cursor: start, end });
+                continue;
+            }
+            let Cutoff { space, reach, reach_squared, .. } = match self.rule {
+                Some(_) => Cutoff::covering(self.picking.space, pair_reach + self.margin),
+                None => self.picking,
+            };
+            let (layers, first) =
+                (&self.targets.layers[section.layers.clone()], cursors.near_rows.len());
+            for layer in near_slabs(
+                layers,
+                |layer| layer.extent,
+                row.bounds[D - 1],
+                reach,
+                space.periods[D - 1],
+            ) {
+                let rows = &self.targets.rows[layer.rows.clone()];
+                for near in
+                    near_slabs(rows, |row| row.bounds[1], row.bounds[1], reach, space.periods[1])
+                {
+                    let Range { start, end } = near.blocks();
+                    if (!is_half || end > block)
+                        && space.gap_squared(&row.bounds, &near.bounds) <= reach_squared
+                    {
+                        cursors.near_rows.push(NearRow { start, cursor: start, end });
+                    }
                 }
+            }
+            if first < cursors.near_rows.len() {
+                let rows = first..cursors.near_rows.len();
+                cursors.near_sections.push(NearSection {
+                    rows,
+                    reach: reach.into(),
+                    reach_squared: reach_squared.into(),
+                });
             }
         }
         let blocks: usize = cursors.near_rows.iter().map(|row| row.end - row.start).sum();
@@ -167,15 +213,12 @@ impl<T: SimdScalar, const D: usize> RowSweep<'_, T, D> {
         &self,
         simd: S,
         number: usize,
-        Interval { low, high }: Interval<T>,
+        (Interval { low, high }, reach): (Interval<T>, T),
         period_x: Option<Period<T>>,
         (near_rows, chosen): (&mut [NearRow], &'c mut [u32]),
     ) -> &'c [u32] {
-        let (lows, highs, reach) = (
-            &self.targets.lows[..],
-            &self.targets.highs[..self.targets.lows.len()],
-            self.cutoff.reach,
-        );
+        let (lows, highs) =
+            (&self.targets.lows[..], &self.targets.highs[..self.targets.lows.len()]);
         let least = if self.stencil == Stencil::Half { number + 1 } else { 0 };
         let mut len = 0;
         for row in near_rows {

@@ -15,7 +15,7 @@ use super::space::{Interval, PointBounds, Space};
 use crate::caller;
 use crate::parallel;
 use crate::profile::zone;
-use crate::scratch::room;
+use crate::scratch::{CACHE_LINE, prefetch_address, room};
 use crate::simd::pack;
 
 /// With fewer points than this, waking a thread costs more than it saves.
@@ -23,13 +23,14 @@ const POINTS_PER_TASK: usize = 4_000;
 
 /// The index of a node, or of a leaf's block if the top bit is set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct KdLink(u32);
+pub struct KdLink(pub u32);
 
 impl KdLink {
     pub const ROOT: Self = Self(0);
     const LEAF: u32 = 1 << 31;
 
     /// The number of the block, if this is a leaf.
+    #[inline(always)]
     pub fn block(self) -> Option<usize> {
         self.0.checked_sub(Self::LEAF).map(|number| number as usize)
     }
@@ -39,12 +40,12 @@ impl KdLink {
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
 pub struct KdNode<T, const D: usize> {
-    lows: [[T; WIDTH]; D],
-    highs: [[T; WIDTH]; D],
-    links: [u32; WIDTH],
+    pub lows: [[T; WIDTH]; D],
+    pub highs: [[T; WIDTH]; D],
+    pub links: [u32; WIDTH],
     /// The lowest point id under each child. Ties go to the lowest id, so without these a search
     /// would have to visit every one of many coincident points.
-    least_ids: [u32; WIDTH],
+    pub least_ids: [u32; WIDTH],
 }
 
 /// A child of a node.
@@ -62,16 +63,6 @@ impl<T: SimdScalar, const D: usize> KdNode<T, D> {
         links: [KdLink::LEAF; WIDTH],
         least_ids: [u32::MAX; WIDTH],
     };
-
-    pub fn child(&self, lane: usize) -> KdChild<T, D> {
-        let along =
-            |axis: usize| Interval { low: self.lows[axis][lane], high: self.highs[axis][lane] };
-        KdChild {
-            bounds: std::array::from_fn(along),
-            least_id: self.least_ids[lane],
-            link: KdLink(self.links[lane]),
-        }
-    }
 
     fn set_child(&mut self, lane: usize, child: KdChild<T, D>) {
         for (axis, Interval { low, high }) in child.bounds.into_iter().enumerate() {
@@ -112,12 +103,30 @@ struct SubtreePoints<'a, T, const D: usize> {
 }
 
 impl<T: SimdScalar, const D: usize> KdTree<T, D> {
+    #[inline(always)]
     pub fn blocks(&self) -> &[PointBlock<T, D>] {
         &self.blocks[..self.len.div_ceil(WIDTH)]
     }
 
+    #[inline(always)]
     pub fn node(&self, link: KdLink) -> &KdNode<T, D> {
         &self.nodes[link.0 as usize]
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, link: KdLink) {
+        let (first, size) = match link.block() {
+            Some(number) => (
+                self.blocks.as_ptr().wrapping_add(number).cast::<u8>(),
+                size_of::<PointBlock<T, D>>(),
+            ),
+            None => (
+                self.nodes.as_ptr().wrapping_add(link.0 as usize).cast(),
+                size_of::<KdNode<T, D>>(),
+            ),
+        };
+        (0..size.div_ceil(CACHE_LINE))
+            .for_each(|line| prefetch_address(first.wrapping_add(line * CACHE_LINE)));
     }
 
     /// The numbers of the blocks within reach of a box, unless there are more than `most`. The

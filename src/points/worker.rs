@@ -5,8 +5,10 @@ use std::ops::Range;
 use super::candidates::{BlockCandidates, Pick};
 use super::columns::PointPairColumns;
 use super::real::SimdScalar;
+use super::results::PointNeighbor;
 use super::sweep::{Cursors, RowSweep};
 use crate::broad::Budget;
+use crate::error::Error;
 use crate::parallel;
 
 /// With fewer blocks than this for each task, waking a thread costs more than it saves.
@@ -21,13 +23,17 @@ pub struct Worker<T: SimdScalar, const D: usize> {
     pub share: Range<usize>,
     /// How many pairs it has found.
     pub found: usize,
+    /// Why it gave up, if memory ran out.
+    pub failure: Option<Error>,
     pub cursors: Cursors,
     pub candidates: BlockCandidates<T, D>,
     pub columns: PointPairColumns<T, D>,
     pub picks: Vec<Pick>,
-    /// Scratch space: the queue and the results of a tree traversal, or the lengths of Verlet
-    /// lists.
+    /// Scratch space: the queue and the results of a tree traversal.
     pub numbers: [Vec<u32>; 2],
+    /// The neighbors of one point, or of all that it has searched.
+    pub list: Vec<PointNeighbor<D, T>>,
+    pub staged: Vec<u32>,
 }
 
 impl<T: SimdScalar, const D: usize> Worker<T, D> {
@@ -55,6 +61,7 @@ pub fn share_among<T: SimdScalar, const D: usize>(
     let workers = parallel::states(workers, tasks);
     for (task, worker) in workers.iter_mut().enumerate() {
         (worker.share, worker.found) = (parallel::share(blocks, task, tasks), 0);
+        worker.failure = None;
         worker.cursors.rewind();
     }
     workers
@@ -62,6 +69,13 @@ pub fn share_among<T: SimdScalar, const D: usize>(
 
 pub fn total_found<T: SimdScalar, const D: usize>(workers: &[Worker<T, D>]) -> usize {
     workers.iter().map(|worker| worker.found).sum()
+}
+
+/// The error of the first task that has one.
+pub fn first_failure<T: SimdScalar, const D: usize>(
+    workers: &mut [Worker<T, D>],
+) -> Result<(), Error> {
+    workers.iter_mut().find_map(|worker| worker.failure.take()).map_or(Ok(()), Err)
 }
 
 /// One task's local count toward the shared pair limit. It updates the shared counter only

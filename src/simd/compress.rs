@@ -5,7 +5,7 @@
 //! the other lanes, which triples its cost, and below that it is slower than copying lane by lane.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f64x8, mask32x8, mask32x16, mask64x8, u32x8};
+use fearless_simd::{f64x8, mask32x8, mask32x16, mask64x8, u32x8, u32x16};
 
 use super::LANES;
 use super::ops::lane_numbers;
@@ -69,6 +69,18 @@ pub(crate) fn compress_into<S: Simd>(simd: S, lanes: u32, start: usize, output: 
     let high = u32x8::load_array_ref(simd, &SET_BITS[usize::from(high)]) + (start as u32 + 8);
     low.store_slice(&mut output[..8]);
     high.store_slice(&mut output[low_count..low_count + 8]);
+}
+
+/// Writes the chosen ones of 16 values to the front of `output`.
+#[inline(always)]
+pub(crate) fn pack_sixteen<S: Simd>(simd: S, values: &[u32], lanes: u32, output: &mut [u32]) {
+    let (values, output) = (u32x16::from_slice(simd, &values[..LANES]), &mut output[..LANES]);
+    if is_one_instruction(simd) {
+        return values.compress(mask32x16::from_bitmask(simd, lanes.into())).store_slice(output);
+    }
+    let ((low, high), low_count) = (values.split(), (lanes as u8).count_ones() as usize);
+    narrow(low, lanes as u8).store_slice(&mut output[..8]);
+    narrow(high, (lanes >> 8) as u8).store_slice(&mut output[low_count..low_count + 8]);
 }
 
 /// Compresses 64-bit values into `output`.

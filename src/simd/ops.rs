@@ -70,7 +70,7 @@ pub(crate) fn prefetch<T>(items: &[T], position: usize) {
 
 /// Transposes a block of rows into a vector for each field.
 #[inline(always)]
-pub(crate) fn to_columns<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+pub(crate) fn to_columns<S: Simd, V: SimdBase<S>>([a, b, c, d]: [V; 4]) -> [V; 4] {
     let ((even_low, odd_low), (even_high, odd_high)) = (a.deinterleave(b), c.deinterleave(d));
     let (first, third) = even_low.deinterleave(even_high);
     let (second, fourth) = odd_low.deinterleave(odd_high);

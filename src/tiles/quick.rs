@@ -120,6 +120,7 @@ impl TileLayer {
                 }
             }
             let mut near = 0;
+            #[expect(clippy::needless_range_loop, reason = "it indexes four columns")]
             for at in 0..len.min(AREA_BLOCK) {
                 let (min, max) = ([cells[0][at] as usize, cells[1][at] as usize], [cells[2][at] as usize, cells[3][at] as usize]);
                 near |= u64::from(bits.may_have_tile_in(min, max)) << at;

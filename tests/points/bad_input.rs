@@ -2,7 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use hitgrid::{Error, NearPoints, PointSearch};
+use hitgrid::{Error, NearPoints, PeriodicCell, PointSearch, PointSystem, Reach};
 
 use crate::scenes::{Scene, columns};
 use crate::threads::on_threads;
@@ -85,10 +85,6 @@ fn a_bad_argument_is_named() {
         message(search.set_periods([Some(f32::NAN..1.0), None])),
         "period of x: start is not a finite number"
     );
-    assert_eq!(
-        message(search.within(two, 2.01)),
-        "cutoff: cutoff must be at most half the period of y"
-    );
 
     let mut near = search.between([&[0.0], &[0.0]], two, 2.0).unwrap();
     let (mut totals, term) = ([[7.0]], |_, _, a: f32, b: f32| [a + b]);
@@ -143,12 +139,10 @@ fn a_list_may_reach_the_pair_limit_and_not_pass_it() {
                 assert_eq!(refused, [limit < pairs; 3]);
                 near.sum(&mut vec![[0.0]; 20_000], |_, square| [square]).unwrap();
             }
-            search.set_pair_limit(40_000);
-            assert!(search.nearest(columns(&scene.queries), 2, None).is_ok());
-            assert!(matches!(
-                search.nearest(columns(&scene.queries), 3, None),
-                Err(Error::TooManyPairs { limit: 40_000, .. })
-            ));
+            search.set_pair_limit(1);
+            search.set_skin(0.2).unwrap();
+            assert!(search.nearest(columns(&scene.queries), 3, None).is_ok());
+            scene.sort(&mut search).sum(&mut vec![[0.0]; 20_000], |_, square| [square]).unwrap();
         });
     }
 }
@@ -164,7 +158,47 @@ fn a_pile_is_refused_without_visiting_all_its_pairs() {
             let mut near = search.within(pile, 1.0).unwrap();
             assert!(near.pairs().is_err() && near.neighbors().is_err());
             search.set_skin(0.5).unwrap();
-            assert!(matches!(search.within(pile, 1.0), Err(Error::TooManyPairs { .. })));
+            let mut near = search.within(pile, 1.0).unwrap();
+            assert!(matches!(near.pairs(), Err(Error::TooManyPairs { .. })));
+            assert!(matches!(near.estimate_pairs(), Err(Error::TooManyPairs { .. })));
         });
     }
+}
+
+#[test]
+fn a_bad_cell_or_size_is_named() {
+    let flat = "cell: the periodic vectors must be independent, but the cell is flat: one is zero or lies along the others";
+    for second in [[0.0; 3], [2.0, 2.0, 0.0], [1.0, 1.0, 1e-12]] {
+        assert_eq!(message(PeriodicCell::new([Some([1.0, 1.0, 0.0]), Some(second), None])), flat);
+    }
+    assert!(
+        message(PeriodicCell::new([Some([f64::NAN, 0.0]), None])).contains("not a finite number")
+    );
+    assert!(message(PeriodicCell::from_lengths_and_angles([1.0; 3], [120.0; 3])).contains("flat"));
+
+    let (mut search, two) = (PointSearch::<2>::new(), [&[0.0, 1.0][..]; 2]);
+    assert_eq!(
+        message(search.within_reach(two, Reach::Radii(&[1.0]))),
+        "radii has 1 values for 2 bodies"
+    );
+    assert_eq!(
+        message(search.within_reach(two, Reach::Radii(&[1.0, -1.0]))),
+        "body 1: radius is negative (-1)"
+    );
+    assert_eq!(
+        message(search.between_reach(two, two, Reach::RadiiBetween(&[1.0; 2], &[f32::NAN; 2]))),
+        "body 0 of the second set: radius is not a finite number"
+    );
+    let tiny = PeriodicCell::new([Some([1e-4, 0.0]), Some([0.0, 1e-4])]).unwrap();
+    let systems = [PointSystem::new(1, PeriodicCell::OPEN), PointSystem::new(1, tiny)];
+    let text = message(search.pairs_in_systems(two, Reach::Cutoff(9.0), &systems));
+    assert!(text.starts_with("system 1") && text.contains("images"), "{text}");
+    assert!(
+        message(search.pairs_in_systems(two, Reach::Cutoff(9.0), &systems[..1]))
+            .starts_with("systems")
+    );
+    search.set_cell(tiny);
+    assert!(message(search.within(two, 9.0)).contains("images"));
+    let (index, answers) = (search.index(two).unwrap(), &mut hitgrid::IndexAnswers::new());
+    assert!(message(index.within(two, Reach::Cutoff(9.0), answers)).contains("images"));
 }

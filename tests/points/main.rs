@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod cases;
+mod cells;
 #[path = "../support/counting.rs"]
 mod counting;
 mod detector;
@@ -12,6 +13,7 @@ mod outputs;
 mod random;
 mod same_bits;
 mod scenes;
+mod systems;
 #[path = "../support/threads.rs"]
 mod threads;
 mod verlet;

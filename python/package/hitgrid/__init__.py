@@ -1,19 +1,31 @@
 """Fast neighbor search in 2D and 3D, and 2D collision detection.
 
-For NumPy arrays there are `pairs_within`, `nearest` and `contacts`. For games there is `World`.
+For NumPy arrays there are `pairs_within`, `neighbor_list`, `nearest` and `contacts`. For games there is `World`.
 
 >>> hitgrid.pairs_within([[0, 0], [1, 0], [9, 0]], 1.5).tolist()
 [[0, 1]]
 """
 
 from ._contacts import Detector, box_contacts, contacts
+from ._functions import (
+    clusters,
+    count_within,
+    distance_histogram,
+    nearest,
+    neighbor_list,
+    neighbors_within,
+    offsets_within,
+    pairs_within,
+)
+from ._index import PointIndex
 from ._native import Body, Character, Shape, TiledMap, TileKind, TileLayer, World, __version__, get_threads, set_threads
-from ._points import PointSearch, nearest, neighbors_within, offsets_within, pairs_within
+from ._points import PointSearch
 from ._results import (
     BodyContacts,
     Contact,
     Contacts,
     Event,
+    Histogram,
     Hit,
     Hits,
     Impact,
@@ -23,6 +35,7 @@ from ._results import (
     NearBody,
     Nearest,
     NearWalls,
+    NeighborList,
     NeighborLists,
     Offsets,
     Overlaps,
@@ -44,6 +57,7 @@ __all__ = [
     "Contacts",
     "Detector",
     "Event",
+    "Histogram",
     "Hit",
     "Hits",
     "Impact",
@@ -53,10 +67,12 @@ __all__ = [
     "NearBody",
     "NearWalls",
     "Nearest",
+    "NeighborList",
     "NeighborLists",
     "Offsets",
     "Overlaps",
     "PlatformMoved",
+    "PointIndex",
     "PointSearch",
     "Shape",
     "Tile",
@@ -72,9 +88,13 @@ __all__ = [
     "World",
     "__version__",
     "box_contacts",
+    "clusters",
     "contacts",
+    "count_within",
+    "distance_histogram",
     "get_threads",
     "nearest",
+    "neighbor_list",
     "neighbors_within",
     "offsets_within",
     "pairs_within",

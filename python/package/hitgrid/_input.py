@@ -6,12 +6,10 @@ The engine only ever sees the copies, so another thread may change the originals
 import math
 import numbers
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
-
-Periods: TypeAlias = float | Sequence[float | None] | NDArray[Any] | None
 
 MAX_ROWS = 1 << 28
 MAX_COORDINATE = 1e9
@@ -76,6 +74,8 @@ def as_column(name: str, value: ArrayLike, count: int) -> NDArray[Any]:
 
 def as_number(name: str, value: object) -> float:
     """The value as a float, if it is a real number."""
+    if type(value) is float:
+        return value
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
     if not isinstance(value, numbers.Real) or isinstance(value, bool):
@@ -94,26 +94,12 @@ def as_length(name: str, value: object) -> float:
     return length
 
 
-def as_periods(box: Periods, dimensions: int | None = None) -> list[float | None]:
-    """A period for each axis, or None for an open one. Without `dimensions`, either 2 or 3 will do."""
-    given: Any = box.tolist() if isinstance(box, np.ndarray) else box
-    if not isinstance(given, Sequence) or isinstance(given, str | bytes):
-        given = [given] * (dimensions or 2)
-    if any(isinstance(period, list | tuple | np.ndarray) for period in given):
-        raise ValueError("box: expected one period for each axis; a matrix of cell vectors is not supported")
-    if len(given) not in ((dimensions,) if dimensions else (2, 3)):
-        raise ValueError(f"box: expected {dimensions or '2 or 3'} periods, one for each axis, not {len(given)}")
-    periods = [None if period is None else as_number("box", period) for period in given]
-    for period in periods:
-        if period is not None and not 0 < period <= MAX_COORDINATE:
-            raise ValueError(f"box: a period must be above 0 and at most 1e9, or None for an open axis, not {period}")
-    return periods
-
-
 def result_dtype(*arrays: NDArray[Any]) -> type[np.floating[Any]]:
     """float32 if that is the dtype of all the arrays, and otherwise float64. Single numbers play no part."""
-    single = all(array.dtype.type is np.float32 for array in arrays if array.ndim > 0)
-    return np.float32 if single else np.float64
+    for array in arrays:
+        if array.ndim > 0 and array.dtype.type is not np.float32:
+            return np.float64
+    return np.float32
 
 
 def search_dtype(dtype: type[np.floating[Any]], *lengths: float | None) -> type[np.floating[Any]]:
@@ -125,6 +111,8 @@ def search_dtype(dtype: type[np.floating[Any]], *lengths: float | None) -> type[
 
 def copy_columns(dtype: DTypeLike, points: NDArray[Any], *more: NDArray[Any]) -> NDArray[Any]:
     """A new array with a contiguous row for each axis of the points, and for each column of the others."""
+    if not more and points.dtype == dtype:
+        return np.array(points.T, order="C")
     parts = [part.T if part.ndim == 2 else part.reshape(1, -1) for part in (points, *more)]
     columns = np.empty((sum(len(part) for part in parts), len(points)), dtype)
     start = 0
@@ -134,6 +122,12 @@ def copy_columns(dtype: DTypeLike, points: NDArray[Any], *more: NDArray[Any]) ->
             columns[start : start + len(part)] = part
             start += len(part)
     return columns
+
+
+def copy_column(dtype: DTypeLike, column: NDArray[Any], count: int) -> NDArray[Any]:
+    """A new array of `count` numbers, from that many or from one."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.array(np.broadcast_to(column, count), dtype)
 
 
 # The compiled module calls the rest.
@@ -146,9 +140,7 @@ def copy_vectors(name: str, value: ArrayLike) -> NDArray[np.float64]:
 
 def copy_numbers(name: str, value: ArrayLike, count: int) -> NDArray[np.float64]:
     """One number for each of `count` rows."""
-    column = np.broadcast_to(as_column(name, value, count), count)
-    with np.errstate(over="ignore", invalid="ignore"):
-        return np.array(column, np.float64)
+    return copy_column(np.float64, as_column(name, value, count), count)
 
 
 def copy_handles(name: str, value: ArrayLike) -> NDArray[np.int64]:

@@ -29,13 +29,41 @@ class Offsets(NamedTuple):
 
     Attributes:
         pairs: (M, 2) indices.
-        offsets: (M, D), from each pair's first point to the nearest image of its second.
+        offsets: (M, D), from each pair's first point to the image of its second.
         distances: (M,), the offsets' lengths.
     """
 
     pairs: Indices
     offsets: Floats
     distances: Floats
+
+
+class NeighborList(NamedTuple):
+    """M pairs of a point and a periodic image.
+
+    Attributes:
+        pairs: (M, 2) indices.
+        shifts: (M, D), how many of each of the cell's vectors take a pair's second point to its image.
+        offsets: (M, D), from each pair's first point to that image.
+        distances: (M,), the offsets' lengths.
+    """
+
+    pairs: Indices
+    shifts: NDArray[np.int32]
+    offsets: Floats
+    distances: Floats
+
+
+class Histogram(NamedTuple):
+    """B bins of distance, as `numpy.histogram` gives them.
+
+    Attributes:
+        counts: (B,), the number of pairs in each.
+        edges: (B + 1,), where each starts and where the last one ends.
+    """
+
+    counts: NDArray[np.int64]
+    edges: NDArray[np.float64]
 
 
 class NeighborLists(NamedTuple):
@@ -65,11 +93,11 @@ class Nearest(NamedTuple):
 
 
 class Contacts(NamedTuple):
-    """M overlaps among circles or boxes.
+    """M overlaps among circles, spheres or boxes.
 
     Attributes:
         pairs: (M, 2) indices, with the lower first, or with that of the first set.
-        normals: (M, 2) unit vectors from each pair's first body to its second.
+        normals: (M, D) unit vectors from each pair's first body to its second.
         depths: (M,). Moving the second body by `normal * depth` is its shortest way out.
     """
 

@@ -4,22 +4,16 @@ from collections import deque
 from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
 
-from ._input import Periods
+from ._request import Settings
 
-# A search that has handled more rows than this, in its input and its result together, is dropped with its memory.
+# A search that holds more points and pairs than this is dropped with its memory.
 _MOST_ROWS_KEPT = 2_500_000
 
 
-class _Engine(Protocol):
-    @property
-    def rows(self) -> int: ...
-
-
 class _Search(Protocol):
-    box: Periods
+    _settings: Settings
 
-    @property
-    def _engine(self) -> _Engine: ...
+    def _rows(self) -> int: ...
 
 
 _S = TypeVar("_S", bound=_Search)
@@ -36,13 +30,13 @@ class Spare(Generic[_S]):
         self._make = make
         self._idle: deque[_S] = deque(maxlen=1)
 
-    def run(self, box: Periods, call: Callable[[_S], _Result]) -> _Result:
+    def run(self, settings: Settings, call: Callable[[_S], _Result]) -> _Result:
         try:
             search = self._idle.pop()
         except IndexError:
             search = self._make()
-        search.box = box
+        search._settings = settings
         result = call(search)
-        if search._engine.rows <= _MOST_ROWS_KEPT:
+        if search._rows() <= _MOST_ROWS_KEPT:
             self._idle.append(search)
         return result

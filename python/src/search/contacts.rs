@@ -1,10 +1,11 @@
 //! The detector.
 
-use hitgrid::{Bodies, Detector, Error, Strategy, Wrap};
+use hitgrid::{Bodies, Contact, Detector, Error, Strategy, Wrap};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
 use super::intp;
+use super::request::Float;
 use crate::arguments::{Arg, named};
 use crate::arrays::{Array, column, columns, table};
 use crate::errors::{SetNames, blame, blame_rows};
@@ -54,11 +55,9 @@ pub struct ContactEngine(Shared<Detector>);
 #[pymethods]
 impl ContactEngine {
     #[new]
-    fn new(strategy: Arg<Strategy>, pair_limit: Arg<usize>) -> PyResult<Self> {
-        named!(strategy, pair_limit);
-        let mut detector = Detector::new(strategy);
-        detector.set_pair_limit(pair_limit);
-        Ok(Self(Shared::new(detector)))
+    fn new(strategy: Arg<Strategy>) -> PyResult<Self> {
+        named!(strategy);
+        Ok(Self(Shared::new(Detector::new(strategy))))
     }
 
     /// The number of bodies and of candidate pairs in the last search.
@@ -74,6 +73,8 @@ impl ContactEngine {
         first: Set<'py>,
         second: Option<Set<'py>>,
         periods: [Option<f64>; 2],
+        pair_limit: usize,
+        gives_float32: bool,
     ) -> PyResult<Vec<Array<'py>>> {
         let [positions, sizes] =
             if first.is_circles() { ["centers", "radii"] } else { ["mins", "maxs"] };
@@ -81,6 +82,7 @@ impl ContactEngine {
         let (first, second) = (first.bodies()?, second.as_ref().map(Set::bodies).transpose()?);
 
         let detector = &mut *self.0.lock(py)?;
+        detector.set_pair_limit(pair_limit);
         detector.set_wrap(wrap(periods).map_err(blame("box"))?);
         let rows = first.len() + second.map_or(0, |set| set.len());
         let found = threads::run(py, rows, || match second {
@@ -88,10 +90,14 @@ impl ContactEngine {
             None => detector.contacts(first),
         })?;
         let found = found.map_err(blame_rows([SetNames { positions, sizes }, others]))?;
-        Ok(vec![
-            table(py, found, |contact| [intp(contact.a), intp(contact.b)])?,
-            table(py, found, |contact| [contact.normal.x, contact.normal.y])?,
-            column(py, found, |contact| contact.depth)?,
-        ])
+        if gives_float32 { arrays::<f32>(py, found) } else { arrays::<f64>(py, found) }
     }
+}
+
+fn arrays<'py, Out: Float>(py: Python<'py>, found: &[Contact]) -> PyResult<Vec<Array<'py>>> {
+    Ok(vec![
+        table(py, found, |contact| [intp(contact.a), intp(contact.b)])?,
+        table(py, found, |contact| [contact.normal.x, contact.normal.y].map(Out::of))?,
+        column(py, found, |contact| Out::of(contact.depth))?,
+    ])
 }

@@ -1,62 +1,28 @@
-//! The point search.
+//! The point search's engine, which keeps its memory and passes each question on.
 
 use std::any::Any;
 
-use hitgrid::{Coordinate, Nearest, PointSearch};
-use numpy::{Element, PyReadonlyArray2, PyUntypedArray, PyUntypedArrayMethods};
+use hitgrid::PointSearch;
+use numpy::{PyUntypedArray, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
-use super::intp;
-use crate::arguments::{Arg, Parse, choose, named};
-use crate::arrays::{self, Array, ROWS_PER_TASK, column, table};
-use crate::errors::{SetNames, blame, blame_rows, invalid};
+use super::request::{Float, Meaning, Request, cell_of, in_form_of};
+use super::{graph, lists, pairs, summaries};
+use crate::arguments::{Arg, named};
+use crate::arrays::Array;
+use crate::errors::blame;
 use crate::shared::Shared;
-use crate::threads;
 
-trait Float: Coordinate + Element + Copy + 'static {
-    fn rounded(value: f64) -> Self;
-}
-
-impl Float for f32 {
-    fn rounded(value: f64) -> Self {
-        value as Self
-    }
-}
-
-impl Float for f64 {
-    fn rounded(value: f64) -> Self {
-        value
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Output {
+enum Question {
     Pairs,
     Offsets,
+    Contacts,
     Lists,
-}
-
-impl Parse for Output {
-    fn parse(object: &Bound<'_, PyAny>) -> PyResult<Self> {
-        choose(
-            object,
-            &[("pairs", Self::Pairs), ("offsets", Self::Offsets), ("lists", Self::Lists)],
-        )
-    }
-}
-
-#[derive(Clone, Copy)]
-enum Question {
-    Within { distance: f64, output: Output },
+    Counts,
+    Clusters,
+    Histogram { edges: Vec<f64> },
+    Graph { is_full: bool, sizes: Option<Vec<usize>> },
     Nearest { k: usize, max_distance: Option<f64> },
-}
-
-/// Copies of the points and of a second set, each with a row for each axis.
-struct Request<'py> {
-    points: Bound<'py, PyUntypedArray>,
-    second: Option<Bound<'py, PyUntypedArray>>,
-    periods: Vec<Option<f64>>,
-    question: Question,
 }
 
 struct State {
@@ -69,17 +35,17 @@ struct State {
 #[pyclass(frozen, module = "hitgrid._native")]
 pub struct PointEngine {
     skin: f64,
-    pair_limit: usize,
     state: Shared<State>,
 }
+
+type Answer<'py> = PyResult<Vec<Array<'py>>>;
 
 #[pymethods]
 impl PointEngine {
     #[new]
-    fn new(skin: f64, pair_limit: Arg<usize>) -> PyResult<Self> {
-        named!(pair_limit);
-        let state = Shared::new(State { search: Box::new(()), rebuilt: true, rows: 0 });
-        Ok(Self { skin, pair_limit, state })
+    #[pyo3(signature = (skin = 0.0))]
+    fn new(skin: f64) -> Self {
+        Self { skin, state: Shared::new(State { search: Box::new(()), rebuilt: true, rows: 0 }) }
     }
 
     #[getter]
@@ -87,189 +53,127 @@ impl PointEngine {
         Ok(self.state.lock(py)?.rebuilt)
     }
 
-    /// The number of points and of results in the last search.
+    /// The number of points, and of pairs that it had to store, in the last search.
     #[getter]
     fn rows(&self, py: Python<'_>) -> PyResult<usize> {
         Ok(self.state.lock(py)?.rows)
     }
 
-    fn within<'py>(
+    fn pairs<'py>(&self, py: Python<'py>, request: Request<'py>) -> Answer<'py> {
+        self.answer(py, &request, &Question::Pairs)
+    }
+
+    fn offsets<'py>(&self, py: Python<'py>, request: Request<'py>) -> Answer<'py> {
+        self.answer(py, &request, &Question::Offsets)
+    }
+
+    fn contacts<'py>(&self, py: Python<'py>, request: Request<'py>) -> Answer<'py> {
+        self.answer(py, &request, &Question::Contacts)
+    }
+
+    fn lists<'py>(&self, py: Python<'py>, request: Request<'py>) -> Answer<'py> {
+        self.answer(py, &request, &Question::Lists)
+    }
+
+    fn counts<'py>(&self, py: Python<'py>, request: Request<'py>) -> Answer<'py> {
+        self.answer(py, &request, &Question::Counts)
+    }
+
+    fn clusters<'py>(&self, py: Python<'py>, request: Request<'py>) -> Answer<'py> {
+        self.answer(py, &request, &Question::Clusters)
+    }
+
+    fn histogram<'py>(
         &self,
-        points: Bound<'py, PyUntypedArray>,
-        others: Option<Bound<'py, PyUntypedArray>>,
-        periods: Vec<Option<f64>>,
-        distance: f64,
-        output: Arg<Output>,
-    ) -> PyResult<Vec<Array<'py>>> {
-        named!(output);
-        let question = Question::Within { distance, output };
-        self.answer(&Request { points, second: others, periods, question })
+        py: Python<'py>,
+        request: Request<'py>,
+        edges: Vec<f64>,
+    ) -> Answer<'py> {
+        self.answer(py, &request, &Question::Histogram { edges })
+    }
+
+    fn graph<'py>(
+        &self,
+        py: Python<'py>,
+        request: Request<'py>,
+        full: bool,
+        sizes: Option<Vec<usize>>,
+    ) -> Answer<'py> {
+        self.answer(py, &request, &Question::Graph { is_full: full, sizes })
     }
 
     fn nearest<'py>(
         &self,
-        points: Bound<'py, PyUntypedArray>,
-        queries: Option<Bound<'py, PyUntypedArray>>,
-        periods: Vec<Option<f64>>,
+        py: Python<'py>,
+        request: Request<'py>,
         k: Arg<i64>,
         max_distance: Option<f64>,
-    ) -> PyResult<Vec<Array<'py>>> {
+    ) -> Answer<'py> {
         named!(k);
-        let Some(k) = usize::try_from(k).ok().filter(|&k| k > 0) else {
-            return Err(invalid("k", format_args!("expected at least 1, not {k}")));
-        };
-        let question = Question::Nearest { k, max_distance };
-        self.answer(&Request { points, second: queries, periods, question })
+        self.answer(py, &request, &Question::Nearest { k: lists::check_k(k)?, max_distance })
     }
 }
 
 impl PointEngine {
-    fn answer<'py>(&self, request: &Request<'py>) -> PyResult<Vec<Array<'py>>> {
-        let is_single = request.points.cast::<numpy::PyArray2<f32>>().is_ok();
-        match (request.periods.len(), is_single) {
-            (2, true) => self.answer_in::<2, f32>(request),
-            (2, false) => self.answer_in::<2, f64>(request),
-            (_, true) => self.answer_in::<3, f32>(request),
-            (_, false) => self.answer_in::<3, f64>(request),
-        }
+    fn answer<'py>(
+        &self,
+        py: Python<'py>,
+        request: &Request<'py>,
+        question: &Question,
+    ) -> Answer<'py> {
+        in_form_of!(request, Self::answer_in(self, py, request, question))
     }
 
-    fn answer_in<'py, const D: usize, T: Float>(
+    /// The search runs in `T`, and its results are in `Out`.
+    fn answer_in<'py, const D: usize, T: Float, Out: Float>(
         &self,
+        py: Python<'py>,
         request: &Request<'py>,
-    ) -> PyResult<Vec<Array<'py>>> {
-        let py = request.points.py();
-        let points: PyReadonlyArray2<T> = request.points.extract()?;
-        let second: Option<PyReadonlyArray2<T>> =
-            request.second.as_ref().map(|set| set.extract()).transpose()?;
-        let rows = points.shape()[1] + second.as_ref().map_or(0, |set| set.shape()[1]);
-        let sets = Sets {
-            points: arrays::columns(&points)?,
-            second: second.as_ref().map(arrays::columns).transpose()?,
-            rows,
-        };
-        let period = |axis: usize| request.periods.get(axis).copied().flatten();
-        let ranges =
-            std::array::from_fn(|axis| period(axis).map(|end| T::rounded(0.0)..T::rounded(end)));
-
+        question: &Question,
+    ) -> Answer<'py> {
+        let borrowed = request.borrow::<T>()?;
+        let sets = &borrowed.sets::<D>(match question {
+            Question::Contacts => Meaning::Spheres,
+            Question::Nearest { .. } if request.sets.len() > 1 => Meaning::Queries,
+            _ => Meaning::Points,
+        })?;
         let state = &mut *self.state.lock(py)?;
         if !state.search.is::<PointSearch<D, T>>() {
             state.search = Box::new(PointSearch::<D, T>::new());
         }
         let search: &mut PointSearch<D, T> = state.search.downcast_mut().expect("it was just made");
-        search.set_pair_limit(self.pair_limit);
+        search.set_pair_limit(request.pair_limit);
         search.set_skin(T::rounded(self.skin)).map_err(blame("skin"))?;
-        search.set_periods(ranges).map_err(blame("box"))?;
-        let found = match request.question {
-            Question::Within { distance, output } => {
-                sets.within(py, search, T::rounded(distance), output)?
+        if let [vectors] = &request.cells[..] {
+            search.set_cell(cell_of(vectors).map_err(blame("box"))?);
+        }
+        state.rows = sets.rows();
+        let found = match question {
+            Question::Pairs => pairs::pairs(py, sets, search),
+            Question::Offsets => pairs::offsets::<D, T, Out>(py, sets, search),
+            Question::Contacts => pairs::contacts::<D, T, Out>(py, sets, search),
+            Question::Lists => lists::within::<D, T, Out>(py, sets, search, request.pair_limit),
+            Question::Counts => summaries::counts(py, sets, search),
+            Question::Clusters => summaries::clusters(py, sets, search),
+            Question::Histogram { edges } => {
+                summaries::histogram::<D, T, Out>(py, sets, search, edges)
             }
-            Question::Nearest { k, max_distance } => {
-                sets.nearest(py, search, k, max_distance.map(T::rounded), self.pair_limit)?
+            Question::Graph { is_full, sizes } => {
+                let found = graph::graph::<D, T, Out>(
+                    py,
+                    sets,
+                    search,
+                    (&request.cells, sizes.as_deref()),
+                    *is_full,
+                )?;
+                state.rows += found[0].cast::<PyUntypedArray>()?.shape()[0];
+                Ok(found)
             }
-        };
-        let stats = search.stats();
-        let results = match request.question {
-            Question::Within { output: Output::Lists, .. } => 2 * stats.pairs,
-            Question::Within { .. } => stats.pairs,
-            Question::Nearest { .. } => found[0].cast::<PyUntypedArray>()?.len(),
-        };
-        (state.rebuilt, state.rows) = (stats.rebuilt, rows + results);
+            &Question::Nearest { k, max_distance } => {
+                lists::nearest::<D, T, Out>(py, sets, search, k, max_distance)
+            }
+        }?;
+        state.rebuilt = search.stats().rebuilt;
         Ok(found)
     }
-}
-
-struct Sets<'a, const D: usize, T> {
-    points: [&'a [T]; D],
-    second: Option<[&'a [T]; D]>,
-    /// In both together.
-    rows: usize,
-}
-
-impl<const D: usize, T: Float> Sets<'_, D, T> {
-    fn within<'py>(
-        &self,
-        py: Python<'py>,
-        search: &mut PointSearch<D, T>,
-        distance: T,
-        output: Output,
-    ) -> PyResult<Vec<Array<'py>>> {
-        let refused = blame_rows(["points", "others"].map(SetNames::points));
-        let near = threads::run(py, self.rows, || match self.second {
-            Some(others) => search.between(self.points, others, distance),
-            None => search.within(self.points, distance),
-        })?;
-        let mut near = near.map_err(&refused)?;
-        Ok(match output {
-            Output::Pairs => {
-                let pairs = threads::run(py, self.rows, || near.pairs())?.map_err(refused)?;
-                vec![table(py, pairs, |pair| [intp(pair.a), intp(pair.b)])?]
-            }
-            Output::Offsets => {
-                let pairs = threads::run(py, self.rows, || near.pairs_with_offsets())?;
-                let pairs = pairs.map_err(refused)?;
-                vec![
-                    table(py, pairs, |pair| [intp(pair.a), intp(pair.b)])?,
-                    table(py, pairs, |pair| pair.offset)?,
-                    column(py, pairs, |pair| pair.distance)?,
-                ]
-            }
-            Output::Lists => {
-                let lists = threads::run(py, self.rows, || near.neighbors_with_offsets())?;
-                let lists = lists.map_err(refused)?;
-                vec![
-                    column(py, lists.items(), |neighbor| neighbor.distance)?,
-                    column(py, lists.items(), |neighbor| intp(neighbor.index))?,
-                    column(py, lists.starts(), |start| start.cast_signed())?,
-                ]
-            }
-        })
-    }
-
-    fn nearest<'py>(
-        &self,
-        py: Python<'py>,
-        search: &mut PointSearch<D, T>,
-        k: usize,
-        max_distance: Option<T>,
-        limit: usize,
-    ) -> PyResult<Vec<Array<'py>>> {
-        let queries = self.second.unwrap_or(self.points)[0].len();
-        arrays::check_padded_size(queries, k, limit)?;
-        let found = threads::run(py, self.rows, || match self.second {
-            Some(queries) => search.nearest_between(queries, self.points, k, max_distance),
-            None => search.nearest(self.points, k, max_distance),
-        })?;
-        let first = if self.second.is_some() { "queries" } else { "points" };
-        let found = found.map_err(blame_rows([first, "points"].map(SetNames::points)))?;
-        padded(py, found, [queries, k], self.points[0].len().cast_signed())
-    }
-}
-
-/// The distances and indices, with infinity and `missing` after the end of a short list.
-fn padded<'py, const D: usize, T: Float>(
-    py: Python<'py>,
-    found: Nearest<'_, D, T>,
-    shape @ [queries, k]: [usize; 2],
-    missing: isize,
-) -> PyResult<Vec<Array<'py>>> {
-    let (mut distances, mut indices) = (arrays::empty(py, &shape)?, arrays::empty(py, &shape)?);
-    let per_task = ROWS_PER_TASK.div_ceil(k);
-    let tasks = (distances.as_slice_mut()?.chunks_mut(per_task * k))
-        .zip(indices.as_slice_mut()?.chunks_mut(per_task * k))
-        .zip((0..).step_by(per_task));
-    let write = |((distances, indices), first): ((&mut [T], &mut [isize]), usize)| {
-        let rows = distances.chunks_exact_mut(k).zip(indices.chunks_exact_mut(k));
-        for (query, (distances, indices)) in (first..).zip(rows) {
-            let neighbors = found.of(query);
-            for ((distance, index), near) in distances.iter_mut().zip(&mut *indices).zip(neighbors)
-            {
-                (*distance, *index) = (near.distance, intp(near.index));
-            }
-            distances[neighbors.len()..].fill(T::rounded(f64::INFINITY));
-            indices[neighbors.len()..].fill(missing);
-        }
-    };
-    threads::for_each(py, queries, tasks, write)?;
-    Ok(vec![distances.as_any().clone(), indices.as_any().clone()])
 }

@@ -140,10 +140,10 @@ impl SweepSearch {
                 self.workspace.run(Method::Auto, &mut search)
             },
         );
-        if outcome.is_err() || candidates.len() > limit {
-            Err(Error::gave_up(limit))
-        } else {
-            Ok(())
+        match outcome {
+            Ok(_) if candidates.len() <= limit => Ok(()),
+            Ok(_) | Err(Error::TooManyPairs { .. }) => Err(Error::gave_up(limit)),
+            Err(other) => Err(other),
         }
     }
 
