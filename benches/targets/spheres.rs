@@ -14,6 +14,8 @@ use crate::sphere_levels::SphereLevels;
 
 /// The share of the cube that the spheres fill.
 const PACKING: f32 = 0.68;
+/// Spheres that were pushed wholly apart would all be near-ties, on which a plain test in `f32` errs.
+const RESTING_DEPTH: f32 = 0.01;
 const SETTLING_STEPS: usize = 150;
 
 struct Packing {
@@ -48,7 +50,7 @@ impl Packing {
         for contact in near.contacts().expect("they are within the limit") {
             let [a, b] = [contact.a, contact.b].map(|index| self.radii[index].powi(3));
             for (column, along) in self.centers.iter_mut().zip(contact.normal) {
-                let push = 0.5 * along * contact.depth / (a + b);
+                let push = 0.5 * along * (contact.depth - RESTING_DEPTH).max(0.0) / (a + b);
                 column[contact.a] -= push * b;
                 column[contact.b] += push * a;
             }

@@ -23,9 +23,10 @@ impl<'a, S: Simd> Gather<'a, S> {
     pub fn new(simd: S, rows: &'a [[f32; 4]], positions: &'a [u32]) -> Self {
         let positions = &positions[..LANES];
         assert_in_range(u32x16::from_slice(simd, positions), rows);
-        let positions: &[u32; LANES] = &positions.as_chunks().0[0];
         // Left to itself, the compiler extracts each position from the vector, which is slower.
-        Self { simd, rows, positions: black_box(positions), stride: 1 }
+        // As an array, the positions keep their known length and need no check.
+        let positions = black_box::<&[u32; LANES]>(&positions.as_chunks().0[0]);
+        Self { simd, rows, positions, stride: 1 }
     }
 
     /// Gathers the rows that the first 16 `[key, position]` items name.

@@ -11,6 +11,8 @@ use super::real::{SimdScalar, WIDTH, lesser};
 use super::results::PointNeighbor;
 use super::space::Space;
 use super::tree::{KdTree, KdTreeBuilder};
+use super::walk::QUERIES_SIDE_BY_SIDE;
+use super::walk::prefetch_paths;
 use super::walk::{Least, Pending, Reached, walk};
 use crate::error::Error;
 use crate::ids::BodyIndex;
@@ -101,6 +103,21 @@ impl<const D: usize> Cloud<D> {
     #[inline(always)]
     fn point(&self, place: u32) -> [f64; D] {
         self.tree.blocks()[place as usize / WIDTH].point(place as usize % WIDTH)
+    }
+
+    /// Gets the cache ready for the next few of some queries.
+    #[inline(never)]
+    pub fn prefetch(&self, queries: &mut dyn Iterator<Item = [f64; D]>) {
+        /// A smaller tree stays in the cache.
+        const LEAST_POINTS: usize = 20_000;
+        if self.len < LEAST_POINTS {
+            return;
+        }
+        let (mut homes, mut len) = ([[0.0; D]; QUERIES_SIDE_BY_SIDE], 0);
+        for (home, query) in homes.iter_mut().zip(queries) {
+            (*home, len) = (self.lattice.image(query, self.lattice.home(query).shift), len + 1);
+        }
+        dispatch!(self.isa, simd => prefetch_paths(simd, &self.tree, &homes[..len]));
     }
 
     /// Appends a query's `k` nearest points, each at its nearest image, but never the one with the id `own`.

@@ -9,6 +9,7 @@ use super::real::SimdScalar;
 use super::results::{NeighborLists, PointNeighbor};
 use super::settings::Settings;
 use super::space::Space;
+use super::walk::QUERIES_SIDE_BY_SIDE;
 use super::worker::Tally;
 use crate::broad::Budget;
 use crate::error::{Culprit, Error};
@@ -97,7 +98,12 @@ impl<T: SimdScalar, const D: usize> DynCloud<T, D> for (Cloud<D>, Settings<T, D>
             let (mut tally, mut goes_on) = (Tally::new(&budget), true);
             found.clear();
             *failure = None;
-            for (id, count) in share.zip(counts) {
+            for (id, count) in share.clone().zip(counts) {
+                if (id - share.start) % QUERIES_SIDE_BY_SIDE == 0 {
+                    cloud.prefetch(
+                        &mut (id..share.end).map(|id| queries.record(id).at.map(T::into)),
+                    );
+                }
                 let (query, before) = (queries.record(id).at.map(T::into), found.len());
                 let mut make_room = |found: &mut Vec<_>, more: usize| {
                     *failure = try_reserve(found, found.len() + more).err().map(Error::from);

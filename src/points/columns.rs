@@ -277,7 +277,7 @@ impl<T: SimdScalar, const D: usize> PointPairColumns<T, D> {
         for ((a, b), shift) in self.a.iter_mut().zip(&mut self.b).zip(&mut shifts[..self.len]) {
             let ([own, other], found) = rule.pair_at([*a, *b]);
             // Of a point's two opposite pairs with its own images, the one with the greater shift counts.
-            let is_in_order = if own == other { found > [0; D] } else { own < other };
+            let is_in_order = (own < other) | (own == other && found > [0; D]);
             let sign = 2 * i32::from(is_in_order) - 1;
             (*a, *b, *shift) = (own.min(other), own.max(other), found.map(|count| count * sign));
         }

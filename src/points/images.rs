@@ -9,6 +9,7 @@ use super::cell::{Shift, Strain, dot, scaled_sum};
 use super::input::{Points, extent};
 use super::lattice::Lattice;
 use super::reach::SetSizes;
+use super::real::greater;
 use super::real::{SimdScalar, WIDTH};
 use super::rows::{CellList, CellListBuilder, SectionKind};
 use crate::error::Error;
@@ -58,6 +59,8 @@ pub struct Images<T, const D: usize> {
     shifts: Vec<Shift<D>>,
     pub sizes: Vec<T>,
     pub sorted_sizes: Vec<T>,
+    /// For each place, the id, and the shift from the point as it was given.
+    pub placed: Vec<(u32, Shift<D>)>,
 
     fractions: Vec<[f64; D]>,
     classes: [Vec<u32>; CLASSES],
@@ -77,6 +80,7 @@ impl<T, const D: usize> Default for Images<T, D> {
             shifts,
             sizes,
             sorted_sizes,
+            placed: Vec::new(),
             fractions,
             classes,
             members,
@@ -89,12 +93,6 @@ impl<T: SimdScalar, const D: usize> Images<T, D> {
     #[inline(always)]
     pub fn given(&self, id: u32) -> [f64; D] {
         self.given[id as usize].map(T::into)
-    }
-
-    /// From a point as it was given to its image at a place.
-    #[inline(always)]
-    pub fn shift(&self, id: u32, place: u32) -> Shift<D> {
-        added(self.homes[id as usize], self.shifts[place as usize])
     }
 
     fn copy(&mut self, points: Points<'_, T, D>, sizes: SetSizes<'_, T>) {
@@ -117,13 +115,19 @@ impl<T: SimdScalar, const D: usize> Images<T, D> {
         zone!("images");
         let (lattice, len) = (layout.lattice, points.len());
         self.copy(points, sizes);
-        let (homes, fractions) =
-            (room_of(&mut self.homes, len, [0; D]), room_of(&mut self.fractions, len, [0.0; D]));
+        let homes = room_of(&mut self.homes, len, [0; D]);
+        if lattice.is_open() {
+            homes.fill([0; D]);
+        } else {
+            let fractions = room_of(&mut self.fractions, len, [0.0; D]);
+            for ((given, shift), fractions) in self.given.iter().zip(homes).zip(fractions) {
+                let home = lattice.home(given.map(T::into));
+                (*shift, *fractions) = (home.shift, home.fractions);
+            }
+        }
         self.classes.iter_mut().for_each(Vec::clear);
         let largest = sizes.largest.into().to_bits();
         for id in 0..len {
-            let home = lattice.home(self.given[id].map(T::into));
-            (homes[id], fractions[id]) = (home.shift, home.fractions);
             let halvings = largest.saturating_sub(self.given_sizes[id].into().abs().to_bits())
                 >> (f64::MANTISSA_DIGITS - 1);
             self.classes[(halvings as usize).min(CLASSES - 1)].push(id as u32);
@@ -153,7 +157,7 @@ impl<T: SimdScalar, const D: usize> Images<T, D> {
         let (lattice, mut largest) = (layout.lattice, 0.0f64);
         self.members.clear();
         for &id in &self.classes[class] {
-            largest = largest.max(self.given_sizes[id as usize].into());
+            largest = greater(self.given_sizes[id as usize].into(), largest);
         }
         if kind == SectionKind::Home {
             self.members.extend(self.classes[class].iter().map(|&id| (id, [0; D])));
@@ -185,14 +189,14 @@ impl<T: SimdScalar, const D: usize> Images<T, D> {
         list: &mut CellList<T, D>,
     ) {
         let mut columns = self.columns.each_mut().map(|column| room(column, self.members.len()));
+        let is_open = layout.lattice.is_open();
         for (at, &(id, shift)) in self.members.iter().enumerate() {
-            let (given, shift) =
-                (self.given[id as usize].map(T::into), added(self.homes[id as usize], shift));
-            let image = if shift == [0; D] { given } else { layout.lattice.image(given, shift) };
-            columns
-                .iter_mut()
-                .zip(image)
-                .for_each(|(column, along)| column[at] = T::nearest_to(along));
+            let mut image = self.given[id as usize];
+            if !is_open {
+                let shift = added(self.homes[id as usize], shift);
+                image = layout.lattice.image(image.map(T::into), shift).map(T::nearest_to);
+            }
+            columns.iter_mut().zip(image).for_each(|(column, along)| column[at] = along);
         }
         let (columns, first) = (columns.map(|column| &*column), list.blocks().len());
         let points = Points {
@@ -203,11 +207,17 @@ impl<T: SimdScalar, const D: usize> Images<T, D> {
         let places = list.blocks().len() * WIDTH;
         let (shifts, sizes) =
             (room_of(&mut self.shifts, places, [0; D]), room(&mut self.sorted_sizes, places));
-        for (block, place) in list.blocks_mut().iter_mut().zip((0..).step_by(WIDTH)).skip(first) {
+        let placed = room_of(&mut self.placed, places, (0, [0; D]));
+        for (block, place) in
+            list.blocks_mut()[first..].iter_mut().zip((first * WIDTH..).step_by(WIDTH))
+        {
             sizes[place..place + WIDTH].fill(T::ZERO);
             for lane in 0..block.points().len() {
-                (block.ids[lane], shifts[place + lane]) = self.members[block.ids[lane] as usize];
-                sizes[place + lane] = self.given_sizes[block.ids[lane] as usize];
+                let (id, shift) = self.members[block.ids[lane] as usize];
+                let home = if is_open { [0; D] } else { self.homes[id as usize] };
+                (block.ids[lane], shifts[place + lane]) = (id, shift);
+                (sizes[place + lane], placed[place + lane]) =
+                    (self.given_sizes[id as usize], (id, added(home, shift)));
             }
         }
     }
@@ -227,7 +237,8 @@ impl<T: SimdScalar, const D: usize> Images<T, D> {
             for (lane, &id) in sorted.points().iter().enumerate() {
                 let (place, given) = (number * WIDTH + lane, self.given(id));
                 self.sizes[place] = self.given_sizes[id as usize];
-                let mut image = lattice.image(given, self.shift(id, place as u32));
+                let mut image =
+                    lattice.image(given, added(self.homes[id as usize], self.shifts[place]));
                 if number < list.home_blocks {
                     let room = allowance
                         - (self.sizes[place].into() - self.sorted_sizes[place].into()).max(0.0);
@@ -246,6 +257,7 @@ impl<T: SimdScalar, const D: usize> Images<T, D> {
                         }
                     }
                 }
+                self.placed[place].1 = added(self.homes[id as usize], self.shifts[place]);
                 block
                     .at
                     .iter_mut()

@@ -217,7 +217,6 @@ impl<T: SimdScalar, const D: usize> SortedPoints<T, D> {
             ([&self.sets[0], &self.sets[second]], self.image_rounding + 2.0 * self.frame.rounding);
         let rule = (method != Method::NearestImage).then(|| PairRule {
             cell: &self.frame.cell,
-            lists,
             images: [&self.images[0], &self.images[second]],
             band: Band { combine, slack: T::nearest_to(slack) },
             is_uniform: cutoff.is_some(),

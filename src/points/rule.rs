@@ -11,10 +11,11 @@ use super::candidates::{BlockCandidates, Stencil};
 use super::cell::{PeriodicCell, Shift, dot};
 use super::images::Images;
 use super::reach::Combine;
+use super::real::WideVector;
 use super::real::{SimdScalar, WIDTH, lane_bits, load, splat, window};
-use super::rows::CellList;
 use super::space::length_squared;
 use crate::scratch::room;
+use crate::simd::LANES;
 use crate::simd::{Isa, compress, dispatch, set_lanes};
 
 /// The uncertainty of a distance between two images.
@@ -41,7 +42,6 @@ impl<T: SimdScalar> Band<T> {
 #[derive(Clone, Copy, Debug)]
 pub struct PairRule<'a, T, const D: usize> {
     pub cell: &'a PeriodicCell<D>,
-    pub lists: [&'a CellList<T, D>; 2],
     pub images: [&'a Images<T, D>; 2],
     pub band: Band<T>,
     /// Whether every pair has the same reach.
@@ -54,8 +54,9 @@ impl<'a, T: SimdScalar, const D: usize> PairRule<'a, T, D> {
     /// The ids at a query's place and a target's, and the shift of the target's image.
     #[inline(always)]
     pub fn pair_at(&self, [own, other]: [u32; 2]) -> ([u32; 2], Shift<D>) {
-        let ids = [self.lists[0].id_at(own), self.lists[1].id_at(other)];
-        let (from, to) = (self.images[0].shift(ids[0], own), self.images[1].shift(ids[1], other));
+        let ((a, from), (b, to)) =
+            (self.images[0].placed[own as usize], self.images[1].placed[other as usize]);
+        let ids = [a, b];
         (ids, std::array::from_fn(|axis| to[axis] - from[axis]))
     }
 
@@ -90,20 +91,36 @@ impl<'a, T: SimdScalar, const D: usize> PairRule<'a, T, D> {
         let (block, most) = (candidates.block, candidates.ids.len());
         let (masks, places) = (room(&mut candidates.masks, most), &mut candidates.ids[..most]);
         let mut columns = candidates.at.each_mut().map(|column| &mut column[..most]);
+        let own_sizes = &own_sizes[number * WIDTH..][..WIDTH];
         candidates.len = dispatch!(isa, simd => {
-            let (points, own_sizes) = (block.vectors(simd), load(simd, &own_sizes[number * WIDTH..]));
-            macro_rules! test {
-                ($at:expr) => {{
-                    let mut offsets = broadcast(simd, std::array::from_fn::<T, D, _>(|axis| columns[axis][$at]));
-                    for axis in 0..D {
-                        offsets[axis] -= points[axis];
+            let zero = WideVector::<T, _>::splat(simd, T::ZERO);
+            let (mut to, mut is_in_doubt) = ([zero; D], zero.simd_ne(zero));
+            for start in (0..len).step_by(T::WIDE) {
+                let mut values = [own_sizes[0]; LANES];
+                if !self.is_uniform {
+                    for (size, &place) in values.iter_mut().zip(&places[start..len.min(start + T::WIDE)]) {
+                        *size = sizes[place as usize];
                     }
-                    (length_squared(offsets), band.around(own_sizes, splat(simd, sizes[places[$at] as usize])))
-                }};
-            }
-            for at in 0..len {
-                let (squares, [_, high]) = test!(at);
-                masks[at] = lane_bits(squares.simd_lt(high)).into();
+                }
+                let other_sizes = WideVector::<T, _>::from_slice(simd, &values[..T::WIDE]);
+                for (to, column) in to.iter_mut().zip(&columns) {
+                    *to = SimdBase::from_slice(simd, &column[start..start + T::WIDE]);
+                }
+                // Each lane's bit is added up as a float, whose vectors have the width of the distances.
+                let (mut sums, mut bit) = (zero, zero + T::nearest_to(1.0));
+                for (lane, &own_size) in own_sizes.iter().enumerate().take(block.points().len()) {
+                    let mut offsets = to;
+                    for (offset, own) in offsets.iter_mut().zip(&block.at) {
+                        *offset -= own[lane];
+                    }
+                    let (squares, [low, high]) = (length_squared(offsets), band.around(SimdBase::splat(simd, own_size), other_sizes));
+                    is_in_doubt |= squares.simd_lt(high) & squares.simd_ge(low);
+                    (sums, bit) = (sums + T::keep_wide(squares.simd_lt(high), bit), bit + bit);
+                }
+                sums.store_slice(&mut values[..T::WIDE]);
+                for (mask, sum) in masks[start..start + T::WIDE].iter_mut().zip(values) {
+                    *mask = sum.round_to_u16().into();
+                }
             }
             for (at, mask) in masks[..own].iter_mut().enumerate() {
                 *mask &= if is_half { !(0xff << at) } else { !(1 << at) };
@@ -120,8 +137,12 @@ impl<'a, T: SimdScalar, const D: usize> PairRule<'a, T, D> {
                 }
                 kept += lanes.count_ones() as usize;
             }
-            for at in 0..if self.is_listing { 0 } else { kept } {
-                let (squares, [low, _]) = test!(at);
+            for at in 0..if is_in_doubt.any_true() && !self.is_listing { kept } else { 0 } {
+                let mut offsets = broadcast(simd, std::array::from_fn::<T, D, _>(|axis| columns[axis][at]));
+                for (offset, own) in offsets.iter_mut().zip(block.vectors(simd)) {
+                    *offset -= own;
+                }
+                let (squares, [low, _]) = (length_squared(offsets), band.around(load(simd, own_sizes), splat(simd, sizes[places[at] as usize])));
                 for lane in set_lanes(masks[at] & u32::from(lane_bits(squares.simd_ge(low)))) {
                     masks[at] ^= u32::from(!self.is_pair([(number * WIDTH + lane) as u32, places[at]])) << lane;
                 }

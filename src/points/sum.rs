@@ -148,13 +148,13 @@ where
             Some(band) => band.around(own_sizes, own_sizes),
             None => [zero + lists.cutoff.band()[0], zero + lists.cutoff.band()[1]],
         };
-        let sizes = lists.band.zip(lists.sizes);
+        let (sizes, longest) = (lists.band.zip(lists.sizes), zero + lists.cutoff.longest_square);
         for row in group.rows {
             let places = &row[first..first + T::WIDE];
             let (fields, mut to) = (T::gather(simd, table, places), [zero; D]);
             to.copy_from_slice(&fields[..D]);
             let offsets = local.offsets(simd, &from, &to);
-            let mut squares = length_squared(offsets);
+            let squares = length_squared(offsets);
             if let Some((band, [_, sizes])) = sizes {
                 let others: [T; LANES] =
                     std::array::from_fn(|lane| sizes[places[lane % T::WIDE] as usize]);
@@ -167,24 +167,24 @@ where
                 let refused =
                     settled(lists, group_place + first, places, is_in_doubt.to_bitmask() as u32);
                 is_pair &= !WideMask::<T, S>::from_bitmask(simd, refused.into());
-                squares = squares.min(zero + lists.cutoff.longest_square);
             }
+            // Lanes that are out of range would otherwise send a scalar closure down branches that
+            // cannot be predicted, such as the clamp of a table's index.
+            let squares = squares.simd_lt(longest).select(squares, longest);
             let (mut along, mut lengths, mut terms) =
                 ([[T::ZERO; LANES]; D], [T::ZERO; LANES], [[T::ZERO; LANES]; N]);
             for axis in 0..D {
                 offsets[axis].store_slice(&mut along[axis][..T::WIDE]);
             }
             squares.store_slice(&mut lengths[..T::WIDE]);
-            let id_of = |lane: usize| {
-                if size_of::<B>() == 0 {
-                    0
-                } else {
-                    table[places[lane % T::WIDE] as usize][3].held_id()
+            let mut others = [other_values[0]; LANES];
+            if size_of::<B>() > 0 {
+                let mut ids = [T::ZERO; LANES];
+                fields[3].store_slice(&mut ids[..T::WIDE]);
+                // The compiler would make a gather instruction of this, which is slower on many processors.
+                for (other, id) in others[..T::WIDE].iter_mut().zip(std::hint::black_box(&ids)) {
+                    *other = other_values[id.held_id() as usize];
                 }
-            };
-            let mut others = [value_of(other_values, id_of(0)); LANES];
-            for (lane, other) in others[..T::WIDE].iter_mut().enumerate() {
-                *other = value_of(other_values, id_of(lane));
             }
             for lane in 0..T::WIDE {
                 let offset = std::array::from_fn(|axis| along[axis][lane]);

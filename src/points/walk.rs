@@ -1,7 +1,7 @@
 //! One query's walk through a k-d tree: depth first, nearest child first, in `f64` vectors.
 
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
+use fearless_simd::{f64x8, mask64x8};
 
 use super::block::broadcast;
 use super::real::{SimdScalar, WIDTH, lane_bits};
@@ -11,6 +11,9 @@ use crate::simd::set_lanes;
 
 /// Up to this many nearest are kept in order. More are collected, and thinned out now and then.
 const MOST_KEPT_IN_ORDER: usize = 64;
+
+/// The most queries of one [`prefetch_paths`].
+pub const QUERIES_SIDE_BY_SIDE: usize = 16;
 
 /// A point that a walk has reached. The order is that of the squared distance, and then of the id.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -90,6 +93,45 @@ pub fn walk<S: Simd, T: SimdScalar, const D: usize>(
             insert_before(pending, first, child, |other| other.is_before(child));
         }
         pending[first..].iter().rev().take(3).for_each(|child| tree.prefetch(KdLink(child.place)));
+    }
+}
+
+/// Brings into the cache what the walks of some queries will need first. They descend side by side, so that
+/// their waits for memory overlap.
+#[inline(always)]
+pub fn prefetch_paths<S: Simd, const D: usize>(
+    simd: S,
+    tree: &KdTree<f64, D>,
+    queries: &[[f64; D]],
+) {
+    /// Of the lowest node's leaves, this many of the nearest are fetched.
+    const LEAVES: usize = 4;
+    let mut links = [KdLink::ROOT; QUERIES_SIDE_BY_SIDE];
+    while links[..queries.len()].iter().any(|link| link.block().is_none()) {
+        for (link, from) in links.iter_mut().zip(queries).filter(|(link, _)| link.block().is_none())
+        {
+            let node = tree.node(*link);
+            let mut gaps = Space::default().gaps_squared(
+                simd,
+                &from.map(Interval::at),
+                &widened(simd, &node.lows),
+                &widened(simd, &node.highs),
+            );
+            for rank in 0..LEAVES {
+                let lane =
+                    lane_bits(gaps.simd_eq(gaps.reduce_min())).trailing_zeros() as usize % WIDTH;
+                let child = KdLink(node.links[lane]);
+                tree.prefetch(child);
+                if rank == 0 {
+                    *link = child;
+                }
+                if link.block().is_none() {
+                    break;
+                }
+                gaps = mask64x8::from_bitmask(simd, 1 << lane)
+                    .select(f64x8::splat(simd, f64::INFINITY), gaps);
+            }
+        }
     }
 }
 

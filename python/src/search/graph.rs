@@ -105,7 +105,10 @@ impl<const D: usize, Out: Float> Task<'_, D, Out> {
                 points.map(|column| column[pair.a].into()),
                 points.map(|column| column[pair.b].into()),
             );
-            let offset = self.cell.offset(from, to, pair.shift);
+            let offset = match pair.shift == [0; D] {
+                true => std::array::from_fn(|axis| to[axis] - from[axis]),
+                false => self.cell.offset(from, to, pair.shift),
+            };
             *distances =
                 [Out::rounded(offset.iter().map(|along| along * along).sum::<f64>().sqrt()); ROWS];
             (pairs[0], shifts[0], offsets[0]) =
