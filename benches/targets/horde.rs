@@ -53,7 +53,7 @@ pub fn against_hand(options: &Options, results: &mut Results) {
             ours.push(game.times);
             step(&mut game)
         })
-        .with("by hand", |()| {
+        .with("a game by hand", |()| {
             theirs.push(rival.times);
             rival.step(by_hand::V::default());
             rival.state.kills

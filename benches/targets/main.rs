@@ -135,7 +135,7 @@ fn main() -> std::io::Result<()> {
             Section::Points => &[points::points],
             Section::Melt => &[melt::melt],
             Section::Spheres => &[spheres::spheres],
-            Section::Grains => &[grains::grains],
+            Section::Grains => &[grains::grains, grains::tracker_memory],
             Section::Queries => &[queries::queries],
             Section::Horde => &[separation::separation, horde::against_hand, horde::against_rapier],
             Section::Games => &[
@@ -149,11 +149,10 @@ fn main() -> std::io::Result<()> {
         };
         parts.iter().for_each(|part| part(&options, &mut results));
     }
-    let figures = results.markdown(&options);
-    println!("{figures}");
+    println!("{}", results.markdown(&options));
     if options.write {
         let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../docs");
-        results::replace_figures(&docs.join("performance.md"), &figures)?;
+        results::replace_figures(&docs.join("performance.md"), &results.summary(&options))?;
         std::fs::create_dir_all(docs.join("images"))?;
         let chart = headline::chart(&results.programs);
         std::fs::write(docs.join("images/headline.svg"), chart)?;

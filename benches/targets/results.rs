@@ -13,6 +13,19 @@ use crate::{Options, machine};
 const BEGIN: &str = "<!-- figures:begin -->";
 const END: &str = "<!-- figures:end -->";
 
+/// The comparisons that docs/performance.md shows beside the programs.
+const IN_THE_MANUAL: [&str; 9] = [
+    "`World` against rapier",
+    "The horde against rapier",
+    "Single queries against the faster tree",
+    "A batch after every body has moved",
+    "Rays among full tiles",
+    "The melt's forces",
+    "Memory for each circle",
+    "Points: memory for each, in 3D",
+    "A tracker's memory for each grain",
+];
+
 /// The least that counts, and the aim.
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -42,6 +55,20 @@ pub struct Program {
     pub label: String,
     pub ours: Time,
     pub other: Time,
+}
+
+impl Program {
+    /// How many times as fast hitgrid is. Below 1, it loses.
+    pub fn lead(&self) -> f64 {
+        self.other.ms / self.ours.ms
+    }
+
+    pub fn verdict(&self) -> String {
+        match self.lead() {
+            lead if lead >= 1.0 => format!("{lead:.1}× as fast"),
+            lead => format!("{:.1}× as slow", lead.recip()),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -99,20 +126,39 @@ impl Results {
         self.comparisons.push((name, row));
     }
 
+    /// Everything that was measured.
     pub fn markdown(&self, options: &Options) -> String {
+        conditions(options)
+            + &heats("Milliseconds a frame by scene", "Scene", &self.scenes)
+            + &heats("Milliseconds a frame by size", "Bodies", &self.sizes)
+            + &heats("Milliseconds a frame by workload, on `uniform`", "Bodies", &self.workloads)
+            + &self.comparisons("Comparisons", |_| true)
+    }
+
+    /// What docs/performance.md shows.
+    pub fn summary(&self, options: &Options) -> String {
+        let mut text = conditions(options) + "\n### Whole steps\n\n";
+        text += "| Program | hitgrid, ms | The fastest alternative | Its ms | hitgrid is |\n|---|---:|---|---:|---:|\n";
+        for program @ Program { label, ours, other } in &self.programs {
+            let [ours, theirs] = [ours.ms, other.ms].map(milliseconds);
+            text += &format!(
+                "| {label} | {ours} | {} | {theirs} | {} |\n",
+                other.name,
+                program.verdict()
+            );
+        }
+        text + &heats("Milliseconds a frame by strategy and scene", "Scene", &self.scenes)
+            + &self.comparisons("Parts of a step, and memory", |name| IN_THE_MANUAL.contains(&name))
+    }
+
+    fn comparisons(&self, title: &str, is_shown: fn(&str) -> bool) -> String {
+        if self.comparisons.is_empty() {
+            return String::new();
+        }
         let mut text =
-            format!("Measured on {}, with {}.\n", machine::describe(), SimdLevel::best());
-        if options.shrink > 1 || cfg!(debug_assertions) {
-            text += "\n**A trial run, with reduced sizes or a debug build.**\n";
-        }
-        text += &heats("Milliseconds a frame by scene", "Scene", &self.scenes);
-        text += &heats("Milliseconds a frame by size", "Bodies", &self.sizes);
-        text += &heats("Milliseconds a frame by workload, on `uniform`", "Bodies", &self.workloads);
-        if !self.comparisons.is_empty() {
-            text += "\n### Comparisons\n\nEach result is the first side against the second.\n\n";
-            text += "| Comparison | Case | Milliseconds | Result |\n|---|---|---|---:|\n";
-        }
-        let mut rows: Vec<_> = self.comparisons.iter().collect();
+            format!("\n### {title}\n\nEach result is the first side against the second.\n\n");
+        text += "| Comparison | Case | Milliseconds | Result |\n|---|---|---|---:|\n";
+        let mut rows: Vec<_> = self.comparisons.iter().filter(|(name, _)| is_shown(name)).collect();
         rows.sort_by_key(|(name, _)| self.comparisons.iter().position(|(first, _)| first == name));
         for group in rows.chunk_by(|a, b| a.0 == b.0) {
             for (at, (name, row)) in group.iter().enumerate() {
@@ -121,6 +167,14 @@ impl Results {
         }
         text
     }
+}
+
+fn conditions(options: &Options) -> String {
+    let mut text = format!("Measured on {}, with {}.\n", machine::describe(), SimdLevel::best());
+    if options.shrink > 1 || cfg!(debug_assertions) {
+        text += "\n**A trial run, with reduced sizes or a debug build.**\n";
+    }
+    text
 }
 
 fn heats(title: &str, first_column: &str, heats: &[Heat]) -> String {

@@ -179,8 +179,18 @@ fn fill<'py, const W: usize, Item: Sync, T: Element>(
     items: &[Item],
     row: impl Fn(&Item) -> [T; W] + Sync,
 ) -> PyResult<Array<'py>> {
-    let py = array.py();
-    let (rows, _) = array.as_slice_mut()?.as_chunks_mut::<W>();
+    write_rows(array.py(), array.as_slice_mut()?, items, row)?;
+    Ok(array.as_any().clone())
+}
+
+/// Writes a row for each item to the front of an array's values.
+pub fn write_rows<const W: usize, Item: Sync, T: Element>(
+    py: Python<'_>,
+    values: &mut [T],
+    items: &[Item],
+    row: impl Fn(&Item) -> [T; W] + Sync,
+) -> PyResult<()> {
+    let (rows, _) = values.as_chunks_mut::<W>();
     let write = |(rows, items): (&mut [[T; W]], &[Item])| {
         rows.iter_mut().zip(items).for_each(|(place, item)| *place = row(item));
     };
@@ -190,5 +200,5 @@ fn fill<'py, const W: usize, Item: Sync, T: Element>(
         let tasks = rows.chunks_mut(ROWS_PER_TASK).zip(items.chunks(ROWS_PER_TASK));
         threads::for_each(py, items.len(), tasks, write)?;
     }
-    Ok(array.as_any().clone())
+    Ok(())
 }

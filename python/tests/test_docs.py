@@ -58,6 +58,14 @@ def test_the_liquid_has_its_first_shell(repository, tmp_path):
     assert (tmp_path / "rdf.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_structures_have_their_known_neighbors(repository, tmp_path):
+    printed = run(repository / "python/examples/structures.py", cwd=tmp_path)
+    for line in ("copper: 1 nodes, 12 edges", "silicon: 2 nodes, 8 edges", "a platinum slab: 12 nodes, 120 edges"):
+        assert line in printed
+    assert 2.5 < float(re.search(r"peak is at (\d+\.\d+)", printed)[1]) < 2.6
+    assert (tmp_path / "structures.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_the_platformer_can_be_won(repository, tmp_path):
     printed = run(repository / "python/examples/platformer.py", "--headless", "--screenshot", "shot.png", cwd=tmp_path)
     assert "won" in printed

@@ -47,6 +47,7 @@ else:
         "hitgrid.neighbor_list(points, 0.7, box=1, sizes=[500] * 10, full=True)",
         "hitgrid.contacts(points, 0.25)",
         "hitgrid.contacts(points[:, :2], 0.15)",
+        "hitgrid.box_contacts(points[:, :2], points[:, :2] + 0.25)",
         "hitgrid.nearest(points, 800)",
         "index.nearest(points, 800)",
         "index.pairs_within(points, 0.4)",

@@ -103,7 +103,7 @@ impl Body {
     }
 
     /// Spares the update from pairing it with other bodies that do without contacts. Two such
-    /// bodies have no contact and no event, but still block, crowd and hit each other.
+    /// bodies have no contact, and their overlap is no event. They still block, crowd and hit each other.
     #[must_use]
     pub fn without_contacts(self) -> Self {
         self.with(Flags::WITHOUT_CONTACTS)

@@ -2,6 +2,8 @@
 //!
 //! Bodies live in structure-of-arrays columns (`set`, `store`) behind generational handles
 //! (`slots`). Each set builds a bounding volume hierarchy when a search first asks for it (`lookup`).
+//! The store also notes which bodies changed since the last update, and a step's searches share one grid of
+//! the unfixed ones.
 
 mod arrivals;
 mod body;
@@ -25,7 +27,9 @@ mod view;
 
 pub(crate) use arrivals::{LastMove, Tick};
 pub use body::Body;
-pub(crate) use body::{BodyProperties, Flags};
+#[cfg(feature = "serde")]
+pub(crate) use body::BodyProperties;
+pub(crate) use body::Flags;
 pub(crate) use bounds::{LocalBounds, grown};
 pub(crate) use cell_grid::{CellGrid, Discs};
 pub(crate) use cells::{BodyCells, CellGroups, bounding_disc};
@@ -37,9 +41,10 @@ pub(crate) use positions::for_each_axis;
 pub(crate) use ranked::RankedSlots;
 pub(crate) use reader::BodyReader;
 pub(crate) use set::BodySet;
-pub(crate) use slots::{BodyId, FIXED, HandleSlot, MAX_WORLD_BODIES, NO_BODY, SlotMap};
-pub(crate) use store::Arrival;
-pub(crate) use store::BodyStore;
+pub(crate) use slots::{BodyId, FIXED, MAX_WORLD_BODIES, NO_BODY};
+#[cfg(feature = "serde")]
+pub(crate) use slots::{HandleSlot, SlotMap};
+pub(crate) use store::{Arrival, BodyStore};
 pub(crate) use tile_layers::{TileLayers, WorldTileLayer};
 pub(crate) use view::FETCHED_TOGETHER;
 pub use view::{BodyMut, BodyRef};

@@ -5,7 +5,7 @@ use std::hint::black_box;
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x4, f32x16, u32x16};
 
-use crate::simd::{LANES, gather_rows, to_columns};
+use crate::simd::{LANES, to_columns};
 
 /// The rows at a block of positions, which are all in range.
 #[derive(Clone, Copy)]
@@ -71,10 +71,16 @@ impl<'a, S: Simd> Gather<'a, S> {
             let (a, b) = (f32x16::load_array(simd, a), f32x16::load_array(simd, b));
             return [a, b, f32x16::load_array(simd, c), f32x16::load_array(simd, d)];
         }
-        for lane in 0..LANES {
-            visit(lane, self.row(lane));
+        let mut vectors = [f32x16::splat(simd, 0.0); 4];
+        for (quarter, vector) in vectors.iter_mut().enumerate() {
+            let mut four = [f32x4::splat(simd, 0.0); 4];
+            for (lane, row) in (4 * quarter..).zip(&mut four) {
+                *row = self.row(lane);
+                visit(lane, *row);
+            }
+            *vector = four[0].combine(four[1]).combine(four[2].combine(four[3]));
         }
-        to_columns(gather_rows(simd, self.rows, |lane| self.positions[lane * self.stride]))
+        to_columns(vectors)
     }
 }
 

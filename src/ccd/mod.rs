@@ -14,5 +14,6 @@ pub(crate) use paths::TracedPaths;
 pub(crate) use stops::Stops;
 pub(crate) use sweep::{SweepScene, Sweeper};
 pub(crate) use tile_events::TileEvents;
+#[cfg(feature = "serde")]
 pub(crate) use tile_events::visits::TileOverlap;
 pub use tile_events::{TileEvent, TileEventKind};

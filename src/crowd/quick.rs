@@ -1,4 +1,4 @@
-//! The agents that need several steps, and the bodies that they may meet on the way. Later rounds have
+//! The agents that need several steps, and the bodies that they may meet on the way. A move's later rounds have
 //! only these, so a quick agent pays for its own steps.
 //!
 //! Time runs from 0 to 1 over a call. A body whose step is longer than the round's is taken to be as

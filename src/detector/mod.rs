@@ -144,6 +144,13 @@ impl Detector {
         self.candidates_of(Sets::between(first, second))
     }
 
+    /// Hands over the memory that holds the last list of contacts, for a caller who keeps or frees a
+    /// long list. The next search allocates again.
+    pub fn take_contacts(&mut self) -> Vec<Contact> {
+        self.buffers.contact_parts = Output::default();
+        std::mem::take(&mut self.buffers.contacts)
+    }
+
     /// What the last successful search did.
     pub fn stats(&self) -> FrameStats {
         self.stats

@@ -37,7 +37,9 @@ mod support;
 mod sweep;
 mod walk;
 
-pub(crate) use carriers::{CarrierState, Carriers, Intrusion, SolidId, Surroundings};
+#[cfg(feature = "serde")]
+pub(crate) use carriers::{CarrierState, Intrusion, SolidId};
+pub(crate) use carriers::{Carriers, Surroundings};
 pub use character::Character;
 pub use moved::{MoveHit, Moved, Pushed};
 pub use platform::PlatformMoved;

@@ -175,7 +175,8 @@ impl<'a, const D: usize, T: Coordinate> NearPoints<'a, D, T> {
     ///         place.iter_mut().zip(pairs).for_each(|(sum, pair)| *sum = pair.a.get() + pair.b.get());
     ///     },
     /// )?;
-    /// assert_eq!(sums[..count], [1, 3]); // If the count is larger, make room and ask again.
+    /// sums[..count].sort(); // If the count is larger, make room and ask again.
+    /// assert_eq!(sums[..count], [1, 3]);
     /// # Ok::<(), hitgrid::Error>(())
     /// ```
     ///

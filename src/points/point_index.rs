@@ -53,7 +53,8 @@ impl<const D: usize, T: Coordinate> PointIndex<D, T> {
     /// that is. Sizes are those of the queries.
     ///
     /// # Errors
-    /// As for [every search](crate::PointSearch#errors), or if there are more than the pair limit.
+    /// As for [every search](crate::PointSearch#errors), if there are more than the pair limit, or for
+    /// [`Reach::RadiiBetween`], since the indexed points have no sizes.
     pub fn within<'a>(
         &self,
         queries: [&[T]; D],

@@ -173,7 +173,7 @@ pub struct PointStats {
     /// The number of pairs in the last result, each counted once. After a search for the nearest,
     /// the number of neighbors in all lists.
     pub pairs: usize,
-    /// Whether the points were sorted again. It is false only if the Verlet lists were reused.
+    /// Whether the points were sorted again. It is false only if a skin let the last sort stand.
     pub rebuilt: bool,
     /// The wall time for checking and sorting the points.
     pub index_time: Duration,

@@ -73,6 +73,7 @@ impl Cursors {
     pub fn rewind(&mut self) {
         self.row = 0..0;
         self.near_rows.clear();
+        self.near_sections.clear();
         self.near_rows.reserve(64);
         self.near_sections.reserve(4);
     }

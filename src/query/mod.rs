@@ -1,7 +1,7 @@
 //! Spatial queries on a world: overlaps, ray and shape casts, and nearest neighbors.
 //!
-//! Each query takes candidates from the bodies' bounding volume hierarchies (BVHs) and then runs an
-//! exact test on them. Overlaps and casts search the tile layers too.
+//! Each query takes candidates from the bodies' bounding volume hierarchies (BVHs), the step's grid or a
+//! scan, and then runs an exact test on them. Overlaps and casts search the tile layers too.
 
 mod along;
 mod batch;

@@ -17,7 +17,10 @@ const MOST_WANTED: usize = 8;
 const MOST_CELLS_AWAY: f32 = 16.0;
 /// Fewer queries scan the bodies. With more than this share of the bodies, the BVH pays for itself.
 const LEAST_QUERIES: usize = 9;
-const BODIES_PER_QUERY: usize = 4;
+const BODIES_PER_QUERY: usize = 16;
+/// Among more bodies each query waits on memory, and the grid was measured to win only with far fewer.
+const MOST_BODIES_IN_CACHE: usize = 1 << 15;
+const BODIES_PER_SLOW_QUERY: usize = 200;
 /// A query saves the time of sorting this many bodies, against one in a BVH that is up to date.
 const BODIES_PER_SAVING: usize = 32;
 /// The first box reaches half a cell beyond the discs, and each later one this many times as far.
@@ -35,8 +38,13 @@ impl Queries<'_> {
         filter: &Filter<'_>,
     ) -> Option<&'c CellGroups> {
         let set = &self.store.moving;
+        let bodies_per_query = if set.len() <= MOST_BODIES_IN_CACHE {
+            BODIES_PER_QUERY
+        } else {
+            BODIES_PER_SLOW_QUERY
+        };
         let is_small = wanted.count <= MOST_WANTED
-            && (LEAST_QUERIES..=set.len() / BODIES_PER_QUERY).contains(&queries);
+            && (LEAST_QUERIES..=set.len() / bodies_per_query).contains(&queries);
         let pays_for_a_sort = queries * BODIES_PER_SAVING >= set.len();
         if !is_small || set.index.get().is_some() && !pays_for_a_sort {
             return None;

@@ -125,7 +125,7 @@ impl Default for Isa {
 ///
 /// Unlike fearless_simd's own macro, this builds no copy for levels that we do not offer.
 /// A scalar copy takes longer to compile than all the others together, so the scalar level runs the
-/// target's baseline, where it has one. The broad phase, which the benchmarks compare with scalar
+/// target's baseline, where it has one. The detector's frame, which the benchmarks compare with scalar
 /// code, asks for the copy with `dispatch!(scalar isa, ...)`. A caller that has already sent that
 /// level down a plain path writes `dispatch!(vector isa, ...)`.
 macro_rules! dispatch {

@@ -8,8 +8,8 @@ pub(crate) use compress::{SET_BITS, compress_into, pack};
 pub use level::SimdLevel;
 pub(crate) use level::{Isa, dispatch};
 pub(crate) use ops::{
-    bits, gather_rows, lane_numbers, lanes_below, load, load_padded, load_rows, prefetch,
-    set_lanes, store, to_columns, to_rows,
+    bits, lane_numbers, lanes_below, load, load_padded, load_rows, prefetch, set_lanes, store,
+    to_columns, to_rows,
 };
 
 /// Kernels work in blocks of this many at every level, so that the order of results

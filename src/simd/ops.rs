@@ -1,7 +1,7 @@
 //! Moving blocks of values between memory and vectors.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x16, mask32x16, u32x16};
 
 use super::LANES;
 use crate::scratch::prefetch_address;
@@ -89,24 +89,6 @@ pub(crate) fn to_rows<S: Simd>(columns: [f32x16<S>; 4], rows: &mut [[f32; 4]]) {
     store(b, values, LANES);
     store(c, values, 2 * LANES);
     store(d, values, 3 * LANES);
-}
-
-/// The row at each lane's position, four to a vector.
-#[inline(always)]
-pub(crate) fn gather_rows<S: Simd>(
-    simd: S,
-    rows: &[[f32; 4]],
-    position: impl Fn(usize) -> u32,
-) -> [f32x16<S>; 4] {
-    let mut vectors = [f32x16::splat(simd, 0.0); 4];
-    for (quarter, vector) in vectors.iter_mut().enumerate() {
-        let mut four = [f32x4::splat(simd, 0.0); 4];
-        for (lane, row) in four.iter_mut().enumerate() {
-            *row = f32x4::load_array_ref(simd, &rows[position(4 * quarter + lane) as usize]);
-        }
-        *vector = four[0].combine(four[1]).combine(four[2].combine(four[3]));
-    }
-    vectors
 }
 
 /// The block of rows that starts at `start`, as a vector for each field.

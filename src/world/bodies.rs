@@ -220,7 +220,7 @@ impl World {
     }
 
     /// Moves and turns a body, as [`set_position`](Self::set_position) and
-    /// [`set_rotation`](Self::set_rotation) do.
+    /// [`set_rotation`](Self::set_rotation) do. A bare position is an unturned pose.
     ///
     /// # Errors
     /// If the handle is stale, or the new value breaks the rules of geometry.

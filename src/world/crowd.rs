@@ -17,7 +17,7 @@ impl World {
     /// They slide along tiles and fixed bodies and never enter them, as in
     /// [`move_body`](Self::move_body). They go around each other or wait, and ease out of any
     /// overlap, so a crowd packs without stacking however long it presses toward one point. Packed
-    /// bodies overlap by up to the [softness](Self::set_crowd_softness).
+    /// bodies overlap by about the [softness](Self::set_crowd_softness).
     ///
     /// A body shoves those of lower [priority](crate::Body::priority) aside, unless they are
     /// cornered. Bodies that are not listed stay, and the crowd goes around them, except for those

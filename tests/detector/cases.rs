@@ -23,6 +23,16 @@ fn coincident_bodies_do_not_split_for_ever() {
 }
 
 #[test]
+fn a_list_that_was_taken_is_whole_and_the_next_search_does_without_it() {
+    let (set, mut detector) =
+        (Set::boxes([[0.0, 0.0, 1.0, 1.0]; 40]), hitgrid::Detector::default());
+    let expected = detector.contacts(set.bodies()).unwrap().to_vec();
+    assert_eq!(detector.take_contacts(), expected);
+    assert_eq!(detector.take_contacts(), []);
+    assert_eq!(detector.contacts(set.bodies()).unwrap(), expected);
+}
+
+#[test]
 fn many_coincident_points_are_not_tested_against_each_other() {
     let boxes = Set::boxes(vec![[37.3, 91.3, 37.3, 91.3]; 300_000]);
     for points in [boxes, Set::circles(vec![[37.3, 91.3, 0.0]; 300_000])] {

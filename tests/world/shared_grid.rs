@@ -97,7 +97,7 @@ fn a_quick_ray_has_the_first_hit_of_the_general_cast() {
 fn throng(random: &mut Random, seed: u64) -> World {
     let (mut world, center) = (World::new(), Vec2::X * [0.0, 5e4][seed as usize % 2]);
     for at in 0..600 {
-        let shape = match random.below(if seed % 3 == 0 { 8 } else { 200 }) {
+        let shape = match random.below(if seed.is_multiple_of(3) { 8 } else { 200 }) {
             0 => random.shape(),
             1 => Shape::circle(9.0),
             _ => Shape::circle(0.6 + random.within(0.4)),
@@ -113,11 +113,11 @@ fn throng(random: &mut Random, seed: u64) -> World {
 
 #[test]
 fn a_batch_of_nearest_searches_in_the_grid_finds_what_single_ones_do() {
-    for seed in 0..20 {
+    for seed in 0..60 {
         let (mut random, mut found) = (Random(seed), MatchLists::new());
         let world = throng(&mut random, seed);
         let points = Vec::from_iter(
-            (0..100).map(|at| position(&world, world.handles()[at]) + random.point(6.0)),
+            (0..36).map(|at| position(&world, world.handles()[at]) + random.point(6.0)),
         );
         for (count, reach, filter) in [(1, 3.0, ALL), (5, 9.0, ALL.mask(3)), (8, 0.0, ALL)] {
             world.clone().nearest_many(&points, count, reach, filter, &mut found).unwrap();

@@ -91,9 +91,7 @@ pub fn resting(options: &Options, results: &mut Results) {
             .run();
         let case = format!("{moving} of {} boxes move", grouped(count));
         results.compare("A world at rest", &case, times[0], times[1], Within(4.0, 2.0));
-        if count < options.size(100_000) {
-            results.program(format!("A world in which {case}"), times[0], times[1]);
-        }
+        results.program(format!("A world in which {case}"), times[0], times[1]);
     }
 }
 

@@ -203,3 +203,31 @@ fn assert_same_motion(ours: &mut Silo, peers: &mut [HandSilo]) {
         assert!(differing <= ours.grains.len() / 2_000, "{differing} grains move differently");
     }
 }
+
+/// The time of a step that keeps its list, and the most bytes for each grain, in a packing with three contacts each.
+pub fn tracker_memory(options: &Options, results: &mut Results) {
+    for count in [1_000_000, 10_000_000].map(|full| options.size(full)) {
+        let (across, ids) = (count.isqrt(), Vec::from_iter(0..count as u32));
+        let xs = Vec::from_iter(
+            (0..count).map(|at| (at % across) as f32 + (at / across % 2) as f32 / 2.0),
+        );
+        let ys = Vec::from_iter((0..count).map(|at| (at / across) as f32 * 0.866));
+        let (radii, mut time) = (vec![0.51; count], 0.0);
+        let bytes = crate::counting::peak_bytes(|| {
+            let mut tracker = ContactTracker::<u32, f32>::new(0.5).expect(VALID);
+            for _ in 0..3 {
+                let step = || tracker.circles(&ids, &xs, &ys, &radii).expect(VALID).0.len();
+                time = crate::race::timed(step).time.as_secs_f64() * 1e3;
+            }
+        });
+        let (time, each) =
+            (crate::figures::milliseconds(time), (bytes as f64 / count as f64, " B"));
+        results.judge(
+            "A tracker's memory for each grain",
+            &grouped(count),
+            &time,
+            each,
+            Within(305.0, 305.0),
+        );
+    }
+}

@@ -1,5 +1,7 @@
 //! The detector.
 
+use std::borrow::Cow;
+
 use hitgrid::{Bodies, Contact, Detector, Error, Strategy, Wrap};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
@@ -7,10 +9,14 @@ use pyo3::prelude::*;
 use super::intp;
 use super::request::Float;
 use crate::arguments::{Arg, named};
-use crate::arrays::{Array, column, columns, table};
+use crate::arrays::{Array, columns, empty, write_rows};
 use crate::errors::{SetNames, blame, blame_rows};
 use crate::shared::Shared;
 use crate::threads;
+
+/// The detector keeps the memory of a list of up to this many contacts, for its next search.
+const LONGEST_KEPT: usize = 1 << 20;
+const ROWS_AT_ONCE: usize = 1 << 18;
 
 /// The three columns of circles, or the four of boxes.
 #[derive(FromPyObject)]
@@ -90,14 +96,39 @@ impl ContactEngine {
             None => detector.contacts(first),
         })?;
         let found = found.map_err(blame_rows([SetNames { positions, sizes }, others]))?;
+        let found = if found.len() <= LONGEST_KEPT {
+            Cow::Borrowed(found)
+        } else {
+            Cow::Owned(detector.take_contacts())
+        };
         if gives_float32 { arrays::<f32>(py, found) } else { arrays::<f64>(py, found) }
     }
 }
 
-fn arrays<'py, Out: Float>(py: Python<'py>, found: &[Contact]) -> PyResult<Vec<Array<'py>>> {
-    Ok(vec![
-        table(py, found, |contact| [intp(contact.a), intp(contact.b)])?,
-        table(py, found, |contact| [contact.normal.x, contact.normal.y].map(Out::of))?,
-        column(py, found, |contact| Out::of(contact.depth))?,
-    ])
+/// Fills the arrays from their ends. A list that is owned shrinks as they grow, so the two never take their
+/// whole memory at once.
+fn arrays<'py, Out: Float>(
+    py: Python<'py>,
+    mut found: Cow<'_, [Contact]>,
+) -> PyResult<Vec<Array<'py>>> {
+    let len = found.len();
+    let mut pairs = empty::<isize>(py, &[len, 2])?;
+    let (mut normals, mut depths) = (empty::<Out>(py, &[len, 2])?, empty::<Out>(py, &[len])?);
+    for start in (0..len).step_by(ROWS_AT_ONCE).rev() {
+        let part = &found[start..len.min(start + ROWS_AT_ONCE)];
+        write_rows(py, &mut pairs.as_slice_mut()?[2 * start..], part, |contact| {
+            [intp(contact.a), intp(contact.b)]
+        })?;
+        write_rows(py, &mut normals.as_slice_mut()?[2 * start..], part, |contact| {
+            [contact.normal.x, contact.normal.y].map(Out::of)
+        })?;
+        write_rows(py, &mut depths.as_slice_mut()?[start..], part, |contact| {
+            [Out::of(contact.depth)]
+        })?;
+        if let Cow::Owned(list) = &mut found {
+            list.truncate(start);
+            list.shrink_to_fit();
+        }
+    }
+    Ok([pairs.as_any(), normals.as_any(), depths.as_any()].map(Clone::clone).into())
 }

@@ -215,7 +215,7 @@ impl SweepEntry {
     }
 }
 
-/// The same result as [`impact`] for two circles, computed from the entries without reading the
+/// The same result as [`SweepScene::impact`] for two circles, computed from the entries without reading the
 /// bodies.
 #[inline(always)]
 fn add_circle_impact(fast: &SweepEntry, other: &SweepEntry, impacts: &mut Vec<BodyImpact>) {
