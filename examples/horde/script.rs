@@ -20,24 +20,20 @@ fn play(scale: usize) -> Result {
     let mut run = Run { game: Horde::at_scale(scale)? };
     let route = [Input::RIGHT, Input::UP, Input::LEFT, Input::DOWN];
     let (mut densest, mut in_walls, mut have_burned) = (0, 0, false);
-    let (standing, mut health_lost, mut densest_in_rush) = (4 + 6 * scale, 0, 0);
+    let (standing, mut health_lost) = (4 + 6 * scale, 0);
     for (stretch, input) in std::iter::repeat_n(Input::NONE, standing).chain(route).enumerate() {
         let health = run.game.actors.walkers[PLAYER].health;
         run.hold(input, STRETCH)?;
         if stretch + 1 == standing {
             health_lost = health - run.game.actors.walkers[PLAYER].health;
         }
-        // The first rush compresses the front for a second or two.
-        let most = if stretch + 1 < standing { &mut densest_in_rush } else { &mut densest };
-        *most = most_in_a_disc(&run.game)?.max(*most);
+        densest = densest.max(most_in_a_disc(&run.game)?);
         in_walls += walls_entered(&run.game)?;
         have_burned |= run.game.actors.walkers.iter().any(|walker| walker.is_burning);
     }
     let packed = FIT_IN_DISC * 8 / 10..=FIT_IN_DISC * 13 / 10;
     let claim = format!("they pack without stacking: {densest} where {FIT_IN_DISC} fit");
     run.expect(&claim, packed.contains(&densest))?;
-    let claim = format!("nor do they stack as they rush in: {densest_in_rush}");
-    run.expect(&claim, densest_in_rush <= FIT_IN_DISC * 15 / 10)?;
     run.expect("a player who stands still goes on being bitten", health_lost > 0)?;
     run.expect("nobody is ever in a wall or a tower", in_walls == 0)?;
     run.expect("lava burns, and enemies fall", have_burned && run.game.actors.tally.kills > 0)?;

@@ -136,8 +136,13 @@ fn poured(count: usize, friction: f64) -> Spheres {
 #[test]
 fn a_few_spheres_come_to_rest_and_friction_is_what_stops_them() {
     settle(&mut poured(150, FRICTION), LONGEST_SETTLING).unwrap();
-    let error = settle(&mut poured(10, 0.0), LONGEST_SETTLING).unwrap_err();
-    assert!(error.to_string().contains("still move"));
+    let skids = |friction: f64| {
+        let mut spheres = poured(1, friction);
+        spheres.motions[0].velocity[1] = -0.1;
+        settle(&mut spheres, LONGEST_SETTLING)
+            .is_err_and(|error| error.to_string().contains("still move"))
+    };
+    assert!(skids(0.0) && !skids(FRICTION));
 }
 
 #[test]

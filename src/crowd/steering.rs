@@ -3,7 +3,8 @@
 //! Pushing alone cannot hold back a crowd that keeps pressing inward, because a round carries a push
 //! across only one body. So an agent slows for those ahead of it, and pressure never builds up. Its
 //! pace returns only slowly, which keeps a packed crowd from shimmering. It lets those that are
-//! moving on come much closer, so that a door draws a crowd through. And it steps around those that
+//! moving on come much closer, so that a door draws a crowd through, up to a limit on its
+//! overlaps in all. And it steps around those that
 //! stand or come at it, on the side where it already is, or else always on the same hand.
 
 use fearless_simd::f32x16;
@@ -31,11 +32,16 @@ const EASE: f32 = 0.6;
 /// Pushes are scaled down if their shares add up to more than this, or they would overshoot.
 const MOST_STIFFNESS: f32 = 1.8;
 /// How much deeper an overlap must be to stop an agent, if the one ahead keeps pace with it. That falls
-/// with the fourth power of the other's pace. More lets more through a door, and compresses a rush more.
-const FLOW_DEPTH: f32 = 45.0;
+/// with the fourth power of the other's pace. More lets more through a door.
+const FLOW_DEPTH: f32 = 250.0;
+/// A flowing crowd that converges would be compressed without end, so an agent also brakes once its
+/// overlaps with all its neighbors add up to this. Among circles, that is about 1.3 times a perfect packing.
+const MOST_CRUSH: f32 = 2.4;
+/// The share of its speed that it loses for each radius more.
+const CRUSH_BRAKING: f32 = 0.8;
 /// An agent brakes at once, and regains this share of the pace that it has room for in a step. A
 /// quicker rise makes a packed crowd shimmer.
-const SPEEDING_UP: f32 = 0.12;
+const SPEEDING_UP: f32 = 0.09;
 /// A blocked agent still leans on those ahead by this share of its speed, which closes gaps.
 const LEAST_PACE: f32 = 0.005;
 /// The share of its speed at which a blocked agent steps aside.
@@ -122,6 +128,8 @@ pub(super) struct Agents {
     blocked: [f32; BLOCK],
     stiffness: [f32; BLOCK],
     deepest: [f32; BLOCK],
+    /// The sum of its overlaps, each over the mean of the two radii, but for those of higher priority.
+    crush: [f32; BLOCK],
     pub paces: [f32; BLOCK],
     /// A bit for each agent.
     rights_of_way: [u32; BLOCK / LANES],
@@ -144,6 +152,7 @@ impl Agents {
             moves: [zeros; 2],
             sidesteps: [zeros; 2],
             deepest: zeros,
+            crush: zeros,
             blocked: zeros,
             stiffness: zeros,
             paces: zeros,
@@ -194,7 +203,8 @@ impl Steering<'_> {
 
             let felt = has_way
                 .select((depth - size * their_pace.max(opposed) * CORNERED_DEPTH).max(0.0), depth);
-            let share = gives_way.select(one, their_radius / (radius + their_radius)) * EASE;
+            let both_radii = (radius + their_radius).max(1e-18);
+            let share = gives_way.select(one, their_radius / both_radii) * EASE;
             let per_size = one / size;
             let flow = keeping_pace * keeping_pace;
             let (ahead, their_ahead) = (closing * per_speed, their_closing * their_per_speed);
@@ -230,6 +240,7 @@ impl Steering<'_> {
             add_to(&mut agents.moves[1], agent, away_y * push);
             add_to(&mut agents.sidesteps[1], agent, away_x * sidestep);
             add_to(&mut agents.blocked, agent, blocked);
+            add_to(&mut agents.crush, agent, gives_way.select(zero, felt * 2.0 / both_radii));
             agents.rights_of_way[agent / LANES] |= bits(has_right_of_way);
             add_to(&mut agents.stiffness, agent, felt.simd_gt(0.0).select(share, zero));
         }
@@ -258,6 +269,8 @@ impl Steering<'_> {
                 .min(1.0)
                 .max(LEAST_SIDESTEP);
             let (move_x, move_y) = (move_x + aside_x * room, move_y + aside_y * room);
+            let crush: f32x16<S> = load(simd, &agents.crush, start);
+            let blocked = blocked + (crush - MOST_CRUSH).max(0.0) * CRUSH_BRAKING;
             let change = (one - blocked).max(LEAST_PACE) - pace;
             let pace = pace + change.simd_lt(0.0).select(change, change * SPEEDING_UP);
             let pace = (blocked + stiffness).simd_eq(0.0).select(one, pace.min(1.0));

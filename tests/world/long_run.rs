@@ -11,7 +11,7 @@ use hitgrid::{
 pub use crate::random::Random;
 
 /// What [`run`] gives everywhere. It moves only when a result's bits are meant to change.
-pub const PINNED_HASH: u64 = 0x1ba0_8fc9_898f_d85a;
+pub const PINNED_HASH: u64 = 0x6894_2317_522a_2e5c;
 
 const FRAMES: usize = 120;
 const BODIES: usize = 400;
@@ -113,6 +113,12 @@ impl Game {
         if frame.is_multiple_of(10) {
             let deepest = self.world.separate(2).unwrap().deepest;
             self.note([], [deepest]);
+        }
+        if frame % 10 >= 8 {
+            let walkers = self.world.handles().to_vec();
+            let [dxs, dys] =
+                [(); 2].map(|()| Vec::from_iter(walkers.iter().map(|_| self.random.within(0.6))));
+            self.world.move_crowd(&walkers, &dxs, &dys).unwrap();
         }
         self.world.update().unwrap();
         self.note_results();
