@@ -19,6 +19,7 @@ const BULLETS: u32 = 16;
 pub const FULL_SCALE: usize = 4;
 pub const SNAPSHOTS: usize = 8;
 const PLAYER_SPEED: f32 = 150.0;
+const BITE_REACH: f32 = 20.0;
 const STEPS_BETWEEN_BITES: usize = 12;
 
 type Phase = fn(&mut Horde, Input) -> Result;
@@ -173,12 +174,13 @@ impl Horde {
         for event in self.world.tile_events() {
             walkers[event.user_data as usize].is_burning = event.kind == TileEventKind::Entered;
         }
-        // An enemy bites as it reaches the player, and again for as long as it stays.
         let arrivals = self.world.events().iter().filter(|event| event.kind == EventKind::Began);
-        let bites = match tally.steps % STEPS_BETWEEN_BITES {
-            0 => self.world.contacts().len(),
-            _ => arrivals.count(),
-        };
+        let mut bites = arrivals.count();
+        // The player's bullets let few enemies touch, so those that are near also bite now and then.
+        if tally.steps.is_multiple_of(STEPS_BETWEEN_BITES) {
+            let enemies = QueryFilter::new().mask(ENEMIES);
+            bites += self.world.query_shape(&Shape::circle(BITE_REACH), player, enemies)?.count();
+        }
         walkers[PLAYER].health -= bites as i32;
 
         let Buffers { respawned, columns, .. } = &mut self.buffers;

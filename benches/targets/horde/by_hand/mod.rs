@@ -22,6 +22,7 @@ const HOMING_RANGE: f32 = 120.0;
 const PLAYER: usize = 0;
 const ENEMY_HEALTH: i32 = 150;
 const BULLET_SPEED: f32 = 12.0;
+const BITE_DISTANCE: f32 = 25.0;
 const STEPS_BETWEEN_BITES: usize = 12;
 const SNAPSHOTS: usize = 8;
 
@@ -227,10 +228,12 @@ impl Horde {
         let (player, mut bites) = (state.places[PLAYER], 0);
         for (walker, &at) in state.walkers.iter_mut().zip(&state.places) {
             walker.is_burning = level.touches_lava(at);
-            let is_biting = at != player && (at - player).dot(at - player) < CELL * CELL;
-            bites += i32::from(
-                is_biting && (!walker.is_biting || state.steps % STEPS_BETWEEN_BITES == 0),
-            );
+            let square = (at - player).dot(at - player);
+            let is_biting = at != player && square < CELL * CELL;
+            bites += i32::from(is_biting && !walker.is_biting);
+            if state.steps.is_multiple_of(STEPS_BETWEEN_BITES) {
+                bites += i32::from(at != player && square < BITE_DISTANCE * BITE_DISTANCE);
+            }
             walker.is_biting = is_biting;
         }
         state.walkers[PLAYER].health -= bites;
