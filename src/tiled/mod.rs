@@ -30,7 +30,6 @@ mod object;
 mod properties;
 mod read;
 mod syntax;
-mod text;
 
 pub use error::{LoadError, LoadErrorKind, Warning};
 pub use files::read_from_disk;

@@ -48,6 +48,8 @@ fn samples() -> Vec<Vec<u8>> {
         "# t id x/m y/m diameter/m\n0 1 0 0 2\n0 2 1 0 2\n0.5 1 0 0 2\n".into(),
         "\"x\" \"y\" \"r\" \"n\"\n\"1\" 0 0 1 \"\"\n\"2\" 1 0 1 \"a b\"\n".into(),
         "ITEM: TIMESTEP\n0\nITEM: BOX BOUNDS xy xz yz pp pp pp\n0 9 1\n0 9 0\n0 1 0\nITEM: ATOMS xs ys r\n0 0 1\n0.1 0 1\n".into(),
+        "2\nLattice=\"9 0 0 1 9 0 0 0 9\" Properties=species:S:1:pos:R:3:r:R:1\nC 0 0 0 1\nC 1 0 1 1\n".into(),
+        crate::arrays::npy("[('x', '<f4'), ('y', '|i1'), ('r', '|u1')]", "True", "2, 1", [1; 12]),
     ]
 }
 

@@ -1,6 +1,7 @@
 //! The command, run as a user runs it, and the scenes behind it.
 #![cfg(feature = "cli")]
 
+mod arrays;
 mod bench;
 mod dumps;
 mod fuzz;
@@ -11,7 +12,9 @@ mod points;
 mod precision;
 mod profiling;
 mod real_data;
+mod recordings;
 mod saved_files;
 mod scenes;
 mod simulation_files;
 mod support;
+mod xyz;

@@ -34,8 +34,8 @@ fn no_span_of_coordinates_loses_detail() {
 #[test]
 fn contacts_are_those_of_circles_or_spheres_as_wide_as_the_distance() {
     let file = "x,y,z\n3,0,0\n0,0,-4\n";
-    let flat = pairs_with("--within 7 --contacts", file).warning(&["z is ignored"]);
-    assert_eq!(flat, pairs_with("--radius 3.5 --contacts", file).success());
+    let flat = pairs_with("--within 7 --contacts --2d", file).quiet_success();
+    assert_eq!(flat, pairs_with("--radius 3.5 --contacts --2d", file).success());
     let solid = pairs_with("--within 7 --contacts --3d", file).quiet_success();
     assert_eq!(solid, "a,b,normal_x,normal_y,normal_z,depth\n0,1,-0.6,0,-0.8,2\n");
     let same = pairs_with("--within 7 --contacts", "x,y\n1,1\n1,1\n").success();
@@ -47,7 +47,6 @@ fn what_the_search_cannot_do_is_refused() {
     pairs_with("--within 1 --3d", "x,y\n0,0\n").refusal(&["no z column"]);
     let heap = format!("frame,x,y\n{}", "4,0,0\n".repeat(50));
     pairs_with("--within 1 --pair-limit 1000", &heap).refusal(&["limit of 1000 in frame 4"]);
-    assert_eq!(pairs_with("--within 6 --wrap 0:10,-", &heap).code, Some(2));
     let args = ["bench", "--input", "-", "--within", "1", "--3d", "--strategy", "grid"];
     assert_eq!(hitgrid(&args, "x,y,z\n0,0,0\n").code, Some(2));
 }
@@ -71,9 +70,9 @@ fn bench_compares_the_point_search_with_the_strategies() {
     let page = folder.path().join("report.html");
     let file = "step,x,y,z\n0,0,0,0\n1,0.25,0,0\n1,9.75,0,0\n1,5,5,0\n1,5,5.5,3\n1,2,2,2\n";
     let cases: [(&[&str], &[&str], u64); 4] = [
-        (&[], &STRATEGIES, 1),
-        (&["--wrap", "0:10,0:10"], &STRATEGIES, 2),
-        (&["--strategy", "rtree"], &["rtree"], 1),
+        (&["--2d"], &STRATEGIES, 1),
+        (&["--2d", "--wrap", "0:10,0:10"], &STRATEGIES, 2),
+        (&["--2d", "--strategy", "rtree"], &["rtree"], 1),
         (&["--3d", "--wrap", "0:10,-,-"], &[], 1),
     ];
     for (options, strategies, pairs) in cases {
@@ -88,7 +87,6 @@ fn bench_compares_the_point_search_with_the_strategies() {
             page.to_str().unwrap(),
         ];
         let run = hitgrid(&[&args, options].concat(), file);
-        assert!(!run.stderr.contains("32-bit"), "{}", run.stderr);
         let runs: Vec<Value> = serde_json::from_str(&run.success()).unwrap();
         let names: Vec<_> = runs.iter().map(|run| &run["strategy"]).collect();
         assert_eq!(names, [&["points"], strategies].concat());
@@ -99,10 +97,18 @@ fn bench_compares_the_point_search_with_the_strategies() {
 }
 
 #[test]
-fn bench_says_when_rounding_moves_a_pair() {
-    let run =
-        hitgrid(&["bench", "--input", "-", "--within", "1"], "x,y\n-0.5,0\n0.499999999999,0\n");
-    run.warning(&["the point search finds 1 pairs and the strategies 0"]);
+fn bench_rounds_no_pair_away_and_runs_on_spheres() {
+    let contacts = |args: &[&str], file: &str| {
+        let json = hitgrid(&[&["bench", "--input", "-", "--json"], args].concat(), file).success();
+        Vec::from_iter(
+            serde_json::from_str::<Vec<Value>>(&json)
+                .unwrap()
+                .iter()
+                .map(|run| run["contacts"].clone()),
+        )
+    };
+    assert_eq!(contacts(&["--within", "1"], "x,y\n-0.5,0\n0.499999999999,0\n"), [1; 6]);
+    assert_eq!(contacts(&["--3d", "--wrap", "-,-,0:3"], "x,y,z,r\n0,0,0,2\n0,0,1,2\n"), [1]);
 }
 
 proptest! {
@@ -119,7 +125,7 @@ proptest! {
         origin in prop::sample::select(vec![[0.0; 3], [500_000.0, 5_400_000.0, -700.0]]),
         wraps in any::<[bool; 3]>(),
         dimensions in 2..=3usize,
-        cutoff in 1..=SIDE / 2,
+        cutoff in 1..=SIDE,
     ) {
         let place = |axis: usize, steps: i64| origin[axis] + steps as f64 * STEP;
         let (mut file, mut expected) = (String::from("x y z\n"), String::from("a,b\n"));
@@ -140,12 +146,9 @@ proptest! {
         };
         let wrap = (0..dimensions).map(range).collect::<Vec<_>>().join(",");
         let distance = cutoff as f64 * STEP;
-        let mut searches = vec![format!("--within {distance} --3d")];
-        if dimensions == 2 {
-            searches = vec![format!("--within {distance}"), format!("--radius {}", distance / 2.0)];
-        }
+        let searches = [format!("--within {distance}"), format!("--radius {}", distance / 2.0)];
         for search in searches {
-            let found = pairs_with(&format!("{search} --wrap {wrap}"), &file).success();
+            let found = pairs_with(&format!("{search} --{dimensions}d --wrap {wrap}"), &file).success();
             prop_assert_eq!(&found, &expected, "{}", search);
         }
     }

@@ -23,8 +23,7 @@ fn far_bodies_do_not_drag_the_origin_from_small_ones() {
 }
 
 #[test]
-fn detail_that_no_origin_keeps_is_warned_of() {
-    let run = pairs("x,y,r\n0.25,0,0.25\n0.5,0,0.25\n540000000.25,0,0.25\n");
-    assert!(run.stderr.contains("line 4: precision is lost"), "{}", run.stderr);
-    assert_eq!(run.success(), "a,b\n0,1\n");
+fn small_bodies_keep_their_detail_wherever_the_others_are() {
+    let file = "x,y,r\n100000,5,0.01\n100000.0199,5,0.01\n900000,0,0.01\n900000.03,0,0.01\n";
+    assert_eq!(pairs(file).quiet_success(), "a,b\n0,1\n");
 }

@@ -1,6 +1,6 @@
 //! Files as people save them give the clean file's result, or a message with the cause and line.
 
-use crate::support::{hitgrid, pairs};
+use crate::support::{hitgrid, pairs, pairs_with};
 
 pub const CLEAN: &str = "id,x,y,radius\nZoë,1200.5,-2,1.5\nb,1202.5,-2,1\nc,0,0,1\n";
 const ANSWER: &str = "a,b,normal_x,normal_y,depth\nZoë,b,1,0,0.5\n";
@@ -36,20 +36,25 @@ fn any_encoding() {
     reads_as_clean(&marked);
     for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
         reads_as_clean(utf16(&marked.replace('\n', "\r\n"), bytes_of));
-        reads_as_clean(utf16(CLEAN, bytes_of));
+        pairs(utf16(CLEAN, bytes_of)).refusal(&["--encoding utf-16le"]);
     }
-    let windows_1252: Vec<u8> = CLEAN.chars().map(|c| c as u8).collect();
-    reads_as_clean(windows_1252);
+    assert_eq!(
+        pairs_with("--contacts --encoding utf-16be", utf16(CLEAN, u16::to_be_bytes)).success(),
+        ANSWER
+    );
+    assert_eq!(pairs_with("--contacts --encoding latin1", marked).success(), ANSWER);
 }
 
 #[test]
-fn windows_1252_keeps_its_letters_and_marks() {
-    for id in ["Müller", "Åsa", "Zoë", "São", "Øre", "niño", "Þór", "µ1", "5°", "n½", "£2", "Ítalo"]
-    {
-        let file = format!("id;x (µm);y;r\n{id};1\u{A0}200,5;0;1\n0;1200;0;1\n");
-        let bytes: Vec<u8> = file.chars().map(|c| c as u8).collect();
-        assert_eq!(pairs(bytes).success(), format!("a,b\n0,{id}\n"));
-    }
+fn bytes_that_do_not_decode_matter_only_where_the_text_is_used() {
+    let notes = b"x (\xB5m);y (\xB5m);r;caf\xE9\n\xB5m;\xB5m;;\n0;0;1;caf\xE9\n1;0;1;\n";
+    assert_eq!(pairs(notes).quiet_success(), "a,b\n0,1\n");
+    let ids = b"id,x,y,r\n0,0,0,1\n\xDF\xED,1,0,1\n";
+    pairs(ids).refusal(&["line 3", "--encoding"]);
+    assert_eq!(pairs_with("--encoding windows-1251", ids).quiet_success(), "a,b\n0,Ян\n");
+    let units = b"x (\xB5m),y (\xB5m),r (mm)\n0,0,1\n1500,0,1\n";
+    pairs(units).refusal(&["line 1", "--encoding"]);
+    assert_eq!(pairs_with("--encoding windows-1252", units).quiet_success(), "a,b\n0,1\n");
 }
 
 #[test]
@@ -80,7 +85,9 @@ fn headers_in_any_case_order_and_common_name() {
     for header in ["ID,X,Y,R", "Body ID,center_x,center_y,Radius (m)", "# id,x [m],y [m],r"] {
         reads_as_clean(CLEAN.replace("id,x,y,radius", header));
     }
-    reads_as_clean("r,note,y,radius,x,id\n255,\"a,\nb\",-2,1.5,1200.5,Zoë\n0,,-2,1,1202.5,b\n");
+    reads_as_clean(
+        "r,g,b,note,y,radius,x,id\n255,0,0,\"a,\nb\",-2,1.5,1200.5,Zoë\n0,0,0,,-2,1,1202.5,b\n",
+    );
     for header in ["xmin,ymin,xmax,ymax", "minX,minY,maxX,maxY", "Min X,Min Y,Max X,Max Y"] {
         assert_eq!(pairs(format!("{header}\n0,0,2,2\n1,1,3,3\n")).success(), "a,b\n0,1\n");
     }
@@ -166,6 +173,7 @@ fn lines_are_counted_across_the_chunks_of_a_long_file() {
     // In UTF-16, one byte of this letter is that of a line end.
     let file = format!("x,y,r,n\r\n{}0,0,-1\r\n", rows.replace('a', "上"));
     for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
-        pairs(utf16(&file, bytes_of)).refusal(&["line 470002: radius is negative"]);
+        pairs(utf16(&format!("\u{FEFF}{file}"), bytes_of))
+            .refusal(&["line 470002: radius is negative"]);
     }
 }

@@ -84,11 +84,19 @@ fn the_seed_chooses_the_scene() {
 }
 
 #[test]
-fn a_written_scene_reads_back_with_the_same_contacts_and_no_warning() {
+fn a_written_scene_reads_back_with_the_same_bits_and_no_warning() {
     for &kind in SceneKind::ALL.iter().filter(|&&kind| kind != SceneKind::Bullets) {
-        let run = pairs(hitgrid(&["scene", kind.name(), "--bodies", "3000"], "").success());
-        assert!(!run.stderr.contains("warning"), "{kind}: {}", run.stderr);
-        let expected = contacts(&Scene::new(kind, 3000, 1).unwrap());
-        assert_eq!(run.success().lines().count() - 1, expected, "{kind}");
+        let file = hitgrid(&["scene", kind.name(), "--bodies", "3000"], "").success();
+        let scene = Scene::new(kind, 3000, 1).unwrap();
+        // The file has the shortest decimals that give the scene's `f32`s, and a search reads them as `f64`.
+        let mut exact = file.lines().next().unwrap().to_owned();
+        for (body, row) in file.lines().skip(1).enumerate() {
+            exact += &format!("\n{body}");
+            for (text, column) in row.split(',').skip(1).zip(scene.columns().as_slice()) {
+                assert_eq!(text.parse(), Ok(column[body]), "{kind}");
+                exact += &format!(",{}", f64::from(column[body]));
+            }
+        }
+        assert_eq!(pairs(exact).quiet_success().lines().count() - 1, contacts(&scene), "{kind}");
     }
 }

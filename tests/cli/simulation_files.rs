@@ -68,7 +68,34 @@ fn a_separator_that_closes_a_row_is_no_sign_of_row_names() {
         assert_eq!(pairs(file).quiet_success(), "a,b\n1,2\n");
     }
     let unquoted = pairs("id,x,y,r\n1,0,0,1,\n2,1.5,0,1,\n");
-    assert_eq!(unquoted.warning(&["line 2", "row name"]), "a,b\n1,2\n");
+    assert_eq!(unquoted.quiet_success(), "a,b\n1,2\n");
+    assert_eq!(pairs("id x y r mass\n1 0 0 1 9 \n2 1.5 0 1 9 \n").quiet_success(), "a,b\n1,2\n");
+}
+
+#[test]
+fn what_r_writes_is_read_as_it_is_meant_or_refused() {
+    let escaped = "id\tx\ty\tr\tnote\n11\t0\t0\t1\t\"pipe 5\\\"\"\n12\t1.5\t0\t1\t\"C:\\\"\n";
+    let renamed = "\"X\",\"id\",\"pos_x\",\"pos_y\",\"radius\"\n1,11,0,0,0.1\n2,12,0.1,0,0.1\n";
+    for file in [escaped, renamed, &renamed.replace("pos_", "")] {
+        assert_eq!(pairs(file).quiet_success(), "a,b\n11,12\n");
+    }
+    for separator in [" ", ","] {
+        let numbered = "id x y r note\n1 11 0 0 1 \n2 12 1.5 0 1 \n".replace(' ', separator);
+        pairs(numbered).refusal(&["line 2", "row name", "--columns"]);
+    }
+    pairs("x,y,r,note\n0,0,1,\"5 pipe\n1,0,1,\"ok\"\n").refusal(&["line 2", "quote"]);
+}
+
+#[test]
+fn trackmates_rows_of_names_and_rows_without_a_position_are_skipped() {
+    let file = "LABEL,ID,TRACK_ID,POSITION_X,POSITION_Y,POSITION_Z,POSITION_T,FRAME,RADIUS\n\
+                Label,Spot ID,Track ID,X,Y,Z,T,Frame,Radius\nLabel,Spot ID,Track ID,X,Y,Z,T,Frame,R\n\
+                ,,,(micron),(micron),(micron),(sec),,(micron)\n\
+                ID7,7,0,0,0,0.0,0,0,1\nID8,8,,,,,,,\nID9,9,1,1,0,0,0,0,1\n";
+    let run = pairs(file);
+    assert!(run.stderr.contains("rows: 2, pairs: 1, rows without a position: 1"), "{}", run.stderr);
+    assert_eq!(run.quiet_success(), "frame,a,b\n0,7,9\n");
+    assert_eq!(pairs("x,y,r\n0,0,1\n,,1\n1,0,1\n").quiet_success(), "a,b\n0,2\n");
 }
 
 #[test]
@@ -99,10 +126,8 @@ fn a_row_that_does_not_line_up_is_refused_with_its_line() {
 fn a_row_may_leave_out_a_note() {
     assert_eq!(pairs("x,y,r,note\n0,0,1\n1.5,0,1,tall\n").quiet_success(), FIRST_TWO);
     assert_eq!(pairs("x,y,r,,\n0,0,1\n1.5,0,1\n").quiet_success(), FIRST_TWO);
-    assert_eq!(
-        pairs("x,y,r,note\n0,0,1\n1.5,0,1\n").warning(&["no row has more than 3"]),
-        FIRST_TWO
-    );
+    assert_eq!(pairs("x,y,r,note\n0,0,1\n1.5,0,1\n").quiet_success(), FIRST_TWO);
+    pairs("id,x,y,r,mass\n0,0,1,5\n").refusal(&["line 2", "--columns"]);
 }
 
 #[test]
@@ -119,10 +144,14 @@ fn a_row_of_units_is_skipped_but_a_row_of_bad_values_is_not() {
 }
 
 #[test]
-fn units_that_differ_are_named_and_not_converted() {
-    for header in ["x [mm],y [mm],radius [m]", "x/mm,y/mm,r/m", "x,y,r\nmm,mm,m"] {
-        let run = pairs(format!("{header}\n0,0,0.005\n8,0,0.005\n"));
-        assert_eq!(run.warning(&["\"mm\"", "\"m\""]), "a,b\n");
+fn units_that_differ_are_converted_or_refused() {
+    for header in ["x [mm],y [mm],radius [m]", "x/mm,y/cm,r/m", "x,y,r\nmillimetres,mm,m"] {
+        let run = pairs_with("--contacts", format!("{header}\n0,0,0.005\n8,0,0.005\n18,0,0.005\n"));
+        assert_eq!(run.quiet_success(), "a,b,normal_x,normal_y,depth\n0,1,1,0,2\n");
+    }
+    assert_eq!(pairs("x (px),y (px),r (pixels)\n0,0,1\n1,0,1\n").quiet_success(), FIRST_TWO);
+    for header in ["x (px),y (px),r (mm)", "x,y (m),r (mm)"] {
+        pairs(format!("{header}\n0,0,1\n")).refusal(&["line 1", "\"mm\"", "--columns"]);
     }
 }
 
@@ -133,9 +162,17 @@ fn a_diameter_is_twice_a_radius() {
 }
 
 #[test]
-fn older_names_win_over_newer_ones() {
+fn rivals_for_one_column_must_agree() {
+    for (header, rival) in [
+        ("x,y,r,diameter", "r and diameter"),
+        ("x,y,radius,r", "radius and r"),
+        ("x,y,r,pos_x", "x and pos_x"),
+    ] {
+        pairs(format!("{header}\n0,0,1,7\n")).refusal(&["line 2", rival, "--columns"]);
+    }
     let files = [
-        "x,y,diameter,r\n0,0,0,1\n1.5,0,0,1\n",
+        "x,y,diameter,r\n0,0,2,1\n1.5,0,1.667,0.833\n",
+        "x,y,r,g,b,diameter\n0,0,255,0,0,2\n1.5,0,255,0,0,2\n50,0,255,0,0,2\n",
         "x/L,x,y,r\n0,0,0,1\n9,1.5,0,1\n",
         "particle,track_id,x,y,r\n7,0,0,0,1\n7,1,1.5,0,1\n",
         "x,y,diameter,xmin,ymin,xmax,ymax\n0,0,0,0,0,2,2\n0,0,0,1,1,3,3\n",
@@ -144,13 +181,14 @@ fn older_names_win_over_newer_ones() {
     for file in files {
         assert_eq!(pairs(file).quiet_success(), FIRST_TWO, "{file}");
     }
-    let both = "step,frame,t,x,y,r\n1,5,1,0,0,1\n2,5,2,1.5,0,1\n";
+    let both = "step,frame,t,x,y,r\n1,5,1,0,0,1\n1,5,2,1.5,0,1\n";
+    pairs(both.replace("\n1,5,2", "\n2,5,2")).refusal(&["line 3", "frame and step disagree"]);
     assert_eq!(pairs(both).quiet_success(), "frame,a,b\n5,0,1\n");
 }
 
 #[test]
 fn a_step_is_a_frame() {
-    for name in ["step", "TimeStep"] {
+    for name in ["step", "TimeStep", "Slice"] {
         let run =
             pairs(format!("{name},x,y,radius\n0,0,0,0.5\n0,5,0,0.5\n1,0.01,0,0.5\n1,5.01,0,0.5\n"));
         assert!(run.stderr.contains("frames: 2"), "{}", run.stderr);
@@ -167,15 +205,25 @@ fn a_time_is_the_frame_only_where_ids_repeat() {
         assert_eq!(run.warning(&[&format!("{name:?} is ignored"), "--columns"]), "a,b\n1,2\n");
         pairs(file.replace("\n1,1,", "\nnoon,1,")).refusal(&["line 4", "time is \"noon\""]);
     }
-    assert_eq!(pairs("t,T,x,y,r\n0,9,0,0,1\n1,9,1,0,1\n").warning(&["no ids"]), FIRST_TWO);
+    pairs("t,x,y,r\n0,0,0,1\n1,1,0,1\n").refusal(&["line 3", "no ids", "--columns"]);
+    pairs("t,id,x,y,r\n0,1,0,0,1\n0,2,9,0,1\n1,3,1,0,1\n").refusal(&["line 4", "no id repeats"]);
+    assert_eq!(pairs("t,x,y,r\n5,0,0,1\n5.0,1,0,1\n").quiet_success(), FIRST_TWO);
     let named = pairs_with("--columns frame,x,y,r", "t,x,y,r\n0,0,0,1\n1,1,0,1\n");
     assert_eq!(named.quiet_success(), "frame,a,b\n");
 }
 
 #[test]
-fn z_is_ignored_with_a_warning() {
-    let run = pairs("id,x,y,z,radius\n1,0,0,0,0.5\n2,0.1,0,50,0.5\n");
-    assert_eq!(run.warning(&["z is ignored", "--3d"]), "a,b\n1,2\n");
+fn a_z_that_varies_needs_an_option() {
+    let spheres = "x,y,z,radius\n0,0,0,1\n0,0,1.5,1\n0,0,50,1\n";
+    let boxes = "xmin,ymin,zmin,xmax,ymax,zmax\n0,0,0,2,2,2\n0,0,1.5,2,2,3\n0,0,3,2,2,4\n";
+    for file in [spheres, boxes] {
+        pairs(file).refusal(&["line 3", "z varies", "--2d", "--3d"]);
+        assert_eq!(pairs_with("--2d", file).quiet_success(), "a,b\n0,1\n0,2\n1,2\n");
+        let contacts = pairs_with("--3d --contacts", file).quiet_success();
+        assert_eq!(contacts, "a,b,normal_x,normal_y,normal_z,depth\n0,1,0,0,1,0.5\n");
+    }
+    assert_eq!(pairs_with("--3d --wrap -,-,0:3.5", boxes).quiet_success(), "a,b\n0,1\n0,2\n");
+    assert_eq!(pairs("x,y,z,r\n0,0,2,1\n1,0,2.0,1\n").quiet_success(), FIRST_TWO);
 }
 
 #[test]
@@ -185,7 +233,7 @@ fn one_radius_for_all() {
     assert_eq!(pairs_with("--radius 0.1", file).success(), "a,b\n");
     pairs(file).refusal(&["no radius column", "--radius"]);
     pairs_with("--radius 1", "speed x\tspeed y\ta\tb\n1\t2\t3\t4\n").refusal(&["no header row"]);
-    assert_eq!(pairs_with("--radius 1", "x,y,r\n0,0,0\n1,0,0\n").warning(&["replaces"]), FIRST_TWO);
+    assert_eq!(pairs_with("--radius 1", "x,y,r\n0,0,0\n1,0,0\n").quiet_success(), FIRST_TWO);
 }
 
 #[test]
@@ -197,7 +245,9 @@ fn given_names_serve_a_file_with_other_names_or_none() {
         assert_eq!(run.quiet_success(), "frame,a,b\n43,1,2\n", "{file}");
     }
     assert_eq!(pairs_with("--columns -,x,y,r", "a;0,5;0;1\nb;2,25;0;1\n").success(), FIRST_TWO);
-    assert_eq!(pairs_with("--columns x,y,r,frmae", ROWS).warning(&["\"frmae\""]), FIRST_TWO);
+    assert_eq!(pairs_with("--columns x,y,r,mass", ROWS).warning(&["\"mass\""]), FIRST_TWO);
+    let hashes = pairs_with("--columns id,x,y,r", "# a comment\n#1,0,0,1\n#2,1,0,1\n3,9,0,1\n");
+    assert_eq!(hashes.quiet_success(), "a,b\n#1,#2\n");
     pairs_with("--columns x,y,r", ROWS).refusal(&["line 1", "--columns names 3 fields"]);
     pairs_with("--columns x,y,r,-,-", ROWS).refusal(&["line 1", "this row has 4"]);
     pairs_with("--columns id,x,y,r", "1,NA,NA,NA\n2,0,0,1\n").refusal(&["line 1", "not a number"]);
@@ -226,11 +276,12 @@ fn options_that_make_no_sense_are_bad_usage() {
         "--within 0",
         "--within inf",
         "--within 1 --radius 1",
-        "--3d",
-        "--3d --radius 1",
+        "--3d --2d",
+        "--columns x,y,frmae,r",
+        "--encoding klingon",
         "--wrap 0:1",
         "--wrap 0:1,1:1",
-        "--wrap 0:1,0:1,0:1",
+        "--wrap 0:1,0:1,0:1 --2d",
         "--wrap 0:9,0:9 --within 1 --3d",
         "--columns id,x,y",
     ];

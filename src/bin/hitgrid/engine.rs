@@ -6,7 +6,6 @@ use std::str::FromStr;
 use clap::builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser};
 use hitgrid::{Detector, PointSearch, SimdLevel, Strategy};
 
-use crate::bodies::Periods;
 use crate::failure::Failure;
 use crate::tracy;
 
@@ -20,7 +19,7 @@ pub struct Engine {
     /// The vector instructions to use; `scalar` turns them off [default: the best available]
     #[arg(long, value_name = "LEVEL", ignore_case = true, value_parser = simd_level())]
     simd: Option<SimdLevel>,
-    /// Refuse a frame with more candidate pairs than this [default: 50000000]
+    /// Refuse a frame with more candidate pairs than this [default: 50000000, or 500000000 in the point search]
     #[arg(long, value_name = "N")]
     pair_limit: Option<usize>,
 }
@@ -47,13 +46,8 @@ impl Engine {
         Ok(detector)
     }
 
-    /// The point search works in `f64`, so that coordinates far from the origin keep their detail.
-    pub fn point_search<const D: usize>(
-        self,
-        periods: Periods,
-    ) -> Result<PointSearch<D, f64>, Failure> {
+    pub fn point_search<const D: usize>(self) -> Result<PointSearch<D, f64>, Failure> {
         let mut search = PointSearch::new();
-        search.set_periods(std::array::from_fn(|axis| periods[axis].clone()))?;
         if let Some(level) = self.simd {
             search.set_simd(level)?;
         }

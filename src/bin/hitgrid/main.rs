@@ -4,26 +4,27 @@ mod bench;
 mod bodies;
 mod engine;
 mod failure;
+mod input;
 mod map;
 mod output;
 mod pairs;
 mod picture;
 mod progress;
 mod scene;
+mod search;
+mod sketch;
 mod table;
-#[path = "../../tiled/text.rs"]
-mod text;
 mod tracy;
 
 use std::process::ExitCode;
 
 use clap::Parser;
 
-/// Fast 2D collision detection.
+/// Fast collision detection and neighbor search.
 #[derive(Parser)]
 #[command(name = "hitgrid", version)]
 enum Command {
-    /// Print the overlapping pairs in a file of circles, boxes or points
+    /// Print the overlapping pairs in a file of circles, spheres, boxes or points
     Pairs(pairs::Args),
     /// Time the strategies on a scene or on your own recording
     Bench(bench::Args),

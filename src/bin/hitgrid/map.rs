@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use hitgrid::tiled::{Limit, LoadError, Loader, Map, TileSolid, read_from_disk};
 
 use crate::failure::{Failure, warn};
+use crate::input::Input;
 use crate::output::{OutputFile, print};
 
 #[derive(clap::Args)]
@@ -29,6 +30,9 @@ pub struct Args {
     /// overlaps a filled cell, and a pixel with alpha of 128 or more
     #[arg(long, value_name = "BOXES.csv")]
     probe: Option<PathBuf>,
+    /// The encoding of the boxes, if they have no byte-order mark, such as windows-1252 [default: utf-8]
+    #[arg(long, value_name = "NAME", requires = "probe", value_parser = crate::input::encoding)]
+    encoding: Option<&'static encoding_rs::Encoding>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -77,7 +81,7 @@ pub fn run(args: Args) -> Result<(), Failure> {
     }))?;
     map.warnings().iter().for_each(warn);
     let picture = svg.is_some().then(|| picture::draw(&map, &source.name)).transpose()?;
-    let text = match args.probe {
+    let text = match args.probe.map(|path| Input::open(&path, args.encoding)).transpose()? {
         Some(boxes) if picture.is_some() => {
             drop(map);
             probe::answer(&boxes, source.load(Loader::new())?, &source)?

@@ -15,20 +15,30 @@ use self::source::Source;
 use super::budget::LoadBudget;
 use super::error::{Location, Result, quoted};
 use super::limits::Limit;
-use super::text::{self, NotText};
 
+/// The text of a file in UTF-8, or in what its byte-order mark says, with LF for every kind of line end.
 pub(super) fn decode<'a>(
     bytes: &'a [u8],
     file: &Location,
     budget: &mut LoadBudget,
 ) -> Result<Cow<'a, str>> {
     budget.spend(Limit::FileBytes, bytes.len() as u64, file)?;
-    let text = text::decode(bytes).map_err(|error| match error {
-        NotText::Utf32 => file.unsupported("the file is UTF-32; save it as UTF-8"),
-        NotText::Malformed { encoding, line } => {
-            file.at_line(line as u32).invalid(format_args!("not valid {encoding}"))
-        }
-    })?;
+    let (mut text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if text.chars().take(2).any(|letter| letter == '\0') {
+        return Err(file.unsupported(
+            "the file is UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8",
+        ));
+    }
+    if text.contains('\r') {
+        text = text.replace("\r\n", "\n").replace('\r', "\n").into();
+    }
+    if is_malformed {
+        let line =
+            text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default().split('\n').count();
+        return Err(file
+            .at_line(line as u32)
+            .invalid(format_args!("not valid {}; save it as UTF-8", encoding.name())));
+    }
     budget.spend(Limit::FileBytes, text.len().saturating_sub(bytes.len()) as u64, file)?;
     Ok(text)
 }

@@ -9,12 +9,10 @@ fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 
 type Save = fn(&str) -> Vec<u8>;
 
-const WAYS: [(&str, Save); 9] = [
+const WAYS: [(&str, Save); 7] = [
     ("byte-order mark", |text| format!("\u{feff}{text}").into()),
     ("UTF-16LE", |text| utf16(&format!("\u{feff}{text}"), u16::to_le_bytes)),
     ("UTF-16BE", |text| utf16(&format!("\u{feff}{text}"), u16::to_be_bytes)),
-    ("UTF-16 with no mark", |text| utf16(text, u16::to_le_bytes)),
-    ("Windows-1252", |text| text.chars().map(|c| u8::try_from(c).unwrap()).collect()),
     ("CRLF", |text| text.replace('\n', "\r\n").into()),
     ("CR", |text| text.replace('\n', "\r").into()),
     ("blank lines around", |text| format!("\n  \n{text}\n\n").into()),
@@ -46,7 +44,7 @@ fn encodings_and_line_ends_change_nothing() {
 fn errors_name_the_same_line_with_any_line_end() {
     let broken = [(TMX.replace("2147483659", "x"), 24), (TMJ.replace("1.25", "\"x\""), 20)];
     for (text, line) in broken {
-        for (way, save) in &WAYS[..7] {
+        for (way, save) in &WAYS[..5] {
             let error = load_sample(TileSolid::Cell, &save(&text), &files()).unwrap_err();
             assert_eq!(error.line(), Some(line), "{way}: {error}");
         }
@@ -80,12 +78,6 @@ fn other_spellings_change_nothing() {
 }
 
 #[test]
-fn a_declared_code_page_is_honored() {
-    let text = b"<?xml version='1.0' encoding='windows-1251'?><map class='\xec\xe8\xf0' tilewidth='1' tileheight='1'/>";
-    assert_eq!(load(text).unwrap().class(), "мир");
-}
-
-#[test]
 fn a_comma_that_could_separate_thousands_is_not_guessed_at() {
     assert_refused(
         load(tmx(r#"<objectgroup><object x="1,250"/></objectgroup>"#)),
@@ -94,16 +86,10 @@ fn a_comma_that_could_separate_thousands_is_not_guessed_at() {
 }
 
 #[test]
-fn windows_1252_symbols_are_not_taken_for_another_script() {
-    for name in ["x (µm), y (µm), r (µm)", "±5°", "£5", "Größe", "niño", "Ærø"] {
-        let text = tmx(&format!(r#"<objectgroup name="{name}"/>"#).repeat(50));
-        let bytes: Vec<_> = text.chars().map(|c| u8::try_from(c).unwrap()).collect();
-        assert_eq!(load(bytes).unwrap().object_layers()[0].name(), name);
-    }
-}
-
-#[test]
 fn text_that_cannot_be_decoded_is_refused_with_its_cause() {
     assert_refused(load(b"\xef\xbb\xbf<map\r\n\rclass='\xe9'/>"), &["line 3", "not valid UTF-8"]);
     assert_refused(load(b"\xff\xfe\0\0<\0\0\0"), &["UTF-32"]);
+    assert_refused(load(utf16(TMX, u16::to_le_bytes)), &["UTF-16 with no byte-order mark"]);
+    let declared = b"<?xml version='1.0' encoding='windows-1251'?>\n<map class='\xec\xe8\xf0'/>";
+    assert_refused(load(declared), &["line 2", "save it as UTF-8"]);
 }

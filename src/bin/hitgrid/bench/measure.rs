@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use hitgrid::SimdLevel;
 
-use super::method::{Method, MethodStats};
 use super::subject::Subject;
 use crate::engine::Engine;
 use crate::failure::Failure;
+use crate::search::{Method, MethodStats};
 use crate::{progress, tracy};
 
 /// With more bodies or pairs than these in a frame, the buffers of all methods together would
@@ -30,8 +30,6 @@ pub struct Timing {
     /// In the last frame.
     pub candidates: usize,
     pub contacts: usize,
-    /// In all frames.
-    pub total_contacts: usize,
 }
 
 struct Sample {
@@ -67,9 +65,11 @@ fn take_turns(
 ) -> Result<Vec<Vec<Sample>>, Failure> {
     let (mut workload, frames) = subject.start(methods, engine)?;
     let mut samples: Vec<Vec<Sample>> = methods.iter().map(|_| Vec::new()).collect();
-    for frame in progress::bar(subject.name(), Some(frames as u64)).wrap_iter(0..frames) {
-        if frame > 0 {
-            workload.advance();
+    for frame in progress::bar(subject.name(), frames.map(|frames| frames as u64))
+        .wrap_iter(0..frames.unwrap_or(usize::MAX))
+    {
+        if frame > 0 && !workload.advance()? {
+            break;
         }
         for engine in super::turns::shuffled(methods.len(), frame) {
             let started = Instant::now();
@@ -84,8 +84,8 @@ fn take_turns(
     Ok(samples)
 }
 
-/// The point search is left out of this check: it works in `f64`, and may rightly differ on a pair
-/// that is very near the cutoff.
+/// The point search is left out of this check: it rounds in another way, and may differ on a pair that is at
+/// the cutoff but for the last bit.
 fn check_agreement(methods: &[Method], samples: &[Vec<Sample>]) -> Result<(), Failure> {
     let mut runs = methods.iter().zip(samples).filter(|(method, _)| **method != Method::Points);
     let Some((first_method, first_run)) = runs.next() else { return Ok(()) };
@@ -122,6 +122,5 @@ fn summarize(method: Method, samples: &[Sample]) -> Timing {
         narrow_ms: percentile(50, |sample| sample.stats.narrow_time),
         candidates: last.candidates,
         contacts: last.contacts,
-        total_contacts: samples.iter().map(|sample| sample.stats.contacts).sum(),
     }
 }

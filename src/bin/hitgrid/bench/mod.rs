@@ -3,7 +3,6 @@
 mod figures;
 mod machine;
 mod measure;
-mod method;
 mod report;
 mod subject;
 mod summary;
@@ -14,15 +13,15 @@ use std::time::Duration;
 
 use hitgrid::Strategy;
 use hitgrid::scenes::{Scene, SceneKind};
-use measure::{Timing, measure};
-use method::Method;
+use measure::measure;
 use subject::{SceneName, SceneSettings, Subject};
 
-use crate::bodies::{self, Recording};
+use crate::bodies::{self, BodyFile};
 use crate::engine::{self, Engine, count, named};
 use crate::failure::{Failure, note, warn};
 use crate::output::OutputFile;
 use crate::scene::{DEFAULT_BODIES, DEFAULT_SEED, MAX_FRAMES};
+use crate::search::Method;
 use crate::{output, tracy};
 
 /// Above this many bodies, brute force runs only when asked for: it would take all the time.
@@ -68,33 +67,37 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<(), Failure> {
     if args.input.is_none() && args.reading != bodies::Options::default() {
-        let cause = "--radius, --within, --3d, --wrap and --columns need --input";
+        let cause = "--radius, --within, --2d, --3d, --wrap, --columns and --encoding need --input";
         return Err(Failure::Usage(cause.into()));
-    }
-    if args.reading.is_3d && !args.strategy.is_empty() {
-        return Err(Failure::Usage("--3d takes no --strategy: the strategies work in 2D".into()));
     }
     args.engine.start_threads()?;
     let report =
         args.report.map(|path| OutputFile::new(&path, args.input.as_deref())).transpose()?;
-    let recording = args.input.map(|path| Recording::read(&path, &args.reading)).transpose()?;
+    let file = args.input.map(|path| BodyFile::open(&path, &args.reading)).transpose()?;
     let settings = SceneSettings { bodies: args.bodies, frames: args.frames, seed: args.seed };
     let scene = args.scene.unwrap_or(SceneName::Plain(SceneKind::Uniform));
-    let subject = match &recording {
-        Some(recording) if recording.frames.is_empty() => {
-            return Err(Failure::in_file(&recording.file, "there are no bodies to time"));
+    let subject = match &file {
+        Some(file) if file.most_bodies == 0 => {
+            return Err(Failure::in_file(
+                &file.description.contents.file,
+                "there are no bodies to time",
+            ));
         }
-        Some(recording) => Subject::Recording(recording),
+        Some(file) => Subject::File(file),
         None => Subject::Scene(scene, settings),
     };
-    let mut strategies = args.strategy;
-    if strategies.is_empty() && !args.reading.is_3d {
+    let (mut strategies, suits_strategies) =
+        (args.strategy, file.iter().all(|file| file.description.suits_strategies()));
+    if !strategies.is_empty() && !suits_strategies {
+        let cause = "only the point search takes points or spheres in 3D, or a tilted cell; leave out --strategy";
+        return Err(Failure::Usage(cause.into()));
+    }
+    if strategies.is_empty() && suits_strategies {
         let brute_force_is_quick = subject.bodies() <= MOST_FOR_BRUTE_FORCE;
         strategies.extend(Strategy::ALL);
         strategies.retain(|&strategy| strategy != Strategy::BruteForce || brute_force_is_quick);
     }
-    recording.iter().filter(|_| !strategies.is_empty()).for_each(Recording::warn_of_rounding);
-    let points = args.reading.within.map(|_| Method::Points);
+    let points = (args.reading.within.is_some() || !suits_strategies).then_some(Method::Points);
     let methods: Vec<_> =
         points.into_iter().chain(strategies.into_iter().map(Method::Detector)).collect();
     if cfg!(debug_assertions) {
@@ -110,12 +113,11 @@ pub fn run(args: Args) -> Result<(), Failure> {
     } else {
         measure(subject, &methods, args.engine)?
     };
-    warn_of_near_ties(&timings);
-    if let Some(file) = report {
-        let wants_all = args.scene.is_none() && recording.is_none();
+    if let Some(page) = report {
+        let wants_all = args.scene.is_none() && file.is_none();
         let others = SceneName::all().filter(|&other| wants_all && other != scene);
         let others: Vec<_> = others.map(|other| Subject::Scene(other, settings)).collect();
-        file.write(report::build(
+        page.write(report::build(
             report::Trial { subject, timings: timings.clone() },
             &others,
             args.engine,
@@ -123,16 +125,4 @@ pub fn run(args: Args) -> Result<(), Failure> {
     }
     note(format_args!("{}; {}", subject.name(), summary::conditions(&timings[0])));
     output::print(&if args.json { summary::json(&timings) } else { summary::table(&timings) })
-}
-
-fn warn_of_near_ties(timings: &[Timing]) {
-    if let [points @ Timing { method: Method::Points, .. }, circles, ..] = timings
-        && points.total_contacts != circles.total_contacts
-    {
-        let [exact, rounded] = [points, circles].map(|it| figures::grouped(it.total_contacts));
-        warn(format_args!(
-            "in all frames, the point search finds {exact} pairs and the strategies {rounded}; they \
-             round to 32-bit floats, which can move a pair that is almost exactly at the distance"
-        ));
-    }
 }

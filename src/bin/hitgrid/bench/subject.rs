@@ -1,28 +1,31 @@
 //! What can be timed: a scene or a recording.
 
+use std::rc::Rc;
 use std::str::FromStr;
 
 use hitgrid::scenes::{Scene, SceneKind, ShapesScene};
 use hitgrid::{Detector, World};
 
-use super::method::{Method, MethodStats};
-use crate::bodies::{Frame, Recording};
+use crate::bodies::{BodyFile, Description, Recording};
 use crate::engine::Engine;
 use crate::failure::Failure;
+use crate::search::{Method, MethodStats, Searcher};
 
 /// A run of frames, with an engine for each method being timed.
 pub trait Workload {
-    /// Moves on to the next frame. This is not timed.
-    fn advance(&mut self);
+    /// Moves on to the next frame of a scene, or of a file if it has one. This is not timed.
+    fn advance(&mut self) -> Result<bool, Failure>;
 
     /// Hands the current frame to one engine and finds its contacts.
     fn detect(&mut self, engine: usize) -> Result<MethodStats, Failure>;
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub enum Subject<'a> {
     Scene(SceneName, SceneSettings),
-    Recording(&'a Recording),
+    File(&'a BodyFile),
+    /// Some frames of a file.
+    Part(&'a Rc<Recording>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,12 +68,20 @@ pub struct SceneSettings {
 }
 
 impl<'a> Subject<'a> {
-    pub fn name(&self) -> &str {
+    pub fn name(self) -> &'a str {
+        match (self, self.description()) {
+            (Self::Scene(scene, _), _) => scene.name(),
+            (_, file) => file
+                .and_then(|it| it.contents.file.rsplit(std::path::is_separator).next())
+                .unwrap_or_default(),
+        }
+    }
+
+    pub fn description(self) -> Option<&'a Description> {
         match self {
-            Self::Scene(scene, _) => scene.name(),
-            Self::Recording(Recording { file, .. }) => {
-                file.rsplit(std::path::is_separator).next().unwrap_or(file)
-            }
+            Self::Scene(..) => None,
+            Self::File(file) => Some(&file.description),
+            Self::Part(part) => Some(&part.description),
         }
     }
 
@@ -78,34 +89,35 @@ impl<'a> Subject<'a> {
     pub fn bodies(self) -> usize {
         match self {
             Self::Scene(_, settings) => settings.bodies,
-            Self::Recording(recording) => recording.busiest_frame().map_or(0, |frame| frame.len()),
+            Self::File(file) => file.most_bodies,
+            Self::Part(part) => part.most_bodies(),
         }
     }
 
-    /// A run with an engine for each method, and its number of frames.
+    /// A run with an engine for each method, and its number of frames if that is known.
     pub fn start(
         self,
         methods: &[Method],
         engine: Engine,
-    ) -> Result<(Box<dyn Workload + 'a>, usize), Failure> {
+    ) -> Result<(Box<dyn Workload + 'a>, Option<usize>), Failure> {
         let strategies = methods.iter().filter_map(|method| method.strategy());
         let detectors =
             || strategies.map(|strategy| engine.detector(strategy)).collect::<Result<_, _>>();
         Ok(match self {
-            Self::Scene(SceneName::Shapes, SceneSettings { bodies, frames, seed }) => {
-                (Box::new(ShapesRun::new(ShapesScene::new(bodies, seed)?, detectors()?)?), frames)
-            }
+            Self::Scene(SceneName::Shapes, SceneSettings { bodies, frames, seed }) => (
+                Box::new(ShapesRun::new(ShapesScene::new(bodies, seed)?, detectors()?)?),
+                Some(frames),
+            ),
             Self::Scene(SceneName::Plain(kind), SceneSettings { bodies, frames, seed }) => (
                 Box::new(SceneRun {
                     scene: Scene::new(kind, bodies, seed)?,
                     detectors: detectors()?,
                 }),
-                frames,
+                Some(frames),
             ),
-            Self::Recording(recording) => {
-                let engines = methods.iter().map(|&method| replayer(recording, method, engine));
-                let engines = engines.collect::<Result<_, _>>()?;
-                (Box::new(Replay { frames: &recording.frames, engines }), recording.frames.len())
+            Self::File(file) => (Box::new(Replay::new(file.parts()?, methods, engine)?), None),
+            Self::Part(part) => {
+                (Box::new(Replay::new([Ok(Rc::clone(part))].into_iter(), methods, engine)?), None)
             }
         })
     }
@@ -117,8 +129,9 @@ struct SceneRun {
 }
 
 impl Workload for SceneRun {
-    fn advance(&mut self) {
+    fn advance(&mut self) -> Result<bool, Failure> {
         self.scene.step();
+        Ok(true)
     }
 
     fn detect(&mut self, engine: usize) -> Result<MethodStats, Failure> {
@@ -146,8 +159,9 @@ impl ShapesRun {
 }
 
 impl Workload for ShapesRun {
-    fn advance(&mut self) {
+    fn advance(&mut self) -> Result<bool, Failure> {
         self.scene.step();
+        Ok(true)
     }
 
     fn detect(&mut self, engine: usize) -> Result<MethodStats, Failure> {
@@ -158,55 +172,41 @@ impl Workload for ShapesRun {
     }
 }
 
-/// Finds the pairs in a frame of one recording.
-type Replayer<'a> = Box<dyn FnMut(&Frame) -> Result<MethodStats, Failure> + 'a>;
+struct Replay<Parts> {
+    parts: Parts,
+    part: Rc<Recording>,
+    frame: usize,
+    searchers: Vec<Searcher>,
+}
 
-fn replayer(
-    recording: &Recording,
-    method: Method,
-    engine: Engine,
-) -> Result<Replayer<'_>, Failure> {
-    match method {
-        Method::Points if recording.options.is_3d => point_replayer::<3>(recording, engine),
-        Method::Points => point_replayer::<2>(recording, engine),
-        Method::Detector(strategy) => {
-            let mut detector = engine.detector(strategy)?;
-            Ok(Box::new(move |frame| {
-                recording.contacts(frame, &mut detector)?;
-                Ok(detector.stats().into())
-            }))
-        }
+impl<Parts: Iterator<Item = Result<Rc<Recording>, Failure>>> Replay<Parts> {
+    fn new(mut parts: Parts, methods: &[Method], engine: Engine) -> Result<Self, Failure> {
+        let part = Self::next_part(&mut parts)?
+            .ok_or_else(|| Failure::Data("there are no bodies to time".into()))?;
+        // The strategies compute normals and depths, so a fair comparison needs them of the point search too.
+        let searchers = methods
+            .iter()
+            .map(|&method| Searcher::new(engine, method, true))
+            .collect::<Result<_, _>>()?;
+        Ok(Self { parts, part, frame: 0, searchers })
+    }
+
+    fn next_part(parts: &mut Parts) -> Result<Option<Rc<Recording>>, Failure> {
+        parts.find(|part| !part.as_ref().is_ok_and(|part| part.frames.is_empty())).transpose()
     }
 }
 
-fn point_replayer<const D: usize>(
-    recording: &Recording,
-    engine: Engine,
-) -> Result<Replayer<'_>, Failure> {
-    let mut search = engine.point_search::<D>(recording.options.periods())?;
-    let cutoff = recording.options.within.expect("the point search runs only with --within");
-    Ok(Box::new(move |frame| {
-        // The strategies compute normals and depths, so a fair comparison needs offsets and
-        // distances.
-        let near = search.within(recording.points(frame), cutoff);
-        let found = near.and_then(|mut near| near.pairs_with_offsets().map(|_| ()));
-        found.map_err(|error| recording.refusal(frame, &error))?;
-        Ok(search.stats().into())
-    }))
-}
-
-struct Replay<'a> {
-    /// The frames that remain, starting with the current one.
-    frames: &'a [Frame],
-    engines: Vec<Replayer<'a>>,
-}
-
-impl Workload for Replay<'_> {
-    fn advance(&mut self) {
-        self.frames = &self.frames[1..];
+impl<Parts: Iterator<Item = Result<Rc<Recording>, Failure>>> Workload for Replay<Parts> {
+    fn advance(&mut self) -> Result<bool, Failure> {
+        self.frame += 1;
+        if self.frame == self.part.frames.len() {
+            let Some(part) = Self::next_part(&mut self.parts)? else { return Ok(false) };
+            (self.part, self.frame) = (part, 0);
+        }
+        Ok(true)
     }
 
     fn detect(&mut self, engine: usize) -> Result<MethodStats, Failure> {
-        self.engines[engine](&self.frames[0])
+        self.searchers[engine].search(&self.part, &self.part.frames[self.frame], &mut ())
     }
 }

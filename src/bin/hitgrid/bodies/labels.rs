@@ -1,4 +1,4 @@
-//! Ids and frame numbers: any text, turned into keys that sort as people expect.
+//! Ids: any text, turned into keys that sort as people expect.
 
 use std::cmp::Ordering;
 use std::io::{self, Write};
@@ -18,7 +18,7 @@ const EXACT_BELOW: f64 = (1u64 << 53) as f64;
 pub struct Key(pub i64);
 
 /// Strings stored end to end.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Texts {
     joined: String,
     ends: Vec<u32>,
@@ -41,7 +41,7 @@ impl Texts {
 }
 
 /// A column of labels being read. It holds integers until it meets anything else.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct LabelColumn {
     integers: Vec<Key>,
     texts: Texts,
@@ -65,18 +65,28 @@ impl LabelColumn {
         Ok(())
     }
 
-    /// The last label, if it is the only one that is not a number.
-    pub fn lone_text_at_end(&self) -> Option<&str> {
-        let first = self.texts.iter().position(|text| number(text).is_none())?;
-        (first > 0 && first + 1 == self.texts.ends.len()).then(|| self.texts.get(first))
+    pub fn are_whole_numbers(&self) -> bool {
+        self.texts.iter().all(|text| whole_number(text).is_some())
     }
 
-    /// Returns the key of each row, and the table that maps keys back to labels.
-    pub fn finish(self) -> (Vec<Key>, Labels) {
+    pub fn has_repeats(&self) -> bool {
+        let (mut keys, _) = self.clone().finish(false);
+        keys.par_sort_unstable();
+        keys.windows(2).any(|pair| pair[0] == pair[1])
+    }
+
+    /// Returns the key of each row, and the table that maps keys back to labels. Whole numbers lose their
+    /// spelling, unless the file has other labels too.
+    pub fn finish(self, has_other_labels: bool) -> (Vec<Key>, Labels) {
         if self.texts.ends.is_empty() {
             return (self.integers, Labels::default());
         }
-        match self.texts.iter().map(whole_number).collect() {
+        match self
+            .texts
+            .iter()
+            .map(|text| whole_number(text).filter(|_| !has_other_labels))
+            .collect()
+        {
             Some(keys) => (keys, Labels::default()),
             None => ranked(&self.texts),
         }

@@ -1,201 +1,155 @@
-//! A file of bodies, sorted by frame and id and ready for a search.
+//! A file of bodies, given as parts of whole frames that are ready for a search.
+//!
+//! Some things depend on the whole file: whether its frames are in order, whether z varies, and whether
+//! its ids are numbers. So a long file is surveyed first, up to the most rows that could be held, and then
+//! read again from its start, a part at a time.
 
+mod cell;
+mod fields;
+mod formats;
 mod frames;
 mod labels;
 mod options;
-mod origin;
+mod recording;
 mod rows;
 mod schema;
-mod warnings;
+mod survey;
 
-use std::ops::Range;
 use std::path::Path;
+use std::rc::Rc;
 
-use hitgrid::scenes::Columns;
-use hitgrid::{Contact, Detector, Wrap};
-pub use labels::{Key, Labels};
-pub use options::{Options, Periods};
-use rayon::slice::ParallelSliceMut;
-use rows::Rows;
+pub use cell::Cell;
+use formats::{Contents, Framing, Time};
+pub use options::Options;
+pub use recording::{Frame, Recording};
+use rows::{Disorder, MAX_ROWS, Parts};
+use survey::{Space, Survey};
 
-use crate::failure::{Failure, quoted, warn};
+use crate::failure::{Failure, warn};
+use crate::input::Input;
 
-/// The bodies of one frame.
-#[derive(Clone, Debug)]
-pub struct Frame {
-    pub number: Key,
-    rows: Range<usize>,
-}
-
-impl Frame {
-    pub fn len(&self) -> usize {
-        self.rows.len()
-    }
-}
-
-/// A file of bodies. Without a `frame` column, it is a recording of one frame.
+/// What holds for all parts of a file.
 #[derive(Debug)]
-pub struct Recording {
-    pub file: String,
+pub struct Description {
+    pub contents: Contents,
     pub options: Options,
-    pub frames: Vec<Frame>,
-    /// Absent if the file has no `frame` column.
-    pub frame_labels: Option<Labels>,
-    pub id_labels: Labels,
-    ids: Vec<Key>,
-    /// The detector's input, in `f32`. Coordinates may be measured from a shifted origin.
-    columns: Vec<Vec<f32>>,
-    wrap: Wrap,
-    rounding_warning: Option<String>,
-    /// For the point search, with `--within`: the coordinates on each axis, as the file has them.
-    points: Vec<Vec<f64>>,
+    pub space: Space,
+    has_text_ids: bool,
+    /// Whether `--wrap` has been found to differ from a frame's own cell.
+    has_warned_of_wrap: std::cell::Cell<bool>,
 }
 
-impl Recording {
-    pub fn read(path: &Path, options: &Options) -> Result<Self, Failure> {
-        let mut rows = Rows::read(path, options)?;
-        let (frame_keys, frame_labels) = rows.frames.take().unzip();
-        let (id_keys, id_labels) = rows.ids.take().unzip();
-        let frame_of = |row: u32| frame_keys.as_ref().map_or(Key(0), |keys| keys[row as usize]);
-        let id_of = |row: u32| id_keys.as_ref().map_or(Key(row.into()), |keys| keys[row as usize]);
-        let id_labels = id_labels.unwrap_or_default();
+impl Description {
+    pub fn has_frames(&self) -> bool {
+        self.contents.framing != Framing::OneFrame
+    }
 
-        let mut order: Vec<u32> = (0..rows.lines.len() as u32).collect();
-        order.par_sort_unstable_by_key(|&row| (frame_of(row), id_of(row), row));
-        let (mut frames, mut ids) = (Vec::new(), Vec::with_capacity(order.len()));
-        for members in order.chunk_by(|&a, &b| frame_of(a) == frame_of(b)) {
-            let (number, start) = (frame_of(members[0]), ids.len());
-            match id_keys {
-                Some(_) => ids.extend(members.iter().map(|&row| id_of(row))),
-                None => ids.extend((0..members.len() as i64).map(Key)),
-            }
-            if let Some(at) = ids[start..].windows(2).position(|pair| pair[0] == pair[1]) {
-                let id = quoted(&id_labels.text(ids[start + at]));
-                let place = in_frame(frame_labels.as_ref(), number);
-                let first = rows.lines[members[at] as usize];
-                let cause = format!("the id {id} is repeated{place}; it is also on line {first}");
-                return Err(rows.error(members[at + 1] as usize, cause));
-            }
-            frames.push(Frame { number, rows: start..ids.len() });
+    /// Whether the strategies can search it. They take boxes, and circles in an upright cell.
+    pub fn suits_strategies(&self) -> bool {
+        self.contents.is_boxes() || !self.space.is_3d && !self.space.is_tilted
+    }
+
+    /// The cell to search a frame in, given its own.
+    fn cell(&self, own: Cell) -> Option<Cell> {
+        let in_space = |cell: Cell| if self.space.is_3d { Some(cell) } else { cell.flattened() };
+        let Some(wrap) = &self.options.wrap else { return in_space(own) };
+        let given = in_space(Cell::upright(&wrap.periods))?;
+        let differs = in_space(own)
+            .is_none_or(|own| !own.is_open() && !given.is_open() && !own.is_like(&given));
+        if differs && !given.is_open() && !self.has_warned_of_wrap.replace(true) {
+            let file = &self.contents.file;
+            warn(format_args!(
+                "{file}: the file's own box is not that of --wrap; without --wrap, each frame is searched in its own"
+            ));
         }
+        Some(given)
+    }
+}
 
-        let (origins, rounding_warning) = rows.origins();
-        let wrap = wrap_from(&origins, options.periods())?;
-        let axes = rows.columns[..2].iter().chain(&rows.zs).filter(|_| options.within.is_some());
-        let points =
-            axes.map(|axis| order.iter().map(|&row| axis[row as usize]).collect()).collect();
-        let narrowed = |(column, origin): (Vec<f64>, f64)| {
-            order.iter().map(|&row| (column[row as usize] - origin) as f32).collect()
-        };
-        let columns = rows.columns.into_iter().zip(origins).map(narrowed).collect();
-        Ok(Self {
-            file: rows.file,
+pub struct BodyFile {
+    input: Input,
+    time: Time,
+    pub description: Rc<Description>,
+    /// The most bodies in a frame, as far as the file was surveyed.
+    pub most_bodies: usize,
+    /// All of a file that is short, or whose frames are not in order.
+    whole: Option<Rc<Recording>>,
+}
+
+impl BodyFile {
+    pub fn open(path: &Path, options: &Options) -> Result<Self, Failure> {
+        options.check()?;
+        let (input, mut time, mut survey) =
+            (Input::open(path, options.encoding)?, Time::default(), Survey::default());
+        let mut parts = Parts::new(formats::open(&input, options, &mut time)?)?;
+        let first = parts.next()?;
+        survey.add(&first);
+        let mut whole = Some(first).filter(|_| parts.has_ended);
+        while !parts.has_ended && survey.rows <= MAX_ROWS {
+            survey.add(&parts.next()?);
+        }
+        let (contents, disorder) = (parts.contents.clone(), parts.disorder);
+        drop(parts);
+        if survey.rows > MAX_ROWS {
+            check_order(&contents, disorder)?;
+        } else if whole.is_none() && disorder.is_some() {
+            input.expect_last_reading();
+            whole = Some(Parts::new(formats::open(&input, options, &mut time)?)?.rest()?);
+        }
+        let (space, has_text_ids) = (survey.space(&contents, options)?, survey.has_text_ids);
+        let description = Rc::new(Description {
+            contents,
             options: options.clone(),
-            frames,
-            frame_labels,
-            id_labels,
-            ids,
-            columns,
-            wrap,
-            rounding_warning,
-            points,
-        })
+            space,
+            has_text_ids,
+            has_warned_of_wrap: false.into(),
+        });
+        let whole = whole.map(|rows| Recording::new(rows, &description)).transpose()?.map(Rc::new);
+        let most_bodies = whole.as_ref().map_or(survey.most_bodies, |whole| whole.most_bodies());
+        Ok(Self { input, time, description, most_bodies, whole })
     }
 
-    /// Warns if the detector's `f32` cannot hold the coordinates.
-    pub fn warn_of_rounding(&self) {
-        self.rounding_warning.iter().for_each(warn);
-    }
-
-    /// A frame's ids, ascending, in the order of its columns.
-    pub fn ids(&self, frame: &Frame) -> &[Key] {
-        &self.ids[frame.rows.clone()]
-    }
-
-    pub fn columns(&self, frame: &Frame) -> Columns<'_> {
-        let column = |index: usize| &self.columns[index][frame.rows.clone()];
-        match self.columns.len() {
-            3 => Columns::Circles(std::array::from_fn(column)),
-            _ => Columns::Boxes(std::array::from_fn(column)),
-        }
-    }
-
-    /// A frame's coordinates on each axis. Only a file that was read for `--within` has them.
-    pub fn points<const D: usize>(&self, frame: &Frame) -> [&[f64]; D] {
-        std::array::from_fn(|axis| &self.points[axis][frame.rows.clone()])
-    }
-
-    pub fn busiest_frame(&self) -> Option<&Frame> {
-        self.frames.iter().max_by_key(|frame| frame.len())
-    }
-
-    pub fn contacts<'d>(
+    /// Reads the file from its start. No part is empty, unless it is the only one.
+    pub fn parts(
         &self,
-        frame: &Frame,
-        detector: &'d mut Detector,
-    ) -> Result<&'d [Contact], Failure> {
-        detector.set_wrap(self.wrap);
-        detector.contacts(self.columns(frame).into()).map_err(|error| self.refusal(frame, &error))
-    }
-
-    /// Text that names a frame in a message. It is empty if the file is not a recording.
-    pub fn place(&self, frame: &Frame) -> String {
-        in_frame(self.frame_labels.as_ref(), frame.number)
-    }
-
-    /// Copies some frames, without their labels. `keep` selects bodies, given a frame's columns and
-    /// a body's index in them.
-    pub fn subset(&self, frames: &[&Frame], keep: impl Fn(Columns, usize) -> bool) -> Self {
-        let mut rows = Vec::new();
-        let kept = |frame: &&Frame| {
-            let (start, columns) = (rows.len(), self.columns(frame));
-            rows.extend(frame.rows.clone().filter(|row| keep(columns, row - frame.rows.start)));
-            Frame { number: frame.number, rows: start..rows.len() }
+    ) -> Result<impl Iterator<Item = Result<Rc<Recording>, Failure>> + '_, Failure> {
+        let open = || {
+            Parts::new(formats::open(
+                &self.input,
+                &self.description.options,
+                &mut self.time.clone(),
+            )?)
         };
-        let frames = frames.iter().map(kept).collect();
-        Self {
-            file: self.file.clone(),
-            options: self.options.clone(),
-            frames,
-            frame_labels: None,
-            id_labels: Labels::default(),
-            ids: picked(&self.ids, &rows),
-            columns: self.columns.iter().map(|column| picked(column, &rows)).collect(),
-            wrap: self.wrap,
-            rounding_warning: None,
-            points: self.points.iter().map(|axis| picked(axis, &rows)).collect(),
-        }
+        let mut parts = self.whole.is_none().then(open).transpose()?;
+        let next = move || {
+            let parts = parts.as_mut().filter(|parts| !parts.has_ended)?;
+            let rows = parts
+                .next()
+                .and_then(|rows| check_order(&parts.contents, parts.disorder).map(|()| rows));
+            Some(rows.and_then(|rows| Recording::new(rows, &self.description)).map(Rc::new))
+        };
+        Ok(self.whole.clone().map(Ok).into_iter().chain(std::iter::from_fn(next)))
     }
 
-    pub fn refusal(&self, frame: &Frame, error: &hitgrid::Error) -> Failure {
-        let place = self.place(frame);
-        let advice = match error {
-            hitgrid::Error::TooManyPairs { .. } => {
-                "; look for many bodies in one place, or raise --pair-limit"
-            }
-            _ => "",
-        };
-        Failure::in_file(&self.file, format_args!("{error}{place}{advice}"))
+    /// As [`Self::parts`], for a caller who will not read the file again.
+    pub fn parts_once(
+        &self,
+    ) -> Result<impl Iterator<Item = Result<Rc<Recording>, Failure>> + '_, Failure> {
+        self.input.expect_last_reading();
+        self.parts()
     }
 }
 
-fn picked<T: Copy>(column: &[T], rows: &[usize]) -> Vec<T> {
-    rows.iter().map(|&row| column[row]).collect()
-}
-
-/// The detector's wrap, for coordinates that are measured from these origins.
-fn wrap_from(origins: &[f64], [x, y, _]: Periods) -> Result<Wrap, Failure> {
-    // Only a range's length affects the pairs, and `f32` keeps that best near zero.
-    let near_zero = |range: Range<f64>, origin: f64| {
-        let length = range.end - range.start;
-        let start = (range.start - origin) % length;
-        start as f32..(start + length) as f32
+/// Refuses a recording that is too long to hold, if the rows of one frame may be far apart in it.
+fn check_order(contents: &Contents, disorder: Option<Disorder>) -> Result<(), Failure> {
+    let Some(Disorder { line, frames: [before, after] }) =
+        disorder.filter(|_| contents.framing == Framing::ByRow)
+    else {
+        return Ok(());
     };
-    let wrap = x.map_or(Ok(Wrap::NONE), |x| Wrap::NONE.with_x(near_zero(x, origins[0])));
-    let wrap = wrap.and_then(|wrap| y.map_or(Ok(wrap), |y| wrap.with_y(near_zero(y, origins[1]))));
-    wrap.map_err(|error| Failure::Usage(format!("--wrap: {error}")))
-}
-
-fn in_frame(labels: Option<&Labels>, number: Key) -> String {
-    labels.map(|labels| format!(" in frame {}", labels.text(number))).unwrap_or_default()
+    let cause = format_args!(
+        "frame {after} comes after frame {before}, in a recording with more rows than the limit of {MAX_ROWS} for one \
+         that is out of order; sort the rows by frame"
+    );
+    Err(contents.error(line, cause))
 }

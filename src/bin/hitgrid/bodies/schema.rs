@@ -4,7 +4,16 @@ use crate::table::{Column, Layout};
 
 pub const FRAME: Column = Column {
     name: "frame",
-    aliases: &["frameid", "frameno", "framenumber", "frameindex", "frameidx", "step", "timestep"],
+    aliases: &[
+        "frameid",
+        "frameno",
+        "framenumber",
+        "frameindex",
+        "frameidx",
+        "step",
+        "timestep",
+        "slice",
+    ],
 };
 /// This column may give the frame, or a property of each body, as `T` does for temperature.
 pub const TIME: Column = Column { name: "time", aliases: &["t", "timestamp", "fr"] };
@@ -39,9 +48,10 @@ pub const CIRCLE: Layout = &[X, Y, RADIUS];
 pub const CIRCLE_BY_DIAMETER: Layout = &[X, Y, DIAMETER];
 pub const BOX: Layout = &[Column::MIN_X, Column::MIN_Y, Column::MAX_X, Column::MAX_Y];
 pub const POINT: Layout = &[X, Y];
-pub const POINT_3D: Layout = &[X, Y, Z];
+pub const HEIGHTS: Layout =
+    &[Column { name: "min_z", aliases: &["zmin"] }, Column { name: "max_z", aliases: &["zmax"] }];
 
 /// Every column that is read.
 pub fn all() -> impl Iterator<Item = &'static Column> {
-    [FRAME, TIME, ID, X, Y, Z, RADIUS, DIAMETER].iter().chain(BOX)
+    [FRAME, TIME, ID, X, Y, Z, RADIUS, DIAMETER].iter().chain(BOX).chain(HEIGHTS)
 }

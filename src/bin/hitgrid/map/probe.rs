@@ -1,7 +1,6 @@
 //! Testing boxes from a CSV file against a map's tile layers.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::Path;
 
 use hitgrid::tiled::{Loader, Map, TileSolid};
 use hitgrid::{Aabb, MAX_COORDINATE, Shape, TileFilter, Vec2};
@@ -9,10 +8,12 @@ use hitgrid::{Aabb, MAX_COORDINATE, Shape, TileFilter, Vec2};
 use super::Source;
 use super::summary::path_of;
 use crate::failure::{Failure, quoted};
-use crate::table::{Column, Table};
+use crate::input::Input;
+use crate::table::{Column, Request, Table};
 
 const LAYER: Column = Column { name: "layer", aliases: &["layername"] };
 const COLUMNS: [Column; 5] = [LAYER, Column::MIN_X, Column::MIN_Y, Column::MAX_X, Column::MAX_Y];
+const MAX_PROBES: usize = 10_000_000;
 /// How many of the map's layers a message lists.
 const LISTED_LAYERS: usize = 12;
 
@@ -23,7 +24,7 @@ struct Probe {
 
 /// `by_cell` is the map as loaded with whole cells solid. For the precise test, the layers that are
 /// probed are loaded again with their opaque pixels solid.
-pub fn answer(boxes: &Path, by_cell: Map, source: &Source) -> Result<String, Failure> {
+pub fn answer(boxes: &Input, by_cell: Map, source: &Source) -> Result<String, Failure> {
     let probes = read(boxes, &by_cell)?;
     let coarse = overlaps(&probes, &by_cell)?;
     let probed: BTreeSet<_> = probes.iter().map(|probe| probe.layer).collect();
@@ -47,11 +48,16 @@ fn overlaps(probes: &[Probe], map: &Map) -> Result<Vec<bool>, Failure> {
     answers.collect()
 }
 
-fn read(path: &Path, map: &Map) -> Result<Vec<Probe>, Failure> {
-    let mut table = Table::open(path, &[&COLUMNS])?;
+fn read(boxes: &Input, map: &Map) -> Result<Vec<Probe>, Failure> {
+    boxes.expect_last_reading();
+    let mut table =
+        Table::open(boxes.lines()?, Request { layouts: &[&COLUMNS], ..Request::default() })?;
     let (fields, names) = (table.layout(), LayerNames::of(map));
     let mut probes = Vec::new();
     while table.next_row()? {
+        if probes.len() == MAX_PROBES {
+            return Err(table.error(format_args!("more rows than the limit of {MAX_PROBES}")));
+        }
         let layer = names.find(table.text(fields[0])?, map).map_err(|cause| table.error(cause))?;
         let (mut min, mut max) = ([0.0; 2], [0.0; 2]);
         for (axis, name) in ["x", "y"].into_iter().enumerate() {

@@ -2,11 +2,11 @@
 
 use std::iter::repeat;
 
-use super::lines::Lines;
-use super::names::{Column, Name, Request, listed};
+use super::names::{Name, Request};
 use super::record::Records;
 use super::width::WidthRule;
 use crate::failure::{Failure, quoted};
+use crate::input::Lines;
 
 /// How far down a header may be.
 const MAX_HEADER_LINE: usize = 1000;
@@ -33,9 +33,13 @@ pub struct Header {
 
 /// The non-empty lines at the top of the file, where the header may be.
 pub fn top_lines(file: &Lines) -> Result<Vec<Line<'_>>, Failure> {
-    let lines = (1..).zip(file.ahead().take(MAX_HEADER_LINE));
+    let check = |(line, text): (u64, &str)| {
+        file.check_length(line, text.len())?;
+        let cause = "this is not text, or it is UTF-16 with no byte-order mark; for that, give --encoding utf-16le or utf-16be";
+        if line == 1 && text.contains('\0') { Err(file.error(line, cause)) } else { Ok(()) }
+    };
     let checked =
-        lines.map(|(line, text)| file.check_length(line, text.len()).map(|()| (line, text)));
+        (1..).zip(file.ahead().take(MAX_HEADER_LINE)).map(|line| check(line).map(|()| line));
     checked.filter(|line| !line.as_ref().is_ok_and(|(_, text)| text.trim().is_empty())).collect()
 }
 
@@ -94,7 +98,7 @@ impl Header {
         })
     }
 
-    pub fn serves(&self, request: Request) -> bool {
+    fn serves(&self, request: Request) -> bool {
         !request.layouts_in(&self.names).is_empty()
     }
 
@@ -144,6 +148,11 @@ impl Header {
     }
 }
 
+/// Whether a line names every column of one of the layouts.
+pub fn is_header(line: &str, request: Request) -> bool {
+    Header::readings((1, line), separators()).any(|header| header.serves(request))
+}
+
 pub fn separators() -> impl Iterator<Item = char> {
     SEPARATORS.into_iter().flat_map(str::chars)
 }
@@ -166,28 +175,16 @@ fn names_in(line: &str, separator: char) -> Vec<Name> {
 }
 
 /// The error for a file with no usable header. It names the columns that the closest match lacks.
-pub fn refusal(
+fn refusal(
     file: &Lines,
     lines: &[Line],
     readings: impl Iterator<Item = Header>,
     request: Request,
 ) -> Failure {
     let (expected, advice) = (request.expectation(), request.advice);
-    let mut nearest: (usize, u64, Vec<&Column>) = (0, 0, Vec::new());
-    for header in readings {
-        for layout in request.layouts {
-            let missing: Vec<_> =
-                layout.iter().filter(|it| it.positions(&header.names).is_empty()).collect();
-            if layout.len() - missing.len() > nearest.0 {
-                nearest = (layout.len() - missing.len(), header.line, missing);
-            }
-        }
-    }
-    match (nearest, lines.first()) {
-        ((1.., line, missing), _) => {
-            let missing = listed(missing, " or ");
-            file.error(line, format!("the header has no {missing} column; {expected}{advice}"))
-        }
+    let closest = readings.map(|header| (request.closest(&header.names), header.line));
+    match (closest.min_by_key(|((found, _), _)| std::cmp::Reverse(*found)), lines.first()) {
+        (Some(((1.., missing), line)), _) => file.error(line, request.lack(&missing)),
         (_, Some(&(line, text))) => {
             let (within, found) = (within_limit(file), quoted(text.trim()));
             file.error(

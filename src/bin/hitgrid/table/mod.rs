@@ -1,99 +1,68 @@
-//! Reading tables as people and programs save them: any common separator, encoding, line end and
-//! decimal mark.
+//! Reading tables as people and programs save them: any common separator, line end and decimal mark.
 
-mod dump;
 mod given;
 mod header;
-mod lines;
 mod names;
 mod number;
 mod record;
+mod units;
 mod width;
 
 use std::fmt::Display;
-use std::path::Path;
 
-pub use dump::Dump;
 use header::Header;
-use lines::Lines;
-pub use names::{Column, Layout, Name, Request};
-use names::{is_length_unit, listed, without_brackets};
-pub use number::Numbers;
-use number::looks_numeric;
+pub use header::is_header;
+use names::without_brackets;
+pub use names::{Column, Field, Layout, Name, Request};
+pub use number::{Numbers, looks_numeric};
+pub use record::MAX_COLUMNS;
 use record::Records;
+use units::is_length_unit;
+pub use units::{Scale, scales};
 use width::Widths;
 
 use crate::failure::{Failure, quoted};
-
-/// The most rows of data in a file.
-const MAX_ROWS: usize = 10_000_000;
-
-/// Where a [`Column`] is in one table.
-#[derive(Clone, Copy, Debug)]
-pub struct Field {
-    pub name: &'static str,
-    position: usize,
-}
+use crate::input::{Lines, check_decoded};
 
 /// A file being read row by row.
 pub struct Table {
     pub record: Records,
-    /// Present if the file is a LAMMPS dump.
-    pub dump: Option<Dump>,
     header: Header,
     layout: Vec<Field>,
+    /// The columns of `layout`.
+    columns: Layout,
     widths: Widths,
     numbers: Numbers,
-    rows: usize,
+    has_rows: bool,
 }
 
 impl Table {
-    /// Opens a file, or standard input for `-`, whose header has every column of one layout.
-    pub fn open(path: &Path, layouts: &[Layout]) -> Result<Self, Failure> {
-        Self::open_for(path, Request { layouts, ..Request::default() })
-    }
-
-    pub fn open_for(path: &Path, request: Request) -> Result<Self, Failure> {
-        let given_layout = request.names.map(|names| {
-            let usage = || {
-                Failure::Usage(format!("--columns: {}{}", request.expectation(), request.advice))
-            };
-            request.layouts_in(names).first().copied().ok_or_else(usage)
-        });
-        let given = request.names.zip(given_layout.transpose()?);
-        let mut file = Lines::open(path)?;
+    /// Finds the header, which must have every column of one layout.
+    pub fn open(mut file: Lines, request: Request) -> Result<Self, Failure> {
         let top = header::top_lines(&file)?;
-        let (dump, header) = match (Dump::open(&file, &top, request.names)?, given) {
-            (Some((dump, header)), _) if header.serves(request) => (Some(dump), header),
-            (Some((_, header)), _) => {
-                return Err(header::refusal(&file, &top, std::iter::once(header), request));
-            }
-            (None, Some((names, layout))) => (None, given::header(&file, &top, names, layout)?),
-            (None, None) => (None, Header::find(&file, &top, request)?),
+        let header = match request.names {
+            Some(names) => given::header(
+                &file,
+                &top,
+                names,
+                request.layout_in(names).map_err(Failure::Usage)?,
+            )?,
+            None => Header::find(&file, &top, request)?,
         };
+        let blame = |cause| file.error(header.line, cause);
+        let columns = request.layout_in(&header.names).map_err(blame)?;
+        let layout = columns.iter().filter_map(|column| column.find(&header.names).transpose());
+        let layout = layout.collect::<Result<Vec<_>, _>>().map_err(blame)?;
         while file.number < header.lines_above && file.next()?.is_some() {}
-        let mut table = Self {
+        Ok(Self {
             record: Records::new(file, header.separator, header.comment.clone()),
-            dump,
-            layout: Vec::new(),
-            widths: Widths::new(&header, given.is_some()),
+            widths: Widths::new(&header, &layout, request.names.is_some()),
             numbers: Numbers::default(),
-            rows: 0,
+            has_rows: false,
             header,
-        };
-        table.layout = table.choose_layout(request)?;
-        Ok(table)
-    }
-
-    fn choose_layout(&self, request: Request) -> Result<Vec<Field>, Failure> {
-        match request.layouts_in(&self.header.names)[..] {
-            [layout] => layout.iter().filter_map(|column| self.find(column).transpose()).collect(),
-            ref several => {
-                let both: Vec<_> = several.iter().map(|layout| listed(*layout, ",")).collect();
-                let both = both.join(" and ");
-                Err(self.header_error(format_args!("the header has both {both}; rename one set")))
-            }
-        }
+            layout,
+            columns,
+        })
     }
 
     /// The fields of the layout that the header has, in that layout's order.
@@ -103,39 +72,34 @@ impl Table {
 
     /// Finds a column that may be absent.
     pub fn find(&self, column: &Column) -> Result<Option<Field>, Failure> {
-        match column.positions(&self.header.names)[..] {
-            [] => Ok(None),
-            [position] => Ok(Some(Field { name: column.name, position })),
-            [first, second, ..] => {
-                let (name, first, second) = (column.name, first + 1, second + 1);
-                Err(self.header_error(format_args!("columns {first} and {second} are both {name}")))
-            }
-        }
+        column.find(self.names()).map_err(|cause| self.header_error(cause))
     }
 
-    /// The file's name and unit for a field. Units from a row of units are known only after
-    /// `next_row` has read past that row.
-    pub fn name(&self, field: Field) -> &Name {
-        &self.header.names[field.position]
+    /// Units from a row of units are known only after `next_row` has read past that row.
+    pub fn names(&self) -> &[Name] {
+        &self.header.names
     }
 
     /// Moves to the next row of data, if there is one. Read to the end before trusting the
     /// numbers: only then is it known whether one was ambiguous or out of place.
     pub fn next_row(&mut self) -> Result<bool, Failure> {
         while self.record.advance()? {
-            let is_row = self.dump.as_mut().map_or(Ok(true), |dump| dump.take(&mut self.record))?;
-            if !is_row || self.is_filler() || self.rows == 0 && self.take_units() {
+            if self.is_filler() || !self.has_rows && (self.repeats_names() || self.take_units()) {
                 continue;
             }
-            self.rows += 1;
-            if self.rows > MAX_ROWS {
-                return Err(self.error(format_args!("more rows than the limit of {MAX_ROWS}")));
-            }
+            self.has_rows = true;
             return self.widths.check(&self.record).map(|()| true);
         }
-        self.dump.as_mut().map_or(Ok(()), |dump| dump.finish(&self.record))?;
         self.widths.finish(self.record.file())?;
         self.check_numbers().map(|()| false)
+    }
+
+    /// Whether this row names the columns again in other words, as TrackMate's second and third do.
+    fn repeats_names(&self) -> bool {
+        let is_named = |(column, field): (&Column, &Field)| {
+            !column.positions(&[Name::new(self.record.field(field.position))]).is_empty()
+        };
+        self.columns.iter().zip(&self.layout).all(is_named)
     }
 
     /// Notes this row's units, if it is a row of units.
@@ -176,7 +140,9 @@ impl Table {
                 Err(self.error(format_args!("{mismatch}, so {} is missing", field.name)))
             }
             "" => Err(self.error(format_args!("{} is empty", field.name))),
-            text => Ok(text),
+            text => {
+                check_decoded(field.name, text).map(|()| text).map_err(|cause| self.error(cause))
+            }
         }
     }
 
@@ -184,12 +150,6 @@ impl Table {
     #[inline]
     pub fn number(&mut self, field: Field) -> Result<f64, Failure> {
         let parsed = self.numbers.parse(self.record.field(field.position), self.record.line());
-        self.finite(field, parsed)
-    }
-
-    /// The value that was parsed from a field of this row, if it is a finite number.
-    #[inline]
-    pub fn finite(&self, field: Field, parsed: Option<f64>) -> Result<f64, Failure> {
         match parsed {
             Some(value) if value.is_finite() => Ok(value),
             _ => {
@@ -201,20 +161,8 @@ impl Table {
     }
 
     /// A field of this row as a number within the engine's coordinate limit.
-    #[inline]
     pub fn coordinate(&mut self, field: Field) -> Result<f64, Failure> {
-        let (mut value, limit) = (self.number(field)?, hitgrid::MAX_COORDINATE);
-        if let Some(dump) = &self.dump
-            && let Some(axis) = dump.scaled_axis(field.position)
-        {
-            value = dump.unscaled(axis, &self.record)?;
-        }
-        if value.is_nan() || value.abs() > f64::from(limit) {
-            let name = field.name;
-            let cause = format!("{name} is {value:e}, beyond the coordinate limit of ±{limit:e}");
-            return Err(self.error(cause));
-        }
-        Ok(value)
+        check_coordinate(field, self.number(field)?).map_err(|cause| self.error(cause))
     }
 
     /// An error that names this row's line.
@@ -222,7 +170,16 @@ impl Table {
         self.record.error(cause)
     }
 
-    fn header_error(&self, cause: impl Display) -> Failure {
+    pub fn header_error(&self, cause: impl Display) -> Failure {
         Failure::at_line(self.record.file(), self.header.line, cause)
     }
+}
+
+#[inline]
+pub fn check_coordinate(field: Field, value: f64) -> Result<f64, String> {
+    let limit = hitgrid::MAX_COORDINATE;
+    if value.abs() <= f64::from(limit) {
+        return Ok(value);
+    }
+    Err(format!("{} is {value:e}, beyond the coordinate limit of ±{limit:e}", field.name))
 }

@@ -9,6 +9,13 @@ pub struct Column {
     pub aliases: &'static [&'static str],
 }
 
+/// Where a [`Column`] is in one file.
+#[derive(Clone, Copy, Debug)]
+pub struct Field {
+    pub name: &'static str,
+    pub position: usize,
+}
+
 impl Column {
     pub const MIN_X: Self = Self { name: "min_x", aliases: &["xmin"] };
     pub const MIN_Y: Self = Self { name: "min_y", aliases: &["ymin"] };
@@ -24,32 +31,86 @@ impl Column {
     }
 
     fn positions_by(&self, names: &[Name], key: fn(&Name) -> &str) -> Vec<usize> {
-        let own = simplified(self.name);
-        let named = |name: &str| (0..names.len()).filter(|&at| key(&names[at]) == name).collect();
-        let all = std::iter::once(own.as_str()).chain(self.aliases.iter().copied());
-        all.map(named).find(|found: &Vec<usize>| !found.is_empty()).unwrap_or_default()
+        self.each_name(names, key).find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// The positions that have each of this column's names.
+    fn each_name(
+        &self,
+        names: &[Name],
+        key: fn(&Name) -> &str,
+    ) -> impl Iterator<Item = Vec<usize>> {
+        let all = std::iter::once(simplified(self.name))
+            .chain(self.aliases.iter().map(|&alias| alias.into()));
+        all.map(move |name| {
+            (0..names.len())
+                .filter(|&at| key(&names[at]) == name && !is_something_else(names, at))
+                .collect()
+        })
+    }
+
+    /// Finds a column that may be absent.
+    pub fn find(&self, names: &[Name]) -> Result<Option<Field>, String> {
+        match self.positions(names)[..] {
+            [] => Ok(None),
+            [position] => Ok(Some(Field { name: self.name, position })),
+            [first, second, ..] => Err(format!(
+                "columns {} and {} are both {}; choose one with --columns",
+                first + 1,
+                second + 1,
+                self.name
+            )),
+        }
+    }
+
+    /// Every field that has one of this column's names.
+    pub fn all(&self, names: &[Name]) -> impl Iterator<Item = Field> + use<> {
+        let mut positions = Vec::from_iter(self.each_name(names, Name::whole).flatten());
+        positions.extend(
+            self.positions(names).into_iter().filter(|_| positions.is_empty()).collect::<Vec<_>>(),
+        );
+        let name = self.name;
+        positions.into_iter().map(move |position| Field { name, position })
+    }
+}
+
+/// Whether a name only looks like that of a length. Beside `g` and `b`, `r` is red. And R calls a first column of
+/// row numbers `X`.
+fn is_something_else(names: &[Name], at: usize) -> bool {
+    let has = |key: &str| names.iter().any(|name| name.whole == key);
+    match names[at].text.as_str() {
+        "r" | "R" => has("g") && has("b"),
+        "X" => {
+            at == 0
+                && !names.iter().any(|name| name.whole == "y" && name.text.starts_with('Y'))
+                && names[1..].iter().any(|name| {
+                    let twin = name.whole.replacen('x', "y", 1);
+                    twin != name.whole && has(&twin) && (name.whole == "x" || !has("y"))
+                })
+        }
+        _ => false,
     }
 }
 
 /// Columns that together describe a row.
-pub type Layout<'a> = &'a [Column];
+pub type Layout = &'static [Column];
 
 /// What a command looks for in a file.
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
     /// A header must have exactly one of these.
-    pub layouts: &'a [Layout<'a>],
+    pub layouts: &'a [Layout],
     /// Layouts to try if the header has none of `layouts`.
-    pub fallbacks: &'a [Layout<'a>],
+    pub fallbacks: &'a [Layout],
     /// The user's names for the columns, in place of a header's.
     pub names: Option<&'a [Name]>,
     /// What to add to the message for a file without such a header.
     pub advice: &'a str,
 }
 
-impl<'a> Request<'a> {
+impl Request<'_> {
     /// The best layouts that have all of their columns among these names.
-    pub fn layouts_in(&self, names: &[Name]) -> Vec<Layout<'a>> {
+    pub fn layouts_in(&self, names: &[Name]) -> Vec<Layout> {
         let whole = |column: &Column| !column.positions_by(names, Name::whole).is_empty();
         let any = |column: &Column| !column.positions(names).is_empty();
         let tests: [&dyn Fn(&Column) -> bool; 2] = [&whole, &any];
@@ -59,6 +120,37 @@ impl<'a> Request<'a> {
             })
         });
         ranks.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
+    }
+
+    /// The one layout that these names have.
+    pub fn layout_in(&self, names: &[Name]) -> Result<Layout, String> {
+        match self.layouts_in(names)[..] {
+            [layout] => Ok(layout),
+            [] => Err(self.lack(&self.closest(names).1)),
+            ref several => {
+                let both =
+                    Vec::from_iter(several.iter().map(|layout| listed(*layout, ","))).join(" and ");
+                Err(format!("the header has both {both}; choose one set with --columns"))
+            }
+        }
+    }
+
+    /// Of the layout that has the most columns among these names: their number, and the others.
+    pub fn closest(&self, names: &[Name]) -> (usize, Vec<&'static Column>) {
+        let split = |layout: &Layout| {
+            let missing =
+                Vec::from_iter(layout.iter().filter(|column| column.positions(names).is_empty()));
+            (layout.len() - missing.len(), missing)
+        };
+        self.layouts.iter().rev().map(split).max_by_key(|(found, _)| *found).unwrap_or_default()
+    }
+
+    pub fn lack(&self, missing: &[&Column]) -> String {
+        let (source, missing) = (
+            if self.names.is_some() { "--columns" } else { "the header" },
+            listed(missing.iter().copied(), " or "),
+        );
+        format!("{source} has no {missing} column; {}{}", self.expectation(), self.advice)
     }
 
     pub fn expectation(&self) -> String {
@@ -110,20 +202,4 @@ fn simplified(name: &str) -> String {
 
 pub fn without_brackets(unit: &str) -> &str {
     unit.trim_matches(['(', '[', ']', ')', ' '])
-}
-
-/// Whether a field is a unit of length. If any word counted as a unit, a first row of bad values
-/// would be skipped silently.
-pub fn is_length_unit(field: &str) -> bool {
-    const UNITS: &str = "m km dm cm mm um µm μm nm pm å angstrom micron px pix pixel in inch \
-                         ft feet mi deg degree ° au a.u. pc kpc mpc sigma σ";
-    let lower = field.to_lowercase();
-    let singular = lower.strip_suffix('s').unwrap_or(&lower);
-    let in_brackets = field.starts_with(['(', '['])
-        && field.ends_with([')', ']'])
-        && !field.contains(char::is_numeric);
-    in_brackets
-        || UNITS.split(' ').any(|unit| unit == singular || lower.strip_suffix("es") == Some(unit))
-        || singular.ends_with("meter")
-        || singular.ends_with("metre")
 }

@@ -5,11 +5,11 @@ use std::io::{self, Cursor, Read};
 
 use csv::{Reader, ReaderBuilder, StringRecord, Terminator};
 
-use super::lines::{Lines, MAX_LINE_BYTES};
 use crate::failure::Failure;
+use crate::input::{Lines, MAX_LINE_BYTES};
 
 /// The most fields in one row.
-const MAX_COLUMNS: usize = 1 << 16;
+pub const MAX_COLUMNS: usize = 1 << 16;
 
 /// A cursor over the rows of a file.
 pub struct Records {
@@ -77,6 +77,11 @@ impl Records {
         self.reader.get_ref().starts_with_quote
     }
 
+    /// Whether the row's line ends in a space.
+    pub fn ends_with_space(&self) -> bool {
+        self.reader.get_ref().ends_with_space
+    }
+
     pub fn file(&self) -> &str {
         &self.reader.get_ref().lines.name
     }
@@ -102,6 +107,7 @@ struct LineReader {
     row_line: u64,
     row_bytes: usize,
     starts_with_quote: bool,
+    ends_with_space: bool,
     /// Why the input ended early.
     failure: Option<Failure>,
 }
@@ -117,7 +123,11 @@ impl LineReader {
             let start = line.trim_start_matches(is_padding);
             let is_comment = self.comment.as_ref().is_some_and(|mark| start.starts_with(mark));
             if in_quotes || !(start.is_empty() || is_comment) {
-                if may_need_repair(line, self.separator) {
+                self.ends_with_space = line.ends_with(' ');
+                if in_quotes && quoting(line, self.separator, true) == Quoting::Broken {
+                    let cause = "a quote is never closed, or is closed in the middle of a later row's field";
+                    return Err(self.lines.error(self.row_line, cause));
+                } else if may_need_repair(line, self.separator) {
                     repair(line, self.separator, in_quotes, out);
                 } else {
                     out.extend(line.as_bytes());
@@ -173,12 +183,41 @@ fn may_need_repair(line: &str, separator: char) -> bool {
             .fold(false, |any, pair| any | is_suspect(pair))
 }
 
+/// How a line's quotes end, from worst to best.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Quoting {
+    /// One closes in the middle of a field.
+    Broken,
+    Open,
+    Closed,
+}
+
+fn quoting(line: &str, separator: char, mut in_quotes: bool) -> Quoting {
+    let mut pieces = line.split('"').enumerate().peekable();
+    let mut has_closed = false;
+    while let Some((index, piece)) = pieces.next() {
+        let is_last = pieces.peek().is_none();
+        let bare = piece.trim_matches(|c| c != separator && is_padding(c));
+        let is_doubled = has_closed && piece.is_empty() && !is_last;
+        if has_closed && !(is_doubled || bare.starts_with(separator) || is_last && bare.is_empty())
+        {
+            return Quoting::Broken;
+        } else if !is_last {
+            let opens = is_doubled || bare.ends_with(separator) || index == 0 && bare.is_empty();
+            (has_closed, in_quotes) = (in_quotes, !in_quotes && opens);
+        }
+    }
+    if in_quotes { Quoting::Open } else { Quoting::Closed }
+}
+
 /// Copies a line, rewriting three forms that the `csv` crate has no option for. Padding before an
 /// opening quote is dropped, since it would hide the quote. Where spaces separate the fields, a run
-/// of them becomes one, and R's `\"` becomes the usual `""`.
+/// of them becomes one. And R's `\"` becomes the usual `""`, unless the line makes better sense without that.
 fn repair(line: &str, separator: char, mut in_quotes: bool, out: &mut Vec<u8>) {
     let line = if separator == ' ' { line.trim_end() } else { line };
-    let unescaped = (separator == ' ' && line.contains('\\')).then(|| line.replace("\\\"", "\"\""));
+    let unescaped = line.contains("\\\"").then(|| line.replace("\\\"", "\"\""));
+    let unescaped = unescaped
+        .filter(|it| quoting(it, separator, in_quotes) > quoting(line, separator, in_quotes));
     let line = unescaped.as_deref().unwrap_or(line);
     for (index, piece) in line.split('"').enumerate() {
         out.extend((index > 0).then_some(b'"'));

@@ -2,9 +2,10 @@
 //! columns.
 
 use super::header::Header;
+use super::names::Field;
 use super::number::looks_numeric;
 use super::record::Records;
-use crate::failure::{Failure, warn};
+use crate::failure::Failure;
 
 /// How closely rows must follow the header.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,10 +32,17 @@ pub struct Widths {
     longest: usize,
     /// The number of columns up to the last that has held a number.
     numeric: usize,
+    /// Whether the columns that every row needs come first, so that a short row can lack only later ones.
+    needs_first_columns: bool,
+    /// While the rows could be R's, each with its number in front and its last value missing: how many there
+    /// have been, and the first one's line.
+    numbered_rows: Option<(u64, u64)>,
+    /// Whether the first column is no coordinate or size, and so perhaps an id.
+    starts_with_label: bool,
 }
 
 impl Widths {
-    pub fn new(header: &Header, names_are_given: bool) -> Self {
+    pub fn new(header: &Header, layout: &[Field], names_are_given: bool) -> Self {
         let (width_rule, named, columns) =
             (header.width_rule, header.named_width(), header.names.len());
         let expectation = match width_rule {
@@ -53,13 +61,18 @@ impl Widths {
             shortest: (named, 0),
             longest: 0,
             numeric: 0,
+            needs_first_columns: layout.iter().all(|field| field.position < layout.len()),
+            numbered_rows: (width_rule == WidthRule::Loose
+                && layout.iter().all(|field| field.position + 1 < named))
+            .then_some((0, 0)),
+            starts_with_label: layout.iter().all(|field| field.position > 0),
         }
     }
 
     pub fn check(&mut self, row: &Records) -> Result<(), Failure> {
         let width = row.len();
         if (self.columns..width).any(|extra| !row.field(extra).is_empty()) {
-            let advice = "; a value that holds the separator needs quotes, and every column a name";
+            let advice = "; a value that holds the separator needs quotes, and every column a name, in the header or with --columns";
             return Err(row.error(self.mismatch(width) + advice));
         }
         if self.width_rule == WidthRule::RowNames && !row.starts_with_quote() {
@@ -70,19 +83,14 @@ impl Widths {
         if self.width_rule != WidthRule::Loose && width < self.named {
             return Err(row.error(self.mismatch(width)));
         }
-        if self.longest == 0
-            && width == self.columns + 1
-            && row.field(0) == "1"
-            && !row.starts_with_quote()
-        {
-            warn(format_args!(
-                "{}, line {}: {}; its empty last field is dropped, but if its first is a row \
-                 name from R, give --columns",
-                row.file(),
-                row.line(),
-                self.mismatch(width)
-            ));
-        }
+        self.numbered_rows = self.numbered_rows.and_then(|(count, first)| {
+            let ends_open = width == self.columns + 1
+                || self.is_spaced && width == self.columns && row.ends_with_space();
+            let could_be_id = |text: &str| text.parse::<i64>().is_ok() || !looks_numeric(text);
+            let is_numbered = !row.starts_with_quote() && row.field(0).parse() == Ok(count + 1);
+            (ends_open && is_numbered && (!self.starts_with_label || could_be_id(row.field(1))))
+                .then(|| (count + 1, if count == 0 { row.line() } else { first }))
+        });
         self.shortest = self.shortest.min((width, row.line()));
         self.longest = self.longest.max(width);
         let last_number = (self.numeric..width).rfind(|&at| looks_numeric(row.field(at)));
@@ -101,16 +109,19 @@ impl Widths {
                 self.mismatch(width) + ", so a value is missing",
             ));
         }
-        if (1..self.named).contains(&self.longest) {
-            if self.is_spaced {
-                let advice = "; if a name has a space in it, put it in quotes or give --columns";
-                return Err(Failure::at_line(file, line, self.mismatch(width) + advice));
-            }
-            let (expectation, longest) = (&self.expectation, self.longest);
-            warn(format_args!(
-                "{file}: {expectation} and no row has more than {longest}; they are read as the \
-                 first {longest} columns"
-            ));
+        if (1..self.named).contains(&self.longest) && (self.is_spaced || !self.needs_first_columns)
+        {
+            let advice = if self.is_spaced {
+                "; if a name has a space in it, put it in quotes or give --columns"
+            } else {
+                ", and no row has them all; name the columns that are there with --columns"
+            };
+            return Err(Failure::at_line(file, line, self.mismatch(width) + advice));
+        }
+        if let Some((1.., line)) = self.numbered_rows {
+            let cause = "each row starts with its number and ends in a separator, so the first field may be a row \
+                         name from R that the header lacks; name the columns with --columns";
+            return Err(Failure::at_line(file, line, cause));
         }
         Ok(())
     }

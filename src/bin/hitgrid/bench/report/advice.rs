@@ -3,7 +3,7 @@
 use hitgrid::Strategy;
 
 use crate::bench::measure::Timing;
-use crate::bench::method::Method;
+use crate::search::Method;
 
 const AUTO: Method = Method::Detector(Strategy::Auto);
 /// Within this factor of the fastest, `auto` is worth keeping, since it adapts to the data.

@@ -6,8 +6,8 @@ use plotters::prelude::*;
 
 use crate::bench::figures::grouped;
 use crate::bench::measure::Timing;
-use crate::bench::method::Method;
 use crate::failure::Failure;
+use crate::search::Method;
 
 const SIZE: (u32, u32) = (900, 420);
 /// A logarithmic axis has no place for a time of zero.

@@ -5,14 +5,16 @@ mod chart;
 mod page;
 mod thumbnail;
 
+use std::rc::Rc;
+
 use hitgrid::Strategy;
 
 use super::measure::{Timing, measure};
-use super::method::Method;
 use super::subject::{SceneSettings, Subject};
-use crate::bodies::Recording;
+use crate::bodies::{BodyFile, Recording};
 use crate::engine::Engine;
 use crate::failure::Failure;
+use crate::search::Method;
 
 /// The chart of time against bodies has this many sizes, each a quarter of the next.
 const SIZES: u32 = 5;
@@ -29,14 +31,15 @@ pub struct Trial<'a> {
 /// page.
 pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, Failure> {
     let methods: Vec<Method> = main.timings.iter().map(|timing| timing.method).collect();
+    let part =
+        if let Subject::File(file) = main.subject { Some(busiest_part(file)?) } else { None };
+    let main = Trial { subject: part.as_ref().map_or(main.subject, Subject::Part), ..main };
     let mut by_size: Vec<Timing> = Vec::new();
     for bodies in (1..SIZES).rev().map(|step| main.subject.bodies() >> (2 * step)) {
-        by_size.extend(match main.subject {
+        by_size.extend(match &part {
             _ if bodies == 0 => continue,
-            Subject::Recording(recording) => {
-                measure(Subject::Recording(&slice(recording, bodies)), &methods, engine)?
-            }
-            scene => measure(shortened(scene, bodies), &methods, engine)?,
+            Some(part) => measure(Subject::Part(&Rc::new(slice(part, bodies))), &methods, engine)?,
+            None => measure(shortened(main.subject, bodies), &methods, engine)?,
         });
     }
     by_size.extend(&main.timings);
@@ -51,7 +54,7 @@ pub fn build(main: Trial, others: &[Subject], engine: Engine) -> Result<String, 
         let subject = shortened(subject, subject.bodies());
         trials.push(Trial { subject, timings: measure(subject, &methods, engine)? });
     }
-    page::render(&trials, &chart::time_against_bodies(&methods, &by_size)?)
+    page::render(&trials, &chart::time_against_bodies(&methods, &by_size)?, engine)
 }
 
 fn shortened(subject: Subject, bodies: usize) -> Subject {
@@ -62,16 +65,25 @@ fn shortened(subject: Subject, bodies: usize) -> Subject {
     )
 }
 
+/// The part of a file that has its busiest frame.
+fn busiest_part(file: &BodyFile) -> Result<Rc<Recording>, Failure> {
+    let mut busiest: Option<Rc<Recording>> = None;
+    for part in file.parts()? {
+        let part = part?;
+        busiest = busiest.filter(|best| best.most_bodies() >= part.most_bodies()).or(Some(part));
+    }
+    Ok(busiest.expect("a file has a part"))
+}
+
 /// A smaller recording: the frames around the busiest one, cut along x so that about `bodies` of
 /// its bodies remain. A random sample would be less crowded than the recording.
 fn slice(recording: &Recording, bodies: usize) -> Recording {
     let busiest = recording.busiest_frame().expect("a timed recording has a frame");
-    let mut xs = recording.columns(busiest).as_slice()[0].to_vec();
-    let cut = *xs.select_nth_unstable_by(bodies - 1, f32::total_cmp).1;
+    let [xs] = recording.planar(busiest);
+    let cut = *xs.to_vec().select_nth_unstable_by(bodies - 1, f64::total_cmp).1;
     let at = recording.frames.partition_point(|frame| frame.number < busiest.number);
-    let around = recording.frames[at.saturating_sub(EXTRA_FRAMES / 2)..].iter().take(EXTRA_FRAMES);
-    recording
-        .subset(&around.collect::<Vec<_>>(), |columns, body| columns.as_slice()[0][body] <= cut)
+    let around = &recording.frames[at.saturating_sub(EXTRA_FRAMES / 2)..];
+    recording.subset(&around[..around.len().min(EXTRA_FRAMES)], |_, x| x <= cut)
 }
 
 /// Each method keeps its color throughout the page.

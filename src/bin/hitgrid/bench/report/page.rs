@@ -5,15 +5,16 @@ use super::{Trial, advice};
 use crate::bench::figures::{grouped, milliseconds};
 use crate::bench::machine;
 use crate::bench::measure::Timing;
-use crate::bench::method::Method;
 use crate::bench::subject::Subject;
 use crate::bench::summary::conditions;
+use crate::engine::Engine;
 use crate::failure::Failure;
+use crate::search::Method;
 
 const STYLE: &str = include_str!("style.css");
 
 /// The first trial is the main one, which the advice and the chart are about.
-pub fn render(trials: &[Trial], chart: &str) -> Result<String, Failure> {
+pub fn render(trials: &[Trial], chart: &str, engine: Engine) -> Result<String, Failure> {
     let main = &trials[0];
     let name = escaped(main.subject.name());
     let (pick, reason) = advice::pick(&main.timings);
@@ -23,11 +24,12 @@ pub fn render(trials: &[Trial], chart: &str) -> Result<String, Failure> {
     let version = env!("CARGO_PKG_VERSION");
     let build = if cfg!(debug_assertions) { "a <b>debug build</b>, far slower than" } else { "" };
     let smaller = match main.subject {
-        Subject::Recording(_) => "Smaller sizes are slices of the recording, cut along x.",
-        _ => "The scene is scaled to each size.",
+        Subject::Scene(..) => "The scene is scaled to each size.",
+        _ => "Smaller sizes are slices of the recording, cut along x.",
     };
     let by_scene = by_scene(trials);
-    let details = trials.iter().map(details).collect::<Result<String, _>>()?;
+    let details =
+        trials.iter().map(|trial| details(trial, engine)).collect::<Result<String, _>>()?;
     Ok(format!(
         r#"<!DOCTYPE html>
 <html lang="en">
@@ -63,17 +65,19 @@ milliseconds, and are medians over the frames after the first.{about_points}</p>
 }
 
 fn about_points(subject: Subject) -> String {
-    let Subject::Recording(recording) = subject else { return String::new() };
-    let Some(cutoff) = recording.options.within else { return String::new() };
-    let strategies = if recording.options.is_3d {
-        "The strategies work only in 2D.".into()
-    } else {
-        format!("The strategies run on circles of radius {}, in 32-bit floats.", cutoff / 2.0)
+    let Some(description) = subject.description() else { return String::new() };
+    let job = match description.options.within {
+        Some(cutoff) => format!("the pairs less than {cutoff} apart with their offsets"),
+        None if description.suits_strategies() => return String::new(),
+        None => "the contacts".into(),
+    };
+    let strategies = match description.options.within.filter(|_| description.suits_strategies()) {
+        Some(cutoff) => format!("The strategies run on circles of radius {}.", cutoff / 2.0),
+        None => "The strategies work only in 2D, in an upright cell.".into(),
     };
     format!(
-        "\n<b>points</b> is the point search, which lists the pairs less than {cutoff} apart with \
-         their offsets, in 64-bit floats. Its broad phase is its sort, and its narrow phase is its \
-         search. {strategies}"
+        "\n<b>points</b> is the point search, which lists {job}. Its broad phase is its sort, and its narrow phase \
+         is its search. {strategies}"
     )
 }
 
@@ -109,8 +113,8 @@ fn by_scene(trials: &[Trial]) -> String {
     html + "</table>"
 }
 
-fn details(Trial { subject, timings }: &Trial) -> Result<String, Failure> {
-    let (picture, caption) = thumbnail(*subject)?;
+fn details(Trial { subject, timings }: &Trial, engine: Engine) -> Result<String, Failure> {
+    let (picture, caption) = thumbnail(*subject, engine)?;
     let (name, first) = (escaped(subject.name()), &timings[0]);
     let [bodies, frames, contacts] = [first.bodies, first.frames, first.contacts].map(grouped);
     let mut html = format!(

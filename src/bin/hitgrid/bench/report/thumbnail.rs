@@ -6,8 +6,11 @@ use hitgrid::{Detector, World};
 
 use crate::bench::figures::grouped;
 use crate::bench::subject::{SceneName, Subject};
+use crate::engine::Engine;
 use crate::failure::Failure;
 use crate::picture::View;
+use crate::search::{Method, Searcher};
+use crate::sketch::Sketch;
 
 const PIXELS: u32 = 304;
 /// Scenes are drawn with few enough bodies to tell apart.
@@ -17,7 +20,7 @@ const SHAPES_BODIES: usize = 100;
 const MOST_DRAWN: usize = 20_000;
 
 /// An SVG element and its caption.
-pub fn thumbnail(subject: Subject) -> Result<(String, String), Failure> {
+pub fn thumbnail(subject: Subject, engine: Engine) -> Result<(String, String), Failure> {
     match subject {
         Subject::Scene(SceneName::Plain(kind), settings) => {
             let scene = Scene::new(kind, settings.bodies.min(SCENE_BODIES), settings.seed)?;
@@ -44,25 +47,16 @@ pub fn thumbnail(subject: Subject) -> Result<(String, String), Failure> {
                 painter.world(&world);
             }))
         }
-        Subject::Recording(recording) => {
-            let frame = recording.busiest_frame().expect("a timed recording has a frame");
+        Subject::File(_) => unreachable!("the report draws a file's busiest part"),
+        Subject::Part(part) => {
+            let frame = part.busiest_frame().expect("a timed recording has a frame");
             let step = frame.len().div_ceil(MOST_DRAWN);
-            let sample = recording.subset(&[frame], |_, body| body % step == 0);
-            let columns = sample.columns(&sample.frames[0]);
-            let mut detector = Detector::default();
-            let (contacts, side) = if recording.options.is_3d {
-                (&[][..], ", seen along z")
-            } else {
-                (sample.contacts(&sample.frames[0], &mut detector)?, "")
-            };
-            let (drawn, all) = (grouped(columns.len()), grouped(frame.len()));
-            Ok(paint(
-                columns,
-                format!("{drawn} of the busiest frame's {all} bodies{side}"),
-                |painter| {
-                    painter.bodies(columns.into(), contacts);
-                },
-            ))
+            let sample = part.subset(std::slice::from_ref(frame), |body, _| body % step == 0);
+            let mut searcher = Searcher::new(engine, Method::Detector(Default::default()), false)?;
+            let sketch = Sketch::of(&mut searcher, &sample, &sample.frames[0])?;
+            let (drawn, all) = (grouped(sample.most_bodies()), grouped(frame.len()));
+            let caption = format!("{drawn} of the busiest frame's {all} bodies{}", sketch.remark);
+            Ok(paint(sketch.columns(), caption, |painter| sketch.paint(painter)))
         }
     }
 }

@@ -7,7 +7,7 @@ use hitgrid::{FrameStats, PointStats, SimdLevel, Strategy};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Method {
-    /// The point search, for `--within`.
+    /// The point search, for `--within`, for spheres and for tilted cells.
     Points,
     Detector(Strategy),
 }
