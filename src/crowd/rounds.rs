@@ -79,9 +79,13 @@ impl Rounds {
             keep_headroom(filters);
             groups.regroup(radii, filters);
         }
-        let [xs, ys] = centers.each_mut().map(|column| room(column, len));
-        for (id, offset) in rows.map(|row| cells.offset(row)).enumerate() {
-            (xs[id], ys[id]) = (members.xs[id] + offset.x, members.ys[id] + offset.y);
+        let (mut xs, mut ys) = (members.xs, members.ys);
+        if !cells.offsets().is_empty() {
+            let [center_xs, center_ys] = centers.each_mut().map(|column| room(column, len));
+            for (id, offset) in rows.map(|row| cells.offset(row)).enumerate() {
+                (center_xs[id], center_ys[id]) = (xs[id] + offset.x, ys[id] + offset.y);
+            }
+            (xs, ys) = (center_xs, center_ys);
         }
         self.flock.choose_parts(groups, members.roles);
         self.flock

@@ -54,6 +54,9 @@ const LEAST_SIDESTEP: f32 = 0.1;
 const DEAD_AHEAD: f32 = 0.05;
 /// An agent feels one of lower priority once it is this deep in it, if that has room to give way.
 const CORNERED_DEPTH: f32 = 0.6;
+/// The share of a push that an agent takes from one of lower priority that moves along with it. Otherwise one
+/// that is caught between two such would never get room.
+const LEAST_YIELD: f32 = 0.05;
 /// Shallower overlaps are ignored as rounding error, so that they do not slow a formation.
 const LEAST_DEPTH: f32 = 1.0 / 1024.0;
 
@@ -232,7 +235,8 @@ impl Steering<'_> {
 
             let agent = first - agents.first;
             let step_share: f32x16<S> = load(simd, &agents.step_shares, agent);
-            let (push, sidestep) = (felt * share, sidestep * step_share);
+            let eased = felt + (depth - felt) * flow * LEAST_YIELD;
+            let (push, sidestep) = (eased * share, sidestep * step_share);
             add_to(&mut agents.moves[0], agent, away_x * push);
             add_to(&mut agents.sidesteps[0], agent, -away_y * sidestep);
             let deepest: f32x16<S> = load(simd, &agents.deepest, agent);

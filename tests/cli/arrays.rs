@@ -53,6 +53,13 @@ fn a_structured_array_names_its_columns() {
     let dtype = "[('id', '<u8'), ('kind', '|S2'), ('x', '<f4'), ('y', '|i1'), ('r', '|u1')]";
     let file = npy(dtype, "False", "2,", [row(u64::MAX, 0.0), row(4, 1.5)].concat());
     assert_eq!(pairs(file).quiet_success(), format!("a,b\n4,{}\n", u64::MAX));
+    let file = npy(
+        "[('r', '|u1'), ('pos', '|i1', (3,))]",
+        "False",
+        "3,",
+        [1, 0, 0, 0, 1, 0, 0, 5, 1, 0, 1, 5],
+    );
+    assert_eq!(pairs(file).quiet_success(), "a,b\n1,2\n");
 }
 
 #[test]

@@ -140,6 +140,11 @@ fn a_damaged_dump_is_refused_with_its_line() {
         (whole.clone() + &next.replace("x y", "y x"), "line 21: the columns differ"),
         (whole.clone() + &next + &whole, "line 26: step 0 is repeated"),
         (whole.trim_end().into(), "line 12: the file ends in the middle of a line"),
+        (whole.replace(" ff ff pp", " ff ff p"), "line 5: the box does not say"),
+        (
+            step(0, "xy xz yz pp pp pp\n0 9 3\n0 9 0\n0 9 0", "x yu r", "0 0 1\n"),
+            "all wrapped or all unwrapped",
+        ),
         (whole.replace(" ff ff pp", ""), "line 5: the box does not say"),
         (whole.clone() + "ITEM: TIMESTEP\n1\n", "ends before the atoms of step 1"),
         (

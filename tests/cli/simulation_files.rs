@@ -156,6 +156,28 @@ fn units_that_differ_are_converted_or_refused() {
 }
 
 #[test]
+fn a_unit_may_follow_an_underscore_and_outlasts_given_names() {
+    pairs_with("--within 1", "x,y,z_um\n0,0,1\n0,0,100\n").refusal(&["z varies"]);
+    pairs_with("--within 1", "time_s,x,y\n0,0,0\n1,0,0\n").refusal(&["may be the frame"]);
+    let file = "x_m,y_cm\n0,0\n0,50\n";
+    assert_eq!(pairs_with("--within 1", file).quiet_success(), FIRST_TWO);
+    assert_eq!(pairs_with("--within 1 --columns x,y", file).quiet_success(), FIRST_TWO);
+    assert_eq!(pairs_with("--within 1 --columns x[m],y[m]", file).quiet_success(), "a,b\n");
+}
+
+#[test]
+fn rows_that_may_be_no_bodies_of_this_frame_are_refused() {
+    pairs_with("--within 1", " ,X,Y\n1,0,0\n2,3,0\nMean,1.5,0\nMax,3,0\n")
+        .refusal(&["line 4", "totals"]);
+    assert_eq!(pairs_with("--within 1", "id,x,y\nAl,0,0\nMax,0,0\n").success(), "a,b\nAl,Max\n");
+    for (names, file) in [("x,y", "0,1\n0.0,0.5\n"), ("-,x,y", ",0,1\n0,0,0\n")] {
+        pairs_with(&format!("--within 1 --columns {names}"), file).refusal(&["line 1", "pandas"]);
+    }
+    pairs_with("--within 1 --columns x,y", "# frame 0\n0 0\n# frame 1\n0.1 0\n")
+        .refusal(&["line 3", "another frame"]);
+}
+
+#[test]
 fn a_diameter_is_twice_a_radius() {
     assert_eq!(pairs("x,y,diameter\n0,0,2\n1.5,0,2\n4,0,2\n").success(), FIRST_TWO);
     pairs("x,y,diameter\n0,0,-2\n").refusal(&["line 2", "diameter is negative (-2)"]);

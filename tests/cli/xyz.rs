@@ -31,7 +31,8 @@ fn the_comment_gives_the_cell_and_the_columns() {
         ("note=\"pbc=F\" lattice = [[10, 0, 0], [0, 10, 0], [0, 0, 10]] pbc=[T, F, F]", true),
         ("Lattice=\"10 0 0 0 0 0 0 0 0\" pbc=\"T F F\"", true),
         ("Lattice=\"10 0 0 0 10 0 0 0 10\" pbc=\"F T T\"", false),
-        ("pbc=\"T T T\"", false),
+        ("Lattice=\"10 0 0 0 10 0 0 0 10\" empty= pbc=\"F F F\"", false),
+        ("pbc=\"F F F\"", false),
     ];
     for (keys, meets) in cells {
         let expected = if meets { "frame,a,b\n0,3,7\n" } else { "frame,a,b\n" };
@@ -60,6 +61,12 @@ fn a_damaged_file_is_refused_with_its_line() {
         (WATER.replacen('3', "2", 1), "line 5: expected the number of atoms"),
         (format!("{WATER}3\n\nO 0 0\n"), "line 8: expected 4 fields"),
         (format!("{WATER}3\n"), "line 6: the file ends"),
+        ("2\n\nH 0 0 0.0000\nH 0 0 1".into(), "line 4: the file ends in the middle"),
+        ("1\n\n0.5 0 0 1\n".into(), "line 3: expected a species"),
+        (
+            WATER.replace("\n\n", "\npbc=\"T T T\"\n"),
+            "line 2: pbc is true, but there is no Lattice",
+        ),
         (WATER.replace("-0.75", "nan"), "line 5: y is \"nan\""),
     ];
     for (file, cause) in files {

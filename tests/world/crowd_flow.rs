@@ -88,6 +88,14 @@ fn a_column_that_moves_as_one_is_not_compressed() {
 }
 
 #[test]
+fn mixed_priorities_that_march_together_ease_apart() {
+    let units = [(0.0, 18.0, 1), (18.0, 9.0, 2), (13.0, 18.0, 1), (6.0, 18.0, 0)];
+    let mut world = world_of(&units.map(|(x, y, priority)| ball(x, y, 5.0).priority(priority)));
+    (0..400).for_each(|_| walk(&mut world, |_, _| Vec2::X * 1.5));
+    assert!(world.separate(0).unwrap().deepest < 0.1, "{:?}", world.positions());
+}
+
+#[test]
 fn bodies_do_not_block_each_other_through_a_wall() {
     let wall = block([-500.0, 500.0], [-0.5, 0.5]).fixed();
     let mut world = world_of(&[ball(-30.0, 5.5, 5.0), ball(0.0, -5.5, 5.0), wall]);

@@ -11,7 +11,7 @@ use hitgrid::{
 pub use crate::random::Random;
 
 /// What [`run`] gives everywhere. It moves only when a result's bits are meant to change.
-pub const PINNED_HASH: u64 = 0x6894_2317_522a_2e5c;
+pub const PINNED_HASH: u64 = 0x4d03_06bf_267d_e021;
 
 const FRAMES: usize = 120;
 const BODIES: usize = 400;

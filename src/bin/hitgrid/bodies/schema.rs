@@ -44,6 +44,9 @@ pub const Z: Column =
 pub const RADIUS: Column = Column { name: "radius", aliases: &["r", "rad", "radii"] };
 pub const DIAMETER: Column = Column { name: "diameter", aliases: &["diam"] };
 
+/// The names of a column that holds all coordinates.
+pub const POSITION_NAMES: [&str; 3] = ["pos", "position", "positions"];
+
 pub const CIRCLE: Layout = &[X, Y, RADIUS];
 pub const CIRCLE_BY_DIAMETER: Layout = &[X, Y, DIAMETER];
 pub const BOX: Layout = &[Column::MIN_X, Column::MIN_Y, Column::MAX_X, Column::MAX_Y];

@@ -4,6 +4,7 @@ use super::header::{Header, Line, separators, within_limit};
 use super::names::{Layout, Name, listed};
 use super::number::looks_numeric;
 use super::record::Records;
+use super::units::is_convertible;
 use super::width::WidthRule;
 use crate::failure::Failure;
 use crate::input::Lines;
@@ -47,5 +48,33 @@ pub fn header(
         return Err(file.error(1, cause + &within_limit(file)));
     };
     (header.line, header.lines_above) = (line, line - 1);
+    let at = lines.partition_point(|&(other, _)| other < line);
+    let row = |at: Option<usize>| {
+        at.and_then(|at| lines.get(at))
+            .map(|(_, text)| Records::split(text, separator))
+            .unwrap_or_default()
+    };
+    if separator == ',' && is_pandas_header(&row(Some(at)), &row(Some(at + 1))) {
+        return Err(file.error(line, "this row may be pandas' numbers for the columns; if it is, save the file with header=False, and if not, write its numbers as 0.0"));
+    }
+    // The file's own header may give units.
+    let own = Vec::from_iter(row(at.checked_sub(1)).iter().map(|name| Name::new(name)));
+    let has_unit = |&at: &usize| {
+        names[at].unit.is_empty() && own.get(at).is_some_and(|name| is_convertible(&name.unit))
+    };
+    if own.len() == names.len() && places.iter().all(has_unit) {
+        for (name, own) in header.names.iter_mut().zip(own).filter(|(name, _)| name.unit.is_empty())
+        {
+            name.unit = own.unit;
+        }
+    }
     Ok(Header { separator, comment: Some(comment.into()), ..header })
+}
+
+/// Whether a row counts its columns from 0, above one that is written in floats.
+fn is_pandas_header(row: &[String], next: &[String]) -> bool {
+    let index = usize::from(row.first().is_some_and(String::is_empty));
+    let counts = row[index..].iter().zip(0..).all(|(field, number)| field.parse() == Ok(number));
+    counts
+        && (index == 1 || next.len() == row.len() && next.iter().all(|field| field.contains('.')))
 }

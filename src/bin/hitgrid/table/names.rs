@@ -23,11 +23,11 @@ impl Column {
     pub const MAX_Y: Self = Self { name: "max_y", aliases: &["ymax"] };
 
     /// Finds the first of this column's names that is present, and returns every position that has
-    /// it. A slash is taken to start a unit only if no whole name matches, since `x/L` beside `x`
+    /// it. A slash or an underscore is taken to start a unit only if no whole name matches, since `x/L` beside `x`
     /// is another quantity.
     pub fn positions(&self, names: &[Name]) -> Vec<usize> {
         let whole = self.positions_by(names, Name::whole);
-        if whole.is_empty() { self.positions_by(names, Name::before_slash) } else { whole }
+        if whole.is_empty() { self.positions_by(names, Name::before_unit) } else { whole }
     }
 
     fn positions_by(&self, names: &[Name], key: fn(&Name) -> &str) -> Vec<usize> {
@@ -163,6 +163,9 @@ pub fn listed<'a>(columns: impl IntoIterator<Item = &'a Column>, between: &str) 
     columns.into_iter().map(|column| column.name).collect::<Vec<_>>().join(between)
 }
 
+/// The units that may follow an underscore, as in `z_um`. Others have more meanings there, as in `x_sigma`.
+const SUFFIXED_UNITS: &str = "nm um µm μm mm cm m km px ns us ms s sec";
+
 /// A column's name in a file.
 #[derive(Clone, Debug, Default)]
 pub struct Name {
@@ -170,19 +173,22 @@ pub struct Name {
     /// Empty if none is given.
     pub unit: String,
     whole: String,
-    before_slash: String,
+    before_unit: String,
 }
 
 impl Name {
     pub fn new(text: &str) -> Self {
         let mut parts = text.split(['(', '[']).skip_while(|part| part.is_empty());
         let (name, in_brackets) = (parts.next().unwrap_or_default(), parts.next());
-        let (before_slash, after_slash) = name.split_once('/').unwrap_or((name, ""));
+        let suffixed = name
+            .rsplit_once('_')
+            .filter(|(_, unit)| SUFFIXED_UNITS.split(' ').any(|known| known == *unit));
+        let (before_unit, unit) = name.split_once('/').or(suffixed).unwrap_or((name, ""));
         Self {
             text: text.to_owned(),
-            unit: without_brackets(in_brackets.unwrap_or(after_slash)).to_owned(),
+            unit: without_brackets(in_brackets.unwrap_or(unit)).to_owned(),
             whole: simplified(name),
-            before_slash: simplified(before_slash),
+            before_unit: simplified(before_unit),
         }
     }
 
@@ -190,8 +196,8 @@ impl Name {
         &self.whole
     }
 
-    fn before_slash(&self) -> &str {
-        &self.before_slash
+    fn before_unit(&self) -> &str {
+        &self.before_unit
     }
 }
 

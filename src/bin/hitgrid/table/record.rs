@@ -82,6 +82,11 @@ impl Records {
         self.reader.get_ref().ends_with_space
     }
 
+    /// The line of the first comment among the rows that names a frame, as `# step 20` does.
+    pub fn frame_comment(&self) -> Option<u64> {
+        self.reader.get_ref().frame_comment
+    }
+
     pub fn file(&self) -> &str {
         &self.reader.get_ref().lines.name
     }
@@ -108,6 +113,8 @@ struct LineReader {
     row_bytes: usize,
     starts_with_quote: bool,
     ends_with_space: bool,
+    has_rows: bool,
+    frame_comment: Option<u64>,
     /// Why the input ended early.
     failure: Option<Failure>,
 }
@@ -122,7 +129,12 @@ impl LineReader {
         while let Some(line) = self.lines.next()? {
             let start = line.trim_start_matches(is_padding);
             let is_comment = self.comment.as_ref().is_some_and(|mark| start.starts_with(mark));
-            if in_quotes || !(start.is_empty() || is_comment) {
+            let names_frame =
+                !in_quotes && self.has_rows && start.strip_prefix('#').is_some_and(names_a_frame);
+            self.has_rows |= !(start.is_empty() || start.starts_with('#'));
+            if names_frame {
+                self.frame_comment.get_or_insert(self.lines.number);
+            } else if in_quotes || !(start.is_empty() || is_comment) {
                 self.ends_with_space = line.ends_with(' ');
                 if in_quotes && quoting(line, self.separator, true) == Quoting::Broken {
                     let cause = "a quote is never closed, or is closed in the middle of a later row's field";
@@ -161,6 +173,17 @@ impl Read for LineReader {
         }
         self.unread.read(buffer)
     }
+}
+
+fn names_a_frame(comment: &str) -> bool {
+    let mut words = comment.split([' ', '\t', '=', ':']).filter(|word| !word.is_empty());
+    let is_frame = |word: &str| {
+        ["frame", "step", "timestep", "time", "t"]
+            .iter()
+            .any(|name| word.eq_ignore_ascii_case(name))
+    };
+    words.next().is_some_and(is_frame)
+        && words.next().is_some_and(|number| number.parse::<f64>().is_ok())
 }
 
 /// Whether to trim a character from a field: whitespace, a stray byte-order mark, a zero-width

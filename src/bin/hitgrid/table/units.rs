@@ -36,6 +36,10 @@ fn known(unit: &str) -> Option<usize> {
         .position(|(spellings, _)| spellings.split(' ').any(|it| it == lower || it == singular))
 }
 
+pub fn is_convertible(unit: &str) -> bool {
+    known(unit).is_some_and(|row| UNITS[row].1.is_some())
+}
+
 /// Whether a field is a unit of length. If any word counted as a unit, a first row of bad values
 /// would be skipped silently.
 pub fn is_length_unit(field: &str) -> bool {

@@ -44,7 +44,10 @@ impl SimulationBox {
             ["xy", "xz", "yz", rest @ ..] => (3, rest),
             _ => (2, heading),
         };
-        if boundaries.len() != 3 && !is_overridden {
+        let is_flag = |flag: &&str| {
+            *flag == "pp" || flag.len() == 2 && flag.chars().all(|side| "fsm".contains(side))
+        };
+        if !(boundaries.len() == 3 && boundaries.iter().all(is_flag) || is_overridden) {
             return Err(words.refusal(
                 "the box does not say which axes are periodic; give --wrap, or --wrap none",
             ));
@@ -101,7 +104,7 @@ impl Step {
         let mut step = Self::default();
         loop {
             let line = words.line.clone();
-            match line.split_ascii_whitespace().collect::<Vec<_>>()[..] {
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
                 ["ITEM:", "TIMESTEP"] => {
                     (step.number, step.line) =
                         (values(words, 1, "the step")?[0], words.lines.number)
@@ -195,6 +198,8 @@ pub struct Dump {
     /// The file's axes that are read as x, y and z.
     axes: [usize; 3],
     is_overridden: bool,
+    /// Whether some coordinates are wrapped and others not. In a tilted box, they are then of different images.
+    mixes_images: bool,
     step: Step,
     numbers: BTreeSet<i64>,
     /// The ids and positions of this step's atoms so far.
@@ -213,13 +218,19 @@ impl Dump {
             .names()
             .unwrap_or_else(|| step.names.iter().map(|name| Name::new(name)).collect());
         // The file's own names tell the axis and the scaling, so that `--columns` cannot hide them.
-        let mut axes = [None; 3];
+        let (mut axes, mut are_unwrapped) = ([None; 3], BTreeSet::new());
         for axis in 0..3 {
             let named = |suffix| {
                 names.iter().position(|name| coordinate(&name.text) == Some((axis, suffix)))
             };
             if let Some(at) = SUFFIXES.into_iter().find_map(named) {
                 names[at] = Name::new(AXES[axis]);
+                are_unwrapped.extend(
+                    step.names
+                        .get(at)
+                        .and_then(|name| coordinate(name))
+                        .map(|(_, suffix)| suffix.ends_with('u')),
+                );
                 let own = step
                     .names
                     .get(at)
@@ -244,6 +255,7 @@ impl Dump {
             scaled,
             axes,
             is_overridden,
+            mixes_images: are_unwrapped.len() > 1,
             step,
             numbers,
             atoms: Vec::new(),
@@ -274,6 +286,10 @@ impl Dump {
     /// Refuses a step that was cut short, as by a simulation that is still running, and a copy that differs.
     fn end_step(&mut self) -> Result<(), Failure> {
         let (found, cell) = (self.atoms.len(), self.cell());
+        if self.mixes_images && cell.periods().is_none() {
+            let cause = "in a tilted box, the coordinates must be all wrapped or all unwrapped; choose them with --columns";
+            return Err(self.words.lines.error(self.step.line, cause));
+        }
         if let Some((declared, line)) =
             self.step.declared.filter(|&(declared, _)| declared != found)
         {

@@ -8,7 +8,7 @@ use super::{Contents, Framing, Row, RowReader};
 use crate::bodies::fields::{Cells, Fields};
 use crate::bodies::frames::FrameNumber;
 use crate::bodies::options::Options;
-use crate::bodies::schema::FRAME;
+use crate::bodies::schema::{FRAME, POSITION_NAMES};
 use crate::failure::{Failure, quoted};
 use crate::table::{Field, MAX_COLUMNS, Name};
 
@@ -93,8 +93,23 @@ impl Layout {
         let (mut names, mut elements, mut offset) = (None::<Vec<Name>>, Vec::new(), 0);
         if let DType::Record(fields) = &dtype {
             for field in fields {
-                names.get_or_insert_default().push(Name::new(&field.name));
-                elements.push(Element::of(&field.dtype, offset));
+                let names = names.get_or_insert_default();
+                match &field.dtype {
+                    DType::Array(count @ 2..=3, axis)
+                        if POSITION_NAMES.contains(&field.name.to_lowercase().as_str()) =>
+                    {
+                        for (at, name) in
+                            ["x", "y", "z"].into_iter().take(*count as usize).enumerate()
+                        {
+                            names.push(Name::new(name));
+                            elements.push(Element::of(axis, offset + at * size(axis)?));
+                        }
+                    }
+                    dtype => {
+                        names.push(Name::new(&field.name));
+                        elements.push(Element::of(dtype, offset));
+                    }
+                }
                 offset += size(&field.dtype)?;
             }
         } else {
@@ -120,7 +135,7 @@ impl Layout {
             }
             None => Err(format!(
                 "the array's {width} columns have no names; give --columns, such as --columns x,y,radius, or --within \
-                 or --radius if they are only coordinates"
+                 or --radius if they are only coordinates; each body must be a row, so transpose an array that has a row for each axis"
             )),
         }
     }

@@ -8,9 +8,12 @@ use crate::bodies::options::Options;
 use crate::bodies::schema::{FRAME, TIME};
 use crate::failure::{Failure, quoted};
 use crate::input::{Input, Lines};
-use crate::table::{Field, Numbers, Table};
+use crate::table::{Field, Numbers, Table, looks_numeric};
 
+/// The labels of the rows that a spreadsheet or ImageJ puts below a table.
 const TOTALS: [&str; 4] = ["total", "totals", "grand total", "sum"];
+/// These count only below rows that are labeled by numbers, since a body may be called Max.
+const STATISTICS: [&str; 6] = ["mean", "average", "median", "sd", "min", "max"];
 
 impl Cells for Table {
     #[inline]
@@ -62,8 +65,8 @@ pub struct TableRows {
     levels: Vec<Watched>,
     /// Whether the first row, which was read to pass the units, is yet to be given.
     has_first_row: bool,
-    /// Whether there have been rows, and all their ids were numbers.
-    has_numeric_ids: Option<bool>,
+    /// Whether there have been rows, and all their ids, or else first fields, were numbers.
+    has_numeric_labels: Option<bool>,
     /// What to say if the last row turns out to be the last.
     totals: Option<Failure>,
 }
@@ -111,7 +114,7 @@ impl TableRows {
             frames,
             levels,
             has_first_row,
-            has_numeric_ids: None,
+            has_numeric_labels: None,
             totals: None,
         })
     }
@@ -142,22 +145,26 @@ impl TableRows {
         Ok(())
     }
 
-    /// Looks for a spreadsheet's row of totals, which would otherwise be read as one more body.
-    fn watch_for_totals(&mut self, id: &str) {
-        self.totals = None;
-        if self.has_numeric_ids != Some(false) {
-            let is_number =
-                id.bytes().all(|byte| byte.is_ascii_digit()) || id.parse::<f64>().is_ok();
-            if self.has_numeric_ids.replace(is_number).is_some()
-                && !is_number
-                && TOTALS.contains(&id.to_lowercase().trim_end_matches(':'))
-            {
-                self.totals =
-                    Some(self.table.error(format_args!(
-                        "{} looks like a row of totals; remove it",
-                        quoted(id)
-                    )));
-            }
+    /// Looks for rows of totals at the end, which would otherwise be read as more bodies.
+    fn watch_for_totals(&mut self) {
+        let label = self.table.record.field(self.fields.id.map_or(0, |id| id.position));
+        let is_among = |words: &[&str]| {
+            words.iter().any(|word| label.trim_end_matches(':').eq_ignore_ascii_case(word))
+        };
+        let is_number = looks_numeric(label);
+        if !is_number
+            && self.has_numeric_labels.is_some_and(|are_numbers| {
+                is_among(&TOTALS) || are_numbers && is_among(&STATISTICS)
+            })
+        {
+            let refusal = || {
+                self.table
+                    .error(format_args!("{} looks like a row of totals; remove it", quoted(label)))
+            };
+            self.totals = self.totals.take().or_else(|| Some(refusal()));
+        } else {
+            (self.totals, self.has_numeric_labels) =
+                (None, Some(is_number && self.has_numeric_labels != Some(false)));
         }
     }
 }
@@ -196,9 +203,11 @@ impl RowReader for TableRows {
                 "{name} varies; give --3d to search in space, or --2d to ignore it"
             )));
         }
-        if self.fields.id.is_some() {
-            self.watch_for_totals(&row.id);
+        if let Some(line) = self.table.record.frame_comment().filter(|_| self.frames.is_empty()) {
+            let cause = "this comment seems to start another frame; give the rows a frame column, or remove the comment";
+            return Err(Failure::at_line(self.table.record.file(), line, cause));
         }
+        self.watch_for_totals();
         Ok(true)
     }
 }

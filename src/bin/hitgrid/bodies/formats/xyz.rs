@@ -9,10 +9,13 @@ use crate::bodies::cell::Cell;
 use crate::bodies::fields::Fields;
 use crate::bodies::frames::FrameNumber;
 use crate::bodies::options::Options;
+use crate::bodies::schema::POSITION_NAMES;
 use crate::failure::{Failure, quoted};
 use crate::input::{Input, Lines};
 use crate::table::{MAX_COLUMNS, Name, is_header, looks_numeric};
 
+/// Programs write every number with as many decimals. People write fewer, and leave out the last line end.
+const LEAST_FIXED_DECIMALS: usize = 4;
 const PLAIN_PROPERTIES: &str = "species:S:1:pos:R:3";
 
 /// A table may have a count above it too, but then its second line is its header or its first row.
@@ -33,7 +36,13 @@ pub fn is_xyz(input: &Input, lines: &Lines, options: &Options) -> bool {
 /// The value of `key=value` in a comment, without its quotes or brackets. Case does not matter in the key.
 fn value_of<'a>(key: &str, mut comment: &'a str) -> Option<&'a str> {
     while let Some((before, after)) = comment.split_once('=') {
-        let after = after.trim_start();
+        // ASE writes an empty text as `key=`, with the next key after the space.
+        let is_empty = after.starts_with(' ')
+            && after
+                .split_whitespace()
+                .next()
+                .is_some_and(|word| word.split('"').next().is_some_and(|bare| bare.contains('=')));
+        let after = if is_empty { after } else { after.trim_start() };
         let closing = [("\"", "\""), ("'", "'"), ("[[", "]]"), ("[", "]"), ("{", "}")]
             .into_iter()
             .find(|(opening, _)| after.starts_with(opening));
@@ -67,7 +76,14 @@ fn items<const N: usize, T>(value: &str, parse: impl Fn(&str) -> Option<T>) -> O
 }
 
 fn cell_of(comment: &str) -> Result<Cell, String> {
-    let Some(lattice) = value_of("lattice", comment) else { return Ok(Cell::default()) };
+    let Some(lattice) = value_of("lattice", comment) else {
+        let is_periodic = value_of("pbc", comment).is_some_and(|pbc| pbc.contains(['T', 't', '1']));
+        return if is_periodic {
+            Err("pbc is true, but there is no Lattice; give --wrap, or --wrap none".into())
+        } else {
+            Ok(Cell::default())
+        };
+    };
     let numbers: [f64; 9] = items(lattice, |word| word.parse().ok()).ok_or_else(|| {
         format!("expected nine numbers in Lattice, but found {}", quoted(lattice))
     })?;
@@ -93,7 +109,7 @@ fn names_of(properties: &str) -> Option<Vec<Name>> {
             name.to_lowercase().as_str(),
             count.parse().ok().filter(|&count| names.len() + count <= MAX_COLUMNS)?,
         ) {
-            ("pos" | "position" | "positions", count @ 2..=3) => {
+            (name, count @ 2..=3) if POSITION_NAMES.contains(&name) => {
                 names.extend(["x", "y", "z"][..count].iter().map(|axis| Name::new(axis)))
             }
             // `Z` is the atomic number.
@@ -129,7 +145,9 @@ impl Heading {
             words.refusal("expected name:type:columns for each of the Properties")
         })?;
         let fields = Fields::of(&names, options).map_err(|cause| words.refusal(cause))?;
-        let cell = cell_of(&words.line).map_err(|cause| words.refusal(cause))?;
+        let cell = cell_of(&words.line).or_else(|cause| {
+            if options.wrap.is_some() { Ok(Cell::default()) } else { Err(words.refusal(cause)) }
+        })?;
         Ok(Self { count, line, cell, fields, width: names.len(), has_exact_width })
     }
 }
@@ -141,6 +159,8 @@ pub struct Xyz {
     frame: i64,
     /// The number of this frame's atoms so far.
     atoms: usize,
+    /// The digits after the point in the last atom's last number.
+    last_decimals: usize,
 }
 
 impl Xyz {
@@ -148,7 +168,7 @@ impl Xyz {
         let mut words = Words::new(lines);
         words.advance()?;
         let heading = Heading::read(&mut words, options)?;
-        Ok(Self { words, options: options.clone(), heading, frame: 0, atoms: 0 })
+        Ok(Self { words, options: options.clone(), heading, frame: 0, atoms: 0, last_decimals: 0 })
     }
 }
 
@@ -176,6 +196,7 @@ impl RowReader for Xyz {
             heading: Heading { count, line, fields, width, has_exact_width, .. },
             frame,
             atoms,
+            last_decimals,
             ..
         } = self;
         if !words.advance()? || words.len() == 1 {
@@ -191,7 +212,25 @@ impl RowReader for Xyz {
             );
             return Err(words.refusal(cause));
         }
-        *atoms += 1;
+        let species = words.word(0);
+        if !*has_exact_width
+            && looks_numeric(species)
+            && !species.parse::<u32>().is_ok_and(|kind| kind > 0 || words.len() > 4)
+        {
+            return Err(words.refusal(format_args!(
+                "expected a species, but found {}; name the columns with --columns",
+                quoted(species)
+            )));
+        }
+        let decimals =
+            words.word(words.len() - 1).rsplit_once('.').map_or(0, |(_, digits)| digits.len());
+        if words.lines.was_cut_short()
+            && decimals < *last_decimals
+            && *last_decimals >= LEAST_FIXED_DECIMALS
+        {
+            return Err(words.refusal("the file ends in the middle of a line, and its last number seems cut short; if it is whole, add a line end"));
+        }
+        (*atoms, *last_decimals) = (*atoms + 1, decimals);
         (row.frame, row.line) = (FrameNumber::Whole(*frame), words.lines.number);
         fields.read(words, row).map(|()| true)
     }
