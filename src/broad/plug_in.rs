@@ -204,6 +204,7 @@ impl BoundsColumns {
 
 /// Two bodies that may overlap.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(C)]
 pub struct Pair {
     /// The lower index, or the body of the first set.
     pub a: BodyIndex,

@@ -14,6 +14,7 @@ use crate::simd::SimdLevel;
 /// Two points that are less than the cutoff apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[repr(C)]
 pub struct PointPair<const D: usize, T = f32> {
     /// The lower index, or the query.
     pub a: BodyIndex,
@@ -28,6 +29,7 @@ pub struct PointPair<const D: usize, T = f32> {
 /// A point in another's list.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[repr(C)]
 pub struct PointNeighbor<const D: usize, T = f32> {
     /// Which point it is.
     pub index: BodyIndex,
@@ -41,6 +43,7 @@ pub struct PointNeighbor<const D: usize, T = f32> {
 /// them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
+#[repr(C)]
 pub struct SphereContact<const D: usize, T = f32> {
     /// The lower index, or the query.
     pub a: BodyIndex,
@@ -55,6 +58,7 @@ pub struct SphereContact<const D: usize, T = f32> {
 /// A point, and a periodic image of another or of itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
+#[repr(C)]
 pub struct ImagePair<const D: usize> {
     /// The lower index.
     pub a: BodyIndex,
@@ -159,6 +163,21 @@ impl<'a, const D: usize, T> Nearest<'a, D, T> {
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [PointNeighbor<D, T>]> + use<'a, D, T> {
         let all = Self { ..*self };
         (0..self.counts.len()).map(move |query| all.of(query))
+    }
+
+    /// How many neighbors each query has.
+    pub fn counts(&self) -> &'a [u32] {
+        self.counts
+    }
+
+    /// The places in [`items`](Self::items) from one query's first neighbor to the next query's.
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    /// All lists, for a caller that needs one array. The places after a query's count hold stale values.
+    pub fn items(&self) -> &'a [PointNeighbor<D, T>] {
+        self.items
     }
 }
 

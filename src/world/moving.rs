@@ -78,7 +78,7 @@ impl World {
     /// The platform that it stood on carries it first, so move platforms before characters. On the
     /// ground it covers the sideways part of the displacement and follows the surface; the
     /// downward part counts only in the air, and any upward part is a jump. Of the mover's
-    /// responses, [`Pass`](super::Response::Pass) passes and all others block.
+    /// responses, [`Pass`](crate::Response::Pass) passes and all others block.
     ///
     /// # Errors
     /// If the handle is stale, an argument breaks the rules of geometry, or the move would end

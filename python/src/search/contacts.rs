@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use hitgrid::{Bodies, Contact, Detector, Error, Strategy, Wrap};
+use hitgrid::{Bodies, Contact, Detector, Strategy, Wrap};
 use numpy::{PyReadonlyArray2, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 
@@ -47,14 +47,6 @@ impl Set<'_> {
     }
 }
 
-/// A wrap's ends are `f32`, but its length is their difference in `f64`. So the start makes up for
-/// the rounding of the end, and the period keeps 48 bits.
-fn wrap([x, y]: [Option<f64>; 2]) -> Result<Wrap, Error> {
-    let range = |period: f64| (f64::from(period as f32) - period) as f32..period as f32;
-    let wrap = x.map_or(Ok(Wrap::NONE), |period| Wrap::NONE.with_x(range(period)))?;
-    y.map_or(Ok(wrap), |period| wrap.with_y(range(period)))
-}
-
 #[pyclass(frozen, module = "hitgrid._native")]
 pub struct ContactEngine(Shared<Detector>);
 
@@ -89,7 +81,7 @@ impl ContactEngine {
 
         let detector = &mut *self.0.lock(py)?;
         detector.set_pair_limit(pair_limit);
-        detector.set_wrap(wrap(periods).map_err(blame("box"))?);
+        detector.set_wrap(Wrap::of_periods(periods).map_err(blame("box"))?);
         let rows = first.len() + second.map_or(0, |set| set.len());
         let found = threads::run(py, rows, || match second {
             Some(second) => detector.contacts_between(first, second),

@@ -40,6 +40,18 @@ impl Wrap {
     /// Space that does not wrap.
     pub const NONE: Self = Self { axes: [None; 2] };
 
+    /// Space that repeats with these periods, along the axes that have one. A period keeps 48 bits, for
+    /// bodies in `f64`.
+    ///
+    /// # Errors
+    /// If a period is not above zero, or is beyond the coordinate limit.
+    pub fn of_periods([x, y]: [Option<f64>; 2]) -> Result<Self, Error> {
+        // A range's length is the difference of its ends in `f64`, so the start makes up for the rounding of the end.
+        let range = |period: f64| (f64::from(period as f32) - period) as f32..period as f32;
+        let wrap = x.map_or(Ok(Self::NONE), |period| Self::NONE.with_x(range(period)))?;
+        y.map_or(Ok(wrap), |period| wrap.with_y(range(period)))
+    }
+
     /// Also wraps x, so that the ends of the range are the same place.
     ///
     /// # Errors

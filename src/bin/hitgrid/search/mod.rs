@@ -7,7 +7,7 @@ use std::ops::Range;
 
 pub use found::FoundPair;
 use found::{BoxContact, nearest_images};
-use hitgrid::{Bodies, Contact, Detector, Error, PointSearch, Reach, Wrap};
+use hitgrid::{Bodies, Contact, Detector, PointSearch, Reach, Wrap};
 pub use method::{Method, MethodStats};
 
 use crate::bodies::{Cell, Frame, Recording};
@@ -92,7 +92,7 @@ impl Job<'_> {
     fn with_detector(
         &self,
         detector: &mut Detector,
-        [x, y, z]: [Option<Range<f64>>; 3],
+        ranges: [Option<Range<f64>>; 3],
         visitor: &mut impl Visitor,
     ) -> Result<MethodStats, Failure> {
         let &Self { recording, frame, .. } = self;
@@ -104,15 +104,16 @@ impl Job<'_> {
             let [xs, ys, radii] = recording.planar(frame);
             Bodies::circles_f64(xs, ys, radii)
         };
-        detector.set_wrap(wrap(x, y).map_err(refusal)?);
+        let [x, y, z] = ranges.map(|range| range.map(|range| range.end - range.start));
+        detector.set_wrap(Wrap::of_periods([x, y]).map_err(refusal)?);
         let contacts = detector.contacts(bodies).map_err(refusal)?;
         if !recording.description.space.is_3d {
             visitor.visit(recording, frame, contacts)?;
             return Ok(detector.stats().into());
         }
-        let (heights, period) = (recording.heights(frame), z.map(|range| range.end - range.start));
+        let heights = recording.heights(frame);
         let contacts =
-            Vec::from_iter(contacts.iter().filter_map(|&planar| in_space(planar, heights, period)));
+            Vec::from_iter(contacts.iter().filter_map(|&planar| in_space(planar, heights, z)));
         visitor.visit(recording, frame, &contacts)?;
         Ok(MethodStats { contacts: contacts.len(), ..detector.stats().into() })
     }
@@ -180,17 +181,6 @@ fn farthest_nearest_image<const D: usize>(cell: &Cell, centers: [&[f64]; D]) -> 
     let across_open_axes =
         if periodic_axes < D { centers.map(extent).iter().sum::<f64>().max(0.0) } else { 0.0 };
     0.501 * edges + across_open_axes
-}
-
-/// Only a range's length affects the pairs. A wrap's ends are `f32`, but its length is their difference in
-/// `f64`, so the start makes up for the rounding of the end.
-fn wrap(x: Option<Range<f64>>, y: Option<Range<f64>>) -> Result<Wrap, Error> {
-    let ends = |range: Range<f64>| {
-        let length = range.end - range.start;
-        (f64::from(length as f32) - length) as f32..length as f32
-    };
-    let wrap = x.map_or(Ok(Wrap::NONE), |range| Wrap::NONE.with_x(ends(range)))?;
-    y.map_or(Ok(wrap), |range| wrap.with_y(ends(range)))
 }
 
 /// The contact of two boxes that overlap as seen along z, if they overlap in z too.
