@@ -87,7 +87,13 @@ mod ledger {
 
     impl Ledger {
         pub fn new(len: usize) -> Self {
-            let spare = SPARE.try_with(|spare| spare.borrow_mut().pop());
+            // Several may be in use at once, so take the least that is long enough, or else the longest.
+            let spare = SPARE.try_with(|spare| {
+                let spare = &mut *spare.borrow_mut();
+                let misfit =
+                    |at: &usize| (spare[*at].capacity() < len, spare[*at].capacity().abs_diff(len));
+                (0..spare.len()).min_by_key(misfit).map(|at| spare.swap_remove(at))
+            });
             let mut taken = spare.ok().flatten().unwrap_or_default();
             taken.clear();
             reserve(&mut taken, len);
