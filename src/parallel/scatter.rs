@@ -73,20 +73,21 @@ impl<'a, T> Scatter<'a, T> {
 mod ledger {
     use std::cell::RefCell;
     use std::ops::Range;
-    use std::sync::atomic::{AtomicBool, Ordering};
+    use std::sync::atomic::{AtomicU8, Ordering};
 
     use crate::scratch::reserve;
 
     thread_local! {
         /// Ledgers are reused, so that warm frames allocate nothing in these builds either.
-        static SPARE: RefCell<Vec<Vec<AtomicBool>>> = const { RefCell::new(Vec::new()) };
+        static SPARE: RefCell<Vec<Vec<AtomicU8>>> = const { RefCell::new(Vec::new()) };
     }
 
-    /// Whether each place has been handed out.
-    pub struct Ledger(Vec<AtomicBool>);
+    /// A bit for each place that has been handed out.
+    pub struct Ledger(Vec<AtomicU8>);
 
     impl Ledger {
-        pub fn new(len: usize) -> Self {
+        pub fn new(places: usize) -> Self {
+            let len = places.div_ceil(8);
             // Several may be in use at once, so take the least that is long enough, or else the longest.
             let spare = SPARE.try_with(|spare| {
                 let spare = &mut *spare.borrow_mut();
@@ -97,13 +98,17 @@ mod ledger {
             let mut taken = spare.ok().flatten().unwrap_or_default();
             taken.clear();
             reserve(&mut taken, len);
-            taken.resize_with(len, AtomicBool::default);
+            taken.resize_with(len, AtomicU8::default);
             Self(taken)
         }
 
         pub fn take(&self, places: Range<usize>) {
             for place in places {
-                assert!(!self.0[place].swap(true, Ordering::Relaxed), "place {place} is taken");
+                let bit = 1 << (place % 8);
+                assert!(
+                    self.0[place / 8].fetch_or(bit, Ordering::Relaxed) & bit == 0,
+                    "place {place} is taken"
+                );
             }
         }
     }
