@@ -77,6 +77,9 @@ mod ledger {
 
     use crate::scratch::reserve;
 
+    /// Short lists vary the most from frame to frame, so their ledgers all get this much room.
+    const LEAST_BYTES: usize = 1 << 14;
+
     thread_local! {
         /// Ledgers are reused, so that warm frames allocate nothing in these builds either.
         static SPARE: RefCell<Vec<Vec<AtomicU8>>> = const { RefCell::new(Vec::new()) };
@@ -97,7 +100,7 @@ mod ledger {
             });
             let mut taken = spare.ok().flatten().unwrap_or_default();
             taken.clear();
-            reserve(&mut taken, len);
+            reserve(&mut taken, len.max(LEAST_BYTES));
             taken.resize_with(len, AtomicU8::default);
             Self(taken)
         }
