@@ -67,6 +67,10 @@ fn a_damaged_file_is_refused_with_its_line() {
             WATER.replace("\n\n", "\npbc=\"T T T\"\n"),
             "line 2: pbc is true, but there is no Lattice",
         ),
+        (
+            WATER.replace("\n\n", &format!("\nProperties=species:S:1:pos:R:{}\n", usize::MAX)),
+            "line 2: expected name:type:columns",
+        ),
         (WATER.replace("-0.75", "nan"), "line 5: y is \"nan\""),
     ];
     for (file, cause) in files {

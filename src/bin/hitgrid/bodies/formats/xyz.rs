@@ -107,7 +107,7 @@ fn names_of(properties: &str) -> Option<Vec<Name>> {
         let &[name, _, count] = property else { return None };
         match (
             name.to_lowercase().as_str(),
-            count.parse().ok().filter(|&count| names.len() + count <= MAX_COLUMNS)?,
+            count.parse().ok().filter(|&count| count <= MAX_COLUMNS - names.len())?,
         ) {
             (name, count @ 2..=3) if POSITION_NAMES.contains(&name) => {
                 names.extend(["x", "y", "z"][..count].iter().map(|axis| Name::new(axis)))
