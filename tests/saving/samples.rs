@@ -22,6 +22,11 @@ const FORMAT_2: Sample = Sample {
     binary: include_bytes!("samples/level-v2.postcard"),
     replay_hash: 0x0191_51ea_372b_5f06,
 };
+const FORMAT_3: Sample = Sample {
+    json: include_str!("samples/level-v3.json"),
+    binary: include_bytes!("samples/level-v3.postcard"),
+    replay_hash: 0x28c7_6b4d_bb09_5a4f,
+};
 
 impl Sample {
     fn levels(&self) -> [Level; 2] {
@@ -31,7 +36,7 @@ impl Sample {
 
 #[test]
 fn the_samples_replay_to_the_pinned_hash() {
-    for sample in [FORMAT_1, FORMAT_2] {
+    for sample in [FORMAT_1, FORMAT_2, FORMAT_3] {
         for mut level in sample.levels() {
             let mix = |hash: u64, word: u64| {
                 (hash.rotate_left(23) ^ word).wrapping_mul(0x100_0000_01b3) ^ 1
@@ -55,7 +60,7 @@ fn a_removed_body_of_format_1_has_no_user_data() {
 fn the_samples_are_saved_again_whole() {
     // Each format adds one field to a document, and changes nothing else in it.
     let added = ["value_extras", "value_extras_3"];
-    for (version, sample) in (1..).zip([FORMAT_1, FORMAT_2]) {
+    for (version, sample) in (1..).zip([FORMAT_1, FORMAT_2, FORMAT_3]) {
         for level in sample.levels() {
             let mut saved: Value = serde_json::from_str(&json(&level)).unwrap();
             for document in
