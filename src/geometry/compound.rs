@@ -58,16 +58,19 @@ fn with_pose_applied(part: &Convex) -> Result<Shape, Fault> {
             let Aabb { min, max } = turn_box(edges, part.rotation);
             Shape::aabb(Aabb::new(shift(min.into()), shift(max.into())))
         }
-        Core::Box(_) | Core::Polygon(_) => {
-            let mut corners: Vec<Vec2> =
-                part.core.with_points(|points| points.iter().copied().map(place).collect());
-            corners.iter().try_for_each(|corner| corner.check())?;
-            Polygon::around(corners.clone()).map(Shape::from_polygon).unwrap_or_else(|_| {
-                // A flat box, or a sliver that rounding has flattened.
-                corners.sort_short_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
-                Shape::segment(corners[0], corners[corners.len() - 1])
-            })
-        }
+        Core::Box(_) | Core::Polygon(_) => hull_or_segment(
+            part.core.with_points(|points| points.iter().copied().map(place).collect()),
+        )?,
     };
     shape.check().map(|()| shape)
+}
+
+/// The convex hull of one or more points, which is a segment if they have no area.
+pub(super) fn hull_or_segment(mut corners: Vec<Vec2>) -> Result<Shape, Fault> {
+    corners.iter().try_for_each(|corner| corner.check())?;
+    Ok(Polygon::around(corners.clone()).map(Shape::from_polygon).unwrap_or_else(|_| {
+        // A flat box, or a sliver that rounding has flattened.
+        corners.sort_short_by(|a, b| a.x.total_cmp(&b.x).then(a.y.total_cmp(&b.y)));
+        Shape::segment(corners[0], corners[corners.len() - 1])
+    }))
 }

@@ -36,6 +36,7 @@ mod shape;
 mod side;
 mod solid;
 pub(crate) mod static_bvh;
+mod transformed;
 mod vec2;
 
 pub(crate) use crate::fault::{Fault, MAX_COORDINATE};

@@ -103,7 +103,7 @@ impl TileKind {
         self.flipped(Flip::DIAGONAL)
     }
 
-    fn flipped(self, flip: Flip) -> Self {
+    pub(super) fn flipped(self, flip: Flip) -> Self {
         Self { flip: self.flip.then(flip), sides: flip.sides(self.sides), ..self }
     }
 

@@ -18,6 +18,7 @@ mod quick;
 mod quick_rays;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
+mod scaled;
 mod search;
 mod solids;
 mod store;

@@ -13,3 +13,4 @@ mod random;
 mod rounding;
 mod seams;
 mod support;
+mod transformed;

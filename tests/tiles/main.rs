@@ -23,6 +23,7 @@ mod questions;
 #[path = "../support/random.rs"]
 mod random;
 mod rides;
+mod scaled;
 mod seams;
 mod short_slides;
 mod snags;
