@@ -71,7 +71,7 @@
 //! | `tiled` | The `tiled` module, which reads Tiled maps |
 //! | `serde` | Saving shapes, settings, character state and whole worlds |
 //! | `mint` | Points from glam, nalgebra and others |
-//! | `tracy`, `tracy-zones`, `tracy-allocations` | Profiling with Tracy |
+//! | `tracy`, `tracy-zones`, `tracy-allocations`, `tracing` | Profiling with Tracy |
 //!
 //! The manual is in the package's `docs` folder.
 

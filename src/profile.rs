@@ -1,7 +1,7 @@
 //! Tracy zones and plots, and the clock behind frame statistics.
 //!
-//! Without the `tracy-zones` feature the macros expand to nothing. With it, they do nothing
-//! until the host starts a client.
+//! Without the `tracy-zones` and `tracing` features, the macros expand to nothing. With them, they do
+//! nothing until the host starts a client or sets a subscriber.
 
 use std::time::Duration;
 
@@ -11,6 +11,9 @@ macro_rules! zone {
         #[cfg(feature = "tracy-zones")]
         let _zone = tracy_client::Client::running()
             .map(|client| client.span(tracy_client::span_location!($name), 0));
+        // Such a host has spans of its own with names like "update".
+        #[cfg(feature = "tracing")]
+        let _span = tracing::info_span!(concat!("hitgrid: ", $name)).entered();
     };
 }
 
