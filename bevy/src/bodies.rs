@@ -1,0 +1,235 @@
+//! Keeping a body in hitgrid's world for each entity that has a [`Collider`].
+
+use bevy_ecs::lifecycle::HookContext;
+use bevy_ecs::prelude::*;
+use bevy_ecs::world::DeferredWorld;
+use bevy_math::Vec2;
+use hitgrid::{Body, BodyHandle, Rotation};
+
+use crate::collider::Collider;
+use crate::collision_world::CollisionWorld;
+use crate::complaints::{Cause, Failure};
+use crate::options::OptionsItem;
+use crate::placement::{Placement, Split, is_within_limit};
+
+#[derive(Clone, Copy)]
+pub(crate) struct BodyLink {
+    entity: Entity,
+    pub body: BodyHandle,
+    /// The entity's placement when it last agreed with the body. The body is left alone until that
+    /// changes, since a child's transform holds the end of a move only to within rounding.
+    pub seen: Placement,
+    /// The body's rotation, and what was applied to its shape.
+    split: Split,
+    state: State,
+}
+
+/// A body outlives a spell of bad data, and a collider that is removed and put back within a step. If it
+/// were replaced, a lasting overlap would end and start in one step, in either order.
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    Placed,
+    Invalid,
+    Removed,
+}
+
+#[derive(Default)]
+pub(crate) struct BodyLinks {
+    /// By the index of the entity.
+    links: Vec<Option<BodyLink>>,
+    /// The entities that lost their colliders in this step.
+    removed: Vec<Entity>,
+    moves: Moves,
+    turns: Turns,
+}
+
+/// These are handed to the world in one call, which is quicker than one at a time.
+#[derive(Default)]
+struct Moves {
+    bodies: Vec<BodyHandle>,
+    xs: Vec<f32>,
+    ys: Vec<f32>,
+}
+
+#[derive(Default)]
+struct Turns {
+    bodies: Vec<BodyHandle>,
+    rotations: Vec<Rotation>,
+}
+
+impl BodyLinks {
+    pub fn get(&self, entity: Entity) -> Option<&BodyLink> {
+        self.links.get(index_of(entity))?.as_ref().filter(|link| link.entity == entity)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, entity: Entity) -> Option<&mut BodyLink> {
+        link_of(&mut self.links, entity)
+    }
+
+    /// The body of an entity whose collider and transform are valid.
+    pub fn placed(&self, entity: Entity) -> Option<BodyHandle> {
+        self.get(entity).filter(|link| link.state == State::Placed).map(|link| link.body)
+    }
+}
+
+#[inline]
+fn index_of(entity: Entity) -> usize {
+    entity.index_u32() as usize
+}
+
+#[inline]
+fn link_of(links: &mut [Option<BodyLink>], entity: Entity) -> Option<&mut BodyLink> {
+    links.get_mut(index_of(entity))?.as_mut().filter(|link| link.entity == entity)
+}
+
+impl CollisionWorld {
+    /// Queues a body's move and turn. It returns false if the body needs [`Self::refresh_body`] instead.
+    #[inline]
+    pub(crate) fn follow(&mut self, entity: Entity, placement: Placement) -> bool {
+        let BodyLinks { links, moves, turns, .. } = &mut self.bodies;
+        let Some(link) = link_of(links, entity) else { return false };
+        if link.state != State::Placed || !is_within_limit(placement.position) {
+            return false;
+        }
+        if placement.axes != link.seen.axes {
+            let Split { rotation, stretch } = placement.axes.split(link.split);
+            if !stretch.is_close_to(link.split.stretch) {
+                return false;
+            }
+            link.split.rotation = rotation;
+            turns.bodies.push(link.body);
+            turns.rotations.push(rotation);
+        }
+        if placement.position != link.seen.position {
+            let Vec2 { x, y } = placement.position;
+            moves.bodies.push(link.body);
+            moves.xs.push(x);
+            moves.ys.push(y);
+        }
+        link.seen = placement;
+        true
+    }
+
+    /// Makes the moves and turns that [`Self::follow`] queued.
+    pub(crate) fn flush(&mut self) {
+        let BodyLinks { moves, turns, .. } = &mut self.bodies;
+        let moved = self.world.set_positions_of(&moves.bodies, &moves.xs, &moves.ys);
+        let turned = self.world.set_rotations_of(&turns.bodies, &turns.rotations);
+        if let Err(cause) = moved.and(turned) {
+            self.complaints.log(Failure::Update, cause);
+        }
+        moves.bodies.clear();
+        moves.xs.clear();
+        moves.ys.clear();
+        turns.bodies.clear();
+        turns.rotations.clear();
+    }
+
+    /// Makes an entity's body agree with all its components, or disables it if they are not valid.
+    pub(crate) fn refresh_body(
+        &mut self,
+        entity: Entity,
+        collider: &Collider,
+        options: &OptionsItem,
+        placement: Placement,
+    ) {
+        if let Err(cause) = self.place(entity, collider, options, placement) {
+            self.complaints.log(Failure::Collider(entity), cause);
+            self.disable(entity, State::Invalid);
+        }
+    }
+
+    fn place(
+        &mut self,
+        entity: Entity,
+        collider: &Collider,
+        options: &OptionsItem,
+        placement: Placement,
+    ) -> Result<(), Cause> {
+        placement.check()?;
+        let old = self.bodies.get(entity).copied();
+        let Split { rotation, stretch } =
+            placement.axes.split(old.map_or(Split::IDENTITY, |old| old.split));
+        let stretch = stretch.rounded();
+        let (shape, position) = (stretch.apply(collider.shape())?, placement.position.to_array());
+        let body = match old {
+            Some(BodyLink { body, seen, .. }) => {
+                self.world.set_shape(body, shape)?;
+                self.world.set_fixed(body, options.is_static)?;
+                self.world.set_rotation(body, rotation)?;
+                if seen.position != placement.position {
+                    self.world.set_position(body, position)?;
+                }
+                body
+            }
+            None => {
+                let body =
+                    Body::new(shape).at(position).rotated(rotation).user_data(entity.to_bits());
+                self.world.insert(if options.is_static { body.fixed() } else { body })?
+            }
+        };
+        let links = &mut self.bodies.links;
+        links.resize(links.len().max(index_of(entity) + 1), None);
+        links[index_of(entity)] = Some(BodyLink {
+            entity,
+            body,
+            seen: placement,
+            split: Split { rotation, stretch },
+            state: State::Placed,
+        });
+        options.apply(self.world.body_mut(body)?);
+        Ok(())
+    }
+
+    /// Takes an entity's body to have appeared where it is.
+    pub(crate) fn restart(&mut self, entity: Entity) {
+        let Some(body) = self.body(entity) else { return };
+        let position = self.world.body(body).map(|body| body.position());
+        if let Err(cause) = position.and_then(|position| self.world.teleport(body, position)) {
+            self.complaints.log(Failure::Collider(entity), cause);
+        }
+    }
+
+    fn disable(&mut self, entity: Entity, state: State) {
+        if let Some(link) = self.bodies.get_mut(entity)
+            && let Ok(mut body) = self.world.body_mut(link.body)
+        {
+            body.set_enabled(false);
+            link.state = state;
+        }
+    }
+
+    fn remove_body(&mut self, entity: Entity) {
+        if let Some(body) = self.body(entity)
+            && self.world.remove(body).is_ok()
+        {
+            self.bodies.links[index_of(entity)] = None;
+        }
+    }
+
+    /// Removes the bodies whose colliders were taken away in this step, and not put back.
+    pub(crate) fn remove_orphans(&mut self) {
+        while let Some(entity) = self.bodies.removed.pop() {
+            if self.bodies.get(entity).is_some_and(|link| link.state == State::Removed) {
+                self.remove_body(entity);
+            }
+        }
+    }
+}
+
+/// This is done at once, so that no query names an entity that is gone.
+pub(crate) fn on_despawn(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut collisions) = world.get_resource_mut::<CollisionWorld>() {
+        collisions.remove_body(context.entity);
+    }
+}
+
+pub(crate) fn on_remove(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut collisions) = world.get_resource_mut::<CollisionWorld>()
+        && collisions.body(context.entity).is_some()
+    {
+        collisions.disable(context.entity, State::Removed);
+        collisions.bodies.removed.push(context.entity);
+    }
+}
