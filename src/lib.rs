@@ -39,7 +39,7 @@
 //! | To | Use | And get |
 //! |---|---|---|
 //! | Pair circles or boxes in your own slices | [`Detector`], [`Bodies`], [`Wrap`] | [`Contact`], [`Pair`], [`NearPair`], [`Neighbors`] |
-//! | Sum forces among points, or find the nearest, in 2D or 3D | [`PointSearch`], [`NearPoints`] | [`PairBatch`], [`PointPair`], [`NeighborLists`], [`Nearest`] |
+//! | Sum forces among points, or find the nearest, in 2D or 3D | [`PointSearch`], [`NearPoints`], [`PeriodicCell`], [`Reach`], [`PointIndex`] | [`PairBatch`], [`PointPair`], [`NeighborLists`], [`Nearest`] |
 //! | Add friction and walls to a simulation | [`ContactTracker`], [`ContactHistory`], [`Walls`] | [`WallContact`], [`NearWall`] |
 //! | Choose how pairs are found | [`Strategy`], [`BroadPhase`], [`SimdLevel`] | [`FrameStats`] |
 //! | Test two shapes | [`Shape`], [`PixelMask`], [`Pose`], [`PlacedShape`] | [`Manifold`], [`Proximity`], [`ShapeHit`] |

@@ -64,7 +64,7 @@ impl World {
 
     /// As [`move_crowd`](Self::move_crowd), and replaces the contents of `progress` with how far each
     /// body got along its displacement. That is 1 for all of it or for a body that had none, about 0
-    /// for one that is blocked, and less for one that was pushed back.
+    /// for one that is blocked, less for one that was pushed back, and more for one that was pushed along.
     ///
     /// # Errors
     /// As for [`move_crowd`](Self::move_crowd). `progress` is then empty.
