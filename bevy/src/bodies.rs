@@ -4,7 +4,7 @@ use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
 use bevy_math::Vec2;
-use hitgrid::{Body, BodyHandle, Rotation};
+use hitgrid::{Body, BodyHandle, Rotation, Target};
 
 use crate::collider::Collider;
 use crate::collision_world::CollisionWorld;
@@ -37,8 +37,8 @@ enum State {
 pub(crate) struct BodyLinks {
     /// By the index of the entity.
     links: Vec<Option<BodyLink>>,
-    /// The entities that lost their colliders in this step.
-    removed: Vec<Entity>,
+    /// The bodies whose entities lost their colliders in this step.
+    removed: Vec<BodyHandle>,
     moves: Moves,
     turns: Turns,
 }
@@ -154,19 +154,23 @@ impl CollisionWorld {
         let stretch = stretch.rounded();
         let (shape, position) = (stretch.apply(collider.shape())?, placement.position.to_array());
         let body = match old {
-            Some(BodyLink { body, seen, .. }) => {
+            Some(BodyLink { body, seen, split, .. }) => {
                 self.world.set_shape(body, shape)?;
-                self.world.set_fixed(body, options.is_static)?;
+                self.world.set_fixed(body, options.is_static())?;
                 self.world.set_rotation(body, rotation)?;
                 if seen.position != placement.position {
-                    self.world.set_position(body, position)?;
+                    // A sword whose owner flips appears on the other side, and does not pass through.
+                    match stretch.is_mirrored() != split.stretch.is_mirrored() {
+                        true => self.world.teleport(body, position)?,
+                        false => self.world.set_position(body, position)?,
+                    }
                 }
                 body
             }
             None => {
                 let body =
                     Body::new(shape).at(position).rotated(rotation).user_data(entity.to_bits());
-                self.world.insert(if options.is_static { body.fixed() } else { body })?
+                self.world.insert(if options.is_static() { body.fixed() } else { body })?
             }
         };
         let links = &mut self.bodies.links;
@@ -210,9 +214,13 @@ impl CollisionWorld {
 
     /// Removes the bodies whose colliders were taken away in this step, and not put back.
     pub(crate) fn remove_orphans(&mut self) {
-        while let Some(entity) = self.bodies.removed.pop() {
-            if self.bodies.get(entity).is_some_and(|link| link.state == State::Removed) {
-                self.remove_body(entity);
+        while let Some(body) = self.bodies.removed.pop() {
+            let Some(entity) = self.entity(Target::Body(body)) else { continue };
+            match self.bodies.get(entity) {
+                Some(link) if link.state == State::Removed => self.remove_body(entity),
+                Some(_) => {}
+                // The entity was despawned since, and a new one with its index has taken the link.
+                None => _ = self.world.remove(body),
             }
         }
     }
@@ -227,9 +235,9 @@ pub(crate) fn on_despawn(mut world: DeferredWorld, context: HookContext) {
 
 pub(crate) fn on_remove(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut collisions) = world.get_resource_mut::<CollisionWorld>()
-        && collisions.body(context.entity).is_some()
+        && let Some(body) = collisions.body(context.entity)
     {
         collisions.disable(context.entity, State::Removed);
-        collisions.bodies.removed.push(context.entity);
+        collisions.bodies.removed.push(body);
     }
 }

@@ -48,6 +48,11 @@ impl CharacterController {
         Self { character: self.character.push_up_slopes(on), ..self }
     }
 
+    pub(crate) fn touch_nothing(&mut self) {
+        self.character.reset();
+        (self.ground, self.ground_velocity) = (None, Vec2::ZERO);
+    }
+
     /// Changes which way is up.
     pub fn set_up(&mut self, up: Dir2) {
         self.character.set_up(up.to_array());

@@ -6,6 +6,7 @@ use bevy_transform::components::Transform;
 use hitgrid::{Error, Shape};
 
 use crate::bodies;
+use crate::placement::pose_of;
 
 /// An entity's shape. It follows the entity's [`Transform`] and those of its ancestors, with their scale.
 ///
@@ -59,6 +60,18 @@ impl Collider {
     /// As for [`Shape::polyline`].
     pub fn polyline(points: impl IntoIterator<Item = Vec2>) -> Result<Self, Error> {
         Shape::polyline(points.into_iter().map(<[f32; 2]>::from)).map(Self)
+    }
+
+    /// One solid made of colliders, each with its position and its rotation in radians. With one part, this
+    /// offsets a shape from its entity's origin.
+    ///
+    /// # Errors
+    /// As for [`Shape::compound`].
+    pub fn compound(parts: impl IntoIterator<Item = (Vec2, f32, Self)>) -> Result<Self, Error> {
+        let posed = parts
+            .into_iter()
+            .map(|(position, rotation, part)| (part.0, pose_of(position, rotation)));
+        Shape::compound(posed).map(Self)
     }
 
     /// The shape, before any scale.

@@ -3,6 +3,8 @@
 //! Bevy's `GlobalTransform` is brought up to date only once a frame, which is too late for a fixed
 //! schedule or for a sync in the middle of a frame.
 
+use std::ops::Mul;
+
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
@@ -26,21 +28,21 @@ pub(crate) struct Hierarchy<'w, 's> {
 }
 
 impl Hierarchy<'_, '_> {
-    /// Not finite if the entity's parents form a cycle.
+    /// Not finite if the entity's parents form a cycle. It is multiplied from the root down, so that it
+    /// rounds just as in [`Self::visit_descendants`].
     pub fn global(&self, entity: Entity) -> Affine3A {
-        self.of_parent(entity) * self.local(entity)
+        let line: SmallVec<[Entity; USUAL_RELATIVES]> =
+            std::iter::once(entity).chain(self.ancestors(entity)).collect();
+        let downward = line.iter().rev().map(|&entity| self.local(entity));
+        downward
+            .reduce(Affine3A::mul)
+            .filter(|_| line.len() <= MOST_ANCESTORS)
+            .unwrap_or(Affine3A::NAN)
     }
 
-    /// The global transform of the entity's parent, or the identity if it has none. It is multiplied
-    /// from the root down, so that it rounds just as in [`Self::visit_descendants`].
+    /// The global transform of the entity's parent, or the identity if it has none.
     pub fn of_parent(&self, entity: Entity) -> Affine3A {
-        let ancestors: SmallVec<[Entity; USUAL_RELATIVES]> = self.ancestors(entity).collect();
-        if ancestors.len() == MOST_ANCESTORS {
-            return Affine3A::NAN;
-        }
-        ancestors
-            .iter()
-            .rfold(Affine3A::IDENTITY, |global, &ancestor| global * self.local(ancestor))
+        self.ancestors(entity).next().map_or(Affine3A::IDENTITY, |parent| self.global(parent))
     }
 
     pub fn depth(&self, entity: Entity) -> usize {
@@ -77,7 +79,7 @@ impl Hierarchy<'_, '_> {
         }
     }
 
-    fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+    pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         self.parents.iter_ancestors(entity).take(MOST_ANCESTORS)
     }
 

@@ -48,7 +48,8 @@ pub enum Motion {
     /// what it would like, and is left unchanged.
     Crowd,
     /// By its whole velocity, carrying what stands on it and pushing what is in the way. It also works
-    /// for a [`TileCollider`](crate::TileCollider).
+    /// for a [`TileCollider`](crate::TileCollider). A platform counts as a
+    /// [`StaticCollider`](crate::StaticCollider), so platforms pass through each other.
     Platform,
 }
 

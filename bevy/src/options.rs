@@ -7,6 +7,7 @@ use bevy_ecs::query::QueryData;
 use hitgrid::{BodyMut, Layers, Side, Sides};
 
 use crate::events::CollidingEntities;
+use crate::motion::Motion;
 
 /// Makes a collider report overlaps without blocking anything. A sensor always has collision events.
 #[derive(Component, Clone, Copy, Debug, Default)]
@@ -21,7 +22,7 @@ pub struct CollisionEventsEnabled;
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct TileEventsEnabled;
 
-/// Takes a collider or a tile collider out of collisions and queries.
+/// Takes a collider or a tile collider out of collisions and queries. Nothing then stops its motion.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct ColliderDisabled;
 
@@ -87,13 +88,15 @@ pub struct SweptCcd {
 }
 
 impl SweptCcd {
-    /// Moves the entity back to the first solid that it hits, as for a bullet. Keep the shooter and
-    /// other bullets out of its `filters`, since it stops at once if it starts inside a solid.
+    /// Moves the entity back to the first solid that it hits, as for a bullet, and zeroes any
+    /// [`LinearVelocity`](crate::LinearVelocity). Keep the shooter and other bullets out of its `filters`,
+    /// since it stops at once if it starts inside a solid.
     pub const fn stops_at_solids(self) -> Self {
         Self { stops_at_solids: true, ..self }
     }
 
-    /// Sweeps it through its turns too, as for a sword.
+    /// Sweeps it through its turns too, as for a sword. Its origin still travels in a straight line, so
+    /// put that at the pivot.
     pub const fn with_rotation(self) -> Self {
         Self { with_rotation: true, ..self }
     }
@@ -110,7 +113,7 @@ pub struct Teleport;
 pub(crate) type AnyOption = (
     (Sensor, CollisionEventsEnabled, CollidingEntities, TileEventsEnabled),
     (ColliderDisabled, Disabled, StaticCollider, Pushable, WithoutContacts),
-    (CrowdPriority, OneWay, CollisionLayers, SweptCcd),
+    (CrowdPriority, OneWay, CollisionLayers, SweptCcd, Motion),
 );
 
 #[derive(QueryData)]
@@ -121,7 +124,8 @@ pub(crate) struct Options {
     asks_for_tile_events: Has<TileEventsEnabled>,
     is_collider_disabled: Has<ColliderDisabled>,
     is_entity_disabled: Has<Disabled>,
-    pub is_static: Has<StaticCollider>,
+    is_scenery: Has<StaticCollider>,
+    motion: Option<&'static Motion>,
     is_pushable: Has<Pushable>,
     is_without_contacts: Has<WithoutContacts>,
     priority: Option<&'static CrowdPriority>,
@@ -133,6 +137,11 @@ pub(crate) struct Options {
 impl OptionsItem<'_, '_> {
     pub fn is_enabled(&self) -> bool {
         !(self.is_collider_disabled || self.is_entity_disabled)
+    }
+
+    /// Platforms would otherwise push and carry each other.
+    pub fn is_static(&self) -> bool {
+        self.is_scenery || self.motion == Some(&Motion::Platform)
     }
 
     pub fn layers(&self) -> CollisionLayers {

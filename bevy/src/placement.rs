@@ -2,7 +2,7 @@
 
 use bevy_math::{Affine3A, Vec2, Vec2Swizzles, Vec3Swizzles};
 use bevy_transform::components::Transform;
-use hitgrid::{Error, MAX_COORDINATE, Rotation, Shape};
+use hitgrid::{Error, MAX_COORDINATE, Pose, Rotation, Shape};
 
 use crate::complaints::Cause;
 
@@ -12,6 +12,10 @@ const ROUNDING: f32 = 1e-5;
 #[inline]
 pub(crate) fn to_bevy(vector: hitgrid::Vec2) -> Vec2 {
     Vec2::new(vector.x, vector.y)
+}
+
+pub(crate) fn pose_of(position: Vec2, radians: f32) -> Pose {
+    Pose::new(position.to_array(), Rotation::from_radians(radians))
 }
 
 #[inline]
@@ -78,7 +82,7 @@ impl Axes {
         // A mirror image can be split in two ways, half a turn apart. A sprite that flips must not spin.
         let Split { rotation, stretch } = previous;
         let mirrors_x = self.x.perp_dot(self.y) < 0.0
-            && match stretch.scale.x * stretch.scale.y < 0.0 {
+            && match stretch.is_mirrored() {
                 true => stretch.scale.x < 0.0,
                 false => self.x.dot(Vec2::new(rotation.cos(), rotation.sin())) < 0.0,
             };
@@ -113,6 +117,10 @@ pub(crate) struct Stretch {
 }
 
 impl Stretch {
+    pub fn is_mirrored(self) -> bool {
+        self.scale.x * self.scale.y < 0.0
+    }
+
     #[inline]
     pub fn is_close_to(self, other: Self) -> bool {
         is_close(self.scale.x, other.scale.x)

@@ -1,16 +1,20 @@
 //! Updating hitgrid's world, and turning its results into messages, triggers and lists.
 
+use std::collections::HashMap;
+
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::Allow;
 use bevy_ecs::system::SystemParam;
-use hitgrid::{EventKind, TileEventKind};
+use bevy_math::Vec2;
+use hitgrid::{BodyHandle, EventKind, TileEventKind};
 
 use crate::collision_world::CollisionWorld;
 use crate::complaints::Failure;
 use crate::events::{
     CollidingEntities, CollisionEnd, CollisionStart, Crushed, Impact, TileEntered, TileLeft,
 };
+use crate::motion::LinearVelocity;
 use crate::placement::to_bevy;
 use crate::write_back::Arrivals;
 
@@ -32,6 +36,9 @@ pub(crate) fn update(
     mut collisions: ResMut<CollisionWorld>,
     mut reports: ResMut<Reports>,
     mut arrivals: ResMut<Arrivals>,
+    mut velocities: Query<&mut LinearVelocity>,
+    mut times: Local<HashMap<[BodyHandle; 2], f32>>,
+    mut events: Local<Vec<hitgrid::Event>>,
 ) {
     let (collisions, reports) = (&mut *collisions, &mut reports.0);
     collisions.remove_orphans();
@@ -54,9 +61,14 @@ pub(crate) fn update(
         }));
         if impact.stopped {
             arrivals.bodies.push(entity);
+            // It would otherwise strike again in every step.
+            if let Ok(mut velocity) = velocities.get_mut(entity) {
+                velocity.0 = Vec2::ZERO;
+            }
         }
     }
-    reports.extend(collisions.world.events().iter().map(|event| {
+    in_order_of_time(&collisions.world, &mut times, &mut events);
+    reports.extend(events.iter().map(|event| {
         let [collider1, collider2] = [event.user_data_a, event.user_data_b].map(Entity::from_bits);
         match event.kind {
             EventKind::Began => Report::Start(CollisionStart { collider1, collider2 }),
@@ -74,6 +86,29 @@ pub(crate) fn update(
         })
     }));
     collisions.tiles.forget_removed();
+}
+
+/// Lists the world's events with those of fast bodies in the order of their paths, so that a bullet that an
+/// observer despawns has hit the nearest target.
+fn in_order_of_time(
+    world: &hitgrid::World,
+    times: &mut HashMap<[BodyHandle; 2], f32>,
+    events: &mut Vec<hitgrid::Event>,
+) {
+    const END_OF_STEP: f32 = 1.0;
+    world.events().clone_into(events);
+    times.clear();
+    for impact in if events.len() > 1 { world.impacts() } else { &[] } {
+        if let Some(other) = impact.hit.target.body() {
+            times.entry([impact.body.min(other), impact.body.max(other)]).or_insert(impact.hit.t);
+        }
+    }
+    if !times.is_empty() {
+        // The sort is stable, so a pair's start stays before its end. The bits of times sort as they do.
+        events.sort_by_cached_key(|event| {
+            times.get(&[event.a, event.b]).map_or(END_OF_STEP, |&time| time.abs()).to_bits()
+        });
+    }
 }
 
 pub(crate) fn list_collisions(

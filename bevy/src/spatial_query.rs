@@ -3,15 +3,12 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::system::SystemParam;
 use bevy_math::{Dir2, Ray2d, Rect, Vec2};
-use hitgrid::{
-    Aabb, Error, MAX_COORDINATE, Matches, Pose, QueryFilter, Ray, Response, Rotation, Target,
-    TileRef,
-};
+use hitgrid::{Aabb, Error, MAX_COORDINATE, Matches, QueryFilter, Ray, Response, Target, TileRef};
 
 use crate::collider::Collider;
 use crate::collision_world::CollisionWorld;
 use crate::filter::SpatialQueryFilter;
-use crate::placement::to_bevy;
+use crate::placement::{pose_of, to_bevy};
 
 /// Asks what lies at a place, along a line or near a point. It only reads, so systems that have it run in
 /// parallel.
@@ -250,8 +247,4 @@ impl SpatialQuery<'_> {
 
 fn ray_of(ray: Ray2d, max_distance: f32) -> Ray {
     Ray::new(ray.origin.to_array(), ray.direction.to_array()).with_max_t(max_distance)
-}
-
-fn pose_of(position: Vec2, radians: f32) -> Pose {
-    Pose::new(position.to_array(), Rotation::from_radians(radians))
 }

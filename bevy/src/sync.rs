@@ -7,9 +7,11 @@ use bevy_ecs::system::SystemParam;
 use bevy_math::Affine3A;
 use bevy_transform::components::Transform;
 
+use crate::character::CharacterController;
 use crate::collider::Collider;
 use crate::collision_world::CollisionWorld;
 use crate::hierarchy::Hierarchy;
+use crate::motion::Motion;
 use crate::options::{
     AnyOption, CollisionLayers, CrowdPriority, OneWay, Options, SweptCcd, Teleport,
 };
@@ -72,20 +74,23 @@ struct Edits<'w, 's> {
     sweeps: All<'w, 's, Entity, Changed<SweptCcd>>,
     one_ways: All<'w, 's, Entity, Changed<OneWay>>,
     priorities: All<'w, 's, Entity, Changed<CrowdPriority>>,
+    motions: All<'w, 's, Entity, Changed<Motion>>,
 }
 
 impl Edits<'_, '_> {
     /// Lists each entity once, in the order of their indices.
     fn list(&self, edited: &mut Vec<Entity>) {
         edited.clear();
-        let Self { colliders, tile_colliders, layers, sweeps, one_ways, priorities } = self;
+        let Self { colliders, tile_colliders, layers, sweeps, one_ways, priorities, motions } =
+            self;
         let all = colliders
             .iter()
             .chain(tile_colliders)
             .chain(layers)
             .chain(sweeps)
             .chain(one_ways)
-            .chain(priorities);
+            .chain(priorities)
+            .chain(motions);
         all.for_each(|entity| edited.push(entity));
         edited.sort_by_key(|entity| entity.index_u32());
         edited.dedup();
@@ -93,12 +98,13 @@ impl Edits<'_, '_> {
 }
 
 type MovedCollider = (Changed<Transform>, With<Collider>);
+type MovedParent = (Changed<Transform>, With<Children>);
 
 #[derive(SystemParam)]
 struct Moves<'w, 's> {
     roots: All<'w, 's, (Entity, &'static Transform), (MovedCollider, Without<ChildOf>)>,
     children: All<'w, 's, (Entity, &'static Transform, &'static ChildOf), MovedCollider>,
-    parents: All<'w, 's, (Entity, Option<&'static ChildOf>), (Changed<Transform>, With<Children>)>,
+    parents: All<'w, 's, (Entity, Option<&'static ChildOf>), MovedParent>,
     child_colliders: All<'w, 's, (), (With<Collider>, With<ChildOf>)>,
     tile_colliders: All<'w, 's, Entity, With<TileCollider>>,
 }
@@ -143,27 +149,55 @@ impl Moves<'_, '_> {
     }
 }
 
+#[derive(SystemParam)]
+struct Jumps<'w, 's> {
+    teleported: All<'w, 's, Entity, With<Teleport>>,
+    child_characters: All<'w, 's, (Entity, &'static ChildOf), With<CharacterController>>,
+    commands: Commands<'w, 's>,
+}
+
+impl Jumps<'_, '_> {
+    /// Lists the entities that are about to appear somewhere, and not to travel there.
+    fn list(
+        &mut self,
+        hierarchy: &Hierarchy,
+        collisions: &CollisionWorld,
+        jumping: &mut Vec<Entity>,
+    ) {
+        for entity in &self.teleported {
+            jumping.push(entity);
+            hierarchy.visit_descendants(entity, |descendant, _| {
+                jumping.push(descendant);
+                true
+            });
+            self.commands.entity(entity).remove::<Teleport>();
+        }
+        // A character that an ancestor takes along must not be carried again by a floor that came too.
+        for (entity, &ChildOf(parent)) in &self.child_characters {
+            let is_taken_along = hierarchy.has_moved(parent)
+                && collisions
+                    .bodies
+                    .get(entity)
+                    .is_some_and(|link| link.seen != hierarchy.global(entity).into());
+            jumping.extend(is_taken_along.then_some(entity));
+        }
+    }
+}
+
 fn sync(
     mut mirror: Mirror,
     (edits, mut edited): (Edits, Local<Vec<Entity>>),
+    (mut jumps, mut jumping): (Jumps, Local<Vec<Entity>>),
     moves: Moves,
-    teleported: All<Entity, With<Teleport>>,
     hierarchy: Hierarchy,
-    mut commands: Commands,
 ) {
+    jumps.list(&hierarchy, &mirror.collisions, &mut jumping);
     edits.list(&mut edited);
     for &entity in &*edited {
         mirror.refresh(entity, hierarchy.global(entity).into());
     }
     moves.follow(&hierarchy, &mut mirror);
-    for entity in &teleported {
-        mirror.collisions.restart(entity);
-        hierarchy.visit_descendants(entity, |descendant, _| {
-            mirror.collisions.restart(descendant);
-            true
-        });
-        commands.entity(entity).remove::<Teleport>();
-    }
+    jumping.drain(..).for_each(|entity| mirror.collisions.restart(entity));
 }
 
 /// Bevy's change detection does not see a component leave, and would need a scan for each marker. So

@@ -140,11 +140,15 @@ impl CollisionWorld {
     ) {
         if let Err(cause) = self.place_tiles(entity, tiles, options, placement) {
             self.complaints.log(Failure::TileCollider(entity), cause);
-            if let Some(link) = self.tiles.get_mut(entity)
-                && self.world.set_tile_layer_bits(link.id, Layers::NONE).is_ok()
-            {
-                link.seen = None;
-            }
+            self.disable_tiles(entity);
+        }
+    }
+
+    fn disable_tiles(&mut self, entity: Entity) {
+        if let Some(link) = self.tiles.get_mut(entity)
+            && self.world.set_tile_layer_bits(link.id, Layers::NONE).is_ok()
+        {
+            link.seen = None;
         }
     }
 
@@ -158,12 +162,14 @@ impl CollisionWorld {
         placement.check()?;
         let Split { rotation, stretch } = placement.axes.split(Split::IDENTITY);
         let stretch = stretch.rounded();
+        // A map that grows from nothing is no mistake.
+        if stretch.scale.x * stretch.scale.y == 0.0 {
+            self.disable_tiles(entity);
+            return Ok(());
+        }
         // A mirrored layer would number its cells differently from the component.
-        if rotation != Rotation::IDENTITY
-            || stretch.shear != 0.0
-            || stretch.scale.min_element() <= 0.0
-        {
-            return Err("tiles cannot be turned or mirrored, and need a scale above zero".into());
+        if rotation != Rotation::IDENTITY || stretch.shear != 0.0 || stretch.is_mirrored() {
+            return Err("tiles cannot be turned or mirrored".into());
         }
         let mut layer = if stretch.scale == Vec2::ONE {
             tiles.0.clone()

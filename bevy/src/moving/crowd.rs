@@ -4,8 +4,8 @@ use bevy_ecs::prelude::*;
 use hitgrid::BodyHandle;
 
 use super::displacement;
-use super::stage::{Actor, ActorItem, Stage};
-use crate::character::CharacterController;
+use super::stage::{Actor, ActorItem, HeedsMotion, Stage};
+
 use crate::complaints::{Cause, Failure};
 use crate::motion::{CrowdProgress, LinearVelocity, Motion};
 use crate::options::StaticCollider;
@@ -47,7 +47,7 @@ impl Crowd {
 
 pub(crate) fn move_crowd(
     mut stage: Stage,
-    members: Query<Member, Without<CharacterController>>,
+    members: Query<Member, HeedsMotion>,
     mut progress_of: Query<&mut CrowdProgress>,
     mut crowd: Local<Crowd>,
 ) {

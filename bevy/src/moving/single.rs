@@ -6,12 +6,12 @@ use bevy_math::Vec2;
 use hitgrid::{Moved, Mover, Response, Target};
 
 use super::displacement;
-use super::stage::{Actor, ActorItem, MovesItself, Stage};
+use super::stage::{Actor, ActorItem, HeedsMotion, MovesItself, Stage};
 use crate::character::CharacterController;
 use crate::complaints::{Cause, Failure};
 use crate::events::{Crushed, Impact};
 use crate::motion::{BlockedBy, LinearVelocity, Motion};
-use crate::options::CollisionEventsEnabled;
+use crate::options::{ColliderDisabled, CollisionEventsEnabled};
 use crate::placement::to_bevy;
 use crate::report::Report;
 use crate::tiles::TileCollider;
@@ -20,10 +20,7 @@ const UP: [f32; 2] = [0.0, 1.0];
 
 type Platform = (Actor, &'static LinearVelocity, &'static Motion, Has<TileCollider>);
 
-pub(crate) fn move_platforms(
-    mut stage: Stage,
-    platforms: Query<Platform, Without<CharacterController>>,
-) {
+pub(crate) fn move_platforms(mut stage: Stage, platforms: Query<Platform, HeedsMotion>) {
     for (actor, velocity, &motion, has_tiles) in platforms {
         if motion == Motion::Platform {
             let outcome = move_platform(&mut stage, &actor, velocity, has_tiles);
@@ -52,9 +49,9 @@ fn move_platform(
         stage.arrivals.bodies.push(actor.entity);
         stage.collisions.world.move_platform(body, by.to_array(), UP)?
     };
-    stage.note_arrivals(
+    stage.note_displaced(
         moved.carried().iter().chain(moved.pushed()).chain(moved.crushed()).copied(),
-    );
+    )?;
     let crushed =
         moved.crushed().iter().filter_map(|&body| stage.collisions.entity(Target::Body(body)));
     stage.reports.0.extend(crushed.map(|entity| Report::Crushed(Crushed { entity })));
@@ -70,6 +67,7 @@ pub(crate) struct Moving {
     controller: Option<&'static mut CharacterController>,
     blocked_by: Option<&'static BlockedBy>,
     asks_for_events: Has<CollisionEventsEnabled>,
+    is_disabled: Has<ColliderDisabled>,
 }
 
 pub(crate) fn move_bodies(mut stage: Stage, mut moving: Query<Moving, MovesItself>) {
@@ -77,6 +75,10 @@ pub(crate) fn move_bodies(mut stage: Stage, mut moving: Query<Moving, MovesItsel
         return;
     }
     for mut item in &mut moving {
+        if item.is_disabled {
+            item.controller.iter_mut().for_each(|controller| controller.touch_nothing());
+            continue;
+        }
         let response = match item.motion {
             _ if item.controller.is_some() => Response::Slide,
             Some(Motion::Slide) => Response::Slide,
@@ -110,7 +112,7 @@ fn move_body(stage: &mut Stage, item: &mut MovingItem, response: Response) -> Re
     };
     item.velocity.set_if_neq(LinearVelocity(to_bevy(moved.velocity)));
     stage.arrivals.bodies.push(item.actor.entity);
-    stage.note_arrivals(moved.pushed().iter().map(|pushed| pushed.body));
+    stage.note_displaced(moved.pushed().iter().map(|pushed| pushed.body))?;
     report(stage, item, &moved);
     Ok(())
 }

@@ -11,11 +11,19 @@ use crate::collider::Collider;
 use crate::collision_world::CollisionWorld;
 use crate::complaints::{Cause, Failure};
 use crate::hierarchy::Hierarchy;
-use crate::motion::Motion;
+use crate::motion::{LinearVelocity, Motion};
+use crate::options::{ColliderDisabled, Pushable, StaticCollider};
 use crate::report::Reports;
 use crate::write_back::Arrivals;
 
 pub(super) type MovesItself = Or<(With<Motion>, With<CharacterController>)>;
+
+/// What others may push or carry, whatever its ancestors are.
+type IsLoose = Or<(With<LinearVelocity>, With<Pushable>)>;
+/// An entity whose descendants are its parts, as a level's are not.
+type OwnsChildren = Or<(With<LinearVelocity>, (With<Collider>, Without<StaticCollider>))>;
+/// The entities whose [`Motion`] is heeded.
+pub(super) type HeedsMotion = (Without<CharacterController>, Without<ColliderDisabled>);
 
 #[derive(QueryData)]
 pub(crate) struct Actor {
@@ -32,6 +40,8 @@ pub(crate) struct Stage<'w, 's> {
     pub reports: ResMut<'w, Reports>,
     hierarchy: Hierarchy<'w, 's>,
     moves_itself: Query<'w, 's, (), MovesItself>,
+    loose: Query<'w, 's, (), IsLoose>,
+    owners: Query<'w, 's, (), OwnsChildren>,
     /// The bodies that meet nothing during the present move, and their masks.
     set_aside: Local<'s, Vec<(BodyHandle, Layers)>>,
 }
@@ -80,10 +90,23 @@ impl Stage<'_, '_> {
         }
     }
 
-    /// Notes that the bodies may have moved.
-    pub fn note_arrivals(&mut self, bodies: impl IntoIterator<Item = BodyHandle>) {
-        self.arrivals.bodies.extend(
-            bodies.into_iter().filter_map(|body| self.collisions.entity(Target::Body(body))),
-        );
+    /// Notes that a move has pushed or carried some bodies. One that is a part of another entity goes back,
+    /// since it would otherwise come off its owner.
+    pub fn note_displaced(
+        &mut self,
+        bodies: impl IntoIterator<Item = BodyHandle>,
+    ) -> Result<(), Cause> {
+        for body in bodies {
+            let Some(entity) = self.collisions.entity(Target::Body(body)) else { continue };
+            let is_part = !self.loose.contains(entity)
+                && self.hierarchy.ancestors(entity).any(|ancestor| self.owners.contains(ancestor));
+            match self.collisions.bodies.get(entity).map(|link| link.seen.position) {
+                Some(position) if is_part => {
+                    self.collisions.world.teleport(body, position.to_array())?
+                }
+                _ => self.arrivals.bodies.push(entity),
+            }
+        }
+        Ok(())
     }
 }

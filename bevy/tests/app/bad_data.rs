@@ -95,6 +95,24 @@ fn a_collider_comes_back_when_its_data_is_mended() {
 }
 
 #[test]
+fn a_nan_in_z_and_a_scale_of_zero_are_no_mistakes() {
+    let mut game = recording();
+    let [ball, map] = [
+        game.spawn([0.0, 0.0], Collider::circle(1.0)),
+        game.spawn([5.0, 0.0], TileCollider::from_rows(Vec2::ONE, &["#"], []).unwrap()),
+    ];
+    game.edit::<Transform>(ball).translation.z = f32::NAN;
+    game.edit::<Transform>(map).scale = Vec3::ZERO;
+    game.run(1);
+    game.edit::<Transform>(map).scale = Vec3::ONE;
+    game.run(1);
+    assert_eq!(
+        (game.at([0.0, 0.0]), game.at([5.5, 0.5]), LINES.take()),
+        (vec![ball], vec![map], vec![])
+    );
+}
+
+#[test]
 fn a_cycle_of_parents_does_not_hang() {
     let mut game = recording();
     let a = game

@@ -50,6 +50,24 @@ fn a_collider_that_is_put_back_within_a_step_keeps_its_collisions() {
 }
 
 #[test]
+fn an_entity_that_loses_its_collider_and_then_its_index_leaves_no_body() {
+    let mut game = Game::new();
+    let spawn_row = |game: &mut Game| {
+        Vec::from_iter((0..1000u16).map(|x| game.spawn([x.into(), 0.0], Collider::circle(0.25))))
+    };
+    let old = spawn_row(&mut game);
+    game.run(1);
+    for &entity in &old {
+        game.entity(entity).remove::<Collider>();
+        game.entity(entity).despawn();
+    }
+    let new = spawn_row(&mut game);
+    assert!(new.iter().any(|new| old.iter().any(|old| old.index() == new.index())));
+    game.run(1);
+    assert_eq!(game.world().len(), new.len());
+}
+
+#[test]
 fn a_list_that_is_added_late_has_the_running_collisions() {
     let (mut game, coin, player) = touching();
     game.entity(player).insert(CollidingEntities::default());

@@ -127,3 +127,22 @@ fn a_teleport_is_not_swept_and_neither_are_its_children() {
     game.run(1);
     assert_eq!(game.drain::<Impact>().len(), 2);
 }
+
+#[test]
+fn a_sword_swings_about_its_origin_and_flips_without_passing_through_its_owner() {
+    let mut game = Game::new();
+    let knight = game.spawn([0.0, 0.0], ());
+    let blade =
+        Collider::compound([(Vec2::X * 30.0, 0.0, Collider::rectangle(20.0, 2.0))]).unwrap();
+    let sword =
+        game.spawn([3.0, 0.0], (blade, SweptCcd::default().with_rotation(), ChildOf(knight)));
+    let [tip, _] = [[29.0, 26.0], [13.0, 10.0]].map(|at| game.spawn(at, Collider::circle(1.0)));
+    game.spawn([0.0, 30.0], Collider::circle(1.0));
+    game.run(1);
+    game.edit::<Transform>(sword).rotate_z(FRAC_PI_2);
+    game.run(1);
+    assert_eq!(Vec::from_iter(game.drain::<Impact>().iter().map(|impact| impact.other)), [tip]);
+    game.edit::<Transform>(knight).scale.x = -1.0;
+    game.run(1);
+    assert_eq!(game.drain::<Impact>(), []);
+}

@@ -231,3 +231,86 @@ fn a_bullet_stops_at_the_wall_and_reports_the_sensor_on_its_way() {
     );
     assert_eq!([bullet, glow].map(|entity| game.position(entity)), [[48.0, 0.0]; 2]);
 }
+
+#[test]
+fn a_stopped_bullet_strikes_once() {
+    let mut game = Game::new();
+    game.spawn(
+        [0.0, 0.0],
+        (Collider::circle(1.0), SweptCcd::default().stops_at_solids(), each_frame(9.0, 0.0)),
+    );
+    game.spawn([5.0, 0.0], (block(2.0, 9.0), CollisionEventsEnabled));
+    assert_eq!((game.step().0.len(), game.drain::<Impact>().len()), (1, 1));
+    assert_eq!((game.step(), game.drain::<Impact>()), ((vec![], vec![]), vec![]));
+}
+
+#[test]
+fn a_fast_bodys_collisions_start_in_the_order_of_its_path() {
+    let mut game = Game::new();
+    let [far, near, middle] =
+        [60.0, 20.0, 40.0].map(|x| game.spawn([x, 0.0], (Collider::circle(1.0), Sensor)));
+    let bullet =
+        game.spawn([0.0, 0.0], (Collider::circle(1.0), SweptCcd::default(), each_frame(60.0, 0.0)));
+    assert_eq!(game.step().0, [near, middle, far].map(|target| pair(bullet, target)));
+}
+
+#[test]
+fn a_character_moves_once_with_a_parent_that_it_shares_with_its_floor() {
+    let mut game = with_gravity();
+    let ship = game.spawn([0.0, 0.0], ());
+    let deck = game.spawn([0.0, -1.0], (Collider::rectangle(200.0, 2.0), ChildOf(ship)));
+    let hero = game.spawn(
+        [0.0, 4.0],
+        (Collider::rectangle(4.0, 8.0), CharacterController::default(), ChildOf(ship)),
+    );
+    game.run(3);
+    game.put(ship, [100.0, 0.0]);
+    game.run(2);
+    assert_eq!(game.position(hero), [100.0, 4.0]);
+    game.edit::<LinearVelocity>(hero).x = RATE;
+    for rise in [2.0, -2.0] {
+        game.entity(ship).insert(each_frame(3.0, rise));
+        for _ in 0..10 {
+            game.run(1);
+            assert_eq!(game.get::<CharacterController>(hero).ground(), Some(deck));
+        }
+    }
+    assert_eq!(game.get::<Transform>(hero).translation.xy(), Vec2::new(20.0, 4.0));
+}
+
+#[test]
+fn nothing_stops_a_disabled_collider() {
+    let mut game = Game::new();
+    game.spawn([0.0, -2.0], block(200.0, 2.0));
+    let falling = (Collider::circle(1.0), each_frame(0.0, -1.0));
+    let entities = [
+        game.spawn([0.0, 0.0], (falling.clone(), CharacterController::default())),
+        game.spawn([10.0, 0.0], (falling.clone(), Motion::Slide)),
+        game.spawn([20.0, 0.0], (falling, Motion::Crowd)),
+    ];
+    game.run(2);
+    entities.into_iter().for_each(|entity| {
+        _ = game.entity(entity).insert((ColliderDisabled, each_frame(0.0, -1.0)))
+    });
+    game.run(9);
+    assert_eq!(entities.map(|entity| game.position(entity)[1]), [-9.0; 3]);
+    assert!(!game.get::<CharacterController>(entities[0]).on_ground());
+}
+
+#[test]
+fn a_platform_moves_neither_another_platform_nor_a_part_of_an_entity() {
+    let mut game = Game::new();
+    let lift =
+        |rise: f32| (Collider::rectangle(20.0, 2.0), Motion::Platform, each_frame(0.0, rise));
+    let lifts = [game.spawn([0.0, 0.0], lift(1.0)), game.spawn([0.0, 10.0], lift(-1.0))];
+    let [knight, level] =
+        [game.spawn([50.0, 0.0], Collider::circle(1.0)), game.spawn([0.0, 0.0], ())];
+    let shield = game.spawn([-45.0, 15.0], (Collider::circle(1.0), ChildOf(knight)));
+    let parcel = game.spawn([-5.0, 15.0], (Collider::circle(1.0), ChildOf(level)));
+    game.run(20);
+    assert_eq!(
+        [lifts[0], lifts[1], shield, parcel].map(|entity| game.position(entity)[1]),
+        [20.0, -10.0, 15.0, 22.0]
+    );
+    assert_eq!(game.at([5.0, 15.0]), [shield]);
+}

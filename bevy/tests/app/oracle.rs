@@ -76,7 +76,8 @@ fn expected(game: &Game, pair: [Entity; 2]) -> Option<bool> {
     let layers = [a, b].map(|e| e.get::<CollisionLayers>().copied().unwrap_or_default());
     let meet = layers[0].memberships & layers[1].filters != 0
         && layers[1].memberships & layers[0].filters != 0;
-    let are_static = a.contains::<StaticCollider>() && b.contains::<StaticCollider>();
+    let are_static =
+        [a, b].iter().all(|e| e.contains::<StaticCollider>() || e.get() == Some(&Motion::Platform));
     if !(is_in(&a) && is_in(&b) && (asks(&a) || asks(&b)) && meet) || are_static {
         return Some(false);
     }
