@@ -46,16 +46,6 @@ typedef enum HitgridStatus {
 } HitgridStatus;
 
 /**
- * A search's precision and dimensions, in the order of a result's arrays.
- */
-typedef struct Form Form;
-
-/**
- * The arrays of any result. It holds addresses, so that it can leave a pool's thread.
- */
-typedef struct Found Found;
-
-/**
  * Finds the contacts among circles and axis-aligned boxes in the plane. Keep it from frame to frame, since it
  * reuses its memory.
  */
@@ -68,7 +58,8 @@ typedef struct HitgridSearch HitgridSearch;
 
 /**
  * One value for each body, in your own memory. Make one with `hitgrid_floats` or `hitgrid_doubles`, or leave it
- * all zero where it is not needed. The columns of one call are all `float` or all `double`.
+ * all zero where it is not needed. The columns of one query, or of one set of bodies, are all
+ * `float` or all `double`.
  */
 typedef struct HitgridColumn {
   /**
@@ -256,7 +247,8 @@ typedef struct HitgridQuery {
    */
   struct HitgridColumn cutoffs;
   /**
-   * It may be left null. If not, each pair is one of `points` and one of these.
+   * It may be left null. If not, each pair is one of `points` and one of these. They may have radii only if
+   * `points` have, and are otherwise of no size.
    */
   const struct HitgridPoints *others;
 } HitgridQuery;
@@ -468,7 +460,7 @@ typedef struct HitgridLists {
    */
   size_t count;
   /**
-   * It has `count + 1` values.
+   * It has `count + 1` values, or is null after an error.
    */
   const size_t *starts;
   /**
@@ -698,7 +690,8 @@ enum HitgridStatus hitgrid_search_set_skin(struct HitgridSearch *search, double 
 enum HitgridStatus hitgrid_search_set_pair_limit(struct HitgridSearch *search, size_t limit);
 
 /**
- * Finds every pair once, in no particular order. Two points have a pair for each periodic image within reach.
+ * Finds every pair once, in no particular order. Two points have a pair for each periodic image within reach,
+ * and in a small cell a point may pair with its own images.
  */
 enum HitgridStatus hitgrid_search_pairs(struct HitgridSearch *search,
                                         const struct HitgridQuery *query,
@@ -734,7 +727,8 @@ enum HitgridStatus hitgrid_search_lists(struct HitgridSearch *search,
 
 /**
  * Finds the `k` nearest of each point, less than the query's cutoff away unless that is zero. Ties go to the lower
- * index, and within one set a point is not its own neighbor.
+ * index, and within one set a point is not its own neighbor. Each point counts once, at its nearest image. The
+ * query may have no radii and no column of cutoffs.
  */
 enum HitgridStatus hitgrid_search_nearest(struct HitgridSearch *search,
                                           const struct HitgridQuery *query,

@@ -7,7 +7,8 @@ use hitgrid::{Coordinate, Error};
 use crate::status::Failure;
 
 /// One value for each body, in your own memory. Make one with `hitgrid_floats` or `hitgrid_doubles`, or leave it
-/// all zero where it is not needed. The columns of one call are all `float` or all `double`.
+/// all zero where it is not needed. The columns of one query, or of one set of bodies, are all
+/// `float` or all `double`.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct HitgridColumn {
@@ -64,7 +65,7 @@ impl HitgridColumn {
             return Err(Failure::null(name));
         } else if first.is_null() || !self.floats.is_null() && self.is_double() {
             return Err(Failure::invalid(format_args!(
-                "{name}: the columns of a call must be all float or all double"
+                "{name}: the columns of a query or a set must be all float or all double"
             )));
         } else if stride < size_of::<T>() {
             return Err(Failure::invalid(format_args!(

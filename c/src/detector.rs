@@ -7,7 +7,7 @@ use hitgrid::{Bodies, Detector, Wrap};
 
 use crate::columns::{HitgridColumn, Real};
 use crate::results::{Form, Found, HitgridContacts};
-use crate::status::{Failure, HitgridStatus, given, status_of, status_with};
+use crate::status::{Failure, HitgridStatus, check_periods, given, status_of, status_with};
 use crate::threads::Threads;
 
 /// Finds the contacts among circles and axis-aligned boxes in the plane. Keep it from frame to frame, since it
@@ -153,6 +153,7 @@ pub extern "C" fn hitgrid_detector_set_periods(
     y: f64,
 ) -> HitgridStatus {
     status_of(|| {
+        check_periods(&[x, y])?;
         let wrap = Wrap::of_periods([x, y].map(|period| (period != 0.0).then_some(period)))?;
         given(detector, "detector").map(|own| own.detector.set_wrap(wrap))
     })

@@ -7,7 +7,7 @@ use hitgrid::{Error, PeriodicCell, PointSearch, Reach};
 use crate::columns::Real;
 use crate::results::{Form, Found};
 use crate::search::{HitgridPoints, HitgridQuery};
-use crate::status::Failure;
+use crate::status::{Failure, check_optional};
 use crate::threads::Threads;
 
 /// A change to a search's settings. Each array has the search's number of dimensions, or their square.
@@ -103,7 +103,8 @@ fn reach<'a, const D: usize, T: Real>(
         }
         _ if is_empty => Ok(Reach::Cutoff(T::of(0.0))),
         _ => Err(Failure::invalid(
-            "a query needs exactly one of a cutoff, a column of cutoffs, and radii for its points",
+            "a query needs exactly one of a cutoff, a column of cutoffs, and radii for its points; \
+             others may have radii only if the points do",
         )),
     }
 }
@@ -157,7 +158,9 @@ impl<const D: usize, T: Real> AnyEngine for Engine<D, T> {
                         "the nearest are found among points, with no radii and at most one cutoff",
                     ));
                 }
-                let farthest = (cutoff != 0.0 && cutoff != f64::INFINITY).then(|| T::of(cutoff));
+                let cutoff = if cutoff == f64::INFINITY { 0.0 } else { cutoff };
+                check_optional("cutoff", cutoff)?;
+                let farthest = (cutoff != 0.0).then(|| T::of(cutoff));
                 let nearest = match others {
                     Some(others) => search.nearest_between(own.points, others.points, k, farthest),
                     None => search.nearest(own.points, k, farthest),

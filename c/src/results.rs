@@ -159,7 +159,7 @@ pub struct HitgridShifts {
 pub struct HitgridLists {
     /// The number of points.
     pub count: usize,
-    /// It has `count + 1` values.
+    /// It has `count + 1` values, or is null after an error.
     pub starts: *const usize,
     /// All lists, end to end.
     pub indices: *const u32,

@@ -8,7 +8,7 @@ use crate::results::{
     Form, Found, HitgridContacts, HitgridLists, HitgridNearest, HitgridOffsets, HitgridPairs,
     HitgridShifts,
 };
-use crate::status::{Failure, HitgridStatus, given, status_of, status_with};
+use crate::status::{Failure, HitgridStatus, check_periods, given, status_of, status_with};
 use crate::threads::Threads;
 
 /// Finds neighbors among points or spheres, in 2D or 3D. Keep it from step to step, since it reuses its memory.
@@ -43,7 +43,8 @@ pub struct HitgridQuery {
     pub cutoff: f64,
     /// A cutoff for each of `points`. Within one set, the larger of a pair's two decides.
     pub cutoffs: HitgridColumn,
-    /// It may be left null. If not, each pair is one of `points` and one of these.
+    /// It may be left null. If not, each pair is one of `points` and one of these. They may have radii only if
+    /// `points` have, and are otherwise of no size.
     pub others: *const HitgridPoints,
 }
 
@@ -149,8 +150,8 @@ pub unsafe extern "C" fn hitgrid_search_set_periods(
 ) -> HitgridStatus {
     status_of(|| {
         // SAFETY: the caller promises the values.
-        unsafe { numbers(&search, periods, 1, "periods") }
-            .and_then(|periods| set(search, Setting::Periods(periods)))
+        let periods = unsafe { numbers(&search, periods, 1, "periods") }?;
+        check_periods(periods).and_then(|()| set(search, Setting::Periods(periods)))
     })
 }
 
@@ -186,7 +187,8 @@ pub extern "C" fn hitgrid_search_set_pair_limit(
     status_of(|| set(search, Setting::PairLimit(limit)))
 }
 
-/// Finds every pair once, in no particular order. Two points have a pair for each periodic image within reach.
+/// Finds every pair once, in no particular order. Two points have a pair for each periodic image within reach,
+/// and in a small cell a point may pair with its own images.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hitgrid_search_pairs(
     search: Option<&mut HitgridSearch>,
@@ -242,7 +244,8 @@ pub unsafe extern "C" fn hitgrid_search_lists(
 }
 
 /// Finds the `k` nearest of each point, less than the query's cutoff away unless that is zero. Ties go to the lower
-/// index, and within one set a point is not its own neighbor.
+/// index, and within one set a point is not its own neighbor. Each point counts once, at its nearest image. The
+/// query may have no radii and no column of cutoffs.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn hitgrid_search_nearest(
     search: Option<&mut HitgridSearch>,

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::NonNull;
 
-use hitgrid::Error;
+use hitgrid::{Error, MAX_COORDINATE};
 
 /// How a call ended. After an error, the handle keeps its settings and can be used again.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,6 +87,21 @@ pub(crate) fn status_of(call: impl FnOnce() -> Result<(), Failure>) -> HitgridSt
 /// The argument that C gave as a pointer, unless that was null.
 pub(crate) fn given<T>(argument: Option<T>, name: &str) -> Result<T, Failure> {
     argument.ok_or_else(|| Failure::null(name))
+}
+
+/// Accepts a length for which zero means that there is none. The library's own errors name Rust's arguments.
+pub(crate) fn check_optional(name: &str, length: f64) -> Result<(), Failure> {
+    let is_valid = (0.0..=f64::from(MAX_COORDINATE)).contains(&length);
+    is_valid.then_some(()).ok_or_else(|| {
+        Failure::invalid(format_args!(
+            "{name} must be from 0 to {MAX_COORDINATE:e}, and not {length}"
+        ))
+    })
+}
+
+pub(crate) fn check_periods(periods: &[f64]) -> Result<(), Failure> {
+    let names = ["the period of x", "the period of y", "the period of z"];
+    names.into_iter().zip(periods).try_for_each(|(name, &period)| check_optional(name, period))
 }
 
 /// Runs a call that makes a value, and writes that to the caller's place, or `nothing` after an error.

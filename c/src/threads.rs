@@ -20,12 +20,16 @@ struct Pool {
     /// Absent only while it is dropped.
     pool: Option<ThreadPool>,
     workers: Vec<JoinHandle<()>>,
+    /// The id of the process that has its threads.
+    process: u32,
 }
 
 impl Pool {
     fn shared(count: usize) -> Result<Arc<Self>, Failure> {
         let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(pool) = pools.get(&count).and_then(Weak::upgrade) {
+        if let Some(pool) =
+            pools.get(&count).and_then(Weak::upgrade).filter(|pool| !pool.is_inherited())
+        {
             return Ok(pool);
         }
         let mut workers = Vec::new();
@@ -36,14 +40,27 @@ impl Pool {
         let refusal = |error| {
             Failure::new(HitgridStatus::OutOfMemory, format_args!("cannot start threads: {error}"))
         };
-        let pool = Arc::new(Self { pool: Some(builder.build().map_err(refusal)?), workers });
+        let pool = Arc::new(Self {
+            pool: Some(builder.build().map_err(refusal)?),
+            workers,
+            process: std::process::id(),
+        });
         pools.insert(count, Arc::downgrade(&pool));
         Ok(pool)
+    }
+
+    /// Whether this is a child of a fork, which has none of the threads.
+    fn is_inherited(&self) -> bool {
+        self.process != std::process::id()
     }
 }
 
 impl Drop for Pool {
     fn drop(&mut self) {
+        if self.is_inherited() {
+            // Stopping the lost threads would take locks that they may have held, and wait for them forever.
+            return std::mem::forget((self.pool.take(), std::mem::take(&mut self.workers)));
+        }
         self.pool = None;
         self.workers.drain(..).for_each(|worker| drop(worker.join()));
         // Rayon's queues keep a record of each thread that has ended until another one collects it. A leak
@@ -76,7 +93,7 @@ impl Threads {
         search: impl FnOnce() -> R + Send,
     ) -> Result<R, Failure> {
         let wants_pool = self.count != 1 && bodies >= LEAST_BODIES_FOR_A_POOL;
-        if wants_pool && self.pool.is_none() {
+        if wants_pool && self.pool.as_ref().is_none_or(|pool| pool.is_inherited()) {
             self.pool = Some(Pool::shared(self.count)?);
         }
         match self.pool.as_ref().and_then(|shared| shared.pool.as_ref()).filter(|_| wants_pool) {

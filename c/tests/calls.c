@@ -1,10 +1,13 @@
 /* Every call, from C, against brute force. Coordinates are multiples of 1/16, so all squares are exact. */
 
+#define _POSIX_C_SOURCE 200809L
 #undef NDEBUG
 #include <assert.h>
 #include <hitgrid.h>
 #include <math.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define OK(call) assert((call) == HITGRID_STATUS_OK)
 #define FAILS(call, status, words) assert((call) == HITGRID_STATUS_##status && strstr(hitgrid_last_error(), words))
@@ -155,6 +158,7 @@ static void test_errors(void) {
     FAILS(hitgrid_search_new(2, NULL), NULL_POINTER, "result");
     OK(hitgrid_search_new(2, &search));
     FAILS(hitgrid_search_set_periods(search, NULL), NULL_POINTER, "periods");
+    FAILS(hitgrid_search_set_periods(search, (double[]){1, -1}), INVALID_INPUT, "the period of y must be");
     FAILS(hitgrid_search_set_cell(search, (double[]){1, 1, 2, 2}), INVALID_INPUT, "flat");
     FAILS(hitgrid_search_set_skin(search, NAN), INVALID_INPUT, "skin");
     FAILS(hitgrid_search_set_threads(search, -1), INVALID_INPUT, "limit");
@@ -181,7 +185,36 @@ static void test_errors(void) {
     hitgrid_search_free(search);
 }
 
-int main(void) {
+/* A child has none of its parent's threads, whether it uses the parent's handle or a new one. */
+static void test_fork(void) {
+    const HitgridQuery query = {.points = {.count = MANY, .x = column(0, 0), .y = column(0, 1)}, .cutoff = 0.125};
+    HitgridSearch *used, *freed, *fresh;
+    HitgridPairs before, after;
+    OK(hitgrid_search_new(2, &used));
+    OK(hitgrid_search_new(2, &freed));
+    OK(hitgrid_search_pairs(freed, &query, &before));
+    OK(hitgrid_search_pairs(used, &query, &before));
+    if (fork() == 0) {
+        alarm(60); /* A hang then fails the test. */
+        OK(hitgrid_search_new(2, &fresh));
+        OK(hitgrid_search_pairs(fresh, &query, &after));
+        assert(after.count == before.count);
+        OK(hitgrid_search_pairs(used, &query, &after));
+        assert(after.count == before.count);
+        hitgrid_search_free(freed);
+        hitgrid_search_free(used);
+        hitgrid_search_free(fresh);
+        _exit(0);
+    }
+    int status;
+    assert(wait(&status) > 0 && status == 0);
+    hitgrid_search_free(freed);
+    hitgrid_search_free(used);
+}
+
+/* With any argument it also forks. The child must leak its parent's pool, which a leak checker would report. */
+int main(int count, char **arguments) {
+    (void)arguments;
     uint32_t state = 1;
     for (size_t i = 0; i < MANY; i++) {
         for (size_t which = 0; which < 4; which++) {
@@ -197,6 +230,7 @@ int main(void) {
     }
     test_threads();
     test_errors();
+    if (count > 1) test_fork();
     assert(strchr(hitgrid_version(), '.'));
     return 0;
 }

@@ -21,3 +21,12 @@ fn the_header_is_current() {
         "the header is stale; run this test with HITGRID_WRITE_HEADER=1"
     );
 }
+
+#[test]
+fn every_type_has_the_prefix() {
+    let types =
+        include_str!("../include/hitgrid.h").lines().filter(|line| line.starts_with("typedef"));
+    let types = Vec::from_iter(types);
+    assert!(!types.is_empty());
+    assert!(types.iter().all(|line| line.contains(" Hitgrid")), "{types:#?}");
+}
