@@ -3,14 +3,15 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-use bevy_math::Vec2;
-use hitgrid::{Body, BodyHandle, Rotation, Target};
 
+use hitgrid::{Body, BodyHandle, Target};
+
+use crate::batch::Batch;
 use crate::collider::Collider;
 use crate::collision_world::CollisionWorld;
 use crate::complaints::{Cause, Failure};
 use crate::options::OptionsItem;
-use crate::placement::{Placement, Split, is_within_limit};
+use crate::placement::{Axes, Placement, Split, is_within_limit};
 
 #[derive(Clone, Copy)]
 pub(crate) struct BodyLink {
@@ -39,22 +40,21 @@ pub(crate) struct BodyLinks {
     links: Vec<Option<BodyLink>>,
     /// The bodies whose entities lost their colliders in this step.
     removed: Vec<BodyHandle>,
-    moves: Moves,
-    turns: Turns,
+    batch: Batch,
 }
 
-/// These are handed to the world in one call, which is quicker than one at a time.
-#[derive(Default)]
-struct Moves {
-    bodies: Vec<BodyHandle>,
-    xs: Vec<f32>,
-    ys: Vec<f32>,
-}
-
-#[derive(Default)]
-struct Turns {
-    bodies: Vec<BodyHandle>,
-    rotations: Vec<Rotation>,
+impl BodyLink {
+    /// It returns false if the axes do more than turn the shape.
+    #[inline(never)]
+    fn turn(&mut self, axes: Axes, batch: &mut Batch) -> bool {
+        let Split { rotation, stretch } = axes.split(self.split);
+        let only_turns = stretch.is_close_to(self.split.stretch);
+        if only_turns {
+            self.split.rotation = rotation;
+            batch.turn_to(self.body, rotation);
+        }
+        only_turns
+    }
 }
 
 impl BodyLinks {
@@ -85,27 +85,18 @@ fn link_of(links: &mut [Option<BodyLink>], entity: Entity) -> Option<&mut BodyLi
 
 impl CollisionWorld {
     /// Queues a body's move and turn. It returns false if the body needs [`Self::refresh_body`] instead.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn follow(&mut self, entity: Entity, placement: Placement) -> bool {
-        let BodyLinks { links, moves, turns, .. } = &mut self.bodies;
+        let BodyLinks { links, batch, .. } = &mut self.bodies;
         let Some(link) = link_of(links, entity) else { return false };
         if link.state != State::Placed || !is_within_limit(placement.position) {
             return false;
         }
-        if placement.axes != link.seen.axes {
-            let Split { rotation, stretch } = placement.axes.split(link.split);
-            if !stretch.is_close_to(link.split.stretch) {
-                return false;
-            }
-            link.split.rotation = rotation;
-            turns.bodies.push(link.body);
-            turns.rotations.push(rotation);
+        if placement.axes != link.seen.axes && !link.turn(placement.axes, batch) {
+            return false;
         }
         if placement.position != link.seen.position {
-            let Vec2 { x, y } = placement.position;
-            moves.bodies.push(link.body);
-            moves.xs.push(x);
-            moves.ys.push(y);
+            batch.move_to(link.body, placement.position);
         }
         link.seen = placement;
         true
@@ -113,17 +104,9 @@ impl CollisionWorld {
 
     /// Makes the moves and turns that [`Self::follow`] queued.
     pub(crate) fn flush(&mut self) {
-        let BodyLinks { moves, turns, .. } = &mut self.bodies;
-        let moved = self.world.set_positions_of(&moves.bodies, &moves.xs, &moves.ys);
-        let turned = self.world.set_rotations_of(&turns.bodies, &turns.rotations);
-        if let Err(cause) = moved.and(turned) {
+        if let Err(cause) = self.bodies.batch.apply(&mut self.world) {
             self.complaints.log(Failure::Update, cause);
         }
-        moves.bodies.clear();
-        moves.xs.clear();
-        moves.ys.clear();
-        turns.bodies.clear();
-        turns.rotations.clear();
     }
 
     /// Makes an entity's body agree with all its components, or disables it if they are not valid.

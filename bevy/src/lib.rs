@@ -16,6 +16,7 @@
 //! assert!(app.world().get::<CollidingEntities>(ship).unwrap().contains(&rock));
 //! ```
 
+mod batch;
 mod bodies;
 mod character;
 mod collider;

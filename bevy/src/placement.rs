@@ -1,6 +1,6 @@
 //! Converting Bevy's vectors and transforms to hitgrid's.
 
-use bevy_math::{Affine3A, Vec2, Vec2Swizzles, Vec3Swizzles};
+use bevy_math::{Affine3A, Quat, Vec2, Vec2Swizzles, Vec3Swizzles};
 use bevy_transform::components::Transform;
 use hitgrid::{Error, MAX_COORDINATE, Pose, Rotation, Shape};
 
@@ -59,6 +59,21 @@ impl From<Affine3A> for Placement {
 }
 
 impl Placement {
+    /// As `affine_of(transform).into()` to within rounding, and several times as fast.
+    #[inline]
+    pub fn of_root(&Transform { translation, rotation, scale }: &Transform) -> Self {
+        let (x_axis, y_axis) = if rotation == Quat::IDENTITY {
+            (Vec2::X, Vec2::Y)
+        } else {
+            let ([x, y, z, w], twice) = (rotation.to_array(), 2.0 / rotation.length_squared());
+            (
+                Vec2::new(1.0 - twice * (y * y + z * z), twice * (x * y + w * z)),
+                Vec2::new(twice * (x * y - w * z), 1.0 - twice * (x * x + z * z)),
+            )
+        };
+        Self { axes: Axes { x: x_axis * scale.x, y: y_axis * scale.y }, position: translation.xy() }
+    }
+
     pub fn check(self) -> Result<(), Cause> {
         if !(self.axes.x.is_finite() && self.axes.y.is_finite() && self.position.is_finite()) {
             return Err(

@@ -45,6 +45,7 @@ impl Mirror<'_, '_> {
         self.refresh_tiles(entity, placement);
     }
 
+    #[inline(never)]
     fn refresh_body(&mut self, entity: Entity, placement: Placement) {
         if let Ok((collider, options)) = self.colliders.get(entity) {
             self.collisions.refresh_body(entity, collider, &options, placement);
@@ -57,7 +58,7 @@ impl Mirror<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow_body(&mut self, entity: Entity, placement: Placement) {
         if !self.collisions.bypass_change_detection().follow(entity, placement) {
             self.refresh_body(entity, placement);
@@ -113,7 +114,7 @@ impl Moves<'_, '_> {
     /// Each collider is followed from the highest of its ancestors that moved, or else by itself.
     fn follow(&self, hierarchy: &Hierarchy, mirror: &mut Mirror) {
         self.roots.iter().for_each(|(entity, transform)| {
-            mirror.follow_body(entity, affine_of(transform).into());
+            mirror.follow_body(entity, Placement::of_root(transform));
         });
 
         // Siblings often come one after another. The transform is `None` if the parent moved.

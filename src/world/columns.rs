@@ -27,6 +27,7 @@ impl World {
     }
 
     /// A body's place in the columns. Fixed and removed bodies have none.
+    #[inline]
     pub fn index_of(&self, handle: BodyHandle) -> Option<usize> {
         self.store.find(handle).ok().filter(|body| !body.is_fixed()).map(|body| body.row)
     }

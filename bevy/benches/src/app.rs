@@ -14,6 +14,10 @@ pub const FRAME: Duration = Duration::from_micros(15_625);
 #[derive(Component)]
 pub struct Follows(pub usize);
 
+/// A game's entities are of several kinds, so a query does not give them in the order of spawning.
+#[derive(Component)]
+struct OtherKind;
+
 #[derive(Resource, Default)]
 pub struct Positions(pub Vec<Vec2>);
 
@@ -35,7 +39,8 @@ pub fn headless<B: Bundle>(start: Workload, collider_at: fn(Vec2) -> B) -> App {
                             collider_at(*position),
                             Transform::from_translation(position.extend(0.0)),
                         ))
-                        .insert_if(Follows(number), || number.is_multiple_of(stride));
+                        .insert_if(Follows(number), || number.is_multiple_of(stride))
+                        .insert_if(OtherKind, || number.is_multiple_of(3));
                 }
             }
         });
