@@ -3,7 +3,6 @@
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
-
 use hitgrid::{Body, BodyHandle, Target};
 
 use crate::batch::Batch;
